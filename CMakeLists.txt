@@ -1,0 +1,38 @@
+cmake_minimum_required(VERSION 3.18)
+project(spoor VERSION 0.1.0 LANGUAGES C
+  DESCRIPTION "Find natural selection in population-genomic data")
+
+option(SPOOR_TESTS "Build the tests" OFF)
+option(SPOOR_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(SPOOR_WERROR "Treat compiler warnings as errors" OFF)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_FLAGS_RELEASE "-O2")
+set(CMAKE_C_VISIBILITY_PRESET hidden)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+add_compile_definitions(_GNU_SOURCE)
+add_compile_options(-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla
+  -Wno-missing-field-initializers -fno-math-errno -fno-trapping-math
+  $<$<BOOL:${SPOOR_WERROR}>:-Werror>)
+if(SPOOR_SANITIZE)
+  add_compile_options(-O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all)
+  add_link_options(-fsanitize=address,undefined)
+endif()
+
+include(cmake/dependencies.cmake)
+include(cmake/library.cmake)
+
+file(GLOB_RECURSE cli_sources CONFIGURE_DEPENDS src/cli/*.c)
+add_executable(spoor ${cli_sources})
+target_link_libraries(spoor PRIVATE spoor_static)
+
+include(cmake/install.cmake)
+if(SPOOR_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,21 @@
+/* Parallel loops. A loop inside another runs in the thread that reached it, so the same code
+ * serves one large contig and many simulated ones. */
+#pragma once
+
+#include "base/error.h"
+
+/* One iteration. `worker` is below spoor_parallel_width(), and indexes per-thread scratch. */
+typedef int spoor_task(void *context, size_t index, int worker, spoor_error *error);
+
+/* The number of workers that a loop started here would have. */
+int spoor_parallel_width(void);
+
+/* Set that number for the calling thread; 0 means every core that the process may use. */
+void spoor_parallel_set_width(int threads);
+
+/* Run `task` for each index below `count`. If several fail, the lowest index is reported. */
+int spoor_parallel_for(size_t count, spoor_task *task, void *context, spoor_error *error);
+
+/* The same, then `collect` in the same worker, one at a time and in index order. */
+int spoor_parallel_ordered(size_t count, spoor_task *task, spoor_task *collect, void *context,
+                           spoor_error *error);

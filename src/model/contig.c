@@ -1,0 +1,178 @@
+#include "model/contig.h"
+
+#include <assert.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/memory.h"
+#include "base/numeric.h"
+
+int spoor_contig_init(spoor_contig *contig, const char *name, unsigned holds, spoor_error *error)
+{
+    *contig = (spoor_contig){.name = strdup(name), .start = 1, .holds = holds};
+    return contig->name == NULL ? spoor_no_memory(error) : SPOOR_OK;
+}
+
+int spoor_contig_add_panel(spoor_contig *contig, const char *name, uint32_t num_individuals,
+                           uint32_t ploidy, const uint8_t *ploidies, spoor_error *error)
+{
+    assert(contig->site_capacity == 0);
+    if (!SPOOR_RESIZE(contig->panels, contig->num_panels + 1)) {
+        return spoor_no_memory(error);
+    }
+    spoor_panel *panel = &contig->panels[contig->num_panels++];
+    *panel = (spoor_panel){
+        .name = name == NULL ? NULL : strdup(name),
+        .num_individuals = num_individuals,
+        .ploidy = ploidies != NULL && num_individuals > 0 ? ploidies[0] : ploidy,
+        .first_haplotype = calloc((size_t) num_individuals + 1, sizeof(uint32_t)),
+        .phased = true,
+    };
+    if (panel->first_haplotype == NULL || (name != NULL && panel->name == NULL)) {
+        return spoor_no_memory(error);
+    }
+    for (uint32_t individual = 0; individual < num_individuals; individual++) {
+        const uint32_t own = ploidies == NULL ? ploidy : ploidies[individual];
+        panel->ploidy = own == panel->ploidy ? own : 0;
+        panel->num_haplotypes += own;
+        panel->first_haplotype[individual + 1] = panel->num_haplotypes;
+    }
+    panel->words_per_site = spoor_words_for(panel->num_haplotypes);
+    return SPOOR_OK;
+}
+
+static bool resize_panel(spoor_panel *panel, unsigned holds, size_t capacity)
+{
+    const size_t words = capacity * panel->words_per_site;
+    return SPOOR_RESIZE(panel->counts, capacity) &&
+           (!(holds & SPOOR_GENOTYPE_COUNTS) || SPOOR_RESIZE(panel->genotypes, capacity)) &&
+           (!(holds & SPOOR_HAPLOTYPES) || SPOOR_RESIZE(panel->derived, words)) &&
+           (panel->missing == NULL || SPOOR_RESIZE(panel->missing, words));
+}
+
+int spoor_contig_reserve(spoor_contig *contig, size_t num_sites, spoor_error *error)
+{
+    if (num_sites <= contig->site_capacity && contig->position != NULL) {
+        return SPOOR_OK;
+    }
+    const size_t capacity = SPOOR_MAX(num_sites, 2 * contig->site_capacity + 1);
+    bool resized = SPOOR_RESIZE(contig->position, capacity) &&
+                   SPOOR_RESIZE(contig->genetic, capacity) && SPOOR_RESIZE(contig->flags, capacity);
+    for (size_t panel = 0; resized && panel < contig->num_panels; panel++) {
+        resized = resize_panel(&contig->panels[panel], contig->holds, capacity);
+    }
+    if (!resized) {
+        return spoor_no_memory(error);
+    }
+    contig->site_capacity = capacity;
+    return SPOOR_OK;
+}
+
+int spoor_contig_reserve_multiallelic(spoor_contig *contig, size_t count, spoor_error *error)
+{
+    if (count <= contig->multiallelic_capacity) {
+        return SPOOR_OK;
+    }
+    const size_t capacity = SPOOR_MAX(count, 2 * contig->multiallelic_capacity);
+    bool resized = SPOOR_RESIZE(contig->multiallelic_position, capacity);
+    for (size_t panel = 0; resized && panel < contig->num_panels; panel++) {
+        resized = SPOOR_RESIZE(contig->panels[panel].multiallelic, capacity);
+    }
+    if (!resized) {
+        return spoor_no_memory(error);
+    }
+    contig->multiallelic_capacity = capacity;
+    return SPOOR_OK;
+}
+
+int spoor_contig_allow_missing(const spoor_contig *contig, spoor_panel *panel, spoor_error *error)
+{
+    if (panel->missing == NULL) {
+        const size_t words = contig->site_capacity * panel->words_per_site;
+        panel->missing = calloc(words + 1, sizeof(uint64_t));
+    }
+    return panel->missing == NULL ? spoor_no_memory(error) : SPOOR_OK;
+}
+
+void spoor_contig_recount(spoor_contig *contig)
+{
+    uint32_t (*count_bits)(const uint64_t *, size_t) = SPOOR_KERNEL(spoor_count_bits);
+    for (size_t index = 0; index < contig->num_panels; index++) {
+        spoor_panel *panel = &contig->panels[index];
+        for (size_t site = 0; site < contig->num_sites; site++) {
+            const uint64_t *derived = spoor_derived_row(panel, site);
+            const uint64_t *missing = spoor_missing_row(panel, site);
+            const uint32_t uncalled = missing ? count_bits(missing, panel->words_per_site) : 0;
+            panel->counts[site] = (spoor_count){panel->num_haplotypes - uncalled,
+                                                count_bits(derived, panel->words_per_site)};
+            if (panel->genotypes != NULL) {
+                panel->genotypes[site] =
+                    SPOOR_KERNEL(spoor_count_genotypes)(panel, derived, missing);
+            }
+        }
+    }
+}
+
+int spoor_contig_finish(spoor_contig *contig, spoor_error *error)
+{
+    const bool unmasked =
+        contig->callable.count == 0 && contig->callable_source == SPOOR_CALLABLE_ASSUMED;
+    if (unmasked && !spoor_mask_add(&contig->callable, contig->start, contig->end)) {
+        return spoor_no_memory(error);
+    }
+    spoor_map_interpolate(&contig->map, contig->position, contig->num_sites, contig->genetic);
+    return spoor_contig_reserve(contig, contig->num_sites, error);
+}
+
+spoor_contig spoor_contig_slice(const spoor_contig *contig, size_t first, size_t count,
+                                spoor_panel *panels_out)
+{
+    spoor_contig slice = *contig;
+    slice.num_sites = count;
+    slice.position += first;
+    slice.genetic += first;
+    slice.flags += first;
+    slice.panels = panels_out;
+    for (size_t index = 0; index < contig->num_panels; index++) {
+        spoor_panel *panel = &panels_out[index];
+        *panel = contig->panels[index];
+        panel->counts += first;
+        panel->genotypes = panel->genotypes ? panel->genotypes + first : NULL;
+        panel->derived = panel->derived ? spoor_derived_row(panel, first) : NULL;
+        panel->missing = spoor_missing_row(panel, first);
+    }
+    return slice;
+}
+
+void spoor_contig_drop_haplotypes(spoor_contig *contig)
+{
+    for (size_t index = 0; index < contig->num_panels; index++) {
+        spoor_panel *panel = &contig->panels[index];
+        free(panel->derived);
+        free(panel->missing);
+        panel->derived = panel->missing = NULL;
+    }
+    contig->holds &= ~(unsigned) SPOOR_HAPLOTYPES;
+}
+
+void spoor_contig_free(spoor_contig *contig)
+{
+    spoor_contig_drop_haplotypes(contig);
+    for (size_t index = 0; index < contig->num_panels; index++) {
+        spoor_panel *panel = &contig->panels[index];
+        free(panel->name);
+        free(panel->first_haplotype);
+        free(panel->counts);
+        free(panel->genotypes);
+        free(panel->multiallelic);
+    }
+    free(contig->panels);
+    free(contig->name);
+    free(contig->position);
+    free(contig->genetic);
+    free(contig->flags);
+    free(contig->multiallelic_position);
+    spoor_map_free(&contig->map);
+    spoor_mask_free(&contig->callable);
+    *contig = (spoor_contig){0};
+}

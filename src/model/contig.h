@@ -1,0 +1,148 @@
+/* The one form that every input and every simulation takes in memory. */
+#pragma once
+
+#include <stdint.h>
+
+#include "base/bits.h"
+#include "base/error.h"
+#include "model/map.h"
+#include "model/mask.h"
+
+/* What a contig holds beyond positions and allele counts. */
+enum {
+    SPOOR_HAPLOTYPES = 1 << 0,
+    SPOOR_GENOTYPE_COUNTS = 1 << 1,
+};
+
+/* Flags of a site. */
+enum {
+    /* "Derived" means what it says. Otherwise it stands for ALT, and only folded use is valid. */
+    SPOOR_SITE_POLARISED = 1 << 0,
+};
+
+typedef struct {
+    uint32_t called;
+    uint32_t derived;
+} spoor_count;
+
+/* Fully called diploids with 0, 1 and 2 derived copies. */
+typedef struct {
+    uint32_t with_dosage[3];
+} spoor_genotype_count;
+
+/* Copies of each base at a site with three or four alleles. */
+typedef struct {
+    uint32_t of_allele[4];
+} spoor_allele_counts;
+
+/* One population's share of a contig. An individual's haplotypes are adjacent. Where its ploidy
+ * varies along the contig it has slots for the highest, and absent ones read as missing. */
+typedef struct {
+    char *name; /* NULL when no populations were named. */
+    uint32_t num_individuals;
+    uint32_t num_haplotypes;
+    uint32_t ploidy;           /* 0 if individuals differ. */
+    uint32_t *first_haplotype; /* Of each individual, and num_haplotypes last. */
+    bool phased;               /* Slots are true haplotypes along the whole contig. */
+
+    spoor_count *counts;               /* By site. */
+    spoor_genotype_count *genotypes;   /* By site, with SPOOR_GENOTYPE_COUNTS. */
+    spoor_allele_counts *multiallelic; /* By multi-allelic site. */
+
+    /* With SPOOR_HAPLOTYPES, a row of bits for each site. A missing call is not derived. */
+    size_t words_per_site;
+    uint64_t *derived;
+    uint64_t *missing; /* NULL while no call is missing. */
+} spoor_panel;
+
+typedef enum {
+    SPOOR_CALLABLE_ASSUMED,  /* Every base, bar holes that the SNP spacing betrays. */
+    SPOOR_CALLABLE_MASK,     /* From a mask. */
+    SPOOR_CALLABLE_ALL_SITES /* From invariant records, gVCF blocks or an alignment. */
+} spoor_callable_source;
+
+typedef struct {
+    char *name;
+    int64_t start, end; /* The stretch under study, 1-based and closed. */
+    unsigned holds;
+
+    /* Biallelic SNPs, in order; only ms input repeats a position. A site need not segregate in
+     * a given panel: it may vary in another, be a substitution, or be listed in a count table. */
+    size_t num_sites;
+    size_t site_capacity;
+    int64_t *position;
+    double *genetic; /* Morgans, from `map`. */
+    uint8_t *flags;
+
+    /* SNPs with more than two alleles, for the few statistics that are defined there. */
+    size_t num_multiallelic;
+    size_t multiallelic_capacity;
+    int64_t *multiallelic_position;
+
+    bool polarised; /* Ancestral states were given; single sites may still lack one. */
+    bool has_map;   /* `map` is the user's, not the default rate. */
+    spoor_map map;
+    spoor_mask callable; /* Always filled. Every site lies within it. */
+    spoor_callable_source callable_source;
+
+    /* The genealogy that came with the input, if any. Borrowed. */
+    const struct spoor_trees *trees;
+
+    /* A method finds its focal population first, then those to contrast it with. */
+    size_t num_panels;
+    spoor_panel *panels;
+} spoor_contig;
+
+/* Start a contig with no panels and no sites. Copies `name`. */
+int spoor_contig_init(spoor_contig *contig, const char *name, unsigned holds, spoor_error *error);
+
+/* Add a phased panel, before any site. `ploidies` gives each individual's, or is NULL if all
+ * have `ploidy`. Copies `name`, which may be NULL. */
+int spoor_contig_add_panel(spoor_contig *contig, const char *name, uint32_t num_individuals,
+                           uint32_t ploidy, const uint8_t *ploidies, spoor_error *error);
+
+/* Make room for this many sites in every array, for the caller to fill. New rows of `missing`
+ * are not cleared. */
+int spoor_contig_reserve(spoor_contig *contig, size_t num_sites, spoor_error *error);
+int spoor_contig_reserve_multiallelic(spoor_contig *contig, size_t count, spoor_error *error);
+
+/* Give a panel its `missing` rows, all clear, unless it has them. */
+int spoor_contig_allow_missing(const spoor_contig *contig, spoor_panel *panel, spoor_error *error);
+
+/* Fill every panel's counts from its haplotypes. */
+void spoor_contig_recount(spoor_contig *contig);
+
+/* Once sites are in: fill `genetic`, and make all of start .. end callable if `callable` is
+ * empty and assumed. */
+int spoor_contig_finish(spoor_contig *contig, spoor_error *error);
+
+/* A copy of sites first .. first + count - 1 that borrows everything, so is never freed.
+ * `panels_out` has room for the contig's panels. */
+spoor_contig spoor_contig_slice(const spoor_contig *contig, size_t first, size_t count,
+                                spoor_panel *panels_out);
+
+/* Give back the memory of the haplotypes, keeping the counts. */
+void spoor_contig_drop_haplotypes(spoor_contig *contig);
+
+/* Safe on a zeroed or half-built contig. */
+void spoor_contig_free(spoor_contig *contig);
+
+static inline bool spoor_segregates(spoor_count count)
+{
+    return count.derived > 0 && count.derived < count.called;
+}
+
+static inline uint64_t *spoor_derived_row(const spoor_panel *panel, size_t site)
+{
+    return panel->derived + site * panel->words_per_site;
+}
+
+/* NULL if the panel has no missing call. */
+static inline uint64_t *spoor_missing_row(const spoor_panel *panel, size_t site)
+{
+    return panel->missing == NULL ? NULL : panel->missing + site * panel->words_per_site;
+}
+
+/* Count the diploids of a panel at one site. */
+SPOOR_DECLARE_KERNEL(spoor_genotype_count, spoor_count_genotypes, const spoor_panel *panel,
+                     const uint64_t *derived, const uint64_t *missing);

@@ -1,0 +1,163 @@
+#include "model/table.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static spoor_cell not_available(spoor_column_type type)
+{
+    switch (type) {
+    case SPOOR_REAL:
+        return (spoor_cell){.real = NAN};
+    case SPOOR_INTEGER:
+        return (spoor_cell){.integer = SPOOR_NA_INTEGER};
+    default:
+        return (spoor_cell){.text = NULL};
+    }
+}
+
+spoor_table *spoor_table_create(const spoor_column *columns)
+{
+    spoor_table *table = calloc(1, sizeof(*table));
+    for (; table != NULL && columns != NULL && columns->name != NULL; columns++) {
+        if (spoor_table_add_column(table, *columns) < 0) {
+            spoor_table_free(table);
+            return NULL;
+        }
+    }
+    return table;
+}
+
+int spoor_table_add_column(spoor_table *table, spoor_column column)
+{
+    const size_t width = table->num_columns;
+    column.name = spoor_table_intern(table, column.name);
+    if (column.name == NULL || !SPOOR_RESIZE(table->columns, width + 1) ||
+        !SPOOR_RESIZE(table->cells, table->num_rows * (width + 1))) {
+        return -1;
+    }
+    for (size_t row = table->num_rows; row-- > 0;) {
+        spoor_cell *cells = table->cells + row * (width + 1);
+        memmove(cells, table->cells + row * width, width * sizeof(*cells));
+        cells[width] = not_available(column.type);
+    }
+    table->row_capacity = table->num_rows;
+    table->columns[table->num_columns++] = column;
+    return (int) width;
+}
+
+spoor_cell *spoor_table_add_rows(spoor_table *table, size_t count)
+{
+    const size_t width = table->num_columns;
+    const size_t needed = table->num_rows + count;
+    if (needed < count ||
+        ((needed > table->row_capacity || table->cells == NULL) &&
+         !spoor_grow(&table->cells, &table->row_capacity, needed, width * sizeof(spoor_cell)))) {
+        return NULL;
+    }
+    spoor_cell *first = spoor_table_row(table, table->num_rows);
+    for (size_t column = 0; count > 0 && column < width; column++) {
+        first[column] = not_available(table->columns[column].type);
+    }
+    for (size_t row = 1; row < count; row++) {
+        memcpy(first + row * width, first, width * sizeof(*first));
+    }
+    table->num_rows = needed;
+    return first;
+}
+
+int spoor_table_append(spoor_table *table, const spoor_table *source, size_t first, size_t count,
+                       spoor_error *error)
+{
+    spoor_cell *rows = spoor_table_add_rows(table, count);
+    if (rows == NULL) {
+        return spoor_no_memory(error);
+    }
+    for (size_t from = 0; from < source->num_columns; from++) {
+        const int to = spoor_table_find(table, source->columns[from].name);
+        const bool is_text = source->columns[from].type == SPOOR_TEXT;
+        for (size_t row = 0; to >= 0 && row < count; row++) {
+            spoor_cell cell = spoor_table_row(source, first + row)[from];
+            if (is_text && cell.text != NULL) {
+                cell.text = spoor_table_intern(table, cell.text);
+                if (cell.text == NULL) {
+                    return spoor_no_memory(error);
+                }
+            }
+            rows[row * table->num_columns + (size_t) to] = cell;
+        }
+    }
+    return SPOOR_OK;
+}
+
+const char *spoor_table_intern(spoor_table *table, const char *text)
+{
+    const int64_t number = spoor_names_add(&table->texts, text);
+    return number < 0 ? NULL : table->texts.items[number];
+}
+
+void spoor_table_note(spoor_table *table, const char *format, ...)
+{
+    char note[1024];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(note, sizeof(note), format, arguments);
+    va_end(arguments);
+    spoor_names_add(&table->notes, note);
+}
+
+size_t spoor_table_num_rows(const spoor_table *table)
+{
+    return table->num_rows;
+}
+
+size_t spoor_table_num_columns(const spoor_table *table)
+{
+    return table->num_columns;
+}
+
+const char *spoor_table_column_name(const spoor_table *table, size_t column)
+{
+    return table->columns[column].name;
+}
+
+int spoor_table_find(const spoor_table *table, const char *name)
+{
+    for (size_t column = 0; column < table->num_columns; column++) {
+        if (strcmp(table->columns[column].name, name) == 0) {
+            return (int) column;
+        }
+    }
+    return -1;
+}
+
+double spoor_table_number(const spoor_table *table, size_t row, size_t column)
+{
+    const spoor_cell cell = spoor_table_row(table, row)[column];
+    switch (table->columns[column].type) {
+    case SPOOR_REAL:
+        return cell.real;
+    case SPOOR_INTEGER:
+        return cell.integer == SPOOR_NA_INTEGER ? NAN : (double) cell.integer;
+    default:
+        return NAN;
+    }
+}
+
+const char *spoor_table_text(const spoor_table *table, size_t row, size_t column)
+{
+    const bool is_text = table->columns[column].type == SPOOR_TEXT;
+    return is_text ? spoor_table_row(table, row)[column].text : NULL;
+}
+
+void spoor_table_free(spoor_table *table)
+{
+    if (table != NULL) {
+        free(table->columns);
+        free(table->cells);
+        spoor_names_free(&table->texts);
+        spoor_names_free(&table->notes);
+        free(table);
+    }
+}

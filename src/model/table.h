@@ -1,0 +1,67 @@
+/* The result of every method: named columns of integers, reals or text, stored by rows. */
+#pragma once
+
+#include <math.h>
+#include <stdint.h>
+
+#include "base/error.h"
+#include "base/names.h"
+
+/* NA is NaN among reals, this among integers, and NULL among texts. */
+#define SPOOR_NA_INTEGER INT64_MIN
+
+typedef enum {
+    SPOOR_REAL,
+    SPOOR_INTEGER,
+    SPOOR_TEXT
+} spoor_column_type;
+
+/* A list of columns ends with one that has no name. */
+typedef struct {
+    const char *name;
+    spoor_column_type type;
+    const char *help;
+    int digits; /* Significant digits to print; 0 for the usual seven. */
+} spoor_column;
+
+typedef union {
+    double real;
+    int64_t integer;
+    const char *text; /* A literal, or from spoor_table_intern. */
+} spoor_cell;
+
+struct spoor_table {
+    spoor_column *columns;
+    size_t num_columns;
+    spoor_cell *cells;
+    size_t num_rows;
+    size_t row_capacity;
+    spoor_names texts;
+    spoor_names notes; /* Sentences for the user, which are no part of the file. */
+};
+
+/* A table with no rows and the listed columns, which may be NULL. NULL if memory ran out. */
+spoor_table *spoor_table_create(const spoor_column *columns);
+
+/* Add a column, NA in any rows so far, and return its index; -1 if memory ran out. The name is
+ * copied. */
+int spoor_table_add_column(spoor_table *table, spoor_column column);
+
+/* Add rows of NA and return the first, which stays put until the table grows again. NULL if
+ * memory ran out. */
+spoor_cell *spoor_table_add_rows(spoor_table *table, size_t count);
+
+/* Add rows first .. first + count - 1 of `source`, matching columns by name. */
+int spoor_table_append(spoor_table *table, const spoor_table *source, size_t first, size_t count,
+                       spoor_error *error);
+
+/* A copy of `text` that lives as long as the table; NULL if memory ran out. */
+const char *spoor_table_intern(spoor_table *table, const char *text);
+
+/* Leave the user a sentence, once however often it is repeated. */
+void spoor_table_note(spoor_table *table, const char *format, ...) SPOOR_PRINTF(2);
+
+static inline spoor_cell *spoor_table_row(const spoor_table *table, size_t row)
+{
+    return table->cells + row * table->num_columns;
+}
