@@ -1,0 +1,185 @@
+/* All that a scan found, as tables and a record of the run. `scan` fills it, a scan directory
+ * stores it, and the report is drawn from nothing else. docs/report.md explains each column. */
+#pragma once
+
+#include <jansson.h>
+
+#include "model/table.h"
+
+/* The `format_version` of run.json. */
+#define SPOOR_FINDINGS_VERSION 1
+
+typedef enum {
+    SPOOR_FOUND_REGIONS,
+    SPOOR_FOUND_WINDOWS,
+    /* The rest are details, and any may have no rows. */
+    SPOOR_FOUND_SIGNALS,
+    SPOOR_FOUND_CONTIGS,
+    SPOOR_FOUND_METHODS,
+    SPOOR_FOUND_ACCOUNT,
+    SPOOR_FOUND_GENES,
+    SPOOR_FOUND_HAPLOTYPES,
+    SPOOR_FOUND_TREES,
+    SPOOR_FOUND_STRENGTHS,
+    SPOOR_FOUND_RECOMBINATION,
+    SPOOR_FOUND_HISTORY,
+    SPOOR_FOUND_FIT,
+    SPOOR_FOUND_QQ,
+    SPOOR_FOUND_CONTROL,
+    SPOOR_FOUND_POWER,
+    SPOOR_FOUND_THRESHOLDS,
+    SPOOR_NUM_FOUND
+} spoor_found;
+
+/* The report gives this many of the best regions a section each, so only they need details. */
+#define SPOOR_DETAILED_REGIONS 10
+
+/* The rows of each table. A table's cells start with these fields, in this order, and further
+ * columns may follow. A `population` is NULL when none were named. A `kind` or `type` is one of
+ * spoor_kind_names. */
+
+typedef struct {
+    int64_t rank; /* From 1, in order. */
+    const char *chrom;
+    int64_t start, end, peak;
+    const char *type;
+    double p_value, q_value;
+    const char *significant; /* "yes", "no" or NULL. */
+    const char *evidence;    /* Such as "clr=25.1,ihs=3.2", by the signals' columns. */
+    double score;
+    const char *population;
+    const char *genes; /* Separated by commas. */
+} spoor_region_row;
+
+/* Then a real column for each signal, and score_KIND for each kind, where high is evidence. The
+ * windows of one population on one contig are consecutive rows, in order of position. */
+typedef struct {
+    const char *chrom;
+    int64_t start, end;
+    const char *population;
+    int64_t callable;
+} spoor_window_row;
+
+typedef struct {
+    const char *column, *label;
+    const char *tail;  /* "high", "low" or "either". */
+    const char *kinds; /* Separated by commas. */
+    const char *method;
+} spoor_signal_row;
+
+typedef struct {
+    const char *chrom;
+    int64_t start, end;
+} spoor_contig_row;
+
+typedef struct {
+    const char *method, *population;
+    const char *status; /* "ran" or "left out". */
+    const char *reason;
+} spoor_method_row;
+
+typedef struct {
+    const char *fate;
+    int64_t records;
+} spoor_account_row;
+
+/* The genes within spoor_region_view of a detailed region. */
+typedef struct {
+    const char *chrom;
+    int64_t start, end;
+    const char *strand, *name;
+} spoor_gene_row;
+
+/* A region's SNPs are consecutive rows, in order of position; a few hundred make a picture. */
+typedef struct {
+    int64_t rank, pos;
+    const char *alleles; /* For each haplotype 0, 1 (derived or ALT) or a dot. */
+} spoor_haplotype_row;
+
+/* The nodes of the tree at `pos` are consecutive rows, numbered from 0 within each rank. */
+typedef struct {
+    int64_t rank, pos, node;
+    int64_t parent; /* -1 for a root. */
+    double time;
+    int64_t carrier; /* 1 if the node has the derived allele, else 0. */
+} spoor_node_row;
+
+typedef struct {
+    int64_t rank, pos;
+    double s, s_low, s_high;
+} spoor_strength_row;
+
+/* Mean diversity in a bin of recombination rate, both per bp, and its interval. */
+typedef struct {
+    double rate, diversity, low, high;
+} spoor_recombination_row;
+
+/* `size` holds from `generation` back to that of the population's next row. */
+typedef struct {
+    const char *population;
+    double generation, size;
+} spoor_history_row;
+
+/* By `panel`, x is: for "diversity" and "homozygosity", a quantile of windows, from 0 to 1; for
+ * "spectrum", an allele count; for "ld", a distance in bp. */
+typedef struct {
+    const char *population, *panel;
+    double x, observed, simulated, low, high;
+} spoor_fit_row;
+
+/* Both as -log10 p. */
+typedef struct {
+    const char *population, *kind;
+    double expected, observed;
+} spoor_qq_row;
+
+typedef struct {
+    const char *population;
+    int64_t genome, regions_called;
+} spoor_control_row;
+
+/* `age` is in generations since the sweep ended. */
+typedef struct {
+    const char *population, *kind;
+    double s, age, power;
+} spoor_power_row;
+
+/* The score from which a region is significant. */
+typedef struct {
+    const char *population, *kind;
+    double score;
+} spoor_threshold_row;
+
+typedef struct {
+    spoor_table *tables[SPOOR_NUM_FOUND];
+    /* run.json. The report reads version, command, seed, verdict {given, reason, fdr} and
+     * inputs [{path, and any others}], and lists whatever else it finds. */
+    json_t *run;
+} spoor_findings;
+
+/* Row `index` of a table, as one of the structs above. */
+#define SPOOR_ROW(type, table, index) ((type *) spoor_table_row((table), (index)))
+
+/* Add a row of NA, as one of those structs; NULL if memory ran out. */
+#define SPOOR_ADD_ROW(type, table) ((type *) spoor_table_add_rows((table), 1))
+
+/* In the order of the bits SPOOR_SWEEP .. SPOOR_DIFFERENTIATION. */
+#define SPOOR_NUM_KINDS 4
+extern const char *const spoor_kind_names[SPOOR_NUM_KINDS];
+
+/* A table's file within a scan directory, and its fixed columns. */
+typedef struct {
+    const char *file;
+    const spoor_column *columns;
+} spoor_found_layout;
+
+extern const spoor_found_layout spoor_found_layouts[SPOOR_NUM_FOUND];
+
+/* Every table with its fixed columns and no rows, and a `run` with only its format_version. */
+int spoor_findings_init(spoor_findings *findings, spoor_error *error);
+
+/* Safe on a zeroed or half-built one. */
+void spoor_findings_free(spoor_findings *findings);
+
+/* The stretch that a region's figure shows, before it is cut to the contig. */
+void spoor_region_view(const spoor_region_row *region, int64_t *start_out, int64_t *end_out);
