@@ -1,0 +1,31 @@
+/* Making a simulated contig look like real data. */
+#pragma once
+
+#include "base/random.h"
+#include "model/contig.h"
+
+/* {0} changes nothing. Borrows what it points to. */
+typedef struct {
+    const spoor_mask *mask; /* Callable bases, in the contig's coordinates. */
+
+    /* Each site takes the missing calls of the nearest site of `missing_like`, which has the same
+     * panels and coordinates: the same haplotypes if it holds them, and otherwise as many. */
+    const spoor_contig *missing_like;
+    double missing_rate; /* Of whole individuals at a site, independently. */
+
+    bool unphased;
+    bool unpolarised;         /* "Derived" becomes ALT, with a random haplotype as reference. */
+    double unpolarised_share; /* The same for single sites of a polarised contig. */
+    double mispolarised_share;
+
+    /* Sites are kept if their minor allele, over all panels, is this common. */
+    double least_minor_frequency;
+    uint32_t least_minor_count;
+} spoor_degradation;
+
+/* The mask, missing calls and lack of phase and polarity that `real` has. */
+spoor_degradation spoor_degradation_like(const spoor_contig *real);
+
+/* Degrade a contig that holds haplotypes. Sites that no longer segregate are dropped. */
+int spoor_degrade(const spoor_degradation *degradation, spoor_random *random, spoor_contig *contig,
+                  spoor_error *error);

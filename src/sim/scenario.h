@@ -1,0 +1,95 @@
+/* What to simulate, in natural units: bp, generations ago, rates per bp per generation, diploid
+ * sizes, and fitnesses 1, 1 + hs and 1 + s. A scenario borrows all that it points to. */
+#pragma once
+
+#include "model/contig.h"
+#include "model/demography.h"
+
+/* Larger samples and longer sequences are refused. */
+#define SPOOR_MOST_SIMULATED_HAPLOTYPES 2000000
+#define SPOOR_MOST_SIMULATED_BASES 100000000000
+
+/* Haplotypes taken from one deme at one time. Each set becomes a panel of the contig. */
+typedef struct {
+    const char *name; /* Of the panel; may be NULL. */
+    uint32_t deme;
+    uint32_t num_haplotypes; /* A multiple of the scenario's ploidy. */
+    double time;
+} spoor_sample_set;
+
+/* An allele's frequency in each deme, going back in time. Row i holds from time[i] to
+ * time[i + 1], and before the last time the allele does not exist. */
+typedef struct {
+    size_t count;
+    size_t num_demes;
+    double *time;      /* Rising. The first row also holds for all later times. */
+    double *frequency; /* `count` rows of `num_demes`. */
+    size_t capacity;
+} spoor_trajectory;
+
+typedef enum {
+    SPOOR_SIM_NEUTRAL,
+    SPOOR_SIM_SWEEP,
+    SPOOR_SIM_BALANCING,  /* Held at `final_frequency` since `start_time`; swept there by `s`. */
+    SPOOR_SIM_RECURRENT,  /* Hard sweeps at `sweep_rate`, all over and beside the sequence. */
+    SPOOR_SIM_TRAJECTORY, /* The caller's. */
+} spoor_selection_kind;
+
+typedef struct {
+    spoor_selection_kind kind;
+    double position; /* The selected base; NaN for the middle. It may lie outside the sequence. */
+    double s;        /* 0 makes a neutral allele that happened to get that far. */
+    double dominance;
+    uint32_t deme; /* Where it arises and is favoured; before that deme began, its main ancestor. */
+
+    /* A sweep is fixed by its end: it reached `final_frequency` (1 unless partial) `end_time`
+     * ago. Or, if `start_time` is not NaN, by its start: it then runs to the present, and is
+     * drawn again until its frequency today is from `least_frequency` to `final_frequency`, and
+     * above 0. */
+    double end_time;
+    double start_time;
+    double final_frequency;
+    double least_frequency;
+
+    double initial_frequency; /* When selection began; 0 for a new mutation. */
+    double mutation_rate;     /* To the allele, per generation; under balancing, also from it. */
+    double sweep_rate;        /* Per bp per generation. */
+
+    int64_t carriers; /* Among the first sample set; -1 draws them from the frequency. */
+    bool hidden;      /* Leave the selected site out of the data. */
+    bool deterministic;
+    const spoor_trajectory *trajectory;
+} spoor_selection;
+
+typedef enum {
+    /* Exact where that is cheap, and otherwise SMC' if the scenario allows it. */
+    SPOOR_ENGINE_AUTO,
+    SPOOR_ENGINE_EXACT,
+    SPOOR_ENGINE_SMC, /* SMC': linear in length. No gene conversion. */
+} spoor_engine;
+
+typedef struct {
+    const spoor_demography *demography;
+    const spoor_sample_set *samples;
+    size_t num_sample_sets;
+    uint32_t ploidy; /* Only groups haplotypes into individuals. */
+
+    const char *name;   /* Of the contig. */
+    int64_t start, end; /* Its stretch, 1-based and closed, in the coordinates of `map`. */
+    double mutation_rate;
+    double recombination_rate; /* Used if there is no map. */
+    const spoor_map *map;
+    double conversion_rate;  /* At which tracts of gene conversion start. */
+    double conversion_tract; /* Their mean length. */
+
+    spoor_selection selection;
+    spoor_engine engine;
+    unsigned holds;   /* SPOOR_GENOTYPE_COUNTS if wanted. Haplotypes are always made. */
+    bool keeps_trees; /* Also give the genealogy, with the contig's sites on it. */
+} spoor_scenario;
+
+/* A neutral scenario of diploids on 1 .. length with the usual rates, and a selection that needs
+ * only its `kind` and `s` to be a hard, additive sweep that has just ended in deme 0. */
+spoor_scenario spoor_scenario_default(const spoor_demography *demography,
+                                      const spoor_sample_set *samples, size_t num_sample_sets,
+                                      int64_t length);
