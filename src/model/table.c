@@ -91,6 +91,34 @@ int spoor_table_append(spoor_table *table, const spoor_table *source, size_t fir
     return SPOOR_OK;
 }
 
+int spoor_table_fill_text(spoor_table *table, const char *column, size_t first, const char *text,
+                          spoor_error *error)
+{
+    const int index = spoor_table_find(table, column);
+    const char *copy = text == NULL ? NULL : spoor_table_intern(table, text);
+    for (size_t row = first; row < table->num_rows; row++) {
+        spoor_table_row(table, row)[index].text = copy;
+    }
+    return text != NULL && copy == NULL ? spoor_no_memory(error) : SPOOR_OK;
+}
+
+void spoor_table_move_first(spoor_table *table, const char *column)
+{
+    const int index = spoor_table_find(table, column);
+    if (index <= 0) {
+        return;
+    }
+    const spoor_column moved = table->columns[index];
+    memmove(table->columns + 1, table->columns, (size_t) index * sizeof(moved));
+    table->columns[0] = moved;
+    for (size_t row = 0; row < table->num_rows; row++) {
+        spoor_cell *cells = spoor_table_row(table, row);
+        const spoor_cell cell = cells[index];
+        memmove(cells + 1, cells, (size_t) index * sizeof(cell));
+        cells[0] = cell;
+    }
+}
+
 const char *spoor_table_intern(spoor_table *table, const char *text)
 {
     const int64_t number = spoor_names_add(&table->texts, text);
@@ -105,6 +133,13 @@ void spoor_table_note(spoor_table *table, const char *format, ...)
     vsnprintf(note, sizeof(note), format, arguments);
     va_end(arguments);
     spoor_names_add(&table->notes, note);
+}
+
+void spoor_table_copy_notes(spoor_table *table, const spoor_table *source)
+{
+    for (size_t note = 0; note < source->notes.count; note++) {
+        spoor_names_add(&table->notes, source->notes.items[note]);
+    }
 }
 
 size_t spoor_table_num_rows(const spoor_table *table)

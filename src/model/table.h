@@ -55,11 +55,20 @@ spoor_cell *spoor_table_add_rows(spoor_table *table, size_t count);
 int spoor_table_append(spoor_table *table, const spoor_table *source, size_t first, size_t count,
                        spoor_error *error);
 
+/* Set the named text column, from row `first` to the last. */
+int spoor_table_fill_text(spoor_table *table, const char *column, size_t first, const char *text,
+                          spoor_error *error);
+
+/* Make the named column the first, if there is one. */
+void spoor_table_move_first(spoor_table *table, const char *column);
+
 /* A copy of `text` that lives as long as the table; NULL if memory ran out. */
 const char *spoor_table_intern(spoor_table *table, const char *text);
 
 /* Leave the user a sentence, once however often it is repeated. */
 void spoor_table_note(spoor_table *table, const char *format, ...) SPOOR_PRINTF(2);
+
+void spoor_table_copy_notes(spoor_table *table, const spoor_table *source);
 
 static inline spoor_cell *spoor_table_row(const spoor_table *table, size_t row)
 {

@@ -1,0 +1,31 @@
+"""Run the benchmark suites and print a Markdown table. Peers are taken from PATH."""
+
+import argparse
+import importlib
+import tempfile
+from pathlib import Path
+
+from harness import ROOT, Bench
+
+
+def main() -> None:
+    known = sorted(path.stem for path in (ROOT / "bench" / "suites").glob("[a-z]*.py"))
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("suites", nargs="*", default=known, help=", ".join(known))
+    parser.add_argument("--inputs", type=Path, help="where simulated inputs are kept")
+    parser.add_argument("--seed", type=int, default=1)
+    arguments = parser.parse_args()
+    inputs = arguments.inputs or ROOT / ".cache" / f"inputs-{arguments.seed}"
+    missed: set[str] = set()
+    print("| Job | Measured | Target | |\n|---|---|---|---|")
+    for suite in arguments.suites:
+        with tempfile.TemporaryDirectory() as scratch:
+            bench = Bench(inputs.resolve(), Path(scratch), arguments.seed)
+            importlib.import_module(f"suites.{suite}").run(bench)
+            missed |= bench.missed
+    if missed:
+        print("\nNot found, so left out:", ", ".join(sorted(missed)))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,116 @@
+#include "cli/commands.h"
+
+#include <string.h>
+
+#include "pipeline/methods.h"
+
+extern const spoor_command spoor_scan_command __attribute__((weak));
+extern const spoor_command spoor_plot_command __attribute__((weak));
+extern const spoor_command spoor_demography_command __attribute__((weak));
+extern const spoor_command spoor_merge_command __attribute__((weak));
+extern const spoor_command spoor_sim_command __attribute__((weak));
+extern const spoor_command spoor_ms_command __attribute__((weak));
+extern const spoor_command spoor_discoal_command __attribute__((weak));
+extern const spoor_command spoor_arg_infer_command __attribute__((weak));
+extern const spoor_command spoor_arg_thread_command __attribute__((weak));
+extern const spoor_command spoor_arg_tree_command __attribute__((weak));
+extern const spoor_command spoor_arg_newick_command __attribute__((weak));
+extern const spoor_command spoor_clues_command __attribute__((weak));
+extern const spoor_command spoor_sia_command __attribute__((weak));
+extern const spoor_command spoor_polygenic_command __attribute__((weak));
+extern const spoor_command spoor_train_command __attribute__((weak));
+extern const spoor_command spoor_predict_command __attribute__((weak));
+extern const spoor_command spoor_audit_command __attribute__((weak));
+extern const spoor_command spoor_abc_command __attribute__((weak));
+extern const spoor_command spoor_mk_command __attribute__((weak));
+extern const spoor_command spoor_hka_command __attribute__((weak));
+extern const spoor_command spoor_dnds_command __attribute__((weak));
+extern const spoor_command spoor_bmap_command __attribute__((weak));
+
+/* The row without a command stands for all the methods. */
+static const struct {
+    const char *heading;
+    const spoor_command *command;
+} rows[] = {
+    {"Whole jobs", &spoor_scan_command},
+    {"Whole jobs", &spoor_plot_command},
+    {"Whole jobs", &spoor_merge_command},
+    {"Single methods", NULL},
+    {"Simulation", &spoor_sim_command},
+    {"Simulation", &spoor_demography_command},
+    {"Simulation", &spoor_ms_command},
+    {"Simulation", &spoor_discoal_command},
+    {"Genealogies", &spoor_arg_infer_command},
+    {"Genealogies", &spoor_arg_thread_command},
+    {"Genealogies", &spoor_arg_tree_command},
+    {"Genealogies", &spoor_arg_newick_command},
+    {"Genealogies", &spoor_clues_command},
+    {"Genealogies", &spoor_sia_command},
+    {"Genealogies", &spoor_polygenic_command},
+    {"Learning from simulations", &spoor_train_command},
+    {"Learning from simulations", &spoor_predict_command},
+    {"Learning from simulations", &spoor_audit_command},
+    {"Learning from simulations", &spoor_abc_command},
+    {"Older and purifying selection", &spoor_mk_command},
+    {"Older and purifying selection", &spoor_hka_command},
+    {"Older and purifying selection", &spoor_dnds_command},
+    {"Older and purifying selection", &spoor_bmap_command},
+};
+
+const spoor_option spoor_common_options[] = {
+    {"output", SPOOR_OPTION_TEXT, offsetof(spoor_invocation, output), "PATH", NULL,
+     "Where to write; for a table, standard output unless given, and .gz compresses", 'o'},
+    {"threads", SPOOR_OPTION_INTEGER, offsetof(spoor_invocation, threads), "N", NULL,
+     "Threads (default: every core that the process may use)", 't', 1, 1024},
+    {"seed", SPOOR_OPTION_INTEGER, offsetof(spoor_invocation, seed), "N", "1",
+     "Seed of the random numbers", .low = 0, .high = INFINITY},
+    {"quiet", SPOOR_OPTION_FLAG, offsetof(spoor_invocation, quiet), NULL, NULL, "Print errors only",
+     'q'},
+    {"help", SPOOR_OPTION_FLAG, offsetof(spoor_invocation, help), NULL, NULL, "Print this help",
+     'h'},
+    {0},
+};
+
+static spoor_command command_of(const spoor_method *method)
+{
+    return (spoor_command){.name = method->name,
+                           .summary = method->summary,
+                           .usage = "INPUT... [options]",
+                           .description = method->description,
+                           .example = method->example,
+                           .options = method->options,
+                           .settings_size = method->settings_size,
+                           .columns = method->columns};
+}
+
+bool spoor_entry_at(size_t index, spoor_entry *entry_out)
+{
+    for (size_t row = 0; row < SPOOR_COUNT(rows); row++) {
+        if (rows[row].command != NULL && index-- == 0) {
+            *entry_out = (spoor_entry){rows[row].heading, *rows[row].command, NULL};
+            return true;
+        }
+        const bool all_methods = strcmp(rows[row].heading, "Single methods") == 0;
+        for (size_t slot = 0; all_methods && spoor_method_at(slot) != NULL; slot++) {
+            if (index-- == 0) {
+                const spoor_method *method = spoor_method_at(slot);
+                *entry_out = (spoor_entry){rows[row].heading, command_of(method), method};
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+int spoor_deliver_table(const spoor_invocation *invocation, int status, spoor_table *table,
+                        spoor_error *error)
+{
+    for (size_t note = 0; status == SPOOR_OK && note < table->notes.count; note++) {
+        spoor_log_note(invocation->log, "%s", table->notes.items[note]);
+    }
+    if (status == SPOOR_OK) {
+        status = spoor_table_write(table, invocation->output, error);
+    }
+    spoor_table_free(table);
+    return status;
+}

@@ -1,0 +1,52 @@
+/* Text files as people save them: plain or compressed, any line ends, a byte-order mark, and
+ * fields parted by tabs, commas, semicolons or spaces. Every small text format reads through
+ * this, and its errors name the file and line. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "base/error.h"
+
+typedef struct {
+    const char *path;
+    size_t number; /* Of the current line, from 1. */
+    char *line;    /* Without its end. May be changed in place. */
+    size_t length;
+    char **fields; /* After a split. */
+    size_t num_fields;
+    int status; /* Why reading stopped; SPOOR_OK at the end of the file. */
+
+    struct BGZF *file;
+    char *buffer;
+    size_t buffer_capacity, field_capacity;
+    size_t next, filled;
+    bool exhausted;
+} spoor_lines;
+
+/* "-" is standard input. Borrows `path`. Close it even if this fails. */
+int spoor_lines_open(spoor_lines *lines, const char *path, spoor_error *error);
+
+/* Move to the next line. False at the end or on failure: see `status`. */
+bool spoor_lines_next(spoor_lines *lines, spoor_error *error);
+
+/* Move to the next line that has fields and is no "#" comment, and split it. */
+bool spoor_lines_next_row(spoor_lines *lines, spoor_error *error);
+
+/* Cut the current line into fields, without quotes, padding or empty fields at the end. */
+int spoor_lines_split(spoor_lines *lines, spoor_error *error);
+
+/* Fail with "PATH:LINE: message", as bad data. */
+int spoor_lines_fail(const spoor_lines *lines, spoor_error *error, const char *format, ...)
+    SPOOR_PRINTF(3);
+
+/* A field as a number; the error calls it `what`. */
+int spoor_lines_integer(const spoor_lines *lines, size_t field, const char *what,
+                        int64_t *value_out, spoor_error *error);
+int spoor_lines_real(const spoor_lines *lines, size_t field, const char *what, double *value_out,
+                     spoor_error *error);
+
+/* True if no field is a number, as in a title or a header. */
+bool spoor_lines_is_heading(const spoor_lines *lines);
+
+void spoor_lines_close(spoor_lines *lines);

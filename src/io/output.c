@@ -1,0 +1,150 @@
+#include "io/output.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <htslib/bgzf.h>
+
+#include "base/memory.h"
+#include "base/text.h"
+
+/* A signal handler can be handed nothing, so the unfinished files are listed here. */
+static _Atomic(char *) drafts[64];
+
+static void replace_draft(char *old, char *new)
+{
+    for (size_t slot = 0; slot < SPOOR_COUNT(drafts); slot++) {
+        char *expected = old;
+        if (atomic_compare_exchange_strong(&drafts[slot], &expected, new)) {
+            return;
+        }
+    }
+}
+
+void spoor_output_abandon_all(void)
+{
+    for (size_t slot = 0; slot < SPOOR_COUNT(drafts); slot++) {
+        const char *path = drafts[slot];
+        if (path != NULL) {
+            unlink(path);
+        }
+    }
+}
+
+static int open_draft(spoor_output *output, const char *path)
+{
+    struct stat target;
+    const bool exists = stat(path, &target) == 0;
+    if (exists && !S_ISREG(target.st_mode)) {
+        return open(path, O_WRONLY | O_CLOEXEC);
+    }
+    /* Follow a link, so that the file behind it is the one replaced. */
+    output->path = exists ? realpath(path, NULL) : strdup(path);
+    if (output->path == NULL) {
+        return -1;
+    }
+    const char *name = basename(output->path);
+    char *draft = NULL;
+    if (asprintf(&draft, "%.*s.%.200s.%d.part", (int) (name - output->path), output->path, name,
+                 gettid()) < 0) {
+        return -1;
+    }
+    output->draft_path = draft;
+    replace_draft(NULL, draft);
+    return open(draft, O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC,
+                exists ? target.st_mode & 0777 : 0666);
+}
+
+int spoor_output_open(spoor_output *output, const char *path, spoor_error *error)
+{
+    const bool standard =
+        path == NULL || strcmp(path, "-") == 0 || strcmp(path, "/dev/stdout") == 0;
+    *output = (spoor_output){.name = standard ? "standard output" : path};
+    const int descriptor = standard ? dup(STDOUT_FILENO) : open_draft(output, path);
+    if (descriptor >= 0) {
+        const bool compress = spoor_ends_with(output->name, ".gz") ||
+                              spoor_ends_with(output->name, ".bgz") ||
+                              spoor_ends_with(output->name, ".bcf");
+        output->file = bgzf_dopen(descriptor, compress ? "w3" : "wu");
+    }
+    if (output->file == NULL) {
+        output->failure = errno;
+        return spoor_output_close(output, SPOOR_OK, error);
+    }
+    return SPOOR_OK;
+}
+
+static void note_failure(spoor_output *output)
+{
+    if (output->failure == 0) {
+        output->failure = errno != 0 ? errno : EIO;
+    }
+}
+
+bool spoor_output_write(spoor_output *output, const void *bytes, size_t size)
+{
+    if (output->failure == 0 && size > 0 && bgzf_write(output->file, bytes, size) < 0) {
+        note_failure(output);
+    }
+    return output->failure == 0;
+}
+
+int spoor_output_close(spoor_output *output, int status, spoor_error *error)
+{
+    if (output->file != NULL && bgzf_close(output->file) != 0) {
+        note_failure(output);
+    }
+    if (output->draft_path != NULL) {
+        const bool keep = status == SPOOR_OK && output->failure == 0;
+        if (keep && rename(output->draft_path, output->path) != 0) {
+            note_failure(output);
+        }
+        unlink(output->draft_path);
+        replace_draft(output->draft_path, NULL);
+    }
+    if (status == SPOOR_OK && output->failure != 0) {
+        status = spoor_fail(error, SPOOR_ERR_IO, "cannot write %s: %s", output->name,
+                            strerror(output->failure));
+    }
+    free(output->path);
+    free(output->draft_path);
+    *output = (spoor_output){0};
+    return status;
+}
+
+int spoor_output_save(const char *path, const void *bytes, size_t size, spoor_error *error)
+{
+    spoor_output output;
+    const int status = spoor_output_open(&output, path, error);
+    if (status == SPOOR_OK) {
+        spoor_output_write(&output, bytes, size);
+    }
+    return spoor_output_close(&output, status, error);
+}
+
+int spoor_output_make_directory(const char *path, spoor_error *error)
+{
+    char *partial = NULL;
+    if (asprintf(&partial, "%s/", path) < 0) {
+        return spoor_no_memory(error);
+    }
+    int status = SPOOR_OK;
+    for (char *slash = strchr(partial + 1, '/'); slash != NULL && status == SPOOR_OK;
+         slash = strchr(slash + 1, '/')) {
+        *slash = '\0';
+        struct stat found;
+        if (mkdir(partial, 0777) != 0 && (stat(partial, &found) != 0 || !S_ISDIR(found.st_mode))) {
+            status = spoor_fail(error, SPOOR_ERR_IO, "cannot make the directory %s: %s", partial,
+                                strerror(errno));
+        }
+        *slash = '/';
+    }
+    free(partial);
+    return status;
+}

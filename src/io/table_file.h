@@ -1,0 +1,14 @@
+/* Tables as TSV: one header line, NA for undefined. See also spoor_table_write. */
+#pragma once
+
+#include "base/text.h"
+#include "model/table.h"
+
+void spoor_table_format_header(const spoor_table *table, spoor_text *text);
+void spoor_table_format_rows(const spoor_table *table, size_t first, size_t count,
+                             spoor_text *text);
+
+/* Read a table with a header. Columns listed in `known`, which may be NULL, get the type given
+ * there; `chrom` is text; any other is real if every cell is a number or NA, and else text. */
+int spoor_table_read(const char *path, const spoor_column *known, spoor_table **table_out,
+                     spoor_error *error);

@@ -1,0 +1,16 @@
+/* One method from input files to a table: what a method's subcommand and the library's spoor_job
+ * both do. */
+#pragma once
+
+#include "io/reader.h"
+#include "pipeline/analysis.h"
+
+struct spoor_job {
+    spoor_setup setup;
+    spoor_input_settings input;
+    uint64_t seed;
+    const spoor_log *log;
+};
+
+/* Tell the user how many records were read, used and dropped. */
+int spoor_log_account(const spoor_log *log, const spoor_reader *reader, spoor_error *error);
