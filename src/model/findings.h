@@ -37,8 +37,9 @@ typedef enum {
 /* The rows of each table. A table's cells start with these fields, in this order, and further
  * columns may follow. A `population` is NULL when none were named. A `kind` or `type` is one of
  * spoor_kind_names. */
+#define SPOOR_CELLS __attribute__((may_alias))
 
-typedef struct {
+typedef struct SPOOR_CELLS {
     int64_t rank; /* From 1, in order. */
     const char *chrom;
     int64_t start, end, peak;
@@ -53,99 +54,99 @@ typedef struct {
 
 /* Then a real column for each signal, and score_KIND for each kind, where high is evidence. The
  * windows of one population on one contig are consecutive rows, in order of position. */
-typedef struct {
+typedef struct SPOOR_CELLS {
     const char *chrom;
     int64_t start, end;
     const char *population;
     int64_t callable;
 } spoor_window_row;
 
-typedef struct {
+typedef struct SPOOR_CELLS {
     const char *column, *label;
     const char *tail;  /* "high", "low" or "either". */
     const char *kinds; /* Separated by commas. */
     const char *method;
 } spoor_signal_row;
 
-typedef struct {
+typedef struct SPOOR_CELLS {
     const char *chrom;
     int64_t start, end;
 } spoor_contig_row;
 
-typedef struct {
+typedef struct SPOOR_CELLS {
     const char *method, *population;
     const char *status; /* "ran" or "left out". */
     const char *reason;
 } spoor_method_row;
 
-typedef struct {
+typedef struct SPOOR_CELLS {
     const char *fate;
     int64_t records;
 } spoor_account_row;
 
 /* The genes within spoor_region_view of a detailed region. */
-typedef struct {
+typedef struct SPOOR_CELLS {
     const char *chrom;
     int64_t start, end;
     const char *strand, *name;
 } spoor_gene_row;
 
 /* A region's SNPs are consecutive rows, in order of position; a few hundred make a picture. */
-typedef struct {
+typedef struct SPOOR_CELLS {
     int64_t rank, pos;
     const char *alleles; /* For each haplotype 0, 1 (derived or ALT) or a dot. */
 } spoor_haplotype_row;
 
 /* The nodes of the tree at `pos` are consecutive rows, numbered from 0 within each rank. */
-typedef struct {
+typedef struct SPOOR_CELLS {
     int64_t rank, pos, node;
     int64_t parent; /* -1 for a root. */
     double time;
     int64_t carrier; /* 1 if the node has the derived allele, else 0. */
 } spoor_node_row;
 
-typedef struct {
+typedef struct SPOOR_CELLS {
     int64_t rank, pos;
     double s, s_low, s_high;
 } spoor_strength_row;
 
 /* Mean diversity in a bin of recombination rate, both per bp, and its interval. */
-typedef struct {
+typedef struct SPOOR_CELLS {
     double rate, diversity, low, high;
 } spoor_recombination_row;
 
 /* `size` holds from `generation` back to that of the population's next row. */
-typedef struct {
+typedef struct SPOOR_CELLS {
     const char *population;
     double generation, size;
 } spoor_history_row;
 
 /* By `panel`, x is: for "diversity" and "homozygosity", a quantile of windows, from 0 to 1; for
  * "spectrum", an allele count; for "ld", a distance in bp. */
-typedef struct {
+typedef struct SPOOR_CELLS {
     const char *population, *panel;
     double x, observed, simulated, low, high;
 } spoor_fit_row;
 
 /* Both as -log10 p. */
-typedef struct {
+typedef struct SPOOR_CELLS {
     const char *population, *kind;
     double expected, observed;
 } spoor_qq_row;
 
-typedef struct {
+typedef struct SPOOR_CELLS {
     const char *population;
     int64_t genome, regions_called;
 } spoor_control_row;
 
 /* `age` is in generations since the sweep ended. */
-typedef struct {
+typedef struct SPOOR_CELLS {
     const char *population, *kind;
     double s, age, power;
 } spoor_power_row;
 
 /* The score from which a region is significant. */
-typedef struct {
+typedef struct SPOOR_CELLS {
     const char *population, *kind;
     double score;
 } spoor_threshold_row;

@@ -1,0 +1,196 @@
+/* PNG and PDF. */
+#include <math.h>
+#include <string.h>
+
+#include <cairo-pdf.h>
+#include <cairo.h>
+
+#include "report/chart/scene.h"
+
+#ifdef __SANITIZE_ADDRESS__
+/* Fontconfig keeps its cache through offsets, which the leak checker cannot follow. */
+/* NOLINTBEGIN(bugprone-reserved-identifier) */
+SPOOR_API const char *__lsan_default_suppressions(void);
+const char *__lsan_default_suppressions(void)
+{
+    return "leak:libfontconfig\n";
+}
+/* NOLINTEND(bugprone-reserved-identifier) */
+#endif
+
+typedef struct {
+    spoor_canvas canvas;
+    cairo_t *cairo;
+} cairo_canvas;
+
+static void set_colour(cairo_t *cairo, spoor_colour colour, double fade)
+{
+    cairo_set_source_rgba(cairo, (colour >> 16 & 0xff) / 255.0, (colour >> 8 & 0xff) / 255.0,
+                          (colour & 0xff) / 255.0, 1 - fade);
+}
+
+static void draw_path(spoor_canvas *canvas, const spoor_vertex *vertices, size_t count,
+                      spoor_style style)
+{
+    cairo_t *cairo = ((cairo_canvas *) canvas)->cairo;
+    set_colour(cairo, style.colour, style.fade);
+    cairo_set_line_width(cairo, style.size);
+    cairo_set_dash(cairo, &(double){SPOOR_DASH}, style.dashed ? 1 : 0, 0);
+    for (size_t index = 0; index < count; index++) {
+        (vertices[index].starts ? cairo_move_to : cairo_line_to)(cairo, vertices[index].x,
+                                                                 vertices[index].y);
+    }
+    (style.size > 0 ? cairo_stroke : cairo_fill)(cairo);
+}
+
+static void draw_text(spoor_canvas *canvas, spoor_lettering lettering)
+{
+    cairo_t *cairo = ((cairo_canvas *) canvas)->cairo;
+    cairo_save(cairo);
+    set_colour(cairo, lettering.colour, 0);
+    cairo_select_font_face(cairo, "Arial",
+                           lettering.italic ? CAIRO_FONT_SLANT_ITALIC : CAIRO_FONT_SLANT_NORMAL,
+                           lettering.bold ? CAIRO_FONT_WEIGHT_BOLD : CAIRO_FONT_WEIGHT_NORMAL);
+    cairo_set_font_size(cairo, lettering.size);
+    cairo_translate(cairo, lettering.x, lettering.y);
+    cairo_rotate(cairo, lettering.upright ? -M_PI / 2 : 0);
+
+    /* Where the machine has only a wider face, narrow it to the room that the layout gave. */
+    cairo_text_extents_t extents;
+    cairo_text_extents(cairo, lettering.text, &extents);
+    const double room = 1.1 * spoor_type_width(lettering.text, lettering.size);
+    cairo_scale(cairo, extents.x_advance > room && room > 0 ? room / extents.x_advance : 1, 1);
+    cairo_move_to(cairo, -lettering.anchor * extents.x_advance, 0);
+    cairo_show_text(cairo, lettering.text);
+    cairo_new_path(cairo);
+    cairo_restore(cairo);
+}
+
+static cairo_surface_t *picture_surface(spoor_picture picture)
+{
+    cairo_surface_t *surface = cairo_image_surface_create(
+        CAIRO_FORMAT_RGB24, (int) picture.num_columns, (int) picture.num_rows);
+    if (cairo_surface_status(surface) == CAIRO_STATUS_SUCCESS) {
+        memcpy(cairo_image_surface_get_data(surface), picture.cells,
+               picture.num_rows * picture.num_columns * sizeof(*picture.cells));
+        cairo_surface_mark_dirty(surface);
+    }
+    return surface;
+}
+
+static void draw_picture(spoor_canvas *canvas, spoor_picture picture, spoor_box box)
+{
+    cairo_t *cairo = ((cairo_canvas *) canvas)->cairo;
+    cairo_surface_t *surface = picture_surface(picture);
+    cairo_save(cairo);
+    cairo_translate(cairo, box.x0, box.y0);
+    cairo_scale(cairo, (box.x1 - box.x0) / (double) picture.num_columns,
+                (box.y1 - box.y0) / (double) picture.num_rows);
+    cairo_set_source_surface(cairo, surface, 0, 0);
+    cairo_pattern_set_filter(cairo_get_source(cairo), CAIRO_FILTER_NEAREST);
+    cairo_paint(cairo);
+    cairo_restore(cairo);
+    cairo_surface_destroy(surface);
+}
+
+static void clip(spoor_canvas *canvas, const spoor_box *box)
+{
+    cairo_t *cairo = ((cairo_canvas *) canvas)->cairo;
+    if (box == NULL) {
+        cairo_reset_clip(cairo);
+        return;
+    }
+    cairo_rectangle(cairo, box->x0, box->y0, box->x1 - box->x0, box->y1 - box->y0);
+    cairo_clip(cairo);
+}
+
+static cairo_status_t add_bytes(void *text, const unsigned char *bytes, unsigned size)
+{
+    spoor_text_append(text, (const char *) bytes, size);
+    return ((spoor_text *) text)->failed ? CAIRO_STATUS_NO_MEMORY : CAIRO_STATUS_SUCCESS;
+}
+
+static cairo_status_t draw(const spoor_figure *figure, cairo_surface_t *surface, double zoom)
+{
+    cairo_canvas canvas = {{draw_path, draw_text, draw_picture, clip}, cairo_create(surface)};
+    cairo_t *cairo = canvas.cairo;
+    cairo_scale(cairo, zoom, zoom);
+    set_colour(cairo, SPOOR_WHITE, 0);
+    cairo_paint(cairo);
+    cairo_set_line_cap(cairo, CAIRO_LINE_CAP_ROUND);
+    cairo_set_line_join(cairo, CAIRO_LINE_JOIN_ROUND);
+
+    cairo_font_options_t *options = cairo_font_options_create();
+    cairo_font_options_set_antialias(options, CAIRO_ANTIALIAS_GRAY);
+    cairo_font_options_set_hint_style(options, CAIRO_HINT_STYLE_NONE);
+    cairo_font_options_set_hint_metrics(options, CAIRO_HINT_METRICS_OFF);
+    cairo_set_font_options(cairo, options);
+    cairo_font_options_destroy(options);
+
+    double width;
+    double height;
+    const bool drawn = spoor_figure_draw(figure, &canvas.canvas, &width, &height);
+    const cairo_status_t status = drawn ? cairo_status(cairo) : CAIRO_STATUS_NO_MEMORY;
+    cairo_destroy(cairo);
+    return status;
+}
+
+static int conclude(cairo_surface_t *surface, cairo_status_t status, spoor_error *error)
+{
+    cairo_surface_finish(surface);
+    status = status != CAIRO_STATUS_SUCCESS ? status : cairo_surface_status(surface);
+    cairo_surface_destroy(surface);
+    if (status != CAIRO_STATUS_SUCCESS) {
+        return spoor_fail(error, SPOOR_ERR_IO, "cannot draw the figure: %s",
+                          cairo_status_to_string(status));
+    }
+    return SPOOR_OK;
+}
+
+int spoor_figure_png(const spoor_figure *figure, spoor_text *out, spoor_error *error)
+{
+    /* Journals ask for 300 dots an inch, and read it from a chunk that cairo does not write. */
+    static const char resolution[] = "\0\0\0\x09pHYs\0\0\x2e\x23\0\0\x2e\x23\x01\x78\xa5\x3f\x76";
+    const size_t header_size = 33;
+    const double zoom = 300.0 / 72;
+    double width;
+    double height;
+    if (!spoor_figure_draw(figure, NULL, &width, &height)) {
+        return spoor_no_memory(error);
+    }
+    cairo_surface_t *surface = cairo_image_surface_create(
+        CAIRO_FORMAT_RGB24, (int) lround(width * zoom), (int) lround(height * zoom));
+    spoor_text png = {0};
+    cairo_status_t status = draw(figure, surface, zoom);
+    if (status == CAIRO_STATUS_SUCCESS) {
+        status = cairo_surface_write_to_png_stream(surface, add_bytes, &png);
+    }
+    if (status == CAIRO_STATUS_SUCCESS) {
+        spoor_text_append(out, png.data, header_size);
+        spoor_text_append(out, resolution, sizeof(resolution) - 1);
+        status = add_bytes(out, (unsigned char *) png.data + header_size, png.length - header_size);
+    }
+    spoor_text_free(&png);
+    return conclude(surface, status, error);
+}
+
+int spoor_figure_pdf(const spoor_figure *figure, spoor_text *out, spoor_error *error)
+{
+    double width;
+    double height;
+    if (!spoor_figure_draw(figure, NULL, &width, &height)) {
+        return spoor_no_memory(error);
+    }
+    cairo_surface_t *surface = cairo_pdf_surface_create_for_stream(add_bytes, out, width, height);
+    /* With no date, the same figure gives the same bytes. */
+    cairo_pdf_surface_set_metadata(surface, CAIRO_PDF_METADATA_CREATE_DATE, "");
+    return conclude(surface, draw(figure, surface, 1), error);
+}
+
+void spoor_picture_png(spoor_picture picture, spoor_text *out)
+{
+    cairo_surface_t *surface = picture_surface(picture);
+    out->failed |=
+        cairo_surface_write_to_png_stream(surface, add_bytes, out) != CAIRO_STATUS_SUCCESS;
+    cairo_surface_destroy(surface);
+}

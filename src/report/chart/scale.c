@@ -1,0 +1,175 @@
+#include "report/chart/scale.h"
+
+#include <stdio.h>
+#include <string.h>
+
+void spoor_extent_add(spoor_extent *extent, const double *values, size_t count)
+{
+    for (size_t index = 0; index < count; index++) {
+        const double value = values[index];
+        if (isfinite(value)) {
+            extent->low = value < extent->low ? value : extent->low;
+            extent->high = value > extent->high ? value : extent->high;
+            if (value > 0 && value < extent->least_positive) {
+                extent->least_positive = value;
+            }
+        }
+    }
+}
+
+static void fit_range(spoor_scale *scale, spoor_extent extent)
+{
+    const spoor_axis *axis = scale->axis;
+    double low = axis->log ? log10(extent.least_positive) : extent.low;
+    double high = axis->log ? log10(extent.high) : extent.high;
+    if (!(low <= high)) {
+        low = 0;
+        high = 1;
+    }
+    const bool from_zero = axis->from_zero && !axis->log;
+    if (from_zero) {
+        low = fmin(low, 0);
+        high = fmax(high, 0);
+    }
+    /* Values that are all alike, or differ only by rounding, still need a range. */
+    double margin = extent.exact ? 0 : 0.04 * (high - low);
+    if (high - low <= 1e-12 * fabs(high)) {
+        margin = axis->log || axis->whole || high == 0 ? 1 : fabs(high) / 2;
+    }
+    scale->low = from_zero && low == 0 ? 0 : low - margin;
+    scale->high = high + fmax(margin, extent.headroom * (high - scale->low));
+}
+
+spoor_scale spoor_scale_fit(const spoor_axis *axis, spoor_extent extent, double start, double end)
+{
+    spoor_scale scale = {
+        .axis = axis,
+        .low = axis->log ? log10(axis->low) : axis->low,
+        .high = axis->log ? log10(axis->high) : axis->high,
+        .from = axis->reversed ? end : start,
+        .to = axis->reversed ? start : end,
+    };
+    if (!(scale.low < scale.high) || !isfinite(scale.high - scale.low)) {
+        fit_range(&scale, extent);
+    }
+    return scale;
+}
+
+static void add_tick(const spoor_scale *scale, double value, spoor_phrase label, spoor_ticks *ticks)
+{
+    const double along =
+        (spoor_scale_place(scale, value) - scale->from) / (scale->to - scale->from);
+    if (ticks->count < SPOOR_MOST_TICKS && along > -1e-9 && along < 1 + 1e-9) {
+        ticks->at[ticks->count] = value;
+        ticks->labels[ticks->count++] = label;
+    }
+}
+
+/* The room that a label takes along its axis. */
+static double reach(const char *label, bool level, double size)
+{
+    return level ? spoor_type_width(label, size) + 0.6 * size : size;
+}
+
+static void name_ticks(const spoor_scale *scale, bool level, double size, spoor_ticks *ticks)
+{
+    double last_place = -INFINITY;
+    double last_reach = 0;
+    for (size_t index = 0; index < scale->axis->num_ticks; index++) {
+        const spoor_tick tick = scale->axis->ticks[index];
+        spoor_phrase label = {0};
+        if (strlen(tick.label) < sizeof(label.text)) {
+            snprintf(label.text, sizeof(label.text), "%s", tick.label);
+        }
+        const double place = spoor_scale_place(scale, tick.at);
+        const double own_reach = reach(label.text, level, size);
+        if (fabs(place - last_place) >= (last_reach + own_reach) / 2) {
+            add_tick(scale, tick.at, label, ticks);
+            last_place = place;
+            last_reach = own_reach;
+        }
+    }
+}
+
+/* Ticks at the multiples of `step`, which is a round number of the axis's units. */
+static void step_ticks(const spoor_scale *scale, double low, double high, double step,
+                       spoor_ticks *ticks)
+{
+    const double unit = scale->axis->unit > 0 ? scale->axis->unit : 1;
+    const int decimals = (int) fmax(0, -floor(log10(step) + 1e-9));
+    const double largest = fmax(fabs(low), fabs(high)) / unit;
+    const bool plain = largest >= 1e-4 && largest < 1e12;
+    const double first = floor(low / unit / step);
+    ticks->count = 0;
+    for (int index = 0; index < SPOOR_MOST_TICKS && (first + index - 1) * step * unit <= high;
+         index++) {
+        const double value = (first + index) * step;
+        if (value > 0 || !scale->axis->log) {
+            add_tick(scale, value * unit,
+                     plain && value != 0 ? spoor_say_fixed(value, decimals)
+                                         : spoor_say_number(value, 6),
+                     ticks);
+        }
+    }
+}
+
+static void linear_ticks(const spoor_scale *scale, double low, double high, bool level, double size,
+                         spoor_ticks *ticks)
+{
+    const double length = fabs(scale->to - scale->from);
+    const double span = (high - low) / (scale->axis->unit > 0 ? scale->axis->unit : 1);
+    const double widest = fmax(reach(spoor_say_number(span, 2).text, level, size), 3.8 * size);
+    const double least_gap = level ? widest : fmin(fmax(length / 6, 1.6 * size), 3 * size);
+    const double least_step = fmax(span * least_gap / length, scale->axis->whole ? 1 : 0);
+    const double decade = pow(10, floor(log10(least_step)));
+    static const double multiples[] = {0.5, 1, 2, 5, 10};
+    size_t choice = 1;
+    while (choice + 1 < SPOOR_COUNT(multiples) && multiples[choice] * decade < least_step) {
+        choice++;
+    }
+    step_ticks(scale, low, high, multiples[choice] * decade, ticks);
+    /* One tick alone tells nothing of the scale. */
+    if (ticks->count < 2 && (!scale->axis->whole || multiples[choice - 1] * decade >= 1)) {
+        step_ticks(scale, low, high, multiples[choice - 1] * decade, ticks);
+    }
+}
+
+static void log_ticks(const spoor_scale *scale, bool level, double size, spoor_ticks *ticks)
+{
+    const double decades = scale->high - scale->low;
+    if (decades < 0.8) {
+        linear_ticks(scale, pow(10, scale->low), pow(10, scale->high), level, size, ticks);
+        return;
+    }
+    const double per_decade = fabs(scale->to - scale->from) / decades;
+    const double room = level ? 5 * size : 1.8 * size;
+    const int stride = (int) ceil(room / per_decade);
+    const bool label_between = decades < 2 || 0.3 * per_decade >= room;
+    for (int power = (int) floor(scale->low); power <= (int) ceil(scale->high); power++) {
+        const int most_multiple = per_decade > 16 && decades < 9 ? 9 : 1;
+        for (int multiple = 1; multiple <= most_multiple; multiple++) {
+            const double value = multiple * pow(10, power);
+            const bool labelled = multiple == 1 ? power % stride == 0
+                                                : label_between && (multiple == 2 || multiple == 5);
+            if (labelled || stride < 4) {
+                add_tick(scale, value, labelled ? spoor_say_number(value, 1) : (spoor_phrase){0},
+                         ticks);
+            }
+        }
+    }
+}
+
+void spoor_scale_ticks(const spoor_scale *scale, bool level, double size, spoor_ticks *ticks)
+{
+    ticks->count = 0;
+    if (scale->axis->hidden || !isfinite(scale->high - scale->low)) {
+        return;
+    }
+    if (scale->axis->num_ticks > 0) {
+        name_ticks(scale, level, size, ticks);
+    } else if (scale->axis->log) {
+        log_ticks(scale, level, size, ticks);
+    } else {
+        linear_ticks(scale, scale->low, scale->high, level, size, ticks);
+    }
+}

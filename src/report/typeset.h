@@ -1,0 +1,37 @@
+/* Names and numbers as a reader sees them, in figures and on the page. */
+#pragma once
+
+#include "base/text.h"
+
+/* Add a name with its control characters, and its high bytes if it is not UTF-8, as '?'. */
+void spoor_text_add_legible(spoor_text *text, const char *name);
+
+/* The same, escaped so that it stays text within an element or a quoted attribute. */
+void spoor_text_add_escaped(spoor_text *text, const char *name);
+
+/* The width in Helvetica, Arial and their likes. It is tabled so that a layout needs no font and
+ * is the same on every machine. */
+double spoor_type_width(const char *string, double size);
+
+/* Returned by value, to be used within an expression. */
+typedef struct {
+    char text[64];
+} spoor_phrase;
+
+/* 1,234.50, with a true minus sign. */
+spoor_phrase spoor_say_fixed(double value, int decimals);
+
+/* Rounded to `digits` significant digits or a whole number: 12,345, 0.0123, 1.2e−8; a dash for
+ * NaN. */
+spoor_phrase spoor_say_number(double value, int digits);
+
+typedef struct {
+    const char *name;
+    double bases;
+} spoor_length_unit;
+
+/* Of bp, kb, Mb and Gb, the largest that `bases` reaches. */
+spoor_length_unit spoor_unit_for(double bases);
+
+/* 1.25 Mb. */
+spoor_phrase spoor_say_length(double bases);
