@@ -1,0 +1,160 @@
+#include "model/spectrum.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "base/numeric.h"
+
+static const double NEGLIGIBLE_CHANCE = 1e-12;
+
+/* EM stops once no share moves by more than this. Large samples with missing calls would creep on
+ * for ever, towards a spikier spectrum that fits no better, so the work is limited too. */
+static const double SETTLED = 1e-8;
+static const double MOST_WORK = 5e7;
+enum {
+    LEAST_ROUNDS = 30,
+    MOST_ROUNDS = 5000
+};
+
+/* The sites of one sample size, and the ways in which others like them went unrecorded. */
+typedef struct {
+    double sites;
+    spoor_class_band unseen[2];
+} sample_size;
+
+typedef struct {
+    const spoor_site_classes *classes;
+    uint32_t size;
+    bool has_invariant, has_substitutions;
+    spoor_class_band *bands;
+    sample_size *by_called;
+    double work; /* Terms in a round. */
+} estimation;
+
+static spoor_class_band keep_band(estimation *self, spoor_site_class class, double *room,
+                                  spoor_arena *arena)
+{
+    spoor_class_band band = spoor_class_band_of(class, self->size, NEGLIGIBLE_CHANCE, room);
+    double *chance = SPOOR_NEW(arena, double, band.count);
+    if (chance != NULL) {
+        band.chance = memcpy(chance, band.chance, band.count * sizeof(double));
+    }
+    self->work += band.count;
+    return band;
+}
+
+static void lay_bands(estimation *self, spoor_unseen_sites unseen, double *room, spoor_arena *arena)
+{
+    for (size_t index = 0; index < self->classes->count; index++) {
+        const spoor_site_class class = self->classes->classes[index];
+        self->bands[index] = keep_band(self, class, room, arena);
+        self->by_called[class.called].sites += self->classes->sites[index];
+        self->has_invariant |= class.low == 0;
+        self->has_substitutions |= class.high == class.called || (class.folded && class.low == 0);
+    }
+    for (uint32_t called = 1; unseen == SPOOR_UNSEEN_INFERRED && called < self->size; called++) {
+        sample_size *sample = &self->by_called[called];
+        if (sample->sites > 0 && !self->has_invariant) {
+            sample->unseen[0] = keep_band(self, (spoor_site_class){called, 0, 0}, room, arena);
+        }
+        if (sample->sites > 0 && !self->has_substitutions) {
+            sample->unseen[1] =
+                keep_band(self, (spoor_site_class){called, called, called}, room, arena);
+        }
+    }
+}
+
+static void credit(spoor_class_band band, uint32_t size, double amount, double *gains)
+{
+    for (uint32_t index = 0; index < band.count; index++) {
+        gains[band.first + index] += amount * band.chance[index];
+    }
+    for (uint32_t index = 0; band.mirrored && index < band.count; index++) {
+        gains[size - band.first - index] += amount * band.chance[index];
+    }
+}
+
+/* One round of EM; returns the largest change. */
+static double improve(const estimation *self, double *shares, double *gains)
+{
+    const uint32_t size = self->size;
+    memset(gains, 0, (size + 1) * sizeof(double));
+    for (size_t index = 0; index < self->classes->count; index++) {
+        const double probability = spoor_class_probability(self->bands[index], shares, size);
+        if (probability > 0) {
+            credit(self->bands[index], size, self->classes->sites[index] / probability, gains);
+        }
+    }
+    for (uint32_t called = 1; called < size; called++) {
+        const sample_size *sample = &self->by_called[called];
+        const double seen = 1 - spoor_class_probability(sample->unseen[0], shares, size) -
+                            spoor_class_probability(sample->unseen[1], shares, size);
+        if (sample->sites > 0 && seen > 0) {
+            credit(sample->unseen[0], size, sample->sites / seen, gains);
+            credit(sample->unseen[1], size, sample->sites / seen, gains);
+        }
+    }
+    for (uint32_t copies = 0; copies <= size; copies++) {
+        gains[copies] *= shares[copies];
+    }
+    spoor_spectrum_normalise(gains, size);
+    double change = 0;
+    for (uint32_t copies = 0; copies <= size; copies++) {
+        change = SPOOR_MAX(change, fabs(gains[copies] - shares[copies]));
+        shares[copies] = gains[copies];
+    }
+    return change;
+}
+
+int spoor_spectrum_estimate(const spoor_site_classes *classes, spoor_unseen_sites unseen,
+                            double *shares_out, spoor_error *error)
+{
+    const uint32_t size = classes->size;
+    spoor_arena arena = {0};
+    estimation self = {.classes = classes,
+                       .size = size,
+                       .bands = SPOOR_NEW(&arena, spoor_class_band, classes->count),
+                       .by_called = SPOOR_NEW(&arena, sample_size, size + 1),
+                       .work = size + 1};
+    double *room = SPOOR_NEW(&arena, double, size + 1);
+    if (!arena.failed) {
+        lay_bands(&self, unseen, room, &arena);
+    }
+    if (arena.failed) {
+        spoor_arena_free(&arena);
+        return spoor_no_memory(error);
+    }
+    for (uint32_t copies = 1; copies < size; copies++) {
+        shares_out[copies] = 1.0 / copies;
+    }
+    shares_out[size] = self.has_substitutions;
+    shares_out[0] = self.has_invariant;
+    spoor_spectrum_normalise(shares_out, size);
+    int rounds = (int) SPOOR_CLAMP(MOST_WORK / self.work, LEAST_ROUNDS, MOST_ROUNDS);
+    while (rounds > 0 && improve(&self, shares_out, room) > SETTLED) {
+        rounds--;
+    }
+    spoor_arena_free(&arena);
+    return SPOOR_OK;
+}
+
+void spoor_spectrum_project(const double *shares, uint32_t size, uint32_t smaller, double *room,
+                            double *shares_out)
+{
+    for (uint32_t copies = 0; copies <= smaller; copies++) {
+        const spoor_site_class class = {smaller, copies, copies};
+        shares_out[copies] = spoor_class_probability(
+            spoor_class_band_of(class, size, NEGLIGIBLE_CHANCE, room), shares, size);
+    }
+}
+
+void spoor_spectrum_normalise(double *shares, uint32_t size)
+{
+    double total = 0;
+    for (uint32_t copies = 0; copies <= size; copies++) {
+        total += shares[copies];
+    }
+    for (uint32_t copies = 0; total > 0 && copies <= size; copies++) {
+        shares[copies] /= total;
+    }
+}

@@ -1,0 +1,32 @@
+/* The frequency spectrum of a full sample, estimated from sites that may be folded or have calls
+ * missing. A spectrum is size + 1 shares, by derived count, that add up to 1. */
+#pragma once
+
+#include "model/site_classes.h"
+
+/* What is made of sites that vary in the full sample but not among their calls. */
+typedef enum {
+    SPOOR_UNSEEN_IGNORED, /* As if there were none, which is how the CLR test is defined. */
+    SPOOR_UNSEEN_INFERRED /* Allowed for, so that missing calls do not cost rare variants. */
+} spoor_unseen_sites;
+
+/* The spectrum of greatest likelihood, by EM, in classes->size + 1 shares. Counts 0 and `size`
+ * get a share only if some class does not segregate in that way. Folded classes fix only the sum
+ * of two mirrored shares, which is then divided as at constant size. */
+int spoor_spectrum_estimate(const spoor_site_classes *classes, spoor_unseen_sites unseen,
+                            double *shares_out, spoor_error *error);
+
+/* The spectrum of `smaller` haplotypes drawn from the sample; `room` holds size + 1 numbers. */
+void spoor_spectrum_project(const double *shares, uint32_t size, uint32_t smaller, double *room,
+                            double *shares_out);
+
+/* Scale size + 1 numbers to add up to 1, unless all are 0. */
+void spoor_spectrum_normalise(double *shares, uint32_t size);
+
+/* A spectrum as a file states it: classes, perhaps of several sample sizes, and their weights. */
+typedef struct {
+    spoor_site_classes classes;
+    /* A BalLeRMix configuration, which weighs SNPs against substitutions and says no more: the
+     * class of one derived copy stands for every SNP. */
+    bool lacks_frequencies;
+} spoor_stated_spectrum;
