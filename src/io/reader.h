@@ -6,20 +6,37 @@
 #include "model/option.h"
 #include "model/table.h"
 
+/* Which bases count as having been looked at, within any mask. */
+typedef enum {
+    SPOOR_CALLABLE_RULE_AUTO,
+    SPOOR_CALLABLE_RULE_RECORDS,
+    SPOOR_CALLABLE_RULE_ALL
+} spoor_callable_rule;
+
 typedef struct {
     spoor_strings paths;  /* "-" is standard input. */
     spoor_strings pop;    /* Focal populations. */
     spoor_strings versus; /* Those to contrast them with. */
-    const char *pops_path;
-    const char *region;
+    spoor_strings pops_paths;
+    const char *pops_column;
+    spoor_strings regions;
     const char *ancestral;
-    const char *map_path;
-    const char *mask_path;
+    bool confident_ancestral;
+    spoor_strings map_paths;
+    int map_unit;
     double recombination_rate; /* NaN unless given. */
+    const char *mask_path;
+    const char *exclude_path;
+    int callable; /* A spoor_callable_rule. */
+    bool keep_filtered;
+    bool keep_zero_depth;
+    bool haploid;
     int64_t length;
+    int64_t ploidy;
+    bool checksums; /* Fill the `md5` of spoor_reader_inputs. */
 } spoor_input_settings;
 
-/* Everything above except `paths`. */
+/* Everything above except `paths` and `checksums`. */
 extern const spoor_option spoor_input_options[];
 
 typedef struct spoor_reader spoor_reader;
@@ -40,5 +57,17 @@ int spoor_reader_next(spoor_reader *reader, unsigned holds, spoor_contig *contig
 /* What became of the records so far, as rows of `fate` and `records`; the first row is "read",
  * the second "used", and the others add up to the difference. The caller owns the table. */
 int spoor_reader_account(const spoor_reader *reader, spoor_table **table_out, spoor_error *error);
+
+/* The inputs that were read, as rows of `path`, `format`, `bytes` and `md5`. The last is NA
+ * unless `checksums` was set, and where an index saved reading the whole file. */
+int spoor_reader_inputs(const spoor_reader *reader, spoor_table **table_out, spoor_error *error);
+
+/* What the sites so far betray of the way that the data were made. The log is told as well. */
+typedef struct {
+    bool lacks_rare_variants; /* Array or frequency-filtered data: the spectrum misleads. */
+    bool inbred;              /* Heterozygotes are nearly absent. */
+} spoor_input_traits;
+
+spoor_input_traits spoor_reader_traits(const spoor_reader *reader);
 
 void spoor_reader_close(spoor_reader *reader);

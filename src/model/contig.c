@@ -58,6 +58,10 @@ int spoor_contig_reserve(spoor_contig *contig, size_t num_sites, spoor_error *er
     const size_t capacity = SPOOR_MAX(num_sites, 2 * contig->site_capacity + 1);
     bool resized = SPOOR_RESIZE(contig->position, capacity) &&
                    SPOOR_RESIZE(contig->genetic, capacity) && SPOOR_RESIZE(contig->flags, capacity);
+    if (resized && contig->holds & SPOOR_LABELS) {
+        resized =
+            SPOOR_RESIZE(contig->alleles, capacity) && SPOOR_RESIZE(contig->id_offset, capacity);
+    }
     for (size_t panel = 0; resized && panel < contig->num_panels; panel++) {
         resized = resize_panel(&contig->panels[panel], contig->holds, capacity);
     }
@@ -132,6 +136,8 @@ spoor_contig spoor_contig_slice(const spoor_contig *contig, size_t first, size_t
     slice.position += first;
     slice.genetic += first;
     slice.flags += first;
+    slice.alleles = slice.alleles ? slice.alleles + first : NULL;
+    slice.id_offset = slice.id_offset ? slice.id_offset + first : NULL;
     slice.panels = panels_out;
     for (size_t index = 0; index < contig->num_panels; index++) {
         spoor_panel *panel = &panels_out[index];
@@ -142,6 +148,68 @@ spoor_contig spoor_contig_slice(const spoor_contig *contig, size_t first, size_t
         panel->missing = spoor_missing_row(panel, first);
     }
     return slice;
+}
+
+static void move_site(spoor_contig *contig, size_t from, size_t to)
+{
+    contig->position[to] = contig->position[from];
+    contig->genetic[to] = contig->genetic[from];
+    contig->flags[to] = contig->flags[from];
+    if (contig->alleles != NULL) {
+        contig->alleles[to] = contig->alleles[from];
+        contig->id_offset[to] = contig->id_offset[from];
+    }
+    for (size_t index = 0; index < contig->num_panels; index++) {
+        spoor_panel *panel = &contig->panels[index];
+        const size_t row_size = panel->words_per_site * sizeof(uint64_t);
+        panel->counts[to] = panel->counts[from];
+        if (panel->genotypes != NULL) {
+            panel->genotypes[to] = panel->genotypes[from];
+        }
+        if (panel->derived != NULL) {
+            memcpy(spoor_derived_row(panel, to), spoor_derived_row(panel, from), row_size);
+        }
+        if (panel->missing != NULL) {
+            memcpy(spoor_missing_row(panel, to), spoor_missing_row(panel, from), row_size);
+        }
+    }
+}
+
+static void move_multiallelic(spoor_contig *contig, size_t from, size_t to)
+{
+    contig->multiallelic_position[to] = contig->multiallelic_position[from];
+    for (size_t index = 0; index < contig->num_panels; index++) {
+        contig->panels[index].multiallelic[to] = contig->panels[index].multiallelic[from];
+    }
+}
+
+/* Close up one of the two lists of sites, and return its new length. */
+static size_t keep_callable(spoor_contig *contig, const int64_t *positions, size_t count,
+                            void (*move)(spoor_contig *, size_t, size_t))
+{
+    size_t kept = 0;
+    size_t site = 0;
+    for (size_t index = 0; index < contig->callable.count; index++) {
+        const spoor_interval *interval = &contig->callable.intervals[index];
+        while (site < count && positions[site] < interval->start) {
+            site++;
+        }
+        for (; site < count && positions[site] <= interval->end; site++, kept++) {
+            if (site != kept) {
+                move(contig, site, kept);
+            }
+        }
+    }
+    return kept;
+}
+
+size_t spoor_contig_keep_callable(spoor_contig *contig)
+{
+    const size_t before = contig->num_sites + contig->num_multiallelic;
+    contig->num_sites = keep_callable(contig, contig->position, contig->num_sites, move_site);
+    contig->num_multiallelic = keep_callable(contig, contig->multiallelic_position,
+                                             contig->num_multiallelic, move_multiallelic);
+    return before - contig->num_sites - contig->num_multiallelic;
 }
 
 void spoor_contig_drop_haplotypes(spoor_contig *contig)
@@ -161,6 +229,7 @@ void spoor_contig_free(spoor_contig *contig)
     for (size_t index = 0; index < contig->num_panels; index++) {
         spoor_panel *panel = &contig->panels[index];
         free(panel->name);
+        spoor_names_free(&panel->individuals);
         free(panel->first_haplotype);
         free(panel->counts);
         free(panel->genotypes);
@@ -171,6 +240,9 @@ void spoor_contig_free(spoor_contig *contig)
     free(contig->position);
     free(contig->genetic);
     free(contig->flags);
+    free(contig->alleles);
+    free(contig->id_offset);
+    spoor_text_free(&contig->ids);
     free(contig->multiallelic_position);
     spoor_map_free(&contig->map);
     spoor_mask_free(&contig->callable);

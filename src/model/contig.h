@@ -5,6 +5,8 @@
 
 #include "base/bits.h"
 #include "base/error.h"
+#include "base/names.h"
+#include "base/text.h"
 #include "model/map.h"
 #include "model/mask.h"
 
@@ -12,6 +14,7 @@
 enum {
     SPOOR_HAPLOTYPES = 1 << 0,
     SPOOR_GENOTYPE_COUNTS = 1 << 1,
+    SPOOR_LABELS = 1 << 15, /* Alleles, site IDs and the names of individuals. */
 };
 
 /* Flags of a site. */
@@ -30,7 +33,13 @@ typedef struct {
     uint32_t with_dosage[3];
 } spoor_genotype_count;
 
-/* Copies of each base at a site with three or four alleles. */
+/* The letters of a site's two alleles, in upper case; '0' and '1' if the input has no bases. */
+typedef struct {
+    char ancestral, derived; /* At a site that is not polarised, as a rule REF and ALT. */
+    char reference;
+} spoor_alleles;
+
+/* Copies of A, C, G and T at a site with three or four alleles. */
 typedef struct {
     uint32_t of_allele[4];
 } spoor_allele_counts;
@@ -44,6 +53,7 @@ typedef struct {
     uint32_t ploidy;           /* 0 if individuals differ. */
     uint32_t *first_haplotype; /* Of each individual, and num_haplotypes last. */
     bool phased;               /* Slots are true haplotypes along the whole contig. */
+    spoor_names individuals;   /* With SPOOR_LABELS, if the input names them. */
 
     spoor_count *counts;               /* By site. */
     spoor_genotype_count *genotypes;   /* By site, with SPOOR_GENOTYPE_COUNTS. */
@@ -73,6 +83,11 @@ typedef struct {
     int64_t *position;
     double *genetic; /* Morgans, from `map`. */
     uint8_t *flags;
+
+    /* With SPOOR_LABELS. See spoor_site_id. */
+    spoor_alleles *alleles;
+    size_t *id_offset;
+    spoor_text ids;
 
     /* SNPs with more than two alleles, for the few statistics that are defined there. */
     size_t num_multiallelic;
@@ -121,6 +136,9 @@ int spoor_contig_finish(spoor_contig *contig, spoor_error *error);
 spoor_contig spoor_contig_slice(const spoor_contig *contig, size_t first, size_t count,
                                 spoor_panel *panels_out);
 
+/* Remove the sites that lie outside `callable`, and return how many they were. */
+size_t spoor_contig_keep_callable(spoor_contig *contig);
+
 /* Give back the memory of the haplotypes, keeping the counts. */
 void spoor_contig_drop_haplotypes(spoor_contig *contig);
 
@@ -130,6 +148,12 @@ void spoor_contig_free(spoor_contig *contig);
 static inline bool spoor_segregates(spoor_count count)
 {
     return count.derived > 0 && count.derived < count.called;
+}
+
+/* Such as "rs4988235"; "." if the site has none. */
+static inline const char *spoor_site_id(const spoor_contig *contig, size_t site)
+{
+    return contig->ids.length == 0 ? "." : contig->ids.data + contig->id_offset[site];
 }
 
 static inline uint64_t *spoor_derived_row(const spoor_panel *panel, size_t site)
