@@ -1,0 +1,29 @@
+/* Every statistic of one window, for `stats` and for whoever needs features of many windows. */
+#pragma once
+
+#include "scan/linkage/pairs.h"
+#include "scan/windows/diversity.h"
+#include "scan/windows/statistics.h"
+
+/* One thread's scratch. It serves any contig, and allocates only when it meets a larger sample or
+ * window than before. Start from {0}. */
+typedef struct {
+    spoor_sample_size *sizes;
+    size_t num_sizes;
+    size_t *sites;
+    size_t site_capacity;
+    uint64_t *words;
+    size_t word_capacity;
+    spoor_pairs pairs;
+} spoor_summariser;
+
+/* The families that a contig has the data for. */
+unsigned spoor_families_supported(const spoor_contig *contig);
+
+/* Fill values[SPOOR_NUM_STATISTICS]. A value is NaN if it is undefined, if its family was not asked
+ * for or is not supported, or if no base is callable; `callable` and `segsites` are always set. */
+int spoor_summarise_window(spoor_summariser *summariser, const spoor_contig *contig,
+                           const spoor_window *window, unsigned families, double *values,
+                           spoor_error *error);
+
+void spoor_summariser_free(spoor_summariser *summariser);
