@@ -101,12 +101,20 @@ static int lay_snp_windows(size_t width, size_t step, const spoor_contig *contig
     return SPOOR_OK;
 }
 
+int spoor_windows_check(const spoor_window_settings *settings, spoor_error *error)
+{
+    return settings->window > 0 && settings->window_snps > 0
+               ? spoor_fail(error, SPOOR_ERR_USAGE, "give --window or --window-snps, not both")
+               : SPOOR_OK;
+}
+
 int spoor_windows_lay(const spoor_window_settings *settings, const spoor_contig *contig,
                       spoor_arena *arena, spoor_window **windows_out, size_t *count_out,
                       spoor_error *error)
 {
-    if (settings->window > 0 && settings->window_snps > 0) {
-        return spoor_fail(error, SPOOR_ERR_USAGE, "give --window or --window-snps, not both");
+    const int status = spoor_windows_check(settings, error);
+    if (status != SPOOR_OK) {
+        return status;
     }
     const int64_t given = SPOOR_MAX(settings->window, settings->window_snps);
     const int64_t width = given > 0 ? given : USUAL_WINDOW;

@@ -20,6 +20,9 @@ typedef struct {
 
 extern const spoor_option spoor_window_options[];
 
+/* An error if the width is given in both units. */
+int spoor_windows_check(const spoor_window_settings *settings, spoor_error *error);
+
 /* A contig's windows, in `arena`. Windows in bp start at 1 and are clipped to the contig; those
  * in SNPs count the sites that segregate in its panels together, and are all full. */
 int spoor_windows_lay(const spoor_window_settings *settings, const spoor_contig *contig,

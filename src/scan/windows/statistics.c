@@ -78,6 +78,13 @@ unsigned spoor_families_needs(unsigned families)
     return needs;
 }
 
+unsigned spoor_needs_met(size_t num_panels, bool has_genotypes, bool phased, bool polarised)
+{
+    return (num_panels > 1 ? SPOOR_NEEDS_VERSUS : 0) | (num_panels > 2 ? SPOOR_NEEDS_THIRD : 0) |
+           (has_genotypes ? SPOOR_NEEDS_HAPLOTYPES | SPOOR_NEEDS_GENOTYPE_COUNTS : 0) |
+           (phased ? SPOOR_NEEDS_PHASE : 0) | (polarised ? SPOOR_NEEDS_POLARITY : 0);
+}
+
 unsigned spoor_families_within(unsigned needs)
 {
     unsigned families = 0;

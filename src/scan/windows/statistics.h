@@ -72,5 +72,8 @@ int spoor_statistic_find(const char *name);
 /* The SPOOR_NEEDS_ flags of some families. */
 unsigned spoor_families_needs(unsigned families);
 
+/* The SPOOR_NEEDS_ flags that such data meet. */
+unsigned spoor_needs_met(size_t num_panels, bool has_genotypes, bool phased, bool polarised);
+
 /* The families whose needs are all among the given ones. */
 unsigned spoor_families_within(unsigned needs);

@@ -3,7 +3,6 @@
 #include <stdlib.h>
 
 #include "base/numeric.h"
-#include "model/method.h"
 #include "scan/windows/differentiation.h"
 #include "scan/windows/homozygosity.h"
 
@@ -14,10 +13,7 @@ enum {
 
 unsigned spoor_families_supported(const spoor_contig *contig)
 {
-    return spoor_families_within(contig->holds | (contig->polarised ? SPOOR_NEEDS_POLARITY : 0) |
-                                 (contig->panels[0].phased ? SPOOR_NEEDS_PHASE : 0) |
-                                 (contig->num_panels > 1 ? SPOOR_NEEDS_VERSUS : 0) |
-                                 (contig->num_panels > 2 ? SPOOR_NEEDS_THIRD : 0));
+    return spoor_families_within(contig->holds | spoor_needs_met(contig->num_panels, false, contig->panels[0].phased, contig->polarised));
 }
 
 static bool reserve_sizes(spoor_summariser *self, const spoor_contig *contig)
@@ -80,7 +76,7 @@ static void describe_contrasts(const spoor_sample_size *sizes, const spoor_conti
     }
 }
 
-/* `values` starts at H1 or at G1; the four that follow each are in the same order. */
+/* `values` starts at H1 or at G1; the three that follow each are in the same order. */
 static bool describe_classes(spoor_summariser *self, spoor_units units, size_t num_sites,
                              spoor_homozygosity *classes_out, double *values)
 {
