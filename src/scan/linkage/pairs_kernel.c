@@ -64,7 +64,8 @@ static void load_site(spoor_pairs *pairs, size_t source, size_t site)
     int64_t sum_of_squares = 0;
     for (size_t word = 0; word < words; word++) {
         for (size_t layer = 0; layer < layers; layer++) {
-            const uint64_t read = pairs->site_rows[(swap ? layers - 1 - layer : layer) * words + word];
+            const uint64_t read =
+                pairs->site_rows[(swap ? layers - 1 - layer : layer) * words + word];
             const uint64_t bits = swap ? called[word] & ~read : read;
             store_word(pairs, layer, word, site, bits);
             sum += __builtin_popcountll(bits);
@@ -130,9 +131,10 @@ static inline size_t list_terms(const spoor_pairs *pairs, size_t site, quantity 
 
 /* For each site from `first` up to `site`, the sum over units of one quantity at `site` times
  * another at that site, in row `slot` of `products`. */
-static inline __attribute__((always_inline)) const int32_t *
-multiply(const spoor_pairs *pairs, size_t first, size_t site, quantity here, quantity there,
-         size_t slot)
+static inline __attribute__((always_inline)) const int32_t *multiply(const spoor_pairs *pairs,
+                                                                     size_t first, size_t site,
+                                                                     quantity here, quantity there,
+                                                                     size_t slot)
 {
     const size_t num_terms = list_terms(pairs, site, here, there);
     const spoor_pairs_term *terms = pairs->terms;

@@ -10,8 +10,8 @@ static inline uint64_t one_of_each_pair(const uint64_t *row, size_t word, size_t
 {
     const uint64_t even = 0x5555555555555555U;
     const uint64_t upper = word + 1 < num_words ? row[word + 1] : 0;
-    return spoor_extract_bits(row[word] >> shift, even) |
-           spoor_extract_bits(upper >> shift, even) << 32;
+    return spoor_extract_bits(row[word] >> shift, even) | spoor_extract_bits(upper >> shift, even)
+                                                              << 32;
 }
 
 static inline void read_diploids(const spoor_units *units, const uint64_t *derived,

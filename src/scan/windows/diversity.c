@@ -129,7 +129,8 @@ typedef struct {
 static bool find_terms(const spoor_sample_size *sizes, const spoor_diversity *sums,
                        test_terms *terms_out)
 {
-    const uint64_t size = sums->sites == 0 ? 0 : (2 * sums->calls + sums->sites) / (2 * sums->sites);
+    const uint64_t size =
+        sums->sites == 0 ? 0 : (2 * sums->calls + sums->sites) / (2 * sums->sites);
     if (size < 4) {
         return false;
     }
@@ -181,11 +182,11 @@ void spoor_test_folded(const spoor_sample_size *sizes, const spoor_diversity *su
         standardise(&terms, a * r * (sums->theta_w - sums->theta_singletons), a * r * (a - r),
                     r * r * b + a * a * d - 2 * n * a * (a + 1) / ((n - 1) * (n - 1)));
     /* With the corrections of Simonsen, Churchill and Aquadro. */
-    values[SPOOR_STAT_FULI_FSTAR] = standardise(
-        &terms, sums->pi - sums->theta_singletons,
-        (4 * n * n + 19 * n + 3 - 12 * (n + 1) * terms.a_next) / (3 * n * (n - 1)),
-        (2 * n * n * n + 110 * n * n - 255 * n + 153) / (9 * n * n * (n - 1)) +
-            2 * (n - 1) * a / (n * n) - 8 * b / n);
+    values[SPOOR_STAT_FULI_FSTAR] =
+        standardise(&terms, sums->pi - sums->theta_singletons,
+                    (4 * n * n + 19 * n + 3 - 12 * (n + 1) * terms.a_next) / (3 * n * (n - 1)),
+                    (2 * n * n * n + 110 * n * n - 255 * n + 153) / (9 * n * n * (n - 1)) +
+                        2 * (n - 1) * a / (n * n) - 8 * b / n);
 }
 
 void spoor_test_unfolded(const spoor_sample_size *sizes, const spoor_diversity *sums,

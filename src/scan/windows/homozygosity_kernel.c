@@ -99,7 +99,7 @@ static spoor_homozygosity from_class_sizes(const uint64_t *sizes, size_t count)
     spoor_homozygosity result = {0};
     uint64_t top[3] = {0};
     uint64_t squares = 0;
-    for (size_t class = 0; class < count; class++) {
+    for (size_t class = 0; class < count; class ++) {
         uint64_t size = sizes[class];
         result.num_units += size;
         result.num_classes += size > 0;

@@ -36,7 +36,8 @@ static void select_statistics(spoor_selection *chosen, uint64_t members, unsigne
     }
 }
 
-static int select_item(spoor_selection *chosen, const char *item, unsigned supported, spoor_error *error)
+static int select_item(spoor_selection *chosen, const char *item, unsigned supported,
+                       spoor_error *error)
 {
     const int statistic = spoor_statistic_find(item);
     if (statistic >= 0) {
@@ -66,13 +67,12 @@ static int select_item(spoor_selection *chosen, const char *item, unsigned suppo
 }
 
 int spoor_selection_make(const spoor_strings *items, unsigned available, spoor_selection *chosen,
-                      spoor_error *error)
+                         spoor_error *error)
 {
     const unsigned supported = spoor_families_within(available);
     *chosen = (spoor_selection){0};
     select_statistics(chosen, STAT(CALLABLE) | STAT(SEGSITES), supported);
-    int status =
-        items->count == 0 ? select_item(chosen, "default", supported, error) : SPOOR_OK;
+    int status = items->count == 0 ? select_item(chosen, "default", supported, error) : SPOOR_OK;
     for (size_t item = 0; status == SPOOR_OK && item < items->count; item++) {
         status = select_item(chosen, items->items[item], supported, error);
     }
@@ -98,7 +98,7 @@ static const char *first_of_families(const spoor_selection *chosen, unsigned fam
 }
 
 int spoor_selection_admit(const spoor_selection *chosen, unsigned available, spoor_table *notes,
-                 spoor_error *error)
+                          spoor_error *error)
 {
     const unsigned on_phase = SPOOR_FAMILY_HAPLOTYPES | SPOOR_FAMILY_WALL;
     const unsigned lacking = chosen->families_named & ~spoor_families_within(available);

@@ -14,10 +14,12 @@ typedef struct {
 } spoor_selection;
 
 /* Sets bring only what `available`, a union of SPOOR_NEEDS_ flags, allows. */
-int spoor_selection_make(const spoor_strings *items, unsigned available, spoor_selection *chosen, spoor_error *error);
+int spoor_selection_make(const spoor_strings *items, unsigned available, spoor_selection *chosen,
+                         spoor_error *error);
 
 /* Its SPOOR_NEEDS_ flags, and SPOOR_SYMMETRIC if that holds. */
 unsigned spoor_selection_needs(const spoor_selection *chosen);
 
 /* An error if a named statistic lacks phase or polarity; a note of what `all` left out. */
-int spoor_selection_admit(const spoor_selection *chosen, unsigned available, spoor_table *notes, spoor_error *error);
+int spoor_selection_admit(const spoor_selection *chosen, unsigned available, spoor_table *notes,
+                          spoor_error *error);

@@ -60,7 +60,8 @@ static int check(const void *untyped, size_t num_panels, unsigned *needs, spoor_
 {
     const stats_settings *settings = untyped;
     spoor_selection chosen;
-    const int status = spoor_selection_make(&settings->stat, spoor_needs_met(num_panels, true, true, true), &chosen, error);
+    const int status = spoor_selection_make(
+        &settings->stat, spoor_needs_met(num_panels, true, true, true), &chosen, error);
     /* Phase and polarity are left to `prepare`, which can say what to use instead. */
     *needs |= spoor_selection_needs(&chosen) & ~(SPOOR_NEEDS_PHASE | SPOOR_NEEDS_POLARITY);
     return status != SPOOR_OK ? status : spoor_windows_check(&settings->windows, error);
@@ -73,7 +74,8 @@ static int prepare(const void *settings, const spoor_study *study, spoor_table *
     const unsigned available =
         spoor_needs_met(study->num_panels, study->has_genotypes, study->phased, study->polarised);
     int status = spoor_selection_make(&plan.settings->stat, available, &plan.chosen, error);
-    status = status == SPOOR_OK ? spoor_selection_admit(&plan.chosen, available, table, error) : status;
+    status =
+        status == SPOOR_OK ? spoor_selection_admit(&plan.chosen, available, table, error) : status;
     for (size_t column = 0; status == SPOOR_OK && column < plan.chosen.count; column++) {
         const spoor_statistic_entry *entry = &spoor_statistics[plan.chosen.order[column]];
         const spoor_column_type type = entry->is_count ? SPOOR_INTEGER : SPOOR_REAL;
@@ -116,9 +118,9 @@ static double observed_bases(const spoor_contig *contig, const spoor_window *win
         unseen += panel->counts[site].called < enough;
     }
     const double bases = (double) spoor_mask_bases(&contig->callable, window->start, window->end);
-    return unseen == 0 ? bases
-                       : bases * (1 - (double) unseen /
-                                          (double) (window->end_site - window->first_site));
+    return unseen == 0
+               ? bases
+               : bases * (1 - (double) unseen / (double) (window->end_site - window->first_site));
 }
 
 /* Windows of SNPs hold equal evidence whatever their length. */

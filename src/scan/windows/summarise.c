@@ -13,7 +13,9 @@ enum {
 
 unsigned spoor_families_supported(const spoor_contig *contig)
 {
-    return spoor_families_within(contig->holds | spoor_needs_met(contig->num_panels, false, contig->panels[0].phased, contig->polarised));
+    return spoor_families_within(
+        contig->holds |
+        spoor_needs_met(contig->num_panels, false, contig->panels[0].phased, contig->polarised));
 }
 
 static bool reserve_sizes(spoor_summariser *self, const spoor_contig *contig)
@@ -57,7 +59,8 @@ static void describe_contrasts(const spoor_sample_size *sizes, const spoor_conti
     if (families & SPOOR_FAMILY_HUDSON) {
         values[SPOOR_STAT_PI_1] = values[SPOOR_STAT_PI];
         if (panels[1].num_haplotypes >= 2) {
-            values[SPOOR_STAT_PI_2] = spoor_sum_folded(sizes, contig, &panels[1], window).pi / bases;
+            values[SPOOR_STAT_PI_2] =
+                spoor_sum_folded(sizes, contig, &panels[1], window).pi / bases;
         }
         values[SPOOR_STAT_DXY] = contrast.differences / bases;
         values[SPOOR_STAT_DA] =
@@ -130,8 +133,8 @@ static bool describe_congruence(spoor_summariser *self, const spoor_panel *panel
         }
         if (left.derived == right.derived || left.derived + right.derived == units.count) {
             uint64_t digests[2];
-            SPOOR_KERNEL(spoor_units_digest)(&units, self->sites + index, 2, splits + num_sites,
-                                             digests);
+            SPOOR_KERNEL(spoor_units_digest)
+            (&units, self->sites + index, 2, splits + num_sites, digests);
             splits[num_congruent] = digests[0];
             num_congruent += digests[0] == digests[1];
         }
@@ -226,7 +229,8 @@ int spoor_summarise_window(spoor_summariser *summariser, const spoor_contig *con
     if (families & SPOOR_FAMILY_WEIR_COCKERHAM) {
         values[SPOOR_STAT_FST_WC] = spoor_weir_cockerham_fst(&panels[0], &panels[1], window);
     }
-    if (families & FAMILIES_OF_BITS && !describe_bits(summariser, panels, window, families, values)) {
+    if (families & FAMILIES_OF_BITS &&
+        !describe_bits(summariser, panels, window, families, values)) {
         return spoor_no_memory(error);
     }
     return SPOOR_OK;
