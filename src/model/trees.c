@@ -1,0 +1,154 @@
+#include "model/trees.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define HAS_ROOM(trees, rows, count, capacity) \
+    ((trees)->count < SPOOR_MOST_TREE_ROWS &&  \
+     SPOOR_RESERVE((trees)->rows, (trees)->capacity, (trees)->count + 1))
+
+int32_t spoor_trees_add_node(spoor_trees *trees, double time)
+{
+    if (!HAS_ROOM(trees, nodes, num_nodes, node_capacity)) {
+        trees->failed = true;
+        return 0;
+    }
+    trees->nodes[trees->num_nodes] = (spoor_node){time, SPOOR_NONE, SPOOR_NONE};
+    return (int32_t) trees->num_nodes++;
+}
+
+int32_t spoor_trees_add_sample(spoor_trees *trees, double time, int32_t population,
+                               int32_t individual)
+{
+    const int32_t node = spoor_trees_add_node(trees, time);
+    if (trees->failed || !HAS_ROOM(trees, samples, num_samples, sample_capacity)) {
+        trees->failed = true;
+        return 0;
+    }
+    trees->nodes[node] = (spoor_node){time, population, individual};
+    trees->samples[trees->num_samples++] = node;
+    if (individual >= 0 && (size_t) individual >= trees->num_individuals) {
+        trees->num_individuals = (size_t) individual + 1;
+    }
+    return node;
+}
+
+int32_t spoor_trees_add_site(spoor_trees *trees, double position, char ancestral)
+{
+    if (!HAS_ROOM(trees, sites, num_sites, site_capacity)) {
+        trees->failed = true;
+        return 0;
+    }
+    trees->sites[trees->num_sites] = (spoor_tree_site){position, ancestral};
+    return (int32_t) trees->num_sites++;
+}
+
+void spoor_trees_add_edge(spoor_trees *trees, spoor_edge edge)
+{
+    if (HAS_ROOM(trees, edges, num_edges, edge_capacity)) {
+        trees->edges[trees->num_edges++] = edge;
+    } else {
+        trees->failed = true;
+    }
+}
+
+void spoor_trees_add_mutation(spoor_trees *trees, spoor_mutation mutation)
+{
+    if (HAS_ROOM(trees, mutations, num_mutations, mutation_capacity)) {
+        trees->mutations[trees->num_mutations++] = mutation;
+    } else {
+        trees->failed = true;
+    }
+}
+
+int spoor_trees_adopt_panels(spoor_trees *trees, const spoor_contig *contig, const int32_t *nodes,
+                             spoor_error *error)
+{
+    spoor_names_free(&trees->populations);
+    trees->populations = (spoor_names){0};
+    for (size_t node = 0; node < trees->num_nodes; node++) {
+        trees->nodes[node].population = SPOOR_NONE;
+    }
+    size_t count = 0;
+    for (size_t index = 0; index < contig->num_panels; index++) {
+        const spoor_panel *panel = &contig->panels[index];
+        const int64_t population =
+            panel->name == NULL ? SPOOR_NONE : spoor_names_add(&trees->populations, panel->name);
+        if ((panel->name != NULL && population < 0) ||
+            !SPOOR_RESERVE(trees->samples, trees->sample_capacity, count + panel->num_haplotypes)) {
+            return spoor_no_memory(error);
+        }
+        for (const size_t end = count + panel->num_haplotypes; count < end; count++) {
+            trees->samples[count] = nodes == NULL ? trees->samples[count] : nodes[count];
+            trees->nodes[trees->samples[count]].population = (int32_t) population;
+        }
+    }
+    trees->num_samples = count;
+    return SPOOR_OK;
+}
+
+const int32_t *spoor_trees_panel_samples(const spoor_trees *trees, const spoor_panel *panel)
+{
+    const int64_t population =
+        panel->name == NULL ? SPOOR_NONE : spoor_names_find(&trees->populations, panel->name);
+    for (size_t first = 0; first + panel->num_haplotypes <= trees->num_samples; first++) {
+        if (population < 0 || trees->nodes[trees->samples[first]].population == population) {
+            return trees->samples + first;
+        }
+    }
+    return NULL;
+}
+
+bool spoor_trees_are_draws(const spoor_trees *first, const spoor_trees *second)
+{
+    const char *first_name = first->contig_name == NULL ? "" : first->contig_name;
+    const char *second_name = second->contig_name == NULL ? "" : second->contig_name;
+    bool alike = first->num_samples == second->num_samples &&
+                 first->num_sites == second->num_sites && strcmp(first_name, second_name) == 0;
+    for (size_t site = 0; alike && site < first->num_sites; site++) {
+        alike = first->sites[site].position == second->sites[site].position;
+    }
+    return alike;
+}
+
+static void free_rows(spoor_trees *trees)
+{
+    free(trees->nodes);
+    free(trees->samples);
+    free(trees->edges);
+    free(trees->sites);
+    free(trees->mutations);
+    free(trees->insertion);
+    free(trees->removal);
+}
+
+static void free_names(spoor_trees *trees)
+{
+    spoor_names_free(&trees->populations);
+    spoor_arena_free(&trees->arena);
+}
+
+void spoor_trees_clear(spoor_trees *trees)
+{
+    while (trees->next_draw != NULL) {
+        spoor_trees *draw = trees->next_draw;
+        trees->next_draw = draw->next_draw;
+        free_rows(draw);
+        free_names(draw);
+        free(draw);
+    }
+    free_names(trees);
+    trees->populations = (spoor_names){0};
+    trees->contig_name = NULL;
+    trees->individual_names = NULL;
+    trees->num_nodes = trees->num_samples = trees->num_edges = 0;
+    trees->num_sites = trees->num_mutations = trees->num_individuals = 0;
+    trees->undated = trees->failed = false;
+}
+
+void spoor_trees_free(spoor_trees *trees)
+{
+    spoor_trees_clear(trees);
+    free_rows(trees);
+    *trees = (spoor_trees){0};
+}

@@ -1,0 +1,105 @@
+/* The genealogy of one contig, as tskit's tables. Start from {0}, set `length`, add rows in any
+ * order and call spoor_trees_finish.
+ *
+ * Coordinate x is the 1-based position x, as in the VCFs that tskit writes: a site at 225.0 has
+ * POS 225, and a tree on [left, right) holds positions left .. right - 1. The last tree also
+ * holds position `length`. Fractional sites are rounded, and those that round to 0 become 1. */
+#pragma once
+
+#include <math.h>
+
+#include "base/names.h"
+#include "model/contig.h"
+
+/* In place of the number of a node, edge, population or individual. */
+#define SPOOR_NONE (-1)
+
+/* Rows are numbered in 32 bits. */
+#define SPOOR_MOST_TREE_ROWS ((size_t) INT32_MAX - 1)
+
+typedef struct {
+    double time; /* In generations before the present. */
+    int32_t population;
+    int32_t individual;
+} spoor_node;
+
+typedef struct {
+    double left, right;
+    int32_t parent, child;
+} spoor_edge;
+
+/* A state is one character. Longer ones from a file become '0' if ancestral, then '1', '2' ... */
+typedef struct {
+    double position;
+    char ancestral;
+} spoor_tree_site;
+
+typedef struct {
+    double time; /* NaN if unknown. */
+    int32_t site;
+    int32_t node; /* The one below the mutation. */
+    char derived;
+} spoor_mutation;
+
+typedef struct spoor_trees {
+    double length;
+    const char *contig_name; /* NULL if unknown. */
+    bool undated;            /* Times are not in generations. */
+
+    spoor_node *nodes;
+    size_t num_nodes, node_capacity;
+    int32_t *samples; /* The sampled nodes, in the order of the haplotypes. */
+    size_t num_samples, sample_capacity;
+    spoor_edge *edges;
+    size_t num_edges, edge_capacity;
+    spoor_tree_site *sites;
+    size_t num_sites, site_capacity;
+    spoor_mutation *mutations;
+    size_t num_mutations, mutation_capacity;
+
+    spoor_names populations;
+    const char **individual_names; /* NULL, or by individual with NULL for the nameless. */
+    size_t num_individuals;
+
+    /* Edges in the order in which they enter and leave the tree, going right. */
+    int32_t *insertion, *removal;
+
+    /* Another draw for the same samples and sites, from malloc; freed with this one. */
+    struct spoor_trees *next_draw;
+
+    bool failed;       /* Memory ran out while adding rows. spoor_trees_finish reports it. */
+    spoor_arena arena; /* For the names above. */
+} spoor_trees;
+
+/* Each returns the number of the new row. */
+int32_t spoor_trees_add_node(spoor_trees *trees, double time);
+int32_t spoor_trees_add_sample(spoor_trees *trees, double time, int32_t population,
+                               int32_t individual);
+int32_t spoor_trees_add_site(spoor_trees *trees, double position, char ancestral);
+
+void spoor_trees_add_edge(spoor_trees *trees, spoor_edge edge);
+void spoor_trees_add_mutation(spoor_trees *trees, spoor_mutation mutation);
+
+/* Check every row, put edges, sites and mutations in tskit's order, and index the edges. Nodes
+ * keep their numbers. Mutations of one site on one branch stay in the order given. */
+int spoor_trees_finish(spoor_trees *trees, spoor_error *error);
+
+/* Make the haplotypes of the contig's panels the only samples, and the panels the populations.
+ * `nodes` has the node of each haplotype, panel after panel; NULL keeps the present samples. */
+int spoor_trees_adopt_panels(spoor_trees *trees, const spoor_contig *contig, const int32_t *nodes,
+                             spoor_error *error);
+
+/* The sample nodes of the population that a panel is named after, or all for a nameless one. */
+const int32_t *spoor_trees_panel_samples(const spoor_trees *trees, const spoor_panel *panel);
+
+/* Whether two genealogies have the same contig, samples and sites, as draws do. */
+bool spoor_trees_are_draws(const spoor_trees *first, const spoor_trees *second);
+
+/* Remove every row and later draw, keeping the memory of the rows. */
+void spoor_trees_clear(spoor_trees *trees);
+void spoor_trees_free(spoor_trees *trees);
+
+static inline int64_t spoor_trees_position(double coordinate)
+{
+    return coordinate < 1 ? 1 : (int64_t) rint(coordinate);
+}
