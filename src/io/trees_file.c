@@ -4,6 +4,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "io/output.h"
+
 enum {
     READ_SIZE = 1 << 20
 };
@@ -32,4 +34,13 @@ int spoor_trees_read(const char *path, spoor_trees *trees_out, spoor_error *erro
                         spoor_trees_decode(bytes.data, bytes.length, trees_out, error);
     spoor_text_free(&bytes);
     return failed ? spoor_fail_within(error, "%s", path) : SPOOR_OK;
+}
+
+int spoor_trees_write(const spoor_trees *trees, const char *path, spoor_error *error)
+{
+    spoor_text bytes = {0};
+    const bool failed = spoor_trees_encode(trees, &bytes, error) ||
+                        spoor_output_save(path, bytes.data, bytes.length, error);
+    spoor_text_free(&bytes);
+    return failed ? error->status : SPOOR_OK;
 }

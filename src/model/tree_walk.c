@@ -63,6 +63,7 @@ bool spoor_tree_walk_next(spoor_tree_walk *walk)
             break;
         }
         insert_edge(walk->links, edge);
+        walk->links[edge->child].edge = trees->insertion[walk->inserted];
     }
     return true;
 }

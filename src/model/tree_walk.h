@@ -5,6 +5,7 @@
 
 typedef struct {
     int32_t parent, first_child, next_sibling, previous_sibling; /* SPOOR_NONE for none. */
+    int32_t edge; /* The one to the parent, if there is a parent. */
 } spoor_tree_links;
 
 typedef struct {
