@@ -171,29 +171,43 @@ static bool describe_linkage(spoor_summariser *self, const spoor_panel *panel, s
     return true;
 }
 
-static bool describe_bits(spoor_summariser *self, const spoor_panel *panel,
-                          const spoor_window *window, unsigned families, double *values)
+/* List the segregating sites and, `with_gaps`, the others that have missing calls. */
+static size_t list_sites(spoor_summariser *self, const spoor_panel *panel,
+                         const spoor_window *window, bool with_gaps)
 {
-    if (!SPOOR_RESERVE(self->sites, self->site_capacity, window->end_site - window->first_site)) {
-        return false;
-    }
+    const uint32_t full = with_gaps ? panel->num_haplotypes : 0;
     size_t num_sites = 0;
     for (size_t site = window->first_site; site < window->end_site; site++) {
         self->sites[num_sites] = site;
-        num_sites += spoor_segregates(panel->counts[site]);
+        num_sites += spoor_segregates(panel->counts[site]) | (panel->counts[site].called < full);
     }
-    if (num_sites < 2) {
-        families &= ~(SPOOR_FAMILY_WALL | SPOOR_FAMILY_ZNS);
+    return num_sites;
+}
+
+static bool describe_bits(spoor_summariser *self, const spoor_panel *panel,
+                          const spoor_window *window, unsigned families, double *values)
+{
+    bool ok =
+        SPOOR_RESERVE(self->sites, self->site_capacity, window->end_site - window->first_site);
+    size_t num_sites = ok ? list_sites(self, panel, window, true) : 0;
+    if (ok && (families & SPOOR_FAMILY_HAPLOTYPES)) {
+        ok = describe_haplotypes(self, panel, num_sites, values);
     }
-    spoor_homozygosity genotypes;
-    return (!(families & SPOOR_FAMILY_HAPLOTYPES) ||
-            describe_haplotypes(self, panel, num_sites, values)) &&
-           (!(families & SPOOR_FAMILY_GENOTYPES) ||
-            describe_classes(self, spoor_individual_units(panel), num_sites, &genotypes,
-                             &values[SPOOR_STAT_G1])) &&
-           (!(families & SPOOR_FAMILY_WALL) ||
-            describe_congruence(self, panel, num_sites, values)) &&
-           (!(families & SPOOR_FAMILY_ZNS) || describe_linkage(self, panel, num_sites, values));
+    if (ok && (families & SPOOR_FAMILY_GENOTYPES)) {
+        spoor_homozygosity classes;
+        ok = describe_classes(self, spoor_individual_units(panel), num_sites, &classes,
+                              &values[SPOOR_STAT_G1]);
+    }
+    if (ok && panel->missing != NULL) {
+        num_sites = list_sites(self, panel, window, false);
+    }
+    if (ok && num_sites >= 2 && (families & SPOOR_FAMILY_WALL)) {
+        ok = describe_congruence(self, panel, num_sites, values);
+    }
+    if (ok && num_sites >= 2 && (families & SPOOR_FAMILY_ZNS)) {
+        ok = describe_linkage(self, panel, num_sites, values);
+    }
+    return ok;
 }
 
 int spoor_summarise_window(spoor_summariser *summariser, const spoor_contig *contig,

@@ -1,0 +1,250 @@
+/* The method `omega`: Kim and Nielsen's test for the LD that a completed sweep leaves. */
+#include <inttypes.h>
+#include <string.h>
+
+#include "base/numeric.h"
+#include "base/parallel.h"
+#include "model/grid.h"
+#include "model/method.h"
+#include "scan/linkage/omega_search.h"
+#include "scan/linkage/snps.h"
+
+enum {
+    USUAL_SPACING = 10000,
+    /* A batch measures its first reach of SNPs a second time, so it is many reaches long, unless
+     * the left flanks that it holds at once would be too many numbers. */
+    REACHES_PER_BATCH = 16,
+    MOST_HELD = 1 << 21,
+};
+
+typedef struct {
+    spoor_grid_settings grid;
+    int64_t min_window;
+    int64_t max_window;
+    int64_t min_snps;
+    int64_t balance;
+    int ld;
+    spoor_snp_settings snps;
+} omega_settings;
+
+static const char *const measures[] = {
+    [SPOOR_WEIGHTED_R2] = "r2", [SPOOR_ABSOLUTE_D] = "abs-d", NULL};
+
+static const spoor_option options[] = {
+    {"grid", SPOOR_OPTION_GROUP, offsetof(omega_settings, grid), .group = spoor_grid_options},
+    {"min-window", SPOOR_OPTION_INTEGER, offsetof(omega_settings, min_window), "BP", "1kb",
+     "Each flank holds every SNP within this distance", .low = 0, .high = 1e15},
+    {"max-window", SPOOR_OPTION_INTEGER, offsetof(omega_settings, max_window), "BP", "100kb",
+     "Each flank reaches at most this far", .low = 1, .high = 1e15},
+    {"min-snps", SPOOR_OPTION_INTEGER, offsetof(omega_settings, min_snps), "N", "5",
+     "Each flank holds at least this many SNPs", .low = 2, .high = 1e9},
+    {"balance", SPOOR_OPTION_INTEGER, offsetof(omega_settings, balance), "N", NULL,
+     "The flanks differ by at most this many SNPs", .low = 1, .high = 1e9},
+    {"ld", SPOOR_OPTION_CHOICE, offsetof(omega_settings, ld), "MEASURE", "r2",
+     "The measure of linkage", .choices = measures},
+    {"snps", SPOOR_OPTION_GROUP, offsetof(omega_settings, snps), .group = spoor_snp_options},
+    {0},
+};
+
+enum {
+    POS,
+    OMEGA,
+    START,
+    END
+};
+
+static const spoor_column columns[] = {
+    [POS] = {"pos", SPOOR_INTEGER, "The test position"},
+    [OMEGA] = {"omega", SPOOR_REAL, "Mean LD within the best two flanks, over that between them"},
+    [START] = {"start", SPOOR_INTEGER, "The first SNP of the left flank"},
+    [END] = {"end", SPOOR_INTEGER, "The last SNP of the right flank"},
+    {0},
+};
+
+static const spoor_signal signals[] = {{"omega", "Omega", SPOOR_HIGH, SPOOR_SWEEP}, {0}};
+
+static int check(const void *untyped, size_t num_panels, unsigned *needs, spoor_error *error)
+{
+    (void) num_panels;
+    (void) needs;
+    const omega_settings *settings = untyped;
+    if (settings->min_window > settings->max_window) {
+        return spoor_fail(error, SPOOR_ERR_USAGE,
+                          "--min-window (%" PRId64 ") exceeds --max-window (%" PRId64 ")",
+                          settings->min_window, settings->max_window);
+    }
+    return spoor_grid_check(&settings->grid, error);
+}
+
+typedef struct {
+    const omega_settings *settings;
+    spoor_snps snps;
+    spoor_units units;
+    double *positions;
+    size_t num_positions;
+    const spoor_omega_point **point_of; /* By position; NULL where it has no flanks. */
+    spoor_omega_point *points;          /* The distinct ones. */
+    size_t num_points;
+    spoor_omega_batch *batches;
+    size_t num_batches;
+    spoor_omega_scratch *scratch; /* By worker. */
+} contig_work;
+
+/* The first SNP of a run at or after a position, whose fraction is dropped. */
+static size_t seek(const spoor_snps *snps, spoor_snp_run run, double position)
+{
+    return run.first +
+           spoor_lower_bound(snps->position + run.first, run.end - run.first, (int64_t) position);
+}
+
+/* False if the run has too few SNPs within reach on either side. */
+static bool bound_flanks(const contig_work *self, spoor_snp_run run, double position,
+                         spoor_omega_point *point_out)
+{
+    const spoor_snps *snps = &self->snps;
+    const double near = (double) self->settings->min_window;
+    const double far = (double) self->settings->max_window;
+    const size_t fewest = (size_t) self->settings->min_snps;
+    const size_t after = seek(snps, run, position + 1);
+    const size_t far_left = seek(snps, run, position - far);
+    const size_t far_end = seek(snps, run, position + far + 1);
+    if (after < far_left + fewest || after + fewest > far_end) {
+        return false;
+    }
+    const size_t near_left = seek(snps, run, position - near);
+    const size_t near_end = seek(snps, run, position + near + 1);
+    *point_out = (spoor_omega_point){far_left, SPOOR_MIN(near_left, after - fewest), after - 1,
+                                     SPOOR_MAX(near_end, after + fewest) - 1, far_end - 1};
+    return true;
+}
+
+static void place_points(contig_work *self)
+{
+    const spoor_snps *snps = &self->snps;
+    size_t run = 0;
+    for (size_t index = 0; index < self->num_positions && snps->count > 0; index++) {
+        const double position = self->positions[index];
+        while (run + 1 < snps->num_runs &&
+               (double) snps->position[snps->runs[run + 1].first] <= position) {
+            run++;
+        }
+        spoor_omega_point *point = &self->points[self->num_points];
+        if (bound_flanks(self, snps->runs[run], position, point)) {
+            const bool repeated = self->num_points > 0 &&
+                                  memcmp(point, point - 1, offsetof(spoor_omega_point, omega)) == 0;
+            self->num_points += !repeated;
+            self->point_of[index] = &self->points[self->num_points - 1];
+        }
+    }
+}
+
+static void form_batches(contig_work *self)
+{
+    const omega_settings *settings = self->settings;
+    const spoor_omega_point *first = self->points;
+    const spoor_omega_point *oldest = first; /* The first still open at a point's centre. */
+    size_t reach = 0;
+    for (size_t index = 0; index < self->num_points; index++) {
+        spoor_omega_point *point = &self->points[index];
+        reach = SPOOR_MAX(reach, point->far_right - point->far_left + 1);
+        while (oldest->far_right < point->centre) {
+            oldest++;
+        }
+        if (index == 0 || point->far_left > point[-1].far_right ||
+            point->far_left - first->far_left > REACHES_PER_BATCH * reach ||
+            (size_t) (point - oldest) * reach / 2 > MOST_HELD) {
+            self->batches[self->num_batches++] =
+                (spoor_omega_batch){point, 0, self->snps.site, (spoor_linkage_measure) settings->ld,
+                                    settings->balance > 0 ? (size_t) settings->balance : SIZE_MAX};
+            first = oldest = point;
+            reach = point->far_right - point->far_left + 1;
+        }
+        self->batches[self->num_batches - 1].num_points++;
+    }
+}
+
+static int search_batch(void *context, size_t index, int worker, spoor_error *error)
+{
+    const contig_work *self = context;
+    return spoor_omega_search(&self->scratch[worker], &self->units, &self->batches[index], error);
+}
+
+static int search_all(contig_work *self, spoor_arena *arena, spoor_error *error)
+{
+    const int width = spoor_parallel_width();
+    self->point_of = SPOOR_NEW(arena, const spoor_omega_point *, self->num_positions);
+    self->points = SPOOR_NEW(arena, spoor_omega_point, self->num_positions);
+    self->batches = SPOOR_NEW(arena, spoor_omega_batch, self->num_positions);
+    self->scratch = SPOOR_NEW(arena, spoor_omega_scratch, width);
+    if (arena->failed) {
+        return spoor_no_memory(error);
+    }
+    place_points(self);
+    form_batches(self);
+    const int status = spoor_parallel_for(self->num_batches, search_batch, self, error);
+    for (int worker = 0; worker < width; worker++) {
+        spoor_omega_scratch_free(&self->scratch[worker]);
+    }
+    return status;
+}
+
+static int add_rows(const contig_work *self, spoor_table *rows, spoor_error *error)
+{
+    spoor_cell *row = spoor_table_add_rows(rows, self->num_positions);
+    if (row == NULL) {
+        return spoor_no_memory(error);
+    }
+    for (size_t index = 0; index < self->num_positions; index++, row += rows->num_columns) {
+        const spoor_omega_point *point = self->point_of[index];
+        row[POS].integer = llround(self->positions[index]);
+        if (point != NULL && !isnan(point->omega)) {
+            row[OMEGA].real = point->omega;
+            row[START].integer = self->snps.position[point->left];
+            row[END].integer = self->snps.position[point->right];
+        }
+    }
+    if (self->num_points == 0) {
+        spoor_table_note(rows, "omega has no score on contigs with too few SNPs within "
+                               "--max-window on both sides of each test position");
+    }
+    spoor_snps_explain(&self->snps, self->units.panel, "omega", rows);
+    return SPOOR_OK;
+}
+
+static int score(const void *plan, const spoor_contig *contig, spoor_table *rows,
+                 spoor_error *error)
+{
+    contig_work self = {.settings = plan, .units = spoor_finest_units(contig->panels)};
+    spoor_arena arena = {0};
+    int status = spoor_snps_choose(&self.settings->snps, contig, &arena, &self.snps, error);
+    if (status == SPOOR_OK && self.snps.count > 0) {
+        status = spoor_grid_lay(&self.settings->grid, contig->name, self.snps.position[0],
+                                self.snps.position[self.snps.count - 1], USUAL_SPACING, &arena,
+                                &self.positions, &self.num_positions, error);
+    }
+    status = status == SPOOR_OK ? search_all(&self, &arena, error) : status;
+    status = status == SPOOR_OK ? add_rows(&self, rows, error) : status;
+    spoor_arena_free(&arena);
+    return status;
+}
+
+const spoor_method spoor_omega_method = {
+    .name = "omega",
+    .summary = "Completed sweeps, from strong LD on each side and little across (as OmegaPlus)",
+    .description =
+        "At each test position (every 10 kb unless told), finds the left and right flanks that "
+        "maximise Kim and Nielsen's omega: the mean LD between SNPs of the same flank, over that "
+        "between SNPs of opposite flanks.\n\n"
+        "Each pair of SNPs is measured on the samples called at both. Unphased genotypes are "
+        "correlated as dosages. A flank stops at a hole in the callable sequence, and a position "
+        "with too few SNPs on either side is NA.",
+    .example = "spoor omega cohort.vcf.gz --spacing 5kb --min-window 10kb --max-window 200kb\n"
+               "spoor omega replicates.ms --length 1Mb --grid 200 --maf 0.05",
+    .options = options,
+    .settings_size = sizeof(omega_settings),
+    .columns = columns,
+    .signals = signals,
+    .needs = SPOOR_NEEDS_HAPLOTYPES,
+    .check = check,
+    .score = score,
+};
