@@ -1,0 +1,264 @@
+/* Extended haplotype homozygosity (Sabeti et al. 2002): the curves themselves, at chosen SNPs. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/numeric.h"
+#include "base/text.h"
+#include "scan/haplotype/curve.h"
+
+typedef struct {
+    spoor_haplotype_settings haplotypes;
+    spoor_strings sites;
+    int64_t window;
+} ehh_settings;
+
+enum {
+    POS,
+    CORE,
+    FREQ,
+    DISTANCE,
+    GENETIC_DISTANCE,
+    DERIVED_EHH,
+    ANCESTRAL_EHH,
+    WHOLE_EHH
+};
+
+/* POS or CHROM:POS. A contig's name may hold colons. */
+static bool parse_site(const char *site, size_t *name_length_out, int64_t *position_out)
+{
+    const char *colon = strrchr(site, ':');
+    *name_length_out = colon == NULL ? 0 : (size_t) (colon - site);
+    return spoor_parse_quantity(colon == NULL ? site : colon + 1, position_out);
+}
+
+/* The position that a --site names on a contig, or -1. */
+static int64_t position_on(const char *site, const char *contig)
+{
+    size_t length = 0;
+    int64_t position = -1;
+    parse_site(site, &length, &position);
+    const bool matches = strlen(contig) == length && strncmp(site, contig, length) == 0;
+    return length == 0 || matches ? position : -1;
+}
+
+static int check(const void *settings, size_t num_panels, unsigned *needs, spoor_error *error)
+{
+    (void) num_panels;
+    (void) needs;
+    const spoor_strings *sites = &((const ehh_settings *) settings)->sites;
+    if (sites->count == 0) {
+        return spoor_fail(error, SPOOR_ERR_USAGE, "ehh needs a core SNP: give --site CHROM:POS");
+    }
+    for (size_t index = 0; index < sites->count; index++) {
+        size_t length = 0;
+        int64_t position = 0;
+        if (!parse_site(sites->items[index], &length, &position)) {
+            return spoor_fail(error, SPOOR_ERR_USAGE, "--site takes POS or CHROM:POS, not '%s'",
+                              sites->items[index]);
+        }
+    }
+    return SPOOR_OK;
+}
+
+static int prepare(const void *settings, const spoor_study *study, spoor_table *columns,
+                   void **plan_out, spoor_error *error)
+{
+    ehh_settings *plan = malloc(sizeof(*plan));
+    if (plan == NULL) {
+        return spoor_no_memory(error);
+    }
+    *plan = *(const ehh_settings *) settings;
+    spoor_settle_phase(&plan->haplotypes, study, columns);
+    *plan_out = plan;
+    return SPOOR_OK;
+}
+
+/* One core's rows, which are those of steps first .. last. */
+typedef struct {
+    size_t first, core, last;
+    spoor_table *table;
+    size_t first_row;
+} stretch;
+
+/* Write one side of the curve of classes first .. last, out to step `limit` of the walk. */
+static void trace(const ehh_settings *settings, const spoor_walker *walker, int first, int last,
+                  int32_t limit, const stretch *rows, int column)
+{
+    const int32_t size = spoor_walker_count(walker, first, last);
+    const spoor_homozygosity scale = spoor_homozygosity_among(size, &settings->haplotypes);
+    const spoor_splits *splits = spoor_walker_splits(walker, first, last, limit);
+    int64_t pairs = spoor_pairs_among(size);
+    size_t split = 0;
+    for (int32_t step = walker->core; size >= 2 && step >= limit; step--) {
+        for (; splits->step[split] == step; split++) {
+            pairs -= (int64_t) splits->left[split] * splits->right[split];
+        }
+        const size_t row = rows->first_row + spoor_walker_turn(walker, (size_t) step) - rows->first;
+        spoor_table_row(rows->table, row)[column].real =
+            (double) pairs * scale.per_pair + scale.least;
+    }
+}
+
+static void trace_side(const ehh_settings *settings, spoor_walker *walker, bool backward,
+                       const stretch *rows)
+{
+    const spoor_sequences *sequences = walker->sequences;
+    const int32_t limit = (int32_t) (backward ? sequences->num_steps - 1 - rows->last : rows->first);
+    spoor_walker_start(walker, backward, limit);
+    while ((size_t) walker->core != spoor_walker_turn(walker, rows->core)) {
+        spoor_walker_advance(walker, limit);
+    }
+    const bool flipped = spoor_is_flipped(sequences->contig, sequences->site[rows->core]);
+    trace(settings, walker, SPOOR_DERIVED, SPOOR_DERIVED, limit, rows,
+          flipped ? ANCESTRAL_EHH : DERIVED_EHH);
+    trace(settings, walker, SPOOR_ANCESTRAL, SPOOR_ANCESTRAL, limit, rows,
+          flipped ? DERIVED_EHH : ANCESTRAL_EHH);
+    trace(settings, walker, SPOOR_ANCESTRAL, SPOOR_DERIVED, limit, rows, WHOLE_EHH);
+}
+
+SPOOR_DEFINE_LOWER_BOUND(step_from_site, uint32_t)
+
+/* The first step at or after a position. */
+static size_t step_at(const spoor_sequences *sequences, int64_t position)
+{
+    const spoor_contig *contig = sequences->contig;
+    const size_t site = spoor_lower_bound(contig->position, contig->num_sites, position);
+    return step_from_site(sequences->site, sequences->num_steps, (uint32_t) site);
+}
+
+static int add_core(const ehh_settings *settings, spoor_walker *walker, int64_t position,
+                    spoor_table *table, spoor_error *error)
+{
+    const spoor_sequences *sequences = walker->sequences;
+    const spoor_contig *contig = sequences->contig;
+    const size_t core = step_at(sequences, position);
+    if (core == sequences->num_steps || contig->position[sequences->site[core]] != position) {
+        return SPOOR_OK;
+    }
+    const int64_t window = SPOOR_MIN(settings->window, contig->end);
+    const stretch rows = {step_at(sequences, position - window), core,
+                          step_at(sequences, position + window + 1) - 1, table, table->num_rows};
+    spoor_cell *row = spoor_table_add_rows(table, rows.last - rows.first + 1);
+    if (row == NULL) {
+        return spoor_no_memory(error);
+    }
+    const size_t core_site = sequences->site[core];
+    for (size_t step = rows.first; step <= rows.last; step++, row += table->num_columns) {
+        const size_t site = sequences->site[step];
+        row[POS].integer = contig->position[site];
+        row[CORE].integer = position;
+        row[FREQ].real = spoor_core_frequency(contig, 0, core_site);
+        row[DISTANCE].integer = contig->position[site] - position;
+        row[GENETIC_DISTANCE].real = 100 * (contig->genetic[site] - contig->genetic[core_site]);
+    }
+    if (!(contig->flags[core_site] & SPOOR_SITE_POLARISED)) {
+        spoor_table_note(table, "at a core with no ancestral allele, ehh1 is the minor allele's");
+    }
+    trace_side(settings, walker, false, &rows);
+    trace_side(settings, walker, true, &rows);
+    return SPOOR_OK;
+}
+
+static int add_cores(const ehh_settings *settings, const spoor_sequences *sequences,
+                     spoor_arena *arena, spoor_table *rows, spoor_error *error)
+{
+    const char *name = sequences->contig->name;
+    spoor_walker walker;
+    spoor_walker_init(&walker, sequences, arena);
+    int status = arena->failed ? spoor_no_memory(error) : SPOOR_OK;
+    for (size_t index = 0; status == SPOOR_OK && index < settings->sites.count; index++) {
+        const int64_t position = position_on(settings->sites.items[index], name);
+        if (position >= 0 && !spoor_sequences_are_comparable(sequences)) {
+            return spoor_fail(error, SPOOR_ERR_UNSUITED, "%s is not phased; give --unphased", name);
+        }
+        status = add_core(settings, &walker, position, rows, error);
+    }
+    return status;
+}
+
+static int score(const void *plan, const spoor_contig *contig, spoor_table *rows,
+                 spoor_error *error)
+{
+    const ehh_settings *settings = plan;
+    spoor_arena arena = {0};
+    spoor_sequences sequences;
+    int status =
+        spoor_sequences_choose(&settings->haplotypes, contig, 1, &arena, &sequences, error);
+    if (status == SPOOR_OK) {
+        status = add_cores(settings, &sequences, &arena, rows, error);
+    }
+    if (status == SPOOR_OK && rows->num_rows > 0) {
+        spoor_sequences_note(&sequences, rows);
+    }
+    spoor_arena_free(&arena);
+    return status;
+}
+
+static bool was_traced(const char *site, const spoor_table *rows)
+{
+    const int chrom = spoor_table_find(rows, "chrom");
+    for (size_t index = 0; index < rows->num_rows; index++) {
+        const spoor_cell *row = spoor_table_row(rows, index);
+        if (row[DISTANCE].integer == 0 &&
+            position_on(site, chrom < 0 ? "" : row[chrom].text) == row[CORE].integer) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static int finish(const void *plan, spoor_table *rows, spoor_error *error)
+{
+    const spoor_strings *sites = &((const ehh_settings *) plan)->sites;
+    for (size_t index = 0; index < sites->count; index++) {
+        if (!was_traced(sites->items[index], rows)) {
+            spoor_fail(error, SPOOR_ERR_UNSUITED,
+                       "--site %s: no SNP segregates there in this population",
+                       sites->items[index]);
+            if (rows->num_rows == 0) {
+                return SPOOR_ERR_UNSUITED;
+            }
+            spoor_table_note(rows, "%s", error->message);
+        }
+    }
+    return SPOOR_OK;
+}
+
+const spoor_method spoor_ehh_method = {
+    .name = "ehh",
+    .summary = "Extended haplotype homozygosity around chosen SNPs",
+    .description =
+        "The chance that two haplotypes are the same all the way from a core SNP to each SNP "
+        "nearby, among the carriers of either core allele and in the whole sample. Plot it to see "
+        "a sweep that ihs has found. Unphased data give the curves of the two homozygotes.",
+    .example = "spoor ehh cohort.vcf.gz --site 2:136608646 --ehh-win 500kb",
+    .options =
+        (const spoor_option[]){
+            {"site", SPOOR_OPTION_LIST, offsetof(ehh_settings, sites), "CHROM:POS",
+             .help = "The core SNPs; a bare POS is sought on every contig"},
+            {"ehh-win", SPOOR_OPTION_INTEGER, offsetof(ehh_settings, window), "BP", "100000",
+             "Follow the curves this far to each side", .low = 1, .high = INFINITY},
+            {"sequences", SPOOR_OPTION_GROUP, offsetof(ehh_settings, haplotypes),
+             .group = spoor_sequence_options},
+            {NULL},
+        },
+    .settings_size = sizeof(ehh_settings),
+    .columns =
+        (const spoor_column[]){
+            {"pos", SPOOR_INTEGER, "A SNP near the core"},
+            {"core", SPOOR_INTEGER, "The core SNP"},
+            {"freq", SPOOR_REAL, "Frequency of the core's derived allele, or else its minor one"},
+            {"distance", SPOOR_INTEGER, "From the core, in bp; negative to its left"},
+            {"cm", SPOOR_REAL, "The same in cM"},
+            {"ehh1", SPOOR_REAL, "Homozygosity among that allele's carriers"},
+            {"ehh0", SPOOR_REAL, "Among the other allele's"},
+            {"ehh", SPOOR_REAL, "In the whole sample"},
+            {NULL},
+        },
+    .needs = SPOOR_NEEDS_HAPLOTYPES,
+    .check = check,
+    .prepare = prepare,
+    .score = score,
+    .finish = finish,
+    .release = free,
+};

@@ -1,0 +1,97 @@
+#include <string.h>
+
+#include "base/numeric.h"
+#include "scan/haplotype/fill.h"
+
+/* A difference counts as this many calls that the donor lacks. */
+enum {
+    DIFFERENCE_COST = 8
+};
+
+/* Copy the window's rows of a matrix, and turn them into a word for each haplotype. */
+static void load_window(const spoor_filler *self, const uint64_t *matrix)
+{
+    const spoor_panel *panel = self->cohort->panel;
+    const size_t words = panel->words_per_site;
+    memset(self->rows, 0, SPOOR_FILL_WINDOW * words * sizeof(uint64_t));
+    for (size_t row = 0; row < SPOOR_FILL_WINDOW; row++) {
+        const size_t step = self->block * SPOOR_FILL_BLOCK + row - SPOOR_FILL_MARGIN;
+        if (step < self->sequences->num_steps) {
+            memcpy(self->rows + row * words, matrix + self->sequences->site[step] * words,
+                   words * sizeof(uint64_t));
+        }
+    }
+    SPOOR_KERNEL(spoor_transpose_bits)
+    (self->rows, SPOOR_FILL_WINDOW, panel->num_haplotypes, self->columns);
+}
+
+static void load_sequences(const spoor_filler *self)
+{
+    const spoor_cohort *cohort = self->cohort;
+    const bool paired = self->sequences->unphased;
+    load_window(self, cohort->panel->missing);
+    for (size_t member = 0; member < cohort->size; member++) {
+        const uint64_t *columns = self->columns + cohort->slots[member];
+        self->absent[member] = columns[0] | columns[paired];
+    }
+    load_window(self, cohort->panel->derived);
+    for (size_t member = 0; member < cohort->size; member++) {
+        const uint64_t *columns = self->columns + cohort->slots[member];
+        self->any[member] = columns[0] | columns[paired];
+        self->both[member] = columns[0] & columns[paired];
+    }
+}
+
+static void put_bit(uint64_t *row, size_t index, bool value)
+{
+    spoor_clear_bit(row, index);
+    row[index / 64] |= (uint64_t) value << index % 64;
+}
+
+static void fill_sequence(const spoor_filler *self, size_t member, uint64_t wanted)
+{
+    const size_t count = SPOOR_MIN(self->cohort->size, SPOOR_FILL_DONORS);
+    const size_t first =
+        SPOOR_MIN(member - SPOOR_MIN(member, count / 2), self->cohort->size - count);
+    const uint64_t *any = self->any + first;
+    const uint64_t *both = self->both + first;
+    const uint64_t *absent = self->absent + first;
+    const size_t own = member - first;
+
+    /* Ties go to the next in a circle, so that no one sequence is copied by all. */
+    uint32_t keys[SPOOR_FILL_DONORS];
+    uint32_t lacking[SPOOR_FILL_DONORS];
+    for (size_t donor = 0; donor < count; donor++) {
+        const uint64_t shared = ~(absent[own] | absent[donor]);
+        const uint64_t differ = ((any[own] ^ any[donor]) | (both[own] ^ both[donor])) & shared;
+        const uint64_t cost = DIFFERENCE_COST * (uint64_t) __builtin_popcountll(differ) +
+                              (uint64_t) __builtin_popcountll(~shared);
+        keys[donor] = (uint32_t) (cost * SPOOR_FILL_DONORS + (donor - own) % SPOOR_FILL_DONORS);
+        lacking[donor] = (uint32_t) (absent[donor] >> SPOOR_FILL_MARGIN);
+    }
+    const size_t slot = (size_t) self->cohort->slots[member];
+    for (; wanted != 0; wanted &= wanted - 1) {
+        const int row = __builtin_ctzll(wanted);
+        uint32_t best = UINT32_MAX;
+        for (size_t donor = 0; donor < count; donor++) {
+            const uint32_t key = keys[donor] | -(lacking[donor] >> (row - SPOOR_FILL_MARGIN) & 1);
+            best = SPOOR_MIN(best, key);
+        }
+        const size_t donor = best == UINT32_MAX ? own : (own + best) % SPOOR_FILL_DONORS;
+        uint64_t *bits = self->rows + (size_t) row * self->cohort->panel->words_per_site;
+        put_bit(bits, slot, any[donor] >> row & 1);
+        put_bit(bits, slot + self->sequences->unphased, both[donor] >> row & 1);
+    }
+}
+
+void SPOOR_DEFINE_KERNEL(spoor_fill_block)(spoor_filler *filler, size_t block)
+{
+    filler->block = block;
+    load_sequences(filler);
+    const uint64_t middle = (((uint64_t) 1 << SPOOR_FILL_BLOCK) - 1) << SPOOR_FILL_MARGIN;
+    for (size_t member = 0; member < filler->cohort->size; member++) {
+        if (filler->absent[member] & middle) {
+            fill_sequence(filler, member, filler->absent[member] & middle);
+        }
+    }
+}

@@ -1,0 +1,189 @@
+#include "scan/haplotype/statistic.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/numeric.h"
+#include "base/text.h"
+#include "model/standardise.h"
+#include "scan/haplotype/sides.h"
+
+static const struct {
+    const char *name;
+    const char *explanation;
+} reasons[SPOOR_FATES] = {
+    [SPOOR_FLAT] = {"flat", "have no area under a curve, as where the map is flat"},
+    [SPOOR_AT_EDGE] = {"edge", "have a curve that runs off the end of the data (--trunc-ok scores "
+                               "them)"},
+    [SPOOR_AT_GAP] = {"gap", "have a curve that meets a long gap (--max-gap 0 scores them)"},
+    [SPOOR_LACKS_GENOTYPES] = {"genotypes", "have too few homozygotes"},
+    [SPOOR_LACKS_ANCESTRAL] = {"ancestral", "have no ancestral allele (--ancestral none scores "
+                                            "minor against major throughout)"},
+    [SPOOR_LACKS_PHASE] = {"phase", "lie on contigs that are not phased as the first ones are "
+                                    "(--unphased scores all alike)"},
+};
+
+int spoor_statistic_prepare(const spoor_statistic *statistic, const void *settings,
+                            const spoor_study *study, spoor_table *columns, void **plan_out,
+                            spoor_error *error)
+{
+    spoor_statistic_plan *plan = malloc(sizeof(*plan));
+    if (plan == NULL) {
+        return spoor_no_memory(error);
+    }
+    plan->statistic = statistic;
+    plan->settings = *(const spoor_haplotype_settings *) settings;
+    spoor_settle_phase(&plan->settings, study, columns);
+    plan->form = plan->settings.unphased ? &statistic->unphased : &statistic->phased;
+    if (statistic->contrasts_alleles && !study->polarised) {
+        spoor_table_note(columns,
+                         "with no ancestral alleles (see --ancestral), %s sets the minor allele "
+                         "against the major: read its size, not its sign",
+                         statistic->method->name);
+    }
+    *plan_out = plan;
+    return SPOOR_OK;
+}
+
+static bool is_core(const spoor_statistic_plan *plan, const spoor_contig *contig, size_t site)
+{
+    const spoor_count count = contig->panels[0].counts[site];
+    const uint32_t minor = SPOOR_MIN(count.derived, count.called - count.derived);
+    const bool needs_pairs = plan->statistic->contrasts_alleles && !plan->settings.unphased;
+    return (double) minor / count.called >= plan->settings.maf && (minor >= 2 || !needs_pairs);
+}
+
+/* Give each step its number among the cores, or -1, and return their count. */
+static size_t number_cores(const spoor_statistic_plan *plan, const spoor_sequences *sequences,
+                           int32_t *core_at)
+{
+    int32_t num_cores = 0;
+    int64_t to_skip = 0;
+    for (size_t step = 0; step < sequences->num_steps; step++) {
+        core_at[step] = -1;
+        if (is_core(plan, sequences->contig, sequences->site[step]) && to_skip-- == 0) {
+            core_at[step] = num_cores++;
+            to_skip = plan->settings.thin - 1;
+        }
+    }
+    return (size_t) num_cores;
+}
+
+/* Fill the cells after the frequencies, unless the core has a reason to be NA. */
+static spoor_core_fate report_core(const spoor_statistic_plan *plan, const spoor_contig *contig,
+                                   size_t site, const spoor_sides sides[2], size_t core,
+                                   spoor_cell *cells)
+{
+    if (plan->statistic->contrasts_alleles && contig->polarised &&
+        !(contig->flags[site] & SPOOR_SITE_POLARISED)) {
+        return SPOOR_LACKS_ANCESTRAL;
+    }
+    spoor_core_fate fate = SPOOR_MAX(sides[0].fates[core], sides[1].fates[core]);
+    const double *left = sides[0].areas + core * plan->form->num_areas;
+    const double *right = sides[1].areas + core * plan->form->num_areas;
+    for (size_t area = 0; fate == SPOOR_SCORED && area < plan->form->num_areas; area++) {
+        fate = left[area] + right[area] > 0 ? SPOOR_SCORED : SPOOR_FLAT;
+    }
+    if (fate == SPOOR_SCORED) {
+        plan->form->report(&(spoor_core_areas){left, right, spoor_is_flipped(contig, site)},
+                           &plan->settings, cells);
+    }
+    return fate;
+}
+
+static int score_sequences(const spoor_statistic_plan *plan, const spoor_sequences *sequences,
+                           spoor_arena *arena, spoor_table *rows, spoor_error *error)
+{
+    const spoor_contig *contig = sequences->contig;
+    int32_t *core_at = SPOOR_NEW(arena, int32_t, sequences->num_steps);
+    if (core_at == NULL) {
+        return spoor_no_memory(error);
+    }
+    const size_t num_cores = number_cores(plan, sequences, core_at);
+    const bool comparable = spoor_sequences_are_comparable(sequences);
+    spoor_sides sides[2];
+    if (comparable && num_cores > 0) {
+        const int status =
+            spoor_measure_sides(plan, sequences, core_at, num_cores, arena, sides, error);
+        if (status != SPOOR_OK) {
+            return status;
+        }
+    }
+    spoor_cell *row = spoor_table_add_rows(rows, num_cores);
+    if (row == NULL) {
+        return spoor_no_memory(error);
+    }
+    const int reason = spoor_table_find(rows, "reason");
+    for (size_t step = 0; step < sequences->num_steps; step++) {
+        if (core_at[step] < 0) {
+            continue;
+        }
+        const size_t site = sequences->site[step];
+        spoor_cell *cell = row;
+        (cell++)->integer = contig->position[site];
+        for (size_t panel = 0; panel < sequences->num_cohorts; panel++) {
+            (cell++)->real = spoor_core_frequency(contig, panel, site);
+        }
+        const spoor_core_fate fate =
+            comparable ? report_core(plan, contig, site, sides, (size_t) core_at[step], cell)
+                       : SPOOR_LACKS_PHASE;
+        row[reason].text = reasons[fate].name;
+        row += rows->num_columns;
+    }
+    return SPOOR_OK;
+}
+
+int spoor_statistic_score(const void *plan, const spoor_contig *contig, spoor_table *rows,
+                          spoor_error *error)
+{
+    const spoor_statistic_plan *self = plan;
+    spoor_arena arena = {0};
+    spoor_sequences sequences;
+    int status = spoor_sequences_choose(&self->settings, contig, self->statistic->num_panels,
+                                        &arena, &sequences, error);
+    if (status == SPOOR_OK) {
+        spoor_sequences_note(&sequences, rows);
+        status = score_sequences(self, &sequences, &arena, rows, error);
+    }
+    spoor_arena_free(&arena);
+    return status;
+}
+
+static void note_reasons(const char *method, spoor_table *rows)
+{
+    const int column = spoor_table_find(rows, "reason");
+    size_t counts[SPOOR_FATES] = {0};
+    for (size_t row = 0; row < rows->num_rows; row++) {
+        const char *reason = spoor_table_row(rows, row)[column].text;
+        for (int fate = SPOOR_FLAT; reason != NULL && fate < SPOOR_FATES; fate++) {
+            counts[fate] += strcmp(reason, reasons[fate].name) == 0;
+        }
+    }
+    spoor_text list = {0};
+    for (int fate = SPOOR_FLAT; fate < SPOOR_FATES; fate++) {
+        if (counts[fate] > 0) {
+            spoor_text_printf(&list, "%s %zu %s", list.length > 0 ? ";" : "", counts[fate],
+                              reasons[fate].explanation);
+        }
+    }
+    if (list.length > 0) {
+        spoor_table_note(rows, "%s is NA at some of its %zu cores:%s", method, rows->num_rows,
+                         spoor_text_string(&list));
+    } else if (rows->num_rows == 0) {
+        spoor_table_note(rows, "%s found no SNP to score: it takes two sequences in a population, "
+                               "and SNPs that are common and called enough", method);
+    }
+    spoor_text_free(&list);
+}
+
+int spoor_statistic_finish(const void *plan, spoor_table *rows, spoor_error *error)
+{
+    const spoor_statistic_plan *self = plan;
+    const spoor_method *method = self->statistic->method;
+    note_reasons(method->name, rows);
+    if (self->settings.bins == 0) {
+        return SPOOR_OK;
+    }
+    return spoor_standardise_in(&method->standardisation, (size_t) self->settings.bins,
+                                SPOOR_LEAST_BIN_SIZE, rows, error);
+}
