@@ -2,7 +2,7 @@
 find_package(PkgConfig REQUIRED)
 find_package(OpenMP REQUIRED)
 pkg_check_modules(PACKAGES REQUIRED IMPORTED_TARGET
-  htslib libdeflate openblas yaml-0.1 jansson cairo)
+  htslib libdeflate zlib openblas yaml-0.1 jansson cairo)
 
 add_library(spoor_dependencies INTERFACE)
 target_link_libraries(spoor_dependencies INTERFACE PkgConfig::PACKAGES OpenMP::OpenMP_C m)

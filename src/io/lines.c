@@ -1,84 +1,56 @@
 #include "io/lines.h"
 
-#include <errno.h>
+#include <ctype.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include <htslib/bgzf.h>
-
 #include "base/memory.h"
 #include "base/text.h"
 
 enum {
-    READ_SIZE = 1 << 16,
     LONGEST_LINE = 1 << 30
 };
 
 int spoor_lines_open(spoor_lines *lines, const char *path, spoor_error *error)
 {
-    *lines = (spoor_lines){.path = path, .file = bgzf_open(path, "r")};
-    if (lines->file == NULL) {
-        lines->status = spoor_fail(error, SPOOR_ERR_IO, "%s: %s", path, strerror(errno));
-    }
+    *lines = (spoor_lines){0};
+    lines->status = spoor_stream_open(&lines->own_stream, path, false, error);
+    lines->path = lines->own_stream.name;
     return lines->status;
 }
 
-static int refill(spoor_lines *lines, spoor_error *error)
+spoor_lines spoor_lines_of(spoor_stream *stream)
 {
-    if (lines->next > 0) {
-        lines->filled -= lines->next;
-        memmove(lines->buffer, lines->buffer + lines->next, lines->filled);
-        lines->next = 0;
-    }
-    if (lines->filled > LONGEST_LINE) {
-        return spoor_lines_fail(lines, error, "the next line is over 1 GB long");
-    }
-    if (!SPOOR_RESERVE(lines->buffer, lines->buffer_capacity, lines->filled + READ_SIZE + 1)) {
-        return spoor_no_memory(error);
-    }
-    char *fresh = lines->buffer + lines->filled;
-    const ssize_t got = bgzf_read(lines->file, fresh, READ_SIZE);
-    if (got < 0) {
-        return spoor_fail(error, SPOOR_ERR_DATA, "%s: truncated or damaged after line %zu",
-                          lines->path, lines->number);
-    }
-    if (memchr(fresh, '\0', (size_t) got) != NULL) {
-        return spoor_fail(error, SPOOR_ERR_DATA, "%s: binary or UTF-16; save it as UTF-8 text",
-                          lines->path);
-    }
-    lines->filled += (size_t) got;
-    lines->buffer[lines->filled] = '\0';
-    lines->exhausted = got == 0;
-    return SPOOR_OK;
+    return (spoor_lines){.path = stream->name, .borrowed_stream = stream};
 }
 
 bool spoor_lines_next(spoor_lines *lines, spoor_error *error)
 {
+    spoor_stream *stream = lines->borrowed_stream ? lines->borrowed_stream : &lines->own_stream;
     size_t length = 0;
-    for (; lines->status == SPOOR_OK; lines->status = refill(lines, error)) {
-        if (lines->buffer == NULL) {
-            continue;
-        }
-        char *line = lines->buffer + lines->next;
-        const size_t available = lines->filled - lines->next;
+    while (lines->status == SPOOR_OK && (stream->size > 0 || !stream->ended)) {
+        char *line = stream->data;
         length += strcspn(line + length, "\r\n");
-        /* One byte past the line's end tells CR from CRLF. */
-        if (length + 1 >= available && !lines->exhausted) {
-            continue;
+        if (length < stream->size && line[length] == '\0') {
+            lines->status = spoor_fail(error, SPOOR_ERR_DATA,
+                                       "%s: binary or UTF-16; save it as UTF-8 text", lines->path);
+        } else if (length > LONGEST_LINE) {
+            lines->status = spoor_lines_fail(lines, error, "the next line is over 1 GB long");
+        } else if (length + 1 >= stream->size && !stream->ended) {
+            /* One byte past the line's end tells CR from CRLF. */
+            lines->status = spoor_stream_extend(stream, error);
+        } else {
+            const bool crlf = line[length] == '\r' && line[length + 1] == '\n';
+            spoor_stream_consume(stream, length + (length < stream->size) + crlf);
+            line[length] = '\0';
+            lines->line = line;
+            lines->length = length;
+            lines->num_fields = 0;
+            lines->number++;
+            return true;
         }
-        if (available == 0) {
-            return false;
-        }
-        lines->next += length + (length < available);
-        lines->next += line[length] == '\r' && line[length + 1] == '\n';
-        line[length] = '\0';
-        const size_t mark = lines->number++ == 0 && strncmp(line, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0;
-        lines->line = line + mark;
-        lines->length = length - mark;
-        lines->num_fields = 0;
-        return true;
     }
     return false;
 }
@@ -109,19 +81,39 @@ static char *cut_field(char **rest, char separator)
     return field + quoted;
 }
 
+static size_t count_runs(const char *text, char letter)
+{
+    size_t count = 0;
+    for (; *text != '\0'; text++) {
+        count += text[0] == letter && text[1] != letter && text[1] != '\0';
+    }
+    return count;
+}
+
+static char choose_separator(const char *line)
+{
+    if (strchr(line, '\t') != NULL) {
+        return '\t';
+    }
+    line += strspn(line, " ");
+    const char mark = strchr(line, ';') != NULL ? ';' : ',';
+    const char *first = strchr(line, mark);
+    /* In "1 rs1;rs2 0.5 100" the semicolon belongs to a name. */
+    const bool spaced = first == NULL || (memchr(line, ' ', (size_t) (first - line)) != NULL &&
+                                          count_runs(line, ' ') > count_runs(line, mark) + 1);
+    return spaced ? ' ' : mark;
+}
+
 int spoor_lines_split(spoor_lines *lines, spoor_error *error)
 {
-    const char *separator = "\t;, ";
-    while (*separator != ' ' && strchr(lines->line, *separator) == NULL) {
-        separator++;
-    }
+    const char separator = choose_separator(lines->line);
     size_t count = 0;
     lines->num_fields = 0;
     for (char *rest = lines->line; rest != NULL;) {
         if (!SPOOR_RESERVE(lines->fields, lines->field_capacity, count + 1)) {
             return spoor_no_memory(error);
         }
-        lines->fields[count] = cut_field(&rest, *separator);
+        lines->fields[count] = cut_field(&rest, separator);
         if (lines->fields[count++][0] != '\0') {
             lines->num_fields = count;
         }
@@ -175,12 +167,20 @@ bool spoor_lines_is_heading(const spoor_lines *lines)
     return true;
 }
 
+void spoor_lines_keyword(const char *name, char *word_out, size_t size)
+{
+    for (; *name != '\0' && size > 1; name++) {
+        if (isalnum((unsigned char) *name)) {
+            *word_out++ = (char) tolower((unsigned char) *name);
+            size--;
+        }
+    }
+    *word_out = '\0';
+}
+
 void spoor_lines_close(spoor_lines *lines)
 {
-    if (lines->file != NULL) {
-        bgzf_close(lines->file);
-    }
-    free(lines->buffer);
+    spoor_stream_close(&lines->own_stream);
     free(lines->fields);
     *lines = (spoor_lines){0};
 }

@@ -6,7 +6,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#include "base/error.h"
+#include "io/stream.h"
 
 typedef struct {
     const char *path;
@@ -17,15 +17,16 @@ typedef struct {
     size_t num_fields;
     int status; /* Why reading stopped; SPOOR_OK at the end of the file. */
 
-    struct BGZF *file;
-    char *buffer;
-    size_t buffer_capacity, field_capacity;
-    size_t next, filled;
-    bool exhausted;
+    spoor_stream own_stream;
+    spoor_stream *borrowed_stream;
+    size_t field_capacity;
 } spoor_lines;
 
 /* "-" is standard input. Borrows `path`. Close it even if this fails. */
 int spoor_lines_open(spoor_lines *lines, const char *path, spoor_error *error);
+
+/* Read on from a stream that is open already, and stays so. */
+spoor_lines spoor_lines_of(spoor_stream *stream);
 
 /* Move to the next line. False at the end or on failure: see `status`. */
 bool spoor_lines_next(spoor_lines *lines, spoor_error *error);
@@ -48,5 +49,8 @@ int spoor_lines_real(const spoor_lines *lines, size_t field, const char *what, d
 
 /* True if no field is a number, as in a title or a header. */
 bool spoor_lines_is_heading(const spoor_lines *lines);
+
+/* The letters and digits of a column's name in lower case, cut to fit: "Map(cM)" is "mapcm". */
+void spoor_lines_keyword(const char *name, char *word_out, size_t size);
 
 void spoor_lines_close(spoor_lines *lines);

@@ -1,0 +1,189 @@
+#include "io/genome.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include <htslib/faidx.h>
+
+#include "base/numeric.h"
+#include "base/text.h"
+#include "io/lines.h"
+
+enum {
+    WINDOW = 1 << 16
+};
+
+typedef struct {
+    int64_t length;
+    int64_t offset; /* In the temporary file. */
+} sequence;
+
+struct spoor_genome {
+    const char *path;
+    spoor_names contigs;
+    sequence *sequences;
+    size_t capacity;
+    faidx_t *index;
+    FILE *unpacked;
+
+    size_t window_contig;
+    int64_t window_start, window_size; /* Counted from 0. */
+    char window[WINDOW];
+};
+
+static int add_contig(spoor_genome *self, const char *header, sequence place, spoor_error *error)
+{
+    header += strspn(header, " \t");
+    const char *build = strncmp(header, "ANCESTOR_for_", 13) == 0 ? strchr(header, ':') : NULL;
+    const char *within = build == NULL ? NULL : strchr(build + 1, ':');
+    char *name = within != NULL ? strndup(within + 1, strcspn(within + 1, ":"))
+                                : strndup(header, strcspn(header, " \t"));
+    const size_t count = self->contigs.count;
+    int status = SPOOR_OK;
+    if (name == NULL || !SPOOR_RESERVE(self->sequences, self->capacity, count + 1) ||
+        spoor_names_add(&self->contigs, name) < 0) {
+        status = spoor_no_memory(error);
+    } else if (self->contigs.count == count) {
+        status = spoor_fail(error, SPOOR_ERR_DATA, "%s: two sequences are named %s", self->path,
+                            name);
+    } else {
+        self->sequences[count] = place;
+    }
+    free(name);
+    return status;
+}
+
+static int fail_unpacking(const spoor_genome *self, spoor_error *error)
+{
+    return spoor_fail(error, SPOOR_ERR_IO,
+                      "%s: cannot unpack it into a temporary file (%s); index it with samtools "
+                      "faidx",
+                      self->path, strerror(errno));
+}
+
+static int unpack(spoor_genome *self, spoor_error *error)
+{
+    if ((self->unpacked = tmpfile()) == NULL) {
+        return fail_unpacking(self, error);
+    }
+    int64_t offset = 0;
+    spoor_lines lines;
+    spoor_lines_open(&lines, self->path, error);
+    while (spoor_lines_next(&lines, error)) {
+        const size_t length = strcspn(lines.line, " \t");
+        if (lines.line[0] == '>') {
+            lines.status = add_contig(self, lines.line + 1, (sequence){.offset = offset}, error);
+        } else if (self->contigs.count > 0) {
+            fwrite(lines.line, 1, length, self->unpacked);
+            self->sequences[self->contigs.count - 1].length += (int64_t) length;
+            offset += (int64_t) length;
+        } else if (length > 0) {
+            lines.status = spoor_lines_fail(&lines, error, "FASTA starts with a line '>name'");
+        }
+    }
+    const int status = lines.status;
+    spoor_lines_close(&lines);
+    const bool written = fflush(self->unpacked) == 0 && !ferror(self->unpacked);
+    return status == SPOOR_OK && !written ? fail_unpacking(self, error) : status;
+}
+
+/* The lengths come from the index's text, since htslib 1.16 gives them in 32 bits. */
+static int list(spoor_genome *self, const char *index_path, spoor_error *error)
+{
+    spoor_lines lines;
+    spoor_lines_open(&lines, index_path, error);
+    while (spoor_lines_next_row(&lines, error)) {
+        sequence place = {0};
+        lines.status = spoor_lines_integer(&lines, 1, "the length", &place.length, error);
+        if (lines.status == SPOOR_OK) {
+            lines.status = add_contig(self, lines.fields[0], place, error);
+        }
+    }
+    const int status = lines.status;
+    spoor_lines_close(&lines);
+    return status;
+}
+
+int spoor_genome_open(const char *path, spoor_genome **genome_out, spoor_error *error)
+{
+    spoor_genome *self = *genome_out = calloc(1, sizeof(*self));
+    if (self == NULL) {
+        return spoor_no_memory(error);
+    }
+    self->path = path;
+    char *index_path = spoor_stream_find_index(path, ".fai", NULL);
+    self->index = index_path == NULL ? NULL : fai_load3(path, index_path, NULL, 0);
+    const int status = self->index == NULL ? unpack(self, error) : list(self, index_path, error);
+    free(index_path);
+    return status;
+}
+
+const spoor_names *spoor_genome_contigs(const spoor_genome *genome)
+{
+    return &genome->contigs;
+}
+
+int64_t spoor_genome_length(const spoor_genome *genome, size_t contig)
+{
+    return genome->sequences[contig].length;
+}
+
+static bool load_window(spoor_genome *self)
+{
+    const size_t size = (size_t) self->window_size;
+    if (self->index == NULL) {
+        const off_t offset = self->sequences[self->window_contig].offset + self->window_start;
+        return pread(fileno(self->unpacked), self->window, size, offset) == self->window_size;
+    }
+    hts_pos_t got = 0;
+    char *bases =
+        faidx_fetch_seq64(self->index, faidx_iseq(self->index, (int) self->window_contig),
+                          self->window_start, self->window_start + self->window_size - 1, &got);
+    if (got == self->window_size) {
+        memcpy(self->window, bases, size);
+    }
+    free(bases);
+    return got == self->window_size;
+}
+
+int spoor_genome_base(spoor_genome *genome, size_t contig, int64_t position, char *base_out,
+                      spoor_error *error)
+{
+    const int64_t offset = position - 1;
+    const int64_t length = genome->sequences[contig].length;
+    if (offset < 0 || offset >= length) {
+        *base_out = 'N';
+        return SPOOR_OK;
+    }
+    if (contig != genome->window_contig || offset < genome->window_start ||
+        offset >= genome->window_start + genome->window_size) {
+        genome->window_contig = contig;
+        genome->window_start = offset - offset % WINDOW;
+        genome->window_size = SPOOR_MIN(length - genome->window_start, WINDOW);
+        if (!load_window(genome)) {
+            genome->window_size = 0;
+            return spoor_fail(error, SPOOR_ERR_DATA,
+                              "%s: cannot read %s; the file is truncated or its index is wrong",
+                              genome->path, genome->contigs.items[contig]);
+        }
+    }
+    *base_out = genome->window[offset - genome->window_start];
+    return SPOOR_OK;
+}
+
+void spoor_genome_close(spoor_genome *genome)
+{
+    if (genome == NULL) {
+        return;
+    }
+    if (genome->unpacked != NULL) {
+        fclose(genome->unpacked);
+    }
+    fai_destroy(genome->index);
+    spoor_names_free(&genome->contigs);
+    free(genome->sequences);
+    free(genome);
+}

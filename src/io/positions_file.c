@@ -1,0 +1,75 @@
+/* Test positions for --at: rows of "chrom pos" or "pos". */
+#include <stdlib.h>
+#include <string.h>
+
+#include "io/format.h"
+#include "io/lines.h"
+#include "model/mask_set.h"
+#include "model/table.h"
+
+static int add_position(const spoor_lines *lines, spoor_table *table, spoor_error *error)
+{
+    const bool named = lines->num_fields > 1;
+    if (table->num_rows > 0 && named != (table->cells[0].text != NULL)) {
+        return spoor_lines_fail(lines, error, "give the contig in every row or in none");
+    }
+    double position = 0;
+    const int status = spoor_lines_real(lines, named, "the position", &position, error);
+    if (status != SPOOR_OK) {
+        return status;
+    }
+    if (position < 0 || position > (double) SPOOR_FARTHEST_POSITION) {
+        return spoor_lines_fail(lines, error, "%s is no position", lines->fields[named]);
+    }
+    const char *contig = named ? spoor_table_intern(table, lines->fields[0]) : NULL;
+    spoor_cell *row = spoor_table_add_rows(table, 1);
+    if (row == NULL || (named && contig == NULL)) {
+        return spoor_no_memory(error);
+    }
+    row[0].text = contig;
+    row[1].real = position;
+    return SPOOR_OK;
+}
+
+static int compare_rows(const void *first, const void *second)
+{
+    const spoor_cell *a = first;
+    const spoor_cell *b = second;
+    return a[0].text != b[0].text ? strcmp(a[0].text, b[0].text)
+                                  : (a[1].real > b[1].real) - (a[1].real < b[1].real);
+}
+
+static int read_positions(const char *path, void **content_out, spoor_error *error)
+{
+    static const spoor_column columns[] = {{"chrom", SPOOR_TEXT}, {"pos", SPOOR_REAL}, {0}};
+    spoor_table *table = spoor_table_create(columns);
+    if (table == NULL) {
+        return spoor_no_memory(error);
+    }
+    spoor_lines lines;
+    spoor_lines_open(&lines, path, error);
+    while (spoor_lines_next_row(&lines, error)) {
+        if (table->num_rows > 0 || !spoor_lines_is_heading(&lines)) {
+            lines.status = add_position(&lines, table, error);
+        }
+    }
+    int status = lines.status;
+    spoor_lines_close(&lines);
+    if (status == SPOOR_OK && table->num_rows == 0) {
+        status = spoor_fail(error, SPOOR_ERR_DATA, "%s: no positions", path);
+    }
+    if (status != SPOOR_OK) {
+        spoor_table_free(table);
+        return status;
+    }
+    qsort(table->cells, table->num_rows, 2 * sizeof(spoor_cell), compare_rows);
+    *content_out = table;
+    return SPOOR_OK;
+}
+
+static void release_positions(void *table)
+{
+    spoor_table_free(table);
+}
+
+const spoor_format spoor_positions_format = {"positions", read_positions, release_positions};
