@@ -1,0 +1,116 @@
+#include "model/genes.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/numeric.h"
+
+static int compare_genes(const void *first, const void *second)
+{
+    const spoor_gene *a = first;
+    const spoor_gene *b = second;
+    if (a->contig != b->contig) {
+        return a->contig < b->contig ? -1 : 1;
+    }
+    return a->start != b->start ? (a->start < b->start ? -1 : 1) : strcmp(a->id, b->id);
+}
+
+int spoor_gene_parts_compare(const void *first, const void *second)
+{
+    const spoor_gene_part *a = first;
+    const spoor_gene_part *b = second;
+    return (a->start > b->start) - (a->start < b->start);
+}
+
+bool spoor_genes_index(spoor_genes *genes)
+{
+    genes->first_gene = SPOOR_NEW(&genes->arena, size_t, genes->contigs.count + 1);
+    if (genes->first_gene == NULL) {
+        return false;
+    }
+    qsort(genes->genes, genes->num_genes, sizeof(spoor_gene), compare_genes);
+    size_t next = 0;
+    for (size_t contig = 0; contig < genes->contigs.count; contig++) {
+        int64_t reach = 0;
+        for (; next < genes->num_genes && genes->genes[next].contig == contig; next++) {
+            reach = SPOOR_MAX(reach, genes->genes[next].end);
+            genes->genes[next].reach = reach;
+        }
+        genes->first_gene[contig + 1] = next;
+    }
+    return true;
+}
+
+const spoor_gene *spoor_genes_within(const spoor_genes *genes, const char *contig, int64_t start,
+                                     int64_t end, size_t *count_out)
+{
+    *count_out = 0;
+    const int64_t number = spoor_names_find(&genes->contigs, contig);
+    if (number < 0) {
+        return genes->genes;
+    }
+    const size_t limit = genes->first_gene[number + 1];
+    size_t low = genes->first_gene[number];
+    for (size_t high = limit; low < high;) {
+        const size_t middle = low + (high - low) / 2;
+        if (genes->genes[middle].reach < start) {
+            low = middle + 1;
+        } else {
+            high = middle;
+        }
+    }
+    for (size_t gene = low; gene < limit && genes->genes[gene].start <= end; gene++) {
+        if (genes->genes[gene].end >= start) {
+            *count_out = gene - low + 1;
+        }
+    }
+    return genes->genes + low;
+}
+
+bool spoor_genes_mask(const spoor_genes *genes, const char *contig, spoor_mask *mask)
+{
+    size_t count = 0;
+    const spoor_gene *listed = spoor_genes_within(genes, contig, 1, INT64_MAX, &count);
+    size_t num_coding = 0;
+    size_t num_exons = 0;
+    for (size_t gene = 0; gene < count; gene++) {
+        num_coding += listed[gene].num_coding;
+        num_exons += listed[gene].num_exons;
+    }
+    spoor_gene_part *parts = calloc(num_coding + num_exons + count + 1, sizeof(*parts));
+    if (parts == NULL) {
+        return false;
+    }
+    size_t num_parts = 0;
+    for (const spoor_gene *gene = listed; gene < listed + count; gene++) {
+        const spoor_gene_part whole = {gene->start, gene->end};
+        const spoor_gene_part *own = num_coding ? gene->coding : num_exons ? gene->exons : &whole;
+        const size_t num_own = num_coding ? gene->num_coding : num_exons ? gene->num_exons : 1;
+        for (size_t part = 0; part < num_own; part++) {
+            parts[num_parts++] = own[part];
+        }
+    }
+    qsort(parts, num_parts, sizeof(*parts), spoor_gene_parts_compare);
+    bool added = true;
+    for (size_t part = 0; part < num_parts && added; part++) {
+        added = spoor_mask_add(mask, parts[part].start, parts[part].end);
+    }
+    free(parts);
+    return added;
+}
+
+int64_t spoor_gene_parts_length(const spoor_gene_part *parts, size_t count)
+{
+    int64_t length = 0;
+    for (size_t part = 0; part < count; part++) {
+        length += parts[part].end - parts[part].start + 1;
+    }
+    return length;
+}
+
+void spoor_genes_free(spoor_genes *genes)
+{
+    spoor_names_free(&genes->contigs);
+    spoor_arena_free(&genes->arena);
+    *genes = (spoor_genes){0};
+}
