@@ -1,0 +1,64 @@
+/* Arithmetic on vectors that C's operators do not give. For *_kernel.c files. */
+#pragma once
+
+#include <math.h>
+
+#include "base/vector.h"
+
+static inline spoor_floats spoor_max_floats(spoor_floats one, spoor_floats other)
+{
+    return spoor_select_floats(one > other, one, other);
+}
+
+static inline spoor_floats spoor_min_floats(spoor_floats one, spoor_floats other)
+{
+    return spoor_select_floats(one < other, one, other);
+}
+
+/* How far each of a vector's worth of places is from `origin`. */
+static inline spoor_floats spoor_distances(const double *places, double origin)
+{
+    typedef double wide __attribute__((vector_size(2 * SPOOR_VECTOR_BYTES), aligned(1), may_alias));
+    const spoor_floats offsets = __builtin_convertvector(*(const wide *) places - origin, spoor_floats);
+    return (spoor_floats) ((spoor_ints) offsets & INT32_MAX);
+}
+
+/* Within 1e-7, beyond the rounding of the result, for positive normal numbers. */
+static inline spoor_floats spoor_log2_floats(spoor_floats x)
+{
+    const int32_t root_of_half = 0x3f3504f3;
+    const spoor_ints above = (spoor_ints) x - root_of_half;
+    const spoor_floats mantissa = (spoor_floats) ((above & 0x7fffff) + root_of_half);
+    const spoor_floats z = (mantissa - 1) / (mantissa + 1);
+    const spoor_floats square = z * z;
+    const spoor_floats series = 1 + square * (1 / 3.0F + square * (0.2F + square * (1 / 7.0F)));
+    return __builtin_convertvector(above >> 23, spoor_floats) + z * series * (float) (2 / M_LN2);
+}
+
+/* Within 3e-7 of itself, for x from -126 to 127. */
+static inline spoor_floats spoor_exp2_floats(spoor_floats x)
+{
+    const float rounder = 0x1.8p23F;
+    const spoor_floats shifted = x + rounder;
+    const spoor_floats rest = (x - (shifted - rounder)) * (float) M_LN2;
+    spoor_floats sum = rest * (1 / 720.0F) + 1 / 120.0F;
+    sum = (sum * rest + 1 / 24.0F) * rest + 1 / 6.0F;
+    sum = ((sum * rest + 0.5F) * rest + 1) * rest + 1;
+    return sum * (spoor_floats) ((((spoor_ints) shifted + 127) & 0xff) << 23);
+}
+
+/* Within 1e-15 of itself, for x from -1022 to 1023. */
+static inline spoor_doubles spoor_exp2_doubles(spoor_doubles x)
+{
+    static const double inverse_factorials[] = {
+        1,         1,          1 / 2.0,      1 / 6.0,       1 / 24.0,       1 / 120.0,       1 / 720.0,
+        1 / 5040.0, 1 / 40320.0, 1 / 362880.0, 1 / 3628800.0, 1 / 39916800.0, 1 / 479001600.0};
+    const double rounder = 0x1.8p52;
+    const spoor_doubles shifted = x + rounder;
+    const spoor_doubles rest = (x - (shifted - rounder)) * M_LN2;
+    spoor_doubles sum = {0};
+    for (int power = 12; power >= 0; power--) {
+        sum = sum * rest + inverse_factorials[power];
+    }
+    return sum * (spoor_doubles) (((spoor_words) shifted + 1023) << 52);
+}

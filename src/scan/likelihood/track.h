@@ -1,0 +1,44 @@
+/* A contig as the likelihood methods see it: the sites that they use, each with its class and its
+ * place on an axis of genetic distance. */
+#pragma once
+
+#include "model/contig.h"
+#include "model/site_classes.h"
+
+/* The arrays run on this far past the last site, so that kernels need no ragged ends. */
+enum {
+    SPOOR_TRACK_PADDING = 64
+};
+
+/* Invariant bases are too many to list, so one site of `class` stands in for so many of them. */
+typedef struct {
+    int64_t bases; /* 0 for no stand-ins. */
+    int32_t class;
+} spoor_stand_ins;
+
+typedef struct {
+    size_t count;
+    int64_t *position;
+    int32_t *class;
+    double *axis; /* In bp; with a map, in bp at 1 cM/Mb. Infinite in the padding. */
+    double morgans_per_unit;
+
+    int64_t first, last; /* The outermost real sites. */
+    double widest_gap;   /* Uncallable stretches longer than this are holes. */
+    spoor_map map;       /* The contig's, with no stretch quite flat. */
+    const spoor_contig *contig;
+    spoor_arena arena;
+} spoor_track;
+
+/* Borrows `contig`. Free the track even if this fails. */
+int spoor_track_build(const spoor_contig *contig, const spoor_site_classes *classes,
+                      spoor_stand_ins stand_ins, spoor_track *track_out, spoor_error *error);
+
+/* From bp to the axis, and back to the nearest base of the contig. */
+double spoor_track_place(const spoor_track *track, double position);
+int64_t spoor_track_position(const spoor_track *track, double place);
+
+/* False in a hole, and on a contig without sites. */
+bool spoor_track_covers(const spoor_track *track, double position);
+
+void spoor_track_free(spoor_track *track);
