@@ -1,5 +1,6 @@
 /* The composite likelihood ratio test for a recent hard sweep. */
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/numeric.h"
 #include "base/parallel.h"
@@ -108,7 +109,7 @@ static int apply_b_values(contig_scan *self, spoor_error *error)
     const spoor_file *file = &self->plan->settings->b_values;
     spoor_track *track = &self->track;
     const spoor_b_track *values = spoor_b_map_find(file->content, track->contig->name);
-    if (values == NULL) {
+    if (values == NULL || values->count == 0) {
         return spoor_fail(error, SPOOR_ERR_DATA,
                           "%s has no B values for contig %s; check the names, or choose contigs "
                           "with --region",
@@ -201,6 +202,22 @@ static int score(const void *state, const spoor_contig *contig, spoor_table *row
     return status;
 }
 
+/* B values that name no contig were taken for each contig's own, which is right only for one. */
+static int finish(const void *state, spoor_table *rows, spoor_error *error)
+{
+    const spoor_file *file = &((const clr_plan *) state)->settings->b_values;
+    const int chrom = spoor_table_find(rows, "chrom");
+    if (file->content == NULL || spoor_b_map_find(file->content, "") == NULL || chrom < 0 ||
+        rows->num_rows == 0 ||
+        strcmp(spoor_table_text(rows, 0, (size_t) chrom),
+               spoor_table_text(rows, rows->num_rows - 1, (size_t) chrom)) == 0) {
+        return SPOOR_OK;
+    }
+    return spoor_fail(error, SPOOR_ERR_DATA,
+                      "%s names no contig, and the input has several; choose one with --region",
+                      file->path);
+}
+
 #define FIELD(name) offsetof(spoor_clr_settings, name)
 
 static const char *const site_choices[] = {"snps", "substitutions", "all", NULL};
@@ -260,5 +277,6 @@ const spoor_method spoor_clr_method = {
     .check = check,
     .prepare = prepare,
     .score = score,
+    .finish = finish,
     .release = release,
 };

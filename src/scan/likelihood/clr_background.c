@@ -24,15 +24,16 @@ typedef struct {
     const spoor_study *study;
     const spoor_stated_spectrum *stated;
     spoor_census census;
+    spoor_site_classes stated_classes;
     int sites;
     spoor_table *notes;
     spoor_clr_background *background;
 } choice;
 
-static bool states_fixed_sites(const spoor_stated_spectrum *stated, bool substituted)
+static bool states_fixed_sites(const choice *self, bool substituted)
 {
-    for (size_t index = 0; index < stated->classes.count; index++) {
-        const spoor_site_class class = stated->classes.classes[index];
+    for (size_t index = 0; index < self->stated_classes.count; index++) {
+        const spoor_site_class class = self->stated_classes.classes[index];
         if (class.low == (substituted ? class.called : 0)) {
             return true;
         }
@@ -47,10 +48,10 @@ static int usual_sites(const choice *self)
     if (self->study->has_genotypes) {
         return SPOOR_CLR_SNPS;
     }
-    if (self->census.invariant > 0 && (!self->stated || states_fixed_sites(self->stated, false))) {
+    if (self->census.invariant > 0 && (!self->stated || states_fixed_sites(self, false))) {
         return SPOOR_CLR_ALL_SITES;
     }
-    return self->census.substitutions > 0 && (!self->stated || states_fixed_sites(self->stated, true))
+    return self->census.substitutions > 0 && (!self->stated || states_fixed_sites(self, true))
                ? SPOOR_CLR_SUBSTITUTIONS
                : SPOOR_CLR_SNPS;
 }
@@ -91,7 +92,7 @@ static int gather_classes(const choice *self, spoor_error *error)
                           "the input has %.0f beside %.0f SNPs; see --ancestral",
                           self->census.substitutions, self->census.snps);
     }
-    const spoor_site_rule rule = {.fold = self->settings->folded,
+    const spoor_site_rule rule = {.fold = self->settings->folded || (self->stated && self->stated->folded),
                                   .substitutions = self->sites != SPOOR_CLR_SNPS && has_divergence,
                                   .invariant = all_listed,
                                   .least_minor_frequency = self->settings->maf};
@@ -122,22 +123,13 @@ static int state_spectrum(const choice *self, double *shares, spoor_error *error
         }
         return SPOOR_OK;
     }
-    const spoor_site_classes *stated = &self->stated->classes;
-    if (self->stated->lacks_frequencies || stated->size < size) {
-        return spoor_fail(error, SPOOR_ERR_DATA,
-                          "%s: clr needs a spectrum of allele counts among at least %" PRIu32
-                          " haplotypes, and this is not one",
-                          self->settings->spectrum.path, size);
-    }
-    double *full = SPOOR_NEW(&background->arena, double, stated->size + 1);
-    double *room = SPOOR_NEW(&background->arena, double, stated->size + 1);
-    const int status = background->arena.failed
-                           ? spoor_no_memory(error)
-                           : spoor_spectrum_estimate(stated, SPOOR_UNSEEN_IGNORED, full, error);
-    if (status == SPOOR_OK) {
-        spoor_spectrum_project(full, stated->size, size, room, shares);
-    }
-    return status;
+    const int status = self->stated->lacks_frequencies
+                           ? spoor_fail(error, SPOOR_ERR_DATA,
+                                        "this is a BalLeRMix configuration, with no frequencies")
+                           : spoor_spectrum_estimate_at(&self->stated_classes, SPOOR_UNSEEN_IGNORED,
+                                                        size, shares, error);
+    return status == SPOOR_OK ? status
+                              : spoor_fail_within(error, "%s", self->settings->spectrum.path);
 }
 
 /* The share of the SNPs that could have been recorded. */
@@ -186,7 +178,7 @@ static int impose_spectrum(const choice *self, double *shares, spoor_error *erro
         return spoor_fail(error, SPOOR_ERR_DATA, "the spectrum has no SNPs like those of the input");
     }
     const bool complete =
-        self->stated != NULL && states_fixed_sites(self->stated, !neutral->has_invariant);
+        states_fixed_sites(self, !neutral->has_invariant);
     const double scale = complete ? 1 : snp_share(shares, neutral) / stated_snps;
     const double speck = self->stated ? SPECK * stated_snps / spoor_harmonic(size) : 0;
     for (uint32_t copies = 1; copies < size; copies++) {
@@ -217,16 +209,12 @@ static void allow_for_background_selection(const spoor_clr_settings *settings,
     }
 }
 
-int spoor_clr_background_choose(const spoor_clr_settings *settings, const spoor_study *study,
-                                spoor_table *notes, spoor_clr_background *background_out,
-                                spoor_error *error)
+static int choose(choice *self, spoor_error *error)
 {
-    spoor_clr_background *background = background_out;
-    *background = (spoor_clr_background){0};
-    choice self = {settings, study, settings->spectrum.content, spoor_census_of(study->tally),
-                   .notes = notes, .background = background};
-    self.sites = settings->sites < 0 ? usual_sites(&self) : settings->sites;
-    int status = gather_classes(&self, error);
+    const spoor_clr_settings *settings = self->settings;
+    spoor_clr_background *background = self->background;
+    self->sites = settings->sites < 0 ? usual_sites(self) : settings->sites;
+    int status = gather_classes(self, error);
     double *shares = SPOOR_NEW(&background->arena, double, background->classes.size + 1);
     if (status != SPOOR_OK || shares == NULL) {
         return status != SPOOR_OK ? status : spoor_no_memory(error);
@@ -236,23 +224,40 @@ int spoor_clr_background_choose(const spoor_clr_settings *settings, const spoor_
     neutral->shares = shares;
     neutral->size = background->classes.size;
     neutral->least_minor_count = spoor_least_minor_count(neutral->classes);
-    neutral->has_invariant = self.sites == SPOOR_CLR_ALL_SITES;
-    neutral->has_substitutions = self.sites != SPOOR_CLR_SNPS;
+    neutral->has_invariant = self->sites == SPOOR_CLR_ALL_SITES;
+    neutral->has_substitutions = self->sites != SPOOR_CLR_SNPS;
     neutral->b_levels = 1;
     neutral->spectrum_b = 1;
     if (settings->b_values.content != NULL) {
         allow_for_background_selection(settings, neutral);
     }
-    background->ne = self.census.snps / spoor_harmonic(neutral->size) /
+    background->ne = self->census.snps / spoor_harmonic(neutral->size) /
                      (4 * spoor_biology_mutation_rate(&settings->biology) *
-                      (double) study->tally->callable_bases);
+                      (double) self->study->tally->callable_bases);
 
     status = spoor_spectrum_estimate(neutral->classes, SPOOR_UNSEEN_IGNORED, shares, error);
     if (status == SPOOR_OK &&
-        (self.stated != NULL || settings->equilibrium || settings->biology.demes.content != NULL)) {
-        status = impose_spectrum(&self, shares, error);
+        (self->stated != NULL || settings->equilibrium || settings->biology.demes.content != NULL)) {
+        status = impose_spectrum(self, shares, error);
     }
     background->ne = isnan(settings->biology.ne) ? background->ne : settings->biology.ne;
+    return status;
+}
+
+int spoor_clr_background_choose(const spoor_clr_settings *settings, const spoor_study *study,
+                                spoor_table *notes, spoor_clr_background *background_out,
+                                spoor_error *error)
+{
+    *background_out = (spoor_clr_background){0};
+    choice self = {settings, study, settings->spectrum.content, spoor_census_of(study->tally),
+                   .notes = notes, .background = background_out};
+    int status = SPOOR_OK;
+    if (self.stated != NULL && spoor_stated_spectrum_apply(self.stated, study->tally->most_called,
+                                                           &self.stated_classes, error) != SPOOR_OK) {
+        status = spoor_fail_within(error, "%s", settings->spectrum.path);
+    }
+    status = status == SPOOR_OK ? choose(&self, error) : status;
+    spoor_site_classes_free(&self.stated_classes);
     return status;
 }
 

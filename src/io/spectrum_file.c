@@ -1,0 +1,236 @@
+/* Neutral spectra, told apart by their columns:
+ *
+ *     count share                         SweepFinder2, and SweeD, which ends with "//"
+ *     count size share                    BalLeRMix+
+ *     size substitutions polymorphisms    a BalLeRMix+ configuration
+ *     k unfolded folded                   `spoor sfs`, under that header */
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#include "base/numeric.h"
+#include "base/text.h"
+#include "io/format.h"
+#include "io/lines.h"
+#include "model/spectrum.h"
+
+enum {
+    MOST_HAPLOTYPES = 10000000
+};
+
+typedef enum {
+    UNKNOWN,
+    BY_COUNT,
+    BY_COUNT_AND_SIZE,
+    CONFIGURATION,
+    OWN_TABLE
+} layout;
+
+typedef struct {
+    uint32_t count, size; /* The size is 0 where the last count gives it. */
+    double weight;
+    size_t line;
+} entry;
+
+typedef struct {
+    spoor_lines lines;
+    layout layout;
+    size_t num_columns;
+    bool closed; /* "//" has been seen. */
+    bool unfolded_is_absent;
+    entry *entries;
+    size_t count, capacity;
+} parser;
+
+static int read_count(const parser *self, size_t field, const char *what, uint32_t *count_out,
+                      spoor_error *error)
+{
+    int64_t value = 0;
+    int status = spoor_lines_integer(&self->lines, field, what, &value, error);
+    if (status == SPOOR_OK && (value < 0 || value > MOST_HAPLOTYPES)) {
+        status = spoor_lines_fail(&self->lines, error, "%s is %" PRId64 ", not between 0 and %d",
+                                  what, value, MOST_HAPLOTYPES);
+    }
+    *count_out = (uint32_t) value;
+    return status;
+}
+
+static int add_entry(parser *self, uint32_t count, uint32_t size, size_t weight_field,
+                     spoor_error *error)
+{
+    double weight = 0;
+    const bool blank = self->layout == OWN_TABLE && weight_field < self->lines.num_fields &&
+                       strcasecmp(self->lines.fields[weight_field], "NA") == 0;
+    const int status =
+        blank ? SPOOR_OK : spoor_lines_real(&self->lines, weight_field, "the share", &weight, error);
+    if (status != SPOOR_OK) {
+        return status;
+    }
+    if (weight < 0 || weight > 1e18) {
+        return spoor_lines_fail(&self->lines, error, "%g cannot be a share of the sites", weight);
+    }
+    if (!SPOOR_RESERVE(self->entries, self->capacity, self->count + 1)) {
+        return spoor_no_memory(error);
+    }
+    self->entries[self->count++] = (entry){count, size, weight, self->lines.number};
+    return SPOOR_OK;
+}
+
+static int read_listed_count(parser *self, spoor_error *error)
+{
+    uint32_t count = 0;
+    const int status = read_count(self, 0, "the allele count", &count, error);
+    if (status != SPOOR_OK) {
+        return status;
+    }
+    if (self->closed || (self->count > 0 && count <= self->entries[self->count - 1].count)) {
+        return spoor_lines_fail(&self->lines, error,
+                                "the counts start again or are out of order; give one spectrum, "
+                                "for one population");
+    }
+    const size_t field = self->layout == OWN_TABLE && self->unfolded_is_absent ? 2 : 1;
+    return add_entry(self, count, 0, field, error);
+}
+
+static int read_sized_count(parser *self, spoor_error *error)
+{
+    const bool configuration = self->layout == CONFIGURATION;
+    uint32_t count = 1;
+    uint32_t size = 0;
+    int status = read_count(self, !configuration, "the sample size", &size, error);
+    if (status == SPOOR_OK && !configuration) {
+        status = read_count(self, 0, "the allele count", &count, error);
+    }
+    if (status == SPOOR_OK && (size == 0 || count > size)) {
+        return spoor_lines_fail(&self->lines, error,
+                                "%" PRIu32 " copies cannot be among %" PRIu32 " haplotypes", count,
+                                size);
+    }
+    if (status == SPOOR_OK && configuration) {
+        status = add_entry(self, size, size, 1, error);
+    }
+    return status == SPOOR_OK ? add_entry(self, count, size, 2, error) : status;
+}
+
+static void recognise(parser *self)
+{
+    const spoor_lines *lines = &self->lines;
+    double second = 1;
+    self->num_columns = lines->num_fields;
+    if (self->layout == OWN_TABLE) {
+        self->unfolded_is_absent = lines->num_fields > 1 && strcasecmp(lines->fields[1], "NA") == 0;
+    } else if (lines->num_fields < 3) {
+        self->layout = BY_COUNT;
+    } else {
+        const bool is_share = spoor_parse_real(lines->fields[1], &second) && second < 1;
+        self->layout = is_share ? CONFIGURATION : BY_COUNT_AND_SIZE;
+    }
+}
+
+static int read_row(parser *self, spoor_error *error)
+{
+    const spoor_lines *lines = &self->lines;
+    if (strncmp(lines->fields[0], "//", 2) == 0) {
+        self->closed = self->count > 0;
+        return SPOOR_OK;
+    }
+    int64_t number = 0;
+    if (self->count == 0 && !spoor_parse_integer(lines->fields[0], &number)) {
+        if (lines->num_fields > 2 && strcasecmp(lines->fields[1], "unfolded") == 0) {
+            self->layout = OWN_TABLE;
+        }
+        return SPOOR_OK;
+    }
+    if (self->count == 0) {
+        recognise(self);
+    }
+    if (self->layout != OWN_TABLE && (lines->num_fields != self->num_columns || self->num_columns > 3)) {
+        return spoor_lines_fail(lines, error,
+                                "a spectrum has 'count share' or 'count size share' on every line, "
+                                "and this has %zu columns",
+                                lines->num_fields);
+    }
+    return self->layout == BY_COUNT || self->layout == OWN_TABLE ? read_listed_count(self, error)
+                                                                 : read_sized_count(self, error);
+}
+
+/* A spectrum with no SNP past the middle is one of minor alleles. */
+static bool is_folded(const parser *self, uint32_t last_count)
+{
+    bool could_tell = false;
+    for (size_t index = 0; index < self->count; index++) {
+        const entry *row = &self->entries[index];
+        const uint32_t size = row->size > 0 ? row->size : last_count;
+        if (row->weight > 0 && 2 * row->count > size) {
+            return false;
+        }
+        could_tell |= size > 2;
+    }
+    return could_tell;
+}
+
+static int state(const parser *self, spoor_stated_spectrum *spectrum, spoor_error *error)
+{
+    const entry last = self->count > 0 ? self->entries[self->count - 1] : (entry){0};
+    spectrum->lacks_frequencies = self->layout == CONFIGURATION;
+    spectrum->open_ended = self->layout == BY_COUNT && !self->closed;
+    spectrum->folded = self->layout != CONFIGURATION && is_folded(self, last.count);
+    bool has_snps = false;
+    for (size_t index = 0; index < self->count; index++) {
+        const entry *row = &self->entries[index];
+        const uint32_t size = row->size > 0 ? row->size : last.count;
+        /* Our own first row holds only those invariant sites that happened to be listed. */
+        if (row->weight == 0 || (row->count == 0 && self->layout == OWN_TABLE)) {
+            continue;
+        }
+        spoor_site_class class = {size, row->count, row->count, spectrum->folded};
+        if (spectrum->folded && row->count == 0 && self->layout == BY_COUNT_AND_SIZE) {
+            class = (spoor_site_class){size, size, size};
+        }
+        const size_t before = spectrum->classes.count;
+        if (spoor_site_classes_add(&spectrum->classes, class, row->weight) < 0) {
+            return spoor_no_memory(error);
+        }
+        if (spectrum->classes.count == before) {
+            return spoor_fail(error, SPOOR_ERR_DATA, "%s:%zu: this class has been listed already",
+                              self->lines.path, row->line);
+        }
+        has_snps |= spoor_class_segregates(class);
+    }
+    return has_snps ? SPOOR_OK
+                    : spoor_fail(error, SPOOR_ERR_DATA, "%s: there is no spectrum of SNPs here",
+                                 self->lines.path);
+}
+
+static void release(void *content)
+{
+    spoor_stated_spectrum *spectrum = content;
+    spoor_site_classes_free(&spectrum->classes);
+    free(spectrum);
+}
+
+static int read_spectrum(const char *path, void **content_out, spoor_error *error)
+{
+    spoor_stated_spectrum *spectrum = calloc(1, sizeof(*spectrum));
+    if (spectrum == NULL) {
+        return spoor_no_memory(error);
+    }
+    parser self = {0};
+    int status = spoor_lines_open(&self.lines, path, error);
+    while (status == SPOOR_OK && spoor_lines_next_row(&self.lines, error)) {
+        status = read_row(&self, error);
+    }
+    status = status == SPOOR_OK ? self.lines.status : status;
+    status = status == SPOOR_OK ? state(&self, spectrum, error) : status;
+    spoor_lines_close(&self.lines);
+    free(self.entries);
+    if (status != SPOOR_OK) {
+        release(spectrum);
+        return status;
+    }
+    *content_out = spectrum;
+    return SPOOR_OK;
+}
+
+const spoor_format spoor_spectrum_format = {"spectrum", read_spectrum, release};
