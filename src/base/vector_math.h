@@ -19,7 +19,8 @@ static inline spoor_floats spoor_min_floats(spoor_floats one, spoor_floats other
 static inline spoor_floats spoor_distances(const double *places, double origin)
 {
     typedef double wide __attribute__((vector_size(2 * SPOOR_VECTOR_BYTES), aligned(1), may_alias));
-    const spoor_floats offsets = __builtin_convertvector(*(const wide *) places - origin, spoor_floats);
+    const spoor_floats offsets =
+        __builtin_convertvector(*(const wide *) places - origin, spoor_floats);
     return (spoor_floats) ((spoor_ints) offsets & INT32_MAX);
 }
 
@@ -50,9 +51,19 @@ static inline spoor_floats spoor_exp2_floats(spoor_floats x)
 /* Within 1e-15 of itself, for x from -1022 to 1023. */
 static inline spoor_doubles spoor_exp2_doubles(spoor_doubles x)
 {
-    static const double inverse_factorials[] = {
-        1,         1,          1 / 2.0,      1 / 6.0,       1 / 24.0,       1 / 120.0,       1 / 720.0,
-        1 / 5040.0, 1 / 40320.0, 1 / 362880.0, 1 / 3628800.0, 1 / 39916800.0, 1 / 479001600.0};
+    static const double inverse_factorials[] = {1,
+                                                1,
+                                                1 / 2.0,
+                                                1 / 6.0,
+                                                1 / 24.0,
+                                                1 / 120.0,
+                                                1 / 720.0,
+                                                1 / 5040.0,
+                                                1 / 40320.0,
+                                                1 / 362880.0,
+                                                1 / 3628800.0,
+                                                1 / 39916800.0,
+                                                1 / 479001600.0};
     const double rounder = 0x1.8p52;
     const spoor_doubles shifted = x + rounder;
     const spoor_doubles rest = (x - (shifted - rounder)) * M_LN2;

@@ -26,9 +26,11 @@ static int read_place(const parser *self, const spoor_b_track *track, spoor_b_ru
                       spoor_error *error)
 {
     const spoor_lines *lines = &self->lines;
-    const char *what = self->is_bkgd ? "the length" : self->num_columns == 4 ? "the end" : "the position";
-    int status =
-        spoor_lines_integer(lines, self->is_bkgd ? 1 : self->num_columns - 2, what, &run->end, error);
+    const char *what = self->is_bkgd            ? "the length"
+                       : self->num_columns == 4 ? "the end"
+                                                : "the position";
+    int status = spoor_lines_integer(lines, self->is_bkgd ? 1 : self->num_columns - 2, what,
+                                     &run->end, error);
     run->start = run->end;
     if (status == SPOOR_OK && self->num_columns == 4) {
         status = spoor_lines_integer(lines, 1, "the start", &run->start, error);
@@ -65,7 +67,8 @@ static int read_values(parser *self, spoor_error *error)
     if (!self->is_bkgd && strcasecmp(lines->fields[field], "NA") == 0) {
         return SPOOR_OK;
     }
-    spoor_b_track *track = spoor_b_map_open(self->map, self->num_columns > 2 ? lines->fields[0] : "");
+    spoor_b_track *track =
+        spoor_b_map_open(self->map, self->num_columns > 2 ? lines->fields[0] : "");
     if (track == NULL) {
         return spoor_no_memory(error);
     }

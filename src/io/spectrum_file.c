@@ -63,7 +63,8 @@ static int add_entry(parser *self, uint32_t count, uint32_t size, size_t weight_
     const bool blank = self->layout == OWN_TABLE && weight_field < self->lines.num_fields &&
                        strcasecmp(self->lines.fields[weight_field], "NA") == 0;
     const int status =
-        blank ? SPOOR_OK : spoor_lines_real(&self->lines, weight_field, "the share", &weight, error);
+        blank ? SPOOR_OK
+              : spoor_lines_real(&self->lines, weight_field, "the share", &weight, error);
     if (status != SPOOR_OK) {
         return status;
     }
@@ -145,7 +146,8 @@ static int read_row(parser *self, spoor_error *error)
     if (self->count == 0) {
         recognise(self);
     }
-    if (self->layout != OWN_TABLE && (lines->num_fields != self->num_columns || self->num_columns > 3)) {
+    if (self->layout != OWN_TABLE &&
+        (lines->num_fields != self->num_columns || self->num_columns > 3)) {
         return spoor_lines_fail(lines, error,
                                 "a spectrum has 'count share' or 'count size share' on every line, "
                                 "and this has %zu columns",

@@ -51,7 +51,8 @@ static double first_coalescence(const spoor_epoch *epochs, size_t num_epochs, ui
         for (int piece = 1; piece <= pieces; piece++) {
             const double older =
                 epoch->end_size * pow(epoch->start_size / epoch->end_size, (double) piece / pieces);
-            const double share = pieces == 1 || change == 0 ? 1.0 / pieces : (older - size) / change;
+            const double share =
+                pieces == 1 || change == 0 ? 1.0 / pieces : (older - size) / change;
             wait_through(&self, share * (epoch->start_time - epoch->end_time), effective * size,
                          effective * older);
             size = older;

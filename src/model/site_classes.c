@@ -132,8 +132,9 @@ int spoor_site_classes_gather(const spoor_tally *tally, spoor_site_rule rule,
         if (!classify(observed, rule, &class)) {
             continue;
         }
-        const int32_t added = spoor_site_classes_add(
-            classes_out, pooling ? pool(class, classes_out->size) : class, (double) observed->sites);
+        const int32_t added =
+            spoor_site_classes_add(classes_out, pooling ? pool(class, classes_out->size) : class,
+                                   (double) observed->sites);
         if (added < 0 || !remember(&classes_out->site_index,
                                    as_observed(observed->count, observed->polarised), added)) {
             spoor_site_classes_free(classes_out);
@@ -186,18 +187,20 @@ spoor_class_band spoor_class_band_of(spoor_site_class class, uint32_t size, doub
         for (uint32_t copies = class.low; copies <= class.high; copies++) {
             room[copies] = 1;
         }
-        return (spoor_class_band){room + class.low, class.low, class.high - class.low + 1, mirrored};
+        return (spoor_class_band){room + class.low, class.low, class.high - class.low + 1,
+                                  mirrored};
     }
     /* Hypergeometric chances, outwards from the count that makes the class likeliest. */
     const uint32_t seen = class.low;
     const uint32_t most = seen + (size - class.called);
     const uint32_t mode = SPOOR_MIN((uint32_t) ((uint64_t) seen * (size + 1) / class.called), most);
-    room[mode] = exp(gsl_sf_lnchoose(mode, seen) + gsl_sf_lnchoose(size - mode, class.called - seen) -
-                     gsl_sf_lnchoose(size, class.called));
+    room[mode] =
+        exp(gsl_sf_lnchoose(mode, seen) + gsl_sf_lnchoose(size - mode, class.called - seen) -
+            gsl_sf_lnchoose(size, class.called));
     uint32_t first = mode;
     for (; first > seen && room[first] > negligible * room[mode]; first--) {
-        room[first - 1] = room[first] * ((first - seen) * (size - first + 1.0) /
-                                         (first * (most - first + 1.0)));
+        room[first - 1] =
+            room[first] * ((first - seen) * (size - first + 1.0) / (first * (most - first + 1.0)));
     }
     uint32_t last = mode;
     for (; last < most && room[last] > negligible * room[mode]; last++) {

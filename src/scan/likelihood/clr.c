@@ -57,7 +57,8 @@ static int check(const void *given, size_t num_panels, unsigned *needs, spoor_er
                           "--divergence-time and --ancestral-ne go together, with --ne and "
                           "--b-values");
     }
-    if (split && settings->divergence_time + 2 * settings->ancestral_ne <= 2 * settings->biology.ne) {
+    if (split &&
+        settings->divergence_time + 2 * settings->ancestral_ne <= 2 * settings->biology.ne) {
         return spoor_fail(error, SPOOR_ERR_USAGE,
                           "--divergence-time is too short to leave any substitutions at this --ne");
     }
@@ -146,7 +147,7 @@ static int score_points(void *context, size_t task, int worker, spoor_error *err
     double places[POINTS_PER_TASK];
     spoor_sweep_fit fits[POINTS_PER_TASK];
     for (size_t point = 0; point < count; point++) {
-        const double position = self->points[first + point];
+        const double position = floor(self->points[first + point]);
         places[point] = spoor_track_covers(&self->track, position)
                             ? spoor_track_place(&self->track, position)
                             : NAN;
@@ -156,7 +157,7 @@ static int score_points(void *context, size_t task, int worker, spoor_error *err
     }
     for (size_t point = 0; point < count; point++) {
         spoor_cell *row = spoor_table_row(self->rows, self->first_row + first + point);
-        row[POS].integer = llround(self->points[first + point]);
+        row[POS].integer = (int64_t) self->points[first + point];
         if (!isnan(places[point])) {
             report(self, places[point], fits[point], row);
         }
@@ -168,9 +169,9 @@ static int score_track(contig_scan *self, spoor_error *error)
 {
     const clr_plan *plan = self->plan;
     spoor_track *track = &self->track;
-    int status = spoor_grid_lay(&plan->settings->grid, track->contig->name, track->first,
-                                track->last, plan->usual_spacing, &track->arena, &self->points,
-                                &self->num_points, error);
+    int status =
+        spoor_grid_lay(&plan->settings->grid, track->contig->name, track->first, track->last,
+                       plan->usual_spacing, &track->arena, &self->points, &self->num_points, error);
     if (status != SPOOR_OK || self->num_points == 0) {
         return status;
     }

@@ -92,7 +92,8 @@ static int gather_classes(const choice *self, spoor_error *error)
                           "the input has %.0f beside %.0f SNPs; see --ancestral",
                           self->census.substitutions, self->census.snps);
     }
-    const spoor_site_rule rule = {.fold = self->settings->folded || (self->stated && self->stated->folded),
+    const spoor_site_rule rule = {.fold = self->settings->folded ||
+                                          (self->stated && self->stated->folded),
                                   .substitutions = self->sites != SPOOR_CLR_SNPS && has_divergence,
                                   .invariant = all_listed,
                                   .least_minor_frequency = self->settings->maf};
@@ -169,16 +170,17 @@ static int impose_spectrum(const choice *self, double *shares, spoor_error *erro
     spoor_sweep_background *neutral = &self->background->neutral;
     const uint32_t size = neutral->size;
     double *stated = SPOOR_NEW(&self->background->arena, double, size + 1);
-    const int status = stated == NULL ? spoor_no_memory(error) : state_spectrum(self, stated, error);
+    const int status =
+        stated == NULL ? spoor_no_memory(error) : state_spectrum(self, stated, error);
     if (status != SPOOR_OK) {
         return status;
     }
     const double stated_snps = snp_share(stated, neutral);
     if (stated_snps <= 0) {
-        return spoor_fail(error, SPOOR_ERR_DATA, "the spectrum has no SNPs like those of the input");
+        return spoor_fail(error, SPOOR_ERR_DATA,
+                          "the spectrum has no SNPs like those of the input");
     }
-    const bool complete =
-        states_fixed_sites(self, !neutral->has_invariant);
+    const bool complete = states_fixed_sites(self, !neutral->has_invariant);
     const double scale = complete ? 1 : snp_share(shares, neutral) / stated_snps;
     const double speck = self->stated ? SPECK * stated_snps / spoor_harmonic(size) : 0;
     for (uint32_t copies = 1; copies < size; copies++) {
@@ -236,8 +238,8 @@ static int choose(choice *self, spoor_error *error)
                       (double) self->study->tally->callable_bases);
 
     status = spoor_spectrum_estimate(neutral->classes, SPOOR_UNSEEN_IGNORED, shares, error);
-    if (status == SPOOR_OK &&
-        (self->stated != NULL || settings->equilibrium || settings->biology.demes.content != NULL)) {
+    if (status == SPOOR_OK && (self->stated != NULL || settings->equilibrium ||
+                               settings->biology.demes.content != NULL)) {
         status = impose_spectrum(self, shares, error);
     }
     background->ne = isnan(settings->biology.ne) ? background->ne : settings->biology.ne;
@@ -249,11 +251,16 @@ int spoor_clr_background_choose(const spoor_clr_settings *settings, const spoor_
                                 spoor_error *error)
 {
     *background_out = (spoor_clr_background){0};
-    choice self = {settings, study, settings->spectrum.content, spoor_census_of(study->tally),
-                   .notes = notes, .background = background_out};
+    choice self = {settings,
+                   study,
+                   settings->spectrum.content,
+                   spoor_census_of(study->tally),
+                   .notes = notes,
+                   .background = background_out};
     int status = SPOOR_OK;
-    if (self.stated != NULL && spoor_stated_spectrum_apply(self.stated, study->tally->most_called,
-                                                           &self.stated_classes, error) != SPOOR_OK) {
+    if (self.stated != NULL &&
+        spoor_stated_spectrum_apply(self.stated, study->tally->most_called, &self.stated_classes,
+                                    error) != SPOOR_OK) {
         status = spoor_fail_within(error, "%s", settings->spectrum.path);
     }
     status = status == SPOOR_OK ? choose(&self, error) : status;

@@ -46,7 +46,8 @@ static void find_recorded(tabulation *self)
     const spoor_sweep_background *background = self->background;
     const uint32_t size = background->size;
     const uint32_t least = background->least_minor_count;
-    const spoor_site_class kinds[] = {{size, least, size - least}, {size, 0, 0}, {size, size, size}};
+    const spoor_site_class kinds[] = {
+        {size, least, size - least}, {size, 0, 0}, {size, size, size}};
     const bool recorded[] = {true, background->has_invariant, background->has_substitutions};
     for (size_t kind = 0; kind < SPOOR_COUNT(kinds); kind++) {
         if (recorded[kind]) {

@@ -39,8 +39,9 @@ static inline spoor_ints find_nodes(const octave_pass *self, spoor_floats distan
     const spoor_floats least = (spoor_floats){0} + SPOOR_LEAST_DISTANCE;
     const spoor_floats first = (spoor_floats){0};
     const spoor_floats last = first + (SPOOR_FIRST_NODE + SPOOR_SWEEP_NODES);
-    spoor_floats node = self->least_node + (SPOOR_FIRST_NODE - 1) -
-                        SPOOR_NODES_PER_OCTAVE * spoor_log2_floats(spoor_max_floats(distance, least));
+    spoor_floats node =
+        self->least_node + (SPOOR_FIRST_NODE - 1) -
+        SPOOR_NODES_PER_OCTAVE * spoor_log2_floats(spoor_max_floats(distance, least));
     node = spoor_min_floats(spoor_max_floats(node, first), last);
     const spoor_ints whole = __builtin_convertvector(node, spoor_ints);
     *fraction_out = node - __builtin_convertvector(whole, spoor_floats);

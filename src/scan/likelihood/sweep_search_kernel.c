@@ -122,7 +122,8 @@ static void find_shells(surroundings *self)
     const size_t count = search->num_sites;
     const double place = self->place;
     const size_t next = seek(search, place, &self->right_cursor[0]);
-    const double nearest = SPOOR_MIN(axis[next] - place, next > 0 ? place - axis[next - 1] : INFINITY);
+    const double nearest =
+        SPOOR_MIN(axis[next] - place, next > 0 ? place - axis[next - 1] : INFINITY);
     const double farthest = SPOOR_MAX(place - axis[0], axis[count - 1] - place);
     self->first_shell = shell_at(nearest);
     self->last_shell = shell_at(farthest);
@@ -157,8 +158,8 @@ static void bound_cells(surroundings *self)
     for (int cell = self->first_shell - 1; cell <= self->last_cell; cell += LANES) {
         spoor_floats sum = {0};
         const int last = SPOOR_MIN(self->last_shell, cell + LANES - 1);
-        for (int shell = SPOOR_MAX(self->first_shell, cell - SPOOR_CEILING_STEPS + 1); shell <= last;
-             shell++) {
+        for (int shell = SPOOR_MAX(self->first_shell, cell - SPOOR_CEILING_STEPS + 1);
+             shell <= last; shell++) {
             sum += *(const spoor_floats *) &self->shells[shell][LANES + cell - shell];
         }
         *(spoor_floats *) &self->bound[cell] = sum;
@@ -177,8 +178,9 @@ static bool fit_sweep(surroundings *self, spoor_sweep_fit *fit_out)
         const double bound = SPOOR_MAX(self->bound[cell - 1], self->bound[cell]);
         const int shell = SPOOR_MIN(cell, self->last_shell);
         if (bound > best.log_ratio * SPOOR_CEILING_SCALE &&
-            !SPOOR_KERNEL(spoor_sweep_try_octave)(self->search, self->place, cell / 2 + LEAST_OCTAVE,
-                                                  self->begin[shell], self->end[shell], &best)) {
+            !SPOOR_KERNEL(spoor_sweep_try_octave)(self->search, self->place,
+                                                  cell / 2 + LEAST_OCTAVE, self->begin[shell],
+                                                  self->end[shell], &best)) {
             return false;
         }
     }
