@@ -94,7 +94,9 @@ typedef struct SPOOR_CELLS {
 /* A region's SNPs are consecutive rows, in order of position; a few hundred make a picture. */
 typedef struct SPOOR_CELLS {
     int64_t rank, pos;
-    const char *alleles; /* For each haplotype 0, 1 (derived or ALT) or a dot. */
+    /* For each haplotype 0, 1 (derived or ALT) or a dot. Without phase, for each individual
+     * 0, h (heterozygous), 1 or a dot. */
+    const char *alleles;
 } spoor_haplotype_row;
 
 /* The nodes of the tree at `pos` are consecutive rows, numbered from 0 within each rank. */

@@ -9,6 +9,8 @@
 #define MOST_IN_A_LINE 1200
 #define FEWEST_WITHOUT_DOTS 40
 
+#define BACKGROUND 0xc3cbd3
+
 spoor_stretch spoor_stretch_whole(const spoor_placement *placement)
 {
     return placement->contigs.count == 1
@@ -72,10 +74,10 @@ spoor_axis spoor_stretch_axis(const spoor_placement *placement, spoor_stretch st
     axis.unit = unit.bases;
     axis.label =
         stretch.contig == SPOOR_ALL
-            ? spoor_arena_format(arena, "Position along %s contigs, end to end (%s)",
+            ? spoor_say(arena, "Position along %s contigs, end to end (%s)",
                                  spoor_say_fixed((double) placement->contigs.count, 0).text,
                                  unit.name)
-            : spoor_arena_format(arena, "Position on %s (%s)",
+            : spoor_say(arena, "Position on %s (%s)",
                                  placement->contigs.items[stretch.contig], unit.name);
     return axis;
 }
@@ -195,24 +197,32 @@ void spoor_track_draw(const spoor_placement *placement, spoor_track track, spoor
     series points = {malloc(most * sizeof(double)), malloc(most * sizeof(double))};
     arena->failed |= points.x == NULL || points.y == NULL;
     const spoor_highlights *highlights = &track.highlights;
-    const bool named = track.legend && placement->groups.count > 1;
     if (!arena->failed && !highlights->hides_others) {
         gather(placement, &track, (choice){SPOOR_ALL, SPOOR_ALL}, &points);
-        draw_series(&points, &track, (spoor_style){0xc3cbd3, named ? "Others" : NULL}, false, chart,
-                    arena);
+        draw_series(&points, &track, (spoor_style){BACKGROUND}, false, chart, arena);
     }
-    /* With one colour to spare two shades of, those tell the contigs apart. */
+    const bool has_others = points.num_values > 0;
+
+    /* Where colour need not tell groups apart, two shades of it tell contigs apart. */
     const bool shaded = track.stretch.contig == SPOOR_ALL && highlights->count == 1;
     for (size_t index = highlights->count; !arena->failed && index-- > 0;) {
-        const size_t group = highlights->groups[index];
-        spoor_style style = {highlights->colours[index],
-                             named ? placement->groups.items[group] : NULL};
+        spoor_style style = {highlights->colours[index]};
         for (int parity = shaded ? 0 : SPOOR_ALL; parity < (shaded ? 2 : 0); parity++) {
-            gather(placement, &track, (choice){(int64_t) group, parity}, &points);
+            gather(placement, &track, (choice){(int64_t) highlights->groups[index], parity},
+                   &points);
             draw_series(&points, &track, style, true, chart, arena);
-            style = (spoor_style){spoor_blend(style.colour, SPOOR_WHITE, 0.5)};
+            style.colour = spoor_blend(style.colour, SPOOR_WHITE, 0.5);
         }
     }
     free(points.x);
     free(points.y);
+
+    if (track.legend && placement->groups.count > 1) {
+        for (size_t index = 0; index < highlights->count; index++) {
+            const char *name = placement->groups.items[highlights->groups[index]];
+            spoor_chart_points(chart, NULL, NULL, 0, (spoor_style){highlights->colours[index], name});
+        }
+        spoor_chart_points(chart, NULL, NULL, 0,
+                           (spoor_style){BACKGROUND, has_others ? "Others" : NULL});
+    }
 }

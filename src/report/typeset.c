@@ -1,13 +1,13 @@
 #include "report/typeset.h"
 
 #include <math.h>
+#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include <jansson.h>
 
-#include "base/memory.h"
 #include "base/numeric.h"
 
 #define MINUS "−"
@@ -73,6 +73,22 @@ double spoor_type_width(const char *string, double size)
         }
     }
     return total * size / 100;
+}
+
+const char *spoor_say(spoor_arena *arena, const char *format, ...)
+{
+    char *said = NULL;
+    va_list arguments;
+    va_start(arguments, format);
+    const int length = vasprintf(&said, format, arguments);
+    va_end(arguments);
+    if (length < 0) {
+        arena->failed = true;
+        return "";
+    }
+    const char *kept = spoor_arena_copy_text(arena, said);
+    free(said);
+    return kept == NULL ? "" : kept;
 }
 
 spoor_phrase spoor_say_fixed(double value, int decimals)

@@ -1,6 +1,7 @@
 /* Names and numbers as a reader sees them, in figures and on the page. */
 #pragma once
 
+#include "base/memory.h"
 #include "base/text.h"
 
 /* Add a name with its control characters, and its high bytes if it is not UTF-8, as '?'. */
@@ -12,6 +13,9 @@ void spoor_text_add_escaped(spoor_text *text, const char *name);
 /* The width in Helvetica, Arial and their likes. It is tabled so that a layout needs no font and
  * is the same on every machine. */
 double spoor_type_width(const char *string, double size);
+
+/* Formatted text in `arena`; empty if memory ran out, which the arena records. */
+const char *spoor_say(spoor_arena *arena, const char *format, ...) SPOOR_PRINTF(2);
 
 /* Returned by value, to be used within an expression. */
 typedef struct {

@@ -74,7 +74,7 @@ typedef struct {
     const char *title;
     spoor_axis x, y;
     double height; /* Of the area within the axes; 0 to suit its width. */
-    bool stacked;  /* Sits close above the next chart, whose x labels serve for both. */
+    bool stacked;  /* Sits close above the next chart, if any, whose x labels serve for both. */
 } spoor_frame;
 
 typedef struct spoor_chart spoor_chart;

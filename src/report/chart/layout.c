@@ -109,9 +109,15 @@ static double draw_heading(const slot *self, double top, spoor_canvas *canvas)
     return baseline + 5 - top;
 }
 
-static double footing(const spoor_frame *frame)
+static bool is_stacked(const spoor_chart *chart)
 {
-    if (frame->stacked) {
+    return chart->frame.stacked && chart->next != NULL;
+}
+
+static double footing(const spoor_chart *chart)
+{
+    const spoor_frame *frame = &chart->frame;
+    if (is_stacked(chart)) {
         return TICK_LENGTH + 4;
     }
     return (frame->x.hidden ? 0 : TICK_LENGTH + LINE_HEIGHT) +
@@ -159,12 +165,12 @@ static void draw_chart(const slot *self, double cell_left, double top, double pa
     const spoor_scale x = spoor_scale_fit(&frame->x, self->across, self->left, self->right);
     const spoor_scale y = spoor_scale_fit(&frame->y, self->up, bottom, top);
     spoor_marks_draw(self->chart, &x, &y, canvas);
-    draw_axis(&x, true, bottom, !frame->stacked, paper_width, canvas);
+    draw_axis(&x, true, bottom, !is_stacked(self->chart), paper_width, canvas);
     draw_axis(&y, false, self->left, true, paper_width, canvas);
-    if (frame->x.label != NULL && !frame->stacked) {
+    if (frame->x.label != NULL && !is_stacked(self->chart)) {
         const double size = size_to_fit(frame->x.label, SPOOR_TYPE_SIZE, self->right - self->left);
         canvas->text(canvas, (spoor_lettering){frame->x.label, (self->left + self->right) / 2,
-                                               bottom + footing(frame) - 8, 0.5, size, SPOOR_INK});
+                                               bottom + footing(self->chart) - 8, 0.5, size, SPOOR_INK});
     }
     if (frame->y.label != NULL) {
         const double size = size_to_fit(frame->y.label, SPOOR_TYPE_SIZE, self->height + 4);
@@ -219,7 +225,7 @@ bool spoor_figure_draw(const spoor_figure *figure, spoor_canvas *canvas, double 
         double body = 0;
         for (size_t index = first; index < end; index++) {
             heading = fmax(heading, draw_heading(&slots[index], top, canvas));
-            body = fmax(body, slots[index].height + footing(&slots[index].chart->frame));
+            body = fmax(body, slots[index].height + footing(slots[index].chart));
         }
         for (size_t index = first; canvas != NULL && index < end; index++) {
             draw_chart(&slots[index], MARGIN + (double) (index - first) * cell_width, top + heading,

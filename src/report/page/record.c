@@ -1,0 +1,152 @@
+/* The section on how the run was made: its methods, its records and run.json. */
+#include <string.h>
+
+#include "report/page/writer.h"
+
+/* A list longer than this is folded away, and cut at the second. */
+enum {
+    LONG_LIST = 12,
+    MOST_ITEMS = 3000
+};
+
+static bool same_outcome(const spoor_method_row *first, const spoor_method_row *second)
+{
+    return spoor_same_name(first->method, second->method) &&
+           spoor_same_name(first->status, second->status) &&
+           spoor_same_name(first->reason, second->reason);
+}
+
+/* A row for each method and outcome, with all the populations that it holds for. */
+static void add_methods(spoor_page *page)
+{
+    const spoor_table *methods = spoor_page_table(page, SPOOR_FOUND_METHODS);
+    bool *listed = SPOOR_NEW(&page->arena, bool, methods->num_rows + 1);
+    if (methods->num_rows == 0 || listed == NULL) {
+        return;
+    }
+    spoor_page_add(page, "<h3>Methods</h3><div class=\"scroll\"><table id=\"methods\"><tbody>\n");
+    for (size_t row = 0; row < methods->num_rows; row++) {
+        const spoor_method_row *method = SPOOR_ROW(spoor_method_row, methods, row);
+        if (listed[row]) {
+            continue;
+        }
+        spoor_page_add(page, "<tr class=\"%s\"><th>%s</th><td>%s</td><td class=\"words\">",
+                       spoor_same_name(method->status, "ran") ? "" : "quiet", method->method,
+                       method->status);
+        for (size_t other = row; other < methods->num_rows; other++) {
+            const spoor_method_row *like = SPOOR_ROW(spoor_method_row, methods, other);
+            if (same_outcome(method, like)) {
+                spoor_page_add(page, "%s%s", other > row && like->population != NULL ? ", " : "",
+                               like->population);
+                listed[other] = true;
+            }
+        }
+        spoor_page_add(page, "</td><td class=\"words\">%s</td></tr>\n", method->reason);
+    }
+    spoor_page_add(page, "</tbody></table></div>\n");
+}
+
+static void add_account(spoor_page *page)
+{
+    const spoor_table *account = spoor_page_table(page, SPOOR_FOUND_ACCOUNT);
+    if (account->num_rows == 0) {
+        return;
+    }
+    spoor_page_add(page, "<h3>Records</h3><table id=\"account\"><tbody>\n");
+    for (size_t row = 0; row < account->num_rows; row++) {
+        const spoor_account_row *fate = SPOOR_ROW(spoor_account_row, account, row);
+        spoor_page_add(page, "<tr><td class=\"number\">%s</td><td class=\"words\">%s</td></tr>\n",
+                       spoor_say_fixed((double) fate->records, 0).text, fate->fate);
+    }
+    spoor_page_add(page, "</tbody></table>\n");
+}
+
+static void add_value(spoor_page *page, json_t *value);
+
+static void add_field(spoor_page *page, const char *key, json_t *value)
+{
+    spoor_page_add(page, "<dt>%s</dt><dd>", key);
+    add_value(page, value);
+    spoor_page_add(page, "</dd>\n");
+}
+
+static void add_list(spoor_page *page, json_t *list)
+{
+    const size_t count = json_array_size(list);
+    if (count > LONG_LIST) {
+        spoor_page_add(page, "<details><summary>%s</summary>",
+                       spoor_page_count(page, (double) count, "item"));
+    }
+    for (size_t index = 0; index < count && index < MOST_ITEMS; index++) {
+        json_t *item = json_array_get(list, index);
+        spoor_text_add(page->html, index == 0 || json_is_object(item) ? "" : ", ");
+        add_value(page, item);
+    }
+    spoor_text_add(page->html, count > MOST_ITEMS ? " … run.json has the rest" : "");
+    spoor_text_add(page->html, count > LONG_LIST ? "</details>" : "");
+}
+
+static void add_value(spoor_page *page, json_t *value)
+{
+    if (json_is_object(value)) {
+        spoor_page_add(page, "<dl>");
+        const char *key;
+        json_t *field;
+        json_object_foreach(value, key, field)
+        {
+            add_field(page, key, field);
+        }
+        spoor_page_add(page, "</dl>");
+    } else if (json_is_array(value)) {
+        add_list(page, value);
+    } else if (json_is_integer(value)) {
+        spoor_text_printf(page->html, "%lld", json_integer_value(value));
+    } else if (json_is_real(value)) {
+        spoor_text_printf(page->html, "%.6g", json_real_value(value));
+    } else if (json_is_string(value)) {
+        spoor_page_add(page, "%s", json_string_value(value));
+    } else {
+        spoor_page_add(page, "%s", json_is_null(value) ? "–" : json_is_true(value) ? "yes" : "no");
+    }
+}
+
+/* The command, whether it was recorded as a line or as words. */
+static void add_command(spoor_page *page, const json_t *command)
+{
+    static const char plain[] =
+        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=.,:/@%";
+    if (command == NULL) {
+        return;
+    }
+    spoor_page_add(page, "<pre id=\"command\">%s", json_string_value(command));
+    for (size_t index = 0; index < json_array_size(command); index++) {
+        const char *word = spoor_name_or_na(json_string_value(json_array_get(command, index)));
+        const char *quote = word[0] != '\0' && word[strspn(word, plain)] == '\0' ? "" : "'";
+        spoor_page_add(page, "%s%s", index == 0 ? "" : " ", quote);
+        for (const char *end; (end = strchr(word, '\'')) != NULL; word = end + 1) {
+            spoor_page_add(page, "%s'\\''", spoor_say(&page->arena, "%.*s", (int) (end - word), word));
+        }
+        spoor_page_add(page, "%s%s", word, quote);
+    }
+    spoor_page_add(page, "</pre>\n");
+}
+
+void spoor_page_add_record(spoor_page *page)
+{
+    static const char shown_elsewhere[] = "format_version,command,verdict,tracks,account";
+    json_t *run = page->view.findings->run;
+    spoor_page_add(page, "<h2>How this run was made</h2>\n");
+    add_command(page, json_object_get(run, "command"));
+    add_methods(page);
+    add_account(page);
+    spoor_page_add(page, "<h3>Inputs and settings</h3><dl id=\"record\">\n");
+    const char *key;
+    json_t *value;
+    json_object_foreach(run, key, value)
+    {
+        if (!spoor_list_has(shown_elsewhere, key)) {
+            add_field(page, key, value);
+        }
+    }
+    spoor_page_add(page, "</dl>\n");
+}

@@ -1,0 +1,143 @@
+/* The sections on the whole genome and on each top region. */
+#include <string.h>
+
+#include "base/numeric.h"
+#include "report/page/writer.h"
+
+/* Each takes a tall figure, so with many populations only the first few get one. */
+#define MOST_POPULATIONS_WITH_SIGNALS 3
+
+static const char *threshold_note(const spoor_page *page)
+{
+    return spoor_page_table(page, SPOOR_FOUND_THRESHOLDS)->num_rows > 0
+               ? " A score above the level dashed line is significant."
+               : "";
+}
+
+void spoor_page_add_genome(spoor_page *page)
+{
+    const spoor_placement *windows = &page->view.windows;
+    if (windows->table->num_rows == 0) {
+        return;
+    }
+    const spoor_window_row *window = SPOOR_ROW(spoor_window_row, windows->table, windows->table->num_rows / 2);
+    const bool given = json_is_true(spoor_page_verdict(page, "given"));
+    spoor_page_add(page, "<h2>Along the genome</h2>\n");
+    spoor_page_add_figure(
+        page, SPOOR_FIGURE_GENOME, (spoor_figure_request){0},
+        spoor_say(&page->arena,
+                  "The combined evidence for each kind of selection, in windows of %s. Rings mark "
+                  "the peaks of the best regions, numbered by rank%s%s",
+                  spoor_say_length((double) (window->end - window->start + 1)).text,
+                  given ? "; those of significant regions are filled." : ".", threshold_note(page)));
+
+    const spoor_highlights *populations = &page->view.populations;
+    for (size_t index = 0; index < SPOOR_MIN(populations->count, MOST_POPULATIONS_WITH_SIGNALS); index++) {
+        const char *name = windows->groups.items[populations->groups[index]];
+        spoor_page_add(page, "<details><summary>Each statistic on its own%s%s</summary>\n",
+                       name[0] == '\0' ? "" : ": ", name);
+        spoor_page_add_figure(page, SPOOR_FIGURE_SIGNALS, (spoor_figure_request){.population = name},
+                              "The statistics behind the scores, each in the colour of the first "
+                              "kind of selection that it speaks for.");
+        spoor_page_add(page, "</details>\n");
+    }
+    spoor_page_add_figure(page, SPOOR_FIGURE_RECOMBINATION, (spoor_figure_request){0},
+                          "Diversity in windows of like recombination rate. A rise to the right is "
+                          "the mark of selection at linked sites.");
+}
+
+static void add_fact(spoor_page *page, const char *name, const char *value)
+{
+    spoor_page_add(page, "<div><dt>%s</dt><dd>%s</dd></div>", name, value);
+}
+
+static void add_facts(spoor_page *page, const spoor_region_row *region)
+{
+    spoor_page_add(page, "<dl class=\"numbers\">");
+    if (region->population != NULL) {
+        add_fact(page, "Population", region->population);
+    }
+    add_fact(page, "Peak", spoor_say_fixed((double) region->peak, 0).text);
+    add_fact(page, "Width", spoor_say_length((double) (region->end - region->start + 1)).text);
+    add_fact(page, "Score", spoor_say_number(region->score, 3).text);
+    if (!isnan(region->p_value)) {
+        add_fact(page, "p", spoor_say_number(region->p_value, 2).text);
+        add_fact(page, "q", spoor_say_number(region->q_value, 2).text);
+    }
+    size_t row;
+    if (spoor_scan_view_details(&page->view, SPOOR_FOUND_STRENGTHS, region->rank, &row) > 0) {
+        const spoor_strength_row *strength =
+            SPOOR_ROW(spoor_strength_row, spoor_page_table(page, SPOOR_FOUND_STRENGTHS), row);
+        add_fact(page,
+                 spoor_say(&page->arena, "s at %s", spoor_say_fixed((double) strength->pos, 0).text),
+                 spoor_say(&page->arena, "%s (%s to %s)", spoor_say_number(strength->s, 2).text,
+                           spoor_say_number(strength->s_low, 2).text,
+                           spoor_say_number(strength->s_high, 2).text));
+    }
+    spoor_page_add(page, "</dl>\n");
+}
+
+/* "clr=25.1,ihs=3.2", with the signals' labels. */
+static void add_evidence(spoor_page *page, const char *evidence)
+{
+    char *rest = evidence == NULL ? NULL : spoor_arena_copy_text(&page->arena, evidence);
+    if (rest == NULL || rest[0] == '\0') {
+        return;
+    }
+    spoor_page_add(page, "<p class=\"listing\"><b>Evidence</b> ");
+    for (char *value; (value = strsep(&rest, ",")) != NULL;) {
+        const char *column = strsep(&value, "=");
+        double number;
+        spoor_page_add(page, "<span class=\"chip\">%s <b>%s</b></span> ",
+                       spoor_scan_view_label(&page->view, column),
+                       value != NULL && spoor_parse_real(value, &number)
+                           ? spoor_say(&page->arena, "%s", spoor_say_number(number, 3).text)
+                           : value);
+    }
+    spoor_page_add(page, "</p>\n");
+}
+
+static void add_region(spoor_page *page, const spoor_region_row *region)
+{
+    const char *rank = spoor_say(&page->arena, "%lld", (long long) region->rank);
+    spoor_page_add(page,
+                   "<article id=\"region-%s\" class=\"%s\"><h3><span class=\"rank\">%s</span>"
+                   "<span class=\"locus\">%s</span>",
+                   rank, spoor_is_significant(region) ? "significant" : "", rank,
+                   spoor_page_locus(page, region));
+    spoor_page_add_type(page, region);
+    if (region->significant != NULL) {
+        spoor_page_add(page, "<span class=\"call\">%s</span>",
+                       spoor_is_significant(region) ? "Significant" : "Not significant");
+    }
+    spoor_page_add(page, "</h3>\n");
+    add_facts(page, region);
+    add_evidence(page, region->evidence);
+    if (region->genes != NULL && region->genes[0] != '\0') {
+        spoor_page_add(page, "<p class=\"listing\"><b>Genes</b> ");
+        spoor_page_add_genes(page, region->genes, 40);
+        spoor_page_add(page, "</p>\n");
+    }
+    const spoor_figure_request request = {region};
+    spoor_page_add_figure(page, SPOOR_FIGURE_REGION, request,
+                          spoor_say(&page->arena,
+                                    "The region is shaded, and the upright line is its peak.%s",
+                                    threshold_note(page)));
+    spoor_page_add_figure(page, SPOOR_FIGURE_HAPLOTYPES, request,
+                          "Rows that are alike lie together. Each is orange as far from the peak "
+                          "as it agrees, at common SNPs, with the commonest haplotype: a sweep "
+                          "leaves a deep, wide block.");
+    spoor_page_add_figure(page, SPOOR_FIGURE_TREE, request,
+                          "The inferred genealogy at the best SNP. Under a sweep the carriers of "
+                          "its derived allele share a recent ancestor.");
+    spoor_page_add(page, "</article>\n");
+}
+
+void spoor_page_add_regions(spoor_page *page)
+{
+    const spoor_table *regions = spoor_page_table(page, SPOOR_FOUND_REGIONS);
+    for (size_t row = 0; row < SPOOR_MIN(regions->num_rows, SPOOR_DETAILED_REGIONS); row++) {
+        spoor_text_add(page->html, row == 0 ? "<h2>The top regions</h2>\n" : "");
+        add_region(page, SPOOR_ROW(spoor_region_row, regions, row));
+    }
+}

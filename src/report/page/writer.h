@@ -1,0 +1,44 @@
+/* The page as it is being written, and its sections. Failure is sticky, in `html` or `arena`. */
+#pragma once
+
+#include "report/scan/figures.h"
+#include "report/typeset.h"
+
+typedef struct {
+    spoor_scan_view view;
+    spoor_text *html;
+    spoor_arena arena;
+    size_t num_figures;
+} spoor_page;
+
+/* Add markup. Its only conversion is %s, whose text is escaped; NULL adds nothing. */
+void spoor_page_add(spoor_page *page, const char *markup, ...) SPOOR_PRINTF(2);
+
+/* Add a figure with a caption of plain text. False, with nothing added, if it would be empty. */
+bool spoor_page_add_figure(spoor_page *page, spoor_figure_sort sort, spoor_figure_request request,
+                           const char *caption);
+
+static inline const spoor_table *spoor_page_table(const spoor_page *page, spoor_found part)
+{
+    return page->view.findings->tables[part];
+}
+
+/* A field of the run's verdict; NULL if it is not there. */
+const json_t *spoor_page_verdict(const spoor_page *page, const char *field);
+
+/* "1 region", "2,000 regions". */
+const char *spoor_page_count(spoor_page *page, double count, const char *noun);
+
+/* "chr2:1,000-2,000", as genome browsers take it. */
+const char *spoor_page_locus(spoor_page *page, const spoor_region_row *region);
+
+/* A region's type, with its colour; and the genes of a list, of which at most `most` show. */
+void spoor_page_add_type(spoor_page *page, const spoor_region_row *region);
+void spoor_page_add_genes(spoor_page *page, const char *genes, size_t most);
+
+/* The sections, in the page's order. Each adds nothing if it has nothing to show. */
+void spoor_page_add_answer(spoor_page *page);
+void spoor_page_add_genome(spoor_page *page);
+void spoor_page_add_regions(spoor_page *page);
+void spoor_page_add_calibration(spoor_page *page);
+void spoor_page_add_record(spoor_page *page);

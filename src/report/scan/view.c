@@ -1,0 +1,104 @@
+#include "report/scan/view.h"
+
+#include <string.h>
+
+int spoor_scan_view_init(spoor_scan_view *view, const spoor_findings *findings, spoor_error *error)
+{
+    *view = (spoor_scan_view){findings};
+    const int status = spoor_placement_init(&view->windows, findings->tables[SPOOR_FOUND_WINDOWS],
+                                            findings->tables[SPOOR_FOUND_CONTIGS], error);
+    const spoor_table *regions = findings->tables[SPOOR_FOUND_REGIONS];
+    for (size_t row = 0; row < regions->num_rows; row++) {
+        const char *population = SPOOR_ROW(spoor_region_row, regions, row)->population;
+        spoor_highlight(&view->populations, spoor_scan_view_group(view, population));
+    }
+    spoor_highlight_rest(&view->populations, &view->windows);
+    return status;
+}
+
+void spoor_scan_view_free(spoor_scan_view *view)
+{
+    spoor_placement_free(&view->windows);
+}
+
+int64_t spoor_scan_view_group(const spoor_scan_view *view, const char *population)
+{
+    return spoor_names_find(&view->windows.groups, population == NULL ? "" : population);
+}
+
+const spoor_region_row *spoor_scan_view_region(const spoor_scan_view *view, int64_t rank)
+{
+    size_t row;
+    return spoor_scan_view_details(view, SPOOR_FOUND_REGIONS, rank, &row) == 0
+               ? NULL
+               : SPOOR_ROW(spoor_region_row, view->findings->tables[SPOOR_FOUND_REGIONS], row);
+}
+
+size_t spoor_scan_view_details(const spoor_scan_view *view, spoor_found part, int64_t rank,
+                               size_t *first_out)
+{
+    const spoor_table *table = view->findings->tables[part];
+    size_t first = 0;
+    while (first < table->num_rows && spoor_table_row(table, first)->integer != rank) {
+        first++;
+    }
+    size_t end = first;
+    while (end < table->num_rows && spoor_table_row(table, end)->integer == rank) {
+        end++;
+    }
+    *first_out = first;
+    return end - first;
+}
+
+const char *spoor_scan_view_label(const spoor_scan_view *view, const char *column)
+{
+    const spoor_table *signals = view->findings->tables[SPOOR_FOUND_SIGNALS];
+    for (size_t row = 0; row < signals->num_rows; row++) {
+        const spoor_signal_row *signal = SPOOR_ROW(spoor_signal_row, signals, row);
+        if (spoor_same_name(signal->column, column) && signal->label != NULL) {
+            return signal->label;
+        }
+    }
+    return column;
+}
+
+spoor_kind_look spoor_kind_look_at(size_t kind)
+{
+    static const spoor_kind_look looks[SPOOR_NUM_KINDS] = {
+        {NULL, "Sweep", "score_sweep", SPOOR_BLUE},
+        {NULL, "Partial sweep", "score_partial_sweep", SPOOR_VERMILION},
+        {NULL, "Balancing selection", "score_balancing", SPOOR_GREEN},
+        {NULL, "Differentiation", "score_differentiation", SPOOR_PURPLE},
+    };
+    spoor_kind_look look = looks[kind];
+    look.name = spoor_kind_names[kind];
+    return look;
+}
+
+spoor_kind_look spoor_kind_look_of(const char *name)
+{
+    for (size_t kind = 0; kind < SPOOR_NUM_KINDS; kind++) {
+        if (spoor_same_name(name, spoor_kind_names[kind])) {
+            return spoor_kind_look_at(kind);
+        }
+    }
+    return (spoor_kind_look){spoor_name_or_na(name), spoor_name_or_na(name), "", SPOOR_GREY};
+}
+
+bool spoor_same_name(const char *first, const char *second)
+{
+    return first == NULL || second == NULL ? first == second : strcmp(first, second) == 0;
+}
+
+bool spoor_list_has(const char *list, const char *name)
+{
+    while (list != NULL && name != NULL) {
+        const size_t length = strcspn(list, ",=");
+        if (length == strlen(name) && strncmp(list, name, length) == 0) {
+            return true;
+        }
+        list = strchr(list, ',');
+        list = list == NULL ? NULL : list + 1;
+    }
+    return false;
+}

@@ -1,0 +1,52 @@
+/* A scan's findings, indexed for drawing, and the words and colours that stand for its terms. */
+#pragma once
+
+#include "model/findings.h"
+#include "report/track.h"
+
+typedef struct {
+    const spoor_findings *findings;
+    spoor_placement windows;
+    spoor_highlights populations; /* Those with the best regions first. */
+} spoor_scan_view;
+
+/* Borrows `findings`. Free the view even if this fails. */
+int spoor_scan_view_init(spoor_scan_view *view, const spoor_findings *findings, spoor_error *error);
+void spoor_scan_view_free(spoor_scan_view *view);
+
+/* The number of a population among the windows' groups, or -1. */
+int64_t spoor_scan_view_group(const spoor_scan_view *view, const char *population);
+
+/* NULL if there is none of that rank. */
+const spoor_region_row *spoor_scan_view_region(const spoor_scan_view *view, int64_t rank);
+
+/* The rows that a table of details has for one region, which start at *first_out. */
+size_t spoor_scan_view_details(const spoor_scan_view *view, spoor_found part, int64_t rank,
+                               size_t *first_out);
+
+/* The label of a signal's column, or else the column's name. */
+const char *spoor_scan_view_label(const spoor_scan_view *view, const char *column);
+
+typedef struct {
+    const char *name; /* As in the tables. */
+    const char *title;
+    const char *score_column;
+    spoor_colour colour;
+} spoor_kind_look;
+
+/* By the order of spoor_kind_names. */
+spoor_kind_look spoor_kind_look_at(size_t kind);
+
+/* A kind that is not known keeps its name, in grey. */
+spoor_kind_look spoor_kind_look_of(const char *name);
+
+/* Either may be NULL. */
+bool spoor_same_name(const char *first, const char *second);
+
+/* True if a list parted by commas, which may be NULL, has the item `name` or `name=VALUE`. */
+bool spoor_list_has(const char *list, const char *name);
+
+static inline bool spoor_is_significant(const spoor_region_row *region)
+{
+    return spoor_same_name(region->significant, "yes");
+}
