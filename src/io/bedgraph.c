@@ -5,6 +5,7 @@
 
 #include "base/numeric.h"
 #include "base/parallel.h"
+#include "base/text.h"
 #include "io/output.h"
 #include "model/findings.h"
 #include "model/placement.h"

@@ -1,6 +1,4 @@
 /* The figures whose x axis is the genome. */
-#include <string.h>
-
 #include "report/scan/figures.h"
 #include "report/scan/genes.h"
 #include "report/typeset.h"
@@ -163,15 +161,19 @@ static void add_signals(stack *self, spoor_strings columns, double height)
         add_track(self, columns.items[index], colour, (spoor_frame){.y = {label}, .height = height});
     }
     const spoor_table *signals = self->view->findings->tables[SPOOR_FOUND_SIGNALS];
+    spoor_names drawn = {0}; /* A column is listed once for each of its tails. */
     for (size_t row = 0; columns.count == 0 && row < signals->num_rows; row++) {
         const spoor_signal_row *signal = SPOOR_ROW(spoor_signal_row, signals, row);
-        if (region == NULL || spoor_list_has(signal->kinds, region->type) ||
-            spoor_list_has(region->evidence, signal->column)) {
+        const bool bears = region == NULL || spoor_list_has(signal->kinds, region->type) ||
+                           spoor_list_has(region->evidence, signal->column);
+        if (bears && signal->column != NULL && spoor_names_find(&drawn, signal->column) < 0) {
+            self->figure->arena.failed |= spoor_names_add(&drawn, signal->column) < 0;
             const char *label = spoor_scan_view_label(self->view, signal->column);
             add_track(self, signal->column, region == NULL ? colour_of_signal(signal) : colour,
                       (spoor_frame){.y = {label}, .height = height});
         }
     }
+    spoor_names_free(&drawn);
 }
 
 void spoor_draw_signals(const spoor_scan_view *view, const spoor_figure_request *request,
