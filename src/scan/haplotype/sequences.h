@@ -2,8 +2,7 @@
  * at some of its sites. Nothing is copied from the contig. */
 #pragma once
 
-#include "model/contig.h"
-#include "model/table.h"
+#include "scan/cores.h"
 #include "scan/haplotype/settings.h"
 
 /* One population's sequences. */
@@ -38,18 +37,3 @@ bool spoor_sequences_are_comparable(const spoor_sequences *sequences);
 
 /* Tell the user of haplotypes that were left out. */
 void spoor_sequences_note(const spoor_sequences *sequences, spoor_table *rows);
-
-/* Whether a site's alleles are to change places, so that the minor one stands for the derived. */
-static inline bool spoor_is_flipped(const spoor_contig *contig, size_t site)
-{
-    const spoor_count count = contig->panels[0].counts[site];
-    return !(contig->flags[site] & SPOOR_SITE_POLARISED) && 2 * count.derived > count.called;
-}
-
-/* The frequency in a panel of the derived allele, or of the focal panel's minor one. */
-static inline double spoor_core_frequency(const spoor_contig *contig, size_t panel, size_t site)
-{
-    const spoor_count count = contig->panels[panel].counts[site];
-    return (double) (spoor_is_flipped(contig, site) ? count.called - count.derived : count.derived) /
-           count.called;
-}

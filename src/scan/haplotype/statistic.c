@@ -1,24 +1,18 @@
 #include "scan/haplotype/statistic.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 #include "base/numeric.h"
-#include "base/text.h"
 #include "model/standardise.h"
 #include "scan/haplotype/sides.h"
 
-static const struct {
-    const char *name;
-    const char *explanation;
-} reasons[SPOOR_FATES] = {
+static const spoor_reason reasons[SPOOR_FATES] = {
     [SPOOR_FLAT] = {"flat", "have no area under a curve, as where the map is flat"},
     [SPOOR_AT_EDGE] = {"edge", "have a curve that runs off the end of the data (--trunc-ok scores "
                                "them)"},
     [SPOOR_AT_GAP] = {"gap", "have a curve that meets a long gap (--max-gap 0 scores them)"},
     [SPOOR_LACKS_GENOTYPES] = {"genotypes", "have too few homozygotes"},
-    [SPOOR_LACKS_ANCESTRAL] = {"ancestral", "have no ancestral allele (--ancestral none scores "
-                                            "minor against major throughout)"},
+    [SPOOR_LACKS_ANCESTRAL] = SPOOR_ANCESTRAL_REASON,
     [SPOOR_LACKS_PHASE] = {"phase", "lie on contigs that are not phased as the first ones are "
                                     "(--unphased scores all alike)"},
 };
@@ -35,33 +29,24 @@ int spoor_statistic_prepare(const spoor_statistic *statistic, const void *settin
     plan->settings = *(const spoor_haplotype_settings *) settings;
     spoor_settle_phase(&plan->settings, study, columns);
     plan->form = plan->settings.unphased ? &statistic->unphased : &statistic->phased;
-    if (statistic->contrasts_alleles && !study->polarised) {
-        spoor_table_note(columns,
-                         "with no ancestral alleles (see --ancestral), %s sets the minor allele "
-                         "against the major: read its size, not its sign",
-                         statistic->method->name);
+    if (statistic->contrasts_alleles) {
+        spoor_note_polarity(statistic->method->name, study, columns);
     }
     *plan_out = plan;
     return SPOOR_OK;
-}
-
-static bool is_core(const spoor_statistic_plan *plan, const spoor_contig *contig, size_t site)
-{
-    const spoor_count count = contig->panels[0].counts[site];
-    const uint32_t minor = SPOOR_MIN(count.derived, count.called - count.derived);
-    const bool needs_pairs = plan->statistic->contrasts_alleles && !plan->settings.unphased;
-    return (double) minor / count.called >= plan->settings.maf && (minor >= 2 || !needs_pairs);
 }
 
 /* Give each step its number among the cores, or -1, and return their count. */
 static size_t number_cores(const spoor_statistic_plan *plan, const spoor_sequences *sequences,
                            int32_t *core_at)
 {
+    const bool needs_pairs = plan->statistic->contrasts_alleles && !plan->settings.unphased;
+    const spoor_count *counts = sequences->contig->panels[0].counts;
     int32_t num_cores = 0;
     int64_t to_skip = 0;
     for (size_t step = 0; step < sequences->num_steps; step++) {
         core_at[step] = -1;
-        if (is_core(plan, sequences->contig, sequences->site[step]) && to_skip-- == 0) {
+        if (spoor_is_common(counts[sequences->site[step]], plan->settings.maf, needs_pairs ? 2 : 0) && to_skip-- == 0) {
             core_at[step] = num_cores++;
             to_skip = plan->settings.thin - 1;
         }
@@ -74,8 +59,7 @@ static spoor_core_fate report_core(const spoor_statistic_plan *plan, const spoor
                                    size_t site, const spoor_sides sides[2], size_t core,
                                    spoor_cell *cells)
 {
-    if (plan->statistic->contrasts_alleles && contig->polarised &&
-        !(contig->flags[site] & SPOOR_SITE_POLARISED)) {
+    if (plan->statistic->contrasts_alleles && spoor_lacks_ancestral(contig, site)) {
         return SPOOR_LACKS_ANCESTRAL;
     }
     spoor_core_fate fate = SPOOR_MAX(sides[0].fates[core], sides[1].fates[core]);
@@ -149,38 +133,11 @@ int spoor_statistic_score(const void *plan, const spoor_contig *contig, spoor_ta
     return status;
 }
 
-static void note_reasons(const char *method, spoor_table *rows)
-{
-    const int column = spoor_table_find(rows, "reason");
-    size_t counts[SPOOR_FATES] = {0};
-    for (size_t row = 0; row < rows->num_rows; row++) {
-        const char *reason = spoor_table_row(rows, row)[column].text;
-        for (int fate = SPOOR_FLAT; reason != NULL && fate < SPOOR_FATES; fate++) {
-            counts[fate] += strcmp(reason, reasons[fate].name) == 0;
-        }
-    }
-    spoor_text list = {0};
-    for (int fate = SPOOR_FLAT; fate < SPOOR_FATES; fate++) {
-        if (counts[fate] > 0) {
-            spoor_text_printf(&list, "%s %zu %s", list.length > 0 ? ";" : "", counts[fate],
-                              reasons[fate].explanation);
-        }
-    }
-    if (list.length > 0) {
-        spoor_table_note(rows, "%s is NA at some of its %zu cores:%s", method, rows->num_rows,
-                         spoor_text_string(&list));
-    } else if (rows->num_rows == 0) {
-        spoor_table_note(rows, "%s found no SNP to score: it takes two sequences in a population, "
-                               "and SNPs that are common and called enough", method);
-    }
-    spoor_text_free(&list);
-}
-
 int spoor_statistic_finish(const void *plan, spoor_table *rows, spoor_error *error)
 {
     const spoor_statistic_plan *self = plan;
     const spoor_method *method = self->statistic->method;
-    note_reasons(method->name, rows);
+    spoor_note_reasons(method->name, reasons, SPOOR_FATES, rows);
     if (self->settings.bins == 0) {
         return SPOOR_OK;
     }
