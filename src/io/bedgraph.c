@@ -74,10 +74,11 @@ static int write_track(void *context, size_t index, int worker, spoor_error *err
     spoor_text path = {0};
     spoor_text text = {0};
     spoor_text_printf(&path, "%s/%s", self->directory, name);
-    spoor_text_printf(&text, "track type=bedGraph name=\"%.*s\"\n", (int) (strrchr(name, '.') - name),
-                      name);
+    spoor_text_printf(&text, "track type=bedGraph name=\"%.*s\"\n",
+                      (int) (strrchr(name, '.') - name), name);
     spoor_output output = {0};
-    int status = path.failed ? spoor_no_memory(error) : spoor_output_open(&output, path.data, error);
+    int status =
+        path.failed ? spoor_no_memory(error) : spoor_output_open(&output, path.data, error);
     for (size_t at = 0; status == SPOOR_OK && at < placement->num_runs; at++) {
         const spoor_run run = placement->runs[at];
         if (run.group == self->tracks[index].group) {

@@ -120,7 +120,8 @@ static int read_record(const char *directory, spoor_findings *findings, spoor_er
     json_decref(findings->run);
     findings->run = json_load_file(path.text, 0, &failure);
     if (findings->run == NULL) {
-        return spoor_fail(error, SPOOR_ERR_DATA, "%s:%d: %s", path.text, failure.line, failure.text);
+        return spoor_fail(error, SPOOR_ERR_DATA, "%s:%d: %s", path.text, failure.line,
+                          failure.text);
     }
     const json_int_t version = json_integer_value(json_object_get(findings->run, "format_version"));
     if (version < 1) {

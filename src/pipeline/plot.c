@@ -72,7 +72,8 @@ static int check_columns(const spoor_table *table, spoor_strings wanted, spoor_e
                     spoor_names_add(&numeric, table->columns[column].name);
                 }
             }
-            fail_unknown("column of numbers", wanted.items[index], numeric.items, numeric.count, error);
+            fail_unknown("column of numbers", wanted.items[index], numeric.items, numeric.count,
+                         error);
             spoor_names_free(&numeric);
             return SPOOR_ERR_USAGE;
         }
@@ -88,7 +89,8 @@ static int choose_stretch(const spoor_placement *placement, const char *region,
         return SPOOR_OK;
     }
     spoor_mask_set set = {0};
-    int status = spoor_regions_parse(&(spoor_strings){&region, 1}, &placement->contigs, &set, error);
+    int status =
+        spoor_regions_parse(&(spoor_strings){&region, 1}, &placement->contigs, &set, error);
     if (status == SPOOR_OK && (set.contigs.count != 1 || set.masks[0].count != 1)) {
         status = spoor_fail(error, SPOOR_ERR_USAGE, "--region must name one stretch of one contig");
     }
@@ -136,10 +138,10 @@ static int make_request(const spoor_plot_settings *settings, const spoor_scan_vi
 static int draw_scan(const spoor_plot_settings *settings, const spoor_findings *findings,
                      spoor_figure *figure, spoor_error *error)
 {
-    const int sort = settings->figure >= 0       ? settings->figure
-                     : settings->rank > 0        ? SPOOR_FIGURE_REGION
+    const int sort = settings->figure >= 0         ? settings->figure
+                     : settings->rank > 0          ? SPOOR_FIGURE_REGION
                      : settings->columns.count > 0 ? SPOOR_FIGURE_SIGNALS
-                                                 : SPOOR_FIGURE_GENOME;
+                                                   : SPOOR_FIGURE_GENOME;
     const bool needs_region = sort >= SPOOR_FIGURE_REGION && sort <= SPOOR_FIGURE_TREE;
     spoor_scan_view view;
     spoor_stretch stretch;
@@ -206,7 +208,8 @@ static bool usual_columns(const spoor_table *table, spoor_strings *columns, spoo
     for (int column = 0; column < (int) table->num_columns; column++) {
         const char *name = table->columns[column].name;
         last = is_numeric(table, column) ? column : last;
-        if (last == column && find_signal(name) != NULL && !spoor_strings_add(columns, name, arena)) {
+        if (last == column && find_signal(name) != NULL &&
+            !spoor_strings_add(columns, name, arena)) {
             return false;
         }
     }
@@ -235,8 +238,9 @@ static int choose_groups(const spoor_placement *placement, const char *populatio
     const size_t length = population == NULL ? 0 : strlen(population);
     for (size_t group = 0; group < placement->groups.count; group++) {
         const char *name = placement->groups.items[group];
-        if (population == NULL || (strncmp(name, population, length) == 0 &&
-                                   (name[length] == '\0' || strncmp(name + length, " vs ", 4) == 0))) {
+        if (population == NULL ||
+            (strncmp(name, population, length) == 0 &&
+             (name[length] == '\0' || strncmp(name + length, " vs ", 4) == 0))) {
             spoor_highlight(highlights, (int64_t) group);
         }
     }
@@ -263,9 +267,10 @@ static int draw_along_genome(const spoor_plot_settings *settings, const spoor_ta
         const spoor_axis x = spoor_stretch_axis(&placement, track.stretch, &figure->arena);
         track.column = spoor_table_find(table, columns.items[index]);
         track.legend = index == 0;
-        spoor_track_draw(&placement, track,
-                         spoor_figure_add(figure, frame_for(columns.items[index], x, columns.count)),
-                         &figure->arena);
+        spoor_track_draw(
+            &placement, track,
+            spoor_figure_add(figure, frame_for(columns.items[index], x, columns.count)),
+            &figure->arena);
     }
     spoor_placement_free(&placement);
     return status;
@@ -293,7 +298,8 @@ static int draw_against_column(const spoor_plot_settings *settings, const spoor_
             x[row] = spoor_table_number(table, row, across);
             y[row] = spoor_table_number(table, row, up);
         }
-        const spoor_frame frame = frame_for(columns.items[index], (spoor_axis){name}, columns.count);
+        const spoor_frame frame =
+            frame_for(columns.items[index], (spoor_axis){name}, columns.count);
         spoor_chart_points(spoor_figure_add(figure, frame), x, y, table->num_rows,
                            (spoor_style){SPOOR_BLUE, .size = 2});
     }
@@ -312,12 +318,14 @@ static int plot_table(const spoor_plot_settings *settings, const char *path, spo
                                         {0}};
     if (figure == NULL || settings->figure >= 0 || settings->rank > 0) {
         return spoor_fail(error, SPOOR_ERR_USAGE,
-                          "%s is no directory, and a page, --figure and --rank are for scans", path);
+                          "%s is no directory, and a page, --figure and --rank are for scans",
+                          path);
     }
     spoor_table *table = NULL;
     spoor_strings columns = settings->columns;
     int status = spoor_table_read(path, keys, &table, error);
-    if (status == SPOOR_OK && columns.count == 0 && !usual_columns(table, &columns, &figure->arena)) {
+    if (status == SPOOR_OK && columns.count == 0 &&
+        !usual_columns(table, &columns, &figure->arena)) {
         status = spoor_no_memory(error);
     }
     if (status == SPOOR_OK && (table->num_rows == 0 || columns.count == 0)) {

@@ -75,10 +75,9 @@ spoor_axis spoor_stretch_axis(const spoor_placement *placement, spoor_stretch st
     axis.label =
         stretch.contig == SPOOR_ALL
             ? spoor_say(arena, "Position along %s contigs, end to end (%s)",
-                                 spoor_say_fixed((double) placement->contigs.count, 0).text,
-                                 unit.name)
-            : spoor_say(arena, "Position on %s (%s)",
-                                 placement->contigs.items[stretch.contig], unit.name);
+                        spoor_say_fixed((double) placement->contigs.count, 0).text, unit.name)
+            : spoor_say(arena, "Position on %s (%s)", placement->contigs.items[stretch.contig],
+                        unit.name);
     return axis;
 }
 
@@ -131,7 +130,8 @@ static void gather(const spoor_placement *placement, const spoor_track *track, c
         const spoor_run run = placement->runs[at];
         const double offset =
             spoor_stretch_place(placement, track->stretch, (int64_t) run.contig, 0);
-        if (isnan(offset) || (chosen.parity != SPOOR_ALL && (int) (run.contig % 2) != chosen.parity) ||
+        if (isnan(offset) ||
+            (chosen.parity != SPOOR_ALL && (int) (run.contig % 2) != chosen.parity) ||
             (chosen.group == SPOOR_ALL ? is_highlighted(&track->highlights, run.group)
                                        : run.group != (size_t) chosen.group)) {
             continue;
@@ -154,8 +154,8 @@ static void gather(const spoor_placement *placement, const spoor_track *track, c
     }
 }
 
-static void draw_series(series *points, const spoor_track *track, spoor_style style,
-                        bool in_front, spoor_chart *chart, spoor_arena *arena)
+static void draw_series(series *points, const spoor_track *track, spoor_style style, bool in_front,
+                        spoor_chart *chart, spoor_arena *arena)
 {
     if (points->num_values == 0) {
         return;
@@ -220,7 +220,8 @@ void spoor_track_draw(const spoor_placement *placement, spoor_track track, spoor
     if (track.legend && placement->groups.count > 1) {
         for (size_t index = 0; index < highlights->count; index++) {
             const char *name = placement->groups.items[highlights->groups[index]];
-            spoor_chart_points(chart, NULL, NULL, 0, (spoor_style){highlights->colours[index], name});
+            spoor_chart_points(chart, NULL, NULL, 0,
+                               (spoor_style){highlights->colours[index], name});
         }
         spoor_chart_points(chart, NULL, NULL, 0,
                            (spoor_style){BACKGROUND, has_others ? "Others" : NULL});

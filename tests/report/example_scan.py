@@ -65,7 +65,9 @@ def write_calibration(details, random, populations):
         write_table(details / name, "population " + header, table)
 
     sizes = [20000, 16000, 900, 1200, 9000, 12000]
-    for_each("history.tsv", "generation size", zip([0, 200, 800, 1600, 4000, 20000], sizes, strict=True))
+    for_each(
+        "history.tsv", "generation size", zip([0, 200, 800, 1600, 4000, 20000], sizes, strict=True)
+    )
     quantiles = [step / 20 for step in range(1, 20)]
     curves = {
         "diversity": [(q, 4e-4 + 1e-3 * q**2) for q in quantiles],
@@ -164,7 +166,9 @@ def write_scan(directory, contigs, regions=14, populations=(None,), calibrated=T
             (peak["chrom"], start, start + 3000 * (1 + 2 * index), "+-"[index % 2], name)
             for peak in peaks[:10]
             for index, letter in enumerate("ABCDE")
-            for start, name in [(peak["pos"] - 22_000 + 9000 * index, f"{gene}{peak['rank']}{letter}")]
+            for start, name in [
+                (peak["pos"] - 22_000 + 9000 * index, f"{gene}{peak['rank']}{letter}")
+            ]
         ),
     )
     write_table(

@@ -169,8 +169,9 @@ static void draw_chart(const slot *self, double cell_left, double top, double pa
     draw_axis(&y, false, self->left, true, paper_width, canvas);
     if (frame->x.label != NULL && !is_stacked(self->chart)) {
         const double size = size_to_fit(frame->x.label, SPOOR_TYPE_SIZE, self->right - self->left);
-        canvas->text(canvas, (spoor_lettering){frame->x.label, (self->left + self->right) / 2,
-                                               bottom + footing(self->chart) - 8, 0.5, size, SPOOR_INK});
+        canvas->text(canvas,
+                     (spoor_lettering){frame->x.label, (self->left + self->right) / 2,
+                                       bottom + footing(self->chart) - 8, 0.5, size, SPOOR_INK});
     }
     if (frame->y.label != NULL) {
         const double size = size_to_fit(frame->y.label, SPOOR_TYPE_SIZE, self->height + 4);

@@ -40,11 +40,11 @@ static void add_verdict(spoor_page *page, size_t num_significant)
                        reason, rate.text);
         return;
     }
-    spoor_page_add(page,
-                   "<div class=\"verdict found\"><h2>%s</h2><p>%sJudged against neutral simulations "
-                   "of this sample, at a false discovery rate of %s&#37;.</p>",
-                   spoor_page_count(page, (double) num_significant, "significant region"), reason,
-                   rate.text);
+    spoor_page_add(
+        page,
+        "<div class=\"verdict found\"><h2>%s</h2><p>%sJudged against neutral simulations "
+        "of this sample, at a false discovery rate of %s&#37;.</p>",
+        spoor_page_count(page, (double) num_significant, "significant region"), reason, rate.text);
 }
 
 static void add_best(spoor_page *page, const spoor_region_row *best)

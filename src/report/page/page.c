@@ -63,7 +63,8 @@ static void add_sections(spoor_page *page, spoor_text *body)
         page->html = html;
         html->failed |= section.failed;
         if (section.length > 0) {
-            spoor_page_add(page, "<a href=\"#%s\">%s</a>", sections[index].id, sections[index].link);
+            spoor_page_add(page, "<a href=\"#%s\">%s</a>", sections[index].id,
+                           sections[index].link);
             spoor_text_printf(body, "<section id=\"%s\">\n%s</section>\n", sections[index].id,
                               section.data);
         }

@@ -124,7 +124,8 @@ static void add_command(spoor_page *page, const json_t *command)
         const char *quote = word[0] != '\0' && word[strspn(word, plain)] == '\0' ? "" : "'";
         spoor_page_add(page, "%s%s", index == 0 ? "" : " ", quote);
         for (const char *end; (end = strchr(word, '\'')) != NULL; word = end + 1) {
-            spoor_page_add(page, "%s'\\''", spoor_say(&page->arena, "%.*s", (int) (end - word), word));
+            spoor_page_add(page, "%s'\\''",
+                           spoor_say(&page->arena, "%.*s", (int) (end - word), word));
         }
         spoor_page_add(page, "%s%s", word, quote);
     }

@@ -20,7 +20,8 @@ void spoor_page_add_genome(spoor_page *page)
     if (windows->table->num_rows == 0) {
         return;
     }
-    const spoor_window_row *window = SPOOR_ROW(spoor_window_row, windows->table, windows->table->num_rows / 2);
+    const spoor_window_row *window =
+        SPOOR_ROW(spoor_window_row, windows->table, windows->table->num_rows / 2);
     const bool given = json_is_true(spoor_page_verdict(page, "given"));
     spoor_page_add(page, "<h2>Along the genome</h2>\n");
     spoor_page_add_figure(
@@ -29,14 +30,17 @@ void spoor_page_add_genome(spoor_page *page)
                   "The combined evidence for each kind of selection, in windows of %s. Rings mark "
                   "the peaks of the best regions, numbered by rank%s%s",
                   spoor_say_length((double) (window->end - window->start + 1)).text,
-                  given ? "; those of significant regions are filled." : ".", threshold_note(page)));
+                  given ? "; those of significant regions are filled." : ".",
+                  threshold_note(page)));
 
     const spoor_highlights *populations = &page->view.populations;
-    for (size_t index = 0; index < SPOOR_MIN(populations->count, MOST_POPULATIONS_WITH_SIGNALS); index++) {
+    for (size_t index = 0; index < SPOOR_MIN(populations->count, MOST_POPULATIONS_WITH_SIGNALS);
+         index++) {
         const char *name = windows->groups.items[populations->groups[index]];
         spoor_page_add(page, "<details><summary>Each statistic on its own%s%s</summary>\n",
                        name[0] == '\0' ? "" : ": ", name);
-        spoor_page_add_figure(page, SPOOR_FIGURE_SIGNALS, (spoor_figure_request){.population = name},
+        spoor_page_add_figure(page, SPOOR_FIGURE_SIGNALS,
+                              (spoor_figure_request){.population = name},
                               "The statistics behind the scores, each in the colour of the first "
                               "kind of selection that it speaks for.");
         spoor_page_add(page, "</details>\n");
@@ -68,11 +72,12 @@ static void add_facts(spoor_page *page, const spoor_region_row *region)
     if (spoor_scan_view_details(&page->view, SPOOR_FOUND_STRENGTHS, region->rank, &row) > 0) {
         const spoor_strength_row *strength =
             SPOOR_ROW(spoor_strength_row, spoor_page_table(page, SPOOR_FOUND_STRENGTHS), row);
-        add_fact(page,
-                 spoor_say(&page->arena, "s at %s", spoor_say_fixed((double) strength->pos, 0).text),
-                 spoor_say(&page->arena, "%s (%s to %s)", spoor_say_number(strength->s, 2).text,
-                           spoor_say_number(strength->s_low, 2).text,
-                           spoor_say_number(strength->s_high, 2).text));
+        add_fact(
+            page,
+            spoor_say(&page->arena, "s at %s", spoor_say_fixed((double) strength->pos, 0).text),
+            spoor_say(&page->arena, "%s (%s to %s)", spoor_say_number(strength->s, 2).text,
+                      spoor_say_number(strength->s_low, 2).text,
+                      spoor_say_number(strength->s_high, 2).text));
     }
     spoor_page_add(page, "</dl>\n");
 }

@@ -11,7 +11,7 @@ typedef struct {
     spoor_figure *figure;
     spoor_track track;
     spoor_axis x;
-    int64_t group; /* The population in front, or SPOOR_ALL. */
+    int64_t group;                  /* The population in front, or SPOOR_ALL. */
     const spoor_region_row *region; /* To mark in every chart, if any. */
 } stack;
 
@@ -155,10 +155,12 @@ static spoor_colour colour_of_signal(const spoor_signal_row *signal)
 static void add_signals(stack *self, spoor_strings columns, double height)
 {
     const spoor_region_row *region = self->region;
-    const spoor_colour colour = region == NULL ? SPOOR_BLUE : spoor_kind_look_of(region->type).colour;
+    const spoor_colour colour =
+        region == NULL ? SPOOR_BLUE : spoor_kind_look_of(region->type).colour;
     for (size_t index = 0; index < columns.count; index++) {
         const char *label = spoor_scan_view_label(self->view, columns.items[index]);
-        add_track(self, columns.items[index], colour, (spoor_frame){.y = {label}, .height = height});
+        add_track(self, columns.items[index], colour,
+                  (spoor_frame){.y = {label}, .height = height});
     }
     const spoor_table *signals = self->view->findings->tables[SPOOR_FOUND_SIGNALS];
     spoor_names drawn = {0}; /* A column is listed once for each of its tails. */
@@ -190,7 +192,8 @@ void spoor_draw_region(const spoor_scan_view *view, const spoor_figure_request *
                        spoor_figure *figure)
 {
     const spoor_region_row *region = request->region;
-    const int64_t contig = spoor_names_find(&view->windows.contigs, spoor_name_or_na(region->chrom));
+    const int64_t contig =
+        spoor_names_find(&view->windows.contigs, spoor_name_or_na(region->chrom));
     if (contig < 0) {
         return;
     }
@@ -201,13 +204,14 @@ void spoor_draw_region(const spoor_scan_view *view, const spoor_figure_request *
         request->stretch != NULL
             ? *request->stretch
             : spoor_stretch_within(&view->windows, (size_t) contig, (double) start, (double) end);
-    stack self = start_stack(view, stretch, spoor_scan_view_group(view, region->population), figure);
+    stack self =
+        start_stack(view, stretch, spoor_scan_view_group(view, region->population), figure);
     self.region = region;
 
     const spoor_kind_look look = spoor_kind_look_of(region->type);
     self.track.filled = true;
-    spoor_chart *score =
-        add_track(&self, look.score_column, look.colour, (spoor_frame){.y = {SCORE_LABEL}, .height = 50});
+    spoor_chart *score = add_track(&self, look.score_column, look.colour,
+                                   (spoor_frame){.y = {SCORE_LABEL}, .height = 50});
     mark_threshold(&self, look.name, score);
     self.track.filled = false;
     add_signals(&self, request->columns, 32);

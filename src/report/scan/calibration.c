@@ -70,11 +70,11 @@ void spoor_draw_history(const spoor_scan_view *view, const spoor_figure_request 
         most = fmax(most, size[epoch]);
     }
     /* A history that hardly changes should look flat, and one epoch spans the usual ages. */
-    spoor_chart *chart = add_single(
-        figure, (spoor_frame){"Population history",
-                              {"Generations ago", oldest > 0 ? youngest / 3 : 10,
-                               oldest > 0 ? oldest * 3 : 4 * most, .log = true},
-                              {"Effective size", least / 3, most * 3, .log = true}});
+    spoor_chart *chart =
+        add_single(figure, (spoor_frame){"Population history",
+                                         {"Generations ago", oldest > 0 ? youngest / 3 : 10,
+                                          oldest > 0 ? oldest * 3 : 4 * most, .log = true},
+                                         {"Effective size", least / 3, most * 3, .log = true}});
     generation[epochs.count] = INFINITY;
     spoor_chart_steps(chart, generation, size, epochs.count + 1,
                       (spoor_style){SPOOR_BLUE, .size = 1.4});
@@ -88,9 +88,14 @@ void spoor_draw_fit(const spoor_scan_view *view, const spoor_figure_request *req
         spoor_frame frame;
     } panels[] = {
         {"diversity", {"Diversity", {"Quantile of windows"}, {"π per bp", .from_zero = true}}},
-        {"spectrum", {"Frequency spectrum", {"Allele count", .whole = true}, {"Share of SNPs", .log = true}}},
-        {"ld", {"Linkage disequilibrium", {"Distance (bp)", .log = true}, {"Mean r²", .from_zero = true}}},
-        {"homozygosity", {"Haplotype homozygosity", {"Quantile of windows"}, {"Homozygosity", .from_zero = true}}},
+        {"spectrum",
+         {"Frequency spectrum", {"Allele count", .whole = true}, {"Share of SNPs", .log = true}}},
+        {"ld",
+         {"Linkage disequilibrium",
+          {"Distance (bp)", .log = true},
+          {"Mean r²", .from_zero = true}}},
+        {"homozygosity",
+         {"Haplotype homozygosity", {"Quantile of windows"}, {"Homozygosity", .from_zero = true}}},
     };
     figure->columns = 2;
     for (size_t panel = 0; panel < SPOOR_COUNT(panels); panel++) {
@@ -125,14 +130,16 @@ void spoor_draw_qq(const spoor_scan_view *view, const spoor_figure_request *requ
     for (size_t index = 0; index < all.count; index++) {
         most = fmax(most, expected[index]);
     }
-    spoor_chart *chart = add_single(figure, (spoor_frame){"Observed against neutral",
-                                                          {"Expected −log10 p", .from_zero = true},
-                                                          {"Observed −log10 p", .from_zero = true}});
+    spoor_chart *chart =
+        add_single(figure, (spoor_frame){"Observed against neutral",
+                                         {"Expected −log10 p", .from_zero = true},
+                                         {"Observed −log10 p", .from_zero = true}});
     spoor_chart_segments(chart, &(spoor_box){0, 0, most, most}, 1,
                          (spoor_style){SPOOR_GREY, .dashed = true});
     for (size_t kind = 0; kind < SPOOR_NUM_KINDS; kind++) {
         const spoor_kind_look look = spoor_kind_look_at(kind);
-        const selection rows = select_rows(view, request, SPOOR_FOUND_QQ, look.name, &figure->arena);
+        const selection rows =
+            select_rows(view, request, SPOOR_FOUND_QQ, look.name, &figure->arena);
         spoor_chart_points(chart, values(&rows, "expected"), values(&rows, "observed"), rows.count,
                            (spoor_style){look.colour, rows.count > 0 ? look.title : NULL, 2.2});
     }
@@ -141,7 +148,8 @@ void spoor_draw_qq(const spoor_scan_view *view, const spoor_figure_request *requ
 void spoor_draw_control(const spoor_scan_view *view, const spoor_figure_request *request,
                         spoor_figure *figure)
 {
-    static const spoor_tick ticks[] = {{0, "0"}, {1, "1"}, {2, "2"}, {3, "3"}, {4, "4"}, {5, "5 or more"}};
+    static const spoor_tick ticks[] = {{0, "0"}, {1, "1"}, {2, "2"},
+                                       {3, "3"}, {4, "4"}, {5, "5 or more"}};
     const size_t num_bars = SPOOR_COUNT(ticks);
     const selection rows = select_rows(view, request, SPOOR_FOUND_CONTROL, NULL, &figure->arena);
     const double *called = values(&rows, "regions_called");
@@ -210,11 +218,13 @@ void spoor_draw_power(const spoor_scan_view *view, const spoor_figure_request *r
     size_t num_charts = 0;
     for (size_t kind = 0; kind < SPOOR_NUM_KINDS; kind++) {
         const spoor_kind_look look = spoor_kind_look_at(kind);
-        const selection rows = select_rows(view, request, SPOOR_FOUND_POWER, look.name, &figure->arena);
+        const selection rows =
+            select_rows(view, request, SPOOR_FOUND_POWER, look.name, &figure->arena);
         if (rows.count > 0) {
             const spoor_frame frame = {spoor_say(&figure->arena, "Power: %s", look.title),
                                        {"Selection coefficient, s", .log = true},
-                                       {"Share found", 0, 1}, HEIGHT};
+                                       {"Share found", 0, 1},
+                                       HEIGHT};
             add_power_curves(&rows, look.colour, spoor_figure_add(figure, frame));
             num_charts++;
         }

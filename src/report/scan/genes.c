@@ -64,7 +64,8 @@ static int pack_lanes(gene *genes, size_t count, spoor_stretch stretch, double c
     for (gene *self = genes; self < genes + count; self++) {
         const double start = (self->start - stretch.start) / bases_per_cell;
         const double end = (self->end - stretch.start) / bases_per_cell;
-        const double name = spoor_type_width(spoor_name_or_na(self->row->name), NAME_SIZE) / cell_width;
+        const double name =
+            spoor_type_width(spoor_name_or_na(self->row->name), NAME_SIZE) / cell_width;
         const double name_start = fmax(fmin((start + end - name) / 2, CELLS - name), 0);
         const int first = (int) fmax(fmin(start, name_start) - 2, 0);
         const int last = (int) fmin(fmax(end, name_start + name) + 2, CELLS);
@@ -121,9 +122,10 @@ spoor_chart *spoor_draw_genes(const spoor_scan_view *view, spoor_stretch stretch
     const double width = (figure->width > 0 ? figure->width : SPOOR_TWO_COLUMNS) - 58;
     const double lanes = pack_lanes(genes, count, stretch, width / CELLS) + 0.3;
     spoor_chart *chart = spoor_figure_add(
-        figure, (spoor_frame){.x = x,
-                              .y = {lanes > 2 ? "Genes" : NULL, 0, lanes, .reversed = true, .hidden = true},
-                              .height = lanes * LANE_HEIGHT});
+        figure,
+        (spoor_frame){.x = x,
+                      .y = {lanes > 2 ? "Genes" : NULL, 0, lanes, .reversed = true, .hidden = true},
+                      .height = lanes * LANE_HEIGHT});
     for (size_t index = 0; index < count; index++) {
         draw_gene(&genes[index], (stretch.end - stretch.start) / width, chart);
     }

@@ -29,7 +29,8 @@ static bool take_sample(const spoor_scan_view *view, const spoor_region_row *reg
 {
     const spoor_table *table = view->findings->tables[SPOOR_FOUND_HAPLOTYPES];
     size_t first;
-    const size_t all_sites = spoor_scan_view_details(view, SPOOR_FOUND_HAPLOTYPES, region->rank, &first);
+    const size_t all_sites =
+        spoor_scan_view_details(view, SPOOR_FOUND_HAPLOTYPES, region->rank, &first);
     size_t all_haplotypes = all_sites == 0 ? 0 : SIZE_MAX;
     for (size_t row = first; row < first + all_sites; row++) {
         const char *alleles = SPOOR_ROW(spoor_haplotype_row, table, row)->alleles;
@@ -38,7 +39,7 @@ static bool take_sample(const spoor_scan_view *view, const spoor_region_row *reg
     const size_t num_sites = SPOOR_MIN(all_sites, MOST_SITES);
     const size_t count = SPOOR_MIN(all_haplotypes, MOST_HAPLOTYPES);
     const char **sites = SPOOR_NEW(arena, const char *, num_sites + 1);
-    char *letters = SPOOR_NEW(arena, char, num_sites * count + 1);
+    char *letters = SPOOR_NEW(arena, char, num_sites *count + 1);
     *self = (sample){{sites, num_sites, count},
                      SPOOR_NEW(arena, int64_t, num_sites + 1),
                      SPOOR_NEW(arena, bool, num_sites + 1)};
@@ -133,9 +134,10 @@ void spoor_draw_haplotypes(const spoor_scan_view *view, const spoor_figure_reque
     }
     spoor_chart *chart = spoor_figure_add(
         figure,
-        (spoor_frame){.x = site_axis(&self, spoor_name_or_na(request->region->chrom), arena),
-                      .y = {self.unphased ? "Individuals" : "Haplotypes", .whole = true, .reversed = true},
-                      .height = fmin(70 + 0.5 * (double) count, 170)});
+        (spoor_frame){
+            .x = site_axis(&self, spoor_name_or_na(request->region->chrom), arena),
+            .y = {self.unphased ? "Individuals" : "Haplotypes", .whole = true, .reversed = true},
+            .height = fmin(70 + 0.5 * (double) count, 170)});
     spoor_chart_picture(chart, cells, count, num_sites,
                         (spoor_box){0, 0, (double) num_sites, (double) count});
     spoor_chart_key(chart, (spoor_style){plain[1], "Derived or ALT allele"});

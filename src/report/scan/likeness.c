@@ -14,7 +14,7 @@ static float *count_differences(const spoor_allele_grid *grid, spoor_arena *aren
     const size_t words = spoor_words_for(2 * (2 * grid->num_sites + 2));
     uint64_t *rows = SPOOR_NEW(arena, uint64_t, count * words);
     uint32_t *weights = SPOOR_NEW(arena, uint32_t, count);
-    float *differences = SPOOR_NEW(arena, float, count * count);
+    float *differences = SPOOR_NEW(arena, float, count *count);
     if (arena->failed) {
         return NULL;
     }
@@ -114,7 +114,8 @@ static size_t join_all(cluster *clusters, float *differences, size_t count, size
         size_t nearest = length > 1 ? chain[length - 2] : count;
         float least = length > 1 ? differences[tip * count + nearest] : INFINITY;
         for (size_t other = 0; other < count; other++) {
-            if (differences[tip * count + other] < least && other != tip && clusters[other].size > 0) {
+            if (differences[tip * count + other] < least && other != tip &&
+                clusters[other].size > 0) {
                 nearest = other;
                 least = differences[tip * count + other];
             }
@@ -147,7 +148,8 @@ spoor_likeness spoor_likeness_of(const spoor_allele_grid *grid, spoor_arena *are
         int lead = 0;
         for (size_t other = 0; other < count; other++) {
             const char allele = grid->sites[site][other];
-            lead += differences[core * count + other] <= radius ? (allele == '1') - (allele == '0') : 0;
+            lead +=
+                differences[core * count + other] <= radius ? (allele == '1') - (allele == '0') : 0;
         }
         likeness.consensus[site] = lead > 0 ? '1' : '0';
     }
