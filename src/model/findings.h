@@ -112,7 +112,8 @@ typedef struct SPOOR_CELLS {
     double s, s_low, s_high;
 } spoor_strength_row;
 
-/* Mean diversity in a bin of recombination rate, both per bp, and its interval. */
+/* Mean diversity in a bin of recombination rate, both per bp, and its interval. In order of
+ * rate. */
 typedef struct SPOOR_CELLS {
     double rate, diversity, low, high;
 } spoor_recombination_row;

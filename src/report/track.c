@@ -9,6 +9,7 @@
 #define MOST_IN_A_LINE 1200
 #define FEWEST_WITHOUT_DOTS 40
 
+#define MOST_NAMES 90
 #define BACKGROUND 0xc3cbd3
 
 spoor_stretch spoor_stretch_whole(const spoor_placement *placement)
@@ -35,19 +36,22 @@ double spoor_stretch_place(const spoor_placement *placement, spoor_stretch stret
     return contig >= 0 && contig == stretch.contig ? position : NAN;
 }
 
+static bool is_wide(const spoor_placement *placement, spoor_contig_span span)
+{
+    return span.end - span.start + 1 >= placement->length / MOST_NAMES;
+}
+
 /* Name the contigs that are wide enough to point at, if those are most of the genome. */
 static bool name_contigs(const spoor_placement *placement, spoor_arena *arena, spoor_axis *axis)
 {
-    enum {
-        MOST_NAMES = 150
-    };
+
     spoor_tick *ticks = SPOOR_NEW(arena, spoor_tick, MOST_NAMES + 1);
     size_t count = 0;
     double named = 0;
     for (size_t contig = 0; ticks != NULL && contig < placement->contigs.count; contig++) {
         const spoor_contig_span span = placement->spans[contig];
         const char *name = placement->contigs.items[contig];
-        if (span.end - span.start + 1 >= placement->length / MOST_NAMES && count < MOST_NAMES) {
+        if (is_wide(placement, span) && count < MOST_NAMES) {
             const bool prefixed = strncasecmp(name, "chr", 3) == 0 && strlen(name) > 3 &&
                                   strlen(name) < 7 && placement->contigs.count > 12;
             ticks[count++] =
@@ -190,6 +194,19 @@ static void draw_series(series *points, const spoor_track *track, spoor_style st
                        (spoor_style){style.colour, .size = 2.2 * style.size});
 }
 
+/* Tint every other contig, of those wide enough to see. */
+static void stripe_contigs(const spoor_placement *placement, spoor_chart *chart)
+{
+    for (size_t contig = 1; contig < placement->contigs.count; contig += 2) {
+        const spoor_contig_span span = placement->spans[contig];
+        if (is_wide(placement, span)) {
+            const spoor_box stripe = {span.offset + span.start, -INFINITY, span.offset + span.end,
+                                      INFINITY};
+            spoor_chart_boxes(chart, &stripe, 1, (spoor_style){SPOOR_PALE, .fade = 0.65});
+        }
+    }
+}
+
 void spoor_track_draw(const spoor_placement *placement, spoor_track track, spoor_chart *chart,
                       spoor_arena *arena)
 {
@@ -197,6 +214,9 @@ void spoor_track_draw(const spoor_placement *placement, spoor_track track, spoor
     series points = {malloc(most * sizeof(double)), malloc(most * sizeof(double))};
     arena->failed |= points.x == NULL || points.y == NULL;
     const spoor_highlights *highlights = &track.highlights;
+    if (track.stretch.contig == SPOOR_ALL && highlights->count > 1) {
+        stripe_contigs(placement, chart);
+    }
     if (!arena->failed && !highlights->hides_others) {
         gather(placement, &track, (choice){SPOOR_ALL, SPOOR_ALL}, &points);
         draw_series(&points, &track, (spoor_style){BACKGROUND}, false, chart, arena);

@@ -140,7 +140,8 @@ def write_scan(directory, contigs, regions=14, populations=(None,), calibrated=T
 
     write_table(
         directory / "regions.tsv",
-        "rank chrom start end peak type p_value q_value significant evidence score population genes",
+        "rank chrom start end peak type p_value q_value significant evidence"
+        " score population genes",
         map(region, peaks),
     )
     write_table(
@@ -176,6 +177,9 @@ def write_scan(directory, contigs, regions=14, populations=(None,), calibrated=T
         "rank pos alleles",
         (row for peak in peaks[:10] for row in make_haplotypes(random, peak)),
     )
+    bins = [(step * 3e-9, 1e-3 * step / (step + 2)) for step in range(1, 11)]
+    rows = ((rate, mean, 0.9 * mean, 1.1 * mean) for rate, mean in bins)
+    write_table(details / "recombination.tsv", "rate diversity low high", rows)
     if calibrated:
         write_calibration(details, random, populations)
     reason = None if calibrated else "there is too little neutral background to build a null"

@@ -119,7 +119,8 @@ static void linear_ticks(const spoor_scale *scale, double low, double high, bool
     const double length = fabs(scale->to - scale->from);
     const double span = (high - low) / (scale->axis->unit > 0 ? scale->axis->unit : 1);
     const double widest = fmax(reach(spoor_say_number(span, 2).text, level, size), 3.8 * size);
-    const double least_gap = level ? widest : fmin(fmax(length / 6, 1.6 * size), 3 * size);
+    const double least_gap =
+        level ? fmax(widest, length / 12) : fmin(fmax(length / 5, 1.7 * size), 3 * size);
     const double least_step = fmax(span * least_gap / length, scale->axis->whole ? 1 : 0);
     const double decade = pow(10, floor(log10(least_step)));
     static const double multiples[] = {0.5, 1, 2, 5, 10};

@@ -6,7 +6,8 @@
 
 enum {
     MOST_ROWS = 500,
-    GENES_IN_A_ROW = 3
+    GENES_OF_THE_BEST = 8,
+    GENES_IN_A_ROW = 2
 };
 
 /* A reason as a sentence, however it was left. */
@@ -54,7 +55,7 @@ static void add_best(spoor_page *page, const spoor_region_row *best)
     spoor_page_add_type(page, best);
     spoor_page_add(page, best->population == NULL ? "%s<span>" : "<span>%s</span><span>",
                    best->population);
-    spoor_page_add_genes(page, best->genes, 2 * (size_t) GENES_IN_A_ROW);
+    spoor_page_add_genes(page, best->genes, GENES_OF_THE_BEST);
     spoor_page_add(page, "</span></p>");
 }
 
@@ -85,7 +86,7 @@ static void add_row(spoor_page *page, const spoor_region_row *region, filled_col
     spoor_page_add(page, "<td>");
     spoor_page_add_type(page, region);
     spoor_page_add(page, filled.population ? "</td><td>%s</td>" : "</td>%s", region->population);
-    add_number(page, region->score, spoor_say_number(region->score, 3));
+    add_number(page, region->score, spoor_say_score(region->score));
     if (filled.p_value) {
         add_number(page, region->p_value, spoor_say_number(region->p_value, 2));
         add_number(page, region->q_value, spoor_say_number(region->q_value, 2));
@@ -93,7 +94,7 @@ static void add_row(spoor_page *page, const spoor_region_row *region, filled_col
                        region->significant == NULL ? "–" : region->significant);
     }
     if (filled.genes) {
-        spoor_page_add(page, "<td class=\"genes\">");
+        spoor_page_add(page, "<td>");
         spoor_page_add_genes(page, region->genes, GENES_IN_A_ROW);
         spoor_page_add(page, "</td>");
     }
@@ -117,7 +118,8 @@ static void add_table(spoor_page *page, const spoor_table *regions, filled_colum
     }
     spoor_page_add(page, "</tbody></table></div>\n");
     if (regions->num_rows > MOST_ROWS) {
-        spoor_page_add(page, "<p class=\"quiet\">The first %s of %s; regions.tsv has all.</p>\n",
+        spoor_page_add(page,
+                       "<p class=\"quiet\">This page lists %s of the %s in regions.tsv.</p>\n",
                        spoor_say_fixed(MOST_ROWS, 0).text,
                        spoor_page_count(page, (double) regions->num_rows, "region"));
     }

@@ -45,9 +45,11 @@ void spoor_page_add_genome(spoor_page *page)
                               "kind of selection that it speaks for.");
         spoor_page_add(page, "</details>\n");
     }
-    spoor_page_add_figure(page, SPOOR_FIGURE_RECOMBINATION, (spoor_figure_request){0},
-                          "Diversity in windows of like recombination rate. A rise to the right is "
-                          "the mark of selection at linked sites.");
+    spoor_page_add_figure(
+        page, SPOOR_FIGURE_RECOMBINATION, (spoor_figure_request){0},
+        "Diversity in windows of like recombination rate. A rise with the rate is the mark of "
+        "selection at linked sites. In Innan and Stephan's contrast, for the lower half of rates, "
+        "diversity falls with θ/ρ under hitchhiking and rises with it under background selection.");
 }
 
 static void add_fact(spoor_page *page, const char *name, const char *value)
@@ -63,7 +65,7 @@ static void add_facts(spoor_page *page, const spoor_region_row *region)
     }
     add_fact(page, "Peak", spoor_say_fixed((double) region->peak, 0).text);
     add_fact(page, "Width", spoor_say_length((double) (region->end - region->start + 1)).text);
-    add_fact(page, "Score", spoor_say_number(region->score, 3).text);
+    add_fact(page, "Score", spoor_say_score(region->score).text);
     if (!isnan(region->p_value)) {
         add_fact(page, "p", spoor_say_number(region->p_value, 2).text);
         add_fact(page, "q", spoor_say_number(region->q_value, 2).text);
@@ -126,7 +128,8 @@ static void add_region(spoor_page *page, const spoor_region_row *region)
     const spoor_figure_request request = {region};
     spoor_page_add_figure(page, SPOOR_FIGURE_REGION, request,
                           spoor_say(&page->arena,
-                                    "The region is shaded, and the upright line is its peak.%s",
+                                    "The region is shaded and the upright line is its peak. A pale "
+                                    "line is a statistic's median over all windows.%s",
                                     threshold_note(page)));
     spoor_page_add_figure(page, SPOOR_FIGURE_HAPLOTYPES, request,
                           "Rows that are alike lie together. Each is orange as far from the peak "

@@ -75,7 +75,7 @@ void spoor_page_add_genes(spoor_page *page, const char *genes, size_t most)
         at += length + (at[length] == ',');
     }
     if (count > most) {
-        spoor_page_add(page, " <span class=\"quiet\">and %s more</span>",
+        spoor_page_add(page, " <span class=\"quiet\">+%s</span>",
                        spoor_say_fixed((double) (count - most), 0).text);
     }
 }

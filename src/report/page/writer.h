@@ -29,6 +29,11 @@ const json_t *spoor_page_verdict(const spoor_page *page, const char *field);
 /* "1 region", "2,000 regions". */
 const char *spoor_page_count(spoor_page *page, double count, const char *noun);
 
+static inline spoor_phrase spoor_say_score(double score)
+{
+    return isfinite(score) ? spoor_say_fixed(score, 2) : spoor_say_number(score, 1);
+}
+
 /* "chr2:1,000-2,000", as genome browsers take it. */
 const char *spoor_page_locus(spoor_page *page, const spoor_region_row *region);
 

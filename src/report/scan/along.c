@@ -1,9 +1,13 @@
 /* The figures whose x axis is the genome. */
+#include "base/numeric.h"
 #include "report/scan/figures.h"
 #include "report/scan/genes.h"
 #include "report/typeset.h"
 
-#define SCORE_LABEL "Score"
+#define SCORE_AXIS                 \
+    {                              \
+        "Score", .from_zero = true \
+    }
 
 /* Charts stacked on one axis of positions. */
 typedef struct {
@@ -39,7 +43,7 @@ static void shade_region(const stack *self, const spoor_region_row *region, spoo
 {
     const spoor_box span = {place(self, region, region->start - 1), -INFINITY,
                             place(self, region, region->end), INFINITY};
-    spoor_chart_boxes(chart, &span, 1, (spoor_style){SPOOR_ORANGE, .fade = 0.88});
+    spoor_chart_boxes(chart, &span, 1, (spoor_style){SPOOR_GREY, .fade = 0.87});
 }
 
 static void mark_region(const stack *self, spoor_chart *chart)
@@ -48,6 +52,28 @@ static void mark_region(const stack *self, spoor_chart *chart)
         shade_region(self, self->region, chart);
         spoor_chart_upright(chart, place(self, self->region, self->region->peak),
                             (spoor_style){SPOOR_GREY, .size = 0.5, .dashed = true});
+    }
+}
+
+/* What is usual in the genome, to judge a region by: the median of evenly spaced windows. */
+static void mark_median(const stack *self, spoor_chart *chart)
+{
+    const spoor_placement *windows = &self->view->windows;
+    const size_t stride = windows->table->num_rows / (2000 * windows->groups.count) + 1;
+    double *values = SPOOR_NEW(&self->figure->arena, double, windows->table->num_rows / stride + 1);
+    size_t count = 0;
+    for (size_t at = 0; values != NULL && at < windows->num_runs; at++) {
+        const spoor_run run = windows->runs[at];
+        for (size_t row = (run.first + stride - 1) / stride * stride;
+             (int64_t) run.group == self->group && row < run.end; row += stride) {
+            values[count] = spoor_table_number(windows->table, row, (size_t) self->track.column);
+            count += isfinite(values[count]) ? 1 : 0;
+        }
+    }
+    if (count > 0) {
+        spoor_sort_reals(values, count);
+        spoor_chart_level(chart, spoor_quantile(values, count, 0.5),
+                          (spoor_style){SPOOR_GREY, .size = 0.5, .fade = 0.3});
     }
 }
 
@@ -67,6 +93,9 @@ static spoor_chart *add_track(stack *self, const char *column, spoor_colour colo
     frame.stacked = true;
     spoor_chart *chart = spoor_figure_add(self->figure, frame);
     mark_region(self, chart);
+    if (self->region != NULL && !self->track.filled) {
+        mark_median(self, chart);
+    }
     spoor_track_draw(windows, self->track, chart, &self->figure->arena);
     self->track.legend = false;
     return chart;
@@ -135,7 +164,7 @@ void spoor_draw_genome(const spoor_scan_view *view, const spoor_figure_request *
     for (size_t kind = 0; kind < SPOOR_NUM_KINDS; kind++) {
         const spoor_kind_look look = spoor_kind_look_at(kind);
         spoor_chart *chart = add_track(&self, look.score_column, look.colour,
-                                       (spoor_frame){look.title, .y = {SCORE_LABEL}, .height = 62});
+                                       (spoor_frame){look.title, .y = SCORE_AXIS, .height = 62});
         mark_threshold(&self, look.name, chart);
         mark_peaks(&self, look.name, chart);
     }
@@ -211,7 +240,7 @@ void spoor_draw_region(const spoor_scan_view *view, const spoor_figure_request *
     const spoor_kind_look look = spoor_kind_look_of(region->type);
     self.track.filled = true;
     spoor_chart *score = add_track(&self, look.score_column, look.colour,
-                                   (spoor_frame){.y = {SCORE_LABEL}, .height = 50});
+                                   (spoor_frame){.y = SCORE_AXIS, .height = 50});
     mark_threshold(&self, look.name, score);
     self.track.filled = false;
     add_signals(&self, request->columns, 32);

@@ -232,25 +232,3 @@ void spoor_draw_power(const spoor_scan_view *view, const spoor_figure_request *r
     figure->columns = SPOOR_MIN(num_charts, 2);
     figure->width = figure->width == 0 && num_charts == 1 ? SPOOR_ONE_COLUMN : figure->width;
 }
-
-void spoor_draw_recombination(const spoor_scan_view *view, const spoor_figure_request *request,
-                              spoor_figure *figure)
-{
-    (void) request;
-    const spoor_table *table = view->findings->tables[SPOOR_FOUND_RECOMBINATION];
-    if (table->num_rows == 0) {
-        return;
-    }
-    const double one_centimorgan_per_megabase = 1e-8;
-    spoor_chart *chart =
-        add_single(figure, (spoor_frame){"Diversity and recombination",
-                                         {"Recombination rate (cM/Mb)", .from_zero = true,
-                                          .unit = one_centimorgan_per_megabase},
-                                         {"π per bp", .from_zero = true}});
-    for (size_t row = 0; row < table->num_rows; row++) {
-        const spoor_recombination_row *bin = SPOOR_ROW(spoor_recombination_row, table, row);
-        spoor_chart_segments(chart, &(spoor_box){bin->rate, bin->low, bin->rate, bin->high}, 1,
-                             (spoor_style){SPOOR_BLUE});
-        spoor_chart_points(chart, &bin->rate, &bin->diversity, 1, (spoor_style){SPOOR_BLUE});
-    }
-}

@@ -67,7 +67,7 @@ spoor_kind_look spoor_kind_look_at(size_t kind)
     static const spoor_kind_look looks[SPOOR_NUM_KINDS] = {
         {NULL, "Sweep", "score_sweep", SPOOR_BLUE},
         {NULL, "Partial sweep", "score_partial_sweep", SPOOR_VERMILION},
-        {NULL, "Balancing selection", "score_balancing", SPOOR_GREEN},
+        {NULL, "Balancing", "score_balancing", SPOOR_GREEN},
         {NULL, "Differentiation", "score_differentiation", SPOOR_PURPLE},
     };
     spoor_kind_look look = looks[kind];

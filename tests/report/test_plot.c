@@ -1,0 +1,94 @@
+/* `spoor plot` on a method's table. check_report.py covers the figures of a scan. */
+#include <string.h>
+
+#include "support/command.h"
+
+static const char table[] = "chrom\tstart\tend\tpopulation\tsegsites\tpi\ttajima_d\n"
+                            "chr1\t1\t1000\tCEU\t5\t0.001\t-1\n"
+                            "chr1\t1001\t2000\tCEU\t7\t0.002\tNA\n"
+                            "chr1\t1\t1000\tYRI\t9\t0.003\t0.5\n"
+                            "chr2\t1\t1000\tCEU\t2\t0.001\t1\n";
+
+static const char *plot(const char *content, const char *options)
+{
+    test_write("table.tsv", content);
+    const test_outcome outcome = test_shell("spoor plot table.tsv -o out.svg %s", options);
+    assert_string_equal(outcome.err, "");
+    return test_read(test_scratch("out.svg"));
+}
+
+static void the_signals_are_drawn_unless_columns_are_named(void **state)
+{
+    (void) state;
+    const char *usual = plot(table, "");
+    assert_contains(usual, ">Tajima's D<");
+    assert_contains(usual, ">YRI<");
+    assert_contains(usual, ">chr2<");
+    assert_null(strstr(usual, "segsites"));
+
+    const char *chosen = plot(table, "--column segsites --pop CEU -r chr1:1-1,500 --width 89");
+    assert_contains(chosen, ">segsites<");
+    assert_contains(chosen, ">Position on chr1 (bp)<");
+    assert_contains(chosen, "width=\"252.3pt\"");
+    assert_null(strstr(chosen, "YRI"));
+}
+
+static void a_table_without_positions_needs_an_x(void **state)
+{
+    (void) state;
+    const char *svg = plot("count,sites\r\n1,40\r\n2,20\r\n", "--x count");
+    assert_contains(svg, ">count<");
+    assert_contains(svg, ">sites<");
+    assert_refused(test_shell("spoor plot table.tsv -o out.svg"), 2, "--x");
+}
+
+static void the_same_table_gives_the_same_bytes(void **state)
+{
+    (void) state;
+    test_write("table.tsv", table);
+    assert_int_equal(test_shell("spoor plot table.tsv -o a.pdf && spoor plot table.tsv -o b.pdf && "
+                                "cmp a.pdf b.pdf && ! grep -q Date a.pdf && grep -q ^%%PDF a.pdf")
+                         .status,
+                     0);
+}
+
+static void mistakes_are_named(void **state)
+{
+    (void) state;
+    static const struct {
+        const char *arguments;
+        int status;
+        const char *message;
+    } cases[] = {
+        {"table.tsv", 2, ".png, .svg or .pdf"},
+        {"table.tsv -o none.jpg", 2, "not none.jpg"},
+        {"-o none.svg", 2, "one scan directory or table"},
+        {"table.tsv -o none.html", 2, "are for scans"},
+        {"table.tsv -o none.svg --column tajimad", 2, "did you mean 'tajima_d'"},
+        {"table.tsv -o none.svg --column chrom", 2, "no column of numbers 'chrom'"},
+        {"table.tsv -o none.svg --pop Finns", 2, "there are CEU, YRI"},
+        {"table.tsv -o none.svg -r scaffold9", 2, "no contig 'scaffold9'"},
+        {"table.tsv -o none.svg -r chr1:5000-6000", 2, "run from 1 to 2000"},
+        {"header.tsv -o none.svg", 1, "no numbers to draw"},
+        {"absent.tsv -o none.svg", 1, "absent.tsv"},
+        {"table.tsv -o absent/none.svg", 1, "absent/none.svg"},
+    };
+    test_write("table.tsv", table);
+    test_write("header.tsv", "chrom\tpos\tclr\n");
+    for (size_t index = 0; index < SPOOR_COUNT(cases); index++) {
+        assert_refused(test_shell("spoor plot %s", cases[index].arguments), cases[index].status,
+                       cases[index].message);
+        assert_false(test_exists(test_scratch("none.svg")));
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(the_signals_are_drawn_unless_columns_are_named),
+        cmocka_unit_test(a_table_without_positions_needs_an_x),
+        cmocka_unit_test(the_same_table_gives_the_same_bytes),
+        cmocka_unit_test(mistakes_are_named),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
