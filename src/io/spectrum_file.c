@@ -97,7 +97,7 @@ static int read_listed_count(parser *self, spoor_error *error)
 static int read_sized_count(parser *self, spoor_error *error)
 {
     const bool configuration = self->layout == CONFIGURATION;
-    uint32_t count = 1;
+    uint32_t count = 0;
     uint32_t size = 0;
     int status = read_count(self, !configuration, "the sample size", &size, error);
     if (status == SPOOR_OK && !configuration) {
@@ -110,6 +110,7 @@ static int read_sized_count(parser *self, spoor_error *error)
     }
     if (status == SPOOR_OK && configuration) {
         status = add_entry(self, size, size, 1, error);
+        count = size / 2;
     }
     return status == SPOOR_OK ? add_entry(self, count, size, 2, error) : status;
 }

@@ -1,6 +1,5 @@
 #include "model/spectrum.h"
 
-#include <inttypes.h>
 #include <math.h>
 #include <string.h>
 
@@ -158,28 +157,6 @@ void spoor_spectrum_normalise(double *shares, uint32_t size)
     for (uint32_t copies = 0; total > 0 && copies <= size; copies++) {
         shares[copies] /= total;
     }
-}
-
-int spoor_stated_spectrum_apply(const spoor_stated_spectrum *stated, uint32_t size,
-                                spoor_site_classes *classes_out, spoor_error *error)
-{
-    *classes_out = (spoor_site_classes){0};
-    const uint32_t stated_size = stated->classes.size;
-    const bool one_short = stated->open_ended && stated_size + 1 == size;
-    if (!one_short && (stated->open_ended ? stated_size != size : stated_size < size)) {
-        return spoor_fail(error, SPOOR_ERR_DATA,
-                          "the spectrum's counts go up to %" PRIu32 ", but the input has %" PRIu32
-                          " haplotypes",
-                          stated_size, size);
-    }
-    for (size_t index = 0; index < stated->classes.count; index++) {
-        spoor_site_class class = stated->classes.classes[index];
-        class.called += one_short;
-        if (spoor_site_classes_add(classes_out, class, stated->classes.sites[index]) < 0) {
-            return spoor_no_memory(error);
-        }
-    }
-    return SPOOR_OK;
 }
 
 int spoor_spectrum_estimate_at(const spoor_site_classes *classes, spoor_unseen_sites unseen,

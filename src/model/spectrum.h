@@ -20,6 +20,10 @@ int spoor_spectrum_estimate(const spoor_site_classes *classes, spoor_unseen_site
 void spoor_spectrum_project(const double *shares, uint32_t size, uint32_t smaller, double *room,
                             double *shares_out);
 
+/* The spectrum of `size` haplotypes that some classes, of that size or more, imply. */
+int spoor_spectrum_estimate_at(const spoor_site_classes *classes, spoor_unseen_sites unseen,
+                               uint32_t size, double *shares_out, spoor_error *error);
+
 /* Scale size + 1 numbers to add up to 1, unless all are 0. */
 void spoor_spectrum_normalise(double *shares, uint32_t size);
 
@@ -31,15 +35,6 @@ typedef struct {
      * substitutions. The classes then take the last count for the size. */
     bool open_ended;
     /* A BalLeRMix configuration, which weighs SNPs against substitutions and says no more: the
-     * class of one derived copy stands for every SNP. */
+     * middle class stands for every SNP. */
     bool lacks_frequencies;
 } spoor_stated_spectrum;
-
-/* The stated classes, as they apply to data with `size` haplotypes. The caller frees them, even
- * on failure. */
-int spoor_stated_spectrum_apply(const spoor_stated_spectrum *stated, uint32_t size,
-                                spoor_site_classes *classes_out, spoor_error *error);
-
-/* The spectrum of `size` haplotypes that some classes, of that size or more, imply. */
-int spoor_spectrum_estimate_at(const spoor_site_classes *classes, spoor_unseen_sites unseen,
-                               uint32_t size, double *shares_out, spoor_error *error);

@@ -169,9 +169,7 @@ static int score_track(contig_scan *self, spoor_error *error)
 {
     const clr_plan *plan = self->plan;
     spoor_track *track = &self->track;
-    int status =
-        spoor_grid_lay(&plan->settings->grid, track->contig->name, track->first, track->last,
-                       plan->usual_spacing, &track->arena, &self->points, &self->num_points, error);
+    int status = spoor_track_lay_grid(track, &plan->settings->grid, plan->usual_spacing, &self->points, &self->num_points, error);
     if (status != SPOOR_OK || self->num_points == 0) {
         return status;
     }
@@ -195,7 +193,7 @@ static int score(const void *state, const spoor_contig *contig, spoor_table *row
     const spoor_sweep_background *neutral = &self.plan->background.neutral;
     const spoor_stand_ins stand_ins = {neutral->stand_in_bases, neutral->stand_in_class};
     int status = spoor_track_build(contig, neutral->classes, stand_ins, &self.track, error);
-    if (status == SPOOR_OK && (self.track.count > 0 || self.plan->settings->grid.at.path != NULL)) {
+    if (status == SPOOR_OK) {
         status = score_track(&self, error);
     }
     spoor_sweep_search_free(&self.search);

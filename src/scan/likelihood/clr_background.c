@@ -30,17 +30,6 @@ typedef struct {
     spoor_clr_background *background;
 } choice;
 
-static bool states_fixed_sites(const choice *self, bool substituted)
-{
-    for (size_t index = 0; index < self->stated_classes.count; index++) {
-        const spoor_site_class class = self->stated_classes.classes[index];
-        if (class.low == (substituted ? class.called : 0)) {
-            return true;
-        }
-    }
-    return false;
-}
-
 /* A count table lists fixed sites on purpose. In a VCF they are often what is left of SNPs in
  * other samples, so there they count only when asked for. */
 static int usual_sites(const choice *self)
@@ -48,10 +37,10 @@ static int usual_sites(const choice *self)
     if (self->study->has_genotypes) {
         return SPOOR_CLR_SNPS;
     }
-    if (self->census.invariant > 0 && (!self->stated || states_fixed_sites(self, false))) {
+    if (self->census.invariant > 0 && (!self->stated || spoor_has_fixed_class(&self->stated_classes, false))) {
         return SPOOR_CLR_ALL_SITES;
     }
-    return self->census.substitutions > 0 && (!self->stated || states_fixed_sites(self, true))
+    return self->census.substitutions > 0 && (!self->stated || spoor_has_fixed_class(&self->stated_classes, true))
                ? SPOOR_CLR_SUBSTITUTIONS
                : SPOOR_CLR_SNPS;
 }
@@ -83,9 +72,7 @@ static int gather_classes(const choice *self, spoor_error *error)
 {
     const bool all = self->sites == SPOOR_CLR_ALL_SITES;
     const bool all_listed = all && !self->study->has_genotypes && self->census.invariant > 0;
-    const bool has_divergence = self->study->has_genotypes
-                                    ? spoor_census_has_divergence(self->census)
-                                    : self->census.substitutions > 0;
+    const bool has_divergence = spoor_has_divergence(self->study);
     if (self->sites == SPOOR_CLR_SUBSTITUTIONS && !has_divergence) {
         return spoor_fail(error, SPOOR_ERR_UNSUITED,
                           "--sites substitutions needs the fixed differences from an outgroup, and "
@@ -99,7 +86,7 @@ static int gather_classes(const choice *self, spoor_error *error)
                                   .least_minor_frequency = self->settings->maf};
     spoor_site_classes *classes = &self->background->classes;
     int status = spoor_site_classes_gather(self->study->tally, rule, classes, error);
-    if (status == SPOOR_OK && (classes->count == 0 || self->census.snps == 0)) {
+    if (status == SPOOR_OK && spoor_rarest_counts(classes).snps == 0) {
         return spoor_fail(error, SPOOR_ERR_UNSUITED, "clr needs SNPs, and the input has none%s",
                           self->census.snps > 0 ? " above --maf" : "");
     }
@@ -155,12 +142,7 @@ static void note_impossible_sites(const choice *self, double *room)
             sites += neutral->classes->sites[index];
         }
     }
-    if (sites > 0) {
-        spoor_table_note(self->notes,
-                         "%.0f sites have allele counts that the spectrum rules out, and were "
-                         "ignored",
-                         sites);
-    }
+    spoor_note_impossible_sites(self->notes, sites);
 }
 
 /* Replace an estimated spectrum by the stated one. Where that is silent on the fixed sites in use,
@@ -180,7 +162,7 @@ static int impose_spectrum(const choice *self, double *shares, spoor_error *erro
         return spoor_fail(error, SPOOR_ERR_DATA,
                           "the spectrum has no SNPs like those of the input");
     }
-    const bool complete = states_fixed_sites(self, !neutral->has_invariant);
+    const bool complete = spoor_has_fixed_class(&self->stated_classes, !neutral->has_invariant);
     const double scale = complete ? 1 : snp_share(shares, neutral) / stated_snps;
     const double speck = self->stated ? SPECK * stated_snps / spoor_harmonic(size) : 0;
     for (uint32_t copies = 1; copies < size; copies++) {
@@ -225,7 +207,8 @@ static int choose(choice *self, spoor_error *error)
     neutral->classes = &background->classes;
     neutral->shares = shares;
     neutral->size = background->classes.size;
-    neutral->least_minor_count = spoor_least_minor_count(neutral->classes);
+    const spoor_rarest rarest = spoor_rarest_counts(neutral->classes);
+    neutral->least_minor_count = spoor_shows_filter(rarest) ? rarest.minor : 1;
     neutral->has_invariant = self->sites == SPOOR_CLR_ALL_SITES;
     neutral->has_substitutions = self->sites != SPOOR_CLR_SNPS;
     neutral->b_levels = 1;
@@ -257,12 +240,7 @@ int spoor_clr_background_choose(const spoor_clr_settings *settings, const spoor_
                    spoor_census_of(study->tally),
                    .notes = notes,
                    .background = background_out};
-    int status = SPOOR_OK;
-    if (self.stated != NULL &&
-        spoor_stated_spectrum_apply(self.stated, study->tally->most_called, &self.stated_classes,
-                                    error) != SPOOR_OK) {
-        status = spoor_fail_within(error, "%s", settings->spectrum.path);
-    }
+    int status = spoor_stated_classes(&settings->spectrum, study, &self.stated_classes, error);
     status = status == SPOOR_OK ? choose(&self, error) : status;
     spoor_site_classes_free(&self.stated_classes);
     return status;

@@ -122,6 +122,17 @@ int spoor_track_build(const spoor_contig *contig, const spoor_site_classes *clas
     return SPOOR_OK;
 }
 
+int spoor_track_lay_grid(spoor_track *track, const spoor_grid_settings *settings,
+                         int64_t usual_spacing, double **points_out, size_t *count_out,
+                         spoor_error *error)
+{
+    *count_out = 0;
+    return track->count == 0 && settings->at.path == NULL
+               ? SPOOR_OK
+               : spoor_grid_lay(settings, track->contig->name, track->first, track->last,
+                                usual_spacing, &track->arena, points_out, count_out, error);
+}
+
 double spoor_track_place(const spoor_track *track, double position)
 {
     return track->map.count > 0 ? spoor_map_morgans(&track->map, position) / track->morgans_per_unit

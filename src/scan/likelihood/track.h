@@ -2,7 +2,7 @@
  * place on an axis of genetic distance. */
 #pragma once
 
-#include "model/contig.h"
+#include "model/grid.h"
 #include "model/site_classes.h"
 
 /* The arrays run on this far past the last site, so that kernels need no ragged ends. */
@@ -33,6 +33,11 @@ typedef struct {
 /* Borrows `contig`. Free the track even if this fails. */
 int spoor_track_build(const spoor_contig *contig, const spoor_site_classes *classes,
                       spoor_stand_ins stand_ins, spoor_track *track_out, spoor_error *error);
+
+/* Test positions, in the track's arena. A contig without sites gets only those of --at. */
+int spoor_track_lay_grid(spoor_track *track, const spoor_grid_settings *settings,
+                         int64_t usual_spacing, double **points_out, size_t *count_out,
+                         spoor_error *error);
 
 /* From bp to the axis, and back to the nearest base of the contig. */
 double spoor_track_place(const spoor_track *track, double position);
