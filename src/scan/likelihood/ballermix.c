@@ -25,12 +25,12 @@ enum {
 /* The grids of BalLeRMix+. Each ends with 0. */
 static const double USUAL_X[] = {0.05, 0.1, 0.15, 0.2, 0.25, 0.3, 0.35, 0.4, 0.45, 0.5, 0};
 static const double USUAL_A[] = {
-    0.001, 0.01, 0.05, 0.1, 0.2, 0.5, 0.8, 1,   2,   3,   4,   5,   6,   7,   8,   9,   10, 15,
-    20,    25,   30,   35,  40,  45,  50,  55,  60,  65,  70,  75,  80,  85,  90,  95,  100, 110,
+    0.001, 0.01, 0.05, 0.1, 0.2, 0.5, 0.8, 1,   2,   3,   4,   5,   6,   7,   8,   9,  10,  15,
+    20,    25,   30,   35,  40,  45,  50,  55,  60,  65,  70,  75,  80,  85,  90,  95, 100, 110,
     120,   130,  140,  150, 160, 170, 180, 190, 200, 300, 500, 1e3, 1e4, 1e6, 1e9, 0};
-static const double USUAL_DECAYS[] = {100,  200,  300,  400,  500,  600,  700,  800,  900,  1000, 1100,
-                                      1200, 1400, 1600, 1800, 2000, 2200, 2400, 2500, 3000, 3500, 4000,
-                                      4500, 5000, 6000, 7000, 8000, 9000, 1e4,  1e6,  1e8,  0};
+static const double USUAL_DECAYS[] = {
+    100,  200,  300,  400,  500,  600,  700,  800,  900,  1000, 1100, 1200, 1400, 1600, 1800, 2000,
+    2200, 2400, 2500, 3000, 3500, 4000, 4500, 5000, 6000, 7000, 8000, 9000, 1e4,  1e6,  1e8,  0};
 
 /* Those rates of decay suit SNPs up to this dense. A larger population has more SNPs, and
  * footprints as many times narrower. */
@@ -109,8 +109,9 @@ static int lay_grids(const spoor_ballermix_settings *settings, parameter_grids *
         return spoor_fail(error, SPOOR_ERR_USAGE, "--find leaves none of the values of --a");
     }
     if (kept * grids->x.count > SPOOR_MOST_SHAPES) {
-        return spoor_fail(error, SPOOR_ERR_USAGE, "--x and --a make %zu shapes, and the limit is %d",
-                          kept * grids->x.count, SPOOR_MOST_SHAPES);
+        return spoor_fail(error, SPOOR_ERR_USAGE,
+                          "--x and --a make %zu shapes, and the limit is %d", kept * grids->x.count,
+                          SPOOR_MOST_SHAPES);
     }
     return SPOOR_OK;
 }
@@ -143,7 +144,8 @@ static void suit_decays_to_density(const spoor_study *study, value_list *decays,
         for (size_t index = 0; index < decays->count; index++) {
             decays->values[index] *= factor;
         }
-        spoor_table_note(notes, "at %.0f SNPs per kb, ballermix multiplies its rates of decay by %.0f",
+        spoor_table_note(notes,
+                         "at %.0f SNPs per kb, ballermix multiplies its rates of decay by %.0f",
                          1000 * density, factor);
     }
 }
@@ -203,7 +205,8 @@ static spoor_mixture_point locate(const contig_scan *self, size_t index, int64_t
         after = before + (before < track->count && track->position[before] == position);
     }
     if (window->window > 0) {
-        point.begin = spoor_lower_bound(track->position, track->count, position - window->window / 2);
+        point.begin =
+            spoor_lower_bound(track->position, track->count, position - window->window / 2);
         point.end =
             spoor_lower_bound(track->position, track->count, position + window->window / 2 + 1);
     } else if (window->window_snps > 0) {
@@ -273,7 +276,8 @@ static int score(const void *state, const spoor_contig *contig, spoor_table *row
     int status = spoor_track_build(contig, &self.plan->background.classes, (spoor_stand_ins){0},
                                    track, error);
     if (status == SPOOR_OK && spoor_grid_is_given(&settings->grid)) {
-        status = spoor_track_lay_grid(track, &settings->grid, 1, &self.points, &self.num_points, error);
+        status =
+            spoor_track_lay_grid(track, &settings->grid, 1, &self.points, &self.num_points, error);
     } else {
         const size_t step = (size_t) SPOOR_MAX(settings->window.step, 1);
         self.num_points = (track->count + step - 1) / step;
@@ -307,7 +311,8 @@ static const spoor_option options[] = {
      .choices = find_choices},
     {"x", SPOOR_OPTION_LIST, FIELD(x), "LIST", NULL,
      "Balanced frequencies to try (default: 0.05 to 0.5)"},
-    {"a", SPOOR_OPTION_LIST, FIELD(a), "LIST", NULL, "Shapes to try (default: 51, from 0.001 to 1e9)"},
+    {"a", SPOOR_OPTION_LIST, FIELD(a), "LIST", NULL,
+     "Shapes to try (default: 51, from 0.001 to 1e9)"},
     {"decay", SPOOR_OPTION_LIST, FIELD(decay), "LIST", NULL,
      "Rates of decay to try, per cM (default: 31, from 100 to 1e8; higher where SNPs are dense)"},
     {"window", SPOOR_OPTION_INTEGER, FIELD(window.window), "BP", NULL,

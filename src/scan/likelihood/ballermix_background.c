@@ -57,8 +57,9 @@ static int admit_statistic(const choice *self, spoor_error *error)
     } else if (uses_substitutions(statistic) && !self->has_substitutions) {
         lack = "the fixed differences from an outgroup, and the input has few or none; see "
                "--ancestral, or use b0";
-    } else if (uses_polarity(statistic) && (self->census.polarised_snps == 0 ||
-                                            (self->lists_minor_alleles && self->has_substitutions))) {
+    } else if (uses_polarity(statistic) &&
+               (self->census.polarised_snps == 0 ||
+                (self->lists_minor_alleles && self->has_substitutions))) {
         lack = "derived allele counts, and the input has only minor ones; use b0maf or b2maf";
     } else if (stated != NULL && stated->lacks_frequencies && statistic != SPOOR_B1) {
         lack = "a spectrum, and --spectrum is a configuration for b1";
@@ -85,8 +86,9 @@ static int gather_classes(const choice *self, spoor_error *error)
     spoor_site_classes *classes = &self->background->classes;
     const int status = spoor_site_classes_gather(self->study->tally, rule, classes, error);
     if (status == SPOOR_OK && spoor_rarest_counts(classes).snps == 0) {
-        return spoor_fail(error, SPOOR_ERR_UNSUITED,
-                          "ballermix needs SNPs, and none is left; see --min-count and --ancestral");
+        return spoor_fail(
+            error, SPOOR_ERR_UNSUITED,
+            "ballermix needs SNPs, and none is left; see --min-count and --ancestral");
     }
     return status;
 }
@@ -151,8 +153,9 @@ static int share_out(const choice *self, double *shares_out, spoor_error *error)
     double *full = SPOOR_NEW(arena, double, full_size + 1);
     double *weights = SPOOR_NEW(arena, double, full_size + 1);
     double *room = SPOOR_NEW(arena, double, full_size + 1);
-    int status = arena->failed ? spoor_no_memory(error)
-                               : spoor_spectrum_estimate(source, SPOOR_UNSEEN_INFERRED, full, error);
+    int status = arena->failed
+                     ? spoor_no_memory(error)
+                     : spoor_spectrum_estimate(source, SPOOR_UNSEEN_INFERRED, full, error);
     for (size_t first = 0; status == SPOOR_OK && first < neutral->classes->count;) {
         const size_t count = spoor_mixture_same_size(neutral, first);
         const uint32_t size = neutral->classes->classes[neutral->by_size[first]].called;
@@ -178,8 +181,8 @@ static int choose(choice *self, spoor_error *error)
     const bool is_table = !self->study->has_genotypes;
     self->lists_minor_alleles =
         is_table && census.mostly_derived_snps == 0 && census.substitutions == 0;
-    self->has_substitutions = self->lists_minor_alleles ? census.invariant > 0
-                                                        : spoor_has_divergence(self->study);
+    self->has_substitutions =
+        self->lists_minor_alleles ? census.invariant > 0 : spoor_has_divergence(self->study);
     self->statistic = self->settings->statistic;
     if (self->statistic < 0) {
         self->statistic = usual_statistic(self);
@@ -210,8 +213,12 @@ int spoor_ballermix_background_choose(const spoor_ballermix_settings *settings,
                                       spoor_error *error)
 {
     *background_out = (spoor_ballermix_background){0};
-    choice self = {settings, study, settings->spectrum.content, spoor_census_of(study->tally),
-                   .notes = notes, .background = background_out};
+    choice self = {settings,
+                   study,
+                   settings->spectrum.content,
+                   spoor_census_of(study->tally),
+                   .notes = notes,
+                   .background = background_out};
     int status = spoor_stated_classes(&settings->spectrum, study, &self.stated_classes, error);
     status = status == SPOOR_OK ? choose(&self, error) : status;
     spoor_site_classes_free(&self.stated_classes);

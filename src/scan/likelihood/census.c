@@ -81,8 +81,8 @@ int spoor_stated_classes(const spoor_file *spectrum, const spoor_study *study,
     const bool one_short = stated->open_ended && stated_size + 1 == size;
     if (!one_short && (stated->open_ended ? stated_size != size : stated_size < size)) {
         return spoor_fail(error, SPOOR_ERR_DATA,
-                          "%s: the spectrum's counts go up to %" PRIu32 ", but the input has %" PRIu32
-                          " haplotypes",
+                          "%s: the spectrum's counts go up to %" PRIu32
+                          ", but the input has %" PRIu32 " haplotypes",
                           spectrum->path, stated_size, size);
     }
     for (size_t index = 0; index < stated->classes.count; index++) {
@@ -98,7 +98,9 @@ int spoor_stated_classes(const spoor_file *spectrum, const spoor_study *study,
 void spoor_note_impossible_sites(spoor_table *notes, double sites)
 {
     if (sites > 0) {
-        spoor_table_note(notes, "%.0f sites have allele counts that the spectrum rules out, and "
-                         "carry no weight", sites);
+        spoor_table_note(notes,
+                         "%.0f sites have allele counts that the spectrum rules out, and "
+                         "carry no weight",
+                         sites);
     }
 }

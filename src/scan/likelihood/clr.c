@@ -169,7 +169,8 @@ static int score_track(contig_scan *self, spoor_error *error)
 {
     const clr_plan *plan = self->plan;
     spoor_track *track = &self->track;
-    int status = spoor_track_lay_grid(track, &plan->settings->grid, plan->usual_spacing, &self->points, &self->num_points, error);
+    int status = spoor_track_lay_grid(track, &plan->settings->grid, plan->usual_spacing,
+                                      &self->points, &self->num_points, error);
     if (status != SPOOR_OK || self->num_points == 0) {
         return status;
     }

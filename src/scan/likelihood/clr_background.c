@@ -37,10 +37,12 @@ static int usual_sites(const choice *self)
     if (self->study->has_genotypes) {
         return SPOOR_CLR_SNPS;
     }
-    if (self->census.invariant > 0 && (!self->stated || spoor_has_fixed_class(&self->stated_classes, false))) {
+    if (self->census.invariant > 0 &&
+        (!self->stated || spoor_has_fixed_class(&self->stated_classes, false))) {
         return SPOOR_CLR_ALL_SITES;
     }
-    return self->census.substitutions > 0 && (!self->stated || spoor_has_fixed_class(&self->stated_classes, true))
+    return self->census.substitutions > 0 &&
+                   (!self->stated || spoor_has_fixed_class(&self->stated_classes, true))
                ? SPOOR_CLR_SUBSTITUTIONS
                : SPOOR_CLR_SNPS;
 }

@@ -72,13 +72,13 @@ static void add_beta_binomial(double a, double mean, uint32_t size, double *room
     double total = room[start] = 1;
     uint32_t last = start;
     for (; last < size && room[last] > NEGLIGIBLE_CHANCE; last++) {
-        total += room[last + 1] = room[last] * ((size - last) * (last + a) /
-                                                ((last + 1.0) * (size - last - 1 + b)));
+        total += room[last + 1] =
+            room[last] * ((size - last) * (last + a) / ((last + 1.0) * (size - last - 1 + b)));
     }
     uint32_t first = start;
     for (; first > 0 && room[first] > NEGLIGIBLE_CHANCE; first--) {
-        total += room[first - 1] = room[first] * (first * (size - first + b) /
-                                                  ((size - first + 1.0) * (first - 1 + a)));
+        total += room[first - 1] =
+            room[first] * (first * (size - first + b) / ((size - first + 1.0) * (first - 1 + a)));
     }
     const double scale = 0.5 / total;
     for (uint32_t copies = first; copies <= last; copies++) {
@@ -181,7 +181,7 @@ int spoor_mixture_model_build(const spoor_mixture_background *background, const 
     const size_t num_classes = background->classes->count;
     *model = (spoor_mixture_model){.num_classes = num_classes};
     model->num_groups = order_shapes(x, num_x, a, num_a, model->shapes);
-    model->excess = SPOOR_NEW(arena, double, SPOOR_GROUP_SIZE * num_classes * model->num_groups);
+    model->excess = SPOOR_NEW(arena, double, SPOOR_GROUP_SIZE *num_classes * model->num_groups);
     model->envelope = SPOOR_NEW(arena, float, SPOOR_MOST_GROUPS *num_classes);
     model->peak = SPOOR_NEW(arena, float, num_classes);
 

@@ -20,8 +20,8 @@ enum {
 typedef struct {
     const spoor_mixture_model *model;
     const spoor_track *track;
-    const float *peak;     /* The model's, by site; padded as a track is, at both ends. */
-    const double *decays;  /* Ascending, per unit of the track's axis. */
+    const float *peak;    /* The model's, by site; padded as a track is, at both ends. */
+    const double *decays; /* Ascending, per unit of the track's axis. */
     size_t num_decays;
 } spoor_mixture_search;
 

@@ -108,7 +108,8 @@ static float bound_far_sites(const surroundings *self, range near, double decay)
     }
     for (size_t slot = slot_of(self, near.begin); slot > LANES && self->distances[slot - 1] < reach;
          slot -= LANES) {
-        sum += weigh_roughly(self, slot - LANES, rate) * *(const spoor_floats *) &peak[slot - LANES];
+        sum +=
+            weigh_roughly(self, slot - LANES, rate) * *(const spoor_floats *) &peak[slot - LANES];
     }
     return 1.001F * spoor_sum_floats(sum);
 }
@@ -134,7 +135,8 @@ static void bound_groups(surroundings *self, double decay, prospect *out)
         product[part] = (spoor_floats){0} + 1;
     }
     for (size_t site = 0; site < count;) {
-        for (const size_t stop = SPOOR_MIN(site + model->safe_factors, count); site < stop; site++) {
+        for (const size_t stop = SPOOR_MIN(site + model->safe_factors, count); site < stop;
+             site++) {
             const spoor_floats *envelope =
                 (const spoor_floats *) (model->envelope + (size_t) class[site] * SPOOR_MOST_GROUPS);
             for (int part = 0; part < BOUND_VECTORS; part++) {
@@ -149,8 +151,8 @@ static void bound_groups(surroundings *self, double decay, prospect *out)
 
     const float allowance = out->far + ROUNDING + ROUNDING_PER_SITE * (float) count;
     for (int part = 0; part < BOUND_VECTORS; part++) {
-        const spoor_floats log2_bound =
-            spoor_log2_floats(product[part]) + __builtin_convertvector(exponent[part], spoor_floats);
+        const spoor_floats log2_bound = spoor_log2_floats(product[part]) +
+                                        __builtin_convertvector(exponent[part], spoor_floats);
         ((spoor_floats *) out->bounds)[part] = log2_bound * (float) (M_LN2 * 1.000001) + allowance;
     }
     out->highest = 0;
@@ -169,8 +171,8 @@ static void survey(surroundings *self)
     for (size_t index = 0; index < search->num_decays; index++) {
         const double decay = search->decays[index];
         const float all_sites = (float) (2 * density / decay * search->model->mean_peak);
-        const double reach = fmin(logf(fmaxf(all_sites / (float) FAR_ALLOWANCE, 2)),
-                                  SPOOR_MIXTURE_REACH - 1);
+        const double reach =
+            fmin(logf(fmaxf(all_sites / (float) FAR_ALLOWANCE, 2)), SPOOR_MIXTURE_REACH - 1);
         prospect *current = &self->prospects[index];
         current->near = near = sites_within(self, near, reach / decay);
         current->far = bound_far_sites(self, near, decay);
@@ -199,7 +201,8 @@ static inline void multiply_site(double weight, const double *excess, spoor_doub
     }
 }
 
-static void multiply_sites(const surroundings *self, size_t group, range sites, group_product *total)
+static void multiply_sites(const surroundings *self, size_t group, range sites,
+                           group_product *total)
 {
     const spoor_mixture_model *model = self->search->model;
     const double *excess = model->excess + group * model->num_classes * SPOOR_GROUP_SIZE;
@@ -318,8 +321,8 @@ static bool fit_mixture(surroundings *self, spoor_mixture_point point)
     size_t next = self->best.decay; /* What suited the last point sets a high bar early. */
     self->best = (spoor_mixture_fit){0};
     self->place = point.place;
-    self->widest =
-        sites_within(self, (range){point.begin, point.end}, SPOOR_MIXTURE_REACH / search->decays[0]);
+    self->widest = sites_within(self, (range){point.begin, point.end},
+                                SPOOR_MIXTURE_REACH / search->decays[0]);
     self->tied = sites_within(self, self->widest, 0);
     if (self->widest.end - self->widest.begin == self->tied.end - self->tied.begin) {
         return true;
@@ -341,7 +344,8 @@ bool SPOOR_DEFINE_KERNEL(spoor_mixture_search_points)(const spoor_mixture_search
                                                       const spoor_mixture_point *points,
                                                       size_t count, spoor_mixture_fit *fits_out)
 {
-    surroundings self = {.search = search, .prospects = calloc(search->num_decays, sizeof(prospect))};
+    surroundings self = {.search = search,
+                         .prospects = calloc(search->num_decays, sizeof(prospect))};
     bool succeeded = self.prospects != NULL;
     for (size_t point = 0; succeeded && point < count; point++) {
         if (!isnan(points[point].place)) {
