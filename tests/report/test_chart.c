@@ -46,19 +46,21 @@ static void ticks_are_round(void **state)
                         "10 100 1,000 10,000 ");
 }
 
-static void any_range_gets_distinct_ticks_within_it(void **state)
+static void any_range_gets_ticks_that_stay_apart(void **state)
 {
     (void) state;
     spoor_random random = spoor_random_stream(1, 0);
     for (int trial = 0; trial < 3000; trial++) {
         const bool log = trial % 2 == 0;
+        const bool level = trial % 4 < 2;
         const double low = pow(10, 20 * spoor_random_uniform(&random) - 10);
         const double high = low * (1 + pow(10, 8 * spoor_random_uniform(&random) - 3));
         const spoor_axis axis = {NULL, low, high, .log = log};
         const spoor_scale scale = spoor_scale_fit(&axis, SPOOR_NO_EXTENT, 0, 200);
         spoor_ticks ticks;
-        spoor_scale_ticks(&scale, trial % 4 < 2, 6.5, &ticks);
+        spoor_scale_ticks(&scale, level, 6.5, &ticks);
         const char *last = "";
+        double last_end = -INFINITY;
         int labelled = 0;
         for (size_t tick = 0; tick < ticks.count; tick++) {
             assert_true(ticks.at[tick] >= low * (1 - 1e-6) && ticks.at[tick] <= high * (1 + 1e-6));
@@ -66,6 +68,10 @@ static void any_range_gets_distinct_ticks_within_it(void **state)
                 assert_string_not_equal(ticks.labels[tick].text, last);
                 last = ticks.labels[tick].text;
                 labelled++;
+                const double place = spoor_scale_place(&scale, ticks.at[tick]);
+                const double half = (level ? spoor_type_width(last, 6.5) : 6.5) / 2;
+                assert_true(place - half >= last_end);
+                last_end = place + half;
             }
         }
         assert_in_range(labelled, 2, 18);
@@ -180,7 +186,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(numbers_read_as_in_print),
         cmocka_unit_test(ticks_are_round),
-        cmocka_unit_test(any_range_gets_distinct_ticks_within_it),
+        cmocka_unit_test(any_range_gets_ticks_that_stay_apart),
         cmocka_unit_test(a_picture_lands_the_right_way_up),
         cmocka_unit_test(thinning_keeps_the_one_outlier),
         cmocka_unit_test(odd_data_and_names_draw_in_every_format),

@@ -33,12 +33,13 @@ static void the_signals_are_drawn_unless_columns_are_named(void **state)
     assert_null(strstr(chosen, "YRI"));
 }
 
-static void a_table_without_positions_needs_an_x(void **state)
+static void a_table_without_positions_is_drawn_against_a_column(void **state)
 {
     (void) state;
-    const char *svg = plot("count,sites\r\n1,40\r\n2,20\r\n", "--x count");
+    const char *svg = plot("count,sites\r\n1,40\r\n2,20\r\n", "");
     assert_contains(svg, ">count<");
     assert_contains(svg, ">sites<");
+    assert_contains(plot("gene\tdn\tds\nadh\t1\t2\n", "--x dn"), ">dn<");
     assert_refused(test_shell("spoor plot table.tsv -o out.svg"), 2, "--x");
 }
 
@@ -86,7 +87,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_signals_are_drawn_unless_columns_are_named),
-        cmocka_unit_test(a_table_without_positions_needs_an_x),
+        cmocka_unit_test(a_table_without_positions_is_drawn_against_a_column),
         cmocka_unit_test(the_same_table_gives_the_same_bytes),
         cmocka_unit_test(mistakes_are_named),
     };

@@ -1,11 +1,12 @@
 /* PNG and PDF. */
 #include <math.h>
-#include <string.h>
 
 #include <cairo-pdf.h>
 #include <cairo.h>
 
 #include "report/chart/scene.h"
+
+#define DOTS_PER_POINT (300.0 / 72)
 
 #ifdef __SANITIZE_ADDRESS__
 /* Fontconfig keeps its cache through offsets, which the leak checker cannot follow. */
@@ -66,26 +67,38 @@ static void draw_text(spoor_canvas *canvas, spoor_lettering lettering)
     cairo_restore(cairo);
 }
 
-static cairo_surface_t *picture_surface(spoor_picture picture)
+/* An image with `across` by `down` pixels for each cell. */
+static cairo_surface_t *picture_surface(spoor_picture picture, size_t across, size_t down)
 {
-    cairo_surface_t *surface = cairo_image_surface_create(
-        CAIRO_FORMAT_RGB24, (int) picture.num_columns, (int) picture.num_rows);
-    if (cairo_surface_status(surface) == CAIRO_STATUS_SUCCESS) {
-        memcpy(cairo_image_surface_get_data(surface), picture.cells,
-               picture.num_rows * picture.num_columns * sizeof(*picture.cells));
-        cairo_surface_mark_dirty(surface);
+    const size_t width = picture.num_columns * across;
+    const size_t height = picture.num_rows * down;
+    cairo_surface_t *surface =
+        cairo_image_surface_create(CAIRO_FORMAT_RGB24, (int) width, (int) height);
+    spoor_colour *pixels = (spoor_colour *) cairo_image_surface_get_data(surface);
+    for (size_t y = 0; pixels != NULL && y < height; y++) {
+        for (size_t x = 0; x < width; x++) {
+            *pixels++ = picture.cells[y / down * picture.num_columns + x / across];
+        }
     }
+    cairo_surface_mark_dirty(surface);
     return surface;
 }
 
 static void draw_picture(spoor_canvas *canvas, spoor_picture picture, spoor_box box)
 {
     cairo_t *cairo = ((cairo_canvas *) canvas)->cairo;
-    cairo_surface_t *surface = picture_surface(picture);
+    const double width = (box.x1 - box.x0) / (double) picture.num_columns;
+    const double height = (box.y1 - box.y0) / (double) picture.num_rows;
+    /* PDF viewers blur an image that they enlarge, so it is given at the resolution of print. */
+    const double across = ceil(fmin(fabs(width) * DOTS_PER_POINT, 16));
+    const double down = ceil(fmin(fabs(height) * DOTS_PER_POINT, 16));
+    if (across == 0 || down == 0) {
+        return;
+    }
+    cairo_surface_t *surface = picture_surface(picture, (size_t) across, (size_t) down);
     cairo_save(cairo);
     cairo_translate(cairo, box.x0, box.y0);
-    cairo_scale(cairo, (box.x1 - box.x0) / (double) picture.num_columns,
-                (box.y1 - box.y0) / (double) picture.num_rows);
+    cairo_scale(cairo, width / across, height / down);
     cairo_set_source_surface(cairo, surface, 0, 0);
     cairo_pattern_set_filter(cairo_get_source(cairo), CAIRO_FILTER_NEAREST);
     cairo_paint(cairo);
@@ -152,16 +165,17 @@ int spoor_figure_png(const spoor_figure *figure, spoor_text *out, spoor_error *e
     /* Journals ask for 300 dots an inch, and read it from a chunk that cairo does not write. */
     static const char resolution[] = "\0\0\0\x09pHYs\0\0\x2e\x23\0\0\x2e\x23\x01\x78\xa5\x3f\x76";
     const size_t header_size = 33;
-    const double zoom = 300.0 / 72;
+
     double width;
     double height;
     if (!spoor_figure_draw(figure, NULL, &width, &height)) {
         return spoor_no_memory(error);
     }
-    cairo_surface_t *surface = cairo_image_surface_create(
-        CAIRO_FORMAT_RGB24, (int) lround(width * zoom), (int) lround(height * zoom));
+    cairo_surface_t *surface =
+        cairo_image_surface_create(CAIRO_FORMAT_RGB24, (int) lround(width * DOTS_PER_POINT),
+                                   (int) lround(height * DOTS_PER_POINT));
     spoor_text png = {0};
-    cairo_status_t status = draw(figure, surface, zoom);
+    cairo_status_t status = draw(figure, surface, DOTS_PER_POINT);
     if (status == CAIRO_STATUS_SUCCESS) {
         status = cairo_surface_write_to_png_stream(surface, add_bytes, &png);
     }
@@ -189,7 +203,7 @@ int spoor_figure_pdf(const spoor_figure *figure, spoor_text *out, spoor_error *e
 
 void spoor_picture_png(spoor_picture picture, spoor_text *out)
 {
-    cairo_surface_t *surface = picture_surface(picture);
+    cairo_surface_t *surface = picture_surface(picture, 1, 1);
     out->failed |=
         cairo_surface_write_to_png_stream(surface, add_bytes, out) != CAIRO_STATUS_SUCCESS;
     cairo_surface_destroy(surface);

@@ -113,25 +113,49 @@ static void step_ticks(const spoor_scale *scale, double low, double high, double
     }
 }
 
+static bool labels_collide(const spoor_scale *scale, bool level, double size,
+                           const spoor_ticks *ticks)
+{
+    for (size_t tick = 1; tick < ticks->count; tick++) {
+        const double gap = fabs(spoor_scale_place(scale, ticks->at[tick]) -
+                                spoor_scale_place(scale, ticks->at[tick - 1]));
+        if (2 * gap < reach(ticks->labels[tick].text, level, size) +
+                          reach(ticks->labels[tick - 1].text, level, size)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* The round numbers in order: ... 0.5, 1, 2, 5, 10 ..., with 1 at index 0. */
+static double round_step(int index)
+{
+    const int decade = (int) floor(index / 3.0);
+    return (double[]){1, 2, 5}[index - 3 * decade] * pow(10, decade);
+}
+
 static void linear_ticks(const spoor_scale *scale, double low, double high, bool level, double size,
                          spoor_ticks *ticks)
 {
     const double length = fabs(scale->to - scale->from);
     const double span = (high - low) / (scale->axis->unit > 0 ? scale->axis->unit : 1);
-    const double widest = fmax(reach(spoor_say_number(span, 2).text, level, size), 3.8 * size);
     const double least_gap =
-        level ? fmax(widest, length / 12) : fmin(fmax(length / 5, 1.7 * size), 3 * size);
-    const double least_step = fmax(span * least_gap / length, scale->axis->whole ? 1 : 0);
-    const double decade = pow(10, floor(log10(least_step)));
-    static const double multiples[] = {0.5, 1, 2, 5, 10};
-    size_t choice = 1;
-    while (choice + 1 < SPOOR_COUNT(multiples) && multiples[choice] * decade < least_step) {
-        choice++;
+        level ? fmax(3.8 * size, length / 12) : fmin(fmax(length / 5, 1.7 * size), 3 * size);
+    const double least_step = fmax(span / length * least_gap, scale->axis->whole ? 1 : 1e-300);
+    if (!isfinite(least_step)) {
+        return;
     }
-    step_ticks(scale, low, high, multiples[choice] * decade, ticks);
+    int index = 3 * (int) floor(log10(least_step));
+    while (round_step(index) < least_step) {
+        index++;
+    }
+    step_ticks(scale, low, high, round_step(index), ticks);
+    while (labels_collide(scale, level, size, ticks)) {
+        step_ticks(scale, low, high, round_step(++index), ticks);
+    }
     /* One tick alone tells nothing of the scale. */
-    if (ticks->count < 2 && (!scale->axis->whole || multiples[choice - 1] * decade >= 1)) {
-        step_ticks(scale, low, high, multiples[choice - 1] * decade, ticks);
+    if (ticks->count < 2 && (!scale->axis->whole || index > 0)) {
+        step_ticks(scale, low, high, round_step(index - 1), ticks);
     }
 }
 
@@ -143,7 +167,8 @@ static void log_ticks(const spoor_scale *scale, bool level, double size, spoor_t
         return;
     }
     const double per_decade = fabs(scale->to - scale->from) / decades;
-    const double room = level ? 5 * size : 1.8 * size;
+    const double widest = reach(spoor_say_number(pow(10, scale->high), 1).text, level, size);
+    const double room = level ? fmax(5 * size, widest) : 1.8 * size;
     const int stride = (int) ceil(room / per_decade);
     const bool label_between = decades < 2 || 0.3 * per_decade >= room;
     for (int power = (int) floor(scale->low); power <= (int) ceil(scale->high); power++) {
