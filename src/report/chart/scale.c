@@ -71,23 +71,39 @@ static double reach(const char *label, bool level, double size)
     return level ? spoor_type_width(label, size) + 0.6 * size : size;
 }
 
-static void name_ticks(const spoor_scale *scale, bool level, double size, spoor_ticks *ticks)
+/* Take the label off each tick that is too near the last labelled one; true if any was. */
+static bool drop_crowded(const spoor_scale *scale, bool level, double size, spoor_ticks *ticks)
 {
+    bool dropped = false;
     double last_place = -INFINITY;
     double last_reach = 0;
-    for (size_t index = 0; index < scale->axis->num_ticks; index++) {
+    for (size_t tick = 0; tick < ticks->count; tick++) {
+        char *label = ticks->labels[tick].text;
+        const double place = spoor_scale_place(scale, ticks->at[tick]);
+        if (label[0] == '\0') {
+            continue;
+        }
+        if (2 * fabs(place - last_place) < last_reach + reach(label, level, size)) {
+            label[0] = '\0';
+            dropped = true;
+        } else {
+            last_place = place;
+            last_reach = reach(label, level, size);
+        }
+    }
+    return dropped;
+}
+
+static void name_ticks(const spoor_scale *scale, spoor_ticks *ticks)
+{
+    const size_t stride = (scale->axis->num_ticks - 1) / SPOOR_MOST_TICKS + 1;
+    for (size_t index = 0; index < scale->axis->num_ticks; index += stride) {
         const spoor_tick tick = scale->axis->ticks[index];
         spoor_phrase label = {0};
-        if (strlen(tick.label) < sizeof(label.text)) {
+        if (tick.label != NULL && strlen(tick.label) < sizeof(label.text)) {
             snprintf(label.text, sizeof(label.text), "%s", tick.label);
         }
-        const double place = spoor_scale_place(scale, tick.at);
-        const double own_reach = reach(label.text, level, size);
-        if (fabs(place - last_place) >= (last_reach + own_reach) / 2) {
-            add_tick(scale, tick.at, label, ticks);
-            last_place = place;
-            last_reach = own_reach;
-        }
+        add_tick(scale, tick.at, label, ticks);
     }
 }
 
@@ -113,20 +129,6 @@ static void step_ticks(const spoor_scale *scale, double low, double high, double
     }
 }
 
-static bool labels_collide(const spoor_scale *scale, bool level, double size,
-                           const spoor_ticks *ticks)
-{
-    for (size_t tick = 1; tick < ticks->count; tick++) {
-        const double gap = fabs(spoor_scale_place(scale, ticks->at[tick]) -
-                                spoor_scale_place(scale, ticks->at[tick - 1]));
-        if (2 * gap < reach(ticks->labels[tick].text, level, size) +
-                          reach(ticks->labels[tick - 1].text, level, size)) {
-            return true;
-        }
-    }
-    return false;
-}
-
 /* The round numbers in order: ... 0.5, 1, 2, 5, 10 ..., with 1 at index 0. */
 static double round_step(int index)
 {
@@ -150,7 +152,7 @@ static void linear_ticks(const spoor_scale *scale, double low, double high, bool
         index++;
     }
     step_ticks(scale, low, high, round_step(index), ticks);
-    while (labels_collide(scale, level, size, ticks)) {
+    while (drop_crowded(scale, level, size, ticks)) {
         step_ticks(scale, low, high, round_step(++index), ticks);
     }
     /* One tick alone tells nothing of the scale. */
@@ -192,10 +194,11 @@ void spoor_scale_ticks(const spoor_scale *scale, bool level, double size, spoor_
         return;
     }
     if (scale->axis->num_ticks > 0) {
-        name_ticks(scale, level, size, ticks);
+        name_ticks(scale, ticks);
     } else if (scale->axis->log) {
         log_ticks(scale, level, size, ticks);
     } else {
         linear_ticks(scale, scale->low, scale->high, level, size, ticks);
     }
+    drop_crowded(scale, level, size, ticks);
 }
