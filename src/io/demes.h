@@ -11,4 +11,4 @@ int spoor_demes_parse(const char *yaml, const char *name, spoor_demography *demo
                       spoor_error *error);
 
 /* Add the history to `text` as a demes file in generations. Check text->failed. */
-void spoor_demes_format(const spoor_demography *demography, spoor_text *text);
+void spoor_demes_print(const spoor_demography *demography, spoor_text *text);

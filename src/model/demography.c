@@ -173,6 +173,21 @@ void spoor_demography_free(spoor_demography *demography)
     *demography = (spoor_demography){0};
 }
 
+uint32_t spoor_demography_forebear(const spoor_demography *demography, uint32_t deme, double time)
+{
+    for (const spoor_deme *own = &demography->demes[deme];
+         own->num_ancestors > 0 && time >= spoor_deme_start(own); own = &demography->demes[deme]) {
+        const spoor_ancestor *chief = own->ancestors;
+        for (size_t index = 1; index < own->num_ancestors; index++) {
+            if (own->ancestors[index].proportion > chief->proportion) {
+                chief = &own->ancestors[index];
+            }
+        }
+        deme = chief->deme;
+    }
+    return deme;
+}
+
 const spoor_epoch *spoor_deme_epoch(const spoor_deme *deme, double time)
 {
     size_t first = 0;

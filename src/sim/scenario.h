@@ -4,10 +4,11 @@
 
 #include "model/contig.h"
 #include "model/demography.h"
+#include "model/trajectory.h"
 
 /* Larger samples and longer sequences are refused. */
 #define SPOOR_MOST_SIMULATED_HAPLOTYPES 2000000
-#define SPOOR_MOST_SIMULATED_BASES 100000000000
+#define SPOOR_MOST_SIMULATED_BASES 4000000000
 
 /* Haplotypes taken from one deme at one time. Each set becomes a panel of the contig. */
 typedef struct {
@@ -16,16 +17,6 @@ typedef struct {
     uint32_t num_haplotypes; /* A multiple of the scenario's ploidy. */
     double time;
 } spoor_sample_set;
-
-/* An allele's frequency in each deme, going back in time. Row i holds from time[i] to
- * time[i + 1], and before the last time the allele does not exist. */
-typedef struct {
-    size_t count;
-    size_t num_demes;
-    double *time;      /* Rising. The first row also holds for all later times. */
-    double *frequency; /* `count` rows of `num_demes`. */
-    size_t capacity;
-} spoor_trajectory;
 
 typedef enum {
     SPOOR_SIM_NEUTRAL,
@@ -41,6 +32,7 @@ typedef struct {
     double s;        /* 0 makes a neutral allele that happened to get that far. */
     double dominance;
     uint32_t deme; /* Where it arises and is favoured; before that deme began, its main ancestor. */
+    bool everywhere; /* It is favoured in the other demes too. */
 
     /* A sweep is fixed by its end: it reached `final_frequency` (1 unless partial) `end_time`
      * ago. Or, if `start_time` is not NaN, by its start: it then runs to the present, and is
@@ -54,6 +46,8 @@ typedef struct {
     double initial_frequency; /* When selection began; 0 for a new mutation. */
     double mutation_rate;     /* To the allele, per generation; under balancing, also from it. */
     double sweep_rate;        /* Per bp per generation. */
+    /* Recurrent sweeps fall between these bases; NaN for `s` Morgans beyond the sequence. */
+    double sweeps_from, sweeps_to;
 
     int64_t carriers; /* Among the first sample set; -1 draws them from the frequency. */
     bool hidden;      /* Leave the selected site out of the data. */
@@ -86,6 +80,11 @@ typedef struct {
     spoor_engine engine;
     unsigned holds;   /* SPOOR_GENOTYPE_COUNTS if wanted. Haplotypes are always made. */
     bool keeps_trees; /* Also give the genealogy, with the contig's sites on it. */
+
+    /* As in ms: any number of sites a base, with their exact positions in the outcome. Trees then
+     * run from 0 and have no sites. */
+    bool continuous;
+    int64_t num_sites; /* Exactly so many mutations in place of the rate; -1 for the rate. */
 } spoor_scenario;
 
 /* A neutral scenario of diploids on 1 .. length with the usual rates, and a selection that needs
@@ -93,3 +92,22 @@ typedef struct {
 spoor_scenario spoor_scenario_default(const spoor_demography *demography,
                                       const spoor_sample_set *samples, size_t num_sample_sets,
                                       int64_t length);
+
+/* An error if the scenario is incomplete, too large, or could never coalesce. */
+int spoor_scenario_check(const spoor_scenario *scenario, spoor_error *error);
+
+/* The engine that will run a checked scenario: never SPOOR_ENGINE_AUTO. */
+spoor_engine spoor_scenario_engine(const spoor_scenario *scenario);
+
+/* Roughly the constant size that would give the first sample set its diversity. */
+double spoor_scenario_typical_size(const spoor_scenario *scenario);
+
+size_t spoor_scenario_num_haplotypes(const spoor_scenario *scenario);
+double spoor_scenario_morgans(const spoor_scenario *scenario);
+
+/* The stretch over which recurrent sweeps fall. */
+void spoor_scenario_sweep_range(const spoor_scenario *scenario, double *from_out, double *to_out);
+
+/* A contig with the scenario's stretch, panels and map, and no sites. Free it even on failure. */
+int spoor_scenario_start_contig(const spoor_scenario *scenario, unsigned holds,
+                                spoor_contig *contig_out, spoor_error *error);

@@ -12,7 +12,7 @@
 #include "base/random.h"
 #include "sim/scenario.h"
 
-/* What became of selection. Under neutrality the reals are NaN and the rest is zero. */
+/* What became of selection. */
 typedef struct {
     int64_t position;       /* Of the selected base. */
     int64_t site;           /* Its index in the contig as simulated, or -1 if it is not there. */
@@ -26,7 +26,14 @@ typedef struct {
     uint32_t origins;
     uint32_t num_sweeps;                /* Recurrent sweeps that the genealogy went through. */
     const spoor_trajectory *trajectory; /* Lent until the next run; NULL if there is none. */
+    const struct spoor_trees *trees; /* Lent likewise, if the scenario keeps them. */
+    const double *exact_positions; /* Lent likewise, if it is continuous: bp from its left edge. */
 } spoor_outcome;
+
+static inline spoor_outcome spoor_neutral_outcome(void)
+{
+    return (spoor_outcome){0, -1, NAN, NAN, NAN, NAN};
+}
 
 typedef struct spoor_simulator spoor_simulator;
 
@@ -36,6 +43,6 @@ void spoor_simulator_free(spoor_simulator *simulator);
 
 /* Simulate one replicate: a finished contig, phased and polarised, with a panel for each sample
  * set and at most one site a base. The caller frees it. Its `trees` are lent until the next run.
- * The result depends only on `scenario` and `random`. `outcome_out` may be NULL. */
+ * The result depends only on `scenario` and `random`. Either output may be NULL. */
 int spoor_simulate(spoor_simulator *simulator, const spoor_scenario *scenario, spoor_random *random,
                    spoor_contig *contig_out, spoor_outcome *outcome_out, spoor_error *error);

@@ -7,8 +7,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/numeric.h"
 #include "io/demes/schema.h"
+#include "io/format.h"
 
 /* Sums of proportions and of rates may pass 1 by this much. */
 #define SLACK 1e-9
@@ -482,3 +482,24 @@ int spoor_demes_read(const char *path, spoor_demography *demography_out, spoor_e
     fclose(file);
     return status;
 }
+
+static int read_content(const char *path, void **content_out, spoor_error *error)
+{
+    spoor_demography *demography = malloc(sizeof(*demography));
+    const int status =
+        demography == NULL ? spoor_no_memory(error) : spoor_demes_read(path, demography, error);
+    if (status == SPOOR_OK) {
+        *content_out = demography;
+    } else {
+        free(demography);
+    }
+    return status;
+}
+
+static void release_content(void *content)
+{
+    spoor_demography_free(content);
+    free(content);
+}
+
+const spoor_format spoor_demes_format = {"demes", read_content, release_content};

@@ -77,7 +77,7 @@ static void add_deme(spoor_text *text, const spoor_demography *demography, const
     }
 }
 
-void spoor_demes_format(const spoor_demography *demography, spoor_text *text)
+void spoor_demes_print(const spoor_demography *demography, spoor_text *text)
 {
     if (demography->description != NULL) {
         add_quoted(text, "description: ", demography->description);

@@ -1,0 +1,430 @@
+#include "sim/exact/exact.h"
+
+#include <stdlib.h>
+
+#define NO_SLOT UINT32_MAX
+
+void spoor_exact_reset(spoor_exact *exact, spoor_replicate *replicate, uint32_t full_weight)
+{
+    exact->replicate = replicate;
+    spoor_store_reset(&exact->store, replicate, full_weight);
+    exact->time = 0;
+    exact->timeline = NULL;
+    exact->next_jump = exact->num_lineages = exact->num_slots = 0;
+    exact->num_starts = exact->next_start = 0;
+    exact->free_slot = NO_SLOT;
+    const size_t num_states = 2 * replicate->scenario->demography->num_demes;
+    if (!spoor_sum_tree_reset(&exact->breakage, 1) ||
+        !SPOOR_RESERVE(exact->members, exact->state_capacity, num_states)) {
+        replicate->failed = true;
+        return;
+    }
+    for (; exact->num_states < num_states; exact->num_states++) {
+        exact->members[exact->num_states] = (spoor_members){0};
+    }
+    for (size_t state = 0; state < num_states; state++) {
+        exact->members[state].count = 0;
+    }
+}
+
+void spoor_exact_add_start(spoor_exact *exact, spoor_start start)
+{
+    if (SPOOR_RESERVE(exact->starts, exact->start_capacity, exact->num_starts + 1)) {
+        exact->starts[exact->num_starts++] = start;
+    } else {
+        exact->replicate->failed = true;
+    }
+}
+
+void spoor_exact_start_samples(spoor_exact *exact, spoor_replicate *replicate)
+{
+    const spoor_scenario *scenario = replicate->scenario;
+    spoor_exact_reset(exact, replicate, spoor_scenario_num_haplotypes(scenario));
+    for (size_t index = 0; index < scenario->num_sample_sets; index++) {
+        const spoor_sample_set *set = &scenario->samples[index];
+        for (uint32_t member = 0; member < set->num_haplotypes; member++) {
+            spoor_start start = {.time = set->time, .deme = set->deme};
+            start.clade = spoor_store_add_start(&exact->store, set->time, exact->num_starts);
+            spoor_material_append(&exact->store, &start.material,
+                                  (spoor_segment){0, replicate->chromosome.length, start.clade, 1});
+            spoor_exact_add_start(exact, start);
+        }
+    }
+}
+
+void spoor_exact_free(spoor_exact *exact)
+{
+    spoor_store_free(&exact->store);
+    for (size_t state = 0; state < exact->num_states; state++) {
+        free(exact->members[state].slots);
+    }
+    free(exact->members);
+    free(exact->lineages);
+    free(exact->breakage.sums);
+    free(exact->starts);
+    free(exact->scratch);
+}
+
+static void enter_state(spoor_exact *exact, uint32_t slot, uint32_t state)
+{
+    spoor_members *members = &exact->members[state];
+    if (!SPOOR_RESERVE(members->slots, members->capacity, members->count + 1)) {
+        exact->replicate->failed = true;
+        return;
+    }
+    exact->lineages[slot].state = state;
+    exact->lineages[slot].place = members->count;
+    members->slots[members->count++] = slot;
+}
+
+static void leave_state(spoor_exact *exact, uint32_t slot)
+{
+    const spoor_lineage *lineage = &exact->lineages[slot];
+    spoor_members *members = &exact->members[lineage->state];
+    const uint32_t last = members->slots[--members->count];
+    members->slots[lineage->place] = last;
+    exact->lineages[last].place = lineage->place;
+}
+
+static void change_state(spoor_exact *exact, uint32_t slot, uint32_t state)
+{
+    if (state != exact->lineages[slot].state && !exact->replicate->failed) {
+        leave_state(exact, slot);
+        enter_state(exact, slot, state);
+    }
+}
+
+static uint32_t redraw(const spoor_exact *exact, uint32_t state)
+{
+    return spoor_timeline_redraw(exact->timeline, exact->row, state, exact->replicate->random);
+}
+
+/* The rate of events that part a lineage from the selected site and split nothing. */
+static double detachment(const spoor_exact *exact, const spoor_lineage *lineage)
+{
+    if (!exact->mixed) {
+        return 0;
+    }
+    const spoor_scenario *scenario = exact->replicate->scenario;
+    const double site = exact->replicate->site;
+    const double gap =
+        SPOOR_MAX(lineage->left - exact->site_morgans, exact->site_morgans - lineage->right);
+    const bool outside = site < spoor_material_left(&exact->store, lineage->material) ||
+                         site >= spoor_material_right(&exact->store, lineage->material);
+    return outside ? gap + scenario->conversion_rate * scenario->conversion_tract : 0;
+}
+
+static uint32_t count_gaps(const spoor_exact *exact, const spoor_lineage *lineage)
+{
+    return spoor_material_right(&exact->store, lineage->material) - 1 -
+           spoor_material_left(&exact->store, lineage->material);
+}
+
+/* Tracts start between a lineage's bases, or reach its first from the left. */
+static double conversion(const spoor_exact *exact, const spoor_lineage *lineage)
+{
+    const spoor_scenario *scenario = exact->replicate->scenario;
+    return scenario->conversion_rate == 0
+               ? 0
+               : scenario->conversion_rate *
+                     (count_gaps(exact, lineage) + scenario->conversion_tract);
+}
+
+static void weigh(spoor_exact *exact, uint32_t slot)
+{
+    spoor_lineage *lineage = &exact->lineages[slot];
+    const spoor_chromosome *chromosome = &exact->replicate->chromosome;
+    lineage->left =
+        spoor_chromosome_morgans(chromosome, spoor_material_left(&exact->store, lineage->material));
+    lineage->right = spoor_chromosome_morgans(
+        chromosome, spoor_material_right(&exact->store, lineage->material) - 1);
+    spoor_sum_tree_set(&exact->breakage, slot,
+                       lineage->right - lineage->left + detachment(exact, lineage) +
+                           conversion(exact, lineage));
+}
+
+static void add_lineage(spoor_exact *exact, spoor_material material, uint32_t state)
+{
+    uint32_t slot = exact->free_slot;
+    if (exact->replicate->failed) {
+        return;
+    }
+    if (slot != NO_SLOT) {
+        exact->free_slot = exact->lineages[slot].place;
+    } else if (SPOOR_RESERVE(exact->lineages, exact->slot_capacity, exact->num_slots + 1) &&
+               (exact->num_slots < exact->breakage.size ||
+                spoor_sum_tree_double(&exact->breakage))) {
+        slot = exact->num_slots++;
+    } else {
+        exact->replicate->failed = true;
+        return;
+    }
+    exact->lineages[slot].material = material;
+    exact->num_lineages++;
+    enter_state(exact, slot, state);
+    weigh(exact, slot);
+}
+
+static void remove_lineage(spoor_exact *exact, uint32_t slot)
+{
+    leave_state(exact, slot);
+    spoor_sum_tree_set(&exact->breakage, slot, 0);
+    exact->lineages[slot].material.count = 0;
+    exact->lineages[slot].place = exact->free_slot;
+    exact->free_slot = slot;
+    exact->num_lineages--;
+}
+
+/* Part of a lineage goes to another parent. The part with the selected site keeps its background. */
+static void part(spoor_exact *exact, uint32_t slot, spoor_material parted, bool takes_site)
+{
+    const uint32_t state = exact->lineages[slot].state;
+    const uint32_t other = redraw(exact, state);
+    weigh(exact, slot);
+    add_lineage(exact, parted, takes_site ? state : other);
+    change_state(exact, slot, takes_site ? other : state);
+}
+
+static void cross_over(spoor_exact *exact, uint32_t slot, double morgans)
+{
+    spoor_store *store = &exact->store;
+    spoor_material *material = &exact->lineages[slot].material;
+    const uint32_t base = spoor_chromosome_base_after(&exact->replicate->chromosome, morgans,
+                                                      spoor_material_left(store, *material) + 1,
+                                                      spoor_material_right(store, *material) - 1);
+    part(exact, slot, spoor_material_split(store, material, base), exact->replicate->site >= base);
+}
+
+static void convert(spoor_exact *exact, uint32_t slot, double offset)
+{
+    spoor_store *store = &exact->store;
+    spoor_replicate *replicate = exact->replicate;
+    spoor_lineage *lineage = &exact->lineages[slot];
+    const uint32_t first = spoor_material_left(store, lineage->material) +
+                           (offset < count_gaps(exact, lineage) ? 1 + (uint32_t) offset : 0);
+    const double beyond = first + 1.0 +
+                          floor(spoor_random_exponential(replicate->random) /
+                                -log1p(-1 / replicate->scenario->conversion_tract));
+    const bool takes_site = replicate->site >= first && replicate->site < beyond;
+    spoor_material tract = spoor_material_split(store, &lineage->material, first);
+    const spoor_material rest = spoor_material_split(store, &tract, fmin(beyond, UINT32_MAX));
+    lineage->material = spoor_material_merge(store, lineage->material, rest, exact->time);
+    if (lineage->material.count > 0 && tract.count > 0) {
+        part(exact, slot, tract, takes_site);
+        return;
+    }
+    const bool detaches = takes_site == (tract.count == 0);
+    lineage->material = spoor_material_merge(store, lineage->material, tract, exact->time);
+    change_state(exact, slot, detaches ? redraw(exact, lineage->state) : lineage->state);
+}
+
+static void recombine(spoor_exact *exact, double point)
+{
+    const uint32_t slot = spoor_sum_tree_find(&exact->breakage, &point);
+    const spoor_lineage *lineage = &exact->lineages[slot];
+    const double span = lineage->right - lineage->left;
+    if (point < span) {
+        cross_over(exact, slot, lineage->left + point);
+    } else if (point - span < conversion(exact, lineage)) {
+        convert(exact, slot, (point - span) / exact->replicate->scenario->conversion_rate);
+    } else if (exact->mixed) {
+        change_state(exact, slot, redraw(exact, lineage->state));
+    }
+}
+
+static void coalesce(spoor_exact *exact, const spoor_members *members)
+{
+    spoor_random *random = exact->replicate->random;
+    const size_t first = spoor_random_below(random, members->count);
+    const size_t second = spoor_random_below(random, members->count - 1);
+    const uint32_t kept = members->slots[first];
+    const uint32_t gone = members->slots[second + (second >= first)];
+    spoor_material *material = &exact->lineages[kept].material;
+    *material =
+        spoor_material_merge(&exact->store, *material, exact->lineages[gone].material, exact->time);
+    remove_lineage(exact, gone);
+    if (material->count > 0) {
+        weigh(exact, kept);
+    } else {
+        remove_lineage(exact, kept);
+    }
+}
+
+static void count_origin(spoor_exact *exact, uint32_t slot)
+{
+    exact->replicate->origins += spoor_material_holds(&exact->store, exact->lineages[slot].material,
+                                                      exact->replicate->site);
+}
+
+static void move(spoor_exact *exact, uint32_t state)
+{
+    const spoor_timeline *timeline = exact->timeline;
+    spoor_random *random = exact->replicate->random;
+    const spoor_members *members = &exact->members[state];
+    const uint32_t slot = members->slots[spoor_random_below(random, members->count)];
+    const uint32_t source = spoor_timeline_exit(timeline, exact->row, state, random);
+    if (source + timeline->num_demes == state && exact->time < timeline->onset) {
+        count_origin(exact, slot);
+    }
+    change_state(exact, slot, source);
+}
+
+static double pair_rate(const spoor_members *members, const spoor_state_rates *rates)
+{
+    const int64_t count = (int64_t) members->count;
+    return 0.5 * (double) (count * (count - 1)) * rates->coalescence;
+}
+
+static double exit_rate(const spoor_members *members, const spoor_state_rates *rates)
+{
+    return (double) (int64_t) members->count * rates->exit;
+}
+
+/* Events until `barrier`, within the row. */
+static void run_row(spoor_exact *exact, double barrier)
+{
+    spoor_replicate *replicate = exact->replicate;
+    const spoor_timeline *timeline = exact->timeline;
+    const spoor_state_rates *rates = spoor_timeline_rates(timeline, exact->row);
+    const spoor_members *members = exact->members;
+    while (exact->num_lineages > 0 && !replicate->failed) {
+        const double breakage = spoor_sum_tree_total(&exact->breakage);
+        double total = breakage;
+        for (uint32_t state = 0; state < timeline->num_states; state++) {
+            total += pair_rate(members + state, rates + state) +
+                     exit_rate(members + state, rates + state);
+        }
+        const double time = spoor_time_after(
+            exact->time, exact->time + spoor_random_exponential(replicate->random) / total);
+        if (!(time < barrier)) {
+            break;
+        }
+        exact->time = time;
+        double point = total * spoor_random_uniform(replicate->random);
+        if (point < breakage) {
+            recombine(exact, point);
+            continue;
+        }
+        point -= breakage;
+        for (uint32_t state = 0; state < timeline->num_states && point >= 0; state++) {
+            if ((point -= pair_rate(members + state, rates + state)) < 0) {
+                if (spoor_timeline_accepts(timeline, exact->row, state, time, replicate->random)) {
+                    coalesce(exact, members + state);
+                }
+            } else if ((point -= exit_rate(members + state, rates + state)) < 0) {
+                move(exact, state);
+            }
+        }
+    }
+    exact->time = barrier;
+}
+
+static void add_due_starts(spoor_exact *exact)
+{
+    const bool *carriers = exact->replicate->carriers;
+    for (; exact->next_start < exact->num_starts &&
+           exact->starts[exact->next_start].time <= exact->time;
+         exact->next_start++) {
+        const spoor_start *start = &exact->starts[exact->next_start];
+        add_lineage(exact, start->material,
+                    carriers == NULL
+                        ? redraw(exact, start->deme)
+                        : start->deme + carriers[start->clade] * exact->timeline->num_demes);
+    }
+}
+
+static void make_due_jumps(spoor_exact *exact)
+{
+    const spoor_timeline *timeline = exact->timeline;
+    const spoor_flows *flows = timeline->flows;
+    for (; exact->next_jump < flows->num_jumps && flows->jumps[exact->next_jump].time <= exact->time;
+         exact->next_jump++) {
+        const spoor_jump *jump = &flows->jumps[exact->next_jump];
+        for (uint32_t state = jump->deme; state < timeline->num_states;
+             state += timeline->num_demes) {
+            for (size_t place = exact->members[state].count; place-- > 0;) {
+                change_state(exact, exact->members[state].slots[place],
+                             spoor_timeline_jump(timeline, exact->row, jump, state,
+                                                 exact->replicate->random));
+            }
+        }
+    }
+}
+
+static void follow_allele(spoor_exact *exact)
+{
+    const spoor_timeline *timeline = exact->timeline;
+    const bool selected = spoor_timeline_is_selected(timeline);
+    const bool mixed =
+        selected && exact->time >= timeline->mixed_from && exact->time < timeline->origin;
+    const bool at_onset = selected && exact->time == timeline->onset;
+    if (mixed == exact->mixed && !at_onset) {
+        return;
+    }
+    exact->mixed = mixed;
+    for (uint32_t slot = 0; slot < exact->num_slots; slot++) {
+        if (exact->lineages[slot].material.count > 0) {
+            weigh(exact, slot);
+            if (at_onset && spoor_state_carries(timeline, exact->lineages[slot].state)) {
+                count_origin(exact, slot);
+            }
+        }
+    }
+}
+
+static int compare_starts(const void *first, const void *second)
+{
+    const spoor_start *a = first;
+    const spoor_start *b = second;
+    return (a->time != b->time ? a->time < b->time : a->clade < b->clade) ? -1 : 1;
+}
+
+static void sort_starts(spoor_exact *exact)
+{
+    for (size_t index = 1; index < exact->num_starts; index++) {
+        if (exact->starts[index].time < exact->starts[index - 1].time) {
+            qsort(exact->starts, exact->num_starts, sizeof(spoor_start), compare_starts);
+            return;
+        }
+    }
+}
+
+static void adopt_timeline(spoor_exact *exact, const spoor_timeline *timeline)
+{
+    if (exact->timeline == NULL) {
+        sort_starts(exact);
+    }
+    exact->timeline = timeline;
+    exact->row = spoor_timeline_row(timeline, exact->time);
+    exact->mixed = false;
+    exact->site_morgans =
+        spoor_chromosome_morgans(&exact->replicate->chromosome, exact->replicate->site);
+    for (uint32_t slot = 0; slot < exact->num_slots; slot++) {
+        if (exact->lineages[slot].material.count > 0) {
+            change_state(exact, slot,
+                         redraw(exact, spoor_state_deme(timeline, exact->lineages[slot].state)));
+            weigh(exact, slot);
+        }
+    }
+}
+
+bool spoor_exact_run(spoor_exact *exact, const spoor_timeline *timeline, double until)
+{
+    if (!exact->replicate->failed) {
+        adopt_timeline(exact, timeline);
+    }
+    while (!exact->replicate->failed &&
+           (exact->num_lineages > 0 || exact->next_start < exact->num_starts)) {
+        if (exact->time >= until) {
+            return true;
+        }
+        exact->row += exact->time >= timeline->time[exact->row + 1];
+        add_due_starts(exact);
+        make_due_jumps(exact);
+        follow_allele(exact);
+        const double next_start =
+            exact->next_start < exact->num_starts ? exact->starts[exact->next_start].time : INFINITY;
+        run_row(exact, SPOOR_MIN(SPOOR_MIN(timeline->time[exact->row + 1], next_start), until));
+    }
+    return false;
+}

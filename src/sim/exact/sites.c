@@ -1,0 +1,93 @@
+/* From the mutations on clades to the sites of a contig. */
+#include "sim/exact/clades.h"
+#include "sim/exact/exact.h"
+
+static int bits_for(uint64_t count)
+{
+    return 64 - __builtin_clzll(count | 1);
+}
+
+/* Add the sites in order, and leave the clade of each in `keys`. */
+static void place_mutations(const spoor_store *store, uint64_t *keys)
+{
+    spoor_replicate *replicate = store->replicate;
+    /* A key is a position in fixed point above the number of its mutation. */
+    const int index_bits = bits_for(store->num_mutations);
+    const double scale = ldexp(1, 63 - bits_for(replicate->chromosome.length));
+    const uint64_t index_mask = ((uint64_t) 1 << index_bits) - 1;
+    for (size_t index = 0; index < store->num_mutations; index++) {
+        const int64_t place = (int64_t) (store->mutations[index].position * scale);
+        keys[index] = ((uint64_t) place << 1 & ~index_mask) | index;
+    }
+    spoor_sort_words(keys, store->num_mutations);
+    uint32_t first_free = 0;
+    for (size_t index = 0; index < store->num_mutations && !replicate->failed; index++) {
+        const spoor_clade_mutation *mutation = &store->mutations[keys[index] & index_mask];
+        const uint32_t base =
+            spoor_replicate_free_base(replicate, (uint32_t) mutation->position, first_free);
+        if (base < mutation->limit) {
+            keys[replicate->contig->num_sites] = mutation->clade;
+            spoor_replicate_add_site(replicate, base, mutation->position,
+                                     replicate->trees ? store->nodes[mutation->clade] : SPOOR_NONE,
+                                     mutation->time);
+            first_free = base + 1;
+        }
+    }
+}
+
+static size_t block_width(size_t words)
+{
+    size_t width = 1;
+    while (width < words && width < SPOOR_WIDEST_CLADE_BLOCK) {
+        width *= 2;
+    }
+    return width;
+}
+
+static void fill_panel(const spoor_exact *exact, const uint64_t *site_clades, size_t first_haplotype,
+                       const spoor_panel *panel, uint64_t *rows)
+{
+    const spoor_store *store = &exact->store;
+    for (size_t word = 0; word < panel->words_per_site; word += SPOOR_WIDEST_CLADE_BLOCK) {
+        const size_t width = block_width(panel->words_per_site - word);
+        const size_t used = SPOOR_MIN(width, panel->words_per_site - word);
+        memset(rows, 0, exact->num_starts * width * sizeof(*rows));
+        for (size_t bit = 0; bit < 64 * used && 64 * word + bit < panel->num_haplotypes; bit++) {
+            spoor_set_bit(rows + (first_haplotype + 64 * word + bit) * width, bit);
+        }
+        SPOOR_KERNEL(spoor_unite_clades)(store->clades, exact->num_starts, store->num_clades, width, rows);
+        for (size_t site = 0; site < exact->replicate->contig->num_sites; site++) {
+            uint64_t *out = spoor_derived_row(panel, site) + word;
+            for (size_t part = 0; part < used; part++) {
+                out[part] = rows[site_clades[site] * width + part];
+            }
+        }
+    }
+}
+
+void spoor_exact_add_sites(spoor_exact *exact)
+{
+    const spoor_store *store = &exact->store;
+    spoor_replicate *replicate = exact->replicate;
+    const spoor_contig *contig = replicate->contig;
+    const bool has_rows = contig->holds & SPOOR_HAPLOTYPES;
+    size_t width = 0;
+    for (size_t index = 0; has_rows && index < contig->num_panels; index++) {
+        width = SPOOR_MAX(width, block_width(contig->panels[index].words_per_site));
+    }
+    if (replicate->failed || store->num_mutations == 0) {
+        return;
+    }
+    if (!SPOOR_RESERVE(exact->scratch, exact->scratch_capacity,
+                       store->num_mutations + store->num_clades * width)) {
+        replicate->failed = true;
+        return;
+    }
+    place_mutations(store, exact->scratch);
+    size_t first_haplotype = 0;
+    for (size_t index = 0; has_rows && index < contig->num_panels; index++) {
+        fill_panel(exact, exact->scratch, first_haplotype, &contig->panels[index],
+                   exact->scratch + store->num_mutations);
+        first_haplotype += contig->panels[index].num_haplotypes;
+    }
+}
