@@ -11,8 +11,10 @@ spoor_degradation spoor_degradation_like(const spoor_contig *real)
     for (size_t site = 0; site < real->num_sites; site++) {
         unpolarised += !(real->flags[site] & SPOOR_SITE_POLARISED);
     }
-    like.unpolarised_share = real->num_sites > 0 ? (double) unpolarised / (double) real->num_sites : 0;
-    for (const spoor_panel *panel = real->panels; panel < real->panels + real->num_panels; panel++) {
+    like.unpolarised_share =
+        real->num_sites > 0 ? (double) unpolarised / (double) real->num_sites : 0;
+    for (const spoor_panel *panel = real->panels; panel < real->panels + real->num_panels;
+         panel++) {
         like.unphased |= !panel->phased;
         for (size_t site = 0; like.missing_like == NULL && site < real->num_sites; site++) {
             like.missing_like = panel->counts[site].called < panel->num_haplotypes ? real : NULL;
@@ -86,7 +88,8 @@ static void copy_missing(const spoor_panel *real, size_t real_site, const spoor_
                          spoor_random *random, uint64_t *missing)
 {
     if (real->missing != NULL && real->num_haplotypes == panel->num_haplotypes) {
-        memcpy(missing, spoor_missing_row(real, real_site), panel->words_per_site * sizeof(*missing));
+        memcpy(missing, spoor_missing_row(real, real_site),
+               panel->words_per_site * sizeof(*missing));
         return;
     }
     const double share = 1 - (double) real->counts[real_site].called / real->num_haplotypes;
@@ -102,8 +105,8 @@ static void copy_missing(const spoor_panel *real, size_t real_site, const spoor_
 static size_t nearest_site(const spoor_contig *real, int64_t position)
 {
     const size_t next = spoor_lower_bound(real->position, real->num_sites, position);
-    return next - (next == real->num_sites ||
-                   (next > 0 && position - real->position[next - 1] < real->position[next] - position));
+    return next - (next == real->num_sites || (next > 0 && position - real->position[next - 1] <
+                                                               real->position[next] - position));
 }
 
 static void lose_calls(const spoor_degradation *degradation, spoor_random *random,
@@ -169,7 +172,8 @@ static bool apply_mask(const spoor_mask *mask, spoor_contig *contig)
     bool added = true;
     for (size_t index = spoor_mask_seek(mask, contig->start);
          added && index < mask->count && mask->intervals[index].start <= contig->end; index++) {
-        added = spoor_mask_add(&contig->callable, SPOOR_MAX(mask->intervals[index].start, contig->start),
+        added = spoor_mask_add(&contig->callable,
+                               SPOOR_MAX(mask->intervals[index].start, contig->start),
                                SPOOR_MIN(mask->intervals[index].end, contig->end));
     }
     return added;
@@ -180,10 +184,12 @@ static void drop_sites(const spoor_degradation *degradation, spoor_contig *conti
     const spoor_mask *callable = &contig->callable;
     size_t kept = 0;
     for (size_t site = 0, interval = 0; site < contig->num_sites; site++) {
-        while (interval < callable->count && callable->intervals[interval].end < contig->position[site]) {
+        while (interval < callable->count &&
+               callable->intervals[interval].end < contig->position[site]) {
             interval++;
         }
-        if (interval < callable->count && callable->intervals[interval].start <= contig->position[site] &&
+        if (interval < callable->count &&
+            callable->intervals[interval].start <= contig->position[site] &&
             is_common_enough(degradation, contig, site)) {
             if (kept != site) {
                 move_site(contig, site, kept);

@@ -31,7 +31,8 @@ bool spoor_replicate_add_site(spoor_replicate *replicate, uint32_t base, double 
     spoor_contig *contig = replicate->contig;
     const size_t site = contig->num_sites;
     const bool continuous = replicate->scenario->continuous;
-    if ((site == contig->site_capacity && spoor_contig_reserve(contig, site + 256, &(spoor_error){0})) ||
+    if ((site == contig->site_capacity &&
+         spoor_contig_reserve(contig, site + 256, &(spoor_error){0})) ||
         (continuous &&
          !SPOOR_RESERVE(replicate->exact_positions, replicate->position_capacity, site + 1))) {
         replicate->failed = true;
@@ -56,7 +57,8 @@ void spoor_replicate_reverse_sites(spoor_replicate *replicate)
     if (replicate->scenario->continuous) {
         spoor_reverse_rows(replicate->exact_positions, contig->num_sites, 1);
     }
-    for (size_t index = 0; contig->holds & SPOOR_HAPLOTYPES && index < contig->num_panels; index++) {
+    for (size_t index = 0; contig->holds & SPOOR_HAPLOTYPES && index < contig->num_panels;
+         index++) {
         spoor_panel *panel = &contig->panels[index];
         spoor_reverse_rows(panel->derived, contig->num_sites, panel->words_per_site);
     }

@@ -65,9 +65,8 @@ static double mean_size(const spoor_epoch *epoch, double until)
     if (old == recent) {
         return recent;
     }
-    return epoch->size_function == SPOOR_SIZE_LINEAR
-               ? (old - recent) / log(old / recent)
-               : log(old / recent) / (1 / recent - 1 / old);
+    return epoch->size_function == SPOOR_SIZE_LINEAR ? (old - recent) / log(old / recent)
+                                                     : log(old / recent) / (1 / recent - 1 / old);
 }
 
 double spoor_scenario_typical_size(const spoor_scenario *scenario)
@@ -77,7 +76,8 @@ double spoor_scenario_typical_size(const spoor_scenario *scenario)
     double apart = 1;
     double time = scenario->samples[0].time;
     while (isfinite(time)) {
-        const uint32_t deme = spoor_demography_forebear(demography, scenario->samples[0].deme, time);
+        const uint32_t deme =
+            spoor_demography_forebear(demography, scenario->samples[0].deme, time);
         const spoor_epoch *epoch = spoor_deme_epoch(&demography->demes[deme], time);
         /* Lineages spread over the demes that send this one migrants. */
         double demes = 1;
@@ -113,7 +113,8 @@ static bool copy_map(const spoor_scenario *scenario, spoor_contig *contig)
     const size_t first = spoor_lower_bound_real(map->position, map->count, from);
     const size_t last = spoor_lower_bound_real(map->position, map->count, to);
     bool added = true;
-    for (size_t point = first - (first > 0); added && point <= last && point < map->count; point++) {
+    for (size_t point = first - (first > 0); added && point <= last && point < map->count;
+         point++) {
         added = spoor_map_add(&contig->map, map->position[point], map->morgans[point]);
     }
     return added;
@@ -128,8 +129,9 @@ int spoor_scenario_start_contig(const spoor_scenario *scenario, unsigned holds,
     contig_out->polarised = true;
     for (size_t index = 0; status == SPOOR_OK && index < scenario->num_sample_sets; index++) {
         const spoor_sample_set *set = &scenario->samples[index];
-        status = spoor_contig_add_panel(contig_out, set->name, set->num_haplotypes / scenario->ploidy,
-                                        scenario->ploidy, NULL, error);
+        status =
+            spoor_contig_add_panel(contig_out, set->name, set->num_haplotypes / scenario->ploidy,
+                                   scenario->ploidy, NULL, error);
     }
     return status == SPOOR_OK && !copy_map(scenario, contig_out) ? spoor_no_memory(error) : status;
 }

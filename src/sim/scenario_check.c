@@ -15,7 +15,8 @@
 
 static double scaled_recombination(const spoor_scenario *scenario)
 {
-    const double conversion = scenario->conversion_rate * (double) (scenario->end - scenario->start);
+    const double conversion =
+        scenario->conversion_rate * (double) (scenario->end - scenario->start);
     return 4 * spoor_scenario_typical_size(scenario) *
            (spoor_scenario_morgans(scenario) + conversion);
 }
@@ -49,9 +50,10 @@ static int check_samples(const spoor_scenario *scenario, spoor_error *error)
         const spoor_deme *deme = &scenario->demography->demes[set->deme];
         if (!(set->time >= spoor_deme_end(deme) && set->time <= spoor_deme_start(deme)) ||
             isinf(set->time)) {
-            return spoor_fail(error, SPOOR_ERR_USAGE,
-                              "deme %s cannot be sampled %g generations ago: it exists from %g to %g",
-                              deme->name, set->time, spoor_deme_start(deme), spoor_deme_end(deme));
+            return spoor_fail(
+                error, SPOOR_ERR_USAGE,
+                "deme %s cannot be sampled %g generations ago: it exists from %g to %g", deme->name,
+                set->time, spoor_deme_start(deme), spoor_deme_end(deme));
         }
         if (scenario->ploidy == 0 || set->num_haplotypes == 0 ||
             set->num_haplotypes % scenario->ploidy != 0) {
@@ -73,11 +75,10 @@ static int check_mating(const spoor_demography *demography, spoor_error *error)
          deme < demography->demes + demography->num_demes; deme++) {
         for (size_t epoch = 0; epoch < deme->num_epochs; epoch++) {
             if (deme->epochs[epoch].selfing_rate > 0 || deme->epochs[epoch].cloning_rate > 0) {
-                return spoor_fail(error, SPOOR_ERR_UNSUITED,
-                                  "deme %s has a %s, which the coalescent does not honour",
-                                  deme->name,
-                                  deme->epochs[epoch].selfing_rate > 0 ? "selfing_rate"
-                                                                       : "cloning_rate");
+                return spoor_fail(
+                    error, SPOOR_ERR_UNSUITED,
+                    "deme %s has a %s, which the coalescent does not honour", deme->name,
+                    deme->epochs[epoch].selfing_rate > 0 ? "selfing_rate" : "cloning_rate");
             }
         }
     }
@@ -233,7 +234,8 @@ static int check_selection(const spoor_scenario *scenario, spoor_error *error)
           selection->final_frequency < 1)) {
         return refuse(error, "a balanced allele needs an age, and a frequency below 1");
     }
-    if (selection->kind == SPOOR_SIM_RECURRENT && !(selection->s > 0 && selection->sweep_rate > 0)) {
+    if (selection->kind == SPOOR_SIM_RECURRENT &&
+        !(selection->s > 0 && selection->sweep_rate > 0)) {
         return refuse(error, "recurrent sweeps need a rate and an s above 0");
     }
     return check_sweep(selection, error);
@@ -243,7 +245,8 @@ static int check_size(const spoor_scenario *scenario, spoor_error *error)
 {
     const double length = (double) (scenario->end - scenario->start + 1);
     const double branches = spoor_harmonic(spoor_scenario_num_haplotypes(scenario));
-    const double theta = 4 * spoor_scenario_typical_size(scenario) * scenario->mutation_rate * length;
+    const double theta =
+        4 * spoor_scenario_typical_size(scenario) * scenario->mutation_rate * length;
     const double rho = scaled_recombination(scenario);
     if (!(fmax(theta, rho) * branches <= MOST_EVENTS && scenario->num_sites <= MOST_EVENTS)) {
         return spoor_fail(error, SPOOR_ERR_USAGE,

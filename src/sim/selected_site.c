@@ -28,7 +28,8 @@ static size_t make_place(spoor_replicate *replicate)
         open_gap(replicate->exact_positions, site, contig->num_sites, sizeof(double));
         replicate->exact_positions[site] = base;
     }
-    for (size_t index = 0; contig->holds & SPOOR_HAPLOTYPES && index < contig->num_panels; index++) {
+    for (size_t index = 0; contig->holds & SPOOR_HAPLOTYPES && index < contig->num_panels;
+         index++) {
         spoor_panel *panel = &contig->panels[index];
         open_gap(panel->derived, site, contig->num_sites, panel->words_per_site * sizeof(uint64_t));
     }
@@ -59,7 +60,8 @@ static void add_to_trees(spoor_replicate *replicate)
     if (!replicate->failed) {
         const int32_t site = clear_tree_site(trees, replicate->site);
         memset(parents, SPOOR_NONE, trees->num_nodes * sizeof(*parents));
-        for (const spoor_edge *edge = trees->edges; edge < trees->edges + trees->num_edges; edge++) {
+        for (const spoor_edge *edge = trees->edges; edge < trees->edges + trees->num_edges;
+             edge++) {
             if (edge->left <= replicate->site && replicate->site < edge->right) {
                 parents[edge->child] = edge->parent;
             }

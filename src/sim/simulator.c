@@ -133,7 +133,8 @@ static int draw_allele(spoor_simulator *self, const spoor_selection *selection, 
     outcome->onset_time = drawn ? self->allele.onset_time : outcome->origin_time;
     outcome->fixation_time = drawn ? self->allele.fixation_time : NAN;
     self->selected.gain_rate = selection->mutation_rate;
-    self->selected.loss_rate = selection->kind == SPOOR_SIM_BALANCING ? selection->mutation_rate : 0;
+    self->selected.loss_rate =
+        selection->kind == SPOOR_SIM_BALANCING ? selection->mutation_rate : 0;
     return spoor_timeline_select(&self->selected, &self->neutral, outcome->trajectory,
                                  outcome->onset_time)
                ? SPOOR_OK

@@ -26,7 +26,7 @@ typedef struct {
     uint32_t origins;
     uint32_t num_sweeps;                /* Recurrent sweeps that the genealogy went through. */
     const spoor_trajectory *trajectory; /* Lent until the next run; NULL if there is none. */
-    const struct spoor_trees *trees; /* Lent likewise, if the scenario keeps them. */
+    const struct spoor_trees *trees;    /* Lent likewise, if the scenario keeps them. */
     const double *exact_positions; /* Lent likewise, if it is continuous: bp from its left edge. */
 } spoor_outcome;
 

@@ -31,8 +31,8 @@ static void list_jumps(spoor_flows *flows)
     size_t count = 0;
     for (size_t index = demography->num_pulses; index-- > 0; count++) {
         const spoor_pulse *pulse = &demography->pulses[index];
-        flows->jumps[count] =
-            (spoor_jump){pulse->time, pulse->dest, pulse->sources, pulse->num_sources, false, count};
+        flows->jumps[count] = (spoor_jump){pulse->time,        pulse->dest, pulse->sources,
+                                           pulse->num_sources, false,       count};
     }
     for (uint32_t index = demography->num_demes; index-- > 0;) {
         const spoor_deme *deme = &demography->demes[index];
@@ -297,7 +297,8 @@ uint32_t spoor_timeline_jump(const spoor_timeline *timeline, size_t row, const s
     for (const spoor_ancestor *source = jump->sources; source < jump->sources + jump->num_sources;
          source++) {
         const uint32_t origin = source->deme + background;
-        chance -= source->proportion * (total > 0 ? spoor_timeline_share(timeline, row, origin) : 1);
+        chance -=
+            source->proportion * (total > 0 ? spoor_timeline_share(timeline, row, origin) : 1);
         if (chance < 0) {
             return origin;
         }

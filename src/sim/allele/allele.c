@@ -150,7 +150,8 @@ static double longest_step(const course *self, double s)
         const double x = self->now.frequency[deme];
         if (exists(self, deme) && ((x > 0 && x < 1) || pressure(self, deme) != 0)) {
             const double copies = 2 * spoor_timeline_size(self->neutral, self->now.row, deme);
-            const double drift = fmax(copies / FEWEST_COPIES, copies * x * (1 - x) / FEWEST_RARE_COPIES);
+            const double drift =
+                fmax(copies / FEWEST_COPIES, copies * x * (1 - x) / FEWEST_RARE_COPIES);
             const double migration = spoor_timeline_rates(self->neutral, self->now.row)[deme].exit;
             longest = fmin(longest, fmin(drift, STEP_CHANGE / fmax(strongest, migration)));
         }
@@ -202,7 +203,8 @@ static void hold(course *self, double time, const double *frequency, size_t stri
     spoor_trajectory *trajectory = self->trajectory;
     if (!self->failed && trajectory->count > 1 && trajectory->time[trajectory->count - 1] == time) {
         /* Give up a sliver of the last row, so that the samples are drawn as asked. */
-        trajectory->time[trajectory->count - 1] += (trajectory->time[trajectory->count - 2] - time) / 2;
+        trajectory->time[trajectory->count - 1] +=
+            (trajectory->time[trajectory->count - 2] - time) / 2;
     }
     double *row = spoor_trajectory_add(trajectory, time);
     self->failed |= row == NULL;
@@ -263,7 +265,8 @@ static int draw_by_start(course *self, spoor_allele *allele, spoor_random *rando
         if (self->failed) {
             return spoor_no_memory(error);
         }
-        const double last = spoor_deme_end(&self->neutral->flows->demography->demes[selection->deme]);
+        const double last =
+            spoor_deme_end(&self->neutral->flows->demography->demes[selection->deme]);
         size_t row = self->trajectory->count - 1;
         while (self->trajectory->time[row] < last) {
             row--;

@@ -62,7 +62,8 @@ static double size_in_row(const anchor *from, size_t row)
     const spoor_timeline *neutral = from->neutral;
     return spoor_timeline_size(neutral, row,
                                spoor_demography_forebear(neutral->flows->demography,
-                                                         from->selection->deme, neutral->time[row]));
+                                                         from->selection->deme,
+                                                         neutral->time[row]));
 }
 
 /* A fixed allele is taken up where it first falls short of that. */
@@ -88,7 +89,8 @@ static double step_back(const spoor_selection *selection, double s, double size,
     }
     const double pace = SPOOR_MAX(variance * (1 / STEP_VARIANCE), fabs(shift) * (1 / STEP_SHIFT));
     const double length = SPOOR_MIN(1 / pace, longest);
-    *log_odds += shift * length + sqrt(12 * variance * length) * (spoor_random_uniform(random) - 0.5);
+    *log_odds +=
+        shift * length + sqrt(12 * variance * length) * (spoor_random_uniform(random) - 0.5);
     return length;
 }
 

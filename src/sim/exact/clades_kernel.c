@@ -1,7 +1,7 @@
 #include "sim/exact/clades.h"
 
-static inline __attribute__((always_inline)) void
-unite(const spoor_clade *clades, size_t first, size_t end, size_t width, uint64_t *rows)
+static inline __attribute__((always_inline)) void unite(const spoor_clade *clades, size_t first,
+                                                        size_t end, size_t width, uint64_t *rows)
 {
     for (size_t clade = first; clade < end; clade++) {
         const uint64_t *one = rows + clades[clade].parts[0] * width;

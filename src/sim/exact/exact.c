@@ -175,7 +175,8 @@ static void remove_lineage(spoor_exact *exact, uint32_t slot)
     exact->num_lineages--;
 }
 
-/* Part of a lineage goes to another parent. The part with the selected site keeps its background. */
+/* Part of a lineage goes to another parent. The part with the selected site keeps its background.
+ */
 static void part(spoor_exact *exact, uint32_t slot, spoor_material parted, bool takes_site)
 {
     const uint32_t state = exact->lineages[slot].state;
@@ -252,8 +253,8 @@ static void coalesce(spoor_exact *exact, const spoor_members *members)
 
 static void count_origin(spoor_exact *exact, uint32_t slot)
 {
-    exact->replicate->origins += spoor_material_holds(&exact->store, exact->lineages[slot].material,
-                                                      exact->replicate->site);
+    exact->replicate->origins +=
+        spoor_material_holds(&exact->store, exact->lineages[slot].material, exact->replicate->site);
 }
 
 static void move(spoor_exact *exact, uint32_t state)
@@ -337,7 +338,8 @@ static void make_due_jumps(spoor_exact *exact)
 {
     const spoor_timeline *timeline = exact->timeline;
     const spoor_flows *flows = timeline->flows;
-    for (; exact->next_jump < flows->num_jumps && flows->jumps[exact->next_jump].time <= exact->time;
+    for (;
+         exact->next_jump < flows->num_jumps && flows->jumps[exact->next_jump].time <= exact->time;
          exact->next_jump++) {
         const spoor_jump *jump = &flows->jumps[exact->next_jump];
         for (uint32_t state = jump->deme; state < timeline->num_states;
@@ -422,8 +424,9 @@ bool spoor_exact_run(spoor_exact *exact, const spoor_timeline *timeline, double 
         add_due_starts(exact);
         make_due_jumps(exact);
         follow_allele(exact);
-        const double next_start =
-            exact->next_start < exact->num_starts ? exact->starts[exact->next_start].time : INFINITY;
+        const double next_start = exact->next_start < exact->num_starts
+                                      ? exact->starts[exact->next_start].time
+                                      : INFINITY;
         run_row(exact, SPOOR_MIN(SPOOR_MIN(timeline->time[exact->row + 1], next_start), until));
     }
     return false;

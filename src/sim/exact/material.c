@@ -205,11 +205,13 @@ static void add_edges(meeting *event, const spoor_segment *const children[2], ui
     }
     for (int side = 0; side < 2 && !trees->failed; side++) {
         const int32_t child = event->store->nodes[children[side]->clade];
-        spoor_edge *last = event->last_edges[side] ? &trees->edges[event->last_edges[side] - 1] : NULL;
+        spoor_edge *last =
+            event->last_edges[side] ? &trees->edges[event->last_edges[side] - 1] : NULL;
         if (last != NULL && last->child == child && last->right == children[side]->left) {
             last->right = right;
         } else {
-            spoor_trees_add_edge(trees, (spoor_edge){children[side]->left, right, event->node, child});
+            spoor_trees_add_edge(trees,
+                                 (spoor_edge){children[side]->left, right, event->node, child});
             event->last_edges[side] = trees->num_edges;
         }
     }

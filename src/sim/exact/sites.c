@@ -44,8 +44,8 @@ static size_t block_width(size_t words)
     return width;
 }
 
-static void fill_panel(const spoor_exact *exact, const uint64_t *site_clades, size_t first_haplotype,
-                       const spoor_panel *panel, uint64_t *rows)
+static void fill_panel(const spoor_exact *exact, const uint64_t *site_clades,
+                       size_t first_haplotype, const spoor_panel *panel, uint64_t *rows)
 {
     const spoor_store *store = &exact->store;
     for (size_t word = 0; word < panel->words_per_site; word += SPOOR_WIDEST_CLADE_BLOCK) {
@@ -55,7 +55,8 @@ static void fill_panel(const spoor_exact *exact, const uint64_t *site_clades, si
         for (size_t bit = 0; bit < 64 * used && 64 * word + bit < panel->num_haplotypes; bit++) {
             spoor_set_bit(rows + (first_haplotype + 64 * word + bit) * width, bit);
         }
-        SPOOR_KERNEL(spoor_unite_clades)(store->clades, exact->num_starts, store->num_clades, width, rows);
+        SPOOR_KERNEL(spoor_unite_clades)
+        (store->clades, exact->num_starts, store->num_clades, width, rows);
         for (size_t site = 0; site < exact->replicate->contig->num_sites; site++) {
             uint64_t *out = spoor_derived_row(panel, site) + word;
             for (size_t part = 0; part < used; part++) {

@@ -59,54 +59,55 @@ static double leaving_time(const spoor_hazards *hazards, uint32_t state, double 
         count -= half;
     }
     *row_out = row;
-    const double wait =
-        (level - exits[row] - distance * switches[row]) / leaving_rate(timeline, row, state, distance);
+    const double wait = (level - exits[row] - distance * switches[row]) /
+                        leaving_rate(timeline, row, state, distance);
     return spoor_time_after(time, timeline->time[row] + wait);
 }
 
-static void plan(spoor_walker *walker, const spoor_hazards *hazards, double time, double distance,
-                 spoor_random *random)
+static void plan(spoor_wanderer *wanderer, const spoor_hazards *hazards, double time,
+                 double distance, spoor_random *random)
 {
     const spoor_timeline *timeline = hazards->timeline;
     const spoor_flows *flows = timeline->flows;
-    const uint32_t state = walker->state;
+    const uint32_t state = wanderer->state;
     size_t row = 0;
-    walker->next_time = leaving_time(hazards, state, time, distance, random, &row);
-    while (walker->next_jump < flows->num_jumps &&
-           flows->jumps[walker->next_jump].time <= walker->next_time) {
-        const spoor_jump *jump = &flows->jumps[walker->next_jump++];
+    wanderer->next_time = leaving_time(hazards, state, time, distance, random, &row);
+    while (wanderer->next_jump < flows->num_jumps &&
+           flows->jumps[wanderer->next_jump].time <= wanderer->next_time) {
+        const spoor_jump *jump = &flows->jumps[wanderer->next_jump++];
         if (jump->time >= time && jump->deme == spoor_state_deme(timeline, state)) {
-            walker->next_state = spoor_timeline_jump(
+            wanderer->next_state = spoor_timeline_jump(
                 timeline, spoor_timeline_row(timeline, jump->time), jump, state, random);
-            if (walker->next_state != state) {
-                walker->next_time = jump->time;
+            if (wanderer->next_state != state) {
+                wanderer->next_time = jump->time;
                 return;
             }
         }
     }
-    if (isfinite(walker->next_time)) {
-        const bool exits = spoor_random_uniform(random) * leaving_rate(timeline, row, state, distance) <
-                           spoor_timeline_rates(timeline, row)[state].exit;
-        walker->next_state = exits ? spoor_timeline_exit(timeline, row, state, random)
-                                   : spoor_state_opposite(timeline, state);
+    if (isfinite(wanderer->next_time)) {
+        const bool exits =
+            spoor_random_uniform(random) * leaving_rate(timeline, row, state, distance) <
+            spoor_timeline_rates(timeline, row)[state].exit;
+        wanderer->next_state = exits ? spoor_timeline_exit(timeline, row, state, random)
+                                     : spoor_state_opposite(timeline, state);
     }
 }
 
-spoor_walker spoor_walker_start(const spoor_hazards *hazards, uint32_t state, double time,
-                                double distance, spoor_random *random)
+spoor_wanderer spoor_wanderer_start(const spoor_hazards *hazards, uint32_t state, double time,
+                                    double distance, spoor_random *random)
 {
-    spoor_walker walker = {.state = state, .next_time = INFINITY};
+    spoor_wanderer wanderer = {.state = state, .next_time = INFINITY};
     if (hazards->timeline->num_states > 1) {
-        plan(&walker, hazards, time, distance, random);
+        plan(&wanderer, hazards, time, distance, random);
     }
-    return walker;
+    return wanderer;
 }
 
-void spoor_walker_step(spoor_walker *walker, const spoor_hazards *hazards, double distance,
-                       spoor_random *random)
+void spoor_wanderer_step(spoor_wanderer *wanderer, const spoor_hazards *hazards, double distance,
+                         spoor_random *random)
 {
-    walker->state = walker->next_state;
-    plan(walker, hazards, walker->next_time, distance, random);
+    wanderer->state = wanderer->next_state;
+    plan(wanderer, hazards, wanderer->next_time, distance, random);
 }
 
 double spoor_hazards_pair_time(const spoor_hazards *hazards, uint32_t state, double from,

@@ -9,7 +9,8 @@ enum {
     MOST_CACHED_LEAVES = 8192
 };
 
-/* One way along the chromosome. Step 0 is the first base right or left of the gap before `centre`. */
+/* One way along the chromosome. Step 0 is the first base right or left of the gap before `centre`.
+ */
 typedef struct {
     spoor_smc *smc;
     spoor_replicate *replicate;
@@ -37,7 +38,8 @@ static bool prepare_rows(pass *self, size_t num_leaves)
     }
     uint32_t *bit = smc->bits;
     for (size_t index = 0; index < contig->num_panels; index++) {
-        for (uint32_t haplotype = 0; haplotype < contig->panels[index].num_haplotypes; haplotype++) {
+        for (uint32_t haplotype = 0; haplotype < contig->panels[index].num_haplotypes;
+             haplotype++) {
             *bit++ = 64 * self->num_words + haplotype;
         }
         self->num_words += contig->panels[index].words_per_site;
@@ -99,8 +101,8 @@ static void mutate(pass *self, uint32_t from, uint32_t to)
     clock->covered += length * (to - from);
     for (; clock->next < clock->covered; spoor_clock_advance(clock)) {
         const double exact = from + (clock->next - before) / length;
-        const uint32_t step = spoor_replicate_free_base(replicate, SPOOR_MIN((uint32_t) exact, to - 1),
-                                                        self->first_free);
+        const uint32_t step = spoor_replicate_free_base(
+            replicate, SPOOR_MIN((uint32_t) exact, to - 1), self->first_free);
         if (step >= to) {
             continue;
         }
@@ -130,7 +132,8 @@ static void end_edge(const pass *self, int32_t node, uint32_t step)
     }
     spoor_edge edge = {self->centre + (double) since, self->centre + (double) step,
                        self->smc->records[parent].number, record->number};
-    spoor_edge *leftward = since == 0 && record->left_edge ? &trees->edges[record->left_edge - 1] : NULL;
+    spoor_edge *leftward =
+        since == 0 && record->left_edge ? &trees->edges[record->left_edge - 1] : NULL;
     if (self->leftwards) {
         edge.left = self->centre - step;
         edge.right = self->centre - since;
@@ -156,7 +159,8 @@ static void recombine(const pass *self, uint32_t step)
         end_edge(self, spoor_smc_sibling(tree, cut.node), step);
         end_edge(self, parent, step);
         end_edge(self, landing.node, step);
-        self->smc->records[parent].number = spoor_trees_add_node(self->replicate->trees, landing.time);
+        self->smc->records[parent].number =
+            spoor_trees_add_node(self->replicate->trees, landing.time);
     }
     spoor_smc_tree_regraft(tree, cut.node, landing);
 }
@@ -168,18 +172,21 @@ static void travel(pass *self, double site_morgans, double reach)
     const spoor_chromosome *chromosome = &self->replicate->chromosome;
     const uint32_t centre = self->centre;
     const uint32_t extent = self->leftwards ? centre : chromosome->length - centre;
-    const double end = spoor_chromosome_morgans(chromosome, self->leftwards ? 0 : chromosome->length - 1);
+    const double end =
+        spoor_chromosome_morgans(chromosome, self->leftwards ? 0 : chromosome->length - 1);
     double morgans = spoor_chromosome_morgans(chromosome, centre);
     self->first_free = 0;
     for (uint32_t step = 0; step < extent && !self->replicate->failed && !tree->failed;) {
-        const double gap = spoor_random_exponential(tree->random) / spoor_sum_tree_total(&tree->lengths);
+        const double gap =
+            spoor_random_exponential(tree->random) / spoor_sum_tree_total(&tree->lengths);
         morgans += self->leftwards ? -gap : gap;
         uint32_t next = extent;
         if (self->leftwards && morgans > end) {
             next = centre - spoor_chromosome_base_after(chromosome, morgans, 1, centre - step);
         } else if (!self->leftwards && morgans < end) {
             next = spoor_chromosome_base_after(chromosome, morgans, centre + SPOOR_MAX(step, 1),
-                                               chromosome->length - 1) - centre;
+                                               chromosome->length - 1) -
+                   centre;
         }
         mutate(self, step, next);
         step = next;
@@ -219,7 +226,8 @@ static void plant(const pass *self, const spoor_hazards *hazards, double distanc
     }
     tree->random = replicate->random;
     replicate->failed |= tree->failed;
-    for (size_t node = 0; replicate->trees && !tree->failed && node < 2 * tree->num_leaves - 1; node++) {
+    for (size_t node = 0; replicate->trees && !tree->failed && node < 2 * tree->num_leaves - 1;
+         node++) {
         if (node == replicate->trees->num_nodes) {
             spoor_trees_add_node(replicate->trees, tree->nodes[node].time);
         }
@@ -237,7 +245,8 @@ static uint32_t count_origins(const spoor_smc_tree *tree)
         const spoor_smc_node *node = &tree->nodes[index];
         const spoor_route *route = &tree->routes[index];
         uint32_t state = route->first_state;
-        for (size_t move = 0; move < route->count && route->moves[move].time < timeline->onset; move++) {
+        for (size_t move = 0; move < route->count && route->moves[move].time < timeline->onset;
+             move++) {
             origins += route->moves[move].state + timeline->num_demes == state;
             state = route->moves[move].state;
         }

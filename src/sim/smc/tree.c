@@ -65,10 +65,10 @@ static void add_move(spoor_smc_tree *tree, spoor_route *route, spoor_move move)
     add_moves(tree, route, &(spoor_route){.moves = &move, .count = 1}, 0);
 }
 
-static void walk(spoor_smc_tree *tree, spoor_walker *walker, spoor_route *route)
+static void walk(spoor_smc_tree *tree, spoor_wanderer *wanderer, spoor_route *route)
 {
-    add_move(tree, route, (spoor_move){walker->next_time, walker->next_state});
-    spoor_walker_step(walker, tree->hazards, tree->distance, tree->random);
+    add_move(tree, route, (spoor_move){wanderer->next_time, wanderer->next_state});
+    spoor_wanderer_step(wanderer, tree->hazards, tree->distance, tree->random);
 }
 
 /* The first coalescence with any branch in `state` within from .. until, by asking each. */
@@ -128,11 +128,12 @@ static spoor_branch_point find_host(const spoor_smc_tree *tree, uint32_t state, 
 }
 
 /* Follow the floating lineage and the root's until they coalesce, no sooner than `time`. */
-static spoor_branch_point meet_root(spoor_smc_tree *tree, spoor_walker *floater, double time)
+static spoor_branch_point meet_root(spoor_smc_tree *tree, spoor_wanderer *floater, double time)
 {
     spoor_route *route = &tree->routes[tree->root];
-    spoor_walker root = spoor_walker_start(tree->hazards, route->first_state,
-                                           tree->nodes[tree->root].time, tree->distance, tree->random);
+    spoor_wanderer root =
+        spoor_wanderer_start(tree->hazards, route->first_state, tree->nodes[tree->root].time,
+                             tree->distance, tree->random);
     for (;;) {
         const double next = SPOOR_MIN(floater->next_time, root.next_time);
         if (floater->state == root.state && time < next) {
@@ -155,7 +156,8 @@ static spoor_branch_point meet_root(spoor_smc_tree *tree, spoor_walker *floater,
 static spoor_branch_point float_back(spoor_smc_tree *tree, double time, uint32_t state)
 {
     const double top = tree->nodes[tree->root].time;
-    spoor_walker floater = spoor_walker_start(tree->hazards, state, time, tree->distance, tree->random);
+    spoor_wanderer floater =
+        spoor_wanderer_start(tree->hazards, state, time, tree->distance, tree->random);
     while (time < top) {
         const double until = SPOOR_MIN(floater.next_time, top);
         if (tree->num_inner > 0) {
@@ -277,8 +279,8 @@ spoor_branch_point spoor_smc_tree_recombine(spoor_smc_tree *tree, spoor_branch_p
     uint32_t state = spoor_route_state(route, cut.time);
     tree->floating.count = 0;
     if (spoor_timeline_is_selected(timeline)) {
-        const uint32_t drawn = spoor_timeline_redraw(timeline, spoor_timeline_row(timeline, cut.time),
-                                                     state, tree->random);
+        const uint32_t drawn = spoor_timeline_redraw(
+            timeline, spoor_timeline_row(timeline, cut.time), state, tree->random);
         if (drawn != state) {
             add_move(tree, &tree->floating, (spoor_move){cut.time, drawn});
         }
