@@ -183,6 +183,21 @@ static int adopt_rows(spoor_table *table, spoor_table *read, spoor_error *error)
     return spoor_table_append(table, read, 0, read->num_rows, error);
 }
 
+/* A stray word would turn a column to text, and drop it from the figures unnoticed. */
+static int check_windows(const spoor_table *windows, const char *directory, spoor_error *error)
+{
+    for (size_t column = sizeof(spoor_window_row) / sizeof(spoor_cell);
+         column < windows->num_columns; column++) {
+        if (windows->columns[column].type != SPOOR_REAL) {
+            return spoor_fail(error, SPOOR_ERR_DATA,
+                              "%s/%s: column '%s' holds more than numbers and NA", directory,
+                              spoor_found_layouts[SPOOR_FOUND_WINDOWS].file,
+                              windows->columns[column].name);
+        }
+    }
+    return SPOOR_OK;
+}
+
 int spoor_scan_directory_read(const char *directory, spoor_findings *findings_out,
                               spoor_error *error)
 {
@@ -202,5 +217,7 @@ int spoor_scan_directory_read(const char *directory, spoor_findings *findings_ou
         }
         spoor_table_free(read);
     }
-    return status;
+    return status != SPOOR_OK
+               ? status
+               : check_windows(findings_out->tables[SPOOR_FOUND_WINDOWS], directory, error);
 }

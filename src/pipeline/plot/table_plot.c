@@ -3,20 +3,30 @@
 #include "io/table_file.h"
 #include "pipeline/methods.h"
 #include "pipeline/plot/parts.h"
+#include "report/scan/view.h"
 
-/* The signal that some method makes of a column, or NULL. */
-static const spoor_signal *find_signal(const char *column)
+/* The signals of all methods in turn, and NULL past the last. */
+static const spoor_signal *signal_at(size_t index)
 {
     const spoor_method *method;
-    for (size_t index = 0; (method = spoor_method_at(index)) != NULL; index++) {
+    for (size_t at = 0; (method = spoor_method_at(at)) != NULL; at++) {
         for (const spoor_signal *signal = method->signals; signal != NULL && signal->column != NULL;
              signal++) {
-            if (strcmp(signal->column, column) == 0) {
+            if (index-- == 0) {
                 return signal;
             }
         }
     }
     return NULL;
+}
+
+static const spoor_signal *find_signal(const char *column)
+{
+    size_t index = 0;
+    while (signal_at(index) != NULL && strcmp(signal_at(index)->column, column) != 0) {
+        index++;
+    }
+    return signal_at(index);
 }
 
 /* The table's signals, or else its last column of numbers. False if memory ran out. */
@@ -25,7 +35,8 @@ static bool usual_columns(const spoor_table *table, spoor_strings *columns, spoo
     int last = -1;
     for (int column = 0; column < (int) table->num_columns; column++) {
         const char *name = table->columns[column].name;
-        last = spoor_is_numeric(table, column) ? column : last;
+        const bool is_position = spoor_list_has("pos,start,end", name);
+        last = spoor_is_numeric(table, column) && !is_position ? column : last;
         if (last == column && find_signal(name) != NULL &&
             !spoor_strings_add(columns, name, arena)) {
             return false;
@@ -125,23 +136,41 @@ static int draw_against_column(const spoor_plot_settings *settings, const spoor_
     return status;
 }
 
-int spoor_plot_table(const spoor_plot_settings *settings, const char *path, spoor_figure *figure,
-                     spoor_error *error)
+/* Signals are read as numbers, so that a stray word is an error and does not hide its column. */
+static int read_table(const char *path, spoor_arena *arena, spoor_table **table_out,
+                      spoor_error *error)
 {
     static const spoor_column keys[] = {{"pos"},
                                         {"start"},
                                         {"end"},
                                         {"population", SPOOR_TEXT},
                                         {"versus", SPOOR_TEXT},
-                                        {"third", SPOOR_TEXT},
-                                        {0}};
+                                        {"third", SPOOR_TEXT}};
+    size_t num_signals = 0;
+    while (signal_at(num_signals) != NULL) {
+        num_signals++;
+    }
+    spoor_column *known = SPOOR_NEW(arena, spoor_column, num_signals + SPOOR_COUNT(keys) + 1);
+    if (known == NULL) {
+        return spoor_no_memory(error);
+    }
+    for (size_t index = 0; index < num_signals; index++) {
+        known[index].name = signal_at(index)->column;
+    }
+    memcpy(known + num_signals, keys, sizeof(keys));
+    return spoor_table_read(path, known, table_out, error);
+}
+
+int spoor_plot_table(const spoor_plot_settings *settings, const char *path, spoor_figure *figure,
+                     spoor_error *error)
+{
     if (figure == NULL || settings->figure >= 0 || settings->rank > 0) {
         return spoor_fail(error, SPOOR_ERR_USAGE,
                           "%s is not a directory; a page, --figure and --rank are for scans", path);
     }
     spoor_table *table = NULL;
     spoor_strings columns = settings->columns;
-    int status = spoor_table_read(path, keys, &table, error);
+    int status = read_table(path, &figure->arena, &table, error);
     if (status == SPOOR_OK && columns.count == 0 &&
         !usual_columns(table, &columns, &figure->arena)) {
         status = spoor_no_memory(error);
