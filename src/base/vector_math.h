@@ -15,6 +15,26 @@ static inline spoor_floats spoor_min_floats(spoor_floats one, spoor_floats other
     return spoor_select_floats(one < other, one, other);
 }
 
+/* The greatest of a vector's lanes. */
+static inline float spoor_highest_float(spoor_floats lanes)
+{
+#if SPOOR_VECTOR_BYTES == 64
+    return _mm512_reduce_max_ps((__m512) lanes);
+#else
+    float highest = lanes[0];
+    for (unsigned lane = 1; lane < SPOOR_LANES(float); lane++) {
+        highest = lanes[lane] > highest ? lanes[lane] : highest;
+    }
+    return highest;
+#endif
+}
+
+/* One bit for each true lane of a comparison of floats, the first lane lowest. */
+static inline uint64_t spoor_lane_mask(spoor_ints comparison)
+{
+    return spoor_extract_bits(spoor_byte_mask((spoor_bytes) comparison), 0x1111111111111111U);
+}
+
 /* How far each of a vector's worth of places is from `origin`. */
 static inline spoor_floats spoor_distances(const double *places, double origin)
 {
@@ -51,25 +71,15 @@ static inline spoor_floats spoor_exp2_floats(spoor_floats x)
 /* Within 1e-15 of itself, for x from -1022 to 1023. */
 static inline spoor_doubles spoor_exp2_doubles(spoor_doubles x)
 {
-    static const double inverse_factorials[] = {1,
-                                                1,
-                                                1 / 2.0,
-                                                1 / 6.0,
-                                                1 / 24.0,
-                                                1 / 120.0,
-                                                1 / 720.0,
-                                                1 / 5040.0,
-                                                1 / 40320.0,
-                                                1 / 362880.0,
-                                                1 / 3628800.0,
-                                                1 / 39916800.0,
-                                                1 / 479001600.0};
     const double rounder = 0x1.8p52;
     const spoor_doubles shifted = x + rounder;
     const spoor_doubles rest = (x - (shifted - rounder)) * M_LN2;
-    spoor_doubles sum = {0};
-    for (int power = 12; power >= 0; power--) {
-        sum = sum * rest + inverse_factorials[power];
-    }
+    /* Taylor's series, in halves that do not wait for each other. */
+    const spoor_doubles square = rest * rest;
+    spoor_doubles even = square * (1 / 479001600.0) + 1 / 3628800.0;
+    even = (((even * square + 1 / 40320.0) * square + 1 / 720.0) * square + 1 / 24.0) * square + 0.5;
+    spoor_doubles odd = square * (1 / 39916800.0) + 1 / 362880.0;
+    odd = (((odd * square + 1 / 5040.0) * square + 1 / 120.0) * square + 1 / 6.0) * square + 1;
+    const spoor_doubles sum = 1 + (odd * rest + even * square);
     return sum * (spoor_doubles) (((spoor_words) shifted + 1023) << 52);
 }

@@ -129,12 +129,13 @@ static void report(const contig_scan *self, double place, spoor_sweep_fit fit, s
     row[CLR].real = fit.log_ratio;
     if (fit.log_ratio > 0) {
         const double log_copies = log(2 * self->plan->background.ne);
-        row[ALPHA].real = fit.alpha;
+        const double alpha = SPOOR_SWEEP_REACH * exp2(-fit.log_reach);
+        row[ALPHA].real = alpha;
         row[S].real = log_copies > 0 && isfinite(log_copies)
-                          ? self->track.morgans_per_unit * log_copies / fit.alpha
+                          ? self->track.morgans_per_unit * log_copies / alpha
                           : NAN;
-        row[FOOTPRINT_START].integer = spoor_track_position(&self->track, place - 1 / fit.alpha);
-        row[FOOTPRINT_END].integer = spoor_track_position(&self->track, place + 1 / fit.alpha);
+        row[FOOTPRINT_START].integer = spoor_track_position(&self->track, place - 1 / alpha);
+        row[FOOTPRINT_END].integer = spoor_track_position(&self->track, place + 1 / alpha);
     }
 }
 

@@ -29,8 +29,7 @@ typedef struct {
 /* What is known at one rate of decay. */
 typedef struct {
     float bounds[SPOOR_MOST_GROUPS];
-    float highest; /* Of those. */
-    float far;     /* The most that the sites outside `near` can add. */
+    float far; /* The most that the sites outside `near` can add. */
     range near;
 } prospect;
 
@@ -39,6 +38,9 @@ typedef struct {
     double place;
     range widest, tied;
     prospect *prospects;
+    double log_decays[SPOOR_MOST_DECAYS];
+    float highest[SPOOR_MOST_DECAYS]; /* Of the bounds at each rate not yet examined. */
+    float unused[SPOOR_MOST_GROUPS];  /* Minus infinity past the last group. */
     spoor_mixture_fit best;
 
     /* By site from widest.begin, with LANES more at both ends. */
@@ -58,13 +60,20 @@ static size_t slot_of(const surroundings *self, size_t site)
     return site - self->widest.begin + LANES;
 }
 
-static range sites_within(const surroundings *self, range outer, double radius)
+static inline range sites_within(const surroundings *self, range outer, double radius)
 {
-    const double *axis = self->search->track->axis + outer.begin;
-    const size_t count = outer.end - outer.begin;
-    const double right = nextafter(self->place + radius, INFINITY);
-    return (range){outer.begin + spoor_lower_bound_real(axis, count, self->place - radius),
-                   outer.begin + spoor_lower_bound_real(axis, count, right)};
+    const double *axis = self->search->track->axis;
+    const double left = self->place - radius;
+    const double right = self->place + radius;
+    /* Both ends are sought at once, and without branches. */
+    range inner = {outer.begin, outer.begin};
+    size_t count = outer.end - outer.begin;
+    for (; count > 1; count -= count / 2) {
+        inner.begin += axis[inner.begin + count / 2 - 1] < left ? count / 2 : 0;
+        inner.end += axis[inner.end + count / 2 - 1] <= right ? count / 2 : 0;
+    }
+    return (range){inner.begin + (count > 0 && axis[inner.begin] < left),
+                   inner.end + (count > 0 && axis[inner.end] <= right)};
 }
 
 static bool measure_distances(surroundings *self)
@@ -114,7 +123,8 @@ static float bound_far_sites(const surroundings *self, range near, double decay)
     return 1.001F * spoor_sum_floats(sum);
 }
 
-static void bound_groups(surroundings *self, double decay, prospect *out)
+/* Returns the highest bound. */
+static float bound_groups(surroundings *self, double decay, prospect *out)
 {
     const spoor_mixture_model *model = self->search->model;
     const size_t first = slot_of(self, out->near.begin);
@@ -150,15 +160,16 @@ static void bound_groups(surroundings *self, double decay, prospect *out)
     }
 
     const float allowance = out->far + ROUNDING + ROUNDING_PER_SITE * (float) count;
+    spoor_floats highest = {0};
     for (int part = 0; part < BOUND_VECTORS; part++) {
         const spoor_floats log2_bound = spoor_log2_floats(product[part]) +
                                         __builtin_convertvector(exponent[part], spoor_floats);
-        ((spoor_floats *) out->bounds)[part] = log2_bound * (float) (M_LN2 * 1.000001) + allowance;
+        const spoor_floats bound = log2_bound * (float) (M_LN2 * 1.000001) + allowance +
+                                   ((const spoor_floats *) self->unused)[part];
+        ((spoor_floats *) out->bounds)[part] = bound;
+        highest = spoor_max_floats(highest, bound);
     }
-    out->highest = 0;
-    for (size_t group = 0; group < model->num_groups; group++) {
-        out->highest = SPOOR_MAX(out->highest, out->bounds[group]);
-    }
+    return spoor_highest_float(highest);
 }
 
 static void survey(surroundings *self)
@@ -167,16 +178,16 @@ static void survey(surroundings *self)
     const double *axis = search->track->axis;
     const double density = (double) (self->widest.end - self->widest.begin) /
                            (axis[self->widest.end - 1] - axis[self->widest.begin]);
+    const double log_far = log(2 * density * search->model->mean_peak / FAR_ALLOWANCE);
     range near = self->widest;
     for (size_t index = 0; index < search->num_decays; index++) {
-        const double decay = search->decays[index];
-        const float all_sites = (float) (2 * density / decay * search->model->mean_peak);
-        const double reach =
-            fmin(logf(fmaxf(all_sites / (float) FAR_ALLOWANCE, 2)), SPOOR_MIXTURE_REACH - 1);
+        const double reach = SPOOR_CLAMP(log_far - self->log_decays[index], 1, SPOOR_MIXTURE_REACH - 1);
+        self->prospects[index].near = near = sites_within(self, near, reach / search->decays[index]);
+    }
+    for (size_t index = 0; index < search->num_decays; index++) {
         prospect *current = &self->prospects[index];
-        current->near = near = sites_within(self, near, reach / decay);
-        current->far = bound_far_sites(self, near, decay);
-        bound_groups(self, decay, current);
+        current->far = bound_far_sites(self, current->near, search->decays[index]);
+        self->highest[index] = bound_groups(self, search->decays[index], current);
     }
 }
 
@@ -271,48 +282,92 @@ static bool beats(spoor_mixture_fit one, spoor_mixture_fit other)
                                     : spoor_shape_precedes(one.shape, other.shape);
 }
 
+/* A likelihood ratio, a hair below the one asked for, in the form of a product. */
+static group_product lay_bar(double log_ratio)
+{
+    const double power = log_ratio / M_LN2 - 1e-9;
+    const double whole = floor(power);
+    group_product bar;
+    for (int part = 0; part < GROUP_VECTORS; part++) {
+        bar.mantissa[part] = spoor_exp2_doubles((spoor_doubles){0} + (power - whole));
+        bar.exponent[part] = (spoor_longs){0} + (int64_t) whole;
+    }
+    return bar;
+}
+
+static bool any_clears(const group_product *product, const group_product *bar)
+{
+    spoor_longs clears = {0};
+    for (int part = 0; part < GROUP_VECTORS; part++) {
+        /* A true comparison is -1. */
+        clears |= product->exponent[part] - (product->mantissa[part] >= bar->mantissa[part]) >
+                  bar->exponent[part];
+    }
+    return spoor_byte_mask((spoor_bytes) clears) != 0;
+}
+
+static uint64_t groups_reaching(const prospect *current, double score)
+{
+    uint64_t groups = 0;
+    for (int part = 0; part < BOUND_VECTORS; part++) {
+        const spoor_floats bounds = ((const spoor_floats *) current->bounds)[part];
+        groups |= spoor_lane_mask(bounds >= (float) score) << part * LANES;
+    }
+    return groups;
+}
+
 /* Score the groups that could win at one rate of decay, the most promising first. */
 static void examine(surroundings *self, size_t index)
 {
     const spoor_mixture_model *model = self->search->model;
     const double decay = self->search->decays[index];
-    prospect *current = &self->prospects[index];
+    const prospect *current = &self->prospects[index];
     const range near = current->near;
-    range window = near;
-    bool has_window = false;
+    range window = {0};
     weigh(self, near, decay);
-    for (;;) {
-        size_t group = 0;
-        for (size_t other = 1; other < model->num_groups; other++) {
-            group = current->bounds[other] > current->bounds[group] ? other : group;
-        }
-        if (current->bounds[group] < self->best.log_ratio) {
-            break;
-        }
-        current->bounds[group] = -INFINITY;
-        const spoor_mixture_shape *shapes = model->shapes + group * SPOOR_GROUP_SIZE;
+    group_product near_bar = lay_bar(self->best.log_ratio - current->far);
+    uint64_t waiting = groups_reaching(current, self->best.log_ratio);
+    const uint64_t likeliest = groups_reaching(current, self->highest[index]);
+    self->highest[index] = -INFINITY;
+    while (waiting != 0) {
+        const size_t group = (size_t) __builtin_ctzll(waiting & likeliest ? waiting & likeliest : waiting);
+        waiting &= ~((uint64_t) 1 << group);
         group_product product = {0};
         for (int part = 0; part < GROUP_VECTORS; part++) {
             product.mantissa[part] += 1;
         }
         multiply_sites(self, group, near, &product);
-        if (best_of(&product, shapes).log_ratio + current->far + 1e-9 < self->best.log_ratio) {
+        if (!any_clears(&product, &near_bar)) {
             continue;
         }
-        if (!has_window) {
-            has_window = true;
+        if (window.begin == window.end) {
             window = sites_within(self, self->widest, SPOOR_MIXTURE_REACH / decay);
             weigh(self, (range){window.begin, near.begin}, decay);
             weigh(self, (range){near.end, window.end}, decay);
         }
         multiply_sites(self, group, (range){window.begin, near.begin}, &product);
         multiply_sites(self, group, (range){near.end, window.end}, &product);
-        spoor_mixture_fit fit = best_of(&product, shapes);
+        spoor_mixture_fit fit = best_of(&product, model->shapes + group * SPOOR_GROUP_SIZE);
         fit.decay = index;
         fit.num_sites = window.end - window.begin - (self->tied.end - self->tied.begin);
-        self->best = beats(fit, self->best) ? fit : self->best;
+        if (beats(fit, self->best)) {
+            self->best = fit;
+            near_bar = lay_bar(fit.log_ratio - current->far);
+            waiting &= groups_reaching(current, fit.log_ratio);
+        }
     }
-    current->highest = -INFINITY;
+}
+
+/* The rate not yet examined with the highest bound. */
+static size_t most_promising(const surroundings *self)
+{
+    size_t found = 0;
+    float highest = self->highest[0];
+    for (size_t index = 1; index < self->search->num_decays; index++) {
+        found = self->highest[index] > highest ? index : found;
+        highest = SPOOR_MAX(self->highest[index], highest);
+    }
+    return found;
 }
 
 static bool fit_mixture(surroundings *self, spoor_mixture_point point)
@@ -333,10 +388,8 @@ static bool fit_mixture(surroundings *self, spoor_mixture_point point)
     survey(self);
     do {
         examine(self, next);
-        for (size_t index = 0; index < search->num_decays; index++) {
-            next = self->prospects[index].highest > self->prospects[next].highest ? index : next;
-        }
-    } while (self->prospects[next].highest >= self->best.log_ratio);
+        next = most_promising(self);
+    } while (self->highest[next] > self->best.log_ratio);
     return true;
 }
 
@@ -346,6 +399,12 @@ bool SPOOR_DEFINE_KERNEL(spoor_mixture_search_points)(const spoor_mixture_search
 {
     surroundings self = {.search = search,
                          .prospects = calloc(search->num_decays, sizeof(prospect))};
+    for (size_t index = 0; index < search->num_decays; index++) {
+        self.log_decays[index] = log(search->decays[index]);
+    }
+    for (size_t group = search->model->num_groups; group < SPOOR_MOST_GROUPS; group++) {
+        self.unused[group] = -INFINITY;
+    }
     bool succeeded = self.prospects != NULL;
     for (size_t point = 0; succeeded && point < count; point++) {
         if (!isnan(points[point].place)) {

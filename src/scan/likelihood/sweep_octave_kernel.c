@@ -177,32 +177,56 @@ static bool add_all(octave_pass *self, size_t begin, size_t end)
     return true;
 }
 
-/* A coefficient of the cubic through four values at -1, 0, 1 and 2. */
-static inline float cubic_term(const float *values, int power)
+/* Each reach's score, by the cubic through the four nodes around each site. */
+static void interpolate(const octave_pass *self, float *scores_out)
 {
-    static const float weights[POWERS][POWERS] = {{0, 1, 0, 0},
-                                                  {-1 / 3.0F, -0.5F, 1, -1 / 6.0F},
-                                                  {0.5F, -1, 0.5F, 0},
-                                                  {-1 / 6.0F, 0.5F, -0.5F, 1 / 6.0F}};
-    return weights[power][0] * values[0] + weights[power][1] * values[1] +
-           weights[power][2] * values[2] + weights[power][3] * values[3];
+    static const float weights[4][POWERS] = {{0, -1 / 3.0F, 0.5F, -1 / 6.0F},
+                                             {1, -0.5F, -1, 0.5F},
+                                             {0, 1, 0.5F, -0.5F},
+                                             {0, -1 / 6.0F, 0, 1 / 6.0F}};
+    float by_node[4][NODES_READ];
+    for (int node = 0; node < 4; node++) {
+        for (int part = 0; part < VECTORS; part++) {
+            spoor_floats sum = {0};
+            for (int power = 0; power < POWERS; power++) {
+                sum += weights[node][power] * self->sums[power][part];
+            }
+            ((spoor_floats *) by_node[node])[part] = sum;
+        }
+    }
+    for (int reach = 0; reach < NUM_REACHES; reach++) {
+        scores_out[reach] = by_node[0][reach] + by_node[1][reach + 1] + by_node[2][reach + 2] +
+                            by_node[3][reach + 3];
+    }
 }
 
-/* The top of the cubic through the scores around `top`, the highest; *top_out is where it lies. */
-static float refine(const float *scores, int top, float *top_out)
+/* Climb from the highest score to the top of the quintic through the six around it. */
+static spoor_sweep_fit refine(const float *scores, int top)
 {
+    enum {
+        STENCIL = 6
+    };
+    static const double weights[STENCIL][STENCIL] = {
+        {0, 0, 120, 0, 0, 0},      {6, -60, -40, 120, -30, 4}, {-5, 80, -150, 80, -5, 0},
+        {-5, -5, 50, -70, 35, -5}, {5, -20, 30, -20, 5, 0},    {-1, 5, -10, 10, -5, 1}};
     const bool leftwards = top + 1 == NUM_REACHES || (top > 0 && scores[top - 1] > scores[top + 1]);
-    const int origin = SPOOR_CLAMP(top - leftwards, 1, NUM_REACHES - 3);
-    const float slope = cubic_term(scores + origin - 1, 1);
-    const float bend = cubic_term(scores + origin - 1, 2);
-    const float twist = cubic_term(scores + origin - 1, 3);
-    const float step = slope / (sqrtf(bend * bend - 3 * slope * twist) - bend);
-    const float peak = (float) origin + step;
-    const float score = scores[origin] + step * (slope + step * (bend + step * twist));
-    const bool better = peak >= (float) SPOOR_MAX(top - 1, 0) &&
-                        peak <= (float) SPOOR_MIN(top + 1, NUM_REACHES - 1) && score > scores[top];
-    *top_out = better ? peak : (float) top;
-    return better ? score : scores[top];
+    const int origin = SPOOR_CLAMP(top - leftwards, 2, NUM_REACHES - 4);
+    double c[STENCIL] = {0};
+    for (int power = 0; power < STENCIL; power++) {
+        for (int node = 0; node < STENCIL; node++) {
+            c[power] += weights[power][node] / 120 * scores[origin - 2 + node];
+        }
+    }
+    const double low = top - leftwards - origin;
+    double x = top - origin;
+    for (int step = 0; step < 3; step++) {
+        const double slope = c[1] + x * (2 * c[2] + x * (3 * c[3] + x * (4 * c[4] + x * 5 * c[5])));
+        const double bend = 2 * c[2] + x * (6 * c[3] + x * (12 * c[4] + x * 20 * c[5]));
+        x = bend < 0 ? SPOOR_CLAMP(x - slope / bend, low, low + 1) : low + 0.5;
+    }
+    const double score = c[0] + x * (c[1] + x * (c[2] + x * (c[3] + x * (c[4] + x * c[5]))));
+    return score > scores[top] ? (spoor_sweep_fit){score, origin + x}
+                               : (spoor_sweep_fit){scores[top], top};
 }
 
 bool SPOOR_DEFINE_KERNEL(spoor_sweep_try_octave)(const spoor_sweep_search *search, double place,
@@ -213,23 +237,21 @@ bool SPOOR_DEFINE_KERNEL(spoor_sweep_try_octave)(const spoor_sweep_search *searc
     if (!add_all(&self, begin, end)) {
         return false;
     }
-    float sums[POWERS * NODES_READ + POWERS] = {0};
-    memcpy(sums, self.sums, sizeof(self.sums));
-    float scores[NODES_READ] = {0};
-    for (int power = 0; power < POWERS; power++) {
-        for (int reach = 0; reach < NODES_READ; reach++) {
-            scores[reach] += cubic_term(&sums[power * NODES_READ + reach], power);
-        }
-    }
+    float scores[NUM_REACHES];
+    interpolate(&self, scores);
     int top = 0;
+    float highest = scores[0];
     for (int reach = 1; reach < NUM_REACHES; reach++) {
-        top = scores[reach] > scores[top] ? reach : top;
+        top = scores[reach] > highest ? reach : top;
+        highest = SPOOR_MAX(scores[reach], highest);
     }
-    float peak = 0;
-    const float score = refine(scores, top, &peak);
-    if (score > best->log_ratio) {
-        const double log_reach = (self.least_node + (double) peak) / SPOOR_NODES_PER_OCTAVE;
-        *best = (spoor_sweep_fit){score, SPOOR_SWEEP_REACH * exp2(-log_reach)};
+    /* Between nodes a smooth peak gains far less than it loses over the next two. */
+    const float loss = highest - SPOOR_MIN(scores[SPOOR_MAX(top - 2, 0)],
+                                           scores[SPOOR_MIN(top + 2, NUM_REACHES - 1)]);
+    if (highest + loss / 4 > best->log_ratio) {
+        spoor_sweep_fit fit = refine(scores, top);
+        fit.log_reach = (self.least_node + fit.log_reach) / SPOOR_NODES_PER_OCTAVE;
+        *best = fit.log_ratio > best->log_ratio ? fit : *best;
     }
     return true;
 }

@@ -13,7 +13,7 @@
 
 enum {
     SPOOR_SWEEP_BLOCK = 8,      /* Sites between running totals of the ceilings. */
-    SPOOR_SWEEP_LEAST_RUN = 256 /* Runs hold this many sites times a power of two. */
+    SPOOR_SWEEP_LEAST_RUN = 128 /* Runs hold this many sites times a power of two. */
 };
 
 /* A run of sites, as the sums of their curves times 1, x and x^2, where x goes from -1 at its
@@ -38,7 +38,7 @@ typedef struct {
 
 typedef struct {
     double log_ratio; /* 0 if no sweep fits better than none. */
-    double alpha;     /* NaN then. */
+    double log_reach; /* To base 2; NaN then. */
 } spoor_sweep_fit;
 
 /* Borrows the model and the track, whose classes number the model's curves. Free the search even

@@ -35,7 +35,7 @@ typedef struct {
     double radius[NUM_CELLS];
     size_t left_cursor[NUM_CELLS], right_cursor[NUM_CELLS]; /* Blocks; they only move on. */
 
-    int first_shell, last_shell, last_cell;
+    int first_shell, last_shell, last_cell, last_winner;
     size_t begin[NUM_CELLS], end[NUM_CELLS]; /* The sites of each shell and all nearer ones. */
     /* The ceilings of each shell, after zeros that let them be read at any shift. */
     float shells[NUM_CELLS + 1][LANES + SPOOR_CEILING_STEPS];
@@ -169,23 +169,32 @@ static void bound_cells(surroundings *self)
     }
 }
 
+/* Score the octave that ends with this cell, unless its bound rules it out. */
+static bool consider_octave(const surroundings *self, int cell, spoor_sweep_fit *best)
+{
+    const double bound = SPOOR_MAX(self->bound[cell - 1], self->bound[cell]);
+    const int shell = SPOOR_MIN(cell, self->last_shell);
+    return bound <= best->log_ratio * SPOOR_CEILING_SCALE ||
+           SPOOR_KERNEL(spoor_sweep_try_octave)(self->search, self->place, cell / 2 + LEAST_OCTAVE,
+                                                self->begin[shell], self->end[shell], best);
+}
+
 static bool fit_sweep(surroundings *self, spoor_sweep_fit *fit_out)
 {
     find_shells(self);
     bound_cells(self);
     spoor_sweep_fit best = {LEAST_SCORE, NAN};
-    for (int cell = (self->first_shell + 1) / 2 * 2; cell <= self->last_cell; cell += 2) {
-        const double bound = SPOOR_MAX(self->bound[cell - 1], self->bound[cell]);
-        const int shell = SPOOR_MIN(cell, self->last_shell);
-        if (bound > best.log_ratio * SPOOR_CEILING_SCALE &&
-            !SPOOR_KERNEL(spoor_sweep_try_octave)(self->search, self->place,
-                                                  cell / 2 + LEAST_OCTAVE, self->begin[shell],
-                                                  self->end[shell], &best)) {
-            return false;
-        }
+    const int first_cell = (self->first_shell + 1) / 2 * 2;
+    /* What suited the last point sets a high bar early. */
+    const int likeliest = SPOOR_CLAMP(self->last_winner, first_cell, self->last_cell);
+    bool succeeded = consider_octave(self, likeliest, &best);
+    for (int cell = first_cell; succeeded && cell <= self->last_cell; cell += 2) {
+        succeeded = cell == likeliest || consider_octave(self, cell, &best);
     }
-    *fit_out = isnan(best.alpha) ? (spoor_sweep_fit){0, NAN} : best;
-    return true;
+    const bool found = !isnan(best.log_reach);
+    self->last_winner = found ? 2 * ((int) ceil(best.log_reach) - LEAST_OCTAVE) : 0;
+    *fit_out = (spoor_sweep_fit){found ? best.log_ratio : 0, best.log_reach};
+    return succeeded;
 }
 
 static size_t block_before(const spoor_sweep_search *search, double place)
