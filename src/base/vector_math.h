@@ -77,7 +77,8 @@ static inline spoor_doubles spoor_exp2_doubles(spoor_doubles x)
     /* Taylor's series, in halves that do not wait for each other. */
     const spoor_doubles square = rest * rest;
     spoor_doubles even = square * (1 / 479001600.0) + 1 / 3628800.0;
-    even = (((even * square + 1 / 40320.0) * square + 1 / 720.0) * square + 1 / 24.0) * square + 0.5;
+    even =
+        (((even * square + 1 / 40320.0) * square + 1 / 720.0) * square + 1 / 24.0) * square + 0.5;
     spoor_doubles odd = square * (1 / 39916800.0) + 1 / 362880.0;
     odd = (((odd * square + 1 / 5040.0) * square + 1 / 120.0) * square + 1 / 6.0) * square + 1;
     const spoor_doubles sum = 1 + (odd * rest + even * square);

@@ -181,8 +181,10 @@ static void survey(surroundings *self)
     const double log_far = log(2 * density * search->model->mean_peak / FAR_ALLOWANCE);
     range near = self->widest;
     for (size_t index = 0; index < search->num_decays; index++) {
-        const double reach = SPOOR_CLAMP(log_far - self->log_decays[index], 1, SPOOR_MIXTURE_REACH - 1);
-        self->prospects[index].near = near = sites_within(self, near, reach / search->decays[index]);
+        const double reach =
+            SPOOR_CLAMP(log_far - self->log_decays[index], 1, SPOOR_MIXTURE_REACH - 1);
+        self->prospects[index].near = near =
+            sites_within(self, near, reach / search->decays[index]);
     }
     for (size_t index = 0; index < search->num_decays; index++) {
         prospect *current = &self->prospects[index];
@@ -330,7 +332,8 @@ static void examine(surroundings *self, size_t index)
     const uint64_t likeliest = groups_reaching(current, self->highest[index]);
     self->highest[index] = -INFINITY;
     while (waiting != 0) {
-        const size_t group = (size_t) __builtin_ctzll(waiting & likeliest ? waiting & likeliest : waiting);
+        const size_t group =
+            (size_t) __builtin_ctzll(waiting & likeliest ? waiting & likeliest : waiting);
         waiting &= ~((uint64_t) 1 << group);
         group_product product = {0};
         for (int part = 0; part < GROUP_VECTORS; part++) {
