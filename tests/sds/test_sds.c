@@ -1,5 +1,3 @@
-#include <string.h>
-
 #include "base/parallel.h"
 #include "support/command.h"
 #include "support/mosaic.h"
@@ -155,25 +153,33 @@ static double log_likelihood(const plain_sample *sample, double shape, double x0
     return sum;
 }
 
-/* The best of a wide grid, and then of ever finer ones around it. */
-static double search_grids(const plain_sample *sample, double shape)
+/* The best likelihood at a given score, by ternary search. */
+static double profile(const plain_sample *sample, double shape, double score)
 {
-    double best[3] = {-10, -10, -INFINITY};
-    for (int level = 0; level < 12; level++) {
-        const double step = pow(3, -level);
-        const double centre[2] = {best[0], best[1]};
-        for (int cell = 0; cell < 13 * 13; cell++) {
-            const int across = cell % 13 - 6;
-            const int down = cell / 13 - 6;
-            const double x0 = centre[0] + step * across;
-            const double x1 = centre[1] + step * down;
-            const double value = log_likelihood(sample, shape, x0, x1);
-            if (value > best[2]) {
-                memcpy(best, (double[]){x0, x1, value}, sizeof(best));
-            }
+    double low = -16;
+    double high = -2;
+    double best = 0;
+    while (high - low > 1e-5) {
+        const double left = low + (high - low) / 3;
+        const double right = high - (high - low) / 3;
+        best = log_likelihood(sample, shape, left + fmin(score, 0), left - fmax(score, 0));
+        if (best < log_likelihood(sample, shape, right + fmin(score, 0), right - fmax(score, 0))) {
+            low = left;
+        } else {
+            high = right;
         }
     }
-    return best[0] - best[1];
+    return best;
+}
+
+static void assert_maximum(const plain_sample *sample, double shape, double score)
+{
+    const double found = profile(sample, shape, score) + 1e-8;
+    assert_true(found >= profile(sample, shape, score - 0.002));
+    assert_true(found >= profile(sample, shape, score + 0.002));
+    for (int other = -6; other <= 6; other++) {
+        assert_true(found >= profile(sample, shape, other));
+    }
 }
 
 static spoor_contig make_contig(uint32_t ploidy, uint64_t seed)
@@ -195,7 +201,7 @@ static void scores_are_the_likelihood_s_maximum(void **state)
     for (uint64_t seed = 0; seed < 6; seed++) {
         spoor_contig contig = make_contig(1 + seed % 3, seed);
         const double shape = seed < 3 ? 0.6 : 3;
-        spoor_table *rows = test_score("sds", test_format("thin=47 gamma-shape=%g", shape), &contig);
+        spoor_table *rows = test_score("sds", test_format("thin=3 gamma-shape=%g", shape), &contig);
         for (size_t row = 0, core = 0; row < rows->num_rows; row++) {
             while ((double) contig.position[core] != test_number(rows, row, "pos")) {
                 core++;
@@ -205,9 +211,9 @@ static void scores_are_the_likelihood_s_maximum(void **state)
             if (!gather(&contig, core, &sample)) {
                 assert_string_equal(test_text(rows, row, "reason"), "edge");
             } else if (isnan(score)) {
-                assert_true(fabs(search_grids(&sample, shape)) > 5);
+                assert_maximum(&sample, shape, test_number(rows, row, "freq") < 0.5 ? 30 : -30);
             } else {
-                assert_close(score, search_grids(&sample, shape), 0, 1e-3);
+                assert_maximum(&sample, shape, score);
                 scored++;
             }
         }
