@@ -33,6 +33,8 @@ static void load_sequences(const spoor_filler *self)
     for (size_t member = 0; member < cohort->size; member++) {
         const uint64_t *columns = self->columns + cohort->slots[member];
         self->absent[member] = columns[0] | columns[paired];
+        self->lacking[member] = (uint32_t) (self->absent[member] >> SPOOR_FILL_MARGIN);
+        self->num_absent[member] = (uint32_t) __builtin_popcountll(self->absent[member]);
     }
     load_window(self, cohort->panel->derived);
     for (size_t member = 0; member < cohort->size; member++) {
@@ -48,37 +50,38 @@ static void put_bit(uint64_t *row, size_t index, bool value)
     row[index / 64] |= (uint64_t) value << index % 64;
 }
 
-static void fill_sequence(const spoor_filler *self, size_t member, uint64_t wanted)
+static void fill_sequence(const spoor_filler *self, size_t member)
 {
-    const size_t count = SPOOR_MIN(self->cohort->size, SPOOR_FILL_DONORS);
-    const size_t first =
-        SPOOR_MIN(member - SPOOR_MIN(member, count / 2), self->cohort->size - count);
+    const size_t size = self->cohort->size;
+    const uint32_t count = (uint32_t) SPOOR_MIN(size, SPOOR_FILL_DONORS);
+    const size_t first = SPOOR_MIN(member - SPOOR_MIN(member, count / 2), size - count);
     const uint64_t *any = self->any + first;
     const uint64_t *both = self->both + first;
     const uint64_t *absent = self->absent + first;
-    const size_t own = member - first;
+    const uint32_t *lacking = self->lacking + first;
+    const uint32_t own = (uint32_t) (member - first);
 
-    /* Ties go to the next in a circle, so that no one sequence is copied by all. */
     uint32_t keys[SPOOR_FILL_DONORS];
-    uint32_t lacking[SPOOR_FILL_DONORS];
     for (size_t donor = 0; donor < count; donor++) {
-        const uint64_t shared = ~(absent[own] | absent[donor]);
-        const uint64_t differ = ((any[own] ^ any[donor]) | (both[own] ^ both[donor])) & shared;
-        const uint64_t cost = DIFFERENCE_COST * (uint64_t) __builtin_popcountll(differ) +
-                              (uint64_t) __builtin_popcountll(~shared);
-        keys[donor] = (uint32_t) (cost * SPOOR_FILL_DONORS + (donor - own) % SPOOR_FILL_DONORS);
-        lacking[donor] = (uint32_t) (absent[donor] >> SPOOR_FILL_MARGIN);
+        const uint64_t differ = (any[own] ^ any[donor]) | (both[own] ^ both[donor]);
+        keys[donor] = (uint32_t) __builtin_popcountll(differ & ~(absent[own] | absent[donor]));
+    }
+    /* Ties go to the next in a circle, so that no one sequence is copied by all. */
+    for (uint32_t donor = 0; donor < count; donor++) {
+        const uint32_t cost = DIFFERENCE_COST * keys[donor] + self->num_absent[first + donor];
+        keys[donor] = cost * SPOOR_FILL_DONORS + (donor - own) % SPOOR_FILL_DONORS;
     }
     const size_t slot = (size_t) self->cohort->slots[member];
-    for (; wanted != 0; wanted &= wanted - 1) {
-        const int row = __builtin_ctzll(wanted);
+    for (uint32_t wanted = lacking[own]; wanted != 0; wanted &= wanted - 1) {
+        const int step = __builtin_ctz(wanted);
         uint32_t best = UINT32_MAX;
         for (size_t donor = 0; donor < count; donor++) {
-            const uint32_t key = keys[donor] | -(lacking[donor] >> (row - SPOOR_FILL_MARGIN) & 1);
+            const uint32_t key = keys[donor] | -(lacking[donor] >> step & 1);
             best = SPOOR_MIN(best, key);
         }
         const size_t donor = best == UINT32_MAX ? own : (own + best) % SPOOR_FILL_DONORS;
-        uint64_t *bits = self->rows + (size_t) row * self->cohort->panel->words_per_site;
+        const size_t row = SPOOR_FILL_MARGIN + (size_t) step;
+        uint64_t *bits = self->rows + row * self->cohort->panel->words_per_site;
         put_bit(bits, slot, any[donor] >> row & 1);
         put_bit(bits, slot + self->sequences->unphased, both[donor] >> row & 1);
     }
@@ -88,10 +91,9 @@ void SPOOR_DEFINE_KERNEL(spoor_fill_block)(spoor_filler *filler, size_t block)
 {
     filler->block = block;
     load_sequences(filler);
-    const uint64_t middle = (((uint64_t) 1 << SPOOR_FILL_BLOCK) - 1) << SPOOR_FILL_MARGIN;
     for (size_t member = 0; member < filler->cohort->size; member++) {
-        if (filler->absent[member] & middle) {
-            fill_sequence(filler, member, filler->absent[member] & middle);
+        if (filler->lacking[member] != 0) {
+            fill_sequence(filler, member);
         }
     }
 }
