@@ -39,10 +39,10 @@ typedef struct {
     const char *explanation;
 } spoor_reason;
 
-#define SPOOR_ANCESTRAL_REASON                                                                   \
-    {                                                                                            \
-        "ancestral", "have no ancestral allele (--ancestral none scores minor against major "    \
-                     "throughout)"                                                               \
+#define SPOOR_ANCESTRAL_REASON                                                                \
+    {                                                                                         \
+        "ancestral", "have no ancestral allele (--ancestral none scores minor against major " \
+                     "throughout)"                                                            \
     }
 
 size_t spoor_count_reason(const spoor_table *rows, const char *name);

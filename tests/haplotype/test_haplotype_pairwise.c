@@ -195,8 +195,9 @@ static double plain_score(const trial *t, int core)
     for (int sequence = 0; sequence < t->size; sequence++) {
         count[t->value[core][sequence]]++;
     }
-    if (t->unphased && (is_crossed(t) ? count[0] == 0 || count[2] == 0
-                                      : is_allelic(t) && (double) count[1] / t->size > 1 - t->maf)) {
+    if (t->unphased &&
+        (is_crossed(t) ? count[0] == 0 || count[2] == 0
+                       : is_allelic(t) && (double) count[1] / t->size > 1 - t->maf)) {
         return NAN;
     }
     double areas[SETS] = {0};
@@ -275,14 +276,16 @@ static size_t compare(const trial *t, const char *options)
     for (int core = 0; core < t->num_steps; core++) {
         const spoor_count count = t->contig->panels[0].counts[t->site[core]];
         const uint32_t minor = SPOOR_MIN(count.derived, count.called - count.derived);
-        if ((double) minor / count.called < t->maf || (is_allelic(t) && !t->unphased && minor < 2)) {
+        if ((double) minor / count.called < t->maf ||
+            (is_allelic(t) && !t->unphased && minor < 2)) {
             continue;
         }
         const double expected = plain_score(t, core);
         const double actual = test_number(rows, row, names[t->kind]);
         assert_int_equal(test_number(rows, row, "pos"), t->contig->position[t->site[core]]);
         assert_int_equal(strcmp(test_text(rows, row++, "reason"), "NA") == 0, !isnan(actual));
-        if (isnan(expected) != isnan(actual) || (isfinite(expected) && fabs(expected - actual) > 1e-9)) {
+        if (isnan(expected) != isnan(actual) ||
+            (isfinite(expected) && fabs(expected - actual) > 1e-9)) {
             fail_msg("%s %s, core %d: %g, not %g", names[t->kind], options, core, actual, expected);
         }
         scored += !isnan(actual);

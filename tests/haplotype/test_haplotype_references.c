@@ -120,7 +120,8 @@ static void ehh_matches(void **state)
 {
     (void) state;
     static const char *const columns[][2] = {
-        {"distance", "pdist"}, {"cm", "gdist"}, {"ehh1", "derEHH"}, {"ehh0", "ancEHH"}, {"ehh", "EHH"},
+        {"distance", "pdist"}, {"cm", "gdist"}, {"ehh1", "derEHH"},
+        {"ehh0", "ancEHH"},    {"ehh", "EHH"},
     };
     const spoor_table *ours = test_table("spoor ehh " PARTIAL " --site 1:499700");
     const spoor_table *theirs = reference("partial.ehh.1017");

@@ -89,7 +89,8 @@ static void check_size(kernels kernel, int32_t size)
 
 static void check_sizes(kernels kernel)
 {
-    static const int32_t sizes[] = {255, 256, 257, 1023, 1024, 2049, 4096, 9000, 65535, 65536, 99999};
+    static const int32_t sizes[] = {255,  256,  257,   1023,  1024, 2049,
+                                    4096, 9000, 65535, 65536, 99999};
     for (int32_t size = 2; size < 70; size++) {
         check_size(kernel, size);
     }

@@ -2,7 +2,7 @@
 #include "support/command.h"
 #include "support/mosaic.h"
 
-#define SIDE_FILES                                                                   \
+#define SIDE_FILES                                                                     \
     " --boundaries $DATA/sds/sim.boundaries --gamma-shapes $DATA/sds/sim.gamma_shapes" \
     " --observability $DATA/sds/sim.observability"
 #define TEST_SNPS "spoor sds $DATA/sds/sim.testsnp.gz"
@@ -48,8 +48,8 @@ static void so_does_a_vcf(void **state)
 static void an_empty_row_is_an_individual_if_one_is_wanting(void **state)
 {
     (void) state;
-    const char *singletons = "gzip -dc $DATA/sds/sim.singletons.gz | sed '%s' | " TEST_SNPS
-                             " --singletons -";
+    const char *singletons =
+        "gzip -dc $DATA/sds/sim.singletons.gz | sed '%s' | " TEST_SNPS " --singletons -";
     const char *usual = test_shell(PEER_INPUT).out;
     assert_string_equal(test_shell(singletons, "2G").out, usual);
     const char *emptied = test_shell(singletons, "2s/.*//").out;
@@ -72,9 +72,9 @@ static void bad_input_is_refused(void **state)
         {"gamma-shapes", "0.4 2\n0.5 1\n", "fall to 0"},
     };
     for (size_t index = 0; index < SPOOR_COUNT(cases); index++) {
-        assert_refused(test_shell(PEER_INPUT " --%s %s", cases[index][0],
-                                  test_write("bad", cases[index][1])),
-                       1, cases[index][2]);
+        assert_refused(
+            test_shell(PEER_INPUT " --%s %s", cases[index][0], test_write("bad", cases[index][1])),
+            1, cases[index][2]);
     }
     assert_refused(test_shell(TEST_SNPS), 1, "needs singletons");
 }
@@ -201,7 +201,8 @@ static void scores_are_the_likelihood_s_maximum(void **state)
     for (uint64_t seed = 0; seed < 6; seed++) {
         spoor_contig contig = make_contig(1 + seed % 3, seed);
         const double shape = seed < 3 ? 0.6 : 3;
-        spoor_table *rows = test_score("sds", test_format("thin=47 gamma-shape=%g", shape), &contig);
+        spoor_table *rows =
+            test_score("sds", test_format("thin=47 gamma-shape=%g", shape), &contig);
         for (size_t row = 0, core = 0; row < rows->num_rows; row++) {
             while ((double) contig.position[core] != test_number(rows, row, "pos")) {
                 core++;

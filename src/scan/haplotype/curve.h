@@ -29,7 +29,7 @@ typedef struct {
     const double *distance;                 /* Along the walk, by step. */
     const spoor_homozygosity *homozygosity; /* By the number of sequences. */
     int32_t limit;                          /* The furthest step that a curve may reach. */
-    int32_t *scratch; /* One more than there are sequences. */
+    int32_t *scratch;                       /* One more than there are sequences. */
 } spoor_flank;
 
 typedef struct {

@@ -103,7 +103,8 @@ static void trace_side(const ehh_settings *settings, spoor_walker *walker, bool 
                        const stretch *rows)
 {
     const spoor_sequences *sequences = walker->sequences;
-    const int32_t limit = (int32_t) (backward ? sequences->num_steps - 1 - rows->last : rows->first);
+    const int32_t limit =
+        (int32_t) (backward ? sequences->num_steps - 1 - rows->last : rows->first);
     spoor_walker_start(walker, backward, limit);
     while ((size_t) walker->core != spoor_walker_turn(walker, rows->core)) {
         spoor_walker_advance(walker, limit);

@@ -48,7 +48,8 @@ static int32_t measure_haplotypes(const spoor_flank *flank, bool to_cutoff, doub
 static double area_from_one(const spoor_flank *flank, spoor_curve curve, int32_t limit)
 {
     const int32_t core = flank->walker->core;
-    return curve.area + (limit < core ? (1 - curve.at_core) * spoor_flank_length(flank, core - 1) : 0);
+    return curve.area +
+           (limit < core ? (1 - curve.at_core) * spoor_flank_length(flank, core - 1) : 0);
 }
 
 static int32_t measure_dosages(const spoor_flank *flank, bool to_cutoff, double *areas_out)

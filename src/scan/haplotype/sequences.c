@@ -28,8 +28,8 @@ static spoor_cohort choose_cohort(const spoor_contig *contig, const spoor_panel 
     const uint32_t count = unphased ? panel->num_individuals : panel->num_haplotypes;
     for (uint32_t index = 0; !arena->failed && index < count; index++) {
         const uint32_t slot = unphased ? panel->first_haplotype[index] : index;
-        const bool fits =
-            !unphased || (panel->first_haplotype[index + 1] == slot + 2 && lacked[slot + 1] <= most);
+        const bool fits = !unphased || (panel->first_haplotype[index + 1] == slot + 2 &&
+                                        lacked[slot + 1] <= most);
         if (fits && lacked[slot] <= most) {
             cohort.slots[cohort.size++] = (int32_t) slot;
         }

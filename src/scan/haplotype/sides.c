@@ -44,9 +44,9 @@ static void lay_distances(const survey *self)
     const spoor_sequences *sequences = self->sequences;
     const size_t last = sequences->num_steps - 1;
     for (size_t step = 1; step <= last; step++) {
-        const double distance =
-            self->distance[0][step - 1] + step_length(self->plan, sequences->contig,
-                                                      sequences->site[step - 1], sequences->site[step]);
+        const double distance = self->distance[0][step - 1] +
+                                step_length(self->plan, sequences->contig,
+                                            sequences->site[step - 1], sequences->site[step]);
         self->distance[0][step] = distance;
         self->distance[1][last - step] = -distance;
     }

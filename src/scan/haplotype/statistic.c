@@ -46,7 +46,9 @@ static size_t number_cores(const spoor_statistic_plan *plan, const spoor_sequenc
     int64_t to_skip = 0;
     for (size_t step = 0; step < sequences->num_steps; step++) {
         core_at[step] = -1;
-        if (spoor_is_common(counts[sequences->site[step]], plan->settings.maf, needs_pairs ? 2 : 0) && to_skip-- == 0) {
+        if (spoor_is_common(counts[sequences->site[step]], plan->settings.maf,
+                            needs_pairs ? 2 : 0) &&
+            to_skip-- == 0) {
             core_at[step] = num_cores++;
             to_skip = plan->settings.thin - 1;
         }

@@ -32,7 +32,8 @@ static inline double spoor_whole_area(const spoor_core_areas *areas, int area)
 typedef struct {
     size_t num_areas;
     unsigned ends;
-    /* Measure one side. Returns the step at which the cutoff ended it, SPOOR_NEVER or SPOOR_UNFIT. */
+    /* Measure one side. Returns the step at which the cutoff ended it, SPOOR_NEVER or SPOOR_UNFIT.
+     */
     int32_t (*measure)(const spoor_flank *flank, double *areas_out);
     /* Fill the cells from the first area's on. Every area's two sides add up to more than zero. */
     void (*report)(const spoor_core_areas *areas, const spoor_haplotype_settings *settings,
@@ -54,10 +55,11 @@ typedef struct {
     spoor_haplotype_settings settings; /* With `unphased` decided. */
 } spoor_statistic_plan;
 
-#define SPOOR_REASON_COLUMN                                                                     \
-    {                                                                                           \
-        "reason", SPOOR_TEXT, "Why the score is NA: edge, gap, flat, genotypes, ancestral or " \
-                              "phase"                                                           \
+#define SPOOR_REASON_COLUMN                                                  \
+    {                                                                        \
+        "reason", SPOOR_TEXT,                                                \
+            "Why the score is NA: edge, gap, flat, genotypes, ancestral or " \
+            "phase"                                                          \
     }
 
 /* The steps of a spoor_method. The plan is released with free. */

@@ -10,7 +10,8 @@ static int32_t pooled_cutoff(const spoor_flank *flank)
 {
     const spoor_pbwt *pbwt = &flank->walker->pbwt;
     const spoor_forks *forks = &pbwt->forks;
-    int64_t excess = spoor_pairs_among(pbwt->size) - flank->homozygosity[pbwt->size].pairs_at_cutoff;
+    int64_t excess =
+        spoor_pairs_among(pbwt->size) - flank->homozygosity[pbwt->size].pairs_at_cutoff;
     int32_t step = flank->walker->core;
     for (size_t fork = 0; excess > 0 && fork < pbwt->num_forks; fork++) {
         excess -= (int64_t) (forks->middle[fork] - forks->first[fork]) *

@@ -63,8 +63,7 @@ static bool find_boundaries(const survey *self, double position, double *low_out
     if (regions == NULL) {
         return true;
     }
-    const size_t row =
-        spoor_lower_bound_real(regions->values, 2 * regions->num_rows, position) / 2;
+    const size_t row = spoor_lower_bound_real(regions->values, 2 * regions->num_rows, position) / 2;
     if (row == regions->num_rows || spoor_numbers_in(regions, row)[0] > position) {
         return false;
     }
@@ -78,9 +77,8 @@ static spoor_sds_fate score_core(const survey *self, const spoor_spacing *spacin
                                  spoor_tip_sample *sample, spoor_cell *row)
 {
     const spoor_contig *contig = self->singletons.contig;
-    const spoor_dosage_counts counts =
-        SPOOR_KERNEL(spoor_count_copies)(&contig->panels[0], site, spoor_is_flipped(contig, site),
-                                         self->singletons.owner, sample);
+    const spoor_dosage_counts counts = SPOOR_KERNEL(spoor_count_copies)(
+        &contig->panels[0], site, spoor_is_flipped(contig, site), self->singletons.owner, sample);
     const double frequency = counts.frequency;
     row[SPOOR_SDS_POS].integer = contig->position[site];
     row[SPOOR_SDS_FREQ].real = frequency;
@@ -115,8 +113,9 @@ static void start_spacing(const spoor_spacing *spacing, double place)
 {
     const spoor_number_rows *singletons = spacing->singletons;
     for (size_t individual = 0; individual < singletons->num_rows; individual++) {
-        const size_t passed = spoor_lower_bound_real(
-            spoor_numbers_in(singletons, individual), spoor_row_length(singletons, individual), place);
+        const size_t passed =
+            spoor_lower_bound_real(spoor_numbers_in(singletons, individual),
+                                   spoor_row_length(singletons, individual), place);
         spacing->cursor[individual] = singletons->start[individual] + passed - (passed > 0);
         spacing->after[individual] = -INFINITY;
     }
@@ -143,7 +142,8 @@ static int score_cores(void *context, size_t task, int worker, spoor_error *erro
     if (status == SPOOR_OK) {
         const int64_t position = self->singletons.contig->position[self->cores[first]];
         start_spacing(&spacing, spoor_singletons_place(&self->singletons, (double) position));
-        for (size_t core = first; core < SPOOR_MIN(first + CORES_PER_TASK, self->num_cores); core++) {
+        for (size_t core = first; core < SPOOR_MIN(first + CORES_PER_TASK, self->num_cores);
+             core++) {
             spoor_cell *row = self->cells + core * self->num_columns;
             const spoor_sds_fate fate = score_core(self, &spacing, self->cores[core], &sample, row);
             row[SPOOR_SDS_REASON].text = spoor_sds_reasons[fate].name;

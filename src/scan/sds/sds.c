@@ -35,7 +35,8 @@ static bool spans_contigs(const spoor_table *rows)
 static int finish(const void *plan, spoor_table *rows, spoor_error *error)
 {
     const spoor_sds_settings *settings = plan;
-    const char *path = settings->singletons.path ? settings->singletons.path : settings->boundaries.path;
+    const char *path =
+        settings->singletons.path ? settings->singletons.path : settings->boundaries.path;
     if (path != NULL && spans_contigs(rows)) {
         return spoor_fail(error, SPOOR_ERR_USAGE,
                           "%s describes one contig, and the input has several; choose it with "

@@ -157,7 +157,8 @@ int spoor_singletons_note_outliers(const spoor_singletons *singletons, spoor_tab
 
     spoor_text list = {0};
     size_t num_outliers = 0;
-    for (size_t individual = 0; median >= LEAST_TELLING_MEDIAN && individual < count; individual++) {
+    for (size_t individual = 0; median >= LEAST_TELLING_MEDIAN && individual < count;
+         individual++) {
         const double ratio = singletons_per_haplotype(singletons, individual) / median;
         if ((ratio > OUTLIER_FACTOR || ratio * OUTLIER_FACTOR < 1) &&
             num_outliers++ < MOST_OUTLIERS_NAMED) {
