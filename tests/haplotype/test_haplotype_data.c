@@ -96,6 +96,21 @@ static void missing_calls_do_not_shorten_haplotypes(void **state)
     spoor_contig_free(&contig);
 }
 
+static void a_stretch_that_many_samples_lack_is_no_sweep(void **state)
+{
+    (void) state;
+    spoor_contig contig = make_contig(2000, 2);
+    const double whole = mean_of(test_score("ihh12", "trunc-ok", &contig), "ihh12");
+    for (size_t site = 600; site < 1400; site++) {
+        for (uint32_t slot = 0; slot < 24; slot++) {
+            test_drop_call(&contig, 0, site, slot);
+        }
+    }
+    spoor_contig_recount(&contig);
+    assert_true(mean_of(test_score("ihh12", "trunc-ok", &contig), "ihh12") <= whole);
+    spoor_contig_free(&contig);
+}
+
 static void a_sample_with_no_calls_is_left_out(void **state)
 {
     (void) state;
@@ -174,6 +189,7 @@ int main(void)
         cmocka_unit_test(threads_change_nothing),
         cmocka_unit_test(thinning_keeps_raw_scores),
         cmocka_unit_test(missing_calls_do_not_shorten_haplotypes),
+        cmocka_unit_test(a_stretch_that_many_samples_lack_is_no_sweep),
         cmocka_unit_test(a_sample_with_no_calls_is_left_out),
         cmocka_unit_test(a_masked_hole_adds_no_area),
         cmocka_unit_test(without_polarity_minor_meets_major),

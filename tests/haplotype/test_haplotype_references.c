@@ -134,8 +134,20 @@ static void ehh_matches(void **state)
     }
     assert_refused(test_shell("spoor ehh " PARTIAL), 2, "--site");
     assert_refused(test_shell("spoor ehh " PARTIAL " --site rs1"), 2, "CHROM:POS");
-    assert_refused(test_shell("spoor ehh " PARTIAL " --site 2:499700"), 1, "no SNP segregates");
+    assert_refused(test_shell("spoor ehh " PARTIAL " --site 2:499700"), 1, "no called SNP");
     assert_refused(test_shell("spoor ehh " PARTIAL " --site 499700,499701"), 0, "499701");
+}
+
+static void ehh_takes_a_core_that_is_fixed(void **state)
+{
+    (void) state;
+    test_write("two.tsv", "tsk_0 A\ntsk_1 A\n");
+    const spoor_table *rows = test_table("spoor ehh " PARTIAL " --site 499700 --pops two.tsv");
+    assert_true(rows->num_rows > 1);
+    for (size_t row = 0; row < rows->num_rows; row++) {
+        assert_true(test_number(rows, row, "freq") == 0 && isnan(test_number(rows, row, "ehh1")));
+        assert_close(test_number(rows, row, "ehh0"), test_number(rows, row, "ehh"), 0, 0);
+    }
 }
 
 static void unscored_cores_are_explained(void **state)
@@ -188,6 +200,7 @@ int main(void)
         cmocka_unit_test(ihh12_matches),
         cmocka_unit_test(contrasts_match),
         cmocka_unit_test(ehh_matches),
+        cmocka_unit_test(ehh_takes_a_core_that_is_fixed),
         cmocka_unit_test(unscored_cores_are_explained),
         cmocka_unit_test(the_cattle_marker_stands_out),
         cmocka_unit_test(lactase_persistence_stands_out),

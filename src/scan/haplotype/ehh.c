@@ -127,6 +127,21 @@ static size_t step_at(const spoor_sequences *sequences, int64_t position)
     return step_from_site(sequences->site, sequences->num_steps, (uint32_t) site);
 }
 
+/* A core is a step even if it is fixed in this population, as after a sweep. */
+static void admit_core(spoor_sequences *sequences, int64_t position)
+{
+    const spoor_contig *contig = sequences->contig;
+    const size_t site = spoor_lower_bound(contig->position, contig->num_sites, position);
+    const size_t step = step_at(sequences, position);
+    if (site < contig->num_sites && contig->position[site] == position &&
+        contig->panels[0].counts[site].called > 0 && sequences->num_steps > 0 &&
+        (step == sequences->num_steps || sequences->site[step] != site)) {
+        memmove(sequences->site + step + 1, sequences->site + step,
+                (sequences->num_steps++ - step) * sizeof(*sequences->site));
+        sequences->site[step] = (uint32_t) site;
+    }
+}
+
 static int add_core(const ehh_settings *settings, spoor_walker *walker, int64_t position,
                     spoor_table *table, spoor_error *error)
 {
@@ -160,10 +175,13 @@ static int add_core(const ehh_settings *settings, spoor_walker *walker, int64_t 
     return SPOOR_OK;
 }
 
-static int add_cores(const ehh_settings *settings, const spoor_sequences *sequences,
+static int add_cores(const ehh_settings *settings, spoor_sequences *sequences,
                      spoor_arena *arena, spoor_table *rows, spoor_error *error)
 {
     const char *name = sequences->contig->name;
+    for (size_t index = 0; index < settings->sites.count; index++) {
+        admit_core(sequences, position_on(settings->sites.items[index], name));
+    }
     spoor_walker walker;
     spoor_walker_init(&walker, sequences, arena);
     int status = arena->failed ? spoor_no_memory(error) : SPOOR_OK;
@@ -214,7 +232,7 @@ static int finish(const void *plan, spoor_table *rows, spoor_error *error)
     for (size_t index = 0; index < sites->count; index++) {
         if (!was_traced(sites->items[index], rows)) {
             spoor_fail(error, SPOOR_ERR_UNSUITED,
-                       "--site %s: no SNP segregates there in this population",
+                       "--site %s: the input has no called SNP there",
                        sites->items[index]);
             if (rows->num_rows == 0) {
                 return SPOOR_ERR_UNSUITED;

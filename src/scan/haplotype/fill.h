@@ -22,7 +22,6 @@ typedef struct {
     uint64_t *columns;
     uint64_t *any, *both, *absent; /* By sequence, a bit for each step of the window. */
     uint32_t *lacking;             /* The block's part of `absent`. */
-    uint32_t *num_absent;
 } spoor_filler;
 
 /* Fill steps block * SPOOR_FILL_BLOCK and on. */

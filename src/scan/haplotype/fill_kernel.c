@@ -1,6 +1,7 @@
 #include <string.h>
 
 #include "base/numeric.h"
+#include "base/random.h"
 #include "scan/haplotype/fill.h"
 
 /* A difference counts as this many calls that the donor lacks. */
@@ -34,7 +35,6 @@ static void load_sequences(const spoor_filler *self)
         const uint64_t *columns = self->columns + cohort->slots[member];
         self->absent[member] = columns[0] | columns[paired];
         self->lacking[member] = (uint32_t) (self->absent[member] >> SPOOR_FILL_MARGIN);
-        self->num_absent[member] = (uint32_t) __builtin_popcountll(self->absent[member]);
     }
     load_window(self, cohort->panel->derived);
     for (size_t member = 0; member < cohort->size; member++) {
@@ -63,13 +63,18 @@ static void fill_sequence(const spoor_filler *self, size_t member)
 
     uint32_t keys[SPOOR_FILL_DONORS];
     for (size_t donor = 0; donor < count; donor++) {
-        const uint64_t differ = (any[own] ^ any[donor]) | (both[own] ^ both[donor]);
-        keys[donor] = (uint32_t) __builtin_popcountll(differ & ~(absent[own] | absent[donor]));
+        const uint64_t unknown = absent[donor] & ~absent[own];
+        const uint64_t differ = ((any[own] ^ any[donor]) | (both[own] ^ both[donor])) &
+                                ~(absent[own] | absent[donor]);
+        keys[donor] = (uint32_t) (DIFFERENCE_COST * (uint64_t) __builtin_popcountll(differ) +
+                                  (uint64_t) __builtin_popcountll(unknown));
     }
-    /* Ties go to the next in a circle, so that no one sequence is copied by all. */
+    /* Ties fall differently for each sequence and block. Otherwise samples that lack a whole
+     * stretch would become clones of one donor there, which looks like a sweep. */
+    const uint64_t hash = spoor_mix(self->block * size + member + 1);
     for (uint32_t donor = 0; donor < count; donor++) {
-        const uint32_t cost = DIFFERENCE_COST * keys[donor] + self->num_absent[first + donor];
-        keys[donor] = cost * SPOOR_FILL_DONORS + (donor - own) % SPOOR_FILL_DONORS;
+        const uint32_t lot = ((donor + (uint32_t) (hash >> 32)) * ((uint32_t) hash | 1)) >> 23;
+        keys[donor] = (keys[donor] << 9 | lot) * SPOOR_FILL_DONORS + donor;
     }
     const size_t slot = (size_t) self->cohort->slots[member];
     for (uint32_t wanted = lacking[own]; wanted != 0; wanted &= wanted - 1) {
@@ -79,7 +84,7 @@ static void fill_sequence(const spoor_filler *self, size_t member)
             const uint32_t key = keys[donor] | -(lacking[donor] >> step & 1);
             best = SPOOR_MIN(best, key);
         }
-        const size_t donor = best == UINT32_MAX ? own : (own + best) % SPOOR_FILL_DONORS;
+        const size_t donor = best == UINT32_MAX ? own : best % SPOOR_FILL_DONORS;
         const size_t row = SPOOR_FILL_MARGIN + (size_t) step;
         uint64_t *bits = self->rows + row * self->cohort->panel->words_per_site;
         put_bit(bits, slot, any[donor] >> row & 1);

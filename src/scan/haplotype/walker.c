@@ -13,7 +13,6 @@ static spoor_filler new_filler(const spoor_sequences *sequences, const spoor_coh
         filler.both = SPOOR_NEW(arena, uint64_t, cohort->size);
         filler.absent = SPOOR_NEW(arena, uint64_t, cohort->size);
         filler.lacking = SPOOR_NEW(arena, uint32_t, cohort->size);
-        filler.num_absent = SPOOR_NEW(arena, uint32_t, cohort->size);
     }
     return filler;
 }
