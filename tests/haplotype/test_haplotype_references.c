@@ -141,8 +141,9 @@ static void ehh_matches(void **state)
 static void ehh_takes_a_core_that_is_fixed(void **state)
 {
     (void) state;
-    test_write("two.tsv", "tsk_0 A\ntsk_1 A\n");
-    const spoor_table *rows = test_table("spoor ehh " PARTIAL " --site 499700 --pops two.tsv");
+    test_shell("seq 0 49 | awk '{print \"tsk_\" $1, $1 < 2 ? \"A\" : \"B\"}' > few.tsv");
+    const spoor_table *rows =
+        test_table("spoor ehh " PARTIAL " --site 499700 --pops few.tsv --pop A --vs B");
     assert_true(rows->num_rows > 1);
     for (size_t row = 0; row < rows->num_rows; row++) {
         assert_true(test_number(rows, row, "freq") == 0 && isnan(test_number(rows, row, "ehh1")));
