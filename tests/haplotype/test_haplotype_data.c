@@ -151,6 +151,21 @@ static void a_masked_hole_adds_no_area(void **state)
     spoor_contig_free(&contig);
 }
 
+static void gap_rules_widen_among_sparse_snps(void **state)
+{
+    (void) state;
+    spoor_contig contig = make_contig(400, 2);
+    spoor_table *dense = test_score("nsl", "", &contig);
+    for (size_t site = 0; site < contig.num_sites; site++) {
+        contig.position[site] = 300000 * (int64_t) (site + 1);
+    }
+    assert_same_column(dense, test_score("nsl", "", &contig), "nsl");
+    spoor_table *fixed = test_score("nsl", "max-gap=200kb", &contig);
+    assert_string_equal(test_text(fixed, 150, "reason"), "gap");
+    spoor_table_free(fixed);
+    spoor_contig_free(&contig);
+}
+
 static void without_polarity_minor_meets_major(void **state)
 {
     (void) state;
@@ -192,6 +207,7 @@ int main(void)
         cmocka_unit_test(a_stretch_that_many_samples_lack_is_no_sweep),
         cmocka_unit_test(a_sample_with_no_calls_is_left_out),
         cmocka_unit_test(a_masked_hole_adds_no_area),
+        cmocka_unit_test(gap_rules_widen_among_sparse_snps),
         cmocka_unit_test(without_polarity_minor_meets_major),
         cmocka_unit_test(unphased_data_take_the_unphased_form),
     };

@@ -155,6 +155,7 @@ static void unscored_cores_are_explained(void **state)
 {
     (void) state;
     const test_outcome outcome = test_shell("spoor ihs " PARTIAL);
+    assert_refused(test_shell("spoor ihs " PARTIAL " --max-gap -5"), 2, "--max-gap takes");
     assert_contains(outcome.out, "\tNA\tNA\tedge\n");
     assert_contains(outcome.err, "983 have a curve that runs off the end of the data (--trunc-ok");
 }
@@ -177,10 +178,12 @@ static size_t count_above(const spoor_table *rows, const char *column, double po
 static void the_cattle_marker_stands_out(void **state)
 {
     (void) state;
-    const spoor_table *rows =
-        test_table("spoor ihs %s --ancestral ref --gap-scale 0 --max-gap 0 --max-extend 0",
-                   test_shared("real/cattle-bta12/cgu.vcf.gz"));
-    assert_in_range(count_above(rows, "ihs_z", 28993983), 0, 1);
+    static const char *const options[] = {"", "--gap-scale 0 --max-gap 0 --max-extend 0"};
+    const char *path = test_shared("real/cattle-bta12/cgu.vcf.gz");
+    for (size_t index = 0; index < SPOOR_COUNT(options); index++) {
+        const spoor_table *rows = test_table("spoor ihs %s --ancestral ref %s", path, options[index]);
+        assert_in_range(count_above(rows, "ihs_z", 28993983), 0, 1);
+    }
 }
 
 static void lactase_persistence_stands_out(void **state)

@@ -127,6 +127,7 @@ const spoor_method spoor_ihh12_method = {
         },
     .standardisation = {"ihh12", "ihh12_z"},
     .needs = SPOOR_NEEDS_HAPLOTYPES,
+    .check = spoor_statistic_check,
     .prepare = prepare,
     .score = spoor_statistic_score,
     .finish = spoor_statistic_finish,

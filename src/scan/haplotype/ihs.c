@@ -189,7 +189,7 @@ const spoor_method spoor_ihs_method = {
         "alleles by minor against major. A genetic map (--map) keeps regions of low recombination "
         "from standing out.",
     .example = "spoor ihs cohort.vcf.gz --map genetic.map -o ihs.tsv\n"
-               "spoor ihs array.vcf.gz --ancestral ref --gap-scale 0 --max-gap 0",
+               "spoor ihs array.vcf.gz --ancestral ref --trunc-ok",
     .options =
         (const spoor_option[]){
             {"cutoff", SPOOR_OPTION_GROUP, .group = spoor_cutoff_options},
@@ -215,6 +215,7 @@ const spoor_method spoor_ihs_method = {
     .signals = (const spoor_signal[]){{"ihs_z", "iHS", SPOOR_EITHER, SPOOR_PARTIAL_SWEEP}, {NULL}},
     .standardisation = {"ihs", "ihs_z", "freq"},
     .needs = SPOOR_NEEDS_HAPLOTYPES,
+    .check = spoor_statistic_check,
     .prepare = prepare_ihs,
     .score = spoor_statistic_score,
     .finish = spoor_statistic_finish,
@@ -254,6 +255,7 @@ const spoor_method spoor_nsl_method = {
     .signals = (const spoor_signal[]){{"nsl_z", "nSL", SPOOR_EITHER, SPOOR_PARTIAL_SWEEP}, {NULL}},
     .standardisation = {"nsl", "nsl_z", "freq"},
     .needs = SPOOR_NEEDS_HAPLOTYPES,
+    .check = spoor_statistic_check,
     .prepare = prepare_nsl,
     .score = spoor_statistic_score,
     .finish = spoor_statistic_finish,

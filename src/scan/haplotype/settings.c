@@ -29,10 +29,12 @@ const spoor_option spoor_snp_extent_options[] = {
 };
 
 const spoor_option spoor_area_options[] = {
-    {"gap-scale", SPOOR_OPTION_INTEGER, SPOOR_HAPLOTYPE_FIELD(gap_scale), "BP", "20000",
-     "Count a longer gap between SNPs as this long; 0 to count it in full", .high = INFINITY},
-    {"max-gap", SPOOR_OPTION_INTEGER, SPOOR_HAPLOTYPE_FIELD(max_gap), "BP", "200000",
-     "Give NA to a core whose curve meets a longer gap; 0 for no limit", .high = INFINITY},
+    {"gap-scale", SPOOR_OPTION_TEXT, SPOOR_HAPLOTYPE_FIELD(gap_scale), "BP", "auto",
+     "Count a longer gap between SNPs as this long; 0 to count it in full; auto for 20kb, or ten "
+     "median gaps if that is more"},
+    {"max-gap", SPOOR_OPTION_TEXT, SPOOR_HAPLOTYPE_FIELD(max_gap), "BP", "auto",
+     "Give NA to a core whose curve meets a longer gap; 0 for no limit; auto for 200kb, or a "
+     "hundred median gaps if that is more"},
     {"trunc-ok", SPOOR_OPTION_FLAG, SPOOR_HAPLOTYPE_FIELD(trunc_ok),
      .help = "Score a core whose curve runs off the end of the data"},
     {"thin", SPOOR_OPTION_INTEGER, SPOOR_HAPLOTYPE_FIELD(thin), "K", "1",

@@ -12,8 +12,8 @@ typedef struct {
     double cutoff;
     int64_t max_extend;     /* bp */
     int64_t max_extend_nsl; /* SNPs */
-    int64_t gap_scale;
-    int64_t max_gap;
+    const char *gap_scale; /* A length, or "auto". */
+    const char *max_gap;
     bool trunc_ok;
     int64_t thin;
     int64_t bins;

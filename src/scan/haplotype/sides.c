@@ -13,6 +13,7 @@ enum {
 typedef struct {
     const spoor_statistic_plan *plan;
     const spoor_sequences *sequences;
+    spoor_gap_rules gaps;
     const int32_t *core_at;
     double *distance[2];
     spoor_homozygosity *homozygosity;
@@ -22,18 +23,18 @@ typedef struct {
 
 /* The length of the step between two sites. Bases that could not have shown a difference add
  * nothing, and a long gap adds no more than one of --gap-scale. */
-static double step_length(const spoor_statistic_plan *plan, const spoor_contig *contig, size_t from,
-                          size_t to)
+static double step_length(const survey *self, size_t from, size_t to)
 {
+    const spoor_contig *contig = self->sequences->contig;
     const int64_t gap = contig->position[to] - contig->position[from];
-    const bool counts_snps = plan->statistic->counts_snps;
+    const bool counts_snps = self->plan->statistic->counts_snps;
     int64_t counted = gap;
     if (!counts_snps && contig->callable.count > 1 && gap > 0) {
         counted =
             spoor_mask_bases(&contig->callable, contig->position[from] + 1, contig->position[to]);
     }
-    if (plan->settings.gap_scale > 0) {
-        counted = SPOOR_MIN(counted, plan->settings.gap_scale);
+    if (self->gaps.scale > 0) {
+        counted = SPOOR_MIN(counted, self->gaps.scale);
     }
     const double whole = counts_snps ? 1 : 100 * (contig->genetic[to] - contig->genetic[from]);
     return counted == gap ? whole : whole * (double) counted / (double) gap;
@@ -45,7 +46,7 @@ static void lay_distances(const survey *self)
     const size_t last = sequences->num_steps - 1;
     for (size_t step = 1; step <= last; step++) {
         const double distance = self->distance[0][step - 1] +
-                                step_length(self->plan, sequences->contig,
+                                step_length(self,
                                             sequences->site[step - 1], sequences->site[step]);
         self->distance[0][step] = distance;
         self->distance[1][last - step] = -distance;
@@ -110,8 +111,8 @@ static void walk(const survey *self, spoor_flank *flank, bool backward, int32_t 
     for (int32_t step = walker->core + 1; step < end; step++) {
         extent = step > first ? extent_behind(settings, walker, step, extent) : extent;
         spoor_walker_advance(walker, extent);
-        if (step > 0 && settings->max_gap > 0 &&
-            bases_between(walker, step - 1, step) > settings->max_gap) {
+        if (step > 0 && self->gaps.longest > 0 &&
+            bases_between(walker, step - 1, step) > self->gaps.longest) {
             barrier = step;
         }
         const int32_t core = self->core_at[spoor_walker_turn(walker, (size_t) step)];
@@ -158,13 +159,14 @@ static size_t count_legs(const spoor_haplotype_settings *settings, size_t num_st
 }
 
 int spoor_measure_sides(const spoor_statistic_plan *plan, const spoor_sequences *sequences,
-                        const int32_t *core_at, size_t num_cores, spoor_arena *arena,
+                        spoor_gap_rules gaps, const int32_t *core_at, size_t num_cores, spoor_arena *arena,
                         spoor_sides sides_out[2], spoor_error *error)
 {
     spoor_arena own = {0};
     survey self = {
         .plan = plan,
         .sequences = sequences,
+        .gaps = gaps,
         .core_at = core_at,
         .homozygosity = SPOOR_NEW(&own, spoor_homozygosity, sequences->size + 1),
         .num_legs = count_legs(&plan->settings, sequences->num_steps),

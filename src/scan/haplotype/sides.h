@@ -1,6 +1,7 @@
 /* The areas on both sides of every core of a contig, by one walk in each direction. */
 #pragma once
 
+#include "scan/haplotype/gaps.h"
 #include "scan/haplotype/statistic.h"
 
 /* What became of a core. Of its two sides, the later in this list prevails. */
@@ -24,5 +25,5 @@ typedef struct {
 /* `core_at` gives each step's number among the cores, or -1. Fills the left sides and the right
  * ones, in `arena`. */
 int spoor_measure_sides(const spoor_statistic_plan *plan, const spoor_sequences *sequences,
-                        const int32_t *core_at, size_t num_cores, spoor_arena *arena,
+                        spoor_gap_rules gaps, const int32_t *core_at, size_t num_cores, spoor_arena *arena,
                         spoor_sides sides_out[2], spoor_error *error);

@@ -17,6 +17,14 @@ static const spoor_reason reasons[SPOOR_FATES] = {
                                     "(--unphased scores all alike)"},
 };
 
+int spoor_statistic_check(const void *settings, size_t num_panels, unsigned *needs,
+                          spoor_error *error)
+{
+    (void) num_panels;
+    (void) needs;
+    return spoor_gap_rules_check(settings, error);
+}
+
 int spoor_statistic_prepare(const spoor_statistic *statistic, const void *settings,
                             const spoor_study *study, spoor_table *columns, void **plan_out,
                             spoor_error *error)
@@ -88,12 +96,13 @@ static int score_sequences(const spoor_statistic_plan *plan, const spoor_sequenc
     const size_t num_cores = number_cores(plan, sequences, core_at);
     const bool comparable = spoor_sequences_are_comparable(sequences);
     spoor_sides sides[2];
-    if (comparable && num_cores > 0) {
-        const int status =
-            spoor_measure_sides(plan, sequences, core_at, num_cores, arena, sides, error);
-        if (status != SPOOR_OK) {
-            return status;
-        }
+    spoor_gap_rules gaps;
+    int status = spoor_gap_rules_choose(&plan->settings, sequences, rows, &gaps, error);
+    if (status == SPOOR_OK && comparable && num_cores > 0) {
+        status = spoor_measure_sides(plan, sequences, gaps, core_at, num_cores, arena, sides, error);
+    }
+    if (status != SPOOR_OK) {
+        return status;
     }
     spoor_cell *row = spoor_table_add_rows(rows, num_cores);
     if (row == NULL) {

@@ -63,6 +63,8 @@ typedef struct {
     }
 
 /* The steps of a spoor_method. The plan is released with free. */
+int spoor_statistic_check(const void *settings, size_t num_panels, unsigned *needs,
+                          spoor_error *error);
 int spoor_statistic_prepare(const spoor_statistic *statistic, const void *settings,
                             const spoor_study *study, spoor_table *columns, void **plan_out,
                             spoor_error *error);
