@@ -96,7 +96,7 @@ spoor_table *test_score(const char *method, const char *options, const spoor_con
 test_numbers test_read_numbers(const char *path)
 {
     enum {
-        MOST_ROWS = 2000
+        MOST_ROWS = 5000
     };
     spoor_error error;
     test_numbers numbers = {0, spoor_arena_alloc(test_arena(), MOST_ROWS, sizeof(*numbers.rows))};
