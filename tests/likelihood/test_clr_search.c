@@ -188,7 +188,7 @@ static void a_sweep_wide_enough_to_be_summed_in_runs(void **state)
 static void a_large_sample(void **state)
 {
     (void) state;
-    const test_count_recipe recipe = {300, 1500, 100, .selected = 8000};
+    const test_count_recipe recipe = {300, 3000, 100, .selected = 30000};
     assert_true(compare(recipe, 5, 1, 0.02) > 5);
 }
 

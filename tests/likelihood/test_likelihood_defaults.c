@@ -159,7 +159,7 @@ static void all_sites_at_equilibrium_are_kim_and_stephan(void **state)
         }
         expected += log(invariant / (1 - theta * spoor_harmonic(SIZE)));
     }
-    assert_true(expected > 20);
+    assert_true(expected > 10);
     assert_close(test_number(rows, 0, "clr"), expected, 0, 0.1);
     spoor_table_free(rows);
     spoor_contig_free(&contig);

@@ -30,7 +30,8 @@ static spoor_count random_count(test_count_recipe recipe, double distance, spoor
     } else if (recipe.balanced && spoor_random_uniform(random) < closeness) {
         count.derived = count.called / 2 + (uint32_t) spoor_random_below(random, 2);
     } else if (!recipe.balanced && closeness > 0) {
-        count.derived = neutral_count(2 + (uint32_t) ((1 - closeness) * count.called / 2), random);
+        const double escaped = pow(1 - closeness, 3) * count.called / 2;
+        count.derived = neutral_count(2 + (uint32_t) escaped, random);
         count.derived = spoor_random_below(random, 3) ? count.derived : count.called - count.derived;
     }
     return count;
