@@ -26,6 +26,4 @@ def run(bench: Bench) -> None:
     scan = ("clr", bench.input("long-neutral"), "--ancestral", "ref", "--spacing", 500)
     part = bench.time_spoor(*scan, "--region", "1:1-5000000")
     whole = bench.time_spoor(*scan)
-    bench.figure(
-        "`clr --spacing 500` on 5 and on 50 Mb", f"{part.cpu:.3g} s and {whole.cpu:.3g} s"
-    )
+    bench.figure("`clr --spacing 500` on 5 and on 50 Mb", f"{part.cpu:.3g} s and {whole.cpu:.3g} s")

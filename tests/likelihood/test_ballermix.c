@@ -72,7 +72,8 @@ static void the_statistic_follows_the_data(void **state)
         {FILES "small_subs.txt.gz --spectrum " FILES "B1.config", "b1,"},
         {"minor.txt", "b2maf,"},
     };
-    test_write("minor.txt", "physPos\tgenPos\tx\tn\n10\t1e-5\t0\t8\n20\t2e-5\t3\t8\n30\t3e-5\t1\t8\n");
+    test_write("minor.txt",
+               "physPos\tgenPos\tx\tn\n10\t1e-5\t0\t8\n20\t2e-5\t3\t8\n30\t3e-5\t1\t8\n");
     for (size_t index = 0; index < SPOOR_COUNT(cases); index++) {
         assert_contains(test_shell("spoor ballermix %s --step 999", cases[index][0]).err,
                         test_format("--stat %s", cases[index][1]));
@@ -140,7 +141,8 @@ static void what_is_lacking_is_named(void **state)
     assert_refused(test_shell("%s --stat b2 --ancestral ref", vcf), 1, "outgroup");
     assert_refused(test_shell("%s --min-count 26", vcf), 1, "none is left");
     assert_refused(test_shell("%s --stat b2 --spectrum " FILES "B2maf.spect", table), 1, "folded");
-    assert_refused(test_shell("%s --stat b2 --spectrum " FILES "B0.spect", table), 1, "substitutions");
+    assert_refused(test_shell("%s --stat b2 --spectrum " FILES "B0.spect", table), 1,
+                   "substitutions");
     assert_refused(test_shell("%s --x 1", vcf), 2, "--x takes numbers");
     assert_refused(test_shell("%s --a 0.5 --find balancing", vcf), 2, "leaves none");
     assert_refused(test_shell("%s --step 5 --grid 10", vcf), 2, "--step counts sites");

@@ -41,8 +41,9 @@ static double share(statistic kind, const double *weights, uint32_t size, uint32
     double recorded = 0;
     for (uint32_t other = 1; other < size + kind.substitutions; other++) {
         const bool both_snps = other < size && copies < size;
-        const bool alike = other == copies ||
-                           (both_snps && (!kind.frequencies || (kind.folded && other == size - copies)));
+        const bool alike =
+            other == copies ||
+            (both_snps && (!kind.frequencies || (kind.folded && other == size - copies)));
         same += alike ? weights[other] : 0;
         recorded += weights[other];
     }
@@ -60,7 +61,8 @@ static double plain_score(const spoor_contig *contig, statistic kind, double pos
         neutral[contig->panels[0].counts[site].derived]++;
     }
     for (uint32_t copies = 0; copies <= size; copies++) {
-        selected[copies] = beta_binomial(copies, size, a, x) + beta_binomial(copies, size, a, 1 - x);
+        selected[copies] =
+            beta_binomial(copies, size, a, x) + beta_binomial(copies, size, a, 1 - x);
     }
     for (uint32_t copies = 1; copies <= size; copies++) {
         ratios[copies] = share(kind, selected, size, copies) / share(kind, neutral, size, copies);
@@ -112,8 +114,8 @@ static void pruning_never_changes_the_optimum(void **state)
             .balanced = trial % 3 == 1,
         };
         spoor_contig contig = test_random_counts(recipe, &random);
-        spoor_table *rows =
-            test_score("ballermix", test_format("--stat %s --grid 5 %s", kind.name, grids), &contig);
+        spoor_table *rows = test_score(
+            "ballermix", test_format("--stat %s --grid 5 %s", kind.name, grids), &contig);
         assert_int_equal(rows->num_rows, 5);
         for (size_t row = 0; row < rows->num_rows; row++) {
             const double position = test_number(rows, row, "pos");

@@ -16,7 +16,8 @@ static const spoor_table *scan_like(test_numbers expected, const char *arguments
     for (size_t row = 0; row < expected.count; row++) {
         positions = test_format("%s%.0f\n", positions, expected.rows[row][0]);
     }
-    const spoor_table *rows = test_table("spoor clr %s --at %s", arguments, test_write("at", positions));
+    const spoor_table *rows =
+        test_table("spoor clr %s --at %s", arguments, test_write("at", positions));
     assert_int_equal(rows->num_rows, expected.count);
     return rows;
 }

@@ -36,13 +36,16 @@ static double *outcomes_by_escapes(const double *shares, uint32_t size)
     return outcomes;
 }
 
-static double chance_of_site(const spoor_contig *contig, size_t site, uint32_t copies, uint32_t size)
+static double chance_of_site(const spoor_contig *contig, size_t site, uint32_t copies,
+                             uint32_t size)
 {
     const spoor_count count = contig->panels[0].counts[site];
     const uint32_t ancestral = count.called - count.derived;
-    const bool mirrored = !(contig->flags[site] & SPOOR_SITE_POLARISED) && ancestral != count.derived;
+    const bool mirrored =
+        !(contig->flags[site] & SPOOR_SITE_POLARISED) && ancestral != count.derived;
     return gsl_ran_hypergeometric_pdf(count.derived, copies, size - copies, count.called) +
-           (mirrored ? gsl_ran_hypergeometric_pdf(ancestral, copies, size - copies, count.called) : 0);
+           (mirrored ? gsl_ran_hypergeometric_pdf(ancestral, copies, size - copies, count.called)
+                     : 0);
 }
 
 static plain_model write_out(const spoor_contig *contig, bool substitutions)
@@ -61,10 +64,12 @@ static plain_model write_out(const spoor_contig *contig, bool substitutions)
     spoor_tally_free(&tally);
 
     const double *outcomes = outcomes_by_escapes(shares, size);
-    plain_model model = {contig, size, SPOOR_NEW(test_arena(), double, (contig->num_sites + 1) * width),
+    plain_model model = {contig, size,
+                         SPOOR_NEW(test_arena(), double, (contig->num_sites + 1) * width),
                          SPOOR_NEW(test_arena(), double, width)};
     for (uint32_t copies = 0; copies <= size; copies++) {
-        model.ways[copies] = copies == 0 ? 1 : model.ways[copies - 1] * (size - copies + 1) / copies;
+        model.ways[copies] =
+            copies == 0 ? 1 : model.ways[copies - 1] * (size - copies + 1) / copies;
         for (size_t site = 0; site <= contig->num_sites; site++) {
             const double chance = site < contig->num_sites
                                       ? chance_of_site(contig, site, copies, size)
@@ -84,7 +89,8 @@ static double plain_score(const plain_model *model, double position, double alph
     const double *recorded = model->given_escapes + model->contig->num_sites * (size + 1);
     double score = 0;
     for (size_t site = 0; site < model->contig->num_sites; site++) {
-        const double u = alpha * fmax(fabs((double) model->contig->position[site] - position), 0.01);
+        const double u =
+            alpha * fmax(fabs((double) model->contig->position[site] - position), 0.01);
         if (u >= 12) {
             continue;
         }
@@ -140,7 +146,8 @@ static double compare(test_count_recipe recipe, int num_points, uint64_t seed, d
     const bool substitutions = recipe.substituted > 0;
     const plain_model model = write_out(&contig, substitutions);
     spoor_table *rows = test_score(
-        "clr", test_format("--grid %d --sites %s", num_points, substitutions ? "substitutions" : "snps"),
+        "clr",
+        test_format("--grid %d --sites %s", num_points, substitutions ? "substitutions" : "snps"),
         &contig);
     assert_int_equal(rows->num_rows, num_points);
     double top = 0;
@@ -170,7 +177,9 @@ static void small_contigs_of_every_kind(void **state)
             .num_sites = (seed % 4 == 0 ? 60 : 1) + spoor_random_below(&random, 150),
             .spacing = spacing,
             .incomplete = seed % 3 == 0 ? 0.5 : 0,
-            .unpolarised = seed % 4 == 0 ? 0 : seed % 4 == 1 ? 1 : 0.3,
+            .unpolarised = seed % 4 == 0   ? 0
+                           : seed % 4 == 1 ? 1
+                                           : 0.3,
             .substituted = seed % 4 == 0 ? 0.5 : 0,
             .selected = seed % 5 < 2 ? 30 * spacing : 0,
         };

@@ -95,7 +95,8 @@ static void a_flat_stretch_of_the_map_hides_no_sweep(void **state)
 static void dense_snps_get_narrower_windows(void **state)
 {
     (void) state;
-    spoor_contig contig = draw((test_count_recipe){20, 40000, 10, .selected = 150, .balanced = true});
+    spoor_contig contig =
+        draw((test_count_recipe){20, 40000, 10, .selected = 150, .balanced = true});
     const peak top = find_peak("ballermix", "--spacing 200 --find balancing", &contig);
     assert_close(top.position, 200000, 0, 200);
     spoor_table *rows = test_score("ballermix", "--grid 50", &contig);
@@ -110,8 +111,9 @@ static void a_large_sample_with_missing_calls_shows_selection(void **state)
 {
     (void) state;
     for (size_t method = 0; method < SPOOR_COUNT(METHODS); method++) {
-        spoor_contig contig = draw((test_count_recipe){
-            1500, 20000, 200, 0.9, 0.2, .selected = method == 0 ? 60000 : 10000, .balanced = method});
+        spoor_contig contig =
+            draw((test_count_recipe){1500, 20000, 200, 0.9, 0.2,
+                                     .selected = method == 0 ? 60000 : 10000, .balanced = method});
         assert_close(find_peak(METHODS[method], "--spacing 20kb", &contig).position, 2e6, 0, 20000);
         spoor_contig_free(&contig);
     }

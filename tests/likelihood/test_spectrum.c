@@ -44,8 +44,8 @@ static void estimates_match_sweepfinder(void **state)
         spoor_tally tally = {0};
         for (size_t site = 0; site < sites.count; site++) {
             const double *row = sites.rows[site];
-            add_to_tally(&tally,
-                         (spoor_tally_class){{(uint32_t) row[2], (uint32_t) row[1]}, row[3] == 0, 1});
+            add_to_tally(&tally, (spoor_tally_class){
+                                     {(uint32_t) row[2], (uint32_t) row[1]}, row[3] == 0, 1});
         }
         const uint32_t size = tally.most_called;
         size_t num_classes = 0;
@@ -55,8 +55,8 @@ static void estimates_match_sweepfinder(void **state)
         const bool folded = sites.rows[0][3] == 1;
         for (uint32_t copies = 1; copies < expected.count; copies++) {
             assert_close(shares[copies] + (folded ? shares[size - copies] : 0),
-                         expected.rows[copies][1] + (folded ? expected.rows[size - copies][1] : 0), 0,
-                         name == 0 ? 1e-4 : 1e-7);
+                         expected.rows[copies][1] + (folded ? expected.rows[size - copies][1] : 0),
+                         0, name == 0 ? 1e-4 : 1e-7);
         }
     }
 }
@@ -72,7 +72,8 @@ static void missing_calls_cost_no_rare_variants(void **state)
         }
     }
     size_t num_classes = 0;
-    const double *shares = estimate(&tally, (spoor_site_rule){0}, SPOOR_UNSEEN_INFERRED, &num_classes);
+    const double *shares =
+        estimate(&tally, (spoor_site_rule){0}, SPOOR_UNSEEN_INFERRED, &num_classes);
     for (uint32_t copies = 1; copies < 20; copies++) {
         assert_close(shares[copies] * copies * spoor_harmonic(20), 1, 1e-5, 0);
     }
@@ -90,14 +91,16 @@ static void a_large_sample_with_missing_calls_is_pooled(void **state)
     spoor_contig_free(&contig);
     assert_true(tally.num_classes > 20000);
     size_t num_classes = 0;
-    const double *shares = estimate(&tally, (spoor_site_rule){0}, SPOOR_UNSEEN_INFERRED, &num_classes);
+    const double *shares =
+        estimate(&tally, (spoor_site_rule){0}, SPOOR_UNSEEN_INFERRED, &num_classes);
     assert_true(num_classes < 2000);
     for (uint32_t first = 1; first < 500; first *= 4) {
         double share = 0;
         for (uint32_t copies = first; copies < 4 * first; copies++) {
             share += shares[copies];
         }
-        assert_close(share, (spoor_harmonic(4 * first) - spoor_harmonic(first)) / spoor_harmonic(2000),
+        assert_close(share,
+                     (spoor_harmonic(4 * first) - spoor_harmonic(first)) / spoor_harmonic(2000),
                      0.08, 0);
     }
 }
@@ -132,7 +135,8 @@ static void constant_size_gives_one_over_k(void **state)
     const uint32_t sizes[] = {2, 3, 51, 20000};
     for (size_t index = 0; index < SPOOR_COUNT(sizes); index++) {
         double *lengths = SPOOR_NEW(test_arena(), double, sizes[index] + 1);
-        spoor_expected_branch_lengths(&(spoor_epoch){INFINITY, 0, 1e4, 1e4}, 1, sizes[index], lengths);
+        spoor_expected_branch_lengths(&(spoor_epoch){INFINITY, 0, 1e4, 1e4}, 1, sizes[index],
+                                      lengths);
         for (uint32_t copies = 1; copies < sizes[index]; copies++) {
             assert_close(lengths[copies], 4e4 / copies, 1e-9, 0);
         }
@@ -186,7 +190,8 @@ static void every_layout_of_spectrum_is_read(void **state)
     spoor_error error;
     for (size_t index = 0; index < SPOOR_COUNT(cases); index++) {
         void *content = NULL;
-        assert_ok(spoor_spectrum_format.read(test_write("s", cases[index].content), &content, &error));
+        assert_ok(
+            spoor_spectrum_format.read(test_write("s", cases[index].content), &content, &error));
         const spoor_stated_spectrum *spectrum = content;
         assert_int_equal(spectrum->classes.count, cases[index].num_classes);
         assert_int_equal(spectrum->classes.size, cases[index].size);
@@ -209,7 +214,8 @@ static void every_layout_of_b_values_is_read(void **state)
     spoor_error error;
     for (size_t index = 0; index < SPOOR_COUNT(cases); index++) {
         void *map = NULL;
-        assert_ok(spoor_b_values_format.read(test_write(cases[index][0], cases[index][1]), &map, &error));
+        assert_ok(
+            spoor_b_values_format.read(test_write(cases[index][0], cases[index][1]), &map, &error));
         const spoor_b_track *track = spoor_b_map_find(map, "1");
         assert_close(spoor_b_track_value(track, 100), 0.9, 0, 0);
         assert_close(spoor_b_track_value(track, 101), 0.5, 0, 0);

@@ -32,7 +32,8 @@ static spoor_count random_count(test_count_recipe recipe, double distance, spoor
     } else if (!recipe.balanced && closeness > 0) {
         const double escaped = pow(1 - closeness, 3) * count.called / 2;
         count.derived = neutral_count(2 + (uint32_t) escaped, random);
-        count.derived = spoor_random_below(random, 3) ? count.derived : count.called - count.derived;
+        count.derived =
+            spoor_random_below(random, 3) ? count.derived : count.called - count.derived;
     }
     return count;
 }
@@ -67,7 +68,8 @@ static void set_options(spoor_setup *setup, const char *options)
 {
     spoor_error error;
     char *rest = spoor_arena_copy_text(test_arena(), options);
-    for (char *name = strsep(&rest, " "); name != NULL && *name != '\0'; name = strsep(&rest, " ")) {
+    for (char *name = strsep(&rest, " "); name != NULL && *name != '\0';
+         name = strsep(&rest, " ")) {
         const char *value = rest == NULL || *rest == '-' ? NULL : strsep(&rest, " ");
         assert_ok(spoor_setup_set(setup, name + strlen("--"), value, &error));
     }
@@ -105,7 +107,8 @@ test_numbers test_read_numbers(const char *path)
     assert_ok(spoor_lines_open(&lines, path, &error));
     while (spoor_lines_next_row(&lines, &error)) {
         if (!spoor_lines_is_heading(&lines)) {
-            assert_true(numbers.count < MOST_ROWS && lines.num_fields <= SPOOR_COUNT(*numbers.rows));
+            assert_true(numbers.count < MOST_ROWS &&
+                        lines.num_fields <= SPOOR_COUNT(*numbers.rows));
             for (size_t field = 0; field < lines.num_fields; field++) {
                 numbers.rows[numbers.count][field] = strtod(lines.fields[field], NULL);
             }

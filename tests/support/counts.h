@@ -12,7 +12,8 @@ typedef struct {
     double spacing; /* The mean, in bp. */
     /* The shares of sites that lack some calls, lack an ancestral allele, and are substitutions. */
     double incomplete, unpolarised, substituted;
-    /* Within this many bp of the middle, counts are near the edges or, if `balanced`, the centre. */
+    /* Within this many bp of the middle, counts are near the edges or, if `balanced`, the centre.
+     */
     double selected;
     bool balanced;
 } test_count_recipe;

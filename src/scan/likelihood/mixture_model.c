@@ -114,7 +114,7 @@ static int tabulate_group(void *context, size_t group, int worker, spoor_error *
     for (size_t member = 0; member < SPOOR_GROUP_SIZE; member++) {
         share_out(background, model->shapes[group * SPOOR_GROUP_SIZE + member], weights, room,
                   shares);
-        for (size_t class = 0; class < model->num_classes; class ++) {
+        for (size_t class = 0; class < model->num_classes; class++) {
             const double neutral = background->shares[class];
             const double ratio = neutral > 0 ? shares[class] / neutral : 1;
             excess[class * SPOOR_GROUP_SIZE + member] =
@@ -128,7 +128,7 @@ static void wrap_groups(const spoor_site_classes *classes, spoor_mixture_model *
 {
     double highest = 1 / (1 + LEAST_ENVELOPE);
     double sites = 0;
-    for (size_t class = 0; class < model->num_classes; class ++) {
+    for (size_t class = 0; class < model->num_classes; class++) {
         for (size_t group = 0; group < model->num_groups; group++) {
             const double *excess =
                 model->excess + (group * model->num_classes + class) * SPOOR_GROUP_SIZE;

@@ -110,11 +110,11 @@ static spoor_sweep_run *sum_run(const spoor_sweep_search *search, size_t begin, 
 /* Threads that race to sum a run get the same numbers, and the loser throws its own away. */
 static const spoor_sweep_run *find_run(const spoor_sweep_search *search, size_t begin, size_t count)
 {
-    spoor_sweep_run *_Atomic *slot = &search->runs[(2 * begin + count) / LEAST_RUN - 1];
-    spoor_sweep_run *found = *slot;
+    spoor_sweep_run **slot = &search->runs[(2 * begin + count) / LEAST_RUN - 1];
+    spoor_sweep_run *found = __atomic_load_n(slot, __ATOMIC_ACQUIRE);
     if (found == NULL) {
         spoor_sweep_run *made = sum_run(search, begin, count);
-        if (atomic_compare_exchange_strong(slot, &found, made)) {
+        if (__atomic_compare_exchange_n(slot, &found, made, false, __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE)) {
             return made;
         }
         free(made);

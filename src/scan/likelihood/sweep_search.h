@@ -6,8 +6,6 @@
  * strengths in one pass, with runs of far sites summed as one. */
 #pragma once
 
-#include <stdatomic.h>
-
 #include "scan/likelihood/sweep_model.h"
 #include "scan/likelihood/track.h"
 
@@ -31,7 +29,7 @@ typedef struct {
     size_t num_blocks;
     double *block_start;            /* The place of each block's first site; padded too. */
     uint32_t *totals;               /* Of the ceilings before each block. They wrap around. */
-    spoor_sweep_run *_Atomic *runs; /* Summed when first needed, which few ever are. */
+    spoor_sweep_run **runs; /* Summed when first needed, which few ever are. */
     size_t num_runs;
     spoor_arena arena;
 } spoor_sweep_search;
