@@ -1,0 +1,12 @@
+/* dN/dS and HKA, from files to a table. The caller frees *table_out, even after a failure. */
+#pragma once
+
+#include "base/log.h"
+#include "divergence/dnds.h"
+
+int spoor_dnds_run(const spoor_dnds_settings *settings, spoor_strings paths, const spoor_log *log,
+                   spoor_table **table_out, spoor_error *error);
+
+/* With an outgroup the files are alignments, and without one, tables of counts. */
+int spoor_hka_run(spoor_strings outgroup, spoor_strings paths, const spoor_log *log,
+                  spoor_table **table_out, spoor_error *error);

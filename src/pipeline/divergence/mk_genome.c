@@ -1,0 +1,222 @@
+/* Every gene of a genome, from a VCF, its reference, an annotation and an outgroup. */
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "divergence/mk_gene.h"
+#include "divergence/mk_test.h"
+#include "io/genome.h"
+#include "pipeline/divergence/mk.h"
+#include "pipeline/job.h"
+
+typedef struct {
+    const char *path;
+    spoor_genome *genome; /* NULL for an outgroup that is in the VCF. */
+    char *letters;        /* Of the gene in hand. */
+    size_t capacity;
+} genome_source;
+
+typedef struct {
+    const spoor_genes *genes;
+    spoor_mk_counter *counter;
+    spoor_gene_table *table;
+    size_t first_place_column;
+    genome_source reference, outgroup;
+    spoor_coding_sequence scratch;
+    bool *contig_was_read; /* By contig of the annotation. */
+} genome_job;
+
+static int read_range(spoor_genome *genome, size_t contig, int64_t start, int64_t count, char *out,
+                      spoor_error *error)
+{
+    int status = SPOOR_OK;
+    for (int64_t index = 0; status == SPOOR_OK && index < count; index++) {
+        status = spoor_genome_base(genome, contig, start + index, out + index, error);
+    }
+    return status;
+}
+
+static int fetch_letters(genome_source *source, const char *contig_name, const spoor_gene *gene,
+                         spoor_error *error)
+{
+    const spoor_names *contigs = spoor_genome_contigs(source->genome);
+    const int64_t contig = spoor_names_find(contigs, contig_name);
+    if (contig < 0) {
+        return spoor_fail(error, SPOOR_ERR_DATA, "%s has no sequence %s; its first is %s",
+                          source->path, contig_name,
+                          contigs->count ? contigs->items[0] : "missing");
+    }
+    for (size_t index = 0; index < gene->num_coding; index++) {
+        if (gene->coding[index].end > spoor_genome_length(source->genome, contig)) {
+            return spoor_fail(error, SPOOR_ERR_DATA,
+                              "its CDS reaches %s:%" PRId64 ", past the end of that sequence in %s",
+                              contig_name, gene->coding[index].end, source->path);
+        }
+    }
+    const size_t length = (size_t) spoor_gene_parts_length(gene->coding, gene->num_coding);
+    if (!SPOOR_RESERVE(source->letters, source->capacity, length)) {
+        return spoor_no_memory(error);
+    }
+    char *out = source->letters;
+    int status = SPOOR_OK;
+    for (size_t index = 0; status == SPOOR_OK && index < gene->num_coding; index++) {
+        const spoor_gene_part *part = &gene->coding[index];
+        const int64_t count = part->end - part->start + 1;
+        status = read_range(source->genome, contig, part->start, count, out, error);
+        out += count;
+    }
+    return status;
+}
+
+/* Give the gene its row: its counts if `status` is SPOOR_OK, and else the fault. */
+static int add_row(genome_job *job, const spoor_gene *gene, int status,
+                   const spoor_mk_counts *counts, spoor_error *error)
+{
+    spoor_table *rows = job->table->rows;
+    if (status == SPOOR_OK) {
+        spoor_cell *row = spoor_gene_table_add(job->table, gene->name, NULL);
+        if (row == NULL) {
+            return spoor_no_memory(error);
+        }
+        spoor_mk_set_counts(row, counts);
+    }
+    status = spoor_gene_table_settle(job->table, gene->name, status, error);
+    if (status != SPOOR_OK) {
+        return status;
+    }
+    spoor_cell *place = spoor_table_row(rows, rows->num_rows - 1) + job->first_place_column;
+    place[0].text = spoor_table_intern(rows, job->genes->contigs.items[gene->contig]);
+    place[1].integer = gene->start;
+    place[2].integer = gene->end;
+    place[3].text = spoor_table_intern(rows, gene->id);
+    return rows->texts.arena.failed ? spoor_no_memory(error) : SPOOR_OK;
+}
+
+static int count_gene(genome_job *job, const spoor_gene *gene, const spoor_contig *contig,
+                      spoor_error *error)
+{
+    spoor_mk_counts counts = {0};
+    int status = fetch_letters(&job->reference, contig->name, gene, error);
+    if (status == SPOOR_OK && job->outgroup.genome != NULL) {
+        status = fetch_letters(&job->outgroup, contig->name, gene, error);
+    }
+    if (status == SPOOR_OK) {
+        const spoor_gene_letters letters = {job->reference.letters, job->outgroup.letters};
+        status = spoor_mk_count_gene(job->counter, gene, letters, contig, &contig->callable,
+                                     &job->scratch, &counts, error);
+    }
+    if (status == SPOOR_OK && counts.codons == 0) {
+        status = spoor_fail(error, SPOOR_ERR_DATA, "no codon is called in both species");
+    }
+    return add_row(job, gene, status, &counts, error);
+}
+
+static int count_contig(genome_job *job, const spoor_contig *contig, spoor_error *error)
+{
+    size_t count = 0;
+    const spoor_gene *genes =
+        spoor_genes_within(job->genes, contig->name, contig->start, contig->end, &count);
+    int status = SPOOR_OK;
+    for (const spoor_gene *gene = genes; status == SPOOR_OK && gene < genes + count; gene++) {
+        job->contig_was_read[gene->contig] = true;
+        if (gene->num_coding > 0 && gene->end >= contig->start) {
+            status = count_gene(job, gene, contig, error);
+        }
+    }
+    return status;
+}
+
+static int list_unread_genes(genome_job *job, const char *first_contig, spoor_error *error)
+{
+    const spoor_genes *genes = job->genes;
+    int status = SPOOR_OK;
+    for (size_t index = 0; status == SPOOR_OK && index < genes->num_genes; index++) {
+        const spoor_gene *gene = &genes->genes[index];
+        if (gene->num_coding > 0 && !job->contig_was_read[gene->contig]) {
+            spoor_fail(error, SPOOR_ERR_DATA, "the VCF has no contig %s; its first is %s",
+                       genes->contigs.items[gene->contig], first_contig);
+            status = add_row(job, gene, error->status, NULL, error);
+        }
+    }
+    return status;
+}
+
+static int count_contigs(genome_job *job, const spoor_input_settings *input, spoor_reader *reader,
+                         spoor_error *error)
+{
+    char first_contig[64] = "";
+    int status = SPOOR_OK;
+    for (bool found = true; status == SPOOR_OK && found;) {
+        spoor_contig contig = {0};
+        status = spoor_reader_next(reader, SPOOR_LABELS, &contig, &found, error);
+        if (status == SPOOR_OK && found) {
+            if (first_contig[0] == '\0') {
+                snprintf(first_contig, sizeof(first_contig), "%s", contig.name);
+            }
+            status = count_contig(job, &contig, error);
+        }
+        spoor_contig_free(&contig);
+    }
+    status = status == SPOOR_OK ? spoor_log_account(job->table->log, reader, error) : status;
+    if (status == SPOOR_OK && input->regions.count == 0) {
+        status = list_unread_genes(job, first_contig, error);
+    }
+    if (status == SPOOR_OK && job->table->rows->num_rows == 0) {
+        return spoor_fail(error, SPOOR_ERR_DATA,
+                          "no gene with a CDS lies in the input, whose first contig is %s; the "
+                          "annotation's is %s",
+                          first_contig, job->genes->contigs.items[0]);
+    }
+    return status == SPOOR_OK ? spoor_gene_table_finish(job->table, error) : status;
+}
+
+static int open_sources(genome_job *job, const spoor_mk_settings *settings,
+                        spoor_input_settings *input, spoor_error *error)
+{
+    const char *outgroup =
+        settings->outgroup.count > 0 ? settings->outgroup.items[0] : input->ancestral;
+    if (outgroup == NULL || settings->outgroup.count + (input->ancestral != NULL) > 1) {
+        return spoor_fail(error, SPOOR_ERR_USAGE,
+                          "a VCF needs one outgroup: --outgroup FILE.fa or --outgroup sample:NAME");
+    }
+    const bool is_sample = strncmp(outgroup, "sample:", strlen("sample:")) == 0;
+    input->ancestral = is_sample ? outgroup : "ref";
+    job->reference.path = settings->reference;
+    job->outgroup.path = outgroup;
+    const int status = spoor_genome_open(settings->reference, &job->reference.genome, error);
+    return status != SPOOR_OK || is_sample
+               ? status
+               : spoor_genome_open(outgroup, &job->outgroup.genome, error);
+}
+
+int spoor_mk_count_genome(const spoor_mk_settings *settings, spoor_mk_counter *counter,
+                          spoor_gene_table *table, spoor_error *error)
+{
+    static const spoor_column place[] = {{"chrom", SPOOR_TEXT},
+                                         {"start", SPOOR_INTEGER},
+                                         {"end", SPOOR_INTEGER},
+                                         {"id", SPOOR_TEXT}};
+    genome_job job = {settings->genes.content, counter, table, table->rows->num_columns};
+    job.contig_was_read = calloc(job.genes->contigs.count, sizeof(bool));
+    bool added = job.contig_was_read != NULL;
+    for (size_t column = 0; added && column < SPOOR_COUNT(place); column++) {
+        added = spoor_table_add_column(table->rows, place[column]) >= 0;
+    }
+    spoor_input_settings input = settings->input;
+    spoor_reader *reader = NULL;
+    int status = added ? open_sources(&job, settings, &input, error) : spoor_no_memory(error);
+    status = status == SPOOR_OK ? spoor_reader_open(&input, table->log, &reader, error) : status;
+    if (status == SPOOR_OK) {
+        status = spoor_reader_num_panels(reader) == 1
+                     ? count_contigs(&job, &input, reader, error)
+                     : spoor_fail(error, SPOOR_ERR_USAGE, "choose one population with --pop");
+        spoor_reader_close(reader);
+    }
+    spoor_genome_close(job.reference.genome);
+    spoor_genome_close(job.outgroup.genome);
+    free(job.reference.letters);
+    free(job.outgroup.letters);
+    free(job.scratch.bases);
+    free(job.contig_was_read);
+    return status;
+}
