@@ -110,11 +110,14 @@ static int tabulate_group(void *context, size_t group, int worker, spoor_error *
     double *weights = self->room + (size_t) worker * self->room_size;
     double *room = weights + background->classes->size + 1;
     double *shares = room + background->classes->size + 1;
+    const spoor_mixture_shape *shapes = model->shapes + group * SPOOR_GROUP_SIZE;
     double *excess = model->excess + group * model->num_classes * SPOOR_GROUP_SIZE;
     for (size_t member = 0; member < SPOOR_GROUP_SIZE; member++) {
-        share_out(background, model->shapes[group * SPOOR_GROUP_SIZE + member], weights, room,
-                  shares);
-        for (size_t class = 0; class < model->num_classes; class++) {
+        if (member == 0 || shapes[member].x != shapes[member - 1].x ||
+            shapes[member].a != shapes[member - 1].a) {
+            share_out(background, shapes[member], weights, room, shares);
+        }
+        for (size_t class = 0; class < model->num_classes; class ++) {
             const double neutral = background->shares[class];
             const double ratio = neutral > 0 ? shares[class] / neutral : 1;
             excess[class * SPOOR_GROUP_SIZE + member] =
@@ -124,20 +127,28 @@ static int tabulate_group(void *context, size_t group, int worker, spoor_error *
     return SPOOR_OK;
 }
 
-static void wrap_groups(const spoor_site_classes *classes, spoor_mixture_model *model)
+static float wrap_family(const spoor_mixture_model *model, size_t family, size_t class)
+{
+    double most = LEAST_ENVELOPE;
+    for (size_t group = model->first_group[family]; group < model->first_group[family + 1];
+         group++) {
+        const double *excess =
+            model->excess + (group * model->num_classes + class) * SPOOR_GROUP_SIZE;
+        for (size_t member = 0; member < SPOOR_GROUP_SIZE; member++) {
+            most = SPOOR_MAX(most, excess[member]);
+        }
+    }
+    return (float) (most + ENVELOPE_MARGIN * fabs(most));
+}
+
+static void wrap_families(const spoor_site_classes *classes, spoor_mixture_model *model)
 {
     double highest = 1 / (1 + LEAST_ENVELOPE);
     double sites = 0;
-    for (size_t class = 0; class < model->num_classes; class++) {
-        for (size_t group = 0; group < model->num_groups; group++) {
-            const double *excess =
-                model->excess + (group * model->num_classes + class) * SPOOR_GROUP_SIZE;
-            double most = LEAST_ENVELOPE;
-            for (size_t member = 0; member < SPOOR_GROUP_SIZE; member++) {
-                most = SPOOR_MAX(most, excess[member]);
-            }
-            const float envelope = (float) (most + ENVELOPE_MARGIN * fabs(most));
-            model->envelope[class * SPOOR_MOST_GROUPS + group] = envelope;
+    for (size_t class = 0; class < model->num_classes; class ++) {
+        for (size_t family = 0; family < SPOOR_FAMILIES; family++) {
+            const float envelope = wrap_family(model, family, class);
+            model->envelope[class * SPOOR_FAMILIES + family] = envelope;
             model->peak[class] = SPOOR_MAX(model->peak[class], envelope);
         }
         highest = fmax(highest, 1 + model->peak[class]);
@@ -148,29 +159,65 @@ static void wrap_groups(const spoor_site_classes *classes, spoor_mixture_model *
     model->safe_factors = (size_t) (126 / log2(highest));
 }
 
-/* Put like beside like. Flat shapes differ more by a than by x, and peaked ones the other way
- * round; each run turns back at its end, so that a group may span two. */
-static size_t order_shapes(const double *x, size_t num_x, const double *a, size_t num_a,
-                           spoor_mixture_shape *shapes)
+/* The number of edges at or below a value. The list of edges ends with infinity. */
+static size_t band_of(const double *edges, double value)
 {
+    size_t band = 0;
+    while (value >= edges[band]) {
+        band++;
+    }
+    return band;
+}
+
+/* The shapes in order, with the number of each one's kind; returns how many kinds there are. Below
+ * a = 1, each a is a kind of its own and x matters less. From there on it is the other way. The
+ * edges share the usual grids out among nearly all the families. */
+static size_t sort_into_kinds(const double *x, size_t num_x, const double *a, size_t num_a,
+                              spoor_mixture_shape *shapes, size_t *kinds)
+{
+    static const double X_EDGES[] = {0.075, 0.175, INFINITY};
+    static const double A_EDGES[] = {3, 8, 40, INFINITY};
+    static const double FINE_A_EDGES[] = {2, 3, 5, 10, 40, INFINITY};
     const size_t num_flat = spoor_lower_bound_real(a, num_a, 1);
+    const double *a_edges = num_flat > 0 ? A_EDGES : FINE_A_EDGES;
     size_t count = 0;
+    size_t num_kinds = 0;
     for (size_t row = 0; row < num_flat; row++) {
-        const bool back = (num_flat - row) % 2 == 1;
-        for (size_t step = 0; step < num_x; step++) {
-            shapes[count++] = (spoor_mixture_shape){x[back ? num_x - 1 - step : step], a[row]};
+        for (size_t next = 0; next < num_x; next++) {
+            num_kinds += next == 0 || band_of(X_EDGES, x[next]) > band_of(X_EDGES, x[next - 1]);
+            shapes[count] = (spoor_mixture_shape){x[next], a[row]};
+            kinds[count++] = num_kinds - 1;
         }
     }
     for (size_t row = 0; row < num_x; row++) {
-        for (size_t step = 0; num_flat + step < num_a; step++) {
-            const size_t column = row % 2 == 1 ? num_a - 1 - step : num_flat + step;
-            shapes[count++] = (spoor_mixture_shape){x[row], a[column]};
+        for (size_t next = num_flat; next < num_a; next++) {
+            num_kinds +=
+                next == num_flat || band_of(a_edges, a[next]) > band_of(a_edges, a[next - 1]);
+            shapes[count] = (spoor_mixture_shape){x[row], a[next]};
+            kinds[count++] = num_kinds - 1;
         }
     }
-    for (; count % SPOOR_GROUP_SIZE != 0; count++) {
-        shapes[count] = shapes[count - 1];
+    return num_kinds;
+}
+
+/* A family for each kind, or if there are too many, for several. */
+static void form_families(const double *x, size_t num_x, const double *a, size_t num_a,
+                          spoor_mixture_model *model)
+{
+    spoor_mixture_shape shapes[SPOOR_MOST_SHAPES];
+    size_t kinds[SPOOR_MOST_SHAPES];
+    const size_t num_kinds = sort_into_kinds(x, num_x, a, num_a, shapes, kinds);
+    size_t next = 0;
+    size_t count = 0;
+    for (size_t family = 0; family < SPOOR_FAMILIES; family++) {
+        while (next < num_x * num_a && kinds[next] * SPOOR_FAMILIES / num_kinds == family) {
+            model->shapes[count++] = shapes[next++];
+        }
+        for (; count % SPOOR_GROUP_SIZE != 0; count++) {
+            model->shapes[count] = model->shapes[count - 1];
+        }
+        model->first_group[family + 1] = count / SPOOR_GROUP_SIZE;
     }
-    return count / SPOOR_GROUP_SIZE;
 }
 
 int spoor_mixture_model_build(const spoor_mixture_background *background, const double *x,
@@ -180,9 +227,10 @@ int spoor_mixture_model_build(const spoor_mixture_background *background, const 
     spoor_mixture_model *model = model_out;
     const size_t num_classes = background->classes->count;
     *model = (spoor_mixture_model){.num_classes = num_classes};
-    model->num_groups = order_shapes(x, num_x, a, num_a, model->shapes);
-    model->excess = SPOOR_NEW(arena, double, SPOOR_GROUP_SIZE *num_classes * model->num_groups);
-    model->envelope = SPOOR_NEW(arena, float, SPOOR_MOST_GROUPS *num_classes);
+    form_families(x, num_x, a, num_a, model);
+    const size_t num_groups = model->first_group[SPOOR_FAMILIES];
+    model->excess = SPOOR_NEW(arena, double, SPOOR_GROUP_SIZE *num_classes *num_groups);
+    model->envelope = SPOOR_NEW(arena, float, SPOOR_FAMILIES *num_classes);
     model->peak = SPOOR_NEW(arena, float, num_classes);
 
     tabulation self = {background, model,
@@ -191,7 +239,7 @@ int spoor_mixture_model_build(const spoor_mixture_background *background, const 
     if (arena->failed) {
         return spoor_no_memory(error);
     }
-    const int status = spoor_parallel_for(model->num_groups, tabulate_group, &self, error);
-    wrap_groups(background->classes, model);
+    const int status = spoor_parallel_for(num_groups, tabulate_group, &self, error);
+    wrap_families(background->classes, model);
     return status;
 }

@@ -6,10 +6,11 @@
 #include "model/site_classes.h"
 
 enum {
-    /* Shapes are kept in groups of similar ones, so that one bound serves a whole group. */
+    SPOOR_MOST_SHAPES = 512,
+    /* Similar shapes form a family, which one bound serves. They are scored a group at a time. */
+    SPOOR_FAMILIES = 64,
     SPOOR_GROUP_SIZE = 8,
-    SPOOR_MOST_GROUPS = 64,
-    SPOOR_MOST_SHAPES = SPOOR_GROUP_SIZE * SPOOR_MOST_GROUPS
+    SPOOR_MOST_GROUPS = SPOOR_MOST_SHAPES / SPOOR_GROUP_SIZE + SPOOR_FAMILIES
 };
 
 /* Half of the sites gather around frequency x and half around 1 - x, the more tightly the greater
@@ -48,10 +49,12 @@ typedef struct {
 size_t spoor_mixture_same_size(const spoor_mixture_background *background, size_t first);
 
 typedef struct {
-    size_t num_classes, num_groups;
-    spoor_mixture_shape shapes[SPOOR_MOST_SHAPES]; /* The last group is filled with copies. */
+    size_t num_classes;
+    size_t first_group[SPOOR_FAMILIES + 1];
+    /* By group; a family's last group is filled with copies. */
+    spoor_mixture_shape shapes[SPOOR_MOST_GROUPS * SPOOR_GROUP_SIZE];
     double *excess;  /* r, by group, then class, then shape within the group. */
-    float *envelope; /* No less than any r of a group; by class, then SPOOR_MOST_GROUPS. */
+    float *envelope; /* No less than any r of a family; by class, then family. */
     float *peak;     /* No less than 0 or any r; by class. */
     double mean_peak;
     size_t safe_factors; /* A float holds the product of this many 1 + w envelope. */

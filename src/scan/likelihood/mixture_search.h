@@ -2,7 +2,7 @@
  * both grids.
  *
  * Likelihood ratios are multiplied, so no site costs a logarithm. A pass in single precision over
- * the envelopes bounds every group of shapes at every rate, and only groups whose bound reaches
+ * the envelopes bounds every family of shapes at every rate, and only families whose bound reaches
  * the best so far are scored. The many far sites enter the bound through one sum. */
 #pragma once
 

@@ -8,7 +8,7 @@
 enum {
     LANES = SPOOR_LANES(float),
     DOUBLE_LANES = SPOOR_LANES(double),
-    BOUND_VECTORS = SPOOR_MOST_GROUPS / LANES,
+    BOUND_VECTORS = SPOOR_FAMILIES / LANES,
     GROUP_VECTORS = SPOOR_GROUP_SIZE / DOUBLE_LANES,
     /* Sites multiplied side by side, so that no product waits for the one before. */
     INTERLEAVED = 4 / GROUP_VECTORS,
@@ -16,7 +16,7 @@ enum {
 };
 
 /* Sites are far if, between them, they are expected to add no more than this to a bound. */
-static const double FAR_ALLOWANCE = 0.25;
+static const double FAR_ALLOWANCE = 0.02;
 
 /* Room for the rounding of a bound: so much, and so much more for each site. */
 static const float ROUNDING = 1e-4F;
@@ -28,7 +28,7 @@ typedef struct {
 
 /* What is known at one rate of decay. */
 typedef struct {
-    float bounds[SPOOR_MOST_GROUPS];
+    float bounds[SPOOR_FAMILIES];
     float far; /* The most that the sites outside `near` can add. */
     range near;
 } prospect;
@@ -40,7 +40,7 @@ typedef struct {
     prospect *prospects;
     double log_decays[SPOOR_MOST_DECAYS];
     float highest[SPOOR_MOST_DECAYS]; /* Of the bounds at each rate not yet examined. */
-    float unused[SPOOR_MOST_GROUPS];  /* Minus infinity past the last group. */
+    float unused[SPOOR_FAMILIES];     /* Minus infinity for a family without shapes. */
     spoor_mixture_fit best;
 
     /* By site from widest.begin, with LANES more at both ends. */
@@ -55,6 +55,11 @@ typedef struct {
     spoor_longs exponent[GROUP_VECTORS];
 } group_product;
 
+static size_t length_of(range sites)
+{
+    return sites.end - sites.begin;
+}
+
 static size_t slot_of(const surroundings *self, size_t site)
 {
     return site - self->widest.begin + LANES;
@@ -67,7 +72,7 @@ static inline range sites_within(const surroundings *self, range outer, double r
     const double right = self->place + radius;
     /* Both ends are sought at once, and without branches. */
     range inner = {outer.begin, outer.begin};
-    size_t count = outer.end - outer.begin;
+    size_t count = length_of(outer);
     for (; count > 1; count -= count / 2) {
         inner.begin += axis[inner.begin + count / 2 - 1] < left ? count / 2 : 0;
         inner.end += axis[inner.end + count / 2 - 1] <= right ? count / 2 : 0;
@@ -78,7 +83,7 @@ static inline range sites_within(const surroundings *self, range outer, double r
 
 static bool measure_distances(surroundings *self)
 {
-    const size_t count = self->widest.end - self->widest.begin;
+    const size_t count = length_of(self->widest);
     const size_t room = count + 3 * (size_t) LANES;
     if (room > self->capacity) {
         self->capacity = 2 * room;
@@ -124,11 +129,11 @@ static float bound_far_sites(const surroundings *self, range near, double decay)
 }
 
 /* Returns the highest bound. */
-static float bound_groups(surroundings *self, double decay, prospect *out)
+static float bound_families(surroundings *self, double decay, prospect *out)
 {
     const spoor_mixture_model *model = self->search->model;
     const size_t first = slot_of(self, out->near.begin);
-    const size_t count = out->near.end - out->near.begin;
+    const size_t count = length_of(out->near);
     float *weights = self->rough_weights + first;
     for (size_t site = 0; site < count; site += LANES) {
         *(spoor_floats *) &weights[site] =
@@ -148,7 +153,7 @@ static float bound_groups(surroundings *self, double decay, prospect *out)
         for (const size_t stop = SPOOR_MIN(site + model->safe_factors, count); site < stop;
              site++) {
             const spoor_floats *envelope =
-                (const spoor_floats *) (model->envelope + (size_t) class[site] * SPOOR_MOST_GROUPS);
+                (const spoor_floats *) (model->envelope + (size_t) class[site] * SPOOR_FAMILIES);
             for (int part = 0; part < BOUND_VECTORS; part++) {
                 product[part] *= 1 + weights[site] * envelope[part];
             }
@@ -176,8 +181,8 @@ static void survey(surroundings *self)
 {
     const spoor_mixture_search *search = self->search;
     const double *axis = search->track->axis;
-    const double density = (double) (self->widest.end - self->widest.begin) /
-                           (axis[self->widest.end - 1] - axis[self->widest.begin]);
+    const double density =
+        (double) length_of(self->widest) / (axis[self->widest.end - 1] - axis[self->widest.begin]);
     const double log_far = log(2 * density * search->model->mean_peak / FAR_ALLOWANCE);
     range near = self->widest;
     for (size_t index = 0; index < search->num_decays; index++) {
@@ -189,7 +194,8 @@ static void survey(surroundings *self)
     for (size_t index = 0; index < search->num_decays; index++) {
         prospect *current = &self->prospects[index];
         current->far = bound_far_sites(self, current->near, search->decays[index]);
-        self->highest[index] = bound_groups(self, search->decays[index], current);
+        const bool empty = current->far == 0 && length_of(current->near) == length_of(self->tied);
+        self->highest[index] = empty ? 0 : bound_families(self, search->decays[index], current);
     }
 }
 
@@ -221,7 +227,7 @@ static void multiply_sites(const surroundings *self, size_t group, range sites,
     const double *excess = model->excess + group * model->num_classes * SPOOR_GROUP_SIZE;
     const int32_t *class = self->search->track->class + sites.begin;
     const double *weights = self->weights + slot_of(self, sites.begin);
-    const size_t count = sites.end - sites.begin;
+    const size_t count = length_of(sites);
     group_product result = *total;
     for (size_t site = 0; site < count;) {
         spoor_doubles product[INTERLEAVED][GROUP_VECTORS];
@@ -308,56 +314,70 @@ static bool any_clears(const group_product *product, const group_product *bar)
     return spoor_byte_mask((spoor_bytes) clears) != 0;
 }
 
-static uint64_t groups_reaching(const prospect *current, double score)
+static uint64_t families_reaching(const prospect *current, double score)
 {
-    uint64_t groups = 0;
+    uint64_t families = 0;
     for (int part = 0; part < BOUND_VECTORS; part++) {
         const spoor_floats bounds = ((const spoor_floats *) current->bounds)[part];
-        groups |= spoor_lane_mask(bounds >= (float) score) << part * LANES;
+        families |= spoor_lane_mask(bounds >= (float) score) << part * LANES;
     }
-    return groups;
+    return families;
 }
 
-/* Score the groups that could win at one rate of decay, the most promising first. */
-static void examine(surroundings *self, size_t index)
+/* Scoring at one rate of decay. */
+typedef struct {
+    size_t decay;
+    range near, window; /* The window is empty until its far sites have weights. */
+    double far;
+    group_product near_bar; /* What the near sites must reach for a shape to have a chance. */
+} examination;
+
+static void score_group(surroundings *self, examination *current, size_t group)
 {
-    const spoor_mixture_model *model = self->search->model;
-    const double decay = self->search->decays[index];
-    const prospect *current = &self->prospects[index];
     const range near = current->near;
-    range window = {0};
-    weigh(self, near, decay);
-    group_product near_bar = lay_bar(self->best.log_ratio - current->far);
-    uint64_t waiting = groups_reaching(current, self->best.log_ratio);
-    const uint64_t likeliest = groups_reaching(current, self->highest[index]);
-    self->highest[index] = -INFINITY;
-    while (waiting != 0) {
-        const size_t group =
-            (size_t) __builtin_ctzll(waiting & likeliest ? waiting & likeliest : waiting);
-        waiting &= ~((uint64_t) 1 << group);
-        group_product product = {0};
-        for (int part = 0; part < GROUP_VECTORS; part++) {
-            product.mantissa[part] += 1;
+    group_product product = {0};
+    for (int part = 0; part < GROUP_VECTORS; part++) {
+        product.mantissa[part] += 1;
+    }
+    multiply_sites(self, group, near, &product);
+    if (!any_clears(&product, &current->near_bar)) {
+        return;
+    }
+    if (length_of(current->window) == 0) {
+        const double decay = self->search->decays[current->decay];
+        current->window = sites_within(self, self->widest, SPOOR_MIXTURE_REACH / decay);
+        weigh(self, (range){current->window.begin, near.begin}, decay);
+        weigh(self, (range){near.end, current->window.end}, decay);
+    }
+    multiply_sites(self, group, (range){current->window.begin, near.begin}, &product);
+    multiply_sites(self, group, (range){near.end, current->window.end}, &product);
+    spoor_mixture_fit fit =
+        best_of(&product, self->search->model->shapes + group * SPOOR_GROUP_SIZE);
+    fit.decay = current->decay;
+    fit.num_sites = length_of(current->window) - length_of(self->tied);
+    if (beats(fit, self->best)) {
+        self->best = fit;
+        current->near_bar = lay_bar(fit.log_ratio - current->far);
+    }
+}
+
+/* Score the families that could win at one rate of decay, the most promising first. */
+static void examine(surroundings *self, size_t decay)
+{
+    const size_t *first_group = self->search->model->first_group;
+    const prospect *bounds = &self->prospects[decay];
+    examination current = {decay, bounds->near, .far = bounds->far,
+                           .near_bar = lay_bar(self->best.log_ratio - bounds->far)};
+    weigh(self, bounds->near, self->search->decays[decay]);
+    uint64_t choice = families_reaching(bounds, self->highest[decay]);
+    self->highest[decay] = 0;
+    for (uint64_t scored = 0; choice != 0;) {
+        const int family = __builtin_ctzll(choice);
+        for (size_t group = first_group[family]; group < first_group[family + 1]; group++) {
+            score_group(self, &current, group);
         }
-        multiply_sites(self, group, near, &product);
-        if (!any_clears(&product, &near_bar)) {
-            continue;
-        }
-        if (window.begin == window.end) {
-            window = sites_within(self, self->widest, SPOOR_MIXTURE_REACH / decay);
-            weigh(self, (range){window.begin, near.begin}, decay);
-            weigh(self, (range){near.end, window.end}, decay);
-        }
-        multiply_sites(self, group, (range){window.begin, near.begin}, &product);
-        multiply_sites(self, group, (range){near.end, window.end}, &product);
-        spoor_mixture_fit fit = best_of(&product, model->shapes + group * SPOOR_GROUP_SIZE);
-        fit.decay = index;
-        fit.num_sites = window.end - window.begin - (self->tied.end - self->tied.begin);
-        if (beats(fit, self->best)) {
-            self->best = fit;
-            near_bar = lay_bar(fit.log_ratio - current->far);
-            waiting &= groups_reaching(current, fit.log_ratio);
-        }
+        scored |= (uint64_t) 1 << family;
+        choice = families_reaching(bounds, self->best.log_ratio) & ~scored;
     }
 }
 
@@ -389,10 +409,10 @@ static bool fit_mixture(surroundings *self, spoor_mixture_point point)
         return false;
     }
     survey(self);
-    do {
+    next = self->highest[next] > 0 ? next : most_promising(self);
+    for (; self->highest[next] > self->best.log_ratio; next = most_promising(self)) {
         examine(self, next);
-        next = most_promising(self);
-    } while (self->highest[next] > self->best.log_ratio);
+    }
     return true;
 }
 
@@ -405,8 +425,9 @@ bool SPOOR_DEFINE_KERNEL(spoor_mixture_search_points)(const spoor_mixture_search
     for (size_t index = 0; index < search->num_decays; index++) {
         self.log_decays[index] = log(search->decays[index]);
     }
-    for (size_t group = search->model->num_groups; group < SPOOR_MOST_GROUPS; group++) {
-        self.unused[group] = -INFINITY;
+    for (size_t family = 0; family < SPOOR_FAMILIES; family++) {
+        const size_t *groups = search->model->first_group + family;
+        self.unused[family] = groups[0] == groups[1] ? -INFINITY : 0;
     }
     bool succeeded = self.prospects != NULL;
     for (size_t point = 0; succeeded && point < count; point++) {

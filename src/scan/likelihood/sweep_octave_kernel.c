@@ -114,7 +114,8 @@ static const spoor_sweep_run *find_run(const spoor_sweep_search *search, size_t 
     spoor_sweep_run *found = __atomic_load_n(slot, __ATOMIC_ACQUIRE);
     if (found == NULL) {
         spoor_sweep_run *made = sum_run(search, begin, count);
-        if (__atomic_compare_exchange_n(slot, &found, made, false, __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE)) {
+        if (__atomic_compare_exchange_n(slot, &found, made, false, __ATOMIC_ACQ_REL,
+                                        __ATOMIC_ACQUIRE)) {
             return made;
         }
         free(made);

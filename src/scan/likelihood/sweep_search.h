@@ -27,8 +27,8 @@ typedef struct {
     const int32_t *curve; /* Of each site. */
 
     size_t num_blocks;
-    double *block_start;            /* The place of each block's first site; padded too. */
-    uint32_t *totals;               /* Of the ceilings before each block. They wrap around. */
+    double *block_start;    /* The place of each block's first site; padded too. */
+    uint32_t *totals;       /* Of the ceilings before each block. They wrap around. */
     spoor_sweep_run **runs; /* Summed when first needed, which few ever are. */
     size_t num_runs;
     spoor_arena arena;
