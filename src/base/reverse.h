@@ -4,13 +4,14 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* Reverse the order of `count` rows, each of `width` 64-bit values of any type. */
-static inline void spoor_reverse_rows(void *rows, size_t count, size_t width)
+/* Reverse the order of `count` items of any type whose `size` is a multiple of 8 bytes. */
+static inline void spoor_reverse(void *items, size_t count, size_t size)
 {
     typedef uint64_t any_word __attribute__((may_alias));
-    for (size_t row = 0; row < count / 2; row++) {
-        any_word *front = (any_word *) rows + row * width;
-        any_word *back = (any_word *) rows + (count - 1 - row) * width;
+    const size_t width = size / sizeof(any_word);
+    for (size_t item = 0; item < count / 2; item++) {
+        any_word *front = (any_word *) items + item * width;
+        any_word *back = (any_word *) items + (count - 1 - item) * width;
         for (size_t word = 0; word < width; word++) {
             const uint64_t kept = front[word];
             front[word] = back[word];

@@ -29,8 +29,8 @@ const double *spoor_trajectory_at(const spoor_trajectory *trajectory, double tim
 
 void spoor_trajectory_reverse(spoor_trajectory *trajectory)
 {
-    spoor_reverse_rows(trajectory->time, trajectory->count, 1);
-    spoor_reverse_rows(trajectory->frequency, trajectory->count, trajectory->num_demes);
+    spoor_reverse(trajectory->time, trajectory->count, sizeof(double));
+    spoor_reverse(trajectory->frequency, trajectory->count, trajectory->num_demes * sizeof(double));
 }
 
 void spoor_trajectory_free(spoor_trajectory *trajectory)

@@ -53,13 +53,13 @@ bool spoor_replicate_add_site(spoor_replicate *replicate, uint32_t base, double 
 void spoor_replicate_reverse_sites(spoor_replicate *replicate)
 {
     spoor_contig *contig = replicate->contig;
-    spoor_reverse_rows(contig->position, contig->num_sites, 1);
+    spoor_reverse(contig->position, contig->num_sites, sizeof(int64_t));
     if (replicate->scenario->continuous) {
-        spoor_reverse_rows(replicate->exact_positions, contig->num_sites, 1);
+        spoor_reverse(replicate->exact_positions, contig->num_sites, sizeof(double));
     }
     for (size_t index = 0; contig->holds & SPOOR_HAPLOTYPES && index < contig->num_panels;
          index++) {
         spoor_panel *panel = &contig->panels[index];
-        spoor_reverse_rows(panel->derived, contig->num_sites, panel->words_per_site);
+        spoor_reverse(panel->derived, contig->num_sites, panel->words_per_site * sizeof(uint64_t));
     }
 }

@@ -95,6 +95,15 @@ double spoor_scenario_typical_size(const spoor_scenario *scenario)
     return pair_time / 2;
 }
 
+double spoor_scenario_expected_sites(const spoor_scenario *scenario)
+{
+    const double theta = 4 * spoor_scenario_typical_size(scenario) * scenario->mutation_rate *
+                         (double) (scenario->end - scenario->start + 1);
+    return scenario->num_sites >= 0
+               ? (double) scenario->num_sites
+               : theta * spoor_harmonic(spoor_scenario_num_haplotypes(scenario));
+}
+
 /* The points of the scenario's map that bear on the contig and the selected site. */
 static bool copy_map(const spoor_scenario *scenario, spoor_contig *contig)
 {

@@ -103,6 +103,7 @@ spoor_engine spoor_scenario_engine(const spoor_scenario *scenario);
 double spoor_scenario_typical_size(const spoor_scenario *scenario);
 
 size_t spoor_scenario_num_haplotypes(const spoor_scenario *scenario);
+double spoor_scenario_expected_sites(const spoor_scenario *scenario);
 double spoor_scenario_morgans(const spoor_scenario *scenario);
 
 /* The stretch over which recurrent sweeps fall. */

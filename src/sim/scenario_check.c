@@ -243,16 +243,15 @@ static int check_selection(const spoor_scenario *scenario, spoor_error *error)
 
 static int check_size(const spoor_scenario *scenario, spoor_error *error)
 {
-    const double length = (double) (scenario->end - scenario->start + 1);
-    const double branches = spoor_harmonic(spoor_scenario_num_haplotypes(scenario));
-    const double theta =
-        4 * spoor_scenario_typical_size(scenario) * scenario->mutation_rate * length;
     const double rho = scaled_recombination(scenario);
-    if (!(fmax(theta, rho) * branches <= MOST_EVENTS && scenario->num_sites <= MOST_EVENTS)) {
-        return spoor_fail(error, SPOOR_ERR_USAGE,
-                          "theta of %.3g and rho of %.3g mean over %g sites or recombinations in a "
-                          "replicate; check the units of the rates",
-                          theta, rho, MOST_EVENTS);
+    const double sites = spoor_scenario_expected_sites(scenario);
+    const double crossovers = rho * spoor_harmonic(spoor_scenario_num_haplotypes(scenario));
+    if (!(sites <= MOST_EVENTS && crossovers <= MOST_EVENTS)) {
+        return spoor_fail(
+            error, SPOOR_ERR_USAGE,
+            "a replicate would have about %.2g sites and %.2g recombinations, and the "
+            "limit of each is %g; check the units of the rates",
+            sites, crossovers, MOST_EVENTS);
     }
     if (spoor_scenario_engine(scenario) == SPOOR_ENGINE_SMC) {
         return needs_exact(scenario)

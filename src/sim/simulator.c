@@ -293,6 +293,7 @@ static int simulate(spoor_simulator *self, spoor_error *error)
     if (contig->holds & SPOOR_HAPLOTYPES) {
         spoor_contig_recount(contig);
     }
+    self->outcome.area = replicate->clock.covered;
     contig->trees = self->outcome.trees = replicate->trees;
     self->outcome.exact_positions = scenario->continuous ? replicate->exact_positions : NULL;
     return SPOOR_OK;

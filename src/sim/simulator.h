@@ -25,6 +25,7 @@ typedef struct {
      * base. A sweep is soft in the sample if this is above 1. */
     uint32_t origins;
     uint32_t num_sweeps;                /* Recurrent sweeps that the genealogy went through. */
+    double area;                        /* Of the genealogy's branches, in bp times generations. */
     const spoor_trajectory *trajectory; /* Lent until the next run; NULL if there is none. */
     const struct spoor_trees *trees;    /* Lent likewise, if the scenario keeps them. */
     const double *exact_positions; /* Lent likewise, if it is continuous: bp from its left edge. */

@@ -1,0 +1,15 @@
+/* Trees as Newick text. */
+#pragma once
+
+#include "base/text.h"
+#include "model/local_tree.h"
+
+typedef struct {
+    const char *const *labels; /* By tip, ready to print; NULL to number the tips. */
+    int first_number;
+    double unit; /* Of branch lengths, in generations. */
+} spoor_newick_style;
+
+/* Add a tree, from "(" to ";". Several roots hang from one more, without lengths. Check
+ * text->failed. */
+void spoor_newick_print(const spoor_local_tree *tree, spoor_newick_style style, spoor_text *text);

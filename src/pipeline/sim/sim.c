@@ -1,0 +1,360 @@
+#include "pipeline/sim/sim.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/parallel.h"
+#include "io/demes.h"
+#include "io/ms_write.h"
+#include "io/trees_file.h"
+#include "io/vcf_write.h"
+
+enum {
+    NAME_SIZE = 256,
+    MOST_HISTORY_LINES = 40, /* In a note. */
+};
+
+/* Recurrent sweeps come one at a time, which is fair while they fill less of it than this. */
+#define CROWDED_SWEEPS 0.1
+
+typedef struct {
+    const spoor_sim_settings *settings;
+    const char *path;
+    spoor_recipe recipe;
+    spoor_replicates replicates;
+    spoor_draw *draws; /* By worker. */
+} job;
+
+static bool is_standard_output(const char *path)
+{
+    return path == NULL || strcmp(path, "-") == 0 || strcmp(path, "/dev/stdout") == 0;
+}
+
+static bool is_wanted(const job *self, int file)
+{
+    return self->replicates.files[file].file != NULL;
+}
+
+/* Replicates are contigs 1, 2 and so on or, of a region, CHROM or else CHROM_1, CHROM_2. */
+static void name_contig(const job *self, size_t number, char name[NAME_SIZE])
+{
+    const char *region = self->recipe.common.scenario.name;
+    if (self->settings->recipe.region.count == 0) {
+        snprintf(name, NAME_SIZE, "%zu", number + 1);
+    } else if (self->replicates.count == 1) {
+        snprintf(name, NAME_SIZE, "%s", region);
+    } else {
+        snprintf(name, NAME_SIZE, "%.200s_%zu", region, number + 1);
+    }
+}
+
+/* Several go to STEM.1.trees, STEM.2.trees and so on. */
+static int write_trees(const job *self, size_t number, const spoor_trees *trees, spoor_error *error)
+{
+    if (self->replicates.count == 1) {
+        return spoor_trees_write(trees, self->path, error);
+    }
+    const size_t stem =
+        strlen(self->path) - (spoor_ends_with(self->path, ".trees") ? strlen(".trees") : 0);
+    char *path = NULL;
+    if (asprintf(&path, "%.*s.%zu.trees", (int) stem, self->path, number + 1) < 0) {
+        return spoor_no_memory(error);
+    }
+    const int status = spoor_trees_write(trees, path, error);
+    free(path);
+    return status;
+}
+
+static void print_trajectory(const spoor_scenario *scenario, const spoor_trajectory *trajectory,
+                             spoor_workbench *bench)
+{
+    spoor_text *text = &bench->texts[SPOOR_SIM_TRAJECTORIES];
+    if (bench->number == 0) {
+        spoor_text_add(text, "chrom\tgenerations_ago");
+        for (size_t deme = 0; deme < trajectory->num_demes; deme++) {
+            spoor_text_printf(text, "\t%s", scenario->demography->demes[deme].name);
+        }
+        spoor_text_add(text, "\n");
+    }
+    for (size_t row = 0; row < trajectory->count; row++) {
+        spoor_text_printf(text, "%s\t%.15g", scenario->name, trajectory->time[row]);
+        for (size_t deme = 0; deme < trajectory->num_demes; deme++) {
+            spoor_text_printf(text, "\t%.9g",
+                              trajectory->frequency[row * trajectory->num_demes + deme]);
+        }
+        spoor_text_add(text, "\n");
+    }
+}
+
+static int simulate(const job *self, spoor_workbench *bench, spoor_draw *draw,
+                    spoor_outcome *outcome, spoor_error *error)
+{
+    draw->scenario.keeps_trees = self->replicates.format == SPOOR_SIM_TREES;
+    int status = spoor_simulate(bench->simulator, &draw->scenario, &bench->random,
+                                draw->scenario.keeps_trees ? NULL : &bench->contig, outcome, error);
+    if (status == SPOOR_OK && self->recipe.degrades) {
+        status = spoor_degrade(&draw->degradation, &bench->random, &bench->contig, error);
+    }
+    return status;
+}
+
+static int make_replicate(const void *context, spoor_workbench *bench, spoor_error *error)
+{
+    const job *self = context;
+    spoor_draw *draw = &self->draws[bench->worker];
+    spoor_outcome outcome;
+    char name[NAME_SIZE];
+    name_contig(self, bench->number, name);
+    int status = spoor_recipe_draw(&self->recipe, bench->number, &bench->random, draw, error);
+    draw->scenario.name = name;
+    status = status == SPOOR_OK ? simulate(self, bench, draw, &outcome, error) : status;
+    if (status != SPOOR_OK) {
+        return draw->num_drawn > 0 ? spoor_fail_within(error, "replicate %zu", bench->number + 1)
+                                   : status;
+    }
+    const bool as_trees = self->replicates.format == SPOOR_SIM_TREES;
+    if (is_wanted(self, SPOOR_SIM_OUTCOMES)) {
+        spoor_workbench_add_outcome(bench, name,
+                                    as_trees ? outcome.trees->num_sites : bench->contig.num_sites,
+                                    &outcome, draw->drawn, draw->num_drawn);
+    }
+    if (is_wanted(self, SPOOR_SIM_TRAJECTORIES) && outcome.trajectory != NULL) {
+        print_trajectory(&draw->scenario, outcome.trajectory, bench);
+    }
+    if (self->replicates.format == SPOOR_SIM_MS) {
+        spoor_text *text = &bench->texts[SPOOR_SIM_DATA];
+        spoor_text_add(text, "\n//\n");
+        spoor_ms_print_positions(&bench->contig, NULL, spoor_ms_decimals(&bench->contig), text);
+    }
+    return as_trees ? write_trees(self, bench->number, outcome.trees, error) : SPOOR_OK;
+}
+
+static int choose_format(const spoor_sim_settings *settings, const char *path,
+                         spoor_sim_format *format_out, spoor_error *error)
+{
+    static const struct {
+        const char *extension;
+        spoor_sim_format format;
+    } known[] = {
+        {".vcf", SPOOR_SIM_VCF},  {".vcf.gz", SPOOR_SIM_VCF},  {".vcf.bgz", SPOOR_SIM_VCF},
+        {".bcf", SPOOR_SIM_BCF},  {".ms", SPOOR_SIM_MS},       {".ms.gz", SPOOR_SIM_MS},
+        {".msout", SPOOR_SIM_MS}, {".msout.gz", SPOOR_SIM_MS}, {".trees", SPOOR_SIM_TREES},
+    };
+    *format_out = settings->format >= 0 ? (spoor_sim_format) settings->format : SPOOR_SIM_VCF;
+    if (settings->format >= 0 || is_standard_output(path)) {
+        return SPOOR_OK;
+    }
+    for (size_t index = 0; index < SPOOR_COUNT(known); index++) {
+        if (spoor_ends_with(path, known[index].extension)) {
+            *format_out = known[index].format;
+            return SPOOR_OK;
+        }
+    }
+    return spoor_fail(
+        error, SPOOR_ERR_USAGE,
+        "end the name %s with .vcf, .vcf.gz, .bcf, .ms, .ms.gz or .trees, or give --format", path);
+}
+
+static bool clash(const char *first, const char *second)
+{
+    return first != NULL && second != NULL &&
+           (strcmp(first, second) == 0 ||
+            (is_standard_output(first) && is_standard_output(second)));
+}
+
+static int check_outputs(const job *self, spoor_error *error)
+{
+    const spoor_sim_settings *settings = self->settings;
+    const spoor_scenario *scenario = &self->recipe.common.scenario;
+    const spoor_sim_format format = self->replicates.format;
+    const char *paths[] = {self->path ? self->path : "-", settings->table_path,
+                           settings->trajectories_path,   settings->demes_path,
+                           settings->recipe.demes_path,   settings->recipe.trajectory.path};
+    const char *refusal = NULL;
+    for (size_t pair = 0; pair < SPOOR_COUNT(paths) * SPOOR_COUNT(paths); pair++) {
+        const size_t first = pair / SPOOR_COUNT(paths);
+        const size_t second = pair % SPOOR_COUNT(paths);
+        refusal = first < second && clash(paths[first], paths[second])
+                      ? "two options name the same file"
+                      : refusal;
+    }
+    if (format == SPOOR_SIM_TREES && self->recipe.degrades) {
+        refusal = "a genealogy cannot be masked, filtered or degraded; write VCF or BCF";
+    } else if (format == SPOOR_SIM_TREES && settings->replicates > 1 &&
+               is_standard_output(self->path)) {
+        refusal = "several genealogies need a file each; give -o";
+    } else if (format == SPOOR_SIM_MS &&
+               (settings->recipe.missing_rate || settings->recipe.unphased ||
+                settings->recipe.unpolarised)) {
+        refusal =
+            "ms text cannot show missing calls, lost phase or lost polarity; write VCF or BCF";
+    } else if (format == SPOOR_SIM_BCF &&
+               (scenario->end > INT32_MAX || settings->replicates > 1e7)) {
+        refusal = "BCF holds positions up to 2,147,483,647 and here ten million contigs; write VCF";
+    } else if (settings->trajectories_path != NULL &&
+               (scenario->selection.kind == SPOOR_SIM_NEUTRAL ||
+                scenario->selection.kind == SPOOR_SIM_RECURRENT)) {
+        refusal = "--save-trajectories needs one selected allele";
+    } else if (settings->demes_path != NULL && self->recipe.history_varies) {
+        refusal = "--save-demes needs a history that is the same in every replicate";
+    } else if (strpbrk(scenario->name, " \t\r\n,<>") != NULL) {
+        refusal = "the name of a contig cannot hold spaces, commas or angle brackets";
+    }
+    return refusal == NULL ? SPOOR_OK : spoor_fail(error, SPOOR_ERR_USAGE, "%s", refusal);
+}
+
+static void tell_history(const spoor_demography *demography, const spoor_log *log)
+{
+    spoor_demography plain = *demography;
+    spoor_text text = {0};
+    plain.description = NULL;
+    spoor_demes_print(&plain, &text);
+    size_t lines = 0;
+    for (size_t index = 0; index < text.length; index++) {
+        lines += text.data[index] == '\n';
+    }
+    if (lines > MOST_HISTORY_LINES) {
+        spoor_log_note(log, "the history has %zu demes; --save-demes writes it out in generations",
+                       demography->num_demes);
+    } else if (!text.failed) {
+        for (char *rest = text.data; *rest != '\0';) {
+            spoor_log_note(log, "%s", strsep(&rest, "\n"));
+        }
+    }
+    spoor_text_free(&text);
+}
+
+/* The model in both natural and scaled units, so that a slip in either shows. */
+static void tell_model(const job *self, const spoor_log *log)
+{
+    const spoor_scenario *scenario = &self->recipe.common.scenario;
+    const spoor_selection *selection = &scenario->selection;
+    const double size = spoor_scenario_typical_size(scenario);
+    if (self->settings->recipe.demes_path != NULL && !self->recipe.history_varies) {
+        tell_history(scenario->demography, log);
+    }
+    spoor_log_note(
+        log, "%sN is about %.4g, so theta = %.4g, rho = %.4g and alpha = Ns = %.4g; engine: %s",
+        self->recipe.common.num_drawn > 0 ? "in one draw, " : "", size,
+        4 * size * scenario->mutation_rate * (double) (scenario->end - scenario->start + 1),
+        4 * size * spoor_scenario_morgans(scenario), size * selection->s,
+        spoor_scenario_engine(scenario) == SPOOR_ENGINE_SMC ? "SMC'" : "exact");
+    if (selection->kind == SPOOR_SIM_RECURRENT) {
+        double from = 0;
+        double to = 0;
+        spoor_scenario_sweep_range(scenario, &from, &to);
+        const double duration = 4 * (log1p(2 * size * selection->s) + 0.577) / selection->s;
+        const double overlap = selection->sweep_rate * (to - from) * duration;
+        if (overlap > CROWDED_SWEEPS) {
+            spoor_log_note(
+                log,
+                "warning: %.2g sweeps would be under way at a time, but they are simulated "
+                "one after another, so there will be fewer than asked",
+                overlap);
+        }
+    }
+}
+
+/* The header names every replicate, so it is written line by line. With no `file` it is only
+ * measured. */
+static int print_vcf_header(const job *self, const char *command, spoor_output *file,
+                            size_t *size_out, spoor_error *error)
+{
+    const spoor_scenario *scenario = &self->recipe.common.scenario;
+    spoor_contig contig;
+    spoor_text text = {0};
+    int status = spoor_scenario_start_contig(scenario, 0, &contig, error);
+    spoor_vcf_print_preamble(command, !self->settings->recipe.unpolarised, &text);
+    *size_out = 0;
+    for (size_t number = 0; status == SPOOR_OK && number < self->replicates.count; number++) {
+        char name[NAME_SIZE];
+        name_contig(self, number, name);
+        spoor_vcf_print_contig_line(name, scenario->end, &text);
+        if (number + 1 == self->replicates.count) {
+            spoor_vcf_print_samples(&contig, &text);
+            spoor_text_append(&text, "", self->replicates.format == SPOOR_SIM_BCF);
+        }
+        *size_out += text.length;
+        status = file == NULL ? SPOOR_OK : spoor_replicates_flush(file, &text, error);
+        spoor_text_clear(&text);
+    }
+    spoor_contig_free(&contig);
+    spoor_text_free(&text);
+    return status;
+}
+
+static int start_data(job *self, const char *command, spoor_error *error)
+{
+    const spoor_sim_format format = self->replicates.format;
+    spoor_output *file = &self->replicates.files[SPOOR_SIM_DATA];
+    spoor_text text = {0};
+    size_t size = 0;
+    int status = spoor_output_open(file, self->path, error);
+    if (format == SPOOR_SIM_MS) {
+        /* Readers take the numbers of haplotypes and of replicates from words 2 and 3. */
+        spoor_text_printf(&text, "ms %zu %zu %" PRId64 " # %s\n%" PRIu64 "\n",
+                          spoor_scenario_num_haplotypes(&self->recipe.common.scenario),
+                          self->replicates.count,
+                          self->recipe.common.scenario.end - self->recipe.common.scenario.start + 1,
+                          command, self->replicates.seed);
+    } else if (status == SPOOR_OK && format == SPOOR_SIM_BCF) {
+        status = print_vcf_header(self, command, NULL, &size, error);
+        spoor_bcf_print_magic(size, &text);
+    }
+    status = status == SPOOR_OK ? spoor_replicates_flush(file, &text, error) : status;
+    spoor_text_free(&text);
+    return status == SPOOR_OK && format != SPOOR_SIM_MS
+               ? print_vcf_header(self, command, file, &size, error)
+               : status;
+}
+
+/* The table goes to standard output if that is free. */
+static int open_files(job *self, const char *command, spoor_error *error)
+{
+    const spoor_sim_settings *settings = self->settings;
+    spoor_output *files = self->replicates.files;
+    const bool is_free = !is_standard_output(self->path) &&
+                         !clash("-", settings->trajectories_path) &&
+                         !clash("-", settings->demes_path);
+    const bool failed =
+        (self->replicates.format != SPOOR_SIM_TREES && start_data(self, command, error)) ||
+        ((settings->table_path || is_free) &&
+         spoor_output_open(&files[SPOOR_SIM_OUTCOMES], settings->table_path, error)) ||
+        (settings->trajectories_path &&
+         spoor_output_open(&files[SPOOR_SIM_TRAJECTORIES], settings->trajectories_path, error));
+    return failed ? error->status : SPOOR_OK;
+}
+
+int spoor_sim_run(const spoor_sim_settings *settings, const char *path, uint64_t seed,
+                  const char *command, const spoor_log *log, spoor_error *error)
+{
+    const int num_workers = spoor_parallel_width();
+    job self = {settings, path, .draws = calloc(num_workers, sizeof(spoor_draw))};
+    if (self.draws == NULL) {
+        return spoor_no_memory(error);
+    }
+    const spoor_scenario *typical = &self.recipe.common.scenario;
+    self.replicates = (spoor_replicates){
+        settings->replicates, seed, typical, .make = make_replicate, .context = &self, .log = log};
+    int status = SPOOR_OK;
+    if (choose_format(settings, path, &self.replicates.format, error) ||
+        spoor_recipe_prepare(&settings->recipe, &self.recipe, error) ||
+        spoor_scenario_check(typical, error) || check_outputs(&self, error)) {
+        status = error->status;
+    } else {
+        tell_model(&self, log);
+        status = open_files(&self, command, error);
+    }
+    status = spoor_replicates_run(&self.replicates, status, error);
+    if (status == SPOOR_OK && settings->demes_path != NULL) {
+        status = spoor_save_demes(typical->demography, settings->demes_path, error);
+    }
+    for (int worker = 0; worker < num_workers; worker++) {
+        spoor_draw_free(&self.draws[worker]);
+    }
+    free(self.draws);
+    spoor_recipe_free(&self.recipe);
+    return status;
+}
