@@ -1,0 +1,23 @@
+/* Dating the nodes of a genealogy that counts in columns and has its mutations. Both steps keep
+ * every parent above its children; finish the genealogy again before it is written. */
+#pragma once
+
+#include "arg/levels.h"
+#include "arg/variants.h"
+#include "base/random.h"
+#include "model/trees.h"
+
+/* Move each node between its children and parents by Metropolis steps, and leave it at the last
+ * time drawn or, unless `sampled`, at their geometric mean. */
+int spoor_date_nodes(const spoor_variants *variants, size_t first_column,
+                     const spoor_levels *levels, bool sampled, spoor_random *random,
+                     spoor_trees *trees, spoor_error *error);
+
+/* Stretch the axis of time, alike along the whole genealogy, until each period holds as many
+ * mutations as its branches should. This repairs a wrong history and leaves local bursts. */
+int spoor_rescale_times(const spoor_variants *variants, size_t first_column, spoor_trees *trees,
+                        spoor_error *error);
+
+/* Count the mutations on each edge, into zeroed counts. Of several at a site only the highest
+ * counts: the rest are mostly errors, of the calls or of the tree. */
+int spoor_count_edge_mutations(const spoor_trees *trees, uint32_t *counts, spoor_error *error);

@@ -1,0 +1,58 @@
+/* Inferring the dated genealogy of a contig's phased haplotypes, all panels together:
+ *
+ *     spoor_arg_request request = {.settings = &settings, .seed = seed};
+ *     status = spoor_arg_infer(&contig, &request, 0, &trees, error);
+ *
+ * model/local_tree.h then gives the tree at a position. Calls may run side by side. */
+#pragma once
+
+#include "arg/levels.h"
+#include "arg/variants.h"
+#include "base/log.h"
+#include "model/biology.h"
+#include "model/trees.h"
+
+/* More haplotypes than this are refused. */
+#define SPOOR_ARG_MOST_HAPLOTYPES 1000000
+
+typedef struct {
+    spoor_biology_settings biology; /* With neither `ne` nor `demes`, sizes are estimated. */
+    double genotype_error, switch_error, polarity_error;
+    int64_t rounds;
+} spoor_arg_settings;
+
+/* spoor_options_reset gives the defaults. */
+extern const spoor_option spoor_arg_options[];
+
+typedef struct {
+    const spoor_arg_settings *settings;
+    uint64_t seed;
+    const spoor_demography *history; /* If not NULL, it overrides the settings. */
+    const double *ages;              /* Of the haplotypes, in generations; NULL for all 0. */
+    /* A SNP whose carriers are to form a clade in every tree that is made; 0 for none. */
+    int64_t focal_position;
+    const spoor_log *log;
+} spoor_arg_request;
+
+/* Fill `trees_out`, which is {0} or has been used before, with the best estimate or, if
+ * `num_draws` is not 0, with that many draws chained by `next_draw`. The samples are nodes 0, 1
+ * and so on. Free it even on failure. */
+int spoor_arg_infer(const spoor_contig *contig, const spoor_arg_request *request, size_t num_draws,
+                    spoor_trees *trees_out, spoor_error *error);
+
+/* The same in steps, to hold one draw at a time or to see the sizes. */
+typedef struct {
+    spoor_arg_request request;
+    spoor_variants variants;
+    spoor_levels levels;
+} spoor_arg_model;
+
+/* Borrows `contig` and what the request points to. Free the model even on failure. */
+int spoor_arg_prepare(spoor_arg_model *model, const spoor_contig *contig,
+                      const spoor_arg_request *request, spoor_error *error);
+
+/* `draw` is 0 for the best estimate, and numbers the draws from 1. */
+int spoor_arg_build(const spoor_arg_model *model, size_t draw, spoor_trees *trees_out,
+                    spoor_error *error);
+
+void spoor_arg_model_free(spoor_arg_model *model);

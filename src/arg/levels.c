@@ -1,0 +1,65 @@
+#include "arg/levels.h"
+
+#include <math.h>
+
+#include "base/numeric.h"
+
+/* In units of the population's size: levels are even below the first and geometric above it, up
+ * to the second. */
+#define FINEST_TIME 0.003
+#define OLDEST_TIME 14.0
+
+enum {
+    POINTS_PER_LEVEL = 16
+};
+
+spoor_levels spoor_levels_for(double size, double oldest_sample)
+{
+    const double finest = FINEST_TIME * size;
+    const double ratio = 1 + fmax(OLDEST_TIME * size, 4 * oldest_sample) / finest;
+    spoor_levels levels = {.size = size};
+    for (size_t level = 0; level < SPOOR_LEVELS; level++) {
+        levels.edge[level + 1] = finest * (pow(ratio, (level + 1.0) / SPOOR_LEVELS) - 1);
+        levels.centre[level] = finest * (pow(ratio, (level + 0.5) / SPOOR_LEVELS) - 1);
+        levels.rate[level] = 1 / (2 * size);
+    }
+    return levels;
+}
+
+static const spoor_deme *deme_at(const spoor_demography *history, const spoor_deme *deme,
+                                 double time)
+{
+    while (time >= spoor_deme_start(deme) && deme->num_ancestors > 0) {
+        const spoor_ancestor *chief = deme->ancestors;
+        for (size_t index = 1; index < deme->num_ancestors; index++) {
+            chief = deme->ancestors[index].proportion > chief->proportion ? &deme->ancestors[index]
+                                                                          : chief;
+        }
+        deme = &history->demes[chief->deme];
+    }
+    return deme;
+}
+
+void spoor_levels_follow(spoor_levels *levels, const spoor_demography *history, const char *name)
+{
+    int64_t chosen = name == NULL ? -1 : spoor_demography_find(history, name);
+    for (size_t index = 0; chosen < 0 && index < history->num_demes; index++) {
+        chosen = spoor_deme_end(&history->demes[index]) == 0 ? (int64_t) index : -1;
+    }
+    const spoor_deme *sampled = &history->demes[SPOOR_MAX(chosen, 0)];
+    for (size_t level = 0; level < SPOOR_LEVELS; level++) {
+        const double width = levels->edge[level + 1] - levels->edge[level];
+        double sum = 0;
+        for (int point = 0; point < POINTS_PER_LEVEL; point++) {
+            const double time = levels->edge[level] + width * (point + 0.5) / POINTS_PER_LEVEL;
+            const spoor_epoch *epoch = spoor_deme_epoch(deme_at(history, sampled, time), time);
+            sum += 1 / (2 * spoor_epoch_size(epoch, time));
+        }
+        levels->rate[level] = sum / POINTS_PER_LEVEL;
+    }
+}
+
+size_t spoor_level_of(const spoor_levels *levels, double time)
+{
+    return spoor_lower_bound_real(levels->edge + 1, SPOOR_LEVELS - 1, time);
+}

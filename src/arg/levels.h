@@ -1,0 +1,25 @@
+/* The grid of times on which threading works, with the rate of coalescence in each level. */
+#pragma once
+
+#include <stddef.h>
+
+#include "model/demography.h"
+
+/* One 512-bit vector of floats. */
+#define SPOOR_LEVELS 16
+
+typedef struct {
+    double size;                   /* Of the population, roughly: the scale of the grid. */
+    double edge[SPOOR_LEVELS + 1]; /* The top level also holds all that is older. */
+    double centre[SPOOR_LEVELS];
+    double rate[SPOOR_LEVELS]; /* Of one pair, per generation. */
+} spoor_levels;
+
+/* Levels that suit a population of `size` diploids, with that size in each. */
+spoor_levels spoor_levels_for(double size, double oldest_sample);
+
+/* Take the rates from the deme of this name, or else the first that exists today, and from its
+ * chief ancestors. */
+void spoor_levels_follow(spoor_levels *levels, const spoor_demography *history, const char *name);
+
+size_t spoor_level_of(const spoor_levels *levels, double time);

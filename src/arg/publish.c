@@ -1,0 +1,153 @@
+#include "arg/publish.h"
+
+#include <stdlib.h>
+
+#include "model/tree_walk.h"
+
+static int32_t copy_node(spoor_trees *whole, const spoor_trees *part, int32_t *copies, int32_t node)
+{
+    if ((size_t) node >= part->num_samples && copies[node] == 0) {
+        copies[node] = spoor_trees_add_node(whole, part->nodes[node].time);
+    }
+    return (size_t) node < part->num_samples ? node : copies[node];
+}
+
+int spoor_append_columns(spoor_trees *whole, const spoor_trees *part, size_t origin, size_t first,
+                         size_t end, spoor_error *error)
+{
+    int32_t *copies = calloc(part->num_nodes, sizeof(*copies));
+    if (copies == NULL) {
+        return spoor_no_memory(error);
+    }
+    for (size_t sample = whole->num_samples; sample < part->num_samples; sample++) {
+        spoor_trees_add_sample(whole, part->nodes[sample].time, SPOOR_NONE, SPOOR_NONE);
+    }
+    whole->length = (double) end;
+    for (size_t index = 0; index < part->num_edges; index++) {
+        spoor_edge edge = part->edges[index];
+        edge.left = fmax(edge.left + (double) origin, (double) first);
+        edge.right = fmin(edge.right + (double) origin, (double) end);
+        if (edge.left < edge.right) {
+            edge.child = copy_node(whole, part, copies, edge.child);
+            edge.parent = copy_node(whole, part, copies, edge.parent);
+            spoor_trees_add_edge(whole, edge);
+        }
+    }
+    for (size_t column = first; column < end; column++) {
+        spoor_trees_add_site(whole, (double) column, part->sites[column - origin].ancestral);
+    }
+    for (size_t index = 0; index < part->num_mutations; index++) {
+        spoor_mutation mutation = part->mutations[index];
+        mutation.site += (int32_t) origin;
+        if ((size_t) mutation.site >= first && (size_t) mutation.site < end) {
+            mutation.node = copy_node(whole, part, copies, mutation.node);
+            spoor_trees_add_mutation(whole, mutation);
+        }
+    }
+    free(copies);
+    return whole->failed ? spoor_no_memory(error) : SPOOR_OK;
+}
+
+static char letter_of(const spoor_contig *contig, size_t site, char state)
+{
+    if (contig->alleles == NULL) {
+        return state;
+    }
+    return state == '0' ? contig->alleles[site].ancestral : contig->alleles[site].derived;
+}
+
+/* One site for each of the contig's, in place of one for each column. */
+static void restate_sites(const spoor_variants *variants, spoor_trees *trees)
+{
+    const spoor_contig *contig = variants->contig;
+    spoor_tree_site *of_columns = trees->sites;
+    trees->sites = NULL;
+    trees->num_sites = trees->site_capacity = 0;
+    for (size_t site = 0, column = 0; site < contig->num_sites; site++) {
+        while (column < variants->num_columns && (variants->columns[column].site == SPOOR_NO_SITE ||
+                                                  variants->columns[column].site < site)) {
+            column++;
+        }
+        const bool varies =
+            column < variants->num_columns && variants->columns[column].site == site;
+        const bool all_unpolarised = variants->panel.counts[site].derived > 0 &&
+                                     !(contig->flags[site] & SPOOR_SITE_POLARISED);
+        const char state = varies ? of_columns[column].ancestral : all_unpolarised ? '1' : '0';
+        spoor_trees_add_site(trees, variants->site_coordinate[site],
+                             letter_of(contig, site, state));
+    }
+    free(of_columns);
+    for (size_t index = 0; index < trees->num_mutations; index++) {
+        spoor_mutation *mutation = &trees->mutations[index];
+        const size_t site = variants->columns[mutation->site].site;
+        mutation->site = (int32_t) site;
+        mutation->derived = letter_of(contig, site, mutation->derived);
+    }
+}
+
+/* A site at which everyone has the derived allele mutated above the root. */
+static int add_substitutions(const spoor_variants *variants, spoor_trees *trees, spoor_error *error)
+{
+    const spoor_contig *contig = variants->contig;
+    const size_t before = trees->num_mutations;
+    spoor_tree_walk walk;
+    const int status = spoor_tree_walk_start(&walk, trees, error);
+    for (size_t site = 0; status == SPOOR_OK && site < contig->num_sites; site++) {
+        const spoor_count count = variants->panel.counts[site];
+        if (count.derived > 0 && count.derived == count.called &&
+            contig->flags[site] & SPOOR_SITE_POLARISED) {
+            spoor_tree_walk_seek(&walk, trees->sites[site].position);
+            int32_t root = 0;
+            while (walk.links[root].parent != SPOOR_NONE) {
+                root = walk.links[root].parent;
+            }
+            spoor_trees_add_mutation(
+                trees, (spoor_mutation){NAN, (int32_t) site, root, letter_of(contig, site, '1')});
+        }
+    }
+    spoor_tree_walk_free(&walk);
+    return status == SPOOR_OK && trees->num_mutations > before ? spoor_trees_finish(trees, error)
+                                                               : status;
+}
+
+static int name_samples(const spoor_contig *contig, spoor_trees *trees, spoor_error *error)
+{
+    trees->contig_name = spoor_arena_copy_text(&trees->arena, contig->name);
+    size_t count = 0;
+    for (size_t index = 0; index < contig->num_panels; index++) {
+        count += contig->panels[index].num_individuals;
+    }
+    trees->individual_names = SPOOR_NEW(&trees->arena, const char *, count);
+    spoor_node *nodes = trees->nodes;
+    for (size_t index = 0; index < contig->num_panels && !trees->arena.failed; index++) {
+        const spoor_panel *panel = &contig->panels[index];
+        for (uint32_t member = 0; member < panel->num_individuals; member++) {
+            for (uint32_t haplotype = panel->first_haplotype[member];
+                 haplotype < panel->first_haplotype[member + 1]; haplotype++) {
+                nodes[haplotype].individual = (int32_t) trees->num_individuals;
+            }
+            trees->individual_names[trees->num_individuals++] =
+                member < panel->individuals.count
+                    ? spoor_arena_copy_text(&trees->arena, panel->individuals.items[member])
+                    : NULL;
+        }
+        nodes += panel->num_haplotypes;
+    }
+    return spoor_trees_adopt_panels(trees, contig, NULL, error);
+}
+
+int spoor_publish(const spoor_variants *variants, spoor_trees *trees, spoor_error *error)
+{
+    const spoor_column_border *borders = variants->borders;
+    trees->length = borders[variants->num_columns].coordinate;
+    for (size_t index = 0; index < trees->num_edges; index++) {
+        spoor_edge *edge = &trees->edges[index];
+        edge->left = borders[(size_t) edge->left].coordinate;
+        edge->right = borders[(size_t) edge->right].coordinate;
+    }
+    restate_sites(variants, trees);
+    if (name_samples(variants->contig, trees, error) || spoor_trees_finish(trees, error)) {
+        return error->status;
+    }
+    return add_substitutions(variants, trees, error);
+}

@@ -1,0 +1,45 @@
+/* Choosing the few lineages that a haplotype may join in one block. The forward pass knows who
+ * matched it to the left, so the search is for those who match it to the right. */
+#pragma once
+
+#include "arg/scaffold.h"
+
+/* One bit each in a 32-bit lane. */
+#define SPOOR_MOST_CANDIDATES 32
+
+/* With at most this many threaded, all are compared. */
+#define SPOOR_FEW_HAPLOTYPES 64
+
+typedef struct {
+    uint32_t ranks[SPOOR_MOST_CANDIDATES];
+    uint32_t count;
+} spoor_candidates;
+
+typedef struct {
+    int32_t before, after;
+} spoor_neighbours;
+
+typedef struct {
+    /* By block, then rank: a list of the haplotypes entered so far, sorted by their alleles from
+     * that block rightwards, as in the positional Burrows-Wheeler transform. NULL while the
+     * sample is small enough to compare with everyone. */
+    spoor_neighbours *neighbours;
+    uint64_t *shared; /* By block: columns that are not singletons, which tell nothing of kin. */
+    uint32_t num_entered;
+
+    /* By rank: the number of the last choice that pooled it, and that took it. */
+    uint32_t *pooled, *taken;
+    uint32_t num_choices;
+} spoor_relatives;
+
+/* Everything goes in `arena`, whose `failed` tells of failure. */
+spoor_relatives spoor_relatives_index(const spoor_stretch *stretch, spoor_arena *arena);
+
+/* Enter every haplotype up to this rank. */
+void spoor_relatives_enter(spoor_relatives *relatives, const spoor_stretch *stretch, uint32_t rank);
+
+/* Choose among the threaded lineages for a haplotype that has been entered. `last` are those of
+ * the block before, and `kept` has a bit for each of them that must stay. */
+SPOOR_DECLARE_KERNEL(void, spoor_relatives_choose, spoor_relatives *relatives,
+                     const spoor_scaffold *scaffold, uint32_t query, size_t block,
+                     const spoor_candidates *last, uint32_t kept, spoor_candidates *chosen_out);

@@ -1,0 +1,183 @@
+#include "arg/relatives.h"
+#include "base/numeric.h"
+
+enum {
+    NEIGHBOURS_EACH_WAY = 5,
+    MOST_POOLED = SPOOR_FEW_HAPLOTYPES,
+    OWNERS_PER_COLUMN = 2,
+    NEAREST_WITH_TARGETS = 4
+};
+
+_Static_assert(SPOOR_MOST_CANDIDATES + 4 * NEIGHBOURS_EACH_WAY < MOST_POOLED, "the pool is small");
+
+/* Of a difference in this block and in those that follow. A shared haplotype may start within
+ * this one, so it counts for less than the next. */
+static const uint32_t weight_of_block[] = {2, 4, 3, 2};
+
+typedef struct {
+    spoor_relatives *relatives;
+    const spoor_scaffold *scaffold;
+    uint32_t query;
+    size_t block;
+    spoor_candidates *chosen;
+    uint32_t pool[MOST_POOLED];
+    uint32_t pool_size;
+} choice;
+
+static void take(const choice *self, uint32_t rank)
+{
+    if (self->relatives->taken[rank] != self->relatives->num_choices &&
+        self->chosen->count < SPOOR_MOST_CANDIDATES) {
+        self->relatives->taken[rank] = self->relatives->num_choices;
+        self->chosen->ranks[self->chosen->count++] = rank;
+    }
+}
+
+static void pool(choice *self, uint32_t rank)
+{
+    self->pool[self->pool_size] = rank;
+    self->pool_size += self->relatives->pooled[rank] != self->relatives->num_choices;
+    self->relatives->pooled[rank] = self->relatives->num_choices;
+}
+
+static void pool_neighbours(choice *self, size_t block)
+{
+    const spoor_neighbours *list =
+        &self->relatives->neighbours[spoor_word_of(&self->scaffold->stretch, block, 0)];
+    for (int way = 0; way < 2; way++) {
+        int32_t rank = (int32_t) self->query;
+        for (int found = 0; found < NEIGHBOURS_EACH_WAY;) {
+            rank = way == 0 ? list[rank].before : list[rank].after;
+            if (rank == SPOOR_NONE) {
+                break;
+            }
+            if ((uint32_t) rank < self->scaffold->num_threaded) {
+                pool(self, (uint32_t) rank);
+                found++;
+            }
+        }
+    }
+}
+
+static void fill_pool(choice *self, const spoor_candidates *last)
+{
+    if (self->scaffold->num_threaded <= SPOOR_FEW_HAPLOTYPES) {
+        for (; self->pool_size < self->scaffold->num_threaded; self->pool_size++) {
+            self->pool[self->pool_size] = self->pool_size;
+        }
+        return;
+    }
+    for (uint32_t slot = 0; slot < last->count; slot++) {
+        pool(self, last->ranks[slot]);
+    }
+    pool_neighbours(self, self->block);
+    if (self->block + 1 < self->scaffold->stretch.num_blocks) {
+        pool_neighbours(self, self->block + 1);
+    }
+}
+
+/* Give each of the pool a key: its distance from the query, above its place in the pool. */
+static void score_pool(const choice *self, uint32_t *keys)
+{
+    const spoor_stretch *stretch = &self->scaffold->stretch;
+    for (uint32_t place = 0; place < MOST_POOLED; place++) {
+        keys[place] = place < self->pool_size ? place : INT32_MAX;
+    }
+    const size_t end = SPOOR_MIN(self->block + SPOOR_COUNT(weight_of_block), stretch->num_blocks);
+    for (size_t block = self->block; block < end; block++) {
+        const uint64_t *words = &stretch->alleles[spoor_word_of(stretch, block, 0)];
+        const uint64_t query = words[self->query];
+        const uint64_t telling =
+            spoor_called_in(stretch, block, self->query) & self->relatives->shared[block];
+        const uint32_t weight = MOST_POOLED * weight_of_block[block - self->block];
+        for (uint32_t place = 0; place < self->pool_size; place++) {
+            const uint64_t differing = (words[self->pool[place]] ^ query) & telling;
+            keys[place] += weight * (uint32_t) __builtin_popcountll(differing);
+        }
+    }
+}
+
+/* A relative's lineage soon ends, and the query may join any part of its way to the root. */
+static void take_with_targets(const choice *self, uint32_t rank)
+{
+    const uint32_t *first_step = &self->scaffold->stretch.first_step[self->block];
+    uint32_t slot = self->chosen->count;
+    take(self, rank);
+    for (; slot < self->chosen->count && self->chosen->count < SPOOR_MOST_CANDIDATES; slot++) {
+        const spoor_lineage *lineage = &self->scaffold->lineages[self->chosen->ranks[slot]];
+        for (const spoor_piece *piece = spoor_piece_at(lineage, first_step[0]);
+             piece->first_step < first_step[1]; piece++) {
+            if (piece->target != SPOOR_NONE) {
+                take(self, (uint32_t) piece->target);
+            }
+        }
+    }
+}
+
+static void take_nearest(choice *self, const spoor_candidates *last)
+{
+    uint32_t keys[MOST_POOLED];
+    fill_pool(self, last);
+    score_pool(self, keys);
+    uint32_t floor = 0;
+    for (uint32_t count = 0; count < self->pool_size && self->chosen->count < SPOOR_MOST_CANDIDATES;
+         count++) {
+        /* Keys below the floor wrap round to the top. */
+        uint32_t least = UINT32_MAX;
+        for (uint32_t place = 0; place < MOST_POOLED; place++) {
+            least = SPOOR_MIN(least, keys[place] - floor);
+        }
+        const uint32_t rank = self->pool[(least + floor) % MOST_POOLED];
+        if (count < NEAREST_WITH_TARGETS) {
+            take_with_targets(self, rank);
+        } else {
+            take(self, rank);
+        }
+        floor += least + 1;
+    }
+}
+
+/* The lineages that bear the mutations which the query shares, while there are fewer candidates
+ * than `most`. */
+static void take_owners(const choice *self, uint64_t columns, uint32_t most)
+{
+    const spoor_scaffold *scaffold = self->scaffold;
+    const uint64_t *words =
+        &scaffold->stretch.alleles[spoor_word_of(&scaffold->stretch, self->block, 0)];
+    columns &= scaffold->changed[self->block] & (words[self->query] ^ words[0]);
+    for (; columns != 0 && self->chosen->count < most; columns &= columns - 1) {
+        int32_t index =
+            scaffold->first_change[self->block * SPOOR_BLOCK + __builtin_ctzll(columns)];
+        for (int count = 0; count < OWNERS_PER_COLUMN && index != SPOOR_NONE; count++) {
+            take(self, scaffold->changes[index].rank);
+            index = scaffold->changes[index].next;
+        }
+    }
+}
+
+void SPOOR_DEFINE_KERNEL(spoor_relatives_choose)(spoor_relatives *relatives,
+                                                 const spoor_scaffold *scaffold, uint32_t query,
+                                                 size_t block, const spoor_candidates *last,
+                                                 uint32_t kept, spoor_candidates *chosen_out)
+{
+    choice self = {relatives, scaffold, query, block, chosen_out};
+    chosen_out->count = 0;
+    relatives->num_choices++;
+    if (scaffold->num_threaded <= SPOOR_MOST_CANDIDATES) {
+        for (uint32_t rank = 0; rank < scaffold->num_threaded; rank++) {
+            take(&self, rank);
+        }
+        return;
+    }
+    take(&self, 0);
+    const spoor_stretch *stretch = &scaffold->stretch;
+    if (stretch->focal_step >= stretch->first_step[block] &&
+        stretch->focal_step < stretch->first_step[block + 1]) {
+        take_owners(&self, stretch->steps[stretch->focal_step].columns, SPOOR_MOST_CANDIDATES);
+    }
+    for (; kept != 0 && chosen_out->count < SPOOR_MOST_CANDIDATES / 2; kept &= kept - 1) {
+        take(&self, last->ranks[__builtin_ctz(kept)]);
+    }
+    take_owners(&self, UINT64_MAX, SPOOR_MOST_CANDIDATES - NEAREST_WITH_TARGETS);
+    take_nearest(&self, last);
+}

@@ -1,0 +1,96 @@
+#include "arg/sizes.h"
+
+#include <stdlib.h>
+
+#include "base/numeric.h"
+#include "model/local_tree.h"
+
+enum {
+    TREES_COUNTED = 200,
+    SITES_PER_TREE = 100 /* About so many part two trees that are independent. */
+};
+
+/* In a fit, the present rate counts as so many events, and the next levels for this share. */
+#define DOUBT 3.0
+#define SHARING 0.1
+
+static void expose(spoor_coalescences *sums, const spoor_levels *levels, double from, double to,
+                   double pairs)
+{
+    for (size_t level = spoor_level_of(levels, from); from < to; level++) {
+        const double end = level + 1 == SPOOR_LEVELS ? to : fmin(to, levels->edge[level + 1]);
+        sums->exposure[level] += pairs * (end - from);
+        from = end;
+    }
+}
+
+/* `ages` are those of the tips, sorted. The tree is binary. */
+static void add_tree(spoor_coalescences *sums, const spoor_levels *levels,
+                     const spoor_local_tree *tree, const double *ages, double weight)
+{
+    double lineages = 0;
+    double last = 0;
+    for (size_t tip = 0, node = tree->num_tips; node < tree->num_nodes;) {
+        const bool enters = tip < tree->num_tips && ages[tip] <= tree->nodes[node].time;
+        const double time = enters ? ages[tip++] : tree->nodes[node++].time;
+        expose(sums, levels, last, time, weight * lineages * (lineages - 1) / 2);
+        sums->events[spoor_level_of(levels, time)] += enters ? 0 : weight;
+        lineages += enters ? 1 : -1;
+        last = time;
+    }
+}
+
+int spoor_coalescences_add(spoor_coalescences *sums, const spoor_levels *levels,
+                           const spoor_trees *trees, spoor_error *error)
+{
+    double *ages = calloc(trees->num_samples, sizeof(*ages));
+    if (ages == NULL) {
+        return spoor_no_memory(error);
+    }
+    for (size_t sample = 0; sample < trees->num_samples; sample++) {
+        ages[sample] = trees->nodes[trees->samples[sample]].time;
+    }
+    spoor_sort_reals(ages, trees->num_samples);
+    spoor_local_tree tree = {0};
+    spoor_tree_walk walk;
+    int status = spoor_tree_walk_start(&walk, trees, error);
+    const double first = trees->num_sites > 1 ? trees->sites[0].position : 0;
+    const double last =
+        trees->num_sites > 1 ? trees->sites[trees->num_sites - 1].position : trees->length;
+    for (int index = 0; status == SPOOR_OK && index < TREES_COUNTED; index++) {
+        spoor_tree_walk_seek(&walk, first + (last - first) * (index + 0.5) / TREES_COUNTED);
+        status = spoor_local_tree_take(&tree, &walk, trees->samples, trees->num_samples, error);
+        if (status == SPOOR_OK) {
+            add_tree(sums, levels, &tree, ages,
+                     (double) trees->num_sites / SITES_PER_TREE / TREES_COUNTED);
+        }
+    }
+    spoor_tree_walk_free(&walk);
+    spoor_local_tree_free(&tree);
+    free(ages);
+    return status;
+}
+
+void spoor_levels_fit(spoor_levels *levels, const spoor_coalescences *sums)
+{
+    for (size_t level = 0; level < SPOOR_LEVELS; level++) {
+        double events = DOUBT;
+        double exposure = DOUBT / levels->rate[level];
+        for (size_t other = level - (level > 0); other <= level + 1 && other < SPOOR_LEVELS;
+             other++) {
+            events += (other == level ? 1 : SHARING) * sums->events[other];
+            exposure += (other == level ? 1 : SHARING) * sums->exposure[other];
+        }
+        levels->rate[level] = events / exposure;
+    }
+}
+
+int spoor_levels_history(const spoor_levels *levels, spoor_demography *history_out,
+                         spoor_error *error)
+{
+    double sizes[SPOOR_LEVELS];
+    for (size_t level = 0; level < SPOOR_LEVELS; level++) {
+        sizes[level] = 1 / (2 * levels->rate[level]);
+    }
+    return spoor_demography_piecewise(levels->edge, sizes, SPOOR_LEVELS, history_out, error);
+}

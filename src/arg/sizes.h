@@ -1,0 +1,22 @@
+/* Population size through time, from the coalescences of a genealogy. */
+#pragma once
+
+#include "arg/levels.h"
+#include "model/trees.h"
+
+/* Coalescences and the pair-generations in which they could have happened, by level and summed
+ * over trees. Sums of several genealogies add up. Start from {0}. */
+typedef struct {
+    double events[SPOOR_LEVELS], exposure[SPOOR_LEVELS];
+} spoor_coalescences;
+
+/* Add evenly spaced trees of a binary genealogy, which weighs by its number of sites. */
+int spoor_coalescences_add(spoor_coalescences *sums, const spoor_levels *levels,
+                           const spoor_trees *trees, spoor_error *error);
+
+/* Set the rates from the sums. A level with few events leans on its neighbours. */
+void spoor_levels_fit(spoor_levels *levels, const spoor_coalescences *sums);
+
+/* The levels' rates as the sizes of one deme. */
+int spoor_levels_history(const spoor_levels *levels, spoor_demography *history_out,
+                         spoor_error *error);

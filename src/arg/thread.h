@@ -1,0 +1,56 @@
+/* Threading: the path of one more haplotype through a scaffold, from a hidden Markov model whose
+ * state is the lineage that it joins and the level of time in which it does. */
+#pragma once
+
+#include "arg/relatives.h"
+#include "base/random.h"
+
+/* A run of steps in one state. */
+typedef struct {
+    uint32_t first_step, end_step;
+    uint32_t target;
+    uint32_t level;
+} spoor_segment;
+
+typedef struct {
+    double genotype_error; /* Per call. */
+    double switch_error;   /* Per heterozygous site. */
+    bool sampled;          /* Draw the path, and not the best one. */
+} spoor_thread_model;
+
+/* What the forward pass leaves of each step, in every level. */
+typedef struct {
+    float mass[SPOOR_LEVELS];
+    int32_t source[SPOOR_LEVELS]; /* In the low bits, the candidate that a break leaves. */
+    /* That a path in each state arrived there at this step, against that it stayed; as logs. */
+    int16_t odds[SPOOR_MOST_CANDIDATES][SPOOR_LEVELS];
+} spoor_trace;
+
+typedef struct {
+    spoor_thread_model model;
+    spoor_random random;
+    spoor_relatives relatives;
+    spoor_trace *traces;          /* By step. */
+    spoor_candidates *candidates; /* By block. */
+    float *noise;                 /* Reciprocals of exponential variates, or all 1. */
+
+    /* The last path found, from right to left. */
+    spoor_segment *segments;
+    size_t num_segments;
+} spoor_threader;
+
+#define SPOOR_NOISE_VALUES 4096
+
+/* Its memory is the scaffold's, whose `failed` tells of failure. */
+spoor_threader spoor_threader_for(spoor_scaffold *scaffold, spoor_thread_model model,
+                                  spoor_random random);
+
+/* Find a path for any rank that is not yet threaded. Ranks must come in order. */
+SPOOR_DECLARE_KERNEL(void, spoor_thread_path, spoor_threader *threader,
+                     const spoor_scaffold *scaffold, uint32_t query);
+
+/* Make the last path the lineage of the next rank. */
+void spoor_thread_commit(spoor_threader *threader, spoor_scaffold *scaffold);
+
+/* Thread and commit every rank that remains. */
+void spoor_thread_all(spoor_threader *threader, spoor_scaffold *scaffold);

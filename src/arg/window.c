@@ -1,0 +1,98 @@
+#include "arg/window.h"
+
+#include "arg/convert.h"
+#include "arg/dating.h"
+#include "arg/mutations.h"
+#include "base/numeric.h"
+#include "base/order.h"
+
+/* Younger samples go first, since an ancient one says little of recent branches. At a focal site
+ * the first is no carrier, so that the mutation is always that of a query. */
+static void put_in_order(const spoor_variants *variants, uint32_t *order, spoor_keyed_row *rows)
+{
+    const spoor_panel *panel = &variants->panel;
+    const uint32_t count = panel->num_haplotypes;
+    for (uint32_t rank = 0; rank < count; rank++) {
+        rows[rank] =
+            (spoor_keyed_row){spoor_real_key(variants->age[order[rank]]), (int32_t) order[rank]};
+    }
+    spoor_order_rows(rows, rows + count, count);
+    for (uint32_t rank = 0; rank < count; rank++) {
+        order[rank] = (uint32_t) rows[rank].row;
+    }
+    if (variants->focal_column != SPOOR_NO_SITE) {
+        const size_t site = variants->columns[variants->focal_column].site;
+        const uint64_t *missing = spoor_missing_row(panel, site);
+        uint32_t rank = 0;
+        while (spoor_bit(spoor_derived_row(panel, site), order[rank]) ||
+               (missing != NULL && spoor_bit(missing, order[rank]))) {
+            rank++;
+        }
+        const uint32_t first = order[rank];
+        order[rank] = order[0];
+        order[0] = first;
+    }
+}
+
+/* Keep the first `kept` ranks as they are in `trees`, and thread the others. */
+static int run_round(const spoor_variants *variants, const spoor_levels *levels,
+                     const spoor_window_plan *plan, const uint32_t *order, uint32_t kept,
+                     spoor_random *random, spoor_trees *trees, spoor_error *error)
+{
+    spoor_scaffold scaffold;
+    spoor_scaffold_init(&scaffold, variants, levels,
+                        (spoor_stretch_plan){plan->first_column, plan->num_columns, order,
+                                             variants->panel.num_haplotypes});
+    int status = kept == 0 ? SPOOR_OK : spoor_scaffold_import(&scaffold, trees, kept, error);
+    if (status == SPOOR_OK) {
+        spoor_threader threader = spoor_threader_for(&scaffold, plan->model, *random);
+        spoor_thread_all(&threader, &scaffold);
+        *random = threader.random;
+        spoor_trees_clear(trees);
+        status = spoor_scaffold_export(&scaffold, trees, error);
+    }
+    spoor_scaffold_free(&scaffold);
+    return status == SPOOR_OK ? spoor_mutations_place(variants, plan->first_column, trees, error)
+                              : status;
+}
+
+static void reverse(uint32_t *order, uint32_t count)
+{
+    for (uint32_t first = 0, last = count - 1; first < last; first++, last--) {
+        const uint32_t moved = order[first];
+        order[first] = order[last];
+        order[last] = moved;
+    }
+}
+
+int spoor_window_infer(const spoor_variants *variants, const spoor_levels *levels,
+                       spoor_window_plan plan, spoor_trees *trees_out, spoor_error *error)
+{
+    const uint32_t count = variants->panel.num_haplotypes;
+    spoor_arena arena = {0};
+    uint32_t *order = SPOOR_NEW(&arena, uint32_t, count);
+    spoor_keyed_row *rows = SPOOR_NEW(&arena, spoor_keyed_row, 2 * (size_t) count);
+    int status = arena.failed ? spoor_no_memory(error) : SPOOR_OK;
+    for (uint32_t rank = 0; status == SPOOR_OK && rank < count; rank++) {
+        order[rank] = rank;
+    }
+    spoor_random random = spoor_random_stream(plan.seed, plan.first_column);
+    for (int64_t round = 0; status == SPOOR_OK && round <= plan.rounds; round++) {
+        /* Those who went first knew least, so they are the next to go again. */
+        if (round % 2 == 0) {
+            spoor_random_shuffle(&random, order, count, sizeof(*order));
+        } else {
+            reverse(order, count);
+        }
+        put_in_order(variants, order, rows);
+        status = run_round(variants, levels, &plan, order, round == 0 ? 0 : count / 2, &random,
+                           trees_out, error);
+    }
+    spoor_arena_free(&arena);
+    /* Once only: dated in every round, a sweep's burst creeps older. */
+    if (status != SPOOR_OK || spoor_rescale_times(variants, plan.first_column, trees_out, error)) {
+        return error->status;
+    }
+    return spoor_date_nodes(variants, plan.first_column, levels, plan.model.sampled, &random,
+                            trees_out, error);
+}
