@@ -174,6 +174,25 @@ int spoor_genome_base(spoor_genome *genome, size_t contig, int64_t position, cha
     return SPOOR_OK;
 }
 
+int spoor_genome_read(spoor_genome *genome, size_t contig, int64_t start, size_t count,
+                      char *letters_out, spoor_error *error)
+{
+    for (size_t done = 0; done < count;) {
+        const int64_t position = start + (int64_t) done;
+        const int status = spoor_genome_base(genome, contig, position, letters_out + done++, error);
+        if (status != SPOOR_OK) {
+            return status;
+        }
+        if (position >= 1 && position <= genome->sequences[contig].length) {
+            const int64_t used = position - genome->window_start;
+            const size_t more = SPOOR_MIN((size_t) (genome->window_size - used), count - done);
+            memcpy(letters_out + done, genome->window + used, more);
+            done += more;
+        }
+    }
+    return SPOOR_OK;
+}
+
 void spoor_genome_close(spoor_genome *genome)
 {
     if (genome == NULL) {

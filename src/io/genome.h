@@ -20,4 +20,8 @@ int64_t spoor_genome_length(const spoor_genome *genome, size_t contig);
 int spoor_genome_base(spoor_genome *genome, size_t contig, int64_t position, char *base_out,
                       spoor_error *error);
 
+/* The same for `count` positions from `start` on. */
+int spoor_genome_read(spoor_genome *genome, size_t contig, int64_t start, size_t count,
+                      char *letters_out, spoor_error *error);
+
 void spoor_genome_close(spoor_genome *genome);

@@ -178,6 +178,14 @@ void spoor_lines_keyword(const char *name, char *word_out, size_t size)
     *word_out = '\0';
 }
 
+bool spoor_lines_is_called(const char *name, const char *keywords)
+{
+    char word[32] = " ";
+    spoor_lines_keyword(name, word + 1, sizeof(word) - 2);
+    word[strlen(word)] = ' ';
+    return strstr(keywords, word) != NULL;
+}
+
 void spoor_lines_close(spoor_lines *lines)
 {
     spoor_stream_close(&lines->own_stream);

@@ -53,4 +53,7 @@ bool spoor_lines_is_heading(const spoor_lines *lines);
 /* The letters and digits of a column's name in lower case, cut to fit: "Map(cM)" is "mapcm". */
 void spoor_lines_keyword(const char *name, char *word_out, size_t size);
 
+/* Whether that keyword is among `keywords`, each with a space on both sides: " chr chrom ". */
+bool spoor_lines_is_called(const char *name, const char *keywords);
+
 void spoor_lines_close(spoor_lines *lines);

@@ -1,179 +1,383 @@
+/* Goes through the files in turn, and hands their batches to the assembly of contigs. */
 #include "io/reader.h"
 
+#include <errno.h>
+#include <inttypes.h>
 #include <stdlib.h>
-#include <string.h>
+#include <unistd.h>
 
-#include <htslib/vcf.h>
-
-#include "base/numeric.h"
-#include "io/lines.h"
-
-#define FIELD(name) offsetof(spoor_input_settings, name)
-const spoor_option spoor_input_options[] = {
-    {"pops", SPOOR_OPTION_LIST, FIELD(pops_paths), "FILE", NULL, "Table of sample and population"},
-    {"pop", SPOOR_OPTION_LIST, FIELD(pop), "NAME", NULL, "The focal population"},
-    {"vs", SPOOR_OPTION_LIST, FIELD(versus), "NAME", NULL, "The population to contrast it with"},
-    {"ancestral", SPOOR_OPTION_TEXT, FIELD(ancestral), "SOURCE", NULL, "aa, ref or none"},
-    {"recombination-rate", SPOOR_OPTION_REAL, FIELD(recombination_rate), "RATE", NULL, "Per bp"},
-    {0},
-};
+#include "base/parallel.h"
+#include "io/input/assembly.h"
 
 struct spoor_reader {
     const spoor_input_settings *settings;
-    htsFile *file;
-    bcf_hdr_t *header;
-    bcf1_t *record;
-    bool pending;
-    spoor_names panels;
-    int *panel_of;
-    int32_t *calls;
-    char *tag;
-    int calls_size, tag_size;
-    int64_t read, used;
+    const spoor_log *log;
+    spoor_study_design design;
+    spoor_assembly assembly;
+    spoor_table *inputs;
+    uint64_t zero_depth_calls;
+    size_t num_contigs;
+    bool has_ended;
+
+    size_t next_path;
+    spoor_source source;
+    spoor_roster roster;
+    spoor_batch *batches;
+    size_t num_batches, next_batch, next_site;
 };
+
+static int start_batches(spoor_reader *self, spoor_error *error)
+{
+    const int status = spoor_roster_build(&self->roster, &self->design, &self->source.samples, error);
+    if (status != SPOOR_OK) {
+        return spoor_fail_within(error, "%s", self->source.stream.name);
+    }
+    const size_t count = (size_t) spoor_parallel_width();
+    if ((self->batches = calloc(count, sizeof(spoor_batch))) == NULL) {
+        return spoor_no_memory(error);
+    }
+    for (; self->num_batches < count; self->num_batches++) {
+        self->batches[self->num_batches] = spoor_batch_create(&self->roster, self->settings->haploid);
+    }
+    self->next_batch = count;
+    self->source.regions = self->settings->regions.count > 0 ? &self->assembly.scope.regions : NULL;
+    return SPOOR_OK;
+}
+
+static int open_source(spoor_reader *self, spoor_error *error)
+{
+    self->source = (spoor_source){
+        .settings = self->settings, .log = self->log, .contigs_before = self->assembly.contigs.count};
+    return spoor_source_open(&self->source, self->settings->paths.items[self->next_path++], error);
+}
+
+static void close_source(spoor_reader *self)
+{
+    while (self->num_batches > 0) {
+        spoor_batch_free(&self->batches[--self->num_batches]);
+    }
+    free(self->batches);
+    self->batches = NULL;
+    spoor_arena_free(&self->roster.arena);
+    spoor_source_close(&self->source);
+}
+
+static int check_settings(const spoor_input_settings *settings, spoor_error *error)
+{
+    if (settings->paths.count == 0) {
+        return spoor_fail(error, SPOOR_ERR_USAGE, "no input was given");
+    }
+    if (settings->versus.count > 0 && settings->pop.count == 0) {
+        return spoor_fail(error, SPOOR_ERR_USAGE, "--vs needs --pop, the population to contrast");
+    }
+    for (size_t index = 0; index < settings->paths.count; index++) {
+        const char *path = settings->paths.items[index];
+        if (strcmp(path, "-") != 0 && access(path, R_OK) != 0) {
+            return spoor_fail(error, SPOOR_ERR_IO, "%s: %s", path, strerror(errno));
+        }
+    }
+    return SPOOR_OK;
+}
+
+static int check_companions(const spoor_reader *self, const spoor_names *contigs, spoor_error *error)
+{
+    const int status = spoor_scope_check(&self->assembly.scope, contigs, error);
+    return status != SPOOR_OK ? status
+                              : spoor_companion_check(&self->assembly.polarity.genome_use, contigs, error);
+}
+
+static int start(spoor_reader *self, spoor_error *error)
+{
+    static const spoor_column columns[] = {
+        {"path", SPOOR_TEXT}, {"format", SPOOR_TEXT}, {"bytes", SPOOR_INTEGER}, {"md5", SPOOR_TEXT}, {0}};
+    const spoor_input_settings *settings = self->settings;
+    const spoor_source *source = &self->source;
+    if ((self->inputs = spoor_table_create(columns)) == NULL) {
+        return spoor_no_memory(error);
+    }
+    if (check_settings(settings, error) || open_source(self, error)) {
+        return error->status;
+    }
+    if (source->traits & SPOOR_COUNTS_ONLY && settings->pop.count + settings->pops_paths.count > 0) {
+        return spoor_fail(error, SPOOR_ERR_USAGE, "%s is a count table, which has no samples to "
+                          "put in populations", source->stream.name);
+    }
+    if (spoor_study_design_choose(&self->design, settings, &source->samples, self->log, error) ||
+        spoor_scope_open(&self->assembly.scope, settings, source, error) ||
+        spoor_polarity_open(&self->assembly.polarity, settings, source, error) ||
+        start_batches(self, error)) {
+        return error->status;
+    }
+    if (!(source->traits & SPOOR_COUNTS_ONLY)) {
+        spoor_roster_announce(&self->roster, self->log);
+    }
+    /* A header that lists the contigs spares reading a genome to learn that names do not match. */
+    const bool lists_all = settings->paths.count == 1 && !(source->traits & SPOOR_NAMELESS_CONTIGS);
+    return lists_all ? check_companions(self, &source->contigs, error) : SPOOR_OK;
+}
 
 int spoor_reader_open(const spoor_input_settings *settings, const spoor_log *log,
                       spoor_reader **reader_out, spoor_error *error)
 {
-    (void) log;
-    spoor_reader *self = *reader_out = calloc(1, sizeof(*self));
+    spoor_reader *self = calloc(1, sizeof(*self));
+    if (self == NULL) {
+        return spoor_no_memory(error);
+    }
     self->settings = settings;
-    self->file = hts_open(settings->paths.items[0], "r");
-    self->header = self->file ? bcf_hdr_read(self->file) : NULL;
-    if (self->header == NULL) {
-        return spoor_fail(error, SPOOR_ERR_DATA, "%s: not a VCF", settings->paths.items[0]);
+    self->log = log;
+    const int status = start(self, error);
+    if (status != SPOOR_OK) {
+        spoor_reader_close(self);
+        self = NULL;
     }
-    self->record = bcf_init();
-    self->pending = bcf_read(self->file, self->header, self->record) == 0;
-    self->panel_of = calloc(bcf_hdr_nsamples(self->header) + 1, sizeof(int));
-    if (settings->pops_paths.count == 0) {
-        return SPOOR_OK;
-    }
-    memset(self->panel_of, -1, bcf_hdr_nsamples(self->header) * sizeof(int));
-    for (size_t index = 0; index < settings->pop.count; index++) {
-        spoor_names_add(&self->panels, settings->pop.items[index]);
-    }
-    for (size_t index = 0; index < settings->versus.count; index++) {
-        spoor_names_add(&self->panels, settings->versus.items[index]);
-    }
-    spoor_lines lines;
-    spoor_lines_open(&lines, settings->pops_paths.items[0], error);
-    while (spoor_lines_next_row(&lines, error)) {
-        const int sample = bcf_hdr_id2int(self->header, BCF_DT_SAMPLE, lines.fields[0]);
-        if (sample >= 0 && lines.num_fields > 1) {
-            self->panel_of[sample] = settings->pop.count > 0
-                                         ? spoor_names_find(&self->panels, lines.fields[1])
-                                         : spoor_names_add(&self->panels, lines.fields[1]);
-        }
-    }
-    const int status = lines.status;
-    spoor_lines_close(&lines);
+    *reader_out = self;
     return status;
 }
 
 size_t spoor_reader_num_panels(const spoor_reader *reader)
 {
-    return SPOOR_MAX(reader->panels.count, 1);
+    return reader->design.num_panels;
 }
 
-static void add_site(spoor_reader *self, spoor_contig *contig, bool by_tag, spoor_error *error)
+static uint64_t count_records(const spoor_reader *self)
 {
-    bcf1_t *record = self->record;
-    const int num_samples = bcf_hdr_nsamples(self->header);
-    const size_t site = contig->num_sites;
-    self->read++;
-    if (record->n_allele != 2 || !bcf_is_snp(record) ||
-        (site > 0 && contig->position[site - 1] == record->pos + 1) ||
-        bcf_get_genotypes(self->header, record, &self->calls, &self->calls_size) !=
-            2 * num_samples) {
-        return;
+    uint64_t count = 0;
+    for (int fate = 0; fate < SPOOR_NUM_FATES; fate++) {
+        count += self->assembly.fates[fate];
     }
-    int ancestral = contig->polarised && !by_tag ? 0 : -1;
-    if (by_tag &&
-        bcf_get_info_string(self->header, record, "AA", &self->tag, &self->tag_size) > 0) {
-        const char base = self->tag[0] & ~32;
-        ancestral = base == record->d.allele[0][0] ? 0 : base == record->d.allele[1][0] ? 1 : -1;
-    }
-    spoor_contig_reserve(contig, site + 1, error);
-    size_t derived = 0, called = 0;
-    for (size_t index = 0; index < contig->num_panels; index++) {
-        spoor_panel *panel = &contig->panels[index];
-        memset(spoor_derived_row(panel, site), 0, panel->words_per_site * 8);
-        if (panel->missing != NULL) {
-            memset(spoor_missing_row(panel, site), 0, panel->words_per_site * 8);
-        }
-        for (int from = 0, slot = 0; from < 2 * num_samples; from++) {
-            const int32_t call = self->calls[from];
-            if (self->panel_of[from / 2] != (int) index) {
-                continue;
-            }
-            if (call < 2) {
-                spoor_contig_allow_missing(contig, panel, error);
-                spoor_set_bit(spoor_missing_row(panel, site), slot);
-            } else if (called++, bcf_gt_allele(call) == (ancestral != 1)) {
-                spoor_set_bit(spoor_derived_row(panel, site), slot);
-                derived++;
-            }
-            panel->phased &= !(from % 2 && !(call & 1) && call / 2 != self->calls[from - 1] / 2);
-            slot++;
-        }
-    }
-    contig->position[site] = record->pos + 1;
-    contig->flags[site] = ancestral >= 0;
-    const bool kept = derived > 0 && (ancestral >= 0 || derived < called);
-    contig->num_sites += kept;
-    self->used += kept;
+    return count;
 }
 
-int spoor_reader_next(spoor_reader *reader, unsigned holds, spoor_contig *contig, bool *found_out,
-                      spoor_error *error)
+static int refill(spoor_reader *self, spoor_error *error)
 {
-    if (!(*found_out = reader->pending)) {
-        return SPOOR_OK;
+    for (size_t index = 0; index < self->num_batches; index++) {
+        spoor_batch_clear(&self->batches[index]);
     }
-    const int id = reader->record->rid;
-    const char *ancestral = reader->settings->ancestral;
-    const bool by_tag = ancestral ? strcmp(ancestral, "aa") == 0
-                                  : bcf_hdr_id2int(reader->header, BCF_DT_ID, "AA") >= 0;
-    spoor_contig_init(contig, bcf_hdr_id2name(reader->header, id), (holds & 3) | SPOOR_HAPLOTYPES,
-                      error);
-    contig->polarised = by_tag || (ancestral && strcmp(ancestral, "ref") == 0);
-    const double rate = reader->settings->recombination_rate;
-    contig->map.rate = isnan(rate) ? 1e-8 : rate;
-    contig->end = reader->header->id[BCF_DT_CTG][id].val->info[0];
-    for (size_t index = 0; index < spoor_reader_num_panels(reader); index++) {
-        uint32_t size = 0;
-        for (int sample = 0; sample < bcf_hdr_nsamples(reader->header); sample++) {
-            size += reader->panel_of[sample] == (int) index;
+    self->next_batch = self->next_site = 0;
+    const int status = self->source.format->read(&self->source, self->batches, self->num_batches, error);
+    for (size_t index = 0; index < self->num_batches; index++) {
+        self->zero_depth_calls += self->batches[index].zero_depth_calls;
+    }
+    spoor_log_progress(self->log, "reading records", count_records(self), 0);
+    return status;
+}
+
+static int record_input(spoor_reader *self, spoor_error *error)
+{
+    char md5[SPOOR_MD5_SIZE];
+    spoor_cell *row = spoor_table_add_rows(self->inputs, 1);
+    if (row == NULL) {
+        return spoor_no_memory(error);
+    }
+    row[0].text = self->settings->paths.items[self->next_path - 1];
+    row[1].text = self->source.format->name;
+    row[2].integer = (int64_t) spoor_stream_identify(&self->source.stream, md5);
+    row[3].text = md5[0] == '\0' ? NULL : spoor_table_intern(self->inputs, md5);
+    return SPOOR_OK;
+}
+
+/* A later file may lack samples, as that of chromosome Y does, but may not have others. */
+static int compare_samples(spoor_reader *self, const spoor_names *before, bool *same_out,
+                           spoor_error *error)
+{
+    const spoor_names *now = &self->source.samples.names;
+    size_t num_shared = 0;
+    *same_out = now->count == before->count;
+    for (size_t sample = 0; sample < now->count; sample++) {
+        const int64_t earlier = spoor_names_find(before, now->items[sample]);
+        num_shared += earlier >= 0;
+        *same_out &= earlier == (int64_t) sample;
+    }
+    if (num_shared == 0) {
+        return spoor_fail(error, SPOOR_ERR_DATA,
+                          "%s has other samples than the file before it; files are read as parts "
+                          "of one genome, so join populations with bcftools merge and give --pops",
+                          self->source.stream.name);
+    }
+    if (num_shared < now->count || num_shared < before->count) {
+        spoor_log_note(self->log, "%s has %zu samples, and the file before it %zu, with %zu in common",
+                       self->source.stream.name, now->count, before->count, num_shared);
+    }
+    return SPOOR_OK;
+}
+
+/* Go on to the next file; *continues_out says whether a contig may run on into it. */
+static int next_source(spoor_reader *self, bool *continues_out, spoor_error *error)
+{
+    const unsigned kind = SPOOR_ZERO_IS_ANCESTRAL | SPOOR_COUNTS_ONLY;
+    const unsigned traits = self->source.traits;
+    spoor_names before = self->source.samples.names;
+    self->source.samples.names = (spoor_names){0};
+    close_source(self);
+    int status = open_source(self, error);
+    if (status == SPOOR_OK && (traits ^ self->source.traits) & kind) {
+        status = spoor_fail(error, SPOOR_ERR_DATA, "%s is %s, which cannot be mixed with the file before it",
+                            self->source.stream.name, self->source.format->name);
+    }
+    if (status == SPOOR_OK) {
+        status = compare_samples(self, &before, continues_out, error);
+    }
+    *continues_out &= !(traits & SPOOR_NAMELESS_CONTIGS);
+    spoor_names_free(&before);
+    return status == SPOOR_OK ? start_batches(self, error) : status;
+}
+
+static const char *const fate_names[SPOOR_NUM_FATES] = {
+    [SPOOR_USED] = "used",
+    [SPOOR_OUTSIDE_REGION] = "outside the region",
+    [SPOOR_MASKED] = "masked",
+    [SPOOR_FILTERED] = "failed FILTER",
+    [SPOOR_NOT_SNP] = "not a SNP",
+    [SPOOR_UNCALLED] = "without calls",
+    [SPOOR_INVARIANT] = "invariant",
+    [SPOOR_MONOMORPHIC] = "monomorphic",
+    [SPOOR_REPEATED] = "at a repeated position",
+    [SPOOR_UNCALLABLE] = "where a population lacks calls",
+};
+
+static int fail_empty(const spoor_reader *self, spoor_error *error)
+{
+    spoor_text reasons = {0};
+    for (int fate = 0; fate < SPOOR_NUM_FATES; fate++) {
+        if (self->assembly.fates[fate] > 0) {
+            spoor_text_printf(&reasons, ", %" PRIu64 " %s", self->assembly.fates[fate], fate_names[fate]);
         }
-        spoor_contig_add_panel(contig, reader->panels.count ? reader->panels.items[index] : NULL,
-                               size, 2, NULL, error);
     }
-    while (reader->pending && reader->record->rid == id) {
-        add_site(reader, contig, by_tag, error);
-        contig->end = SPOOR_MAX(contig->end, reader->record->pos + 1);
-        reader->pending = bcf_read(reader->file, reader->header, reader->record) == 0;
+    spoor_fail(error, SPOOR_ERR_DATA, "%s%s: no SNP to use%s: %" PRIu64 " records read%s",
+               self->settings->paths.items[0], self->settings->paths.count > 1 ? " ..." : "",
+               self->settings->regions.count > 0 ? " in the region" : "", count_records(self),
+               spoor_text_string(&reasons));
+    spoor_text_free(&reasons);
+    return SPOOR_ERR_DATA;
+}
+
+/* The checks and notes that need the whole input. */
+static int conclude(spoor_reader *self, spoor_error *error)
+{
+    const spoor_assembly *assembly = &self->assembly;
+    if (check_companions(self, &assembly->contigs, error) != SPOOR_OK) {
+        return error->status;
     }
-    spoor_contig_recount(contig);
-    return spoor_contig_finish(contig, error);
+    const bool may_be_empty = assembly->coverage.lists_all_sites || assembly->traits & SPOOR_HAS_NO_HOLES;
+    if (self->num_contigs == 0 || (assembly->fates[SPOOR_USED] == 0 && !may_be_empty)) {
+        return fail_empty(self, error);
+    }
+    if (spoor_polarity_report(&assembly->polarity, self->log, error) != SPOOR_OK) {
+        return error->status;
+    }
+    spoor_scope_report(&assembly->scope, self->log);
+    spoor_coverage_report(&assembly->coverage, self->settings, assembly->traits, self->log);
+    spoor_diagnosis_report(&assembly->diagnosis, self->log);
+    if (assembly->first_unphased.length > 0) {
+        spoor_log_note(self->log, "phase: unknown; %s", assembly->first_unphased.data);
+    }
+    if (self->zero_depth_calls > 0) {
+        spoor_log_note(self->log, "%" PRIu64 " calls with DP=0 are taken as missing", self->zero_depth_calls);
+    }
+    if (assembly->num_overlong > 0) {
+        spoor_log_note(self->log, "%zu contigs have records beyond their stated length", assembly->num_overlong);
+    }
+    return SPOOR_OK;
+}
+
+/* Do the next piece of work; *is_complete_out says that the contig at hand can have no more. */
+static int step(spoor_reader *self, unsigned holds, bool *is_complete_out, spoor_error *error)
+{
+    spoor_assembly *assembly = &self->assembly;
+    if (self->next_batch < self->num_batches) {
+        const spoor_batch *batch = &self->batches[self->next_batch];
+        if (self->next_site == batch->num_sites) {
+            self->next_batch++;
+            self->next_site = 0;
+            return SPOOR_OK;
+        }
+        if (assembly->contig.name == NULL) {
+            return spoor_assembly_start(assembly, &self->source, batch, &batch->sites[self->next_site], holds, error);
+        }
+        const int status = spoor_assembly_add(assembly, &self->source, batch, &self->next_site, error);
+        *is_complete_out = self->next_site < batch->num_sites;
+        return status;
+    }
+    if (!self->source.finished) {
+        self->source.holds = holds;
+        return refill(self, error);
+    }
+    bool continues = false;
+    int status = record_input(self, error);
+    self->has_ended = self->next_path == self->settings->paths.count;
+    if (status == SPOOR_OK && !self->has_ended) {
+        status = next_source(self, &continues, error);
+    }
+    *is_complete_out = !continues && assembly->contig.name != NULL;
+    return status;
+}
+
+int spoor_reader_next(spoor_reader *reader, unsigned holds, spoor_contig *contig_out,
+                      bool *found_out, spoor_error *error)
+{
+    *found_out = false;
+    int status = SPOOR_OK;
+    while (status == SPOOR_OK && !*found_out && !reader->has_ended) {
+        bool is_complete = false;
+        status = step(reader, holds, &is_complete, error);
+        if (status == SPOOR_OK && is_complete) {
+            status = spoor_assembly_finish(&reader->assembly, contig_out, found_out, error);
+            reader->num_contigs += *found_out;
+        }
+        /* Before the last contig is handed over, so that no work is spent on a doomed run. */
+        if (status == SPOOR_OK && reader->has_ended) {
+            status = conclude(reader, error);
+        }
+    }
+    if (status != SPOOR_OK && *found_out) {
+        spoor_contig_free(contig_out);
+        *found_out = false;
+    }
+    return status;
 }
 
 int spoor_reader_account(const spoor_reader *reader, spoor_table **table_out, spoor_error *error)
 {
-    *table_out =
-        spoor_table_create((spoor_column[]){{"fate", SPOOR_TEXT}, {"records", SPOOR_INTEGER}, {0}});
-    spoor_cell *cells = *table_out ? spoor_table_add_rows(*table_out, 3) : NULL;
+    static const spoor_column columns[] = {{"fate", SPOOR_TEXT}, {"records", SPOOR_INTEGER}, {0}};
+    spoor_table *table = spoor_table_create(columns);
+    spoor_cell *cells = table == NULL ? NULL : spoor_table_add_rows(table, 1 + SPOOR_NUM_FATES);
     if (cells == NULL) {
+        spoor_table_free(table);
         return spoor_no_memory(error);
     }
-    const spoor_cell rows[] = {{.text = "read"},
-                               {.integer = reader->read},
-                               {.text = "used"},
-                               {.integer = reader->used},
-                               {.text = "not a biallelic SNP that varies"},
-                               {.integer = reader->read - reader->used}};
-    memcpy(cells, rows, sizeof(rows));
+    cells++->text = "read";
+    cells++->integer = (int64_t) count_records(reader);
+    for (int fate = 0; fate < SPOOR_NUM_FATES; fate++) {
+        cells++->text = fate_names[fate];
+        cells++->integer = (int64_t) reader->assembly.fates[fate];
+    }
+    *table_out = table;
     return SPOOR_OK;
+}
+
+int spoor_reader_inputs(const spoor_reader *reader, spoor_table **table_out, spoor_error *error)
+{
+    spoor_table *table = spoor_table_create(NULL);
+    int status = table == NULL ? spoor_no_memory(error) : SPOOR_OK;
+    for (size_t column = 0; status == SPOOR_OK && column < reader->inputs->num_columns; column++) {
+        if (spoor_table_add_column(table, reader->inputs->columns[column]) < 0) {
+            status = spoor_no_memory(error);
+        }
+    }
+    if (status == SPOOR_OK) {
+        status = spoor_table_append(table, reader->inputs, 0, reader->inputs->num_rows, error);
+    }
+    if (status != SPOOR_OK) {
+        spoor_table_free(table);
+        return status;
+    }
+    *table_out = table;
+    return SPOOR_OK;
+}
+
+spoor_input_traits spoor_reader_traits(const spoor_reader *reader)
+{
+    return spoor_diagnosis_traits(&reader->assembly.diagnosis);
 }
 
 void spoor_reader_close(spoor_reader *reader)
@@ -181,16 +385,9 @@ void spoor_reader_close(spoor_reader *reader)
     if (reader == NULL) {
         return;
     }
-    if (reader->header != NULL) {
-        bcf_hdr_destroy(reader->header);
-        bcf_destroy(reader->record);
-    }
-    if (reader->file != NULL) {
-        hts_close(reader->file);
-    }
-    spoor_names_free(&reader->panels);
-    free(reader->panel_of);
-    free(reader->calls);
-    free(reader->tag);
+    close_source(reader);
+    spoor_assembly_free(&reader->assembly);
+    spoor_study_design_free(&reader->design);
+    spoor_table_free(reader->inputs);
     free(reader);
 }

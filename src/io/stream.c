@@ -16,6 +16,7 @@
 #include "base/memory.h"
 #include "base/numeric.h"
 #include "base/parallel.h"
+#include "base/text.h"
 
 enum {
     BGZF_HEADER = 18,
@@ -379,6 +380,15 @@ void spoor_stream_close(spoor_stream *stream)
     free(self->stored);
     free(self->buffer);
     free(self);
+}
+
+char *spoor_path_stem(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    const char *name = slash == NULL ? path : slash + 1;
+    const size_t length = strlen(name) - (spoor_ends_with(name, ".gz") ? 3 : 0);
+    const char *dot = memrchr(name, '.', length);
+    return strndup(name, dot == NULL || dot == name ? length : (size_t) (dot - name));
 }
 
 char *spoor_stream_find_index(const char *path, const char *suffix, const spoor_log *log)

@@ -51,6 +51,10 @@ uint64_t spoor_stream_identify(spoor_stream *stream, char md5_out[SPOOR_MD5_SIZE
 
 void spoor_stream_close(spoor_stream *stream);
 
+/* A file's name without its directory, ".gz" and extension, for the caller to free; NULL if
+ * memory ran out. */
+char *spoor_path_stem(const char *path);
+
 /* The path, for the caller to free, of the index `path` + `suffix`; NULL if there is none or it
  * is older than its file, of which `log` is told. */
 char *spoor_stream_find_index(const char *path, const char *suffix, const spoor_log *log);

@@ -21,16 +21,21 @@ int spoor_contig_add_panel(spoor_contig *contig, const char *name, uint32_t num_
         return spoor_no_memory(error);
     }
     spoor_panel *panel = &contig->panels[contig->num_panels++];
-    *panel = (spoor_panel){
-        .name = name == NULL ? NULL : strdup(name),
-        .num_individuals = num_individuals,
-        .ploidy = ploidies != NULL && num_individuals > 0 ? ploidies[0] : ploidy,
-        .first_haplotype = calloc((size_t) num_individuals + 1, sizeof(uint32_t)),
-        .phased = true,
-    };
-    if (panel->first_haplotype == NULL || (name != NULL && panel->name == NULL)) {
+    *panel = (spoor_panel){.name = name == NULL ? NULL : strdup(name), .phased = true};
+    return name != NULL && panel->name == NULL
+               ? spoor_no_memory(error)
+               : spoor_panel_lay_out(panel, num_individuals, ploidy, ploidies, error);
+}
+
+int spoor_panel_lay_out(spoor_panel *panel, uint32_t num_individuals, uint32_t ploidy,
+                        const uint8_t *ploidies, spoor_error *error)
+{
+    if (!SPOOR_RESIZE(panel->first_haplotype, (size_t) num_individuals + 1)) {
         return spoor_no_memory(error);
     }
+    panel->num_individuals = num_individuals;
+    panel->num_haplotypes = panel->first_haplotype[0] = 0;
+    panel->ploidy = ploidies != NULL && num_individuals > 0 ? ploidies[0] : ploidy;
     for (uint32_t individual = 0; individual < num_individuals; individual++) {
         const uint32_t own = ploidies == NULL ? ploidy : ploidies[individual];
         panel->ploidy = own == panel->ploidy ? own : 0;
@@ -243,6 +248,7 @@ void spoor_contig_free(spoor_contig *contig)
     free(contig->alleles);
     free(contig->id_offset);
     spoor_text_free(&contig->ids);
+    spoor_mask_free(&contig->dropped);
     free(contig->multiallelic_position);
     spoor_map_free(&contig->map);
     spoor_mask_free(&contig->callable);

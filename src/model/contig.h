@@ -75,9 +75,10 @@ typedef struct {
     char *name;
     int64_t start, end; /* The stretch under study, 1-based and closed. */
     unsigned holds;
+    bool counts_only; /* From a count table, which has no genotypes to give. */
 
-    /* Biallelic SNPs, in order; only ms input repeats a position. A site need not segregate in
-     * a given panel: it may vary in another, be a substitution, or be listed in a count table. */
+    /* Biallelic SNPs, in order; only simulations and count tables repeat a position. A site
+     * need not segregate in a given panel: it may vary in another, be a substitution, or be listed in a count table. */
     size_t num_sites;
     size_t site_capacity;
     int64_t *position;
@@ -88,6 +89,7 @@ typedef struct {
     spoor_alleles *alleles;
     size_t *id_offset;
     spoor_text ids;
+    spoor_mask dropped; /* Records that were filtered, uncalled, repeated or no SNP. */
 
     /* SNPs with more than two alleles, for the few statistics that are defined there. */
     size_t num_multiallelic;
@@ -115,6 +117,10 @@ int spoor_contig_init(spoor_contig *contig, const char *name, unsigned holds, sp
  * have `ploidy`. Copies `name`, which may be NULL. */
 int spoor_contig_add_panel(spoor_contig *contig, const char *name, uint32_t num_individuals,
                            uint32_t ploidy, const uint8_t *ploidies, spoor_error *error);
+
+/* Set a panel's individuals and slots anew, in the same way, leaving its rows as they are. */
+int spoor_panel_lay_out(spoor_panel *panel, uint32_t num_individuals, uint32_t ploidy,
+                        const uint8_t *ploidies, spoor_error *error);
 
 /* Make room for this many sites in every array, for the caller to fill. New rows of `missing`
  * are not cleared. */
@@ -169,4 +175,8 @@ static inline uint64_t *spoor_missing_row(const spoor_panel *panel, size_t site)
 
 /* Count the diploids of a panel at one site. */
 SPOOR_DECLARE_KERNEL(spoor_genotype_count, spoor_count_genotypes, const spoor_panel *panel,
+                     const uint64_t *derived, const uint64_t *missing);
+
+/* The same for a row in which every individual is diploid. */
+SPOOR_DECLARE_KERNEL(spoor_genotype_count, spoor_count_diploids, uint32_t num_individuals,
                      const uint64_t *derived, const uint64_t *missing);

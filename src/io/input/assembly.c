@@ -1,0 +1,305 @@
+#include "io/input/assembly.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "base/numeric.h"
+#include "io/map_file.h"
+
+static int fail_at(const spoor_source *source, const spoor_batch *batch, const spoor_site *site,
+                   spoor_error *error)
+{
+    return source->traits & SPOOR_NUMBERS_LINES
+               ? spoor_fail_within(error, "%s:%zu", source->stream.name, batch->lines_before + site->line)
+               : spoor_fail_within(error, "%s", source->stream.name);
+}
+
+static int enter_name(spoor_assembly *self, const spoor_site *site, spoor_error *error)
+{
+    const char *name = self->contig.name;
+    const size_t count = self->contigs.count;
+    const int64_t index = spoor_names_add(&self->contigs, name);
+    if (index < 0 || !SPOOR_RESERVE(self->last_positions, self->capacity, count + 1)) {
+        return spoor_no_memory(error);
+    }
+    if (self->contigs.count > count) {
+        return SPOOR_OK;
+    }
+    return spoor_fail(error, SPOOR_ERR_DATA,
+                      "%s:%" PRId64 " comes after contig %s, but its own contig ended at %s:%" PRId64
+                      "; sort the records, or give each contig once",
+                      name, site->position, self->contigs.items[count - 1], name,
+                      self->last_positions[index]);
+}
+
+int spoor_assembly_start(spoor_assembly *assembly, const spoor_source *source,
+                         const spoor_batch *batch, const spoor_site *site, unsigned holds,
+                         spoor_error *error)
+{
+    spoor_contig *contig = &assembly->contig;
+    const bool counts_only = source->traits & SPOOR_COUNTS_ONLY;
+    *contig = (spoor_contig){.name = strndup(site->contig.start, site->contig.length),
+                             .start = 1,
+                             .holds = holds & (counts_only ? SPOOR_LABELS : ~0U),
+                             .counts_only = counts_only};
+    if (contig->name == NULL) {
+        return spoor_no_memory(error);
+    }
+    if (site->contig.length == 0 || strlen(contig->name) < site->contig.length) {
+        spoor_fail(error, SPOOR_ERR_DATA, "the contig has no name, or a damaged one");
+        return fail_at(source, batch, site, error);
+    }
+    if (enter_name(assembly, site, error) != SPOOR_OK) {
+        return fail_at(source, batch, site, error);
+    }
+    contig->end = spoor_source_length(source, contig->name);
+    assembly->name_length = site->contig.length;
+    assembly->traits = source->traits;
+    assembly->position = 0;
+    assembly->state = SPOOR_ADDED_NOTHING;
+    int status = spoor_scope_enter(&assembly->scope, contig, source->traits, error);
+    if (contig->has_map || !isnan(source->settings->recombination_rate)) {
+        assembly->traits &= ~(unsigned) SPOOR_CARRIES_MAP;
+    }
+    assembly->polarity.genome_contig = -1;
+    if (status == SPOOR_OK && assembly->scope.is_wanted) {
+        status = spoor_polarity_enter(&assembly->polarity, contig, source->traits, error);
+    }
+    if (status == SPOOR_OK) {
+        status = spoor_panels_start(&assembly->panels, batch->roster, &source->samples, contig, error);
+    }
+    return status == SPOOR_OK && site->stride > 1
+               ? spoor_panels_widen(&assembly->panels, site->stride, contig, error)
+               : status;
+}
+
+static bool add_labels(spoor_contig *contig, spoor_span id, spoor_alleles alleles)
+{
+    const size_t site = contig->num_sites - 1;
+    contig->alleles[site] = alleles;
+    contig->id_offset[site] = 0;
+    if (contig->ids.length == 0) {
+        spoor_text_append(&contig->ids, ".", 2);
+    }
+    if (id.length > 1 || (id.length == 1 && id.start[0] != '.')) {
+        contig->id_offset[site] = contig->ids.length;
+        spoor_text_append(&contig->ids, id.start, id.length);
+        spoor_text_append(&contig->ids, "", 1);
+    }
+    return !contig->ids.failed;
+}
+
+static int add_to_map(spoor_map *map, const spoor_site *site, spoor_error *error)
+{
+    const double position = (double) site->position;
+    if (map->count > 0 && site->morgans < map->morgans[map->count - 1]) {
+        return spoor_fail(error, SPOOR_ERR_DATA, "the genetic position decreases");
+    }
+    return (map->count > 0 && map->position[map->count - 1] == position) ||
+                   spoor_map_add(map, position, site->morgans)
+               ? SPOOR_OK
+               : spoor_no_memory(error);
+}
+
+static inline int add_biallelic(spoor_assembly *self, const spoor_batch *batch,
+                                const spoor_site *site, spoor_orientation orientation,
+                                spoor_error *error)
+{
+    spoor_contig *contig = &self->contig;
+    if ((site->stride > self->panels.stride &&
+         spoor_panels_widen(&self->panels, site->stride, contig, error) != SPOOR_OK) ||
+        (contig->num_sites == contig->site_capacity &&
+         spoor_contig_reserve(contig, contig->num_sites + 64, error) != SPOOR_OK) ||
+        (self->traits & SPOOR_CARRIES_MAP && add_to_map(&contig->map, site, error) != SPOOR_OK)) {
+        return error->status;
+    }
+    contig->position[contig->num_sites] = site->position;
+    contig->flags[contig->num_sites++] = orientation.polarised ? SPOOR_SITE_POLARISED : 0;
+    if (contig->holds & SPOOR_LABELS && !add_labels(contig, site->id, orientation.alleles)) {
+        return spoor_no_memory(error);
+    }
+    self->state = SPOOR_ADDED_SITE;
+    return spoor_panels_add(&self->panels, batch, site, orientation.flipped, contig, error);
+}
+
+static int add_multiallelic(spoor_assembly *self, const spoor_batch *batch, const spoor_site *site,
+                            spoor_error *error)
+{
+    spoor_contig *contig = &self->contig;
+    const size_t index = contig->num_multiallelic;
+    const int status = spoor_contig_reserve_multiallelic(contig, index + 1, error);
+    if (status != SPOOR_OK) {
+        return status;
+    }
+    contig->multiallelic_position[contig->num_multiallelic++] = site->position;
+    for (size_t panel = 0; panel < contig->num_panels; panel++) {
+        contig->panels[panel].multiallelic[index] = spoor_batch_shares(batch, site)[panel].alleles;
+    }
+    self->state = SPOOR_ADDED_MULTIALLELIC;
+    return SPOOR_OK;
+}
+
+/* SNPs that share a position all go, so that their order does not matter. */
+static void take_back(spoor_assembly *self)
+{
+    if (self->state != SPOOR_ADDED_TOO_MUCH) {
+        self->contig.num_sites -= self->state == SPOOR_ADDED_SITE;
+        self->contig.num_multiallelic -= self->state == SPOOR_ADDED_MULTIALLELIC;
+        self->fates[SPOOR_USED]--;
+        self->fates[SPOOR_REPEATED]++;
+        spoor_coverage_retract(&self->coverage, self->position);
+    }
+    self->state = SPOOR_ADDED_TOO_MUCH;
+}
+
+/* Orient a biallelic site, and judge whether it says anything. */
+static inline int judge_counts(spoor_assembly *self, const spoor_batch *batch,
+                               const spoor_site *site, spoor_orientation *orientation_out,
+                               spoor_fate *fate_out, spoor_error *error)
+{
+    const spoor_share *shares = spoor_batch_shares(batch, site);
+    spoor_count total = shares[0].count;
+    for (size_t panel = 1; panel < self->contig.num_panels; panel++) {
+        total.called += shares[panel].count.called;
+        total.derived += shares[panel].count.derived;
+    }
+    if (spoor_polarity_orient(&self->polarity, site, total, orientation_out, error) != SPOOR_OK) {
+        return error->status;
+    }
+    const uint32_t derived = orientation_out->flipped ? total.called - total.derived : total.derived;
+    const bool says_something = derived > 0 && (derived < total.called || orientation_out->polarised);
+    if (total.called == 0) {
+        *fate_out = SPOOR_UNCALLED;
+    } else if (!says_something && !self->contig.counts_only) {
+        *fate_out = site->lacks_alt ? SPOOR_INVARIANT : SPOOR_MONOMORPHIC;
+    } else if (self->diagnosis.num_sites < SPOOR_SITES_TO_DIAGNOSE) {
+        spoor_diagnosis_add(&self->diagnosis, shares, self->contig.num_panels, total);
+    }
+    return SPOOR_OK;
+}
+
+static inline int add_record(spoor_assembly *self, const spoor_batch *batch, const spoor_site *site,
+                             spoor_error *error)
+{
+    spoor_contig *contig = &self->contig;
+    if (site->position < self->position) {
+        return spoor_fail(error, SPOOR_ERR_DATA,
+                          "%s:%" PRId64 " comes after %s:%" PRId64 "; sort the records by position",
+                          contig->name, site->position, contig->name, self->position);
+    }
+    if (site->position > self->position || self->traits & SPOOR_REPEATS_POSITIONS) {
+        self->position = site->position;
+        self->state = SPOOR_ADDED_NOTHING;
+    }
+    spoor_fate fate = spoor_scope_judge(&self->scope, site);
+    const bool is_allowed = fate == SPOOR_USED;
+    fate = is_allowed ? site->fate : fate;
+    spoor_orientation orientation = {0};
+    int status = SPOOR_OK;
+    if (fate == SPOOR_USED && !site->multiallelic) {
+        status = judge_counts(self, batch, site, &orientation, &fate, error);
+    }
+    if (fate == SPOOR_USED && self->state != SPOOR_ADDED_NOTHING) {
+        take_back(self);
+        fate = SPOOR_REPEATED;
+    } else if (fate == SPOOR_USED && status == SPOOR_OK) {
+        status = site->multiallelic ? add_multiallelic(self, batch, site, error)
+                                    : add_biallelic(self, batch, site, orientation, error);
+    }
+    self->fates[fate]++;
+    const bool is_read = fate == SPOOR_USED || fate == SPOOR_INVARIANT || fate == SPOOR_MONOMORPHIC;
+    const bool observed = is_read && (!site->thin || contig->counts_only) && self->state != SPOOR_ADDED_TOO_MUCH;
+    const bool noted = spoor_coverage_add(&self->coverage, site, observed) &&
+                       (is_read || !is_allowed || !(contig->holds & SPOOR_LABELS) ||
+                        spoor_mask_add(&contig->dropped, site->position, site->last));
+    return noted ? status : spoor_no_memory(error);
+}
+
+static inline bool lies_on(const spoor_assembly *self, const spoor_site *site)
+{
+    bool same = site->contig.length == self->name_length;
+    for (size_t index = 0; same && index < self->name_length; index++) {
+        same = site->contig.start[index] == self->contig.name[index];
+    }
+    return same;
+}
+
+int spoor_assembly_add(spoor_assembly *assembly, const spoor_source *source,
+                       const spoor_batch *batch, size_t *next, spoor_error *error)
+{
+    const spoor_site *site = batch->sites + *next;
+    for (const spoor_site *end = batch->sites + batch->num_sites; site < end && lies_on(assembly, site);
+         site++) {
+        if (site->fate != SPOOR_NO_RECORD && add_record(assembly, batch, site, error) != SPOOR_OK) {
+            return fail_at(source, batch, site, error);
+        }
+    }
+    *next = (size_t) (site - batch->sites);
+    return SPOOR_OK;
+}
+
+static void note_lost_phase(spoor_assembly *self)
+{
+    const spoor_contig *contig = &self->contig;
+    for (size_t panel = 0; self->first_unphased.length == 0 && panel < contig->num_panels; panel++) {
+        const size_t site = self->panels.drafts[panel].first_unphased;
+        if (site < contig->num_sites) {
+            spoor_text_printf(&self->first_unphased, "the first unphased heterozygote is at %s:%" PRId64,
+                              contig->name, contig->position[site]);
+        }
+    }
+    if (self->first_unphased.length == 0 && self->panels.has_phase_blocks) {
+        spoor_text_printf(&self->first_unphased, "on contig %s it holds only within PS blocks", contig->name);
+    }
+}
+
+static int settle(spoor_assembly *self, spoor_error *error)
+{
+    spoor_contig *contig = &self->contig;
+    const int64_t reach = self->coverage.reach;
+    self->num_overlong += contig->end > 0 && reach > contig->end;
+    contig->end = SPOOR_MAX(contig->end, reach);
+    contig->polarised = spoor_polarity_is_known(&self->polarity);
+    if (self->traits & SPOOR_CARRIES_MAP) {
+        contig->has_map = spoor_map_mean_rate(&contig->map) > 0;
+        contig->map.count = contig->has_map ? contig->map.count : 0;
+        contig->map.rate = contig->has_map ? spoor_map_mean_rate(&contig->map) : contig->map.rate;
+    }
+    note_lost_phase(self);
+    if (spoor_panels_finish(&self->panels, contig, error) != SPOOR_OK ||
+        spoor_scope_leave(&self->scope, contig, error) != SPOOR_OK ||
+        spoor_coverage_apply(&self->coverage, self->scope.settings->callable, self->traits, contig,
+                             error) != SPOOR_OK) {
+        return error->status;
+    }
+    const size_t removed = spoor_contig_keep_callable(contig);
+    self->fates[SPOOR_USED] -= removed;
+    self->fates[SPOOR_UNCALLABLE] += removed;
+    return contig->callable.count == 0 ? SPOOR_OK : spoor_contig_finish(contig, error);
+}
+
+int spoor_assembly_finish(spoor_assembly *assembly, spoor_contig *contig_out, bool *found_out,
+                          spoor_error *error)
+{
+    assembly->last_positions[assembly->contigs.count - 1] = assembly->position;
+    const int status = settle(assembly, error);
+    *found_out = status == SPOOR_OK && assembly->contig.callable.count > 0;
+    if (*found_out) {
+        *contig_out = assembly->contig;
+        assembly->contig = (spoor_contig){0};
+    }
+    spoor_contig_free(&assembly->contig);
+    return status;
+}
+
+void spoor_assembly_free(spoor_assembly *assembly)
+{
+    spoor_scope_free(&assembly->scope);
+    spoor_polarity_free(&assembly->polarity);
+    spoor_coverage_free(&assembly->coverage);
+    spoor_names_free(&assembly->contigs);
+    free(assembly->last_positions);
+    spoor_text_free(&assembly->first_unphased);
+    spoor_contig_free(&assembly->contig);
+    spoor_arena_free(&assembly->panels.arena);
+}

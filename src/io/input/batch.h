@@ -1,0 +1,90 @@
+/* The records that one thread has decoded, with their calls shared out among the populations.
+ * Decoding a record is: spoor_batch_start, fill the site and `calls`, spoor_batch_add. */
+#pragma once
+
+#include "base/memory.h"
+#include "io/input/calls.h"
+#include "io/input/picks.h"
+#include "io/input/roster.h"
+#include "io/input/site.h"
+
+/* One population's share of a site. */
+typedef struct {
+    union {
+        struct {
+            spoor_count count;
+            spoor_genotype_count genotypes;
+        };
+        spoor_allele_counts alleles; /* At a multi-allelic site. */
+    };
+    bool unphased; /* It has an unphased heterozygote. */
+} spoor_share;
+
+/* The PS field of a phased heterozygote. */
+typedef struct {
+    uint32_t sample;
+    uint32_t value;
+} spoor_phase_set;
+
+typedef struct {
+    const spoor_roster *roster;
+    bool haploid;
+
+    spoor_site *sites;
+    spoor_share *shares; /* By site, then panel. */
+    size_t num_sites, site_capacity;
+    /* From each site's first_word, for each panel: its derived row, then its missing row if the
+     * site has missing calls. */
+    uint64_t *words;
+    size_t num_words, word_capacity;
+    spoor_phase_set *phase_sets;
+    size_t num_phase_sets, phase_set_capacity;
+
+    size_t lines_before, num_lines;
+    bool failed;
+    uint64_t zero_depth_calls;
+
+    spoor_calls calls;
+    spoor_picks *picks[SPOOR_MOST_PLOIDY + 1]; /* By stride, then group of the roster. */
+    spoor_arena scratch_arena;
+    void *scratch; /* The decoder's own. */
+} spoor_batch;
+
+/* Borrows `roster`. */
+spoor_batch spoor_batch_create(const spoor_roster *roster, bool haploid);
+
+/* Forget the sites and keep the memory. */
+void spoor_batch_clear(spoor_batch *batch);
+void spoor_batch_free(spoor_batch *batch);
+
+bool spoor_batch_grow(spoor_batch *batch);
+
+/* The slots of each group at a stride; NULL if memory ran out. */
+const spoor_picks *spoor_batch_make_picks(spoor_batch *batch, uint32_t stride);
+
+/* Add a site that is blank but for its line; NULL if memory ran out. */
+static inline spoor_site *spoor_batch_start(spoor_batch *batch)
+{
+    if (batch->num_sites == batch->site_capacity && !spoor_batch_grow(batch)) {
+        return NULL;
+    }
+    static const spoor_site blank;
+    spoor_site *site = &batch->sites[batch->num_sites++];
+    *site = blank;
+    site->line = batch->num_lines;
+    return site;
+}
+
+static inline spoor_share *spoor_batch_shares(const spoor_batch *batch, const spoor_site *site)
+{
+    return batch->shares + (size_t) (site - batch->sites) * batch->roster->num_panels;
+}
+
+/* Start a contig even if no site follows. */
+int spoor_batch_announce(spoor_batch *batch, spoor_span contig, uint32_t ploidy, spoor_error *error);
+
+/* Note a phase set of the newest site. False if memory ran out. */
+bool spoor_batch_add_phase_set(spoor_batch *batch, size_t sample, uint32_t value);
+
+/* Share `calls` out for the newest site, unless its fate is sealed. */
+SPOOR_DECLARE_KERNEL(int, spoor_batch_add, spoor_batch *batch, spoor_error *error);

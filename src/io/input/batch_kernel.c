@@ -1,0 +1,189 @@
+#include "io/input/batch.h"
+
+#include "base/numeric.h"
+
+enum {
+    NUM_BASES = 4,
+    RARE_PLANES = 1 << (SPOOR_CALL_ALT + 1) | 1 << (SPOOR_CALL_ALT + 2) | 1 << SPOOR_CALL_OTHER
+};
+
+static inline const spoor_picks *picks_at(spoor_batch *batch, uint32_t stride)
+{
+    return batch->picks[stride] ? batch->picks[stride] : spoor_batch_make_picks(batch, stride);
+}
+
+/* Copies of each kind of allele among some slots; returns a bit for each that is present. */
+static unsigned count_kinds(const spoor_calls *calls, const spoor_picks *picks,
+                            uint32_t copies_out[SPOOR_NUM_CALL_KINDS])
+{
+    unsigned present = 0;
+    copies_out[SPOOR_CALL_REF] = picks->num_slots;
+    for (unsigned kind = SPOOR_CALL_ALT; kind < SPOOR_NUM_CALL_KINDS; kind++) {
+        copies_out[kind] =
+            spoor_calls_have(calls, kind)
+                ? SPOOR_KERNEL(spoor_picks_count)(picks, spoor_calls_words(calls, kind))
+                : 0;
+        copies_out[SPOOR_CALL_REF] -= copies_out[kind];
+        present |= (copies_out[kind] > 0) << kind;
+    }
+    return (present | (copies_out[SPOOR_CALL_REF] > 0)) & ~(1U << SPOOR_CALL_MISSING);
+}
+
+static char outgroup_base(const spoor_calls *calls, const spoor_picks *outgroup,
+                          const spoor_site *site)
+{
+    uint32_t copies[SPOOR_NUM_CALL_KINDS];
+    const unsigned present = count_kinds(calls, outgroup, copies);
+    const bool agrees = __builtin_popcount(present) == 1 && present < 1U << NUM_BASES;
+    return agrees ? site->bases[__builtin_ctz(present)] : '\0';
+}
+
+static inline bool is_thin(uint32_t called, const spoor_group *group)
+{
+    return called < SPOOR_MIN(group->count, 2);
+}
+
+static void share_multiallelic(spoor_batch *batch, const spoor_picks *picks, spoor_site *site)
+{
+    bool are_bases = true;
+    for (int kind = 0; kind < NUM_BASES; kind++) {
+        are_bases &= site->bases[kind] == '\0' || spoor_base_index(site->bases[kind]) >= 0;
+    }
+    site->multiallelic = true;
+    for (size_t panel = 0; panel < batch->roster->num_panels; panel++) {
+        uint32_t copies[SPOOR_NUM_CALL_KINDS];
+        count_kinds(&batch->calls, &picks[panel], copies);
+        spoor_share *share = &spoor_batch_shares(batch, site)[panel];
+        *share = (spoor_share){.alleles = {{0}}};
+        for (int kind = 0; kind < NUM_BASES && site->bases[kind] != '\0'; kind++) {
+            share->alleles.of_allele[are_bases ? spoor_base_index(site->bases[kind]) : kind] =
+                copies[kind];
+        }
+        site->thin |= is_thin(picks[panel].num_slots - copies[SPOOR_CALL_MISSING], &batch->roster->groups[panel]);
+    }
+}
+
+static void swap_bases(spoor_site *site, unsigned first, unsigned second)
+{
+    const char base = site->bases[first];
+    site->bases[first] = site->bases[second];
+    site->bases[second] = base;
+}
+
+/* Of a record with further alleles, only those that the chosen samples carry matter. Returns the
+ * plane of the second of two such bases, or 0 if the site is no biallelic SNP. */
+static unsigned choose_alleles(spoor_batch *batch, const spoor_picks *picks, spoor_site *site)
+{
+    uint32_t copies[SPOOR_NUM_CALL_KINDS];
+    const unsigned present =
+        count_kinds(&batch->calls, &picks[spoor_roster_everyone(batch->roster)], copies);
+    if (copies[SPOOR_CALL_OTHER] > 0) {
+        site->fate = SPOOR_NOT_SNP;
+        return 0;
+    }
+    if (__builtin_popcount(present) > 2) {
+        share_multiallelic(batch, picks, site);
+        return 0;
+    }
+    if (present <= 1) {
+        return SPOOR_CALL_ALT;
+    }
+    const unsigned first = __builtin_popcount(present) == 2 ? __builtin_ctz(present) : 0;
+    const unsigned second = 31 - __builtin_clz(present);
+    swap_bases(site, 0, first);
+    swap_bases(site, 1, second);
+    return second;
+}
+
+static inline spoor_genotype_count count_genotypes(uint32_t num_individuals, uint32_t stride,
+                                                  const uint64_t *derived, const uint64_t *missing)
+{
+    if (stride == 2) {
+        return SPOOR_KERNEL(spoor_count_diploids)(num_individuals, derived, missing);
+    }
+    spoor_genotype_count count = {{0}};
+    for (size_t slot = 0; stride > 2 && missing != NULL && slot < (size_t) num_individuals * stride;
+         slot += stride) {
+        bool is_diploid = true;
+        for (uint32_t copy = 0; copy < stride; copy++) {
+            is_diploid &= spoor_bit(missing, slot + copy) == (copy >= 2);
+        }
+        count.with_dosage[spoor_bit(derived, slot) + spoor_bit(derived, slot + 1)] += is_diploid;
+    }
+    return count;
+}
+
+static inline bool share_biallelic(spoor_batch *batch, const spoor_picks *picks, unsigned plane,
+                                   spoor_site *site)
+{
+    spoor_calls *calls = &batch->calls;
+    const uint64_t *carriers = spoor_calls_use(calls, plane);
+    spoor_share *shares = spoor_batch_shares(batch, site);
+    const bool has_missing = site->has_missing = spoor_calls_have(calls, SPOOR_CALL_MISSING);
+    site->first_word = batch->num_words;
+    for (size_t panel = 0; panel < batch->roster->num_panels; panel++) {
+        const size_t words = spoor_words_for(picks[panel].num_slots);
+        if (!SPOOR_RESERVE(batch->words, batch->word_capacity, batch->num_words + 2 * words)) {
+            return false;
+        }
+        uint64_t *derived = batch->words + batch->num_words;
+        uint64_t *missing = has_missing ? derived + words : NULL;
+        batch->num_words += words << has_missing;
+        spoor_share *share = &shares[panel];
+        share->unphased = false;
+        share->count.derived = SPOOR_KERNEL(spoor_picks_gather)(&picks[panel], carriers, derived);
+        share->count.called = picks[panel].num_slots;
+        if (has_missing) {
+            share->count.called -= SPOOR_KERNEL(spoor_picks_gather)(
+                &picks[panel], spoor_calls_words(calls, SPOOR_CALL_MISSING), missing);
+            site->thin |= is_thin(share->count.called, &batch->roster->groups[panel]);
+        }
+        share->genotypes =
+            count_genotypes(batch->roster->groups[panel].count, calls->stride, derived, missing);
+    }
+    return true;
+}
+
+static bool find_unphased(spoor_batch *batch, const spoor_site *site)
+{
+    const spoor_picks *by_sample = picks_at(batch, 1);
+    if (by_sample == NULL) {
+        return false;
+    }
+    SPOOR_KERNEL(spoor_calls_find_heterozygotes)(&batch->calls, false);
+    const uint64_t *unphased = spoor_calls_words(&batch->calls, SPOOR_PLANE_HETEROZYGOUS);
+    for (size_t panel = 0; panel < batch->roster->num_panels; panel++) {
+        spoor_batch_shares(batch, site)[panel].unphased =
+            SPOOR_KERNEL(spoor_picks_count)(&by_sample[panel], unphased) > 0;
+    }
+    return true;
+}
+
+int SPOOR_DEFINE_KERNEL(spoor_batch_add)(spoor_batch *batch, spoor_error *error)
+{
+    spoor_site *site = &batch->sites[batch->num_sites - 1];
+    spoor_calls *calls = &batch->calls;
+    site->end_phase_set = batch->num_phase_sets;
+    site->reference = site->bases[0];
+    if (site->fate != SPOOR_USED) {
+        return SPOOR_OK;
+    }
+    if (batch->haploid && calls->stride > 1) {
+        SPOOR_KERNEL(spoor_calls_collapse)(calls);
+    }
+    site->stride = (uint8_t) calls->stride;
+    const spoor_picks *picks = picks_at(batch, calls->stride);
+    if (picks == NULL) {
+        return spoor_no_memory(error);
+    }
+    const spoor_picks *outgroup = &picks[spoor_roster_outgroup(batch->roster)];
+    if (outgroup->num_slots > 0) {
+        site->ancestral = outgroup_base(calls, outgroup, site);
+    }
+    const unsigned plane =
+        calls->used & RARE_PLANES ? choose_alleles(batch, picks, site) : SPOOR_CALL_ALT;
+    const bool shared =
+        plane == 0 || (share_biallelic(batch, picks, plane, site) &&
+                       (!spoor_calls_have(calls, SPOOR_PLANE_UNPHASED) || find_unphased(batch, site)));
+    return shared ? SPOOR_OK : spoor_no_memory(error);
+}

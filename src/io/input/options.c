@@ -1,0 +1,47 @@
+#include "io/reader.h"
+
+#include "io/input/calls.h"
+
+#define FIELD(name) offsetof(spoor_input_settings, name)
+
+/* In the order of spoor_map_unit and of spoor_callable_rule. */
+static const char *const map_units[] = {"cm", "morgans", NULL};
+static const char *const callable_rules[] = {"auto", "records", "all", NULL};
+
+const spoor_option spoor_input_options[] = {
+    {"region", SPOOR_OPTION_LIST, FIELD(regions), "REGION", NULL,
+     "Read only CONTIG, CONTIG:START-END or the intervals of FILE.bed", .letter = 'r'},
+    {"pops", SPOOR_OPTION_LIST, FIELD(pops_paths), "FILE", NULL,
+     "Table of sample and population, or one list of samples for each population"},
+    {"pops-column", SPOOR_OPTION_TEXT, FIELD(pops_column), "NAME", NULL,
+     "The column of that table to use, by name or number"},
+    {"pop", SPOOR_OPTION_LIST, FIELD(pop), "NAME", NULL, "The focal population"},
+    {"vs", SPOOR_OPTION_LIST, FIELD(versus), "NAME", NULL, "The population to contrast it with"},
+    {"ancestral", SPOOR_OPTION_TEXT, FIELD(ancestral), "SOURCE", NULL,
+     "aa, ref, none, FILE.fa or sample:NAME (default: the AA tag if declared, else none)"},
+    {"confident-ancestral", SPOOR_OPTION_FLAG, FIELD(confident_ancestral), NULL, NULL,
+     "Take ancestral bases in lower case as unknown"},
+    {"map", SPOOR_OPTION_LIST, FIELD(map_paths), "FILE", NULL,
+     "Genetic map, to be interpolated: PLINK, SHAPEIT, HapMap or SweepFinder2"},
+    {"map-unit", SPOOR_OPTION_CHOICE, FIELD(map_unit), "UNIT", "cm",
+     "Unit of the map's genetic positions", .choices = map_units},
+    {"recombination-rate", SPOOR_OPTION_REAL, FIELD(recombination_rate), "RATE", NULL,
+     "Per bp per generation, where there is no map (default 1e-8)", .low = 0, .high = 0.5},
+    {"mask", SPOOR_OPTION_TEXT, FIELD(mask_path), "FILE.bed", NULL, "The callable bases"},
+    {"exclude", SPOOR_OPTION_TEXT, FIELD(exclude_path), "FILE.bed", NULL, "Bases to leave out"},
+    {"callable", SPOOR_OPTION_CHOICE, FIELD(callable), "RULE", "auto",
+     "Which bases were looked at: judge from the input, those with records, or all",
+     .choices = callable_rules},
+    {"keep-filtered", SPOOR_OPTION_FLAG, FIELD(keep_filtered), NULL, NULL,
+     "Use records whatever their FILTER"},
+    {"keep-zero-depth", SPOOR_OPTION_FLAG, FIELD(keep_zero_depth), NULL, NULL,
+     "Use calls whose DP is 0, as after imputation"},
+    {"haploid", SPOOR_OPTION_FLAG, FIELD(haploid), NULL, NULL,
+     "Take each sample as one haplotype; heterozygous calls become missing"},
+    {"length", SPOOR_OPTION_INTEGER, FIELD(length), "BP", NULL,
+     "Length of ms replicates, and of contigs that the input gives none", .low = 1, .high = 1e15},
+    {"ploidy", SPOOR_OPTION_INTEGER, FIELD(ploidy), "N", NULL,
+     "Haplotypes to an individual in ms output, tables and FASTA (default 2; 1 for FASTA)",
+     .low = 1, .high = SPOOR_MOST_PLOIDY},
+    {0},
+};

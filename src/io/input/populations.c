@@ -1,0 +1,267 @@
+#include "io/input/populations.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#include "base/numeric.h"
+#include "base/text.h"
+#include "io/lines.h"
+
+enum {
+    MOST_COLUMNS = 256
+};
+
+typedef struct {
+    size_t line, first_cell, num_cells;
+} row;
+
+/* The whole file, since its layout shows only in all its rows together. */
+typedef struct {
+    const char *path;
+    spoor_names texts;
+    const char **cells;
+    size_t num_cells, cell_capacity;
+    row *rows;
+    size_t num_rows, row_capacity;
+    size_t num_columns;
+
+    const row *header; /* NULL if there is none. */
+    size_t first_row;
+    size_t sample_column;
+    bool in_order; /* Rows stand for the data's samples, whatever they call them. */
+} sheet;
+
+bool spoor_sample_list_assign(spoor_sample_list *list, size_t sample, const char *population)
+{
+    const int64_t index = spoor_names_add(&list->populations, population);
+    if (index < 0 || !SPOOR_RESERVE(list->population_of, list->capacity, sample + 1)) {
+        return false;
+    }
+    while (list->num_assigned <= sample) {
+        list->population_of[list->num_assigned++] = -1;
+    }
+    list->population_of[sample] = (int32_t) index;
+    return true;
+}
+
+void spoor_sample_list_free(spoor_sample_list *list)
+{
+    spoor_names_free(&list->names);
+    spoor_names_free(&list->populations);
+    free(list->population_of);
+    *list = (spoor_sample_list){0};
+}
+
+static const char *cell(const sheet *self, const row *from, size_t column)
+{
+    return column < from->num_cells ? self->cells[from->first_cell + column] : "";
+}
+
+static bool add_row(sheet *self, const spoor_lines *lines)
+{
+    const size_t count = SPOOR_MIN(lines->num_fields, MOST_COLUMNS);
+    if (!SPOOR_RESERVE(self->rows, self->row_capacity, self->num_rows + 1) ||
+        !SPOOR_RESERVE(self->cells, self->cell_capacity, self->num_cells + count)) {
+        return false;
+    }
+    self->rows[self->num_rows++] = (row){lines->number, self->num_cells, count};
+    for (size_t field = 0; field < count; field++) {
+        const int64_t text = spoor_names_add(&self->texts, lines->fields[field]);
+        if (text < 0) {
+            return false;
+        }
+        self->cells[self->num_cells++] = self->texts.items[text];
+    }
+    return true;
+}
+
+static bool names_samples(const char *heading)
+{
+    return spoor_lines_is_called(heading, " sample samples sampleid samplename id iid fid id1 ind indiv "
+                              "individual individuals name accession isolate strain ");
+}
+
+static int load(sheet *self, const spoor_names *samples, spoor_error *error)
+{
+    spoor_lines lines;
+    spoor_lines_open(&lines, self->path, error);
+    while (spoor_lines_next(&lines, error)) {
+        /* A name may hold spaces or commas of its own. */
+        char *whole = lines.line;
+        const bool is_name = spoor_names_find(samples, whole) >= 0;
+        lines.status = is_name ? SPOOR_OK : spoor_lines_split(&lines, error);
+        const spoor_lines fields = is_name ? (spoor_lines){.number = lines.number, .fields = &whole, .num_fields = 1} : lines;
+        if (lines.status != SPOOR_OK || fields.num_fields == 0) {
+            continue;
+        }
+        const char *first = fields.fields[0];
+        const bool is_comment =
+            first[0] == '#' && !names_samples(first) && spoor_names_find(samples, first) < 0;
+        if (!is_comment && !add_row(self, &fields)) {
+            lines.status = spoor_no_memory(error);
+        }
+    }
+    const int status = lines.status;
+    spoor_lines_close(&lines);
+    return status;
+}
+
+static size_t count_known(const sheet *self, size_t column, const spoor_names *samples)
+{
+    size_t count = 0;
+    for (size_t index = 0; index < self->num_rows; index++) {
+        count += spoor_names_find(samples, cell(self, &self->rows[index], column)) >= 0;
+    }
+    return count;
+}
+
+/* Find the header, if a row before the first known sample looks like one. */
+static void find_header(sheet *self, const spoor_names *samples)
+{
+    for (size_t index = 0; index < SPOOR_MIN(self->num_rows, 8); index++) {
+        const char *name = cell(self, &self->rows[index], self->sample_column);
+        if (spoor_names_find(samples, name) >= 0) {
+            return;
+        }
+        if (names_samples(name)) {
+            self->header = &self->rows[index];
+            self->first_row = index + 1;
+        }
+    }
+}
+
+static int find_layout(sheet *self, const spoor_sample_list *data, spoor_error *error)
+{
+    for (size_t index = self->num_rows / 2; index < self->num_rows; index++) {
+        self->num_columns = SPOOR_MAX(self->num_columns, self->rows[index].num_cells);
+    }
+    size_t most_known = 0;
+    for (size_t column = 0; column < (data->nameless ? 1 : self->num_columns); column++) {
+        const size_t known = count_known(self, column, &data->names);
+        self->sample_column = known > most_known ? column : self->sample_column;
+        most_known = SPOOR_MAX(known, most_known);
+    }
+    find_header(self, &data->names);
+    const bool is_poplabels = self->header != NULL && spoor_lines_is_called(cell(self, self->header, 2), " group ") &&
+                              spoor_lines_is_called(cell(self, self->header, 3), " sex ");
+    self->in_order = most_known == 0 && (data->nameless || is_poplabels) && self->num_columns > 1 &&
+                     self->num_rows - self->first_row == data->names.count;
+    if (most_known > 0 || self->in_order) {
+        return SPOOR_OK;
+    }
+    if (self->first_row == self->num_rows) {
+        return spoor_fail(error, SPOOR_ERR_DATA, "%s: no samples are listed", self->path);
+    }
+    return spoor_fail(error, SPOOR_ERR_DATA,
+                      "%s names none of the input's %zu samples: it has '%s', and the input '%s'",
+                      self->path, data->names.count, cell(self, &self->rows[self->first_row], 0),
+                      data->names.items[0]);
+}
+
+static bool has_all(const sheet *self, size_t column, const spoor_names *wanted)
+{
+    for (size_t name = 0; name < wanted->count; name++) {
+        size_t index = self->first_row;
+        while (index < self->num_rows &&
+               strcmp(cell(self, &self->rows[index], column), wanted->items[name]) != 0) {
+            index++;
+        }
+        if (index == self->num_rows) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static int find_named_column(const sheet *self, const char *name, size_t *column_out,
+                             spoor_error *error)
+{
+    int64_t number = 0;
+    const bool numbered = spoor_parse_integer(name, &number);
+    for (*column_out = 0; *column_out < self->num_columns; ++*column_out) {
+        if (numbered ? number == (int64_t) *column_out + 1
+                     : self->header && strcasecmp(cell(self, self->header, *column_out), name) == 0) {
+            return SPOOR_OK;
+        }
+    }
+    return spoor_fail(error, SPOOR_ERR_USAGE, "%s has no column '%s'", self->path, name);
+}
+
+/* The best column for the populations; `num_columns` if there are only names. */
+static size_t choose_column(const sheet *self, const spoor_names *wanted)
+{
+    const row *last = &self->rows[self->num_rows - 1];
+    size_t best = self->num_columns;
+    int best_score = -1;
+    for (size_t column = 0; column < self->num_columns; column++) {
+        if (column == self->sample_column) {
+            continue;
+        }
+        const bool is_titled =
+            self->header != NULL && spoor_lines_is_called(cell(self, self->header, column), " pop population ");
+        const bool repeats_name = cell(self, last, column) == cell(self, last, self->sample_column);
+        const int score = 8 * has_all(self, column, wanted) + 4 * is_titled + 2 * !repeats_name +
+                          (column > self->sample_column);
+        /* PLINK's lists give each name twice. */
+        const bool is_twin = repeats_name && cell(self, &self->rows[self->first_row], column) ==
+                                                 cell(self, &self->rows[self->first_row], self->sample_column);
+        if (score > best_score && (!is_twin || is_titled)) {
+            best = column;
+            best_score = score;
+        }
+    }
+    return best;
+}
+
+static int add_members(const sheet *self, const spoor_sample_list *data, size_t column,
+                       const char *stem, spoor_sample_list *table, spoor_error *error)
+{
+    bool has_begun = self->header != NULL || self->in_order;
+    for (size_t index = self->first_row; index < self->num_rows; index++) {
+        const row *current = &self->rows[index];
+        const char *name = self->in_order ? data->names.items[index - self->first_row]
+                                          : cell(self, current, self->sample_column);
+        const char *population = column < self->num_columns ? cell(self, current, column) : stem;
+        has_begun |= spoor_names_find(&data->names, name) >= 0;
+        const bool is_title = !has_begun && current->num_cells != self->num_columns;
+        if (is_title || *population == '\0' || strcmp(population, "NA") == 0) {
+            continue;
+        }
+        const size_t sample = table->names.count;
+        if (spoor_names_add(&table->names, name) >= 0 && table->names.count == sample) {
+            return spoor_fail(error, SPOOR_ERR_DATA, "%s:%zu: sample '%s' is listed twice",
+                              self->path, current->line, name);
+        }
+        if (table->names.count == sample || !spoor_sample_list_assign(table, sample, population)) {
+            return spoor_no_memory(error);
+        }
+    }
+    return SPOOR_OK;
+}
+
+int spoor_populations_read(const char *path, const spoor_sample_list *data,
+                           spoor_population_query query, spoor_sample_list *table,
+                           spoor_error *error)
+{
+    sheet self = {.path = path};
+    char *stem = spoor_path_stem(path);
+    int status = stem == NULL ? spoor_no_memory(error) : load(&self, &data->names, error);
+    if (status == SPOOR_OK) {
+        status = find_layout(&self, data, error);
+    }
+    size_t column = 0;
+    if (status == SPOOR_OK && query.column != NULL) {
+        status = find_named_column(&self, query.column, &column, error);
+    } else if (status == SPOOR_OK) {
+        column = choose_column(&self, query.wanted);
+    }
+    if (status == SPOOR_OK) {
+        status = add_members(&self, data, column, stem, table, error);
+    }
+    free(stem);
+    free(self.cells);
+    free(self.rows);
+    spoor_names_free(&self.texts);
+    return status;
+}

@@ -1,0 +1,232 @@
+#include "io/input/roster.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+
+enum {
+    MOST_LISTED = 30
+};
+
+static int read_outgroup(spoor_study_design *design, const char *ancestral,
+                         const spoor_sample_list *samples, spoor_error *error)
+{
+    if (ancestral == NULL || strncasecmp(ancestral, "sample:", 7) != 0) {
+        return SPOOR_OK;
+    }
+    char *rest = spoor_arena_copy_text(&design->outgroup.arena, ancestral + 7);
+    const bool is_one_name = rest != NULL && spoor_names_find(&samples->names, rest) >= 0;
+    while (rest != NULL) {
+        const char *name = strsep(&rest, is_one_name ? "" : ",");
+        if (spoor_names_find(&samples->names, name) < 0) {
+            return spoor_fail(error, SPOOR_ERR_DATA, "the outgroup '%s' is no sample of the input",
+                              name);
+        }
+        spoor_names_add(&design->outgroup, name);
+    }
+    return design->outgroup.arena.failed ? spoor_no_memory(error) : SPOOR_OK;
+}
+
+static int fill_table(spoor_sample_list *table, const spoor_input_settings *settings,
+                      const spoor_sample_list *samples, spoor_error *error)
+{
+    spoor_names wanted = {0};
+    bool added = true;
+    for (size_t index = 0; index < settings->pop.count; index++) {
+        added &= spoor_names_add(&wanted, settings->pop.items[index]) >= 0;
+    }
+    for (size_t index = 0; index < settings->versus.count; index++) {
+        added &= spoor_names_add(&wanted, settings->versus.items[index]) >= 0;
+    }
+    /* ms output and tree sequences bring populations of their own. */
+    for (size_t sample = 0; added && settings->pops_paths.count == 0 && sample < samples->names.count;
+         sample++) {
+        const int32_t population = spoor_population_of(samples, sample);
+        added = population < 0 ||
+                (spoor_names_add(&table->names, samples->names.items[sample]) >= 0 &&
+                 spoor_sample_list_assign(table, table->names.count - 1,
+                                          samples->populations.items[population]));
+    }
+    int status = added ? SPOOR_OK : spoor_no_memory(error);
+    const spoor_population_query query = {&wanted, settings->pops_column};
+    for (size_t index = 0; status == SPOOR_OK && index < settings->pops_paths.count; index++) {
+        status = spoor_populations_read(settings->pops_paths.items[index], samples, query, table, error);
+    }
+    spoor_names_free(&wanted);
+    return status;
+}
+
+static int fail_unknown_population(const spoor_names *populations, const char *name,
+                                   spoor_error *error)
+{
+    if (populations->count == 0) {
+        return spoor_fail(error, SPOOR_ERR_USAGE,
+                          "population '%s' needs a table of samples and populations: --pops FILE",
+                          name);
+    }
+    spoor_text known = {0};
+    for (size_t index = 0; index < populations->count && index < MOST_LISTED; index++) {
+        spoor_text_printf(&known, "%s%s", index > 0 ? ", " : "", populations->items[index]);
+    }
+    spoor_fail(error, SPOOR_ERR_DATA, "there is no population '%s'; there are %s%s", name,
+               spoor_text_string(&known), populations->count > MOST_LISTED ? " ..." : "");
+    spoor_text_free(&known);
+    return SPOOR_ERR_DATA;
+}
+
+/* Add a panel, all of whose samples the input must have; or none of them, if it is optional. */
+static int add_panel(spoor_study_design *design, const char *name, bool optional,
+                     const spoor_sample_list *samples, spoor_error *error)
+{
+    const spoor_sample_list *table = &design->table;
+    const int64_t population = spoor_names_find(&table->populations, name);
+    if (population < 0) {
+        return fail_unknown_population(&table->populations, name, error);
+    }
+    const char *unknown = NULL;
+    size_t num_unknown = 0;
+    size_t num_members = 0;
+    for (size_t member = 0; member < table->names.count; member++) {
+        if (spoor_population_of(table, member) != population) {
+            continue;
+        }
+        const char *sample = table->names.items[member];
+        if (spoor_names_find(&samples->names, sample) < 0) {
+            unknown = num_unknown++ == 0 ? sample : unknown;
+        } else {
+            num_members += spoor_names_find(&design->outgroup, sample) < 0;
+        }
+    }
+    if (optional && num_members == 0) {
+        return SPOOR_OK;
+    }
+    if (num_unknown > 0) {
+        return spoor_fail(error, SPOOR_ERR_DATA,
+                          "the input lacks sample '%s' of population %s (%zu of its %zu in all); "
+                          "correct the population file or take them out of it",
+                          unknown, name, num_unknown, num_unknown + num_members);
+    }
+    design->panel_names[design->num_panels++] = table->populations.items[population];
+    return SPOOR_OK;
+}
+
+int spoor_study_design_choose(spoor_study_design *design, const spoor_input_settings *settings,
+                              const spoor_sample_list *samples, const spoor_log *log,
+                              spoor_error *error)
+{
+    int status = read_outgroup(design, settings->ancestral, samples, error);
+    const size_t num_named = settings->pop.count + settings->versus.count;
+    if (status != SPOOR_OK || (num_named == 0 && settings->pops_paths.count == 0)) {
+        design->num_panels = 1;
+        return status;
+    }
+    status = fill_table(&design->table, settings, samples, error);
+    const spoor_names *populations = &design->table.populations;
+    design->panel_names = calloc(num_named + populations->count + 1, sizeof(char *));
+    if (status != SPOOR_OK || design->panel_names == NULL) {
+        return status != SPOOR_OK ? status : spoor_no_memory(error);
+    }
+    for (size_t index = 0; status == SPOOR_OK && index < num_named; index++) {
+        const char *name = index < settings->pop.count
+                               ? settings->pop.items[index]
+                               : settings->versus.items[index - settings->pop.count];
+        status = add_panel(design, name, false, samples, error);
+    }
+    for (size_t index = 0; status == SPOOR_OK && num_named == 0 && index < populations->count;
+         index++) {
+        status = add_panel(design, populations->items[index], true, samples, error);
+    }
+    if (status == SPOOR_OK && design->num_panels == 0) {
+        return spoor_fail(error, SPOOR_ERR_DATA, "%s gives no sample of the input a population",
+                          settings->pops_paths.items[0]);
+    }
+    /* One such is as a rule just a header in words of the user's own. */
+    if (status == SPOOR_OK && num_named == 0 && design->num_panels + 1 < populations->count) {
+        spoor_log_note(log, "%zu populations have no sample in the input",
+                       populations->count - design->num_panels);
+    }
+    return status;
+}
+
+void spoor_study_design_free(spoor_study_design *design)
+{
+    spoor_sample_list_free(&design->table);
+    spoor_names_free(&design->outgroup);
+    free(design->panel_names);
+    *design = (spoor_study_design){0};
+}
+
+/* Count the members of each group, and list them if there is room. */
+static void enrol(spoor_roster *roster, const spoor_study_design *design,
+                  const spoor_sample_list *samples)
+{
+    const spoor_sample_list *table = &design->table;
+    for (uint32_t sample = 0; sample < roster->num_samples; sample++) {
+        const char *name = samples->names.items[sample];
+        const bool is_outgroup = spoor_names_find(&design->outgroup, name) >= 0;
+        const int64_t member = spoor_names_find(&table->names, name);
+        const char *population =
+            member < 0 ? NULL : table->populations.items[spoor_population_of(table, member)];
+        bool is_chosen = false;
+        for (size_t index = 0; index < spoor_roster_num_groups(roster); index++) {
+            spoor_group *group = &roster->groups[index];
+            bool belongs = index == spoor_roster_outgroup(roster) ? is_outgroup : is_chosen;
+            if (index < roster->num_panels) {
+                belongs = !is_outgroup && group->name == population;
+                is_chosen |= belongs;
+            }
+            if (belongs && group->samples != NULL) {
+                group->samples[group->count] = sample;
+            }
+            group->count += belongs;
+        }
+    }
+}
+
+int spoor_roster_build(spoor_roster *roster, const spoor_study_design *design,
+                       const spoor_sample_list *samples, spoor_error *error)
+{
+    roster->num_samples = (uint32_t) samples->names.count;
+    roster->num_panels = design->num_panels;
+    roster->groups = SPOOR_NEW(&roster->arena, spoor_group, spoor_roster_num_groups(roster));
+    if (roster->groups == NULL) {
+        return spoor_no_memory(error);
+    }
+    for (size_t panel = 0; design->panel_names != NULL && panel < roster->num_panels; panel++) {
+        roster->groups[panel].name = design->panel_names[panel];
+    }
+    enrol(roster, design, samples);
+    for (size_t index = 0; index < spoor_roster_num_groups(roster); index++) {
+        spoor_group *group = &roster->groups[index];
+        if (group->count == 0 && index < roster->num_panels) {
+            return spoor_fail(error, SPOOR_ERR_DATA, "no sample%s%s is left to read",
+                              group->name ? " of population " : "", group->name ? group->name : "");
+        }
+        group->samples = SPOOR_NEW(&roster->arena, uint32_t, group->count);
+        group->count = 0;
+    }
+    if (roster->arena.failed) {
+        return spoor_no_memory(error);
+    }
+    enrol(roster, design, samples);
+    return SPOOR_OK;
+}
+
+void spoor_roster_announce(const spoor_roster *roster, const spoor_log *log)
+{
+    spoor_text sizes = {0};
+    for (size_t panel = 0; panel < roster->num_panels && panel < MOST_LISTED; panel++) {
+        const spoor_group *group = &roster->groups[panel];
+        spoor_text_printf(&sizes, "%s %" PRIu32 "%s%s", panel > 0 ? "," : "", group->count,
+                          group->name ? " " : "", group->name ? group->name : "");
+    }
+    const uint32_t chosen = roster->groups[spoor_roster_everyone(roster)].count;
+    spoor_text_add(&sizes, roster->num_panels > MOST_LISTED ? " ..." : "");
+    if (chosen < roster->num_samples) {
+        spoor_text_printf(&sizes, " (of %" PRIu32 ")", roster->num_samples);
+    }
+    spoor_log_note(log, "samples:%s", spoor_text_string(&sizes));
+    spoor_text_free(&sizes);
+}

@@ -1,0 +1,54 @@
+/* The samples of one file that each panel is made of. */
+#pragma once
+
+#include "io/input/populations.h"
+#include "io/reader.h"
+
+/* What the user chose, which holds for every file. Start from {0}. */
+typedef struct {
+    spoor_sample_list table;
+    const char **panel_names; /* NULL for one nameless panel of everybody. */
+    size_t num_panels;
+    spoor_names outgroup;
+} spoor_study_design;
+
+typedef struct {
+    const char *name;
+    uint32_t *samples; /* In the order of the file. */
+    uint32_t count;
+} spoor_group;
+
+typedef struct {
+    uint32_t num_samples; /* Of the file. */
+    size_t num_panels;
+    spoor_group *groups; /* The panels, then the outgroup, then all panels together. */
+    spoor_arena arena;
+} spoor_roster;
+
+/* Settle the panels from the settings and the samples of the first file. */
+int spoor_study_design_choose(spoor_study_design *design, const spoor_input_settings *settings,
+                              const spoor_sample_list *samples, const spoor_log *log,
+                              spoor_error *error);
+void spoor_study_design_free(spoor_study_design *design);
+
+/* Fill an empty roster. A panel that has no sample in this file is an error. */
+int spoor_roster_build(spoor_roster *roster, const spoor_study_design *design,
+                       const spoor_sample_list *samples, spoor_error *error);
+
+/* Tell the user the size of each panel. */
+void spoor_roster_announce(const spoor_roster *roster, const spoor_log *log);
+
+static inline size_t spoor_roster_outgroup(const spoor_roster *roster)
+{
+    return roster->num_panels;
+}
+
+static inline size_t spoor_roster_everyone(const spoor_roster *roster)
+{
+    return roster->num_panels + 1;
+}
+
+static inline size_t spoor_roster_num_groups(const spoor_roster *roster)
+{
+    return roster->num_panels + 2;
+}

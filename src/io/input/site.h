@@ -1,0 +1,62 @@
+/* One record of any format, on its way into a contig. */
+#pragma once
+
+#include "model/contig.h"
+
+/* What becomes of a record. Where several reasons apply, the first counts. */
+typedef enum {
+    SPOOR_USED,
+    SPOOR_OUTSIDE_REGION,
+    SPOOR_MASKED,
+    SPOOR_FILTERED,
+    SPOOR_NOT_SNP,
+    SPOOR_UNCALLED,
+    SPOOR_INVARIANT,
+    SPOOR_MONOMORPHIC,
+    SPOOR_REPEATED,
+    SPOOR_UNCALLABLE,
+    SPOOR_NUM_FATES,
+    SPOOR_NO_RECORD = SPOOR_NUM_FATES /* Only announces a contig, which may be empty. */
+} spoor_fate;
+
+/* Text that is not terminated, within the window of a stream. */
+typedef struct {
+    const char *start;
+    size_t length;
+} spoor_span;
+
+typedef struct {
+    spoor_span contig, id;
+    int64_t position;
+    int64_t last;   /* Of a gVCF block; otherwise the position. */
+    double morgans; /* In formats that carry their own map. */
+    size_t line;    /* Within the batch. */
+    size_t first_word, end_phase_set;
+    uint8_t fate;
+    uint8_t stride; /* Slots to an individual in the rows of bits. */
+
+    /* REF and the ALT bases, padded with zeros. Once the site is in a batch, bits and counts
+     * are those of bases[1], and the other calls are bases[0]. */
+    char bases[4];
+    char reference;
+    char ancestral; /* As the record or the outgroup gives it; 0 if unknown. */
+
+    bool lacks_alt; /* An invariant record or a gVCF block. */
+    bool folded;    /* A count table says that the ancestral state is unknown. */
+    bool multiallelic;
+    bool has_missing;
+    bool thin; /* Some population has too few calls to show variation. */
+} spoor_site;
+
+/* The index of an upper-case base within "ACGT", or -1. */
+static inline int spoor_base_index(char base)
+{
+    static const int8_t indexes[256] = {['A'] = 1, ['C'] = 2, ['G'] = 3, ['T'] = 4};
+    return indexes[(uint8_t) base] - 1;
+}
+
+/* Unlike toupper, the same in every locale. */
+static inline char spoor_upper(char letter)
+{
+    return (char) (letter >= 'a' && letter <= 'z' ? letter - 'a' + 'A' : letter);
+}

@@ -1,0 +1,169 @@
+#include "io/input/source.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "base/text.h"
+
+enum {
+    MOST_SAMPLES = 10000000
+};
+
+/* Those that are known by their first bytes come before those that are known by their look. */
+static const spoor_input_format *const formats[] = {
+    &spoor_bcf_input, &spoor_vcf_input, &spoor_ms_input, &spoor_counts_input,
+};
+
+static int fail_unrecognised(const spoor_stream *stream, spoor_error *error)
+{
+    static const struct {
+        const char *magic, *verdict;
+    } others[] = {
+        {"BZh", "is compressed with bzip2; use bgzip or gzip"},
+        {"\xFD\x37zXZ", "is compressed with xz; use bgzip or gzip"},
+        {"\x28\xB5\x2F\xFD", "is compressed with zstd; use bgzip or gzip"},
+        {"PK\3\4", "is a zip archive or a spreadsheet; give the text file itself"},
+        {"\x1F\x8B", "is compressed twice; decompress it once"},
+        {"\xFF\xFE", "is UTF-16; save it as UTF-8 text"},
+        {"\xFE\xFF", "is UTF-16; save it as UTF-8 text"},
+        {"\x6C\x1B", "is PLINK's binary format; convert it with plink2 --export vcf bgz"},
+        {"TBI\1", "is an index; give the file that it belongs to"},
+        {"CSI\1", "is an index; give the file that it belongs to"},
+    };
+    const char *verdict = stream->size == 0
+                              ? "is empty"
+                              : "is in no known format: VCF, BCF, ms output, aligned FASTA, "
+                                ".trees, a haplotype table, or a count table with its header";
+    for (size_t index = 0; index < SPOOR_COUNT(others); index++) {
+        if (memcmp(stream->data, others[index].magic, strlen(others[index].magic)) == 0) {
+            verdict = others[index].verdict;
+        }
+    }
+    return spoor_fail(error, SPOOR_ERR_DATA, "%s %s", stream->name, verdict);
+}
+
+int spoor_source_open(spoor_source *source, const char *path, spoor_error *error)
+{
+    const int status = spoor_stream_open(&source->stream, path, source->settings->checksums, error);
+    if (status != SPOOR_OK) {
+        return status;
+    }
+    size_t index = 0;
+    while (index < SPOOR_COUNT(formats) && !formats[index]->recognises(&source->stream)) {
+        index++;
+    }
+    if (index == SPOOR_COUNT(formats)) {
+        return fail_unrecognised(&source->stream, error);
+    }
+    source->stem = strcmp(path, "-") == 0 ? strdup("1") : spoor_path_stem(path);
+    source->state = calloc(1, formats[index]->state_size);
+    if (source->stem == NULL || source->state == NULL) {
+        return spoor_no_memory(error);
+    }
+    source->format = formats[index];
+    source->traits = source->format->traits;
+    source->length = source->settings->length;
+    return source->format->open(source, error);
+}
+
+void spoor_source_close(spoor_source *source)
+{
+    if (source->format != NULL) {
+        source->format->close(source);
+    }
+    free(source->state);
+    free(source->stem);
+    free(source->lengths);
+    spoor_names_free(&source->contigs);
+    spoor_sample_list_free(&source->samples);
+    spoor_stream_close(&source->stream);
+    *source = (spoor_source){0};
+}
+
+int spoor_source_add_contig(spoor_source *source, const char *name, int64_t length,
+                            spoor_error *error)
+{
+    if (!SPOOR_RESERVE(source->lengths, source->length_capacity, source->contigs.count + 1)) {
+        return spoor_no_memory(error);
+    }
+    const int64_t index = spoor_names_add(&source->contigs, name);
+    if (index < 0) {
+        return spoor_no_memory(error);
+    }
+    source->lengths[index] = length > 0 && length <= SPOOR_FARTHEST_POSITION ? length : 0;
+    return SPOOR_OK;
+}
+
+int64_t spoor_source_length(const spoor_source *source, const char *contig)
+{
+    const int64_t index = spoor_names_find(&source->contigs, contig);
+    return index >= 0 && source->lengths[index] > 0 ? source->lengths[index] : source->length;
+}
+
+int spoor_source_add_sample(spoor_source *source, const char *name, spoor_error *error)
+{
+    const size_t count = source->samples.names.count;
+    if (count == MOST_SAMPLES) {
+        return spoor_fail(error, SPOOR_ERR_DATA, "%s: over %d samples, which is the limit",
+                          source->stream.name, MOST_SAMPLES);
+    }
+    if (spoor_names_add(&source->samples.names, name) < 0) {
+        return spoor_no_memory(error);
+    }
+    return source->samples.names.count > count
+               ? SPOOR_OK
+               : spoor_fail(error, SPOOR_ERR_DATA, "%s: two samples are named '%s'; rename one",
+                            source->stream.name, name);
+}
+
+int spoor_source_number_samples(spoor_source *source, size_t count, spoor_error *error)
+{
+    source->samples.nameless = true;
+    int status = SPOOR_OK;
+    for (size_t sample = 1; status == SPOOR_OK && sample <= count; sample++) {
+        char name[SPOOR_NUMBER_WIDTH + 1];
+        *spoor_format_integer(name, (int64_t) sample) = '\0';
+        status = spoor_source_add_sample(source, name, error);
+    }
+    return status;
+}
+
+int spoor_source_ploidy(const spoor_source *source, size_t count, uint32_t *ploidy_out,
+                        spoor_error *error)
+{
+    const int64_t given = source->settings->ploidy;
+    *ploidy_out = given > 0 ? (uint32_t) given : count % 2 == 0 && !source->settings->haploid ? 2 : 1;
+    return count % *ploidy_out == 0
+               ? SPOOR_OK
+               : spoor_fail(error, SPOOR_ERR_DATA,
+                            "%s: %zu haplotypes do not make whole individuals of --ploidy %" PRId64,
+                            source->stream.name, count, given);
+}
+
+spoor_preview spoor_preview_of(const spoor_stream *stream)
+{
+    return (spoor_preview){.rest = stream->data};
+}
+
+bool spoor_preview_next(spoor_preview *preview)
+{
+    spoor_lines *lines = &preview->lines;
+    spoor_error error;
+    for (lines->num_fields = 0; lines->num_fields == 0 && *preview->rest != '\0';) {
+        const size_t length = strcspn(preview->rest, "\r\n");
+        free(preview->copy);
+        lines->line = preview->copy = strndup(preview->rest, length);
+        preview->rest += length + strspn(preview->rest + length, "\r\n");
+        if (lines->line == NULL || spoor_lines_split(lines, &error) != SPOOR_OK) {
+            return false;
+        }
+    }
+    lines->number++;
+    return lines->num_fields > 0;
+}
+
+void spoor_preview_free(spoor_preview *preview)
+{
+    free(preview->copy);
+    spoor_lines_close(&preview->lines);
+}

@@ -1,0 +1,99 @@
+/* One input file, whatever its format, as a supply of batches. */
+#pragma once
+
+#include "io/input/batch.h"
+#include "io/lines.h"
+#include "io/reader.h"
+#include "model/mask_set.h"
+
+/* What a format is like. */
+enum {
+    SPOOR_ZERO_IS_ANCESTRAL = 1 << 0,
+    SPOOR_REPEATS_POSITIONS = 1 << 1, /* Sites at one position are all kept. */
+    SPOOR_HAS_NO_HOLES = 1 << 2,
+    SPOOR_COUNTS_ONLY = 1 << 3, /* And every row is kept. */
+    SPOOR_CARRIES_MAP = 1 << 4,
+    SPOOR_DECLARES_AA = 1 << 5,
+    SPOOR_NAMELESS_CONTIGS = 1 << 6, /* A lone map or mask serves them, whatever its name. */
+    SPOOR_LISTS_ALL_SITES = 1 << 7,
+    SPOOR_NUMBERS_LINES = 1 << 8,
+};
+
+typedef struct spoor_source spoor_source;
+
+typedef struct {
+    const char *name;
+    unsigned traits;
+    /* Judge by the first bytes of the stream. */
+    bool (*recognises)(const spoor_stream *stream);
+    size_t state_size;
+    /* Learn the samples, and the contigs if the file lists them. */
+    int (*open)(spoor_source *source, spoor_error *error);
+    /* Decode some more records into the first of `num_batches` clear batches, or into all in
+     * order. Their spans hold until the next call. Set `finished` after the last. */
+    int (*read)(spoor_source *source, spoor_batch *batches, size_t num_batches, spoor_error *error);
+    void (*close)(spoor_source *source);
+} spoor_input_format;
+
+struct spoor_source {
+    const spoor_input_format *format;
+    const spoor_input_settings *settings;
+    const spoor_log *log;
+    const spoor_mask_set *regions; /* Set before the first read; a format may skip the rest. */
+    size_t contigs_before;         /* In earlier files. */
+    unsigned holds;                /* What is wanted of the contig that is being read. */
+    spoor_stream stream;
+    unsigned traits;
+    bool finished;
+    void *state;
+
+    spoor_sample_list samples;
+    spoor_names contigs;
+    int64_t *lengths; /* By contig; 0 if unknown. */
+    size_t length_capacity;
+    int64_t length; /* Of any contig that is not listed; 0 if unknown. */
+    char *stem;     /* The file's name without its directory and extensions. */
+};
+
+extern const spoor_input_format spoor_vcf_input, spoor_bcf_input, spoor_ms_input,
+    spoor_counts_input, spoor_alignment_input, spoor_trees_input, spoor_site_rows_input,
+    spoor_haplotype_rows_input;
+
+/* Open `path` in a source that has its settings and log. Close it even if this fails. */
+int spoor_source_open(spoor_source *source, const char *path, spoor_error *error);
+void spoor_source_close(spoor_source *source);
+
+/* List a contig, or give a listed one its length. */
+int spoor_source_add_contig(spoor_source *source, const char *name, int64_t length,
+                            spoor_error *error);
+
+/* 0 if unknown. */
+int64_t spoor_source_length(const spoor_source *source, const char *contig);
+
+/* Add a sample; a repeated name is an error. */
+int spoor_source_add_sample(spoor_source *source, const char *name, spoor_error *error);
+
+/* Add samples named 1 .. count. */
+int spoor_source_number_samples(spoor_source *source, size_t count, spoor_error *error);
+
+/* How many of `count` haplotypes make an individual: --ploidy, or else 2 if they pair up. */
+int spoor_source_ploidy(const spoor_source *source, size_t count, uint32_t *ploidy_out,
+                        spoor_error *error);
+
+/* The first lines of a stream, split into fields, with the stream left as it is. */
+typedef struct {
+    spoor_lines lines;
+    const char *rest;
+    char *copy;
+} spoor_preview;
+
+spoor_preview spoor_preview_of(const spoor_stream *stream);
+
+/* Move to the next line that has fields; the last may be cut short. */
+bool spoor_preview_next(spoor_preview *preview);
+void spoor_preview_free(spoor_preview *preview);
+
+static inline spoor_span spoor_span_of(const char *text)
+{
+    return (spoor_span){text, strlen(text)};
+}
