@@ -47,8 +47,8 @@ static int add_contig(spoor_genome *self, const char *header, sequence place, sp
         spoor_names_add(&self->contigs, name) < 0) {
         status = spoor_no_memory(error);
     } else if (self->contigs.count == count) {
-        status = spoor_fail(error, SPOOR_ERR_DATA, "%s: two sequences are named %s", self->path,
-                            name);
+        status =
+            spoor_fail(error, SPOOR_ERR_DATA, "%s: two sequences are named %s", self->path, name);
     } else {
         self->sequences[count] = place;
     }

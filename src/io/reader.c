@@ -28,7 +28,8 @@ struct spoor_reader {
 
 static int start_batches(spoor_reader *self, spoor_error *error)
 {
-    const int status = spoor_roster_build(&self->roster, &self->design, &self->source.samples, error);
+    const int status =
+        spoor_roster_build(&self->roster, &self->design, &self->source.samples, error);
     if (status != SPOOR_OK) {
         return spoor_fail_within(error, "%s", self->source.stream.name);
     }
@@ -37,7 +38,8 @@ static int start_batches(spoor_reader *self, spoor_error *error)
         return spoor_no_memory(error);
     }
     for (; self->num_batches < count; self->num_batches++) {
-        self->batches[self->num_batches] = spoor_batch_create(&self->roster, self->settings->haploid);
+        self->batches[self->num_batches] =
+            spoor_batch_create(&self->roster, self->settings->haploid);
     }
     self->next_batch = count;
     self->source.regions = self->settings->regions.count > 0 ? &self->assembly.scope.regions : NULL;
@@ -46,8 +48,9 @@ static int start_batches(spoor_reader *self, spoor_error *error)
 
 static int open_source(spoor_reader *self, spoor_error *error)
 {
-    self->source = (spoor_source){
-        .settings = self->settings, .log = self->log, .contigs_before = self->assembly.contigs.count};
+    self->source = (spoor_source){.settings = self->settings,
+                                  .log = self->log,
+                                  .contigs_before = self->assembly.contigs.count};
     return spoor_source_open(&self->source, self->settings->paths.items[self->next_path++], error);
 }
 
@@ -79,17 +82,22 @@ static int check_settings(const spoor_input_settings *settings, spoor_error *err
     return SPOOR_OK;
 }
 
-static int check_companions(const spoor_reader *self, const spoor_names *contigs, spoor_error *error)
+static int check_companions(const spoor_reader *self, const spoor_names *contigs,
+                            spoor_error *error)
 {
     const int status = spoor_scope_check(&self->assembly.scope, contigs, error);
-    return status != SPOOR_OK ? status
-                              : spoor_companion_check(&self->assembly.polarity.genome_use, contigs, error);
+    return status != SPOOR_OK
+               ? status
+               : spoor_companion_check(&self->assembly.polarity.genome_use, contigs, error);
 }
 
 static int start(spoor_reader *self, spoor_error *error)
 {
-    static const spoor_column columns[] = {
-        {"path", SPOOR_TEXT}, {"format", SPOOR_TEXT}, {"bytes", SPOOR_INTEGER}, {"md5", SPOOR_TEXT}, {0}};
+    static const spoor_column columns[] = {{"path", SPOOR_TEXT},
+                                           {"format", SPOOR_TEXT},
+                                           {"bytes", SPOOR_INTEGER},
+                                           {"md5", SPOOR_TEXT},
+                                           {0}};
     const spoor_input_settings *settings = self->settings;
     const spoor_source *source = &self->source;
     if ((self->inputs = spoor_table_create(columns)) == NULL) {
@@ -98,9 +106,12 @@ static int start(spoor_reader *self, spoor_error *error)
     if (check_settings(settings, error) || open_source(self, error)) {
         return error->status;
     }
-    if (source->traits & SPOOR_COUNTS_ONLY && settings->pop.count + settings->pops_paths.count > 0) {
-        return spoor_fail(error, SPOOR_ERR_USAGE, "%s is a count table, which has no samples to "
-                          "put in populations", source->stream.name);
+    if (source->traits & SPOOR_COUNTS_ONLY &&
+        settings->pop.count + settings->pops_paths.count > 0) {
+        return spoor_fail(error, SPOOR_ERR_USAGE,
+                          "%s is a count table, which has no samples to "
+                          "put in populations",
+                          source->stream.name);
     }
     if (spoor_study_design_choose(&self->design, settings, &source->samples, self->log, error) ||
         spoor_scope_open(&self->assembly.scope, settings, source, error) ||
@@ -154,7 +165,8 @@ static int refill(spoor_reader *self, spoor_error *error)
         spoor_batch_clear(&self->batches[index]);
     }
     self->next_batch = self->next_site = 0;
-    const int status = self->source.format->read(&self->source, self->batches, self->num_batches, error);
+    const int status =
+        self->source.format->read(&self->source, self->batches, self->num_batches, error);
     for (size_t index = 0; index < self->num_batches; index++) {
         self->zero_depth_calls += self->batches[index].zero_depth_calls;
     }
@@ -195,7 +207,8 @@ static int compare_samples(spoor_reader *self, const spoor_names *before, bool *
                           self->source.stream.name);
     }
     if (num_shared < now->count || num_shared < before->count) {
-        spoor_log_note(self->log, "%s has %zu samples, and the file before it %zu, with %zu in common",
+        spoor_log_note(self->log,
+                       "%s has %zu samples, and the file before it %zu, with %zu in common",
                        self->source.stream.name, now->count, before->count, num_shared);
     }
     return SPOOR_OK;
@@ -211,7 +224,8 @@ static int next_source(spoor_reader *self, bool *continues_out, spoor_error *err
     close_source(self);
     int status = open_source(self, error);
     if (status == SPOOR_OK && (traits ^ self->source.traits) & kind) {
-        status = spoor_fail(error, SPOOR_ERR_DATA, "%s is %s, which cannot be mixed with the file before it",
+        status = spoor_fail(error, SPOOR_ERR_DATA,
+                            "%s is %s, which cannot be mixed with the file before it",
                             self->source.stream.name, self->source.format->name);
     }
     if (status == SPOOR_OK) {
@@ -240,7 +254,8 @@ static int fail_empty(const spoor_reader *self, spoor_error *error)
     spoor_text reasons = {0};
     for (int fate = 0; fate < SPOOR_NUM_FATES; fate++) {
         if (self->assembly.fates[fate] > 0) {
-            spoor_text_printf(&reasons, ", %" PRIu64 " %s", self->assembly.fates[fate], fate_names[fate]);
+            spoor_text_printf(&reasons, ", %" PRIu64 " %s", self->assembly.fates[fate],
+                              fate_names[fate]);
         }
     }
     spoor_fail(error, SPOOR_ERR_DATA, "%s%s: no SNP to use%s: %" PRIu64 " records read%s",
@@ -258,7 +273,8 @@ static int conclude(spoor_reader *self, spoor_error *error)
     if (check_companions(self, &assembly->contigs, error) != SPOOR_OK) {
         return error->status;
     }
-    const bool may_be_empty = assembly->coverage.lists_all_sites || assembly->traits & SPOOR_HAS_NO_HOLES;
+    const bool may_be_empty =
+        assembly->coverage.lists_all_sites || assembly->traits & SPOOR_HAS_NO_HOLES;
     if (self->num_contigs == 0 || (assembly->fates[SPOOR_USED] == 0 && !may_be_empty)) {
         return fail_empty(self, error);
     }
@@ -272,10 +288,12 @@ static int conclude(spoor_reader *self, spoor_error *error)
         spoor_log_note(self->log, "phase: unknown; %s", assembly->first_unphased.data);
     }
     if (self->zero_depth_calls > 0) {
-        spoor_log_note(self->log, "%" PRIu64 " calls with DP=0 are taken as missing", self->zero_depth_calls);
+        spoor_log_note(self->log, "%" PRIu64 " calls with DP=0 are taken as missing",
+                       self->zero_depth_calls);
     }
     if (assembly->num_overlong > 0) {
-        spoor_log_note(self->log, "%zu contigs have records beyond their stated length", assembly->num_overlong);
+        spoor_log_note(self->log, "%zu contigs have records beyond their stated length",
+                       assembly->num_overlong);
     }
     return SPOOR_OK;
 }
@@ -292,9 +310,11 @@ static int step(spoor_reader *self, unsigned holds, bool *is_complete_out, spoor
             return SPOOR_OK;
         }
         if (assembly->contig.name == NULL) {
-            return spoor_assembly_start(assembly, &self->source, batch, &batch->sites[self->next_site], holds, error);
+            return spoor_assembly_start(assembly, &self->source, batch,
+                                        &batch->sites[self->next_site], holds, error);
         }
-        const int status = spoor_assembly_add(assembly, &self->source, batch, &self->next_site, error);
+        const int status =
+            spoor_assembly_add(assembly, &self->source, batch, &self->next_site, error);
         *is_complete_out = self->next_site < batch->num_sites;
         return status;
     }

@@ -78,7 +78,8 @@ typedef struct {
     bool counts_only; /* From a count table, which has no genotypes to give. */
 
     /* Biallelic SNPs, in order; only simulations and count tables repeat a position. A site
-     * need not segregate in a given panel: it may vary in another, be a substitution, or be listed in a count table. */
+     * need not segregate in a given panel: it may vary in another, be a substitution, or be listed
+     * in a count table. */
     size_t num_sites;
     size_t site_capacity;
     int64_t *position;

@@ -1,6 +1,8 @@
 #include "model/contig.h"
 
-spoor_genotype_count SPOOR_DEFINE_KERNEL(spoor_count_diploids)(uint32_t num_individuals, const uint64_t *derived, const uint64_t *missing)
+spoor_genotype_count SPOOR_DEFINE_KERNEL(spoor_count_diploids)(uint32_t num_individuals,
+                                                               const uint64_t *derived,
+                                                               const uint64_t *missing)
 {
     spoor_genotype_count count = {{0}};
     const uint64_t first_of_pair = 0x5555555555555555U;
@@ -13,8 +15,7 @@ spoor_genotype_count SPOOR_DEFINE_KERNEL(spoor_count_diploids)(uint32_t num_indi
         count.with_dosage[1] += (uint32_t) __builtin_popcountll((bits ^ bits >> 1) & called);
         count.with_dosage[2] += (uint32_t) __builtin_popcountll(bits & bits >> 1 & called);
     }
-    count.with_dosage[0] =
-        num_individuals - uncalled - count.with_dosage[1] - count.with_dosage[2];
+    count.with_dosage[0] = num_individuals - uncalled - count.with_dosage[1] - count.with_dosage[2];
     return count;
 }
 

@@ -106,7 +106,8 @@ static bool is_hole(survey *self, size_t next, int64_t start, int64_t end)
                     near.diversity >= ORDINARY_SHARE * usual_diversity(self);
         const density wide = flank(self, next, left, end - start);
         /* A handful of records says little of the density. */
-        const double needed = num_beside[left] > FLANK_RECORDS ? LACKING_IF_RAGGED : 100 * LACKING_IF_RAGGED;
+        const double needed =
+            num_beside[left] > FLANK_RECORDS ? LACKING_IF_RAGGED : 100 * LACKING_IF_RAGGED;
         is_ragged = is_ragged || (wide.records * bases >= needed &&
                                   wide.diversity >= ORDINARY_SHARE * usual_diversity(self));
     }
@@ -121,7 +122,8 @@ bool spoor_find_holes(const spoor_contig *contig, const int64_t *records, size_t
     for (size_t next = 0; added && next <= num_records; next++) {
         const int64_t start = next == 0 ? contig->start : records[next - 1] + 1;
         const int64_t end = next == num_records ? contig->end : records[next] - 1;
-        if (num_records == 0 || (end - start + 1 >= SHORTEST_HOLE && is_hole(&self, next, start, end))) {
+        if (num_records == 0 ||
+            (end - start + 1 >= SHORTEST_HOLE && is_hole(&self, next, start, end))) {
             added = spoor_mask_add(holes_out, start, end);
         }
     }

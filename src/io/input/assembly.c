@@ -10,7 +10,8 @@ static int fail_at(const spoor_source *source, const spoor_batch *batch, const s
                    spoor_error *error)
 {
     return source->traits & SPOOR_NUMBERS_LINES
-               ? spoor_fail_within(error, "%s:%zu", source->stream.name, batch->lines_before + site->line)
+               ? spoor_fail_within(error, "%s:%zu", source->stream.name,
+                                   batch->lines_before + site->line)
                : spoor_fail_within(error, "%s", source->stream.name);
 }
 
@@ -25,11 +26,11 @@ static int enter_name(spoor_assembly *self, const spoor_site *site, spoor_error 
     if (self->contigs.count > count) {
         return SPOOR_OK;
     }
-    return spoor_fail(error, SPOOR_ERR_DATA,
-                      "%s:%" PRId64 " comes after contig %s, but its own contig ended at %s:%" PRId64
-                      "; sort the records, or give each contig once",
-                      name, site->position, self->contigs.items[count - 1], name,
-                      self->last_positions[index]);
+    return spoor_fail(
+        error, SPOOR_ERR_DATA,
+        "%s:%" PRId64 " comes after contig %s, but its own contig ended at %s:%" PRId64
+        "; sort the records, or give each contig once",
+        name, site->position, self->contigs.items[count - 1], name, self->last_positions[index]);
 }
 
 int spoor_assembly_start(spoor_assembly *assembly, const spoor_source *source,
@@ -66,7 +67,8 @@ int spoor_assembly_start(spoor_assembly *assembly, const spoor_source *source,
         status = spoor_polarity_enter(&assembly->polarity, contig, source->traits, error);
     }
     if (status == SPOOR_OK) {
-        status = spoor_panels_start(&assembly->panels, batch->roster, &source->samples, contig, error);
+        status =
+            spoor_panels_start(&assembly->panels, batch->roster, &source->samples, contig, error);
     }
     return status == SPOOR_OK && site->stride > 1
                ? spoor_panels_widen(&assembly->panels, site->stride, contig, error)
@@ -166,8 +168,10 @@ static inline int judge_counts(spoor_assembly *self, const spoor_batch *batch,
     if (spoor_polarity_orient(&self->polarity, site, total, orientation_out, error) != SPOOR_OK) {
         return error->status;
     }
-    const uint32_t derived = orientation_out->flipped ? total.called - total.derived : total.derived;
-    const bool says_something = derived > 0 && (derived < total.called || orientation_out->polarised);
+    const uint32_t derived =
+        orientation_out->flipped ? total.called - total.derived : total.derived;
+    const bool says_something =
+        derived > 0 && (derived < total.called || orientation_out->polarised);
     if (total.called == 0) {
         *fate_out = SPOOR_UNCALLED;
     } else if (!says_something && !self->contig.counts_only) {
@@ -208,7 +212,8 @@ static inline int add_record(spoor_assembly *self, const spoor_batch *batch, con
     }
     self->fates[fate]++;
     const bool is_read = fate == SPOOR_USED || fate == SPOOR_INVARIANT || fate == SPOOR_MONOMORPHIC;
-    const bool observed = is_read && (!site->thin || contig->counts_only) && self->state != SPOOR_ADDED_TOO_MUCH;
+    const bool observed =
+        is_read && (!site->thin || contig->counts_only) && self->state != SPOOR_ADDED_TOO_MUCH;
     const bool noted = spoor_coverage_add(&self->coverage, site, observed) &&
                        (is_read || !is_allowed || !(contig->holds & SPOOR_LABELS) ||
                         spoor_mask_add(&contig->dropped, site->position, site->last));
@@ -228,8 +233,8 @@ int spoor_assembly_add(spoor_assembly *assembly, const spoor_source *source,
                        const spoor_batch *batch, size_t *next, spoor_error *error)
 {
     const spoor_site *site = batch->sites + *next;
-    for (const spoor_site *end = batch->sites + batch->num_sites; site < end && lies_on(assembly, site);
-         site++) {
+    for (const spoor_site *end = batch->sites + batch->num_sites;
+         site < end && lies_on(assembly, site); site++) {
         if (site->fate != SPOOR_NO_RECORD && add_record(assembly, batch, site, error) != SPOOR_OK) {
             return fail_at(source, batch, site, error);
         }
@@ -241,15 +246,18 @@ int spoor_assembly_add(spoor_assembly *assembly, const spoor_source *source,
 static void note_lost_phase(spoor_assembly *self)
 {
     const spoor_contig *contig = &self->contig;
-    for (size_t panel = 0; self->first_unphased.length == 0 && panel < contig->num_panels; panel++) {
+    for (size_t panel = 0; self->first_unphased.length == 0 && panel < contig->num_panels;
+         panel++) {
         const size_t site = self->panels.drafts[panel].first_unphased;
         if (site < contig->num_sites) {
-            spoor_text_printf(&self->first_unphased, "the first unphased heterozygote is at %s:%" PRId64,
-                              contig->name, contig->position[site]);
+            spoor_text_printf(&self->first_unphased,
+                              "the first unphased heterozygote is at %s:%" PRId64, contig->name,
+                              contig->position[site]);
         }
     }
     if (self->first_unphased.length == 0 && self->panels.has_phase_blocks) {
-        spoor_text_printf(&self->first_unphased, "on contig %s it holds only within PS blocks", contig->name);
+        spoor_text_printf(&self->first_unphased, "on contig %s it holds only within PS blocks",
+                          contig->name);
     }
 }
 

@@ -81,7 +81,8 @@ static inline spoor_share *spoor_batch_shares(const spoor_batch *batch, const sp
 }
 
 /* Start a contig even if no site follows. */
-int spoor_batch_announce(spoor_batch *batch, spoor_span contig, uint32_t ploidy, spoor_error *error);
+int spoor_batch_announce(spoor_batch *batch, spoor_span contig, uint32_t ploidy,
+                         spoor_error *error);
 
 /* Note a phase set of the newest site. False if memory ran out. */
 bool spoor_batch_add_phase_set(spoor_batch *batch, size_t sample, uint32_t value);

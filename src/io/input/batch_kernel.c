@@ -59,7 +59,8 @@ static void share_multiallelic(spoor_batch *batch, const spoor_picks *picks, spo
             share->alleles.of_allele[are_bases ? spoor_base_index(site->bases[kind]) : kind] =
                 copies[kind];
         }
-        site->thin |= is_thin(picks[panel].num_slots - copies[SPOOR_CALL_MISSING], &batch->roster->groups[panel]);
+        site->thin |= is_thin(picks[panel].num_slots - copies[SPOOR_CALL_MISSING],
+                              &batch->roster->groups[panel]);
     }
 }
 
@@ -96,7 +97,7 @@ static unsigned choose_alleles(spoor_batch *batch, const spoor_picks *picks, spo
 }
 
 static inline spoor_genotype_count count_genotypes(uint32_t num_individuals, uint32_t stride,
-                                                  const uint64_t *derived, const uint64_t *missing)
+                                                   const uint64_t *derived, const uint64_t *missing)
 {
     if (stride == 2) {
         return SPOOR_KERNEL(spoor_count_diploids)(num_individuals, derived, missing);
@@ -183,7 +184,8 @@ int SPOOR_DEFINE_KERNEL(spoor_batch_add)(spoor_batch *batch, spoor_error *error)
     const unsigned plane =
         calls->used & RARE_PLANES ? choose_alleles(batch, picks, site) : SPOOR_CALL_ALT;
     const bool shared =
-        plane == 0 || (share_biallelic(batch, picks, plane, site) &&
-                       (!spoor_calls_have(calls, SPOOR_PLANE_UNPHASED) || find_unphased(batch, site)));
+        plane == 0 ||
+        (share_biallelic(batch, picks, plane, site) &&
+         (!spoor_calls_have(calls, SPOOR_PLANE_UNPHASED) || find_unphased(batch, site)));
     return shared ? SPOOR_OK : spoor_no_memory(error);
 }

@@ -19,7 +19,7 @@ typedef enum {
     SPOOR_NUM_CALL_KINDS,
     SPOOR_PLANE_UNPHASED = SPOOR_NUM_CALL_KINDS, /* Set in any slot of an unphased call. */
     SPOOR_PLANE_IRREGULAR,                       /* Slots that the vector code could not read. */
-    SPOOR_PLANE_HETEROZYGOUS,                    /* By sample; see spoor_calls_find_heterozygotes. */
+    SPOOR_PLANE_HETEROZYGOUS, /* By sample; see spoor_calls_find_heterozygotes. */
     SPOOR_NUM_PLANES
 } spoor_plane;
 
@@ -81,7 +81,8 @@ static inline bool spoor_calls_next_irregular(const spoor_calls *calls, size_t *
     const uint64_t *irregular = spoor_calls_words(calls, SPOOR_PLANE_IRREGULAR);
     for (; spoor_calls_have(calls, SPOOR_PLANE_IRREGULAR) && *word < calls->num_words; ++*word) {
         if (irregular[*word] != 0) {
-            *sample_out = (uint32_t) (64 * *word + __builtin_ctzll(irregular[*word])) / calls->stride;
+            *sample_out =
+                (uint32_t) (64 * *word + __builtin_ctzll(irregular[*word])) / calls->stride;
             return true;
         }
     }

@@ -61,8 +61,9 @@ void SPOOR_DEFINE_KERNEL(spoor_calls_collapse)(spoor_calls *calls)
             const unsigned plane = __builtin_ctz(planes);
             spoor_calls_words(calls, plane)[word] = any_slot(calls, plane, word) & ~mixed;
         }
-        missing[word] = (~called | mixed) &
-                        (word + 1 < num_words ? UINT64_MAX : spoor_last_word_mask(calls->num_samples));
+        missing[word] =
+            (~called | mixed) &
+            (word + 1 < num_words ? UINT64_MAX : spoor_last_word_mask(calls->num_samples));
         any_missing |= missing[word];
     }
     calls->used = (calls->used & CALLED_KINDS) | (any_missing != 0) << SPOOR_CALL_MISSING;

@@ -9,7 +9,9 @@ int64_t spoor_companion_match(spoor_companion *companion, const char *contig, bo
     }
     int64_t index = spoor_names_find(companion->contigs, contig);
     if (index < 0) {
-        index = nameless && companion->contigs->count == 1 ? 0 : spoor_names_find(companion->contigs, "");
+        index = nameless && companion->contigs->count == 1
+                    ? 0
+                    : spoor_names_find(companion->contigs, "");
     }
     companion->num_shared += index >= 0;
     companion->num_lacking += index < 0;

@@ -29,11 +29,13 @@ typedef struct {
 static bool find_columns(const spoor_lines *lines, int columns_out[NUM_ROLES])
 {
     static const char *const names[NUM_ROLES] = {
-        " position pos physpos location ", " x k ", " n ", " folded ", " genpos ", " chrom chr chromosome contig "};
+        " position pos physpos location ", " x k ", " n ", " folded ", " genpos ",
+        " chrom chr chromosome contig "};
     int found[NUM_ROLES] = {-1, -1, -1, -1, -1, -1};
     for (size_t field = 0; field < lines->num_fields; field++) {
         for (int role = 0; role < NUM_ROLES; role++) {
-            found[role] = spoor_lines_is_called(lines->fields[field], names[role]) ? (int) field : found[role];
+            found[role] = spoor_lines_is_called(lines->fields[field], names[role]) ? (int) field
+                                                                                   : found[role];
         }
     }
     const bool is_header = found[POSITION] >= 0 && found[COUNT] >= 0 && found[SAMPLE_SIZE] >= 0;
@@ -78,15 +80,19 @@ static bool follow_heading(spoor_source *source, spoor_error *error)
         return (first < '0' || first > '9') && (find_columns(lines, table->column) || first == '#');
     }
     char number[SPOOR_NUMBER_WIDTH + 1];
-    *spoor_format_integer(number, (int64_t) (source->contigs_before + source->contigs.count + 1)) = '\0';
-    const char *name = lines->fields[0][2] != '\0' ? lines->fields[0] + 2 : lines->num_fields > 1 ? lines->fields[1] : number;
+    *spoor_format_integer(number, (int64_t) (source->contigs_before + source->contigs.count + 1)) =
+        '\0';
+    const char *name = lines->fields[0][2] != '\0' ? lines->fields[0] + 2
+                       : lines->num_fields > 1     ? lines->fields[1]
+                                                   : number;
     lines->status = name_contig(source, name, error);
     return true;
 }
 
 static bool next_fields(spoor_lines *lines, spoor_error *error)
 {
-    while (spoor_lines_next(lines, error) && (lines->status = spoor_lines_split(lines, error)) == SPOOR_OK) {
+    while (spoor_lines_next(lines, error) &&
+           (lines->status = spoor_lines_split(lines, error)) == SPOOR_OK) {
         if (lines->num_fields > 0) {
             return true;
         }
@@ -117,16 +123,19 @@ static int add_row(spoor_source *source, spoor_batch *batch, spoor_error *error)
     const spoor_lines *lines = &table->lines;
     double values[CONTIG] = {0};
     for (int role = 0; role < CONTIG; role++) {
-        if (table->column[role] >= 0 &&
-            spoor_lines_real(lines, (size_t) table->column[role], names[role], &values[role], error)) {
+        if (table->column[role] >= 0 && spoor_lines_real(lines, (size_t) table->column[role],
+                                                         names[role], &values[role], error)) {
             return error->status;
         }
     }
     const double count = values[COUNT];
     const double size = values[SAMPLE_SIZE];
-    if (count < 0 || count > size || size > LARGEST_SAMPLE || count != floor(count) || size != floor(size)) {
-        return spoor_lines_fail(lines, error, "x is %.15g and n is %.15g; they must be whole numbers "
-                                "with 0 <= x <= n <= %d", count, size, LARGEST_SAMPLE);
+    if (count < 0 || count > size || size > LARGEST_SAMPLE || count != floor(count) ||
+        size != floor(size)) {
+        return spoor_lines_fail(lines, error,
+                                "x is %.15g and n is %.15g; they must be whole numbers "
+                                "with 0 <= x <= n <= %d",
+                                count, size, LARGEST_SAMPLE);
     }
     if (values[POSITION] < 0 || values[POSITION] > (double) SPOOR_FARTHEST_POSITION) {
         return spoor_lines_fail(lines, error, "%.15g is no position", values[POSITION]);

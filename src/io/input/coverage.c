@@ -8,7 +8,8 @@
 
 void spoor_coverage_retract(spoor_coverage *coverage, int64_t position)
 {
-    while (coverage->num_variants > 0 && coverage->variants[coverage->num_variants - 1] == position) {
+    while (coverage->num_variants > 0 &&
+           coverage->variants[coverage->num_variants - 1] == position) {
         coverage->num_variants--;
     }
 }
@@ -37,7 +38,8 @@ static bool merge_invariants(spoor_coverage *coverage)
     return true;
 }
 
-static void tally_holes(spoor_coverage *coverage, const spoor_contig *contig, const spoor_mask *holes)
+static void tally_holes(spoor_coverage *coverage, const spoor_contig *contig,
+                        const spoor_mask *holes)
 {
     for (size_t index = 0; index < holes->count; index++) {
         const spoor_interval *hole = &holes->intervals[index];
@@ -74,9 +76,9 @@ int spoor_coverage_apply(spoor_coverage *coverage, spoor_callable_rule rule, uns
     bool applied = true;
     if (coverage->lists_all_sites) {
         contig->callable_source = SPOOR_CALLABLE_ALL_SITES;
-        applied =
-            spoor_mask_add_positions(&coverage->invariant, coverage->variants, coverage->num_variants) &&
-            spoor_mask_intersect(&contig->callable, &coverage->invariant);
+        applied = spoor_mask_add_positions(&coverage->invariant, coverage->variants,
+                                           coverage->num_variants) &&
+                  spoor_mask_intersect(&contig->callable, &coverage->invariant);
     } else if (rule != SPOOR_CALLABLE_RULE_ALL && !(traits & SPOOR_HAS_NO_HOLES)) {
         applied = remove_holes(coverage, contig);
     }
@@ -91,7 +93,8 @@ void spoor_coverage_report(const spoor_coverage *coverage, const spoor_input_set
     if (coverage->lists_all_sites) {
         spoor_log_note(log, "callable bases: those that the input lists with calls");
     } else if (settings->mask_path == NULL && !(traits & SPOOR_HAS_NO_HOLES)) {
-        spoor_log_note(log, "callable bases: assumed, as the input lists variants only (see --mask)");
+        spoor_log_note(log,
+                       "callable bases: assumed, as the input lists variants only (see --mask)");
     }
     if (coverage->num_holes > 0) {
         spoor_log_note(log,

@@ -27,8 +27,8 @@ static inline bool spoor_coverage_add(spoor_coverage *coverage, const spoor_site
 {
     if (site->lacks_alt) {
         coverage->invariant_bases += site->last - site->position + 1;
-        coverage->adjoining_bases +=
-            site->last - site->position + (coverage->reach > 0 && site->position <= coverage->reach + 1);
+        coverage->adjoining_bases += site->last - site->position +
+                                     (coverage->reach > 0 && site->position <= coverage->reach + 1);
     }
     coverage->reach = site->last > coverage->reach ? site->last : coverage->reach;
     if (!observed) {

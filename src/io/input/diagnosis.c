@@ -28,7 +28,8 @@ void spoor_diagnosis_add(spoor_diagnosis *diagnosis, const spoor_share *shares, 
         const double ancestral = 2.0 * with[0] + with[1];
         const double derived = 2.0 * with[2] + with[1];
         diagnosis->heterozygotes += with[1];
-        diagnosis->expected_heterozygotes += ancestral * derived / SPOOR_MAX(ancestral + derived - 1, 1);
+        diagnosis->expected_heterozygotes +=
+            ancestral * derived / SPOOR_MAX(ancestral + derived - 1, 1);
     }
 }
 
@@ -38,7 +39,8 @@ spoor_input_traits spoor_diagnosis_traits(const spoor_diagnosis *diagnosis)
     if (diagnosis->num_sites < FEWEST_SITES) {
         return traits;
     }
-    traits.inbred = diagnosis->heterozygotes < FEW_HETEROZYGOTES * diagnosis->expected_heterozygotes;
+    traits.inbred =
+        diagnosis->heterozygotes < FEW_HETEROZYGOTES * diagnosis->expected_heterozygotes;
     /* In inbred lines the rarest allele comes in two copies. */
     const double rarest = diagnosis->singletons + (traits.inbred ? diagnosis->doubletons : 0);
     const uint32_t size = (uint32_t) (diagnosis->called / diagnosis->num_sites) >> traits.inbred;

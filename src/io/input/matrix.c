@@ -22,15 +22,18 @@ static bool turn_block(spoor_matrix *matrix, size_t block)
 {
     const size_t row_words = spoor_words_for(matrix->num_sites);
     const size_t plane_words = 64 * spoor_words_for(matrix->num_haplotypes);
-    if (!SPOOR_RESERVE(matrix->columns, matrix->column_capacity, (matrix->num_planes + 1) * plane_words)) {
+    if (!SPOOR_RESERVE(matrix->columns, matrix->column_capacity,
+                       (matrix->num_planes + 1) * plane_words)) {
         return false;
     }
     uint64_t *strip = matrix->columns + matrix->num_planes * plane_words;
     for (size_t plane = 0; plane < matrix->num_planes; plane++) {
         for (size_t haplotype = 0; haplotype < matrix->num_haplotypes; haplotype++) {
-            strip[haplotype] = matrix->rows[(haplotype * matrix->num_planes + plane) * row_words + block];
+            strip[haplotype] =
+                matrix->rows[(haplotype * matrix->num_planes + plane) * row_words + block];
         }
-        SPOOR_KERNEL(spoor_transpose_bits)(strip, matrix->num_haplotypes, 64, matrix->columns + plane * plane_words);
+        SPOOR_KERNEL(spoor_transpose_bits)
+        (strip, matrix->num_haplotypes, 64, matrix->columns + plane * plane_words);
     }
     matrix->block = block + 1;
     return true;

@@ -56,7 +56,10 @@ static bool next_line(ms_reader *self, spoor_error *error)
 static int64_t argument(const spoor_lines *lines, size_t field)
 {
     int64_t value = 0;
-    return field < lines->num_fields && spoor_parse_integer(lines->fields[field], &value) && value > 0 ? value : 0;
+    return field < lines->num_fields && spoor_parse_integer(lines->fields[field], &value) &&
+                   value > 0
+               ? value
+               : 0;
 }
 
 /* "ms 50 10 -t 5 -r 40 100000 -I 2 20 30", or "discoal 50 10 100000 -p 2 20 30". */
@@ -65,7 +68,8 @@ static int read_command(spoor_source *source, spoor_error *error)
     ms_reader *self = source->state;
     spoor_lines *lines = &self->lines;
     const int status = spoor_lines_split(lines, error);
-    if (status != SPOOR_OK || lines->num_fields < 3 || spoor_parse_real(lines->fields[0], &(double){0})) {
+    if (status != SPOOR_OK || lines->num_fields < 3 ||
+        spoor_parse_real(lines->fields[0], &(double){0})) {
         return status;
     }
     const size_t first = argument(lines, 1) > 0 ? 1 : 2;
@@ -77,18 +81,22 @@ static int read_command(spoor_source *source, spoor_error *error)
         if (!is_discoal && strcmp(lines->fields[field], "-r") == 0) {
             length = argument(lines, field + 2);
         } else if (strcmp(lines->fields[field], is_discoal ? "-p" : "-I") == 0) {
-            self->num_demes = (size_t) SPOOR_MIN(argument(lines, field + 1), (int64_t) lines->num_fields);
+            self->num_demes =
+                (size_t) SPOOR_MIN(argument(lines, field + 1), (int64_t) lines->num_fields);
             if (!SPOOR_RESIZE(self->deme_sizes, self->num_demes)) {
                 return spoor_no_memory(error);
             }
             for (size_t deme = 0; deme < self->num_demes; deme++) {
-                self->deme_sizes[deme] = SPOOR_MIN(argument(lines, field + 2 + deme), MOST_HAPLOTYPES);
+                self->deme_sizes[deme] =
+                    SPOOR_MIN(argument(lines, field + 2 + deme), MOST_HAPLOTYPES);
             }
         }
     }
     if (source->length == 0 && length > 2 && length <= SPOOR_FARTHEST_POSITION) {
         source->length = length;
-        spoor_log_note(source->log, "length: %" PRId64 " bp, from the simulator's arguments (see --length)", length);
+        spoor_log_note(source->log,
+                       "length: %" PRId64 " bp, from the simulator's arguments (see --length)",
+                       length);
     }
     return SPOOR_OK;
 }
@@ -132,15 +140,19 @@ static int read_positions(spoor_source *source, size_t count, spoor_error *error
         const char *start = at + (*at == ' ');
         const double position = parse_decimal(start, &at) * scale;
         if (at == start) {
-            return spoor_lines_fail(lines, error, "fewer positions than the %zu of segsites", count);
+            return spoor_lines_fail(lines, error, "fewer positions than the %zu of segsites",
+                                    count);
         }
         if (!(position >= 0 && position <= length)) {
-            return spoor_lines_fail(lines, error, "position %zu is not within the length of %" PRId64 " bp", site + 1, source->length);
+            return spoor_lines_fail(lines, error,
+                                    "position %zu is not within the length of %" PRId64 " bp",
+                                    site + 1, source->length);
         }
         self->positions[site] = position < 1 ? 1 : (int64_t) (position + 0.5);
     }
-    return *at == '\0' ? SPOOR_OK
-                       : spoor_lines_fail(lines, error, "more positions than the %zu of segsites", count);
+    return *at == '\0'
+               ? SPOOR_OK
+               : spoor_lines_fail(lines, error, "more positions than the %zu of segsites", count);
 }
 
 static int read_haplotypes(ms_reader *self, spoor_error *error)
@@ -163,14 +175,18 @@ static int read_haplotypes(ms_reader *self, spoor_error *error)
         const size_t good = SPOOR_KERNEL(spoor_pack_digits)(lines->line, matrix->num_sites, bits);
         const char *rest = lines->line + good;
         if (good < matrix->num_sites || rest[strspn(rest, " \t")] != '\0') {
-            return spoor_lines_fail(lines, error, "a haplotype must be %zu alleles, each 0 or 1, but "
-                                    "this one %s after %zu", matrix->num_sites, *rest == '\0' ? "ends" : "differs", good);
+            return spoor_lines_fail(lines, error,
+                                    "a haplotype must be %zu alleles, each 0 or 1, but "
+                                    "this one %s after %zu",
+                                    matrix->num_sites, *rest == '\0' ? "ends" : "differs", good);
         }
     }
     const size_t expected = (size_t) self->num_haplotypes;
-    if (lines->status == SPOOR_OK && (matrix->num_haplotypes == 0 || (expected > 0 && matrix->num_haplotypes != expected))) {
-        return spoor_lines_fail(lines, error, "replicate %zu has %zu haplotypes, not %zu; is the file truncated?",
-                                self->num_replicates, matrix->num_haplotypes, SPOOR_MAX(expected, 1));
+    if (lines->status == SPOOR_OK &&
+        (matrix->num_haplotypes == 0 || (expected > 0 && matrix->num_haplotypes != expected))) {
+        return spoor_lines_fail(
+            lines, error, "replicate %zu has %zu haplotypes, not %zu; is the file truncated?",
+            self->num_replicates, matrix->num_haplotypes, SPOOR_MAX(expected, 1));
     }
     self->num_haplotypes = (int64_t) matrix->num_haplotypes;
     return lines->status;
@@ -199,10 +215,16 @@ static int read_replicate(spoor_source *source, spoor_error *error)
     if (!seek(self, "segsites:", &saw_mark, error)) {
         source->finished = true;
         if (lines->status == SPOOR_OK && saw_mark) {
-            return spoor_lines_fail(lines, error, "replicate %zu has no segsites; the file is truncated, or has no mutations", self->num_replicates + 1);
+            return spoor_lines_fail(
+                lines, error,
+                "replicate %zu has no segsites; the file is truncated, or has no mutations",
+                self->num_replicates + 1);
         }
         return lines->status == SPOOR_OK && (int64_t) self->num_replicates < self->num_promised
-                   ? spoor_lines_fail(lines, error, "truncated: %zu replicates of the %" PRId64 " that line 1 asks for", self->num_replicates, self->num_promised)
+                   ? spoor_lines_fail(lines, error,
+                                      "truncated: %zu replicates of the %" PRId64
+                                      " that line 1 asks for",
+                                      self->num_replicates, self->num_promised)
                    : lines->status;
     }
     char *end = NULL;
@@ -219,7 +241,11 @@ static int read_replicate(spoor_source *source, spoor_error *error)
     }
     saw_mark = true;
     if (!seek(self, "positions:", &saw_mark, error)) {
-        return lines->status ? lines->status : spoor_lines_fail(lines, error, "replicate %zu has no positions; is the file truncated?", self->num_replicates);
+        return lines->status
+                   ? lines->status
+                   : spoor_lines_fail(lines, error,
+                                      "replicate %zu has no positions; is the file truncated?",
+                                      self->num_replicates);
     }
     const int status = read_positions(source, (size_t) count, error);
     return status != SPOOR_OK ? status : read_haplotypes(self, error);
@@ -247,18 +273,24 @@ static int open_ms(spoor_source *source, spoor_error *error)
     ms_reader *self = source->state;
     self->lines = spoor_lines_of(&source->stream);
     int status = spoor_lines_next(&self->lines, error) ? SPOOR_OK : self->lines.status;
-    self->holds_line = status == SPOOR_OK && (starts_with(self->lines.line, "//") || starts_with(self->lines.line, "segsites:"));
+    self->holds_line = status == SPOOR_OK && (starts_with(self->lines.line, "//") ||
+                                              starts_with(self->lines.line, "segsites:"));
     if (status == SPOOR_OK && !self->holds_line) {
         status = read_command(source, error);
     }
     if (status == SPOOR_OK && source->length == 0) {
-        return spoor_fail(error, SPOOR_ERR_USAGE, "%s is ms output, whose positions are fractions; give the length in bp with --length", source->stream.name);
+        return spoor_fail(
+            error, SPOOR_ERR_USAGE,
+            "%s is ms output, whose positions are fractions; give the length in bp with --length",
+            source->stream.name);
     }
     /* Without a command line, the sample size shows only in a replicate that has sites. */
-    while (status == SPOOR_OK && !source->finished && (self->num_replicates == 0 || self->num_haplotypes == 0)) {
+    while (status == SPOOR_OK && !source->finished &&
+           (self->num_replicates == 0 || self->num_haplotypes == 0)) {
         status = read_replicate(source, error);
     }
-    if (status == SPOOR_OK && (self->num_haplotypes == 0 || self->num_haplotypes > MOST_HAPLOTYPES)) {
+    if (status == SPOOR_OK &&
+        (self->num_haplotypes == 0 || self->num_haplotypes > MOST_HAPLOTYPES)) {
         return spoor_lines_fail(&self->lines, error, "no haplotypes, or over %d", MOST_HAPLOTYPES);
     }
     size_t divisor = (size_t) self->num_haplotypes;
@@ -286,7 +318,8 @@ static int add_site(ms_reader *self, spoor_batch *batch, spoor_span name, spoor_
     return SPOOR_KERNEL(spoor_batch_add)(batch, error);
 }
 
-static int read_ms(spoor_source *source, spoor_batch *batches, size_t num_batches, spoor_error *error)
+static int read_ms(spoor_source *source, spoor_batch *batches, size_t num_batches,
+                   spoor_error *error)
 {
     (void) num_batches;
     ms_reader *self = source->state;
@@ -298,7 +331,8 @@ static int read_ms(spoor_source *source, spoor_batch *batches, size_t num_batche
         return status;
     }
     if (self->num_announced < self->num_replicates) {
-        *spoor_format_integer(self->name, (int64_t) (source->contigs_before + ++self->num_announced)) = '\0';
+        *spoor_format_integer(self->name,
+                              (int64_t) (source->contigs_before + ++self->num_announced)) = '\0';
         status = spoor_batch_announce(batches, spoor_span_of(self->name), self->ploidy, error);
     }
     const spoor_span name = spoor_span_of(self->name);

@@ -14,11 +14,12 @@ int spoor_panels_start(spoor_panels *panels, const spoor_roster *roster,
     const bool wants_names = contig->holds & SPOOR_LABELS && !samples->nameless;
     for (size_t index = 0; status == SPOOR_OK && index < roster->num_panels; index++) {
         const spoor_group *group = &roster->groups[index];
-        panels->drafts[index] = (spoor_panel_draft){
-            SPOOR_NEW(&panels->arena, uint64_t, spoor_words_for(group->count)),
-            .first_unphased = SIZE_MAX};
+        panels->drafts[index] =
+            (spoor_panel_draft){SPOOR_NEW(&panels->arena, uint64_t, spoor_words_for(group->count)),
+                                .first_unphased = SIZE_MAX};
         status = spoor_contig_add_panel(contig, group->name, group->count, 1, NULL, error);
-        for (size_t member = 0; status == SPOOR_OK && wants_names && member < group->count; member++) {
+        for (size_t member = 0; status == SPOOR_OK && wants_names && member < group->count;
+             member++) {
             const char *name = samples->names.items[group->samples[member]];
             status = spoor_names_add(&contig->panels[index].individuals, name) < 0
                          ? spoor_no_memory(error)
@@ -100,7 +101,8 @@ static inline void store_rows(const spoor_panel *panel, size_t index, uint32_t s
     uint64_t *derived_row = spoor_derived_row(panel, index);
     uint64_t *missing_row = spoor_missing_row(panel, index);
     for (size_t word = 0; word < num_words; word++) {
-        derived_row[word] = !flipped ? derived[word] : ~(derived[word] | (missing ? missing[word] : 0));
+        derived_row[word] =
+            !flipped ? derived[word] : ~(derived[word] | (missing ? missing[word] : 0));
     }
     derived_row[num_words - 1] &= spoor_last_word_mask(num_slots);
     if (missing_row != NULL) {
@@ -148,7 +150,8 @@ static int follow_phase_sets(spoor_panels *panels, const spoor_batch *batch, con
     for (size_t index = site == batch->sites ? 0 : site[-1].end_phase_set;
          index < site->end_phase_set && !batch->haploid; index++) {
         if (panels->phase_set_of == NULL &&
-            !(panels->phase_set_of = SPOOR_NEW(&panels->arena, uint32_t, batch->roster->num_samples))) {
+            !(panels->phase_set_of =
+                  SPOOR_NEW(&panels->arena, uint32_t, batch->roster->num_samples))) {
             return spoor_no_memory(error);
         }
         const spoor_phase_set set = batch->phase_sets[index];
@@ -159,7 +162,8 @@ static int follow_phase_sets(spoor_panels *panels, const spoor_batch *batch, con
         }
         *known = broken;
         for (size_t panel = 0; panel < contig->num_panels; panel++) {
-            if (contig->panels[panel].phased && is_member(&batch->roster->groups[panel], set.sample)) {
+            if (contig->panels[panel].phased &&
+                is_member(&batch->roster->groups[panel], set.sample)) {
                 contig->panels[panel].phased = false;
                 panels->has_phase_blocks = true;
             }
@@ -207,7 +211,8 @@ int spoor_panels_add(spoor_panels *panels, const spoor_batch *batch, const spoor
             store_rows(panel, last, site->stride, derived, missing, flipped);
         }
     }
-    return batch->num_phase_sets == 0 ? SPOOR_OK : follow_phase_sets(panels, batch, site, contig, error);
+    return batch->num_phase_sets == 0 ? SPOOR_OK
+                                      : follow_phase_sets(panels, batch, site, contig, error);
 }
 
 /* Each individual's highest called slot; one that was never called is taken to be like the rest.
@@ -242,13 +247,15 @@ static int narrow(spoor_panel *panel, const uint8_t *ploidies, size_t num_sites,
         picked = spoor_picks_add(&picks, individual * panel->ploidy, ploidies[individual]);
     }
     const size_t old_words = panel->words_per_site;
-    const int status = picked ? spoor_panel_lay_out(panel, panel->num_individuals, 0, ploidies, error)
-                              : spoor_no_memory(error);
+    const int status = picked
+                           ? spoor_panel_lay_out(panel, panel->num_individuals, 0, ploidies, error)
+                           : spoor_no_memory(error);
     uint64_t *const planes[] = {panel->derived, panel->missing};
     for (size_t plane = 0; status == SPOOR_OK && plane < 2 && planes[plane] != NULL; plane++) {
         for (size_t site = 0; site < num_sites; site++) {
-            SPOOR_KERNEL(spoor_picks_gather)(&picks, planes[plane] + site * old_words,
-                                             planes[plane] + site * panel->words_per_site);
+            SPOOR_KERNEL(spoor_picks_gather)
+            (&picks, planes[plane] + site * old_words,
+             planes[plane] + site * panel->words_per_site);
         }
     }
     free(picks.words);
@@ -270,7 +277,8 @@ static int finish_panel(spoor_panels *panels, const spoor_panel_draft *draft, si
         }
     }
     size_t site = 0;
-    while (panel->missing && site < num_sites && panel->counts[site].called == panel->num_haplotypes) {
+    while (panel->missing && site < num_sites &&
+           panel->counts[site].called == panel->num_haplotypes) {
         site++;
     }
     if (site == num_sites) {

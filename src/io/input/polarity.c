@@ -77,7 +77,8 @@ int spoor_polarity_orient(spoor_polarity *polarity, const spoor_site *site, spoo
     /* Lower case marks a state of low confidence. */
     char base = spoor_upper(given);
     if ((base != given && polarity->settings->confident_ancestral) ||
-        (polarity->rule != SPOOR_BY_REF && spoor_base_index(base) < 0 && (base < '0' || base > '9'))) {
+        (polarity->rule != SPOOR_BY_REF && spoor_base_index(base) < 0 &&
+         (base < '0' || base > '9'))) {
         base = '\0';
     }
     const char *bases = site->bases;

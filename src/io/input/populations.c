@@ -78,8 +78,9 @@ static bool add_row(sheet *self, const spoor_lines *lines)
 
 static bool names_samples(const char *heading)
 {
-    return spoor_lines_is_called(heading, " sample samples sampleid samplename id iid fid id1 ind indiv "
-                              "individual individuals name accession isolate strain ");
+    return spoor_lines_is_called(heading,
+                                 " sample samples sampleid samplename id iid fid id1 ind indiv "
+                                 "individual individuals name accession isolate strain ");
 }
 
 static int load(sheet *self, const spoor_names *samples, spoor_error *error)
@@ -91,7 +92,9 @@ static int load(sheet *self, const spoor_names *samples, spoor_error *error)
         char *whole = lines.line;
         const bool is_name = spoor_names_find(samples, whole) >= 0;
         lines.status = is_name ? SPOOR_OK : spoor_lines_split(&lines, error);
-        const spoor_lines fields = is_name ? (spoor_lines){.number = lines.number, .fields = &whole, .num_fields = 1} : lines;
+        const spoor_lines fields =
+            is_name ? (spoor_lines){.number = lines.number, .fields = &whole, .num_fields = 1}
+                    : lines;
         if (lines.status != SPOOR_OK || fields.num_fields == 0) {
             continue;
         }
@@ -143,7 +146,8 @@ static int find_layout(sheet *self, const spoor_sample_list *data, spoor_error *
         most_known = SPOOR_MAX(known, most_known);
     }
     find_header(self, &data->names);
-    const bool is_poplabels = self->header != NULL && spoor_lines_is_called(cell(self, self->header, 2), " group ") &&
+    const bool is_poplabels = self->header != NULL &&
+                              spoor_lines_is_called(cell(self, self->header, 2), " group ") &&
                               spoor_lines_is_called(cell(self, self->header, 3), " sex ");
     self->in_order = most_known == 0 && (data->nameless || is_poplabels) && self->num_columns > 1 &&
                      self->num_rows - self->first_row == data->names.count;
@@ -180,8 +184,9 @@ static int find_named_column(const sheet *self, const char *name, size_t *column
     int64_t number = 0;
     const bool numbered = spoor_parse_integer(name, &number);
     for (*column_out = 0; *column_out < self->num_columns; ++*column_out) {
-        if (numbered ? number == (int64_t) *column_out + 1
-                     : self->header && strcasecmp(cell(self, self->header, *column_out), name) == 0) {
+        if (numbered
+                ? number == (int64_t) *column_out + 1
+                : self->header && strcasecmp(cell(self, self->header, *column_out), name) == 0) {
             return SPOOR_OK;
         }
     }
@@ -199,13 +204,15 @@ static size_t choose_column(const sheet *self, const spoor_names *wanted)
             continue;
         }
         const bool is_titled =
-            self->header != NULL && spoor_lines_is_called(cell(self, self->header, column), " pop population ");
+            self->header != NULL &&
+            spoor_lines_is_called(cell(self, self->header, column), " pop population ");
         const bool repeats_name = cell(self, last, column) == cell(self, last, self->sample_column);
         const int score = 8 * has_all(self, column, wanted) + 4 * is_titled + 2 * !repeats_name +
                           (column > self->sample_column);
         /* PLINK's lists give each name twice. */
-        const bool is_twin = repeats_name && cell(self, &self->rows[self->first_row], column) ==
-                                                 cell(self, &self->rows[self->first_row], self->sample_column);
+        const bool is_twin =
+            repeats_name && cell(self, &self->rows[self->first_row], column) ==
+                                cell(self, &self->rows[self->first_row], self->sample_column);
         if (score > best_score && (!is_twin || is_titled)) {
             best = column;
             best_score = score;

@@ -5,7 +5,6 @@
 #include <string.h>
 #include <strings.h>
 
-
 enum {
     MOST_LISTED = 30
 };
@@ -41,18 +40,19 @@ static int fill_table(spoor_sample_list *table, const spoor_input_settings *sett
         added &= spoor_names_add(&wanted, settings->versus.items[index]) >= 0;
     }
     /* ms output and tree sequences bring populations of their own. */
-    for (size_t sample = 0; added && settings->pops_paths.count == 0 && sample < samples->names.count;
-         sample++) {
+    for (size_t sample = 0;
+         added && settings->pops_paths.count == 0 && sample < samples->names.count; sample++) {
         const int32_t population = spoor_population_of(samples, sample);
-        added = population < 0 ||
-                (spoor_names_add(&table->names, samples->names.items[sample]) >= 0 &&
-                 spoor_sample_list_assign(table, table->names.count - 1,
-                                          samples->populations.items[population]));
+        added =
+            population < 0 || (spoor_names_add(&table->names, samples->names.items[sample]) >= 0 &&
+                               spoor_sample_list_assign(table, table->names.count - 1,
+                                                        samples->populations.items[population]));
     }
     int status = added ? SPOOR_OK : spoor_no_memory(error);
     const spoor_population_query query = {&wanted, settings->pops_column};
     for (size_t index = 0; status == SPOOR_OK && index < settings->pops_paths.count; index++) {
-        status = spoor_populations_read(settings->pops_paths.items[index], samples, query, table, error);
+        status =
+            spoor_populations_read(settings->pops_paths.items[index], samples, query, table, error);
     }
     spoor_names_free(&wanted);
     return status;

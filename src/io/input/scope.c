@@ -1,6 +1,5 @@
 #include "io/input/scope.h"
 
-
 #include "base/numeric.h"
 #include "io/bed_file.h"
 #include "model/biology.h"
@@ -68,7 +67,8 @@ static int give_map(spoor_scope *scope, spoor_contig *contig, bool nameless, spo
         return spoor_map_copy(map, &contig->map) ? SPOOR_OK : spoor_no_memory(error);
     }
     scope->num_flat_maps += map != NULL;
-    contig->map.rate = !isnan(scope->settings->recombination_rate) ? scope->settings->recombination_rate
+    contig->map.rate = !isnan(scope->settings->recombination_rate)
+                           ? scope->settings->recombination_rate
                        : scope->maps.contigs.count > 0 ? spoor_map_set_rate(&scope->maps)
                                                        : SPOOR_USUAL_RATE;
     return SPOOR_OK;
@@ -85,15 +85,17 @@ int spoor_scope_enter(spoor_scope *scope, spoor_contig *contig, unsigned traits,
         return SPOOR_OK;
     }
     const spoor_mask *mask = find_mask(&scope->mask, &scope->mask_use, contig, nameless);
-    const spoor_mask *excluded = find_mask(&scope->excluded, &scope->excluded_use, contig, nameless);
+    const spoor_mask *excluded =
+        find_mask(&scope->excluded, &scope->excluded_use, contig, nameless);
     scope->masks_beyond_end += mask != NULL && mask->count > 0 && contig->end > 0 && !nameless &&
                                mask->intervals[mask->count - 1].end > contig->end;
     const bool is_all_masked = mask == NULL && scope->mask_use.contigs != NULL;
-    const bool made = is_all_masked ||
-                      (spoor_mask_add(&scope->allowed, 1, SPOOR_FARTHEST_POSITION) &&
-                       (scope->region == NULL || spoor_mask_intersect(&scope->allowed, scope->region)) &&
-                       (mask == NULL || spoor_mask_intersect(&scope->allowed, mask)) &&
-                       (excluded == NULL || spoor_mask_subtract(&scope->allowed, excluded)));
+    const bool made =
+        is_all_masked ||
+        (spoor_mask_add(&scope->allowed, 1, SPOOR_FARTHEST_POSITION) &&
+         (scope->region == NULL || spoor_mask_intersect(&scope->allowed, scope->region)) &&
+         (mask == NULL || spoor_mask_intersect(&scope->allowed, mask)) &&
+         (excluded == NULL || spoor_mask_subtract(&scope->allowed, excluded)));
     return made ? give_map(scope, contig, nameless, error) : spoor_no_memory(error);
 }
 

@@ -28,7 +28,8 @@ int spoor_scope_open(spoor_scope *scope, const spoor_input_settings *settings,
 int spoor_scope_check(const spoor_scope *scope, const spoor_names *contigs, spoor_error *error);
 
 /* Turn to a contig that has its name and, if known, its end; give it its map. */
-int spoor_scope_enter(spoor_scope *scope, spoor_contig *contig, unsigned traits, spoor_error *error);
+int spoor_scope_enter(spoor_scope *scope, spoor_contig *contig, unsigned traits,
+                      spoor_error *error);
 
 /* Whether a record lies outside the region, is masked or may be used. Ask in order of position. */
 static inline spoor_fate spoor_scope_judge(spoor_scope *scope, const spoor_site *site)

@@ -11,7 +11,10 @@ enum {
 
 /* Those that are known by their first bytes come before those that are known by their look. */
 static const spoor_input_format *const formats[] = {
-    &spoor_bcf_input, &spoor_vcf_input, &spoor_ms_input, &spoor_counts_input,
+    &spoor_bcf_input,
+    &spoor_vcf_input,
+    &spoor_ms_input,
+    &spoor_counts_input,
 };
 
 static int fail_unrecognised(const spoor_stream *stream, spoor_error *error)
@@ -132,7 +135,9 @@ int spoor_source_ploidy(const spoor_source *source, size_t count, uint32_t *ploi
                         spoor_error *error)
 {
     const int64_t given = source->settings->ploidy;
-    *ploidy_out = given > 0 ? (uint32_t) given : count % 2 == 0 && !source->settings->haploid ? 2 : 1;
+    *ploidy_out = given > 0                                      ? (uint32_t) given
+                  : count % 2 == 0 && !source->settings->haploid ? 2
+                                                                 : 1;
     return count % *ploidy_out == 0
                ? SPOOR_OK
                : spoor_fail(error, SPOOR_ERR_DATA,

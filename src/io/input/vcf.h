@@ -80,7 +80,8 @@ static inline void spoor_alleles_add(spoor_allele_list *list, spoor_span allele,
     if (spoor_is_state(base) && allele.length == reference.length && list->num_bases < 4 &&
         list->count < SPOOR_LISTED_ALLELES && base != site->bases[0] && base != site->bases[1] &&
         base != site->bases[2] &&
-        (allele.length == 1 || memcmp(allele.start + 1, reference.start + 1, allele.length - 1) == 0)) {
+        (allele.length == 1 ||
+         memcmp(allele.start + 1, reference.start + 1, allele.length - 1) == 0)) {
         kind = list->num_bases++;
         site->bases[kind] = base;
     } else {

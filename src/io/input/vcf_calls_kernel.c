@@ -32,8 +32,9 @@ static inline bool has_pattern(uint32_t stride)
 static inline uint64_t pattern_of(uint32_t stride, char allele, char separator, char terminator)
 {
     const uint64_t alleles = 0x0001000100010001U;
-    const uint64_t terminators =
-        stride == 1 ? alleles << 8 : stride == 2 ? 0x0100000001000000U : (uint64_t) 1 << 56;
+    const uint64_t terminators = stride == 1   ? alleles << 8
+                                 : stride == 2 ? 0x0100000001000000U
+                                               : (uint64_t) 1 << 56;
     return alleles * (uint8_t) allele + ((alleles << 8) - terminators) * (uint8_t) separator +
            terminators * (uint8_t) terminator;
 }
@@ -44,13 +45,15 @@ static inline uint64_t even_bits_of(const uint64_t halves[2], int shift)
 }
 
 /* Read a row of cells whose calls end in a tab or in `terminator`. */
-static inline __attribute__((always_inline)) void
-decode_cells(const char *cells, uint32_t stride, char terminator, spoor_calls *calls)
+static inline __attribute__((always_inline)) void decode_cells(const char *cells, uint32_t stride,
+                                                               char terminator, spoor_calls *calls)
 {
     const uint64_t with_one = pattern_of(stride, '1', '|', '\t');
     const uint64_t with_zero = pattern_of(stride, '0', '/', terminator);
     const uint64_t with_dot = pattern_of(stride, '.', '|', '\t');
-    const uint64_t inner_slots = stride == 1 ? 0 : stride == 2 ? SPOOR_EVEN_BITS : 0x7777777777777777U;
+    const uint64_t inner_slots = stride == 1   ? 0
+                                 : stride == 2 ? SPOOR_EVEN_BITS
+                                               : 0x7777777777777777U;
     const size_t num_words = calls->num_words;
     const uint64_t last_mask = spoor_last_word_mask((size_t) calls->num_samples * stride);
     uint64_t *alt = spoor_calls_words(calls, SPOOR_CALL_ALT);
@@ -74,8 +77,8 @@ decode_cells(const char *cells, uint32_t stride, char terminator, spoor_calls *c
         const bool is_last = word + 1 == num_words;
         const uint64_t in_use = is_last ? last_mask : UINT64_MAX;
         /* The caller checks the last terminator, which ends the line. */
-        const uint64_t unfit = (~even_bits_of(fits, 0) & in_use) |
-                               (~even_bits_of(fits, 1) & in_use >> is_last);
+        const uint64_t unfit =
+            (~even_bits_of(fits, 0) & in_use) | (~even_bits_of(fits, 1) & in_use >> is_last);
         alt[word] = even_bits_of(ones, 0) & in_use;
         any_missing |= missing[word] = even_bits_of(dots, 0) & in_use;
         any_unphased |= unphased[word] = even_bits_of(zeros, 1) & inner_slots & in_use;
@@ -137,13 +140,17 @@ static inline size_t find_columns(columns *line, size_t num_samples, bool wants_
         const uint64_t within = newlines ^ (newlines - 1);
         uint64_t tabs = spoor_match_byte(block, '\t') & within;
         if (wants_zeros) {
-            const uint64_t closed = spoor_match_byte(block + 2, ':') | spoor_match_byte(block + 2, '\t') |
-                                    spoor_match_byte(block + 2, '\n') | spoor_match_byte(block + 2, '\r');
-            uint64_t zeros = spoor_match_byte(block, ':') & spoor_match_byte(block + 1, '0') & closed & within;
+            const uint64_t closed =
+                spoor_match_byte(block + 2, ':') | spoor_match_byte(block + 2, '\t') |
+                spoor_match_byte(block + 2, '\n') | spoor_match_byte(block + 2, '\r');
+            uint64_t zeros =
+                spoor_match_byte(block, ':') & spoor_match_byte(block + 1, '0') & closed & within;
             for (; zeros != 0; zeros &= zeros - 1) {
-                const uint32_t sample = (uint32_t) count - 1 + __builtin_popcountll(tabs & (zeros ^ (zeros - 1)));
+                const uint32_t sample =
+                    (uint32_t) count - 1 + __builtin_popcountll(tabs & (zeros ^ (zeros - 1)));
                 line->zeros[line->num_zeros] = sample;
-                line->num_zeros += line->num_zeros == 0 || line->zeros[line->num_zeros - 1] != sample;
+                line->num_zeros +=
+                    line->num_zeros == 0 || line->zeros[line->num_zeros - 1] != sample;
             }
         }
         /* Four at a time whether they are there or not, which spares a mispredicted branch. */
@@ -171,7 +178,7 @@ static int split_line(const spoor_source *source, spoor_vcf_format format, const
     if (batch->scratch == NULL) {
         columns *made = SPOOR_NEW(&batch->scratch_arena, columns, 1);
         uint32_t *starts = SPOOR_NEW(&batch->scratch_arena, uint32_t, 2 * (num_samples + SLACK));
-        char *heads = SPOOR_NEW(&batch->scratch_arena, char, LONGEST_HEAD * num_samples + SLACK);
+        char *heads = SPOOR_NEW(&batch->scratch_arena, char, LONGEST_HEAD *num_samples + SLACK);
         if (batch->scratch_arena.failed) {
             return spoor_no_memory(error);
         }
@@ -209,7 +216,8 @@ static uint32_t parse_call(const char *text, const spoor_allele_list *alleles, u
         if (text == start ? *text++ != '.' : allele >= alleles->count) {
             return 0;
         }
-        kinds_out[ploidy++] = *start == '.' ? SPOOR_CALL_MISSING : spoor_allele_kind(alleles, allele);
+        kinds_out[ploidy++] =
+            *start == '.' ? SPOOR_CALL_MISSING : spoor_allele_kind(alleles, allele);
         if (*text != '|' && *text != '/') {
             return ends_call(*text) ? ploidy : 0;
         }
@@ -241,7 +249,8 @@ static int decode_irregular(const spoor_source *source, const spoor_allele_list 
     for (size_t word = 0, sample = 0; spoor_calls_next_irregular(calls, &word, &sample);) {
         uint8_t kinds[SPOOR_MOST_PLOIDY];
         bool unphased = false;
-        const uint32_t ploidy = parse_call(line->text + line->starts[sample], alleles, kinds, &unphased);
+        const uint32_t ploidy =
+            parse_call(line->text + line->starts[sample], alleles, kinds, &unphased);
         if (ploidy == 0) {
             return fail_call(source, alleles, batch, sample, error);
         }

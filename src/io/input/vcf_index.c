@@ -57,9 +57,9 @@ static bool find_tabix_ranges(spoor_source *source, const char *index_path)
     bool added = true;
     const spoor_mask_set *regions = source->regions;
     for (size_t contig = 0; tabix != NULL && added && contig < regions->contigs.count; contig++) {
-        added = add_ranges(vcf, &capacity, tabix->idx,
-                           tbx_name2id(tabix, regions->contigs.items[contig]),
-                           &regions->masks[contig]);
+        added =
+            add_ranges(vcf, &capacity, tabix->idx,
+                       tbx_name2id(tabix, regions->contigs.items[contig]), &regions->masks[contig]);
     }
     vcf->uses_index = tabix != NULL;
     if (tabix != NULL) {

@@ -110,8 +110,9 @@ static inline bool passes(spoor_span filter)
     uint32_t word = 0;
     memcpy(&word, filter.start, sizeof(word));
     word |= lower_case;
-    return filter.length == 4 ? memcmp(&word, "pass", 4) == 0
-                              : filter.length == 0 || (filter.length == 1 && filter.start[0] == '.');
+    return filter.length == 4
+               ? memcmp(&word, "pass", 4) == 0
+               : filter.length == 0 || (filter.length == 1 && filter.start[0] == '.');
 }
 
 static spoor_vcf_format parse_format(spoor_span text, const spoor_input_settings *settings)
@@ -168,7 +169,8 @@ static inline int decode_line(const spoor_source *source, const char *const *sta
     site->contig = column(starts, CHROM);
     site->id = column(starts, ID);
     const spoor_span position = column(starts, POS);
-    if (!parse_position(position, &site->position) && !parse_odd_position(position, &site->position)) {
+    if (!parse_position(position, &site->position) &&
+        !parse_odd_position(position, &site->position)) {
         return spoor_fail(error, SPOOR_ERR_DATA, "POS is '%.*s', not a position",
                           (int) SPOOR_MIN(position.length, 40), position.start);
     }
