@@ -83,12 +83,31 @@ static inline spoor_doubles flanks_from(const double *centre, size_t size)
     return *(const spoor_doubles *) (centre - size - (WIDTH - 1));
 }
 
-/* The highest omega at this right border, and the size of the left flank that gives it. */
-static double best_left_flank(const border *here, size_range range, size_t *size_out)
+static inline spoor_doubles larger(spoor_doubles a, spoor_doubles b)
+{
+#if SPOOR_VECTOR_BYTES == 64
+    return _mm512_max_pd(a, b);
+#elif SPOOR_VECTOR_BYTES == 32
+    return _mm256_max_pd(a, b);
+#else
+    return spoor_select_doubles(a > b, a, b);
+#endif
+}
+
+static inline double largest_lane(spoor_doubles lanes)
+{
+    double largest = lanes[0];
+    for (int lane = 1; lane < WIDTH; lane++) {
+        largest = SPOOR_MAX(largest, lanes[lane]);
+    }
+    return largest;
+}
+
+/* Write omega for each left flank, a vector at a time, and return the highest. */
+static double score_left_flanks(const border *here, size_range range, spoor_doubles *scores)
 {
     const double l = (double) here->right_size;
-    spoor_doubles best = -1 - (spoor_doubles){0};
-    spoor_doubles best_size = {0};
+    spoor_doubles best = {0};
     spoor_doubles k = first_sizes(range.fewest);
     for (size_t size = range.fewest; size <= range.most; size += WIDTH, k += WIDTH) {
         const spoor_doubles inside = flanks_from(here->within_left, size) + here->within_right;
@@ -96,21 +115,22 @@ static double best_left_flank(const border *here, size_range range, size_t *size
         const spoor_doubles omega =
             inside * k * (2 * l) /
             ((k * (k - 1) + l * (l - 1)) * (across + k * (l * SPOOR_OMEGA_OFFSET)));
-        const spoor_longs better = (omega > best) & (k <= (double) range.most);
-        best = spoor_select_doubles(better, omega, best);
-        best_size = spoor_select_doubles(better, k, best_size);
+        *scores = (spoor_doubles) ((spoor_longs) omega & (k <= (double) range.most));
+        best = larger(best, *scores++);
     }
-    double highest = best[0];
-    for (int lane = 1; lane < WIDTH; lane++) {
-        highest = SPOOR_MAX(highest, best[lane]);
+    return largest_lane(best);
+}
+
+/* The size of the smallest flank with this score. */
+static size_t find_flank(const spoor_doubles *scores, size_range range, double omega)
+{
+    for (size_t size = range.fewest; size <= range.most; size += WIDTH) {
+        const uint64_t equal = spoor_byte_mask((spoor_bytes) (*scores++ == omega));
+        if (equal != 0) {
+            return size + WIDTH - 1 - (size_t) (63 - __builtin_clzll(equal)) / sizeof(double);
+        }
     }
-    const spoor_doubles winners = spoor_select_doubles(best == highest, best_size, k);
-    double smallest = winners[0];
-    for (int lane = 1; lane < WIDTH; lane++) {
-        smallest = SPOOR_MIN(smallest, winners[lane]);
-    }
-    *size_out = (size_t) smallest;
-    return highest;
+    return range.fewest;
 }
 
 /* The linkage within the right flank below which no flank of up to `largest` SNPs reaches `omega`.
@@ -119,27 +139,23 @@ static double least_to_win(const border *here, size_range range, size_t largest,
 {
     const double l = (double) here->right_size + 1;
     const double per_right = 1 / (double) largest;
-    spoor_doubles least = INFINITY + (spoor_doubles){0};
+    const spoor_doubles none = -INFINITY + (spoor_doubles){0};
+    spoor_doubles most = none;
     spoor_doubles k = first_sizes(range.fewest);
     for (size_t size = range.fewest; size <= range.most; size += WIDTH, k += WIDTH) {
         const spoor_doubles left = flanks_from(here->within_left, size);
         const spoor_doubles across =
             flanks_from(here->within_both, size) - left - here->within_right;
-        const spoor_doubles needed = (k * (k - 1) + l * (l - 1)) * (omega * SAFETY / 2) *
-                                         (across * per_right / k + SPOOR_OMEGA_OFFSET) -
-                                     left;
-        least = spoor_select_doubles((needed < least) & (k <= (double) range.most), needed, least);
+        const spoor_doubles surplus = left - (k * (k - 1) + l * (l - 1)) * (omega * SAFETY / 2) *
+                                                 (across * per_right / k + SPOOR_OMEGA_OFFSET);
+        most = larger(most, spoor_select_doubles(k <= (double) range.most, surplus, none));
     }
-    double lowest = least[0];
-    for (int lane = 1; lane < WIDTH; lane++) {
-        lowest = SPOOR_MIN(lowest, least[lane]);
-    }
-    return lowest;
+    return -largest_lane(most);
 }
 
-/* `after_centre` is `within` at the first SNP of the right flank. */
+/* `after_centre` is `within` at the first SNP of the right flank; `scores` is scratch. */
 static void examine(spoor_omega_point *point, size_t balance, size_t right,
-                    const double *after_centre)
+                    const double *after_centre, spoor_doubles *scores)
 {
     const size_t right_size = right - point->centre;
     const border here = {after_centre, point->within_left + (point->centre - point->far_left + 1),
@@ -148,16 +164,17 @@ static void examine(spoor_omega_point *point, size_t balance, size_t right,
     if (range.fewest > range.most) {
         return;
     }
-    size_t left_size = 0;
-    const double omega = best_left_flank(&here, range, &left_size);
-    const size_t left = point->centre + 1 - left_size;
-    if (!(omega <= point->omega) || (omega == point->omega && left > point->left)) {
-        point->omega = omega;
-        point->left = left;
-        point->right = right;
+    const double omega = score_left_flanks(&here, range, scores);
+    if (!(omega < point->omega)) {
+        const size_t left = point->centre + 1 - find_flank(scores, range, omega);
+        if (omega != point->omega || left > point->left) {
+            point->omega = omega;
+            point->left = left;
+            point->right = right;
+        }
     }
-    /* The bound loosens about as the cube of the flank's growth. */
-    const double growth = omega > 0 ? (sqrt(point->omega / omega) - 1) * 0.6 : 1;
+    /* The further below the best, the more borders one bound can cover. */
+    const double growth = omega > 0 ? sqrt(point->omega / omega) - 1 : 1;
     const size_t skip = (size_t) ((double) right_size * SPOOR_MIN(growth, 1));
     if (skip >= 2) {
         const size_t largest = SPOOR_MIN(right_size + skip, point->far_right - point->centre);
@@ -202,7 +219,7 @@ void SPOOR_DEFINE_KERNEL(spoor_omega_sweep)(const spoor_omega_batch *batch, spoo
             const double *after_centre = within + (point->centre + 1 - origin);
             if (right >= point->near_right &&
                 !(right <= point->skip_through && *after_centre < point->skip_below)) {
-                examine(point, batch->balance, right, after_centre);
+                examine(point, batch->balance, right, after_centre, (spoor_doubles *) pairs->row);
             }
         }
         for (; waiting < end && waiting->centre == right; waiting++) {

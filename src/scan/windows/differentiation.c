@@ -6,6 +6,7 @@
 
 typedef struct {
     double differences;
+    size_t compared;
     double between, within; /* At the sites with two calls in each population. */
 } hudson_sums;
 
@@ -16,6 +17,7 @@ static inline void add_site(hudson_sums *sums, const spoor_sample_size *first,
 {
     const double between = unlike_across * first->per_call * second->per_call;
     sums->differences += between;
+    sums->compared += first->per_call * second->per_call > 0;
     if (first->per_pair > 0 && second->per_pair > 0) {
         sums->between += between;
         sums->within += unlike_in_first * first->per_pair + unlike_in_second * second->per_pair;
@@ -36,6 +38,7 @@ spoor_contrast spoor_contrast_panels(const spoor_sample_size *sizes, const spoor
                  (double) (a.derived * b_ancestral + b.derived * a_ancestral),
                  (double) (a.derived * a_ancestral), (double) (b.derived * b_ancestral));
     }
+    const bool has_sites = window->end_site > window->first_site;
     size_t site = 0;
     size_t end = 0;
     for (spoor_multiallelic_range(contig, window, &site, &end); site < end; site++) {
@@ -45,7 +48,7 @@ spoor_contrast spoor_contrast_panels(const spoor_sample_size *sizes, const spoor
                  spoor_unlike_pairs(a, b), spoor_unlike_pairs(a, a) / 2,
                  spoor_unlike_pairs(b, b) / 2);
     }
-    return (spoor_contrast){sums.differences,
+    return (spoor_contrast){has_sites && sums.compared == 0 ? NAN : sums.differences,
                             sums.between > 0 ? 1 - sums.within / (2 * sums.between) : NAN};
 }
 

@@ -4,7 +4,7 @@
 #include "scan/windows/diversity.h"
 
 typedef struct {
-    double differences; /* Between a haplotype of each, over all sites. */
+    double differences; /* Between a haplotype of each, over all sites; NaN if none has both. */
     double fst;         /* Hudson's, or NaN. */
 } spoor_contrast;
 

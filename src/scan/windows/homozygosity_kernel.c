@@ -68,22 +68,39 @@ static size_t first_compatible(const uint64_t *alleles, const uint64_t *known, s
     }
 }
 
+/* List the units that know at least half of their string, fewest gaps first, and return how many
+ * they are. `order` has room for twice the units, and `places` for a count of each number of gaps. */
+static size_t order_by_gaps(const strings *units, uint64_t *places, uint64_t *order)
+{
+    uint64_t *gaps = order + units->count;
+    memset(places, 0, (units->length + 1) * sizeof(*places));
+    for (size_t unit = 0; unit < units->count; unit++) {
+        gaps[unit] = units->length;
+        for (size_t word = 0; word < units->words; word++) {
+            gaps[unit] -= (uint64_t) __builtin_popcountll(units->known[unit * units->words + word]);
+        }
+        places[gaps[unit]]++;
+    }
+    for (size_t number = 0, before = 0; number <= units->length; number++) {
+        const size_t with_number = places[number];
+        places[number] = before;
+        before += with_number;
+    }
+    for (size_t unit = 0; unit < units->count; unit++) {
+        order[places[gaps[unit]]++] = unit;
+    }
+    return places[units->length / 2];
+}
+
 static void group_compatible(const strings *units, uint64_t *order, uint64_t *classes,
                              uint64_t *sizes)
 {
     const size_t words = units->words;
-    size_t num_taken = 0;
-    for (size_t unit = 0; unit < units->count; unit++) {
-        const uint64_t unknown =
-            units->length - SPOOR_KERNEL(spoor_count_bits)(units->known + unit * words, words);
-        order[num_taken] = unknown << 32 | unit;
-        num_taken += 2 * unknown <= units->length;
-    }
-    spoor_sort_words(order, num_taken);
+    const size_t num_taken = order_by_gaps(units, classes, order);
     memset(classes, 0, (units->count + WIDTH - 1) / WIDTH * words * 2 * sizeof(spoor_words));
     for (size_t rank = 0; rank < num_taken; rank++) {
-        const uint64_t *alleles = units->alleles + (uint32_t) order[rank] * words;
-        const uint64_t *known = units->known + (uint32_t) order[rank] * words;
+        const uint64_t *alleles = units->alleles + order[rank] * words;
+        const uint64_t *known = units->known + order[rank] * words;
         const size_t class = first_compatible(alleles, known, words, (spoor_words *) classes);
         uint64_t *lane = classes + class / WIDTH * WIDTH * 2 * words + class % WIDTH;
         for (size_t word = 0; word < words; word++) {

@@ -58,7 +58,7 @@ static void describe_contrasts(const spoor_sample_size *sizes, const spoor_conti
         spoor_contrast_panels(sizes, contig, &panels[0], &panels[1], window);
     if (families & SPOOR_FAMILY_HUDSON) {
         values[SPOOR_STAT_PI_1] = values[SPOOR_STAT_PI];
-        if (panels[1].num_haplotypes >= 2) {
+        if (panels[1].num_haplotypes >= 2 && !isnan(contrast.differences)) {
             values[SPOOR_STAT_PI_2] =
                 spoor_sum_folded(sizes, contig, &panels[1], window).pi / bases;
         }
