@@ -1,7 +1,7 @@
 #include "base/numeric.h"
 #include "support/command.h"
+#include "support/counts.h"
 #include "support/linked.h"
-#include "support/mosaic.h"
 
 /* RAiSD 2.9 prints four digits. On a grid it loses the first row, and prints no start or end. */
 static void compare_with_raisd(const char *reference, const char *arguments, double slack,
@@ -95,7 +95,7 @@ static void test_sliding_patterns_match_a_recount(void **state)
         }
         const size_t half = 3 + shape;
         spoor_table *rows =
-            test_score("mu", test_format("factors window-snps=%zu", 2 * half), &contig);
+            test_score("mu", test_format("--factors --window-snps %zu", 2 * half), &contig);
         assert_int_equal(rows->num_rows, count - 2 * half + 1);
         for (size_t row = 0; row < rows->num_rows; row++) {
             assert_close(test_number(rows, row, "mu_ld"),

@@ -3,8 +3,8 @@
 
 #include "base/numeric.h"
 #include "support/command.h"
+#include "support/counts.h"
 #include "support/linked.h"
-#include "support/mosaic.h"
 
 /* OmegaPlus 3.0.3 sums in floats and lays its grid in floats, which moves a few borders. */
 static void compare_with_omegaplus(const char *reference, const char *arguments)
@@ -148,9 +148,10 @@ static void test_pruning_never_changes_the_optimum(void **state)
         const pair_table table = measure_pairs(&contig, test);
         spoor_table *rows = test_score(
             "omega",
-            test_format("spacing=%d min-window=%d max-window=%d min-snps=%d balance=%d ld=%s",
-                        test->spacing, test->min_window, test->max_window, test->min_snps,
-                        test->balance, test->absolute_d ? "abs-d" : "r2"),
+            test_format(
+                "--spacing %d --min-window %d --max-window %d --min-snps %d --balance %d --ld %s",
+                test->spacing, test->min_window, test->max_window, test->min_snps, test->balance,
+                test->absolute_d ? "abs-d" : "r2"),
             &contig);
         size_t scored = 0;
         for (size_t row = 0; row < rows->num_rows; row++) {
