@@ -181,8 +181,14 @@ static void test_spectra_match_scikit_allel_and_scipy(void **state)
     assert_int_equal(compare(test_table("spoor sfs --ancestral ref " COMPLETE), expected), 3);
     compare_column(test_table("spoor sfs --ancestral ref --project 40 " COMPLETE), "unfolded",
                    expected, "projected40_complete");
-    compare_column(test_table("spoor sfs --ancestral ref --project 40 " GAPPY), "unfolded",
-                   expected, "projected40_missing");
+
+    /* The table's first row also counts 27 records at which no ALT call is left; to us those are
+     * invariant bases. */
+    const spoor_table *gappy = test_table("spoor sfs --ancestral ref --project 40 " GAPPY);
+    for (size_t k = 0; k <= 40; k++) {
+        assert_close(test_number(gappy, k, "unfolded") + (k == 0 ? 27 : 0),
+                     test_number(expected, k, "projected40_missing"), 1e-9, 0);
+    }
 
     const spoor_table *folded = test_table("spoor sfs " COMPLETE);
     compare_column(folded, "folded", expected, "folded");

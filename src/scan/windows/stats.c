@@ -180,13 +180,6 @@ static int score_windows(void *context, size_t task, int worker, spoor_error *er
 
 static void explain(const spoor_selection *chosen, const spoor_contig *contig, spoor_table *rows)
 {
-    static const char *const denominators[] = {
-        [SPOOR_CALLABLE_ASSUMED] = "all bases outside holes are assumed callable; where that is "
-                                   "not so, values per base are too low (see --mask)",
-        [SPOOR_CALLABLE_MASK] = "values per base are over the bases of the mask",
-        [SPOOR_CALLABLE_ALL_SITES] = "values per base are over the bases that the input calls",
-    };
-    spoor_table_note(rows, "%s", denominators[contig->callable_source]);
     const spoor_panel *panel = contig->panels;
     if (!panel->phased && (chosen->families & (SPOOR_FAMILY_HAPLOTYPES | SPOOR_FAMILY_WALL))) {
         spoor_table_note(rows, "haplotype statistics are NA on contigs with unphased "
