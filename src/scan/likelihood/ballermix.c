@@ -32,9 +32,9 @@ static const double USUAL_DECAYS[] = {
     100,  200,  300,  400,  500,  600,  700,  800,  900,  1000, 1100, 1200, 1400, 1600, 1800, 2000,
     2200, 2400, 2500, 3000, 3500, 4000, 4500, 5000, 6000, 7000, 8000, 9000, 1e4,  1e6,  1e8,  0};
 
-/* Those rates of decay suit SNPs up to this dense. A larger population has more SNPs, and
- * footprints as many times narrower. */
-static const double USUAL_SNPS_PER_BASE = 0.005;
+/* Those rates of decay suit humans, and diversity up to about this. A larger population is more
+ * diverse, and its footprints are as many times narrower. */
+static const double USUAL_DIVERSITY = 0.002;
 
 typedef struct {
     double values[SPOOR_MOST_SHAPES];
@@ -134,19 +134,18 @@ static int check(const void *given, size_t num_panels, unsigned *needs, spoor_er
     return status == SPOOR_OK ? spoor_grid_check(&settings->grid, error) : status;
 }
 
-/* A count table may list any choice of sites, so its density says nothing. */
-static void suit_decays_to_density(const spoor_study *study, value_list *decays, spoor_table *notes)
+/* A count table may list any choice of sites, so its diversity says nothing. */
+static void suit_decays_to_diversity(const spoor_study *study, value_list *decays, spoor_table *notes)
 {
-    const double density =
-        spoor_census_of(study->tally).snps / (double) SPOOR_MAX(study->tally->callable_bases, 1);
-    const double factor = round(density / USUAL_SNPS_PER_BASE);
+    const double diversity = spoor_census_of(study->tally).differences /
+                             (double) SPOOR_MAX(study->tally->callable_bases, 1);
+    const double factor = round(diversity / USUAL_DIVERSITY);
     if (study->has_genotypes && factor > 1) {
         for (size_t index = 0; index < decays->count; index++) {
             decays->values[index] *= factor;
         }
-        spoor_table_note(notes,
-                         "at %.0f SNPs per kb, ballermix multiplies its rates of decay by %.0f",
-                         1000 * density, factor);
+        spoor_table_note(notes, "at a diversity of %.2g, ballermix multiplies its rates of decay by %.0f",
+                         diversity, factor);
     }
 }
 
@@ -181,7 +180,7 @@ static int prepare(const void *settings, const spoor_study *study, spoor_table *
         return status;
     }
     if (plan->settings->decay.count == 0) {
-        suit_decays_to_density(study, &grids->decays, columns);
+        suit_decays_to_diversity(study, &grids->decays, columns);
     }
     *plan_out = plan;
     return SPOOR_OK;
@@ -314,7 +313,7 @@ static const spoor_option options[] = {
     {"a", SPOOR_OPTION_LIST, FIELD(a), "LIST", NULL,
      "Shapes to try (default: 51, from 0.001 to 1e9)"},
     {"decay", SPOOR_OPTION_LIST, FIELD(decay), "LIST", NULL,
-     "Rates of decay to try, per cM (default: 31, from 100 to 1e8; higher where SNPs are dense)"},
+     "Rates of decay to try, per cM (default: 31, from 100 to 1e8; higher in diverse species)"},
     {"window", SPOOR_OPTION_INTEGER, FIELD(window.window), "BP", NULL,
      "Use only the sites in a window this wide, centred on the position", .low = 2, .high = 1e15},
     {"window-snps", SPOOR_OPTION_INTEGER, FIELD(window.window_snps), "N", NULL,
