@@ -64,7 +64,7 @@ static void the_peers_are_met_or_beaten(void **state)
                                   "  - {start_size: 2500}\n");
     for (size_t index = 0; index < SPOOR_COUNT(cases); index++) {
         const test_numbers expected = reference(cases[index][0]);
-        const spoor_table *rows = scan_like(expected, test_format(FILES "%s", cases[index][1]));
+        const spoor_table *rows = test_table("spoor clr " FILES "%s --grid %zu", cases[index][1], expected.count);
         size_t num_higher = 0;
         for (size_t row = 0; row < rows->num_rows; row++) {
             const double excess = test_number(rows, row, "clr") - expected.rows[row][1];

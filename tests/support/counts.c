@@ -81,7 +81,7 @@ spoor_table *test_score(const char *method, const char *options, const spoor_con
     spoor_setup setup;
     assert_ok(spoor_setup_init(&setup, method, &error));
     set_options(&setup, options);
-    assert_ok(spoor_setup_check(&setup, 1, &error));
+    assert_ok(spoor_setup_check(&setup, contig->num_panels, &error));
     spoor_tally tally = {0};
     assert_ok(spoor_tally_add_contig(&tally, contig, &error));
     spoor_study study = spoor_study_of(contig, &tally, 1);
