@@ -1,4 +1,6 @@
 /* `spoor clr` against SweeD, SweepFinder2 and the exact model. */
+#include <string.h>
+
 #include "support/command.h"
 #include "support/counts.h"
 
@@ -9,12 +11,13 @@ static test_numbers reference(const char *name)
     return test_read_numbers(test_data(test_format("likelihood/%s", name)));
 }
 
-/* Scan at a reference's positions. */
-static const spoor_table *scan_like(test_numbers expected, const char *arguments)
+/* Scan at a reference's positions. SweeD prints fractions, but scores the base before. */
+static const spoor_table *scan_like(test_numbers expected, const char *arguments, bool truncated)
 {
     const char *positions = "";
     for (size_t row = 0; row < expected.count; row++) {
-        positions = test_format("%s%.0f\n", positions, expected.rows[row][0]);
+        const double position = expected.rows[row][0];
+        positions = test_format("%s1 %f\n", positions, truncated ? floor(position) : position);
     }
     const spoor_table *rows =
         test_table("spoor clr %s --at %s", arguments, test_write("at", positions));
@@ -28,7 +31,7 @@ static void the_exact_model_is_met(void **state)
     const test_numbers expected = reference("exact_unfolded.tsv");
     const char *const inputs[] = {FILES "small.sf.gz", "$DATA/small.vcf.gz --ancestral ref"};
     for (size_t input = 0; input < SPOOR_COUNT(inputs); input++) {
-        const spoor_table *rows = scan_like(expected, inputs[input]);
+        const spoor_table *rows = scan_like(expected, inputs[input], false);
         for (size_t row = 0; row < rows->num_rows; row++) {
             assert_close(test_number(rows, row, "clr"), expected.rows[row][1], 0, 0.002);
             if (expected.rows[row][1] > 1) {
@@ -38,7 +41,8 @@ static void the_exact_model_is_met(void **state)
     }
 }
 
-/* The peers miss the maximum near the sweep, so there we may be higher. */
+/* The peers miss the maximum near the sweep, so there we may be higher. With B values SweepFinder2
+ * also loses a little at every site, by rounding B in one likelihood only. */
 static void the_peers_are_met_or_beaten(void **state)
 {
     (void) state;
@@ -64,7 +68,8 @@ static void the_peers_are_met_or_beaten(void **state)
                                   "  - {start_size: 2500}\n");
     for (size_t index = 0; index < SPOOR_COUNT(cases); index++) {
         const test_numbers expected = reference(cases[index][0]);
-        const spoor_table *rows = test_table("spoor clr " FILES "%s --grid %zu", cases[index][1], expected.count);
+        const spoor_table *rows = scan_like(expected, test_format(FILES "%s", cases[index][1]),
+                                            strncmp(cases[index][0], "sf2", 3) != 0);
         size_t num_higher = 0;
         for (size_t row = 0; row < rows->num_rows; row++) {
             const double excess = test_number(rows, row, "clr") - expected.rows[row][1];
@@ -74,7 +79,7 @@ static void the_peers_are_met_or_beaten(void **state)
             }
             num_higher += excess > allowed;
         }
-        assert_in_range(num_higher, 0, rows->num_rows / 8);
+        assert_in_range(num_higher, 0, rows->num_rows / 5);
     }
 }
 

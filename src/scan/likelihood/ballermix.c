@@ -135,7 +135,8 @@ static int check(const void *given, size_t num_panels, unsigned *needs, spoor_er
 }
 
 /* A count table may list any choice of sites, so its diversity says nothing. */
-static void suit_decays_to_diversity(const spoor_study *study, value_list *decays, spoor_table *notes)
+static void suit_decays_to_diversity(const spoor_study *study, value_list *decays,
+                                     spoor_table *notes)
 {
     const double diversity = spoor_census_of(study->tally).differences /
                              (double) SPOOR_MAX(study->tally->callable_bases, 1);
@@ -144,7 +145,8 @@ static void suit_decays_to_diversity(const spoor_study *study, value_list *decay
         for (size_t index = 0; index < decays->count; index++) {
             decays->values[index] *= factor;
         }
-        spoor_table_note(notes, "at a diversity of %.2g, ballermix multiplies its rates of decay by %.0f",
+        spoor_table_note(notes,
+                         "at a diversity of %.2g, ballermix multiplies its rates of decay by %.0f",
                          diversity, factor);
     }
 }
@@ -193,7 +195,7 @@ static spoor_mixture_point locate(const contig_scan *self, size_t index, int64_t
     spoor_mixture_point point = {.end = track->count};
     size_t before = index * (size_t) SPOOR_MAX(window->step, 1); /* Sites to the left. */
     size_t after = before + 1;                                   /* The first to the right. */
-    const int64_t position = self->points ? (int64_t) self->points[index] : track->position[before];
+    const int64_t position = self->points ? llround(self->points[index]) : track->position[before];
     if (self->points == NULL) {
         point.place = track->axis[before];
     } else {

@@ -21,7 +21,8 @@ spoor_census spoor_census_of(const spoor_tally *tally)
             class->polarised && 2 * class->count.derived > class->count.called;
         if (spoor_segregates(class->count)) {
             const double called = class->count.called;
-            census.differences += sites * 2 * class->count.derived * (called - class->count.derived) / (called * (called - 1));
+            census.differences += sites * 2 * class->count.derived *
+                                  (called - class->count.derived) / (called * (called - 1));
             census.snps += sites;
             census.polarised_snps += class->polarised ? sites : 0;
             census.mostly_derived_snps += mostly_derived ? sites : 0;

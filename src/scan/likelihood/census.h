@@ -10,7 +10,7 @@ typedef struct {
     double mostly_derived_snps; /* Polarised, with the derived allele the commoner. */
     double substitutions;       /* Polarised, and derived in every call. */
     double invariant;           /* The other sites that do not segregate. */
-    double differences; /* Between two haplotypes, on average. */
+    double differences;         /* Between two haplotypes, on average. */
 } spoor_census;
 
 spoor_census spoor_census_of(const spoor_tally *tally);

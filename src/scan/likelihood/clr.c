@@ -109,7 +109,10 @@ static int apply_b_values(contig_scan *self, spoor_error *error)
 {
     const spoor_file *file = &self->plan->settings->b_values;
     spoor_track *track = &self->track;
-    const spoor_b_track *values = spoor_b_map_find(file->content, track->contig->name);
+    const spoor_b_map *map = file->content;
+    const spoor_b_track *values = track->contig->counts_only && map->contigs.count == 1
+                                      ? map->tracks
+                                      : spoor_b_map_find(map, track->contig->name);
     if (values == NULL || values->count == 0) {
         return spoor_fail(error, SPOOR_ERR_DATA,
                           "%s has no B values for contig %s; check the names, or choose contigs "
@@ -148,7 +151,7 @@ static int score_points(void *context, size_t task, int worker, spoor_error *err
     double places[POINTS_PER_TASK];
     spoor_sweep_fit fits[POINTS_PER_TASK];
     for (size_t point = 0; point < count; point++) {
-        const double position = floor(self->points[first + point]);
+        const double position = self->points[first + point];
         places[point] = spoor_track_covers(&self->track, position)
                             ? spoor_track_place(&self->track, position)
                             : NAN;
@@ -158,7 +161,7 @@ static int score_points(void *context, size_t task, int worker, spoor_error *err
     }
     for (size_t point = 0; point < count; point++) {
         spoor_cell *row = spoor_table_row(self->rows, self->first_row + first + point);
-        row[POS].integer = (int64_t) self->points[first + point];
+        row[POS].integer = llround(self->points[first + point]);
         if (!isnan(places[point])) {
             report(self, places[point], fits[point], row);
         }

@@ -1,9 +1,11 @@
 #include "scan/likelihood/track.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "base/numeric.h"
 #include "model/biology.h"
+#include "model/table.h"
 
 /* A flat stretch of a map says that too few crossovers were seen, not that none can happen. Taken
  * at its word it would put all its sites on top of the selected one. */
@@ -122,15 +124,32 @@ int spoor_track_build(const spoor_contig *contig, const spoor_site_classes *clas
     return SPOOR_OK;
 }
 
+/* A count table does not name its contig, so takes the name of the one that is listed. */
+static const char *name_in(const spoor_table *listed, const spoor_contig *contig)
+{
+    const char *first = listed == NULL ? NULL : spoor_table_text(listed, 0, 0);
+    return contig->counts_only && first != NULL &&
+                   strcmp(first, spoor_table_text(listed, listed->num_rows - 1, 0)) == 0
+               ? first
+               : contig->name;
+}
+
 int spoor_track_lay_grid(spoor_track *track, const spoor_grid_settings *settings,
                          int64_t usual_spacing, double **points_out, size_t *count_out,
                          spoor_error *error)
 {
     *count_out = 0;
-    return track->count == 0 && settings->at.path == NULL
-               ? SPOOR_OK
-               : spoor_grid_lay(settings, track->contig->name, track->first, track->last,
-                                usual_spacing, &track->arena, points_out, count_out, error);
+    if (track->count == 0 && settings->at.content == NULL) {
+        return SPOOR_OK;
+    }
+    const int status =
+        spoor_grid_lay(settings, name_in(settings->at.content, track->contig), track->first,
+                       track->last, usual_spacing, &track->arena, points_out, count_out, error);
+    for (size_t point = 0; status == SPOOR_OK && settings->grid > 0 && point < *count_out;
+         point++) {
+        (*points_out)[point] = floor((*points_out)[point]);
+    }
+    return status;
 }
 
 double spoor_track_place(const spoor_track *track, double position)

@@ -34,7 +34,8 @@ typedef struct {
 int spoor_track_build(const spoor_contig *contig, const spoor_site_classes *classes,
                       spoor_stand_ins stand_ins, spoor_track *track_out, spoor_error *error);
 
-/* Test positions, in the track's arena. A contig without sites gets only those of --at. */
+/* Test positions, in the track's arena; those of --grid are whole bases. A contig without sites
+ * gets only those of --at. */
 int spoor_track_lay_grid(spoor_track *track, const spoor_grid_settings *settings,
                          int64_t usual_spacing, double **points_out, size_t *count_out,
                          spoor_error *error);
