@@ -22,6 +22,8 @@ static const spoor_option sim_options[] = {
     {"save-demes", SPOOR_OPTION_TEXT, FIELD(demes_path), "FILE", NULL,
      "Write the history as it was understood, in generations"},
     {"model", SPOOR_OPTION_GROUP, FIELD(recipe), .group = spoor_recipe_options},
+    {"forward", SPOOR_OPTION_GROUP, FIELD(forward), .help = "Forwards in time",
+     .group = spoor_forward_options},
     {0},
 };
 

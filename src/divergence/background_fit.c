@@ -113,8 +113,8 @@ int spoor_background_fit(const spoor_genes *genes, const spoor_contig *contigs, 
         return spoor_no_memory(error);
     }
     spoor_effects effects;
-    int status = spoor_effects_parse(&(spoor_effects_settings){.rate = NAN}, SPOOR_USUAL_RATE, 0.5,
-                                     &effects, error);
+    int status = spoor_effects_parse(&(spoor_effects_settings){.rate = NAN, .dominance = NAN},
+                                     SPOOR_USUAL_RATE, &effects, error);
     if (status == SPOOR_OK) {
         status =
             spoor_background_init(&self.model, &effects, spoor_background_least_cost(ne), error);

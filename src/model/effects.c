@@ -16,6 +16,8 @@ const spoor_option spoor_effects_options[] = {
     {"dfe-rate", SPOOR_OPTION_REAL, offsetof(spoor_effects_settings, rate), "RATE", NULL,
      "Mutations per bp per generation that --dfe shares out (default: the mutation rate)", .low = 0,
      .high = 0.1},
+    {"dfe-dominance", SPOOR_OPTION_REAL, offsetof(spoor_effects_settings, dominance), "H", NULL,
+     "Their dominance: a heterozygote has the fitness 1 + hs (default 0.5)", .low = 0, .high = 1},
     {0},
 };
 
@@ -64,7 +66,7 @@ static bool parse_class(const char *text, spoor_effect_class *effect)
 }
 
 int spoor_effects_parse(const spoor_effects_settings *settings, double mutation_rate,
-                        double dominance, spoor_effects *effects_out, spoor_error *error)
+                        spoor_effects *effects_out, spoor_error *error)
 {
     const char *usual = USUAL_EFFECTS;
     const spoor_strings texts =
@@ -73,7 +75,9 @@ int spoor_effects_parse(const spoor_effects_settings *settings, double mutation_
         return spoor_fail(error, SPOOR_ERR_USAGE, "--dfe takes at most %d classes",
                           SPOOR_MOST_EFFECT_CLASSES);
     }
-    *effects_out = (spoor_effects){.num_classes = texts.count, .dominance = dominance};
+    *effects_out =
+        (spoor_effects){.num_classes = texts.count,
+                        .dominance = isnan(settings->dominance) ? 0.5 : settings->dominance};
     double shares = 0;
     for (size_t index = 0; index < texts.count; index++) {
         spoor_effect_class *effect = &effects_out->classes[index];

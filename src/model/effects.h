@@ -12,6 +12,7 @@ enum {
 typedef struct {
     spoor_strings classes; /* Each KIND:MEAN[:SHAPE][@SHARE]. */
     double rate;           /* NaN for the mutation rate. */
+    double dominance;      /* NaN for 1/2. */
 } spoor_effects_settings;
 
 extern const spoor_option spoor_effects_options[];
@@ -37,7 +38,7 @@ typedef struct {
 
 /* With no classes in the settings, a broad gamma of harmful effects is taken. */
 int spoor_effects_parse(const spoor_effects_settings *settings, double mutation_rate,
-                        double dominance, spoor_effects *effects_out, spoor_error *error);
+                        spoor_effects *effects_out, spoor_error *error);
 
 /* The probability that |s| is at most `size`. */
 double spoor_effect_class_below(const spoor_effect_class *effect, double size);

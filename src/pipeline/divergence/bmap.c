@@ -28,15 +28,14 @@ const spoor_option spoor_bmap_options[] = {
     {"region", SPOOR_OPTION_LIST, FIELD(regions), "REGION", NULL,
      "Only these contigs or stretches; elements outside them still count", 'r'},
     {"effects", SPOOR_OPTION_GROUP, FIELD(effects), .group = spoor_effects_options},
-    {"dominance", SPOOR_OPTION_REAL, FIELD(dominance), "H", "0.5",
-     "A heterozygote bears the cost t = -hs", .low = 0, .high = 1},
+
     {"mutation-rate", SPOOR_OPTION_REAL, FIELD(mutation_rate), "RATE", "1e-8",
      "Mutations per bp per generation", .low = 1e-20, .high = 0.01},
     {"ne", SPOOR_OPTION_REAL, FIELD(ne), "N", NULL,
      "Effective number of diploids, which sets --min-cost", .low = 1, .high = 1e12},
     {"min-cost", SPOOR_OPTION_REAL, FIELD(least_cost), "T", NULL,
-     "Mutations that cost less are neutral (default 2/N, or 1e-5 without --ne)", .low = 1e-9,
-     .high = 1},
+     "Mutations that cost a heterozygote less are neutral (default 2/N, or 1e-5 without --ne)",
+     .low = 1e-9, .high = 1},
     {"truncate", SPOOR_OPTION_FLAG, FIELD(truncate), NULL, NULL,
      "Cut the distribution at --min-cost instead, so that the rest of it keeps the whole rate"},
     {"precision", SPOOR_OPTION_REAL, FIELD(precision), "X", "0.001",
@@ -270,8 +269,8 @@ static int build_model(bmap_job *job, spoor_error *error)
 {
     const spoor_bmap_settings *settings = job->settings;
     spoor_effects effects;
-    const int status = spoor_effects_parse(&settings->effects, settings->mutation_rate,
-                                           settings->dominance, &effects, error);
+    const int status =
+        spoor_effects_parse(&settings->effects, settings->mutation_rate, &effects, error);
     const double least_cost = isnan(settings->least_cost)
                                   ? spoor_background_least_cost(settings->ne)
                                   : settings->least_cost;

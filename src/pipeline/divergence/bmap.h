@@ -16,7 +16,7 @@ typedef struct {
     int64_t length;
     spoor_strings regions;
     spoor_effects_settings effects;
-    double dominance;
+
     double mutation_rate;
     double ne;
     double least_cost;

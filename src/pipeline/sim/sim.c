@@ -24,6 +24,7 @@ typedef struct {
     const char *path;
     spoor_recipe recipe;
     spoor_replicates replicates;
+    spoor_forward_job forward;
     spoor_draw *draws; /* By worker. */
 } job;
 
@@ -92,8 +93,13 @@ static int simulate(const job *self, spoor_workbench *bench, spoor_draw *draw,
                     spoor_outcome *outcome, spoor_error *error)
 {
     draw->scenario.keeps_trees = self->replicates.format == SPOOR_SIM_TREES;
-    int status = spoor_simulate(bench->simulator, &draw->scenario, &bench->random,
-                                draw->scenario.keeps_trees ? NULL : &bench->contig, outcome, error);
+    int status =
+        self->settings->forward.wanted
+            ? spoor_forward_job_simulate(&self->forward, &draw->scenario, bench->number,
+                                         bench->worker, &bench->random, &bench->contig, outcome,
+                                         error)
+            : spoor_simulate(bench->simulator, &draw->scenario, &bench->random,
+                             draw->scenario.keeps_trees ? NULL : &bench->contig, outcome, error);
     if (status == SPOOR_OK && self->recipe.degrades) {
         status = spoor_degrade(&draw->degradation, &bench->random, &bench->contig, error);
     }
@@ -169,9 +175,10 @@ static int check_outputs(const job *self, spoor_error *error)
     const spoor_sim_settings *settings = self->settings;
     const spoor_scenario *scenario = &self->recipe.common.scenario;
     const spoor_sim_format format = self->replicates.format;
-    const char *paths[] = {self->path ? self->path : "-", settings->table_path,
-                           settings->trajectories_path,   settings->demes_path,
-                           settings->recipe.demes_path,   settings->recipe.trajectory.path};
+    const char *paths[] = {self->path ? self->path : "-",    settings->table_path,
+                           settings->trajectories_path,      settings->demes_path,
+                           settings->recipe.demes_path,      settings->recipe.trajectory.path,
+                           settings->forward.mutations_path, settings->forward.trait_path};
     const char *refusal = NULL;
     for (size_t pair = 0; pair < SPOOR_COUNT(paths) * SPOOR_COUNT(paths); pair++) {
         const size_t first = pair / SPOOR_COUNT(paths);
@@ -234,6 +241,9 @@ static void tell_model(const job *self, const spoor_log *log)
     const double size = spoor_scenario_typical_size(scenario);
     if (self->settings->recipe.demes_path != NULL && !self->recipe.history_varies) {
         tell_history(scenario->demography, log);
+    }
+    if (self->settings->forward.wanted) {
+        return;
     }
     spoor_log_note(
         log, "%sN is about %.4g, so theta = %.4g, rho = %.4g and alpha = Ns = %.4g; engine: %s",
@@ -341,13 +351,18 @@ int spoor_sim_run(const spoor_sim_settings *settings, const char *path, uint64_t
     int status = SPOOR_OK;
     if (choose_format(settings, path, &self.replicates.format, error) ||
         spoor_recipe_prepare(&settings->recipe, &self.recipe, error) ||
-        spoor_scenario_check(typical, error) || check_outputs(&self, error)) {
+        spoor_forward_job_prepare(&self.forward, &settings->forward, typical,
+                                  settings->recipe.region.count > 0, self.replicates.count, log,
+                                  error) ||
+        (!settings->forward.wanted && spoor_scenario_check(typical, error)) ||
+        check_outputs(&self, error)) {
         status = error->status;
     } else {
         tell_model(&self, log);
         status = open_files(&self, command, error);
     }
     status = spoor_replicates_run(&self.replicates, status, error);
+    status = spoor_forward_job_close(&self.forward, status, error);
     if (status == SPOOR_OK && settings->demes_path != NULL) {
         status = spoor_save_demes(typical->demography, settings->demes_path, error);
     }

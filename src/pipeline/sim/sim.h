@@ -1,11 +1,13 @@
 /* The whole job of `spoor sim`. */
 #pragma once
 
+#include "pipeline/sim/forward_job.h"
 #include "pipeline/sim/recipe.h"
 #include "pipeline/sim/replicates.h"
 
 typedef struct {
     spoor_recipe_settings recipe;
+    spoor_forward_settings forward;
     int64_t replicates;
     int format; /* A spoor_sim_format, or -1 to go by the output's extension. */
     const char *table_path, *trajectories_path, *demes_path;

@@ -1,0 +1,223 @@
+#include "pipeline/sim/forward_job.h"
+
+#include "base/parallel.h"
+
+#define FIELD(name) offsetof(spoor_forward_settings, name)
+
+/* Rescaling keeps a population's behaviour while selection stays weaker than this. */
+#define STRONGEST_RESCALED 0.1
+
+const spoor_option spoor_forward_options[] = {
+    {"forward", SPOOR_OPTION_FLAG, FIELD(wanted), NULL, NULL,
+     "Simulate whole Wright-Fisher populations forwards in time"},
+    {"conserved", SPOOR_OPTION_GROUP, FIELD(conserved), .group = spoor_conserved_options},
+    {"effects", SPOOR_OPTION_GROUP, FIELD(effects), .group = spoor_effects_options},
+    {"selfing", SPOOR_OPTION_REAL, FIELD(selfing), "F", NULL,
+     "Share of offspring that are selfed (default: as in the demes file)", .low = 0, .high = 1},
+    {"burn-in", SPOOR_OPTION_REAL, FIELD(burn_in), "GENERATIONS", NULL,
+     "Time to run before the oldest event (default 10N; none before a lone sweep)", .low = 0,
+     .high = 1e12},
+    {"rescale", SPOOR_OPTION_REAL, FIELD(rescale), "Q", NULL,
+     "Run Q times fewer diploids and generations, with Q times the rates and effects; all "
+     "options and output stay in real units",
+     .low = 1, .high = 1e6},
+    {"trait-rate", SPOOR_OPTION_REAL, FIELD(trait.rate), "RATE", NULL,
+     "Mutations per selected bp per generation that change an additive trait", .low = 0,
+     .high = 0.1},
+    {"trait-effect", SPOOR_OPTION_REAL, FIELD(trait.effect), "SD", NULL,
+     "Standard deviation of their effects (default 0.05)", .low = 1e-9, .high = 1e9},
+    {"trait-width", SPOOR_OPTION_REAL, FIELD(trait.width), "W", NULL,
+     "Fitness is exp(-(z - optimum)^2 / 2W^2) (default 1)", .low = 1e-9, .high = 1e9},
+    {"trait-shift", SPOOR_OPTION_REAL, FIELD(trait.shift), "Z", NULL,
+     "Where the optimum moves to, from 0"},
+    {"trait-shift-time", SPOOR_OPTION_REAL, FIELD(trait.shift_time), "GENERATIONS", NULL,
+     "How long ago it moved", .low = 1, .high = 1e12},
+    {"save-mutations", SPOOR_OPTION_TEXT, FIELD(mutations_path), "FILE", NULL,
+     "Write the position, effect, age and carriers of each selected mutation in the sample"},
+    {"save-trait", SPOOR_OPTION_TEXT, FIELD(trait_path), "FILE", NULL,
+     "Write the trait's mean and variance through time"},
+    {0},
+};
+
+static double value_or(double value, double fallback)
+{
+    return isnan(value) ? fallback : value;
+}
+
+static const char *refuse_settings(const spoor_forward_settings *settings, bool has_effects)
+{
+    const spoor_trait *trait = &settings->trait;
+    if (!has_effects && (!isnan(settings->effects.rate) || !isnan(settings->effects.dominance))) {
+        return "--dfe-rate and --dfe-dominance need --dfe";
+    }
+    if (isnan(trait->rate) && (!isnan(trait->effect) || !isnan(trait->width) ||
+                               !isnan(trait->shift) || settings->trait_path)) {
+        return "a trait needs --trait-rate";
+    }
+    if (isnan(trait->shift) != isnan(trait->shift_time)) {
+        return "--trait-shift and --trait-shift-time go together";
+    }
+    const bool is_used = has_effects || !isnan(trait->rate) || !isnan(settings->selfing) ||
+                         !isnan(settings->burn_in) || !isnan(settings->rescale) ||
+                         settings->mutations_path;
+    return is_used && !settings->wanted ? "selected elements, --dfe, a trait, selfing, a burn-in "
+                                          "and rescaling need --forward"
+                                        : NULL;
+}
+
+/* A file of one contig serves a sequence that has no --region. */
+static int find_elements(spoor_forward_job *job, const spoor_scenario *scenario, bool is_named,
+                         spoor_error *error)
+{
+    const int status = spoor_conserved_read(&job->settings->conserved, &job->conserved, error);
+    if (status != SPOOR_OK) {
+        return status;
+    }
+    const spoor_names *contigs = &job->conserved.contigs;
+    if (!is_named && contigs->count > 1) {
+        return spoor_fail(error, SPOOR_ERR_USAGE,
+                          "the elements lie on several contigs; choose one with --region");
+    }
+    const spoor_mask *elements = is_named || contigs->count == 0
+                                     ? spoor_mask_set_find(&job->conserved, scenario->name)
+                                     : job->conserved.masks;
+    job->model.elements = elements;
+    return elements != NULL && spoor_mask_bases(elements, scenario->start, scenario->end) > 0
+               ? SPOOR_OK
+               : spoor_fail(error, SPOOR_ERR_DATA,
+                            "no element lies in the sequence; the first contig that has any is %s",
+                            contigs->count > 0 ? contigs->items[0] : "missing");
+}
+
+static int model_for(const spoor_forward_job *job, const spoor_scenario *scenario,
+                     spoor_forward_model *model_out, spoor_error *error)
+{
+    *model_out = job->model;
+    return job->has_effects ? spoor_effects_parse(&job->settings->effects, scenario->mutation_rate,
+                                                  &model_out->effects, error)
+                            : SPOOR_OK;
+}
+
+static void tell_model(const spoor_forward_model *model, const spoor_scenario *scenario,
+                       const spoor_log *log)
+{
+    double strongest =
+        scenario->selection.kind == SPOOR_SIM_SWEEP ? fabs(scenario->selection.s) : 0;
+    for (size_t index = 0; index < model->effects.num_classes; index++) {
+        strongest = fmax(strongest, fabs(model->effects.classes[index].mean));
+    }
+    const bool open_ended =
+        scenario->selection.kind == SPOOR_SIM_SWEEP && isnan(scenario->selection.start_time);
+    spoor_log_note(log, "forwards for %.0f generations%s, rescaled by %g; N is about %.4g",
+                   spoor_forward_start(model, scenario),
+                   open_ended ? " and the time that the sweep takes" : "", model->rescale,
+                   spoor_scenario_typical_size(scenario));
+    if (model->rescale > 1 && strongest * model->rescale > STRONGEST_RESCALED) {
+        spoor_log_note(
+            log, "warning: rescaling makes s of %g into %g, and above %g that distorts the results",
+            strongest, strongest * model->rescale, STRONGEST_RESCALED);
+    }
+}
+
+int spoor_forward_job_prepare(spoor_forward_job *job, const spoor_forward_settings *settings,
+                              const spoor_scenario *typical, bool is_named, size_t num_replicates,
+                              const spoor_log *log, spoor_error *error)
+{
+    const spoor_trait *trait = &settings->trait;
+    const bool has_elements = spoor_conserved_is_given(&settings->conserved);
+    *job = (spoor_forward_job){settings,
+                               {.trait = {value_or(trait->rate, 0), value_or(trait->effect, 0.05),
+                                          value_or(trait->width, 1), value_or(trait->shift, 0),
+                                          value_or(trait->shift_time, 0)},
+                                .replaces_neutral = isnan(settings->effects.rate),
+                                .selfing = settings->selfing,
+                                .burn_in = settings->burn_in,
+                                .rescale = value_or(settings->rescale, 1),
+                                .log = num_replicates == 1 ? log : NULL},
+                               .has_effects = settings->effects.classes.count > 0 ||
+                                              (has_elements && isnan(trait->rate))};
+    const char *refusal = refuse_settings(settings, job->has_effects);
+    if (refusal != NULL || !settings->wanted) {
+        return refusal == NULL ? SPOOR_OK : spoor_fail(error, SPOOR_ERR_USAGE, "%s", refusal);
+    }
+    const size_t num_kept = settings->mutations_path || settings->trait_path ? num_replicates : 0;
+    job->results = SPOOR_NEW(&job->arena, spoor_forward_result, spoor_parallel_width());
+    job->mutations = SPOOR_NEW(&job->arena, spoor_table *, num_kept);
+    job->traits = SPOOR_NEW(&job->arena, spoor_table *, num_kept);
+    if (job->arena.failed) {
+        return spoor_no_memory(error);
+    }
+    job->num_workers = (size_t) spoor_parallel_width();
+    job->num_replicates = num_kept;
+    spoor_forward_model model;
+    if ((has_elements && find_elements(job, typical, is_named, error)) ||
+        model_for(job, typical, &model, error) || spoor_forward_check(&model, typical, error)) {
+        return error->status;
+    }
+    tell_model(&model, typical, log);
+    return SPOOR_OK;
+}
+
+static int keep_table(spoor_table **table, const char *contig, spoor_table **kept_out,
+                      spoor_error *error)
+{
+    *kept_out = *table;
+    *table = NULL;
+    return spoor_table_add_column(*kept_out, (spoor_column){"chrom", SPOOR_TEXT}) < 0
+               ? spoor_no_memory(error)
+               : spoor_table_fill_text(*kept_out, "chrom", 0, contig, error);
+}
+
+int spoor_forward_job_simulate(const spoor_forward_job *job, const spoor_scenario *scenario,
+                               size_t replicate, int worker, spoor_random *random,
+                               spoor_contig *contig_out, spoor_outcome *outcome_out,
+                               spoor_error *error)
+{
+    const spoor_forward_settings *settings = job->settings;
+    spoor_forward_result *result = &job->results[worker];
+    spoor_forward_model model;
+    const bool failed =
+        model_for(job, scenario, &model, error) ||
+        spoor_forward_simulate(&model, scenario, random, result, contig_out, outcome_out, error) ||
+        (settings->mutations_path &&
+         keep_table(&result->mutations, scenario->name, &job->mutations[replicate], error)) ||
+        (settings->trait_path &&
+         keep_table(&result->trait, scenario->name, &job->traits[replicate], error));
+    if (scenario->keeps_trees) {
+        spoor_contig_free(contig_out);
+    }
+    return failed ? error->status : SPOOR_OK;
+}
+
+static int save_tables(spoor_table **tables, size_t count, const char *path, int status,
+                       spoor_error *error)
+{
+    if (status == SPOOR_OK && path != NULL) {
+        for (size_t index = 1; status == SPOOR_OK && index < count; index++) {
+            status =
+                spoor_table_append(tables[0], tables[index], 0, tables[index]->num_rows, error);
+        }
+        spoor_table_move_first(tables[0], "chrom");
+        status = status == SPOOR_OK ? spoor_table_write(tables[0], path, error) : status;
+    }
+    for (size_t index = 0; index < count; index++) {
+        spoor_table_free(tables[index]);
+    }
+    return status;
+}
+
+int spoor_forward_job_close(spoor_forward_job *job, int status, spoor_error *error)
+{
+    if (job->num_replicates > 0) {
+        status = save_tables(job->mutations, job->num_replicates, job->settings->mutations_path,
+                             status, error);
+        status =
+            save_tables(job->traits, job->num_replicates, job->settings->trait_path, status, error);
+    }
+    for (size_t worker = 0; worker < job->num_workers; worker++) {
+        spoor_forward_result_free(&job->results[worker]);
+    }
+    spoor_mask_set_free(&job->conserved);
+    spoor_arena_free(&job->arena);
+    return status;
+}
