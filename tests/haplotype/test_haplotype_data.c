@@ -3,6 +3,7 @@
 
 #include "base/parallel.h"
 #include "support/command.h"
+#include "support/counts.h"
 #include "support/mosaic.h"
 
 static const char *const methods[] = {"ihs", "nsl", "ihh12", "xpehh", "xpnsl"};
@@ -59,7 +60,7 @@ static void threads_change_nothing(void **state)
     spoor_contig contig = make_contig(14000, 2);
     drop_calls(&contig, 0.002);
     for (size_t index = 0; index < SPOOR_COUNT(methods); index++) {
-        const char *options = index % 3 == 1 ? "unphased" : "max-extend=20000 max-gap=2950";
+        const char *options = index % 3 == 1 ? "--unphased" : "--max-extend 20000 --max-gap 2950";
         spoor_parallel_set_width(1);
         spoor_table *alone = test_score(methods[index], options, &contig);
         spoor_parallel_set_width(3);
@@ -74,7 +75,7 @@ static void thinning_keeps_raw_scores(void **state)
     (void) state;
     spoor_contig contig = make_contig(600, 2);
     spoor_table *all = test_score("nsl", "", &contig);
-    spoor_table *some = test_score("nsl", "thin=7", &contig);
+    spoor_table *some = test_score("nsl", "--thin 7", &contig);
     assert_int_equal(some->num_rows, (all->num_rows + 6) / 7);
     for (size_t row = 0; row < some->num_rows; row++) {
         assert_close(test_number(some, row, "nsl"), test_number(all, 7 * row, "nsl"), 0, 0);
@@ -89,10 +90,10 @@ static void missing_calls_do_not_shorten_haplotypes(void **state)
     (void) state;
     spoor_contig contig = make_contig(2000, 2);
     const double phased = mean_of(test_score("nsl", "", &contig), "sl1");
-    const double unphased = mean_of(test_score("xpnsl", "unphased", &contig), "sl");
+    const double unphased = mean_of(test_score("xpnsl", "--unphased", &contig), "sl");
     drop_calls(&contig, 0.05);
     assert_close(mean_of(test_score("nsl", "", &contig), "sl1"), phased, 0.04, 0);
-    assert_close(mean_of(test_score("xpnsl", "unphased", &contig), "sl"), unphased, 0.1, 0);
+    assert_close(mean_of(test_score("xpnsl", "--unphased", &contig), "sl"), unphased, 0.1, 0);
     spoor_contig_free(&contig);
 }
 
@@ -100,14 +101,14 @@ static void a_stretch_that_many_samples_lack_is_no_sweep(void **state)
 {
     (void) state;
     spoor_contig contig = make_contig(2000, 2);
-    const double whole = mean_of(test_score("ihh12", "trunc-ok", &contig), "ihh12");
+    const double whole = mean_of(test_score("ihh12", "--trunc-ok", &contig), "ihh12");
     for (size_t site = 600; site < 1400; site++) {
         for (uint32_t slot = 0; slot < 24; slot++) {
             test_drop_call(&contig, 0, site, slot);
         }
     }
     spoor_contig_recount(&contig);
-    assert_true(mean_of(test_score("ihh12", "trunc-ok", &contig), "ihh12") <= whole);
+    assert_true(mean_of(test_score("ihh12", "--trunc-ok", &contig), "ihh12") <= whole);
     spoor_contig_free(&contig);
 }
 
@@ -119,17 +120,17 @@ static void a_sample_with_no_calls_is_left_out(void **state)
         test_drop_call(&contig, 0, site, 49);
     }
     spoor_contig_recount(&contig);
-    spoor_table *with = test_score("ihh12", "trunc-ok", &contig);
+    spoor_table *with = test_score("ihh12", "--trunc-ok", &contig);
     assert_contains(with->notes.items[0], "left out");
     contig.panels[0].num_haplotypes = contig.panels[0].num_individuals = 49;
-    assert_same_column(with, test_score("ihh12", "trunc-ok", &contig), "ihh12");
+    assert_same_column(with, test_score("ihh12", "--trunc-ok", &contig), "ihh12");
     spoor_contig_free(&contig);
 }
 
 static void a_masked_hole_adds_no_area(void **state)
 {
     (void) state;
-    const char *options = "trunc-ok gap-scale=0 max-gap=0 max-extend=0";
+    const char *options = "--trunc-ok --gap-scale 0 --max-gap 0 --max-extend 0";
     spoor_error error;
     spoor_contig contig = make_contig(400, 2);
     spoor_map_free(&contig.map);
@@ -160,7 +161,7 @@ static void gap_rules_widen_among_sparse_snps(void **state)
         contig.position[site] = 300000 * (int64_t) (site + 1);
     }
     assert_same_column(dense, test_score("nsl", "", &contig), "nsl");
-    spoor_table *fixed = test_score("nsl", "max-gap=200kb", &contig);
+    spoor_table *fixed = test_score("nsl", "--max-gap 200kb", &contig);
     assert_string_equal(test_text(fixed, 150, "reason"), "gap");
     spoor_table_free(fixed);
     spoor_contig_free(&contig);
@@ -170,12 +171,12 @@ static void without_polarity_minor_meets_major(void **state)
 {
     (void) state;
     spoor_contig contig = make_contig(300, 2);
-    spoor_table *derived = test_score("nsl", "trunc-ok", &contig);
+    spoor_table *derived = test_score("nsl", "--trunc-ok", &contig);
     memset(contig.flags, 0, contig.num_sites);
-    spoor_table *lacking = test_score("nsl", "trunc-ok", &contig);
+    spoor_table *lacking = test_score("nsl", "--trunc-ok", &contig);
     assert_string_equal(test_text(lacking, 0, "reason"), "ancestral");
     contig.polarised = false;
-    spoor_table *minor = test_score("nsl", "trunc-ok", &contig);
+    spoor_table *minor = test_score("nsl", "--trunc-ok", &contig);
     assert_int_equal(minor->num_rows, derived->num_rows);
     for (size_t row = 0; row < minor->num_rows; row++) {
         const double frequency = test_number(derived, row, "freq");

@@ -4,6 +4,7 @@
 
 #include "base/numeric.h"
 #include "support/command.h"
+#include "support/counts.h"
 #include "support/mosaic.h"
 
 enum {
@@ -258,13 +259,13 @@ static const char *draw_options(trial *t, spoor_random *random)
     t->extent = (int) spoor_random_below(random, 4) * (counts_snps(t) ? 4 : 600);
     t->gap_scale = chance(random, 2) ? 0 : 150;
     t->max_gap = chance(random, 2) ? 0 : 1500;
-    return test_format("gap-scale=%d max-gap=%d max-extend%s=%d%s%s%s%s%s%s%s", t->gap_scale,
+    return test_format("--gap-scale %d --max-gap %d --max-extend%s %d%s%s%s%s%s%s%s", t->gap_scale,
                        t->max_gap, counts_snps(t) ? "-nsl" : "", t->extent,
-                       t->kind == NSL ? "" : test_format(" cutoff=%.17g", t->cutoff),
-                       is_crossed(t) ? "" : test_format(" maf=%.17g", t->maf),
-                       t->unphased ? " unphased" : "", t->alt ? " alt" : "",
-                       t->trunc_ok ? " trunc-ok" : "", t->wagh ? " wagh" : "",
-                       t->keep_low_freq ? " keep-low-freq" : "");
+                       t->kind == NSL ? "" : test_format(" --cutoff %.17g", t->cutoff),
+                       is_crossed(t) ? "" : test_format(" --maf %.17g", t->maf),
+                       t->unphased ? " --unphased" : "", t->alt ? " --alt" : "",
+                       t->trunc_ok ? " --trunc-ok" : "", t->wagh ? " --wagh" : "",
+                       t->keep_low_freq ? " --keep-low-freq" : "");
 }
 
 /* Returns how many cores had a score. */

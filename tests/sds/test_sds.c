@@ -1,5 +1,6 @@
 #include "base/parallel.h"
 #include "support/command.h"
+#include "support/counts.h"
 #include "support/mosaic.h"
 
 #define SIDE_FILES                                                                     \
@@ -202,7 +203,7 @@ static void scores_are_the_likelihood_s_maximum(void **state)
         spoor_contig contig = make_contig(1 + seed % 3, seed);
         const double shape = seed < 3 ? 0.6 : 3;
         spoor_table *rows =
-            test_score("sds", test_format("thin=47 gamma-shape=%g", shape), &contig);
+            test_score("sds", test_format("--thin 47 --gamma-shape %g", shape), &contig);
         for (size_t row = 0, core = 0; row < rows->num_rows; row++) {
             while ((double) contig.position[core] != test_number(rows, row, "pos")) {
                 core++;

@@ -2,8 +2,6 @@
 
 #include <string.h>
 
-#include "pipeline/analysis.h"
-
 static void copy_founders(const test_mosaic *mosaic, spoor_random *random, spoor_contig *contig)
 {
     const size_t total = (mosaic->num_individuals[0] + mosaic->num_individuals[1]) * mosaic->ploidy;
@@ -66,29 +64,4 @@ void test_drop_call(spoor_contig *contig, size_t panel, size_t site, uint32_t sl
     assert_ok(spoor_contig_allow_missing(contig, &contig->panels[panel], &error));
     spoor_set_bit(spoor_missing_row(&contig->panels[panel], site), slot);
     spoor_clear_bit(spoor_derived_row(&contig->panels[panel], site), slot);
-}
-
-spoor_table *test_score(const char *method, const char *options, const spoor_contig *contig)
-{
-    spoor_error error;
-    spoor_setup setup;
-    assert_ok(spoor_setup_init(&setup, method, &error));
-    char *rest = spoor_arena_copy_text(test_arena(), options);
-    while (rest != NULL) {
-        char *value = strsep(&rest, " ");
-        const char *name = strsep(&value, "=");
-        if (*name != '\0') {
-            assert_ok(spoor_setup_set(&setup, name, value, &error));
-        }
-    }
-    assert_ok(spoor_setup_check(&setup, contig->num_panels, &error));
-    const spoor_study study = spoor_study_of(contig, NULL, 1);
-    spoor_plan plan;
-    spoor_table *rows = NULL;
-    assert_ok(spoor_plan_prepare(&plan, &setup, &study, &error));
-    assert_ok(spoor_plan_score(&plan, contig, &rows, &error));
-    assert_ok(spoor_plan_finish(&plan, rows, &error));
-    spoor_plan_free(&plan);
-    spoor_setup_free(&setup);
-    return rows;
 }

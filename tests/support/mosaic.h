@@ -1,9 +1,8 @@
-/* Small random contigs with shared haplotypes, and methods run on them in memory. */
+/* Small random contigs with shared haplotypes. */
 #pragma once
 
 #include "base/random.h"
 #include "model/contig.h"
-#include "model/table.h"
 #include "support/test.h"
 
 typedef struct {
@@ -20,7 +19,3 @@ spoor_contig test_mosaic_contig(const test_mosaic *mosaic, spoor_random *random)
 
 /* Make one call missing, leaving the counts to spoor_contig_recount. */
 void test_drop_call(spoor_contig *contig, size_t panel, size_t site, uint32_t slot);
-
-/* A method's finished rows for one contig; the caller frees them. `options` is a list such as
- * "maf=0.1 trunc-ok". */
-spoor_table *test_score(const char *method, const char *options, const spoor_contig *contig);

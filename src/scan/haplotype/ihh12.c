@@ -1,6 +1,5 @@
 /* iHH12 (Torres et al. 2018): the area under a curve of homozygosity in which the two largest
  * groups count as one. */
-#include <stdlib.h>
 #include <string.h>
 
 #include "base/numeric.h"
@@ -110,7 +109,6 @@ const spoor_method spoor_ihh12_method = {
             {"sequences", SPOOR_OPTION_GROUP, .group = spoor_sequence_options},
             {NULL},
         },
-    .settings_size = sizeof(spoor_haplotype_settings),
     .columns =
         (const spoor_column[]){
             {"pos", SPOOR_INTEGER, "The core SNP"},
@@ -127,9 +125,6 @@ const spoor_method spoor_ihh12_method = {
         },
     .standardisation = {"ihh12", "ihh12_z"},
     .needs = SPOOR_NEEDS_HAPLOTYPES,
-    .check = spoor_statistic_check,
     .prepare = prepare,
-    .score = spoor_statistic_score,
-    .finish = spoor_statistic_finish,
-    .release = free,
+    SPOOR_STATISTIC_STEPS,
 };

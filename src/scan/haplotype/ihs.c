@@ -1,7 +1,5 @@
 /* iHS (Voight et al. 2006) and nSL (Ferrer-Admetlla et al. 2014), which set a core's two alleles
  * against each other, and their unphased forms (Szpiech 2024). */
-#include <stdlib.h>
-
 #include "base/numeric.h"
 #include "model/standardise.h"
 #include "scan/haplotype/statistic.h"
@@ -199,7 +197,6 @@ const spoor_method spoor_ihs_method = {
              .help = "Add each allele's area to the left and to the right"},
             {NULL},
         },
-    .settings_size = sizeof(spoor_haplotype_settings),
     .columns =
         (const spoor_column[]){
             {"pos", SPOOR_INTEGER, "The core SNP"},
@@ -215,11 +212,8 @@ const spoor_method spoor_ihs_method = {
     .signals = (const spoor_signal[]){{"ihs_z", "iHS", SPOOR_EITHER, SPOOR_PARTIAL_SWEEP}, {NULL}},
     .standardisation = {"ihs", "ihs_z", "freq"},
     .needs = SPOOR_NEEDS_HAPLOTYPES,
-    .check = spoor_statistic_check,
     .prepare = prepare_ihs,
-    .score = spoor_statistic_score,
-    .finish = spoor_statistic_finish,
-    .release = free,
+    SPOOR_STATISTIC_STEPS,
 };
 
 const spoor_method spoor_nsl_method = {
@@ -238,7 +232,6 @@ const spoor_method spoor_nsl_method = {
             {"shared", SPOOR_OPTION_GROUP, .group = shared_options},
             {NULL},
         },
-    .settings_size = sizeof(spoor_haplotype_settings),
     .columns =
         (const spoor_column[]){
             {"pos", SPOOR_INTEGER, "The core SNP"},
@@ -255,9 +248,6 @@ const spoor_method spoor_nsl_method = {
     .signals = (const spoor_signal[]){{"nsl_z", "nSL", SPOOR_EITHER, SPOOR_PARTIAL_SWEEP}, {NULL}},
     .standardisation = {"nsl", "nsl_z", "freq"},
     .needs = SPOOR_NEEDS_HAPLOTYPES,
-    .check = spoor_statistic_check,
     .prepare = prepare_nsl,
-    .score = spoor_statistic_score,
-    .finish = spoor_statistic_finish,
-    .release = free,
+    SPOOR_STATISTIC_STEPS,
 };

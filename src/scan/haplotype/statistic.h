@@ -2,6 +2,8 @@
  * share: choose the cores, walk the contig both ways, and join the two sides in a row. */
 #pragma once
 
+#include <stdlib.h>
+
 #include "model/method.h"
 #include "scan/haplotype/curve.h"
 
@@ -62,7 +64,11 @@ typedef struct {
             "phase"                                                          \
     }
 
-/* The steps of a spoor_method. The plan is released with free. */
+/* The fields of a spoor_method that are the same for every statistic. */
+#define SPOOR_STATISTIC_STEPS \
+    .settings_size = sizeof(spoor_haplotype_settings), .check = spoor_statistic_check, \
+    .score = spoor_statistic_score, .finish = spoor_statistic_finish, .release = free
+
 int spoor_statistic_check(const void *settings, size_t num_panels, unsigned *needs,
                           spoor_error *error);
 int spoor_statistic_prepare(const spoor_statistic *statistic, const void *settings,

@@ -1,7 +1,5 @@
 /* XP-EHH (Sabeti et al. 2007) and XP-nSL (Szpiech et al. 2021), which set two populations against
  * each other as far out as their pooled haplotypes match. */
-#include <stdlib.h>
-
 #include "base/numeric.h"
 #include "scan/haplotype/statistic.h"
 
@@ -105,7 +103,6 @@ const spoor_method spoor_xpehh_method = {
             {"shared", SPOOR_OPTION_GROUP, .group = shared_options},
             {NULL},
         },
-    .settings_size = sizeof(spoor_haplotype_settings),
     .columns =
         (const spoor_column[]){
             {"pos", SPOOR_INTEGER, "The core SNP"},
@@ -125,11 +122,8 @@ const spoor_method spoor_xpehh_method = {
         },
     .standardisation = {"xpehh", "xpehh_z"},
     .needs = SPOOR_NEEDS_HAPLOTYPES | SPOOR_NEEDS_VERSUS,
-    .check = spoor_statistic_check,
     .prepare = prepare_xpehh,
-    .score = spoor_statistic_score,
-    .finish = spoor_statistic_finish,
-    .release = free,
+    SPOOR_STATISTIC_STEPS,
 };
 
 const spoor_method spoor_xpnsl_method = {
@@ -146,7 +140,6 @@ const spoor_method spoor_xpnsl_method = {
             {"shared", SPOOR_OPTION_GROUP, .group = shared_options},
             {NULL},
         },
-    .settings_size = sizeof(spoor_haplotype_settings),
     .columns =
         (const spoor_column[]){
             {"pos", SPOOR_INTEGER, "The core SNP"},
@@ -166,9 +159,6 @@ const spoor_method spoor_xpnsl_method = {
         },
     .standardisation = {"xpnsl", "xpnsl_z"},
     .needs = SPOOR_NEEDS_HAPLOTYPES | SPOOR_NEEDS_VERSUS,
-    .check = spoor_statistic_check,
     .prepare = prepare_xpnsl,
-    .score = spoor_statistic_score,
-    .finish = spoor_statistic_finish,
-    .release = free,
+    SPOOR_STATISTIC_STEPS,
 };
