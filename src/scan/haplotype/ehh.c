@@ -257,6 +257,8 @@ const spoor_method spoor_ehh_method = {
              .help = "The core SNPs; a bare POS is sought on every contig"},
             {"ehh-win", SPOOR_OPTION_INTEGER, offsetof(ehh_settings, window), "BP", "100000",
              "Follow the curves this far to each side", .low = 1, .high = INFINITY},
+            {"maf", SPOOR_OPTION_REAL, offsetof(ehh_settings, haplotypes.maf), "F", "0",
+             "Leave out flanking SNPs whose rarer allele is below this frequency", .high = 0.5},
             {"sequences", SPOOR_OPTION_GROUP, offsetof(ehh_settings, haplotypes),
              .group = spoor_sequence_options},
             {NULL},
