@@ -194,18 +194,20 @@ static int add_rows(const contig_work *self, spoor_table *rows, spoor_error *err
     if (row == NULL) {
         return spoor_no_memory(error);
     }
+    size_t scored = 0;
     for (size_t index = 0; index < self->num_positions; index++, row += rows->num_columns) {
         const spoor_omega_point *point = self->point_of[index];
         row[POS].integer = llround(self->positions[index]);
         if (point != NULL && !isnan(point->omega)) {
+            scored++;
             row[OMEGA].real = point->omega;
             row[START].integer = self->snps.position[point->left];
             row[END].integer = self->snps.position[point->right];
         }
     }
-    if (self->num_points == 0) {
-        spoor_table_note(rows, "omega has no score on contigs with too few SNPs within "
-                               "--max-window on both sides of each test position");
+    if (2 * scored <= self->num_positions) {
+        spoor_table_note(rows, "on some contigs omega is mostly NA, for want of --min-snps SNPs "
+                               "within --max-window on each side");
     }
     spoor_snps_explain(&self->snps, self->units.panel, "omega", rows);
     return SPOOR_OK;

@@ -69,7 +69,8 @@ static size_t first_compatible(const uint64_t *alleles, const uint64_t *known, s
 }
 
 /* List the units that know at least half of their string, fewest gaps first, and return how many
- * they are. `order` has room for twice the units, and `places` for a count of each number of gaps. */
+ * they are. `order` has room for twice the units, and `places` for a count of each number of gaps.
+ */
 static size_t order_by_gaps(const strings *units, uint64_t *places, uint64_t *order)
 {
     uint64_t *gaps = order + units->count;
