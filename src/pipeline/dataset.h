@@ -1,0 +1,30 @@
+/* A whole input, read once and kept for jobs that go over it many times. Its sites live in a
+ * spool, so memory holds only the part in use. */
+#pragma once
+
+#include "io/spool.h"
+#include "pipeline/contrast.h"
+
+typedef struct {
+    spoor_contig *contigs; /* Those with a SNP, read-only. */
+    size_t num_contigs, capacity;
+    size_t num_empty;              /* Contigs left out for having none. */
+    spoor_table *account, *inputs; /* See spoor_reader_account and spoor_reader_inputs. */
+    spoor_input_traits traits;
+    spoor_spool spool;
+} spoor_dataset;
+
+/* A panel counts as phased only if it is so on every contig. The spool goes in `directory`, or
+ * with NULL among the temporary files. Free the genome even if this fails. */
+int spoor_dataset_read(spoor_dataset *data, const spoor_input_settings *input,
+                       const char *directory, const spoor_log *log, spoor_error *error);
+
+/* A round width of window that holds a few dozen SNPs, whatever the species. */
+int64_t spoor_dataset_window(const spoor_dataset *data);
+
+/* Every contig as one population or contrast sees it, cut to the windows that have callable
+ * bases. In `arena`; NULL if memory ran out. */
+spoor_contig *spoor_dataset_view(const spoor_dataset *data, const spoor_contrast *contrast,
+                                 int64_t window, spoor_arena *arena);
+
+void spoor_dataset_free(spoor_dataset *data);

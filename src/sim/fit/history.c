@@ -1,0 +1,371 @@
+#include "sim/fit/history.h"
+
+#include <stdio.h> //DBG
+#include <stdlib.h>
+
+#include "base/numeric.h"
+#include "base/parallel.h"
+#include "sim/fit/likeness.h"
+#include "sim/fit/sizes.h"
+
+enum {
+    NUM_SIZE_HISTORIES = 56,
+    MOST_CANDIDATES = NUM_SIZE_HISTORIES + 8,
+    PIECE_WINDOWS = 100,
+    MOST_OBSERVED_WINDOWS = 20000,
+};
+
+/* The field narrows as the trials lengthen. The first two only find the rate of recombination. */
+static const struct {
+    size_t candidates;
+    size_t windows;
+} rounds[] = {{1, 100}, {1, 300}, {MOST_CANDIDATES, 200}, {20, 500}, {8, 1200}, {3, 2400}};
+
+typedef struct {
+    spoor_neutral_model model;
+    const char *description;
+    bool structured;
+    spoor_likeness likeness;
+    double misfit;
+} candidate;
+
+typedef struct {
+    const spoor_sample *sample;
+    const spoor_fit_settings *settings;
+    spoor_likeness observed;
+    candidate candidates[MOST_CANDIDATES];
+    size_t num_candidates;
+    /* The trial under way: so many portraits, of so many windows, for each leading candidate. */
+    spoor_portrait portraits[MOST_CANDIDATES * SPOOR_FIT_REPLICATES];
+    size_t replicates, windows;
+    uint64_t round;
+} contest;
+
+static bool portray_sample(const spoor_sample *sample, spoor_random *random,
+                           spoor_portrait *portrait)
+{
+    const int64_t bases = sample->bases_before[sample->num_contigs];
+    const bool whole = bases <= MOST_OBSERVED_WINDOWS * sample->window;
+    const double wanted = (double) SPOOR_MIN(bases, MOST_OBSERVED_WINDOWS * sample->window);
+    bool added = true;
+    for (size_t index = 0; added && portrait->bases < wanted; index++) {
+        spoor_panel panel;
+        const spoor_contig contig =
+            whole ? sample->contigs[index]
+                  : spoor_sample_slice(sample, spoor_sample_draw(sample, PIECE_WINDOWS, random),
+                                       &panel);
+        added = spoor_portrait_add(portrait, sample, &contig);
+    }
+    return added;
+}
+
+static int portray_model(void *context, size_t index, int worker, spoor_error *error)
+{
+    (void) worker;
+    contest *self = context;
+    const spoor_neutral_model *model = &self->candidates[index / self->replicates].model;
+    spoor_portrait *portrait = &self->portraits[index];
+    spoor_random random = spoor_random_stream(self->settings->seed, self->round << 32 | index);
+    spoor_simulator *simulator = spoor_simulator_create();
+    int status = simulator == NULL ? spoor_no_memory(error) : SPOOR_OK;
+    const double wanted = (double) self->windows * (double) self->sample->window;
+    while (status == SPOOR_OK && portrait->bases < 0.9 * wanted) {
+        const spoor_stretch stretch = spoor_sample_draw(self->sample, PIECE_WINDOWS, &random);
+        spoor_contig contig;
+        status =
+            spoor_mimic(model, self->sample, stretch, NULL, simulator, &random, &contig, error);
+        if (status == SPOOR_OK && !spoor_portrait_add(portrait, self->sample, &contig)) {
+            status = spoor_no_memory(error);
+        }
+        spoor_contig_free(&contig);
+    }
+    spoor_simulator_free(simulator);
+    return status;
+}
+
+/* Simulate the leading candidates, leaving each one's likeness and, if asked, those of the parts.
+ */
+static int run_trial(contest *self, size_t leaders, size_t windows, spoor_likeness *parts_out,
+                     spoor_error *error)
+{
+    self->round++;
+    self->replicates = SPOOR_CLAMP(windows / PIECE_WINDOWS, 1, SPOOR_FIT_REPLICATES);
+    self->windows = windows / self->replicates;
+    int status = spoor_parallel_for(leaders * self->replicates, portray_model, self, error);
+    for (size_t leader = 0; leader < leaders; leader++) {
+        spoor_portrait whole = {0};
+        for (size_t part = 0; part < self->replicates; part++) {
+            spoor_portrait *portrait = &self->portraits[leader * self->replicates + part];
+            if (status == SPOOR_OK && !spoor_portrait_merge(&whole, portrait)) {
+                status = spoor_no_memory(error);
+            }
+            if (parts_out != NULL) {
+                parts_out[part] = spoor_portrait_likeness(portrait);
+            }
+            spoor_portrait_free(portrait);
+        }
+        self->candidates[leader].likeness = spoor_portrait_likeness(&whole);
+        spoor_portrait_free(&whole);
+    }
+    return status;
+}
+
+/* Stretch a history so that it gives `factor` times the diversity. */
+static int rescale(spoor_neutral_model *model, double factor, spoor_error *error)
+{
+    spoor_demography scaled = {0};
+    const int status =
+        spoor_demography_scale(&model->history, factor, factor, 1 / factor, &scaled, error);
+    spoor_demography_free(&model->history);
+    model->history = scaled;
+    model->recombination_factor /= factor;
+    return status;
+}
+
+static bool is_stated(const spoor_biology_settings *biology)
+{
+    return biology->demes.content != NULL || !isnan(biology->ne);
+}
+
+/* Move a candidate's diversity and recombination towards the sample's. */
+static int tune(const contest *self, candidate *entry, spoor_error *error)
+{
+    const spoor_likeness *simulated = &entry->likeness;
+    spoor_neutral_model *model = &entry->model;
+    const double shortfall =
+        SPOOR_CLAMP(self->observed.snp_density / simulated->snp_density, 1e-4, 1e4);
+    const double more = spoor_likeness_recombination(&self->observed, simulated);
+    model->recombination_factor *= more;
+    /* Patches of low recombination imitate sweeps. LD varies about half as much as the rate. */
+    if (more > 0.5 && more < 2 && self->round > 3) {
+        const double variance =
+            pow(model->rate_spread, 2) + 6 * spoor_likeness_patchiness(&self->observed, simulated);
+        model->rate_spread = sqrt(SPOOR_CLAMP(variance, 0, 2));
+    }
+    int status = SPOOR_OK;
+    if (is_stated(self->settings->biology)) {
+        model->mutation_rate *= shortfall;
+    } else {
+        status = rescale(model, shortfall, error);
+    }
+    /* Beyond a hundredfold either way, LD no longer tells one rate from another. */
+    const double equal_rates = model->mutation_rate / fmax(self->sample->recombination_rate, 1e-20);
+    model->recombination_factor =
+        SPOOR_CLAMP(model->recombination_factor, equal_rates / 1000, equal_rates * 100);
+    return status;
+}
+
+static int compare_misfit(const void *first, const void *second)
+{
+    const double difference =
+        ((const candidate *) first)->misfit - ((const candidate *) second)->misfit;
+    return (difference > 0) - (difference < 0);
+}
+
+static int play_round(contest *self, size_t round, size_t windows, spoor_error *error)
+{
+    const size_t leaders = SPOOR_MIN(rounds[round].candidates, self->num_candidates);
+    int status = run_trial(self, leaders, windows, NULL, error);
+    for (size_t leader = 0; status == SPOOR_OK && leader < leaders; leader++) {
+        candidate *entry = &self->candidates[leader];
+        spoor_likeness scaled = entry->likeness;
+        for (size_t quantile = 0; quantile < SPOOR_NUM_QUANTILES; quantile++) {
+            scaled.diversity[quantile] *= self->observed.snp_density / scaled.snp_density;
+        }
+        spoor_misfit misfit = spoor_likeness_misfit(&self->observed, &scaled);
+        /* Until each has had its own rate tuned, LD is no fair test. */
+        misfit.ld *= round < 3 ? 0.6 : 1;
+        misfit.homozygosity *= round < 3 ? 0.5 : 1;
+        entry->misfit = spoor_misfit_total(misfit);
+        if (getenv("DBG")) {
+            fprintf(stderr, "r%zu %.8s f=%.2f sfs %.3f ld %.3f div %.3f hom %.3f = %.1f  ", round,
+                    entry->description, entry->model.recombination_factor, misfit.spectrum,
+                    misfit.ld, misfit.diversity, misfit.homozygosity, entry->misfit);
+            const spoor_deme *d = entry->model.history.demes;
+            for (size_t e = d->num_epochs; e-- > 0;)
+                fprintf(stderr, "%.0f:%.0f ", d->epochs[e].end_time, d->epochs[e].end_size);
+            fprintf(stderr, "\n");
+        } // DBG
+        status = tune(self, entry, error);
+    }
+    for (size_t other = leaders; round < 2 && other < self->num_candidates; other++) {
+        self->candidates[other].model.recombination_factor =
+            self->candidates[0].model.recombination_factor;
+    }
+    qsort(self->candidates, leaders, sizeof(candidate), compare_misfit);
+    return status;
+}
+
+static spoor_neutral_model *enter(contest *self, const char *description, bool structured)
+{
+    candidate *entry = &self->candidates[self->num_candidates++];
+    const double mutation_rate = spoor_biology_mutation_rate(self->settings->biology);
+    *entry = (candidate){
+        {.mutation_rate = mutation_rate, .recombination_factor = 1}, description, structured};
+    return &entry->model;
+}
+
+static int enter_stated(contest *self, spoor_error *error)
+{
+    const spoor_biology_settings *biology = self->settings->biology;
+    const spoor_demography *stated = biology->demes.content;
+    spoor_neutral_model *model = enter(self, "as stated", false);
+    if (stated == NULL) {
+        return spoor_demography_constant(biology->ne, &model->history, error);
+    }
+    const char *name = self->sample->contigs[0].panels[0].name;
+    int64_t deme = name != NULL ? spoor_demography_find(stated, name) : -1;
+    size_t living = 0;
+    for (size_t index = 0; index < stated->num_demes; index++) {
+        if (spoor_deme_end(&stated->demes[index]) == 0) {
+            model->deme = (uint32_t) index;
+            living++;
+        }
+    }
+    if (deme < 0 && living != 1) {
+        return spoor_fail(error, SPOOR_ERR_DATA,
+                          "%s has %zu demes at the present, and none is named %s; name the "
+                          "population after its deme with --pops and --pop",
+                          biology->demes.path, living, name != NULL ? name : "by the input");
+    }
+    model->deme = deme >= 0 ? (uint32_t) deme : model->deme;
+    return spoor_demography_scale(stated, 1, 1, 1, &model->history, error);
+}
+
+/* Two demes that parted `age` generations ago, and a sample drawn from both. */
+static bool pool_two_demes(double size, double age, spoor_neutral_model *model)
+{
+    spoor_epoch older = {INFINITY, age, size, size};
+    spoor_epoch apart = {age, 1, size, size};
+    spoor_epoch together = {1, 0, 100 * size, 100 * size};
+    spoor_ancestor root = {0, 1};
+    spoor_ancestor both[] = {{1, 0.5}, {2, 0.5}};
+    const spoor_deme demes[] = {{"ancestors", NULL, &older, 1},
+                                {"first", NULL, &apart, 1, &root, 1},
+                                {"second", NULL, &apart, 1, &root, 1},
+                                {"sample", NULL, &together, 1, both, 2}};
+    bool added = true;
+    for (size_t deme = 0; added && deme < SPOOR_COUNT(demes); deme++) {
+        added = spoor_demography_add_deme(&model->history, demes[deme]);
+    }
+    model->deme = 3;
+    return added;
+}
+
+static int enter_fitted(contest *self, const spoor_tally *tally, spoor_error *error)
+{
+    enum {
+        NUM_ISLANDS = 4
+    };
+    static const double migrants[] = {0.4, 0.8, 1.5, 4}; /* 4Nm */
+    static const double ages[] = {0.1, 0.2, 0.4, 0.8};   /* In 2N generations. */
+    const double mutation_rate = spoor_biology_mutation_rate(self->settings->biology);
+    spoor_demography histories[NUM_SIZE_HISTORIES] = {0};
+    spoor_random random = spoor_random_stream(self->settings->seed, 1);
+    int status = spoor_fit_sizes(tally, &self->observed, mutation_rate, &random, NUM_SIZE_HISTORIES,
+                                 histories, error);
+    for (size_t shape = 0; shape < NUM_SIZE_HISTORIES; shape++) {
+        enter(self, "one population that changed in size", false)->history = histories[shape];
+    }
+    const double size =
+        fmax(self->observed.diversity[SPOOR_NUM_QUANTILES / 2], self->observed.snp_density / 10) /
+        (4 * mutation_rate);
+    for (size_t index = 0; status == SPOOR_OK && index < SPOOR_COUNT(migrants); index++) {
+        const double each = size / NUM_ISLANDS;
+        status =
+            spoor_demography_islands(NUM_ISLANDS, each, fmin(migrants[index] / (4 * each), 0.5),
+                                     &enter(self, "one of four islands", true)->history, error);
+        const double parted = size / (1 + ages[index] / 2);
+        if (!pool_two_demes(parted, 2 + 2 * parted * ages[index],
+                            enter(self, "a pooled sample of two populations", true))) {
+            status = spoor_no_memory(error);
+        }
+    }
+    return status;
+}
+
+/* A stated map or rate fixes the scale of time better than the usual rate of mutation does. */
+static int trust_recombination(spoor_neutral_model *model, spoor_error *error)
+{
+    const double factor = model->recombination_factor;
+    model->mutation_rate /= factor;
+    return rescale(model, factor, error);
+}
+
+static int copy_model(const spoor_neutral_model *model, spoor_neutral_model *copy_out,
+                      spoor_error *error)
+{
+    *copy_out = *model;
+    copy_out->history = (spoor_demography){0};
+    return spoor_demography_scale(&model->history, 1, 1, 1, &copy_out->history, error);
+}
+
+static int hold_contest(contest *self, spoor_history_fit *fit, spoor_error *error)
+{
+    const spoor_fit_settings *settings = self->settings;
+    /* A large sample shows more in each window, and costs more. */
+    const double thrift = sqrt(fmax(self->sample->contigs[0].panels[0].num_haplotypes / 500.0, 1));
+    int status = SPOOR_OK;
+    for (size_t round = 0; status == SPOOR_OK && round < SPOOR_COUNT(rounds); round++) {
+        spoor_log_progress(settings->log, "fitting a history", round, SPOOR_COUNT(rounds));
+        const size_t windows =
+            (size_t) fmax((double) rounds[round].windows / thrift, PIECE_WINDOWS);
+        status = play_round(self, round, windows, error);
+    }
+    const bool rescaled = settings->knows_recombination &&
+                          isnan(settings->biology->mutation_rate) &&
+                          !is_stated(settings->biology) && self->sample->recombination_rate > 0;
+    size_t plain = 0;
+    while (self->candidates[plain].structured) {
+        plain++;
+    }
+    if (status == SPOOR_OK && rescaled) {
+        status = trust_recombination(&self->candidates[0].model, error);
+        status = status || plain == 0 ? status
+                                      : trust_recombination(&self->candidates[plain].model, error);
+    }
+    status = status ? status
+                    : run_trial(self, 1, (size_t) SPOOR_FIT_REPLICATES * PIECE_WINDOWS,
+                                fit->replicates, error);
+    status = status ? status : copy_model(&self->candidates[0].model, &fit->model, error);
+    status =
+        status ? status : copy_model(&self->candidates[plain].model, &fit->unstructured, error);
+    fit->description = self->candidates[0].description;
+    fit->observed = self->observed;
+    fit->simulated = self->candidates[0].likeness;
+    fit->misfit = spoor_misfit_fault(spoor_likeness_misfit(&fit->observed, &fit->simulated));
+    return status;
+}
+
+int spoor_fit_history(const spoor_sample *sample, const spoor_tally *tally,
+                      const spoor_fit_settings *settings, spoor_history_fit *fit_out,
+                      spoor_error *error)
+{
+    *fit_out = (spoor_history_fit){0};
+    contest *self = calloc(1, sizeof(*self));
+    spoor_portrait portrait = {0};
+    spoor_random random = spoor_random_stream(settings->seed, 0);
+    int status = SPOOR_OK;
+    if (self == NULL || !portray_sample(sample, &random, &portrait)) {
+        status = spoor_no_memory(error);
+    } else {
+        self->sample = sample;
+        self->settings = settings;
+        self->observed = spoor_portrait_likeness(&portrait);
+        status = is_stated(settings->biology) ? enter_stated(self, error)
+                                              : enter_fitted(self, tally, error);
+        status = status ? status : hold_contest(self, fit_out, error);
+    }
+    for (size_t index = 0; self != NULL && index < self->num_candidates; index++) {
+        spoor_demography_free(&self->candidates[index].model.history);
+    }
+    spoor_portrait_free(&portrait);
+    free(self);
+    return status;
+}
+
+void spoor_history_fit_free(spoor_history_fit *fit)
+{
+    spoor_demography_free(&fit->model.history);
+    spoor_demography_free(&fit->unstructured.history);
+}

@@ -1,0 +1,38 @@
+/* Fitting a neutral model to a sample. Histories of size come from the spectrum; they and a few
+ * structured ones are then simulated, each has its rate of recombination tuned to the decay of LD,
+ * and the one whose portrait is nearest to the sample's is kept. */
+#pragma once
+
+#include "base/log.h"
+#include "model/biology.h"
+#include "model/tally.h"
+#include "sim/fit/portrait.h"
+
+enum {
+    SPOOR_FIT_REPLICATES = 8
+};
+
+typedef struct {
+    const spoor_biology_settings *biology; /* What the user stated is kept. */
+    bool knows_recombination;              /* From a map or a stated rate. */
+    uint64_t seed;
+    const spoor_log *log;
+} spoor_fit_settings;
+
+typedef struct {
+    spoor_neutral_model model;
+    /* The best history of one population. Selection is simulated in it, where structure would
+     * call for guesses about the allele's fate in the other demes. */
+    spoor_neutral_model unstructured;
+    const char *description;
+    spoor_likeness observed, simulated;
+    spoor_likeness replicates[SPOOR_FIT_REPLICATES];
+    const char *misfit; /* What the model fails to reproduce, such as "spectrum"; or NULL. */
+} spoor_history_fit;
+
+/* Free the fit even if this fails. */
+int spoor_fit_history(const spoor_sample *sample, const spoor_tally *tally,
+                      const spoor_fit_settings *settings, spoor_history_fit *fit_out,
+                      spoor_error *error);
+
+void spoor_history_fit_free(spoor_history_fit *fit);

@@ -1,0 +1,24 @@
+/* Comparing the portraits of a real genome and a simulated one. */
+#pragma once
+
+#include "sim/fit/portrait.h"
+
+/* Root mean square differences of each curve's logarithm; for the spectrum, beyond its noise. */
+typedef struct {
+    double spectrum, ld, diversity, homozygosity;
+} spoor_misfit;
+
+spoor_misfit spoor_likeness_misfit(const spoor_likeness *observed, const spoor_likeness *simulated);
+
+/* One number, with each part weighed by how closely the right model would match. */
+double spoor_misfit_total(spoor_misfit misfit);
+
+/* The part that is too far off for any verdict, in words, or NULL. */
+const char *spoor_misfit_fault(spoor_misfit misfit);
+
+/* How many times more recombination would make LD decay as observed. */
+double spoor_likeness_recombination(const spoor_likeness *observed,
+                                    const spoor_likeness *simulated);
+
+/* How much more the logarithm of LD varies along the real genome, as a variance. */
+double spoor_likeness_patchiness(const spoor_likeness *observed, const spoor_likeness *simulated);

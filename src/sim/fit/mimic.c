@@ -1,0 +1,261 @@
+#include "sim/fit/mimic.h"
+
+#include <stdlib.h>
+
+#include "base/numeric.h"
+#include "sim/degrade.h"
+
+/* Where rates are unknown, they are drawn afresh for blocks of this many windows. */
+enum {
+    BLOCK_WINDOWS = 8
+};
+
+bool spoor_sample_measure(spoor_sample *sample, spoor_arena *arena)
+{
+    sample->bases_before = SPOOR_NEW(arena, int64_t, sample->num_contigs + 1);
+    double length = 0;
+    double morgans = 0;
+    double snps = 0;
+    double unpolarised = 0;
+    double substitutions = 0;
+    for (size_t index = 0; sample->bases_before != NULL && index < sample->num_contigs; index++) {
+        const spoor_contig *contig = &sample->contigs[index];
+        sample->bases_before[index + 1] =
+            sample->bases_before[index] +
+            spoor_mask_bases(&contig->callable, contig->start, contig->end);
+        length += (double) (contig->end - contig->start + 1);
+        morgans += spoor_map_morgans(&contig->map, (double) contig->end + 1) -
+                   spoor_map_morgans(&contig->map, (double) contig->start);
+        for (size_t site = 0; site < contig->num_sites; site++) {
+            const spoor_count count = contig->panels[0].counts[site];
+            const bool polarised = contig->flags[site] & SPOOR_SITE_POLARISED;
+            snps += spoor_segregates(count);
+            unpolarised += spoor_segregates(count) && !polarised;
+            substitutions += polarised && count.derived > 0 && count.derived == count.called;
+        }
+    }
+    sample->recombination_rate = morgans / length;
+    sample->unpolarised_share = unpolarised / fmax(snps, 1);
+    if (sample->has_outgroup && sample->bases_before != NULL) {
+        sample->substitution_rate =
+            substitutions / (double) sample->bases_before[sample->num_contigs];
+    }
+    return sample->bases_before != NULL;
+}
+
+/* The position of a contig's callable base of the given rank, from 0. */
+static int64_t callable_base(const spoor_contig *contig, int64_t rank)
+{
+    int64_t low = contig->start;
+    int64_t high = contig->end;
+    while (low < high) {
+        const int64_t middle = low + (high - low) / 2;
+        if (spoor_mask_bases(&contig->callable, contig->start, middle) > rank) {
+            high = middle;
+        } else {
+            low = middle + 1;
+        }
+    }
+    return low;
+}
+
+spoor_stretch spoor_sample_draw(const spoor_sample *sample, size_t num_windows,
+                                spoor_random *random)
+{
+    const int64_t rank =
+        (int64_t) spoor_random_below(random, (uint64_t) sample->bases_before[sample->num_contigs]);
+    const size_t index = spoor_lower_bound(sample->bases_before, sample->num_contigs, rank + 1) - 1;
+    const spoor_contig *contig = &sample->contigs[index];
+    const int64_t focus = callable_base(contig, rank - sample->bases_before[index]);
+    const int64_t width = sample->window;
+    const int64_t wanted = (int64_t) num_windows;
+    const int64_t latest = SPOOR_MAX((contig->end - contig->start) / width + 1 - wanted, 0);
+    const int64_t first = SPOOR_CLAMP((focus - contig->start) / width - wanted / 2, 0, latest);
+    const int64_t start = contig->start + first * width;
+    return (spoor_stretch){index, start, SPOOR_MIN(start + wanted * width - 1, contig->end), focus};
+}
+
+spoor_contig spoor_sample_slice(const spoor_sample *sample, spoor_stretch stretch,
+                                spoor_panel *panel_out)
+{
+    const spoor_contig *whole = &sample->contigs[stretch.contig];
+    const size_t first = spoor_lower_bound(whole->position, whole->num_sites, stretch.start);
+    const size_t end = spoor_lower_bound(whole->position, whole->num_sites, stretch.end + 1);
+    spoor_contig slice = spoor_contig_slice(whole, first, end - first, panel_out);
+    slice.start = stretch.start;
+    slice.end = stretch.end;
+    return slice;
+}
+
+/* The part of a map that covers a stretch. */
+static bool copy_map(const spoor_map *map, spoor_stretch stretch, spoor_map *copy_out)
+{
+    const size_t first = spoor_lower_bound_real(map->position, map->count, (double) stretch.start);
+    const size_t last = spoor_lower_bound_real(map->position, map->count, (double) stretch.end);
+    bool copied = true;
+    spoor_map_free(copy_out);
+    copy_out->rate = map->rate;
+    for (size_t point = first - (first > 0); copied && point <= last && point < map->count;
+         point++) {
+        copied = spoor_map_add(copy_out, map->position[point], map->morgans[point]);
+    }
+    return copied;
+}
+
+/* Background selection shrinks the local population, which to the coalescent is the same as
+ * lowering both rates. This is B, or 1 without a map of it. */
+static double local_share(const spoor_b_track *track, int64_t position)
+{
+    return track == NULL ? 1 : SPOOR_CLAMP(spoor_b_track_value(track, position), 0.01, 1);
+}
+
+/* The map that the simulation follows, where the methods will see only the stated one. */
+static bool draw_true_map(const spoor_neutral_model *model, const spoor_sample *sample,
+                          spoor_stretch stretch, const spoor_b_track *track, spoor_random *random,
+                          spoor_map *map_out)
+{
+    const spoor_map *stated = &sample->contigs[stretch.contig].map;
+    const double spread = model->rate_spread;
+    map_out->rate = stated->rate * model->recombination_factor;
+    if (stated->count == 0 && spread == 0 && track == NULL) {
+        return true;
+    }
+    size_t point = 0;
+    double morgans = 0;
+    double factor = 1;
+    double here = (double) stretch.start;
+    bool added = spoor_map_add(map_out, here, 0);
+    for (int64_t window = 0; added && here <= (double) stretch.end; window++) {
+        if (window % BLOCK_WINDOWS == 0) {
+            factor = model->recombination_factor *
+                     exp(spread * (spoor_random_normal(random) - spread / 2));
+        }
+        const double window_end = here + (double) sample->window;
+        const double share = local_share(track, (int64_t) here + sample->window / 2);
+        while (added && here < window_end) {
+            point +=
+                spoor_lower_bound_real(stated->position + point, stated->count - point, here + 1);
+            const double next =
+                point < stated->count ? fmin(stated->position[point], window_end) : window_end;
+            morgans += factor * share *
+                       (spoor_map_morgans(stated, next) - spoor_map_morgans(stated, here));
+            added = spoor_map_add(map_out, next, morgans);
+            here = next;
+        }
+    }
+    return added;
+}
+
+/* Clear each SNP with chance 1 - B; degrading then drops it. */
+static void thin_sites(const spoor_b_track *track, spoor_random *random, spoor_contig *contig)
+{
+    const spoor_panel *panel = &contig->panels[0];
+    for (size_t site = 0; site < contig->num_sites; site++) {
+        if (spoor_random_uniform(random) >= local_share(track, contig->position[site])) {
+            for (size_t word = 0; word < panel->words_per_site; word++) {
+                spoor_derived_row(panel, site)[word] = 0;
+            }
+        }
+    }
+    spoor_contig_recount(contig);
+}
+
+/* Merge fixed differences in among the SNPs, at random callable bases. */
+static int add_substitutions(double rate, spoor_random *random, spoor_contig *contig,
+                             spoor_error *error)
+{
+    int64_t *positions = NULL;
+    size_t count = 0;
+    size_t capacity = 0;
+    for (int64_t base = contig->start + (int64_t) (spoor_random_exponential(random) / rate);
+         base <= contig->end; base += 1 + (int64_t) (spoor_random_exponential(random) / rate)) {
+        if (!SPOOR_RESERVE(positions, capacity, count + 1)) {
+            free(positions);
+            return spoor_no_memory(error);
+        }
+        positions[count] = base;
+        count += spoor_mask_contains(&contig->callable, base);
+    }
+    const int status = spoor_contig_reserve(contig, contig->num_sites + count, error);
+    spoor_panel *panel = &contig->panels[0];
+    size_t snps = contig->num_sites;
+    contig->num_sites += status == SPOOR_OK ? count : 0;
+    for (size_t site = contig->num_sites; status == SPOOR_OK && count > 0;) {
+        const bool is_snp = snps > 0 && contig->position[snps - 1] > positions[count - 1];
+        site--;
+        contig->position[site] = is_snp ? contig->position[--snps] : positions[--count];
+        contig->flags[site] = is_snp ? contig->flags[snps] : SPOOR_SITE_POLARISED;
+        for (size_t word = 0; word < panel->words_per_site; word++) {
+            const uint64_t all =
+                spoor_last_word_mask(SPOOR_MIN(panel->num_haplotypes - 64 * word, 64));
+            spoor_derived_row(panel, site)[word] =
+                is_snp ? spoor_derived_row(panel, snps)[word] : all;
+            if (panel->missing != NULL) {
+                spoor_missing_row(panel, site)[word] =
+                    is_snp ? spoor_missing_row(panel, snps)[word] : 0;
+            }
+        }
+    }
+    free(positions);
+    spoor_contig_recount(contig);
+    return status;
+}
+
+/* Make a simulated contig look as the real one does to a method. */
+static int disguise(const spoor_sample *sample, const spoor_contig *real, spoor_stretch stretch,
+                    spoor_random *random, spoor_contig *contig, spoor_error *error)
+{
+    spoor_degradation degradation = spoor_degradation_like(real);
+    degradation.unpolarised_share = real->polarised ? sample->unpolarised_share : 0;
+    int status = spoor_degrade(&degradation, random, contig, error);
+    if (status == SPOOR_OK && sample->substitution_rate > 0) {
+        status = add_substitutions(sample->substitution_rate, random, contig, error);
+    }
+    if (!(real->holds & SPOOR_HAPLOTYPES)) {
+        spoor_contig_drop_haplotypes(contig);
+    }
+    contig->has_map = real->has_map;
+    contig->counts_only = real->counts_only;
+    if (status == SPOOR_OK && !copy_map(&real->map, stretch, &contig->map)) {
+        status = spoor_no_memory(error);
+    }
+    return status ? status : spoor_contig_finish(contig, error);
+}
+
+int spoor_mimic(const spoor_neutral_model *model, const spoor_sample *sample, spoor_stretch stretch,
+                const spoor_selection *selection, spoor_simulator *simulator, spoor_random *random,
+                spoor_contig *contig_out, spoor_error *error)
+{
+    spoor_panel panel;
+    const spoor_contig real = spoor_sample_slice(sample, stretch, &panel);
+    const spoor_b_track *track = sample->b_map ? spoor_b_map_find(sample->b_map, real.name) : NULL;
+    const spoor_sample_set set = {.deme = model->deme,
+                                  .num_haplotypes = panel.num_haplotypes,
+                                  .time = spoor_deme_end(&model->history.demes[model->deme])};
+    spoor_map map = {0};
+    spoor_scenario scenario = spoor_scenario_default(&model->history, &set, 1, stretch.end);
+    scenario.name = real.name;
+    scenario.start = stretch.start;
+    scenario.engine = SPOOR_ENGINE_SMC;
+    scenario.ploidy = SPOOR_MAX(panel.ploidy, 1);
+    scenario.mutation_rate = model->mutation_rate;
+    if (selection != NULL) {
+        scenario.selection = *selection;
+        scenario.selection.position = (double) stretch.focus;
+        scenario.selection.deme = model->deme;
+    }
+    *contig_out = (spoor_contig){0};
+    int status = SPOOR_OK;
+    if (draw_true_map(model, sample, stretch, track, random, &map)) {
+        scenario.recombination_rate = map.rate;
+        scenario.map = map.count > 0 ? &map : NULL;
+        status = spoor_simulate(simulator, &scenario, random, contig_out, NULL, error);
+    } else {
+        status = spoor_no_memory(error);
+    }
+    spoor_map_free(&map);
+    if (status == SPOOR_OK && track != NULL) {
+        thin_sites(track, random, contig_out);
+    }
+    return status ? status : disguise(sample, &real, stretch, random, contig_out, error);
+}
