@@ -1,6 +1,7 @@
 #include "base/parallel.h"
 
 #include <stdatomic.h>
+#include <stdbool.h>
 #include <stdint.h>
 
 #include <omp.h>
@@ -35,11 +36,11 @@ static void run_step(loop *self, spoor_task *step, size_t index, int worker)
     }
 }
 
-int spoor_parallel_ordered(size_t count, spoor_task *task, spoor_task *collect, void *context,
-                           spoor_error *error)
+static int run_loop(size_t count, bool in_turn, spoor_task *task, spoor_task *collect,
+                    void *context, spoor_error *error)
 {
     loop self = {.context = context, .first_failure = SIZE_MAX, .error = error};
-    if (count < 2 || spoor_parallel_width() == 1) {
+    if (in_turn || spoor_parallel_width() == 1) {
         for (size_t index = 0; index < count && self.first_failure == SIZE_MAX; index++) {
             run_step(&self, task, index, 0);
             if (collect != NULL) {
@@ -64,5 +65,18 @@ int spoor_parallel_ordered(size_t count, spoor_task *task, spoor_task *collect, 
 
 int spoor_parallel_for(size_t count, spoor_task *task, void *context, spoor_error *error)
 {
-    return spoor_parallel_ordered(count, task, NULL, context, error);
+    return run_loop(count, count < 2, task, NULL, context, error);
+}
+
+int spoor_parallel_ordered(size_t count, spoor_task *task, spoor_task *collect, void *context,
+                           spoor_error *error)
+{
+    return run_loop(count, count < 2, task, collect, context, error);
+}
+
+int spoor_parallel_outer(size_t count, spoor_task *task, spoor_task *collect, void *context,
+                         spoor_error *error)
+{
+    const bool few = count < 4 * (size_t) spoor_parallel_width();
+    return run_loop(count, few, task, collect, context, error);
 }

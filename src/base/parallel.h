@@ -19,3 +19,8 @@ int spoor_parallel_for(size_t count, spoor_task *task, void *context, spoor_erro
 /* The same, then `collect` in the same worker, one at a time and in index order. */
 int spoor_parallel_ordered(size_t count, spoor_task *task, spoor_task *collect, void *context,
                            spoor_error *error);
+
+/* For tasks that have parallel loops of their own: many tasks share the threads out, and a few
+ * run in turn and keep the threads for those loops. `collect` may be NULL. */
+int spoor_parallel_outer(size_t count, spoor_task *task, spoor_task *collect, void *context,
+                         spoor_error *error);

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "cli/invoke.h"
 #include "io/reader.h"
 
 enum {
@@ -148,6 +149,9 @@ static void put_command(const page *self, const spoor_entry *entry)
     if (!self->troff && entry->method != NULL) {
         put_options(self, "Input options", spoor_input_options);
     }
+    if (!self->troff && entry->method != NULL && entry->method->signals != NULL) {
+        put_options(self, "Calibration", spoor_calibration_options);
+    }
     if (!self->troff && !command->foreign) {
         put_options(self, "Common options", spoor_common_options);
     }
@@ -202,6 +206,7 @@ void spoor_help_manual(FILE *out)
     fputs(".SH OPTIONS\n", out);
     put_options(&self, "Common options", spoor_common_options);
     put_options(&self, "Input options", spoor_input_options);
+    put_options(&self, "Calibration of a single method", spoor_calibration_options);
     spoor_entry entry;
     for (size_t index = 0; spoor_entry_at(index, &entry); index++) {
         put_command(&self, &entry);

@@ -1,4 +1,4 @@
-/* The spoor command: find the subcommand, parse its options, run it and set the exit status. */
+/* The spoor command: find the subcommand, run it and set the exit status. */
 #include <errno.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -8,14 +8,11 @@
 #include <gsl/gsl_errno.h>
 #include <htslib/hts_log.h>
 
-#include "base/parallel.h"
 #include "base/spelling.h"
-#include "cli/arguments.h"
 #include "cli/help.h"
+#include "cli/invoke.h"
 #include "cli/terminal.h"
 #include "io/output.h"
-#include "pipeline/formats.h"
-#include "pipeline/job.h"
 
 enum {
     EXIT_BAD_USAGE = 2
@@ -89,65 +86,6 @@ static size_t find_entry(const char *const *words, size_t num_words, spoor_entry
     return 0;
 }
 
-static bool is_help(const char *word)
-{
-    return strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0;
-}
-
-static int run_method(spoor_job *job, const spoor_invocation *invocation, spoor_error *error)
-{
-    job->input.paths = invocation->operands;
-    job->seed = (uint64_t) invocation->seed;
-    job->log = invocation->log;
-    spoor_table *table = NULL;
-    const int status = spoor_job_run(job, &table, error);
-    return spoor_deliver_table(invocation, status, table, error);
-}
-
-static int run_entry(const spoor_entry *entry, spoor_strings arguments,
-                     spoor_invocation *invocation, spoor_error *error)
-{
-    const spoor_command *command = &entry->command;
-    spoor_arena arena = {0};
-    spoor_job *job = NULL;
-    spoor_option_set sets[3] = {{command->options}, {spoor_common_options, invocation}};
-    int status = SPOOR_OK;
-    if (entry->method != NULL) {
-        status = spoor_job_create(command->name, &job, error);
-        if (status != SPOOR_OK) {
-            return status;
-        }
-        sets[0] = spoor_setup_options(&job->setup);
-        sets[2] = (spoor_option_set){spoor_input_options, &job->input};
-    } else {
-        sets[0].settings = spoor_arena_alloc(&arena, 1, command->settings_size);
-        if (arena.failed) {
-            return spoor_no_memory(error);
-        }
-        spoor_options_reset(sets[0]);
-    }
-    if (command->foreign && !(arguments.count == 1 && is_help(arguments.items[0]))) {
-        invocation->operands = arguments;
-    } else {
-        status = spoor_arguments_parse(sets, SPOOR_COUNT(sets), arguments.items, arguments.count,
-                                       &arena, &invocation->operands, error);
-    }
-    spoor_parallel_set_width((int) invocation->threads);
-    invocation->log = invocation->quiet ? NULL : invocation->log;
-    if (status == SPOOR_OK && invocation->help) {
-        spoor_help_command(entry, stdout);
-    } else if (status == SPOOR_OK && job != NULL) {
-        status = run_method(job, invocation, error);
-    } else if (status == SPOOR_OK) {
-        status = spoor_files_load(sets[0], error);
-        status = status == SPOOR_OK ? command->run(sets[0].settings, invocation, error) : status;
-    }
-    spoor_files_release(sets[0]);
-    spoor_job_free(job);
-    spoor_arena_free(&arena);
-    return status;
-}
-
 /* Sets *name_out once the command is known. */
 static int dispatch(spoor_invocation *invocation, const char **name_out, spoor_error *error)
 {
@@ -161,14 +99,14 @@ static int dispatch(spoor_invocation *invocation, const char **name_out, spoor_e
         spoor_help_manual(stdout);
         return SPOOR_OK;
     }
-    if (is_help(words[0]) || strcmp(words[0], "help") == 0) {
+    if (spoor_is_help(words[0]) || strcmp(words[0], "help") == 0) {
         invocation->help = true;
         words++;
         num_words--;
     }
     spoor_entry entry;
     const size_t matched = num_words == 0 ? 0 : find_entry(words, num_words, &entry, error);
-    if (matched == 0 && (num_words == 0 || (num_words == 2 && is_help(words[1])))) {
+    if (matched == 0 && (num_words == 0 || (num_words == 2 && spoor_is_help(words[1])))) {
         spoor_help_overview(stdout);
         return SPOOR_OK;
     }
@@ -176,8 +114,8 @@ static int dispatch(spoor_invocation *invocation, const char **name_out, spoor_e
         return error->status;
     }
     *name_out = entry.command.name;
-    return run_entry(&entry, (spoor_strings){words + matched, num_words - matched}, invocation,
-                     error);
+    return spoor_invoke(&entry, (spoor_strings){words + matched, num_words - matched}, invocation,
+                        error);
 }
 
 int main(int argc, char **argv)

@@ -99,6 +99,24 @@ static int check_bounds(const spoor_option *option, double number, const char *v
                       option->name, option->low, option->high, value);
 }
 
+static int assign_number(spoor_option_slot slot, const char *value, spoor_error *error)
+{
+    const bool whole = slot.option->type == SPOOR_OPTION_INTEGER;
+    int64_t integer = 0;
+    double real = 0;
+    if (!(whole ? spoor_parse_quantity(value, &integer) : spoor_parse_real(value, &real))) {
+        return spoor_fail(error, SPOOR_ERR_USAGE, "--%s takes a %snumber, not '%s'",
+                          slot.option->name, whole ? "whole " : "", value);
+    }
+    const int status = check_bounds(slot.option, whole ? (double) integer : real, value, error);
+    if (status == SPOOR_OK && whole) {
+        *(int64_t *) slot.field = integer;
+    } else if (status == SPOOR_OK) {
+        *(double *) slot.field = real;
+    }
+    return status;
+}
+
 static int assign_choice(const spoor_option *option, const char *value, int *field,
                          spoor_error *error)
 {
@@ -145,17 +163,8 @@ int spoor_option_assign(spoor_option_slot slot, const char *value, spoor_arena *
         *(bool *) slot.field = true;
         return SPOOR_OK;
     case SPOOR_OPTION_INTEGER:
-        if (!spoor_parse_quantity(value, slot.field)) {
-            return spoor_fail(error, SPOOR_ERR_USAGE, "--%s takes a whole number, not '%s'",
-                              option->name, value);
-        }
-        return check_bounds(option, (double) *(int64_t *) slot.field, value, error);
     case SPOOR_OPTION_REAL:
-        if (!spoor_parse_real(value, slot.field)) {
-            return spoor_fail(error, SPOOR_ERR_USAGE, "--%s takes a number, not '%s'", option->name,
-                              value);
-        }
-        return check_bounds(option, *(double *) slot.field, value, error);
+        return assign_number(slot, value, error);
     case SPOOR_OPTION_CHOICE:
         return assign_choice(option, value, slot.field, error);
     case SPOOR_OPTION_LIST:

@@ -85,7 +85,7 @@ spoor_study spoor_study_of(const spoor_contig *contig, const spoor_tally *tally,
         .num_panels = contig->num_panels,
         .polarised = contig->polarised,
         .phased = true,
-        .has_genotypes = (contig->holds & (SPOOR_HAPLOTYPES | SPOOR_GENOTYPE_COUNTS)) != 0,
+        .has_genotypes = !contig->counts_only,
         .seed = seed,
     };
     for (size_t panel = 0; panel < contig->num_panels; panel++) {

@@ -91,7 +91,7 @@ int spoor_contrasts_list(const spoor_input_settings *input, const spoor_contig *
 }
 
 spoor_contig spoor_contrast_view(const spoor_contrast *contrast, const spoor_contig *contig,
-                                 spoor_panel panels_out[SPOOR_MOST_CONTRASTED])
+                                 spoor_panel *panels_out)
 {
     spoor_contig view = *contig;
     view.num_panels = contrast->width;

@@ -24,4 +24,4 @@ int spoor_contrasts_list(const spoor_input_settings *input, const spoor_contig *
 
 /* The contig as one run sees it. It borrows from `contig` and `panels_out`. */
 spoor_contig spoor_contrast_view(const spoor_contrast *contrast, const spoor_contig *contig,
-                                 spoor_panel panels_out[SPOOR_MOST_CONTRASTED]);
+                                 spoor_panel *panels_out);

@@ -182,15 +182,9 @@ static int score_waiting(driver *self, spoor_error *error)
             status = prepare_run(self, &self->runs[index], error);
         }
     }
-    /* Many tasks share the threads out; a few keep them for the loops within. */
-    const size_t count = self->num_waiting * self->num_runs;
-    if (status == SPOOR_OK && count >= 8 * (size_t) spoor_parallel_width()) {
-        status = spoor_parallel_ordered(count, score_one, collect_one, self, error);
-    } else {
-        for (size_t index = 0; status == SPOOR_OK && index < count; index++) {
-            status = score_one(self, index, 0, error);
-            status = status == SPOOR_OK ? collect_one(self, index, 0, error) : status;
-        }
+    if (status == SPOOR_OK) {
+        const size_t count = self->num_waiting * self->num_runs;
+        status = spoor_parallel_outer(count, score_one, collect_one, self, error);
     }
     drop_waiting(self);
     return status;
@@ -204,11 +198,14 @@ static int read_and_score(driver *self, spoor_reader *reader, spoor_error *error
     for (bool found = true; status == SPOOR_OK && found;) {
         spoor_contig contig = {0};
         status = spoor_reader_next(reader, holds, &contig, &found, error);
+        /* Its genealogy, if it has one, lasts only until the next is read. */
+        const bool fleeting = contig.trees != NULL;
         if (status == SPOOR_OK && found) {
             status = receive(self, &contig, error);
         }
         spoor_contig_free(&contig);
-        const bool full = self->num_waiting >= BATCH_CONTIGS || self->waiting_bytes >= BATCH_BYTES;
+        const bool full =
+            fleeting || self->num_waiting >= BATCH_CONTIGS || self->waiting_bytes >= BATCH_BYTES;
         if (status == SPOOR_OK && (!found || (full && !(needs & SPOOR_NEEDS_TALLY)))) {
             status = score_waiting(self, error);
         }

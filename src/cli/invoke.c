@@ -1,0 +1,131 @@
+#include "cli/invoke.h"
+
+#include <string.h>
+
+#include "base/parallel.h"
+#include "cli/arguments.h"
+#include "cli/help.h"
+#include "pipeline/formats.h"
+#include "pipeline/job.h"
+#include "pipeline/scan/scan.h"
+
+typedef struct {
+    bool wanted;
+    spoor_scan_settings scan;
+} calibration_settings;
+
+const spoor_option spoor_calibration_options[] = {
+    {"calibrate", SPOOR_OPTION_FLAG, offsetof(calibration_settings, wanted), NULL, NULL,
+     "Print this method's ranked regions with their p-values, as `scan` would, and not its scores"},
+    {"verdict", SPOOR_OPTION_GROUP, offsetof(calibration_settings, scan.verdict),
+     .group = spoor_verdict_options},
+    {"biology", SPOOR_OPTION_GROUP, offsetof(calibration_settings, scan.biology),
+     .group = spoor_biology_options},
+    {0},
+};
+
+bool spoor_is_help(const char *word)
+{
+    return strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0;
+}
+
+/* The last of `sets` is filled in here, with the options common to all commands. */
+static int parse(const spoor_entry *entry, spoor_option_set *sets, size_t num_sets,
+                 spoor_strings arguments, spoor_arena *arena, spoor_invocation *invocation,
+                 spoor_error *error)
+{
+    int status = SPOOR_OK;
+    sets[num_sets - 1] = (spoor_option_set){spoor_common_options, invocation};
+    if (entry->command.foreign && !(arguments.count == 1 && spoor_is_help(arguments.items[0]))) {
+        invocation->operands = arguments;
+    } else {
+        status = spoor_arguments_parse(sets, num_sets, arguments.items, arguments.count, arena,
+                                       &invocation->operands, error);
+    }
+    spoor_parallel_set_width((int) invocation->threads);
+    invocation->log = invocation->quiet ? NULL : invocation->log;
+    if (status == SPOOR_OK && invocation->help) {
+        spoor_help_command(entry, stdout);
+    }
+    return status;
+}
+
+static int invoke_command(const spoor_entry *entry, spoor_strings arguments, spoor_arena *arena,
+                          spoor_invocation *invocation, spoor_error *error)
+{
+    const spoor_command *command = &entry->command;
+    spoor_option_set sets[2] = {
+        {command->options, spoor_arena_alloc(arena, 1, command->settings_size)}};
+    if (arena->failed) {
+        return spoor_no_memory(error);
+    }
+    spoor_options_reset(sets[0]);
+    int status = parse(entry, sets, SPOOR_COUNT(sets), arguments, arena, invocation, error);
+    if (status == SPOOR_OK && !invocation->help) {
+        status = spoor_files_load(sets[0], error);
+        status = status ? status : command->run(sets[0].settings, invocation, error);
+    }
+    spoor_files_release(sets[0]);
+    return status;
+}
+
+static int calibrate(spoor_job *job, calibration_settings *settings, spoor_table **regions_out,
+                     spoor_error *error)
+{
+    const spoor_option_set set = {spoor_calibration_options, settings};
+    const bool contrasts =
+        job->input.versus.count > 0 || job->setup.method->needs & SPOOR_NEEDS_VERSUS;
+    int status = spoor_setup_check(&job->setup, contrasts ? 2 : 1, error);
+    status = status ? status : spoor_files_load(set, error);
+    /* A method that describes the species itself has taken those options. */
+    spoor_scan_settings scan = settings->scan;
+    const spoor_option_set own = spoor_setup_options(&job->setup);
+    const spoor_option_slot slot = spoor_options_find(&own, 1, spoor_biology_options->name);
+    if (slot.option == spoor_biology_options) {
+        scan.biology = *(spoor_biology_settings *) ((char *) slot.field - slot.option->offset);
+    }
+    scan.input = job->input;
+    const spoor_scan_request request = {&scan, &job->setup, .seed = job->seed, .log = job->log};
+    status = status ? status : spoor_scan(&request, regions_out, error);
+    spoor_files_release(set);
+    return status;
+}
+
+static int invoke_method(const spoor_entry *entry, spoor_strings arguments, spoor_arena *arena,
+                         spoor_invocation *invocation, spoor_error *error)
+{
+    spoor_job *job = NULL;
+    int status = spoor_job_create(entry->command.name, &job, error);
+    if (status != SPOOR_OK) {
+        return status;
+    }
+    calibration_settings calibration = {0};
+    spoor_option_set sets[4] = {
+        spoor_setup_options(&job->setup),
+        {spoor_input_options, &job->input},
+        {entry->method->signals != NULL ? spoor_calibration_options : NULL, &calibration}};
+    spoor_options_reset(sets[2]);
+    status = parse(entry, sets, SPOOR_COUNT(sets), arguments, arena, invocation, error);
+    if (status == SPOOR_OK && !invocation->help) {
+        job->input.paths = invocation->operands;
+        job->seed = (uint64_t) invocation->seed;
+        job->log = invocation->log;
+        spoor_table *table = NULL;
+        status = calibration.wanted ? calibrate(job, &calibration, &table, error)
+                                    : spoor_job_run(job, &table, error);
+        status = spoor_deliver_table(invocation, status, table, error);
+    }
+    spoor_job_free(job);
+    return status;
+}
+
+int spoor_invoke(const spoor_entry *entry, spoor_strings arguments, spoor_invocation *invocation,
+                 spoor_error *error)
+{
+    spoor_arena arena = {0};
+    const int status = entry->method != NULL
+                           ? invoke_method(entry, arguments, &arena, invocation, error)
+                           : invoke_command(entry, arguments, &arena, invocation, error);
+    spoor_arena_free(&arena);
+    return status;
+}

@@ -1,0 +1,196 @@
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "base/numeric.h"
+#include "cli/arguments.h"
+#include "cli/commands.h"
+#include "model/findings.h"
+#include "pipeline/formats.h"
+#include "pipeline/scan/scan.h"
+
+enum {
+    REGIONS_SHOWN = 3
+};
+
+typedef struct {
+    spoor_scan_settings scan;
+    const char *repeat;
+} command_settings;
+
+static const spoor_option options[] = {
+    {"genes", SPOOR_OPTION_FILE, offsetof(command_settings, scan.genes), "FILE", NULL,
+     "Annotation (GFF3 or GTF), to name the genes in each region", .format = "genes"},
+    {"window", SPOOR_OPTION_INTEGER, offsetof(command_settings, scan.window), "BP", NULL,
+     "Width of the windows (default: a few dozen SNPs)", .low = 4, .high = 1e12},
+    {"methods", SPOOR_OPTION_LIST, offsetof(command_settings, scan.methods), "LIST", NULL,
+     "Run only these, such as clr,h12,ihs (default: all that suit the data)"},
+    {"ranks-only", SPOOR_OPTION_FLAG, offsetof(command_settings, scan.ranks_only), NULL, NULL,
+     "Rank regions without simulating a null, which is most of the work"},
+    {"repeat", SPOOR_OPTION_TEXT, offsetof(command_settings, repeat), "FILE", NULL,
+     "Repeat the scan that this run.json records"},
+    {"verdict", SPOOR_OPTION_GROUP, offsetof(command_settings, scan.verdict),
+     .group = spoor_verdict_options},
+    {"biology", SPOOR_OPTION_GROUP, offsetof(command_settings, scan.biology),
+     .group = spoor_biology_options},
+    {"input", SPOOR_OPTION_GROUP, offsetof(command_settings, scan.input),
+     .group = spoor_input_options},
+    {0},
+};
+
+/* The command without what cannot change its results: where they go, threads and quietness. */
+static bool essential_words(spoor_strings words, spoor_arena *arena, spoor_strings *essential_out)
+{
+    static const char *const passing[] = {"-o", "-t", "--output", "--threads", "-q", "--quiet"};
+    enum {
+        WITH_VALUES = 4
+    };
+    spoor_strings_add(essential_out, "spoor", arena);
+    for (size_t index = 1; index < words.count; index++) {
+        const char *word = words.items[index];
+        size_t match = 0;
+        while (match < SPOOR_COUNT(passing) &&
+               strncmp(word, passing[match], strlen(passing[match])) != 0) {
+            match++;
+        }
+        if (match == SPOOR_COUNT(passing)) {
+            spoor_strings_add(essential_out, word, arena);
+        } else if (match < WITH_VALUES && strcmp(word, passing[match]) == 0) {
+            index++;
+        }
+    }
+    return !arena->failed;
+}
+
+static void tell_regions(const spoor_table *regions, const char *directory, const spoor_log *log)
+{
+    size_t significant = 0;
+    bool judged = false;
+    for (size_t rank = 0; rank < regions->num_rows; rank++) {
+        const char *verdict = SPOOR_ROW(spoor_region_row, regions, rank)->significant;
+        judged |= verdict != NULL;
+        significant += verdict != NULL && strcmp(verdict, "yes") == 0;
+    }
+    if (judged) {
+        spoor_log_note(log, "%zu significant region%s", significant, significant == 1 ? "" : "s");
+    }
+    for (size_t rank = 0; rank < SPOOR_MIN(regions->num_rows, REGIONS_SHOWN); rank++) {
+        const spoor_region_row *row = SPOOR_ROW(spoor_region_row, regions, rank);
+        char verdict[64] = "";
+        if (row->significant != NULL) {
+            snprintf(verdict, sizeof(verdict), ", q = %.2g", row->q_value);
+        }
+        spoor_log_note(log, "%s region %s:%" PRId64 "-%" PRId64 ", peak %" PRId64 ": %s%s%s%s",
+                       rank == 0 ? "top " : "next", row->chrom, row->start, row->end, row->peak,
+                       row->type, row->population ? " in " : "",
+                       row->population ? row->population : "", verdict);
+    }
+    spoor_log_note(log, "report: %s/report.html", directory);
+}
+
+static int scan(command_settings *settings, const spoor_invocation *invocation,
+                const json_t *expected_inputs, spoor_error *error)
+{
+    settings->scan.input.paths = invocation->operands;
+    spoor_arena arena = {0};
+    spoor_scan_request request = {.settings = &settings->scan,
+                                  .expected_inputs = expected_inputs,
+                                  .directory = invocation->output,
+                                  .seed = (uint64_t) invocation->seed,
+                                  .log = invocation->log};
+    spoor_table *regions = NULL;
+    const int status = essential_words(invocation->words, &arena, &request.command)
+                           ? spoor_scan(&request, &regions, error)
+                           : spoor_no_memory(error);
+    if (status == SPOOR_OK) {
+        tell_regions(regions, invocation->output, invocation->log);
+    }
+    spoor_table_free(regions);
+    spoor_arena_free(&arena);
+    return status;
+}
+
+static int read_command(const char *path, const json_t *record, spoor_arena *arena,
+                        spoor_strings *words_out, spoor_error *error)
+{
+    const json_t *command = json_object_get(record, "command");
+    const char *version = json_string_value(json_object_get(record, "version"));
+    for (size_t index = 0; json_is_string(json_array_get(command, index)); index++) {
+        if (!spoor_strings_add(words_out, json_string_value(json_array_get(command, index)),
+                               arena)) {
+            return spoor_no_memory(error);
+        }
+    }
+    if (version == NULL || words_out->count < 3 || words_out->count != json_array_size(command)) {
+        return spoor_fail(error, SPOOR_ERR_DATA, "%s does not record a scan", path);
+    }
+    return SPOOR_OK;
+}
+
+static int repeat(const char *path, const spoor_invocation *given, spoor_error *error)
+{
+    json_error_t fault;
+    json_t *record = json_load_file(path, 0, &fault);
+    if (record == NULL) {
+        return spoor_fail(error, SPOOR_ERR_DATA, "%s: %s", path, fault.text);
+    }
+    spoor_arena arena = {0};
+    command_settings settings = {0};
+    spoor_invocation invocation = {0};
+    const spoor_option_set sets[] = {{options, &settings}, {spoor_common_options, &invocation}};
+    spoor_options_reset(sets[0]);
+    spoor_options_reset(sets[1]);
+    int status = read_command(path, record, &arena, &invocation.words, error);
+    if (status == SPOOR_OK) {
+        status =
+            spoor_arguments_parse(sets, SPOOR_COUNT(sets), invocation.words.items + 2,
+                                  invocation.words.count - 2, &arena, &invocation.operands, error);
+    }
+    invocation.output = given->output;
+    invocation.log = given->log;
+    status = status ? status : spoor_files_load(sets[0], error);
+    status =
+        status ? status : scan(&settings, &invocation, json_object_get(record, "inputs"), error);
+    spoor_files_release(sets[0]);
+    spoor_arena_free(&arena);
+    json_decref(record);
+    return status;
+}
+
+static int run(void *context, const spoor_invocation *invocation, spoor_error *error)
+{
+    command_settings *settings = context;
+    if (invocation->output == NULL) {
+        return spoor_fail(error, SPOOR_ERR_USAGE, "name a directory for the results with -o");
+    }
+    if (settings->repeat == NULL) {
+        return scan(settings, invocation, NULL, error);
+    }
+    spoor_arena arena = {0};
+    spoor_strings words = {0};
+    essential_words(invocation->words, &arena, &words);
+    const size_t others = words.count - (strchr(words.items[2], '=') != NULL ? 3 : 4);
+    spoor_arena_free(&arena);
+    return others > 0 ? spoor_fail(error, SPOOR_ERR_USAGE,
+                                   "--repeat takes its input and options from the record")
+                      : repeat(settings->repeat, invocation, error);
+}
+
+const spoor_command spoor_scan_command = {
+    .name = "scan",
+    .summary = "From genotypes to ranked regions, a verdict on each, and a report",
+    .usage = "INPUT... -o DIR [options]",
+    .description =
+        "Reads the input once, runs every method that the data support on one grid of windows, "
+        "and merges their peaks into ranked regions. It then fits a neutral history, runs the "
+        "same methods on simulations of it, and gives each region a p-value and a q-value; or "
+        "it says why it cannot. With --pops, each population is scanned, and each pair.\n\n"
+        "DIR gets regions.tsv, windows.tsv, report.html, run.json, null.yaml and bedGraph tracks. "
+        "An interrupted scan resumes when the same command is given again.",
+    .example =
+        "spoor scan genome.vcf.gz -o results\n"
+        "spoor scan chr*.bcf --pops samples.tsv --pop CEU --vs YRI --genes genes.gff3 -o ceu",
+    .options = options,
+    .settings_size = sizeof(command_settings),
+    .run = run,
+};

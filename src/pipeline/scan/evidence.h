@@ -1,0 +1,70 @@
+/* From measures to one score for each kind of selection. A signal is a measure turned so that high
+ * is evidence, and scaled by the bulk of its own genome; its features are its means over three
+ * spans; a score is a sum of features with weights that are never negative. */
+#pragma once
+
+#include "model/findings.h"
+#include "model/method.h"
+#include "pipeline/scan/tracks.h"
+
+enum {
+    SPOOR_MOST_SIGNALS = 32,
+    SPOOR_NUM_SPANS = 3,
+    SPOOR_MOST_FEATURES = SPOOR_MOST_SIGNALS * SPOOR_NUM_SPANS,
+};
+
+typedef struct {
+    const spoor_signal *described[SPOOR_MOST_SIGNALS];
+    size_t measure[SPOOR_MOST_SIGNALS];
+    unsigned kinds[SPOOR_MOST_SIGNALS]; /* Those that it speaks for in this scan. */
+    size_t count;
+} spoor_signals;
+
+/* The median of some values, and the distance to their 90th percentile in normal deviations. */
+typedef struct {
+    double centre, spread;
+} spoor_bulk;
+
+typedef struct {
+    double offset; /* Added before the logarithm; NaN for a measure that can be negative. */
+    spoor_bulk bulk;
+} spoor_scale;
+
+typedef struct {
+    float of_feature[SPOOR_MOST_FEATURES];
+} spoor_weights;
+
+/* Features of every window, a row each. */
+typedef struct {
+    const spoor_tracks *tracks;
+    size_t width;
+    float *values;
+} spoor_features;
+
+/* NaNs are passed over. False if memory ran out. */
+bool spoor_bulk_of(const float *values, size_t count, spoor_bulk *bulk_out);
+
+static inline float spoor_bulk_deviation(spoor_bulk bulk, double value)
+{
+    return (float) ((value - bulk.centre) / bulk.spread);
+}
+
+/* A scale for each signal. False if memory ran out. */
+bool spoor_scales_of(const spoor_signals *signals, const spoor_tracks *tracks,
+                     spoor_scale *scales_out);
+
+/* In `arena`, which tells of a failure. Borrows `tracks`. */
+spoor_features spoor_features_of(const spoor_signals *signals, const spoor_scale *scales,
+                                 const spoor_tracks *tracks, spoor_arena *arena);
+
+/* The kinds that some signal speaks for. */
+unsigned spoor_signals_kinds(const spoor_signals *signals);
+
+/* Equal say for each signal of a kind: the weights when there is nothing to learn better from. */
+spoor_weights spoor_weights_plain(const spoor_signals *signals, unsigned kind);
+
+float spoor_score_at(const spoor_features *features, const spoor_weights *weights, size_t window);
+
+/* The score of every window, NaN where too little is callable. NULL if memory ran out. */
+float *spoor_scores_of(const spoor_features *features, const spoor_weights *weights,
+                       spoor_arena *arena);

@@ -1,0 +1,45 @@
+/* Simulated pieces of genome, put through the same battery as the data. */
+#pragma once
+
+#include "pipeline/scan/battery.h"
+#include "sim/fit/mimic.h"
+
+typedef struct {
+    spoor_stretch stretch;
+    spoor_selection selection; /* Of kind SPOOR_SIM_NEUTRAL for none. */
+} spoor_trial;
+
+typedef struct {
+    const spoor_sample *sample;
+    const spoor_neutral_model *model;
+    uint64_t seed;
+    spoor_random random; /* For laying out trials. */
+    spoor_trial *trials; /* One for each piece of the tracks. */
+    size_t capacity;
+    spoor_tracks tracks;
+} spoor_experiment;
+
+/* Borrows `sample` and `model`. Experiments of one seed differ by their `number`. */
+spoor_experiment spoor_experiment_start(const spoor_sample *sample,
+                                        const spoor_neutral_model *model, uint64_t seed,
+                                        uint64_t number);
+
+/* Add one piece of up to `num_windows`; `selection` may be NULL. False if memory ran out. */
+bool spoor_experiment_add(spoor_experiment *experiment, size_t num_windows,
+                          const spoor_selection *selection);
+
+/* Add neutral pieces until they have this many more callable windows. */
+bool spoor_experiment_add_neutral(spoor_experiment *experiment, size_t num_windows);
+
+/* Add the spectrum of every piece to a tally. */
+int spoor_experiment_tally(const spoor_experiment *experiment, spoor_tally *tally,
+                           spoor_error *error);
+
+/* Fill the tracks. `step` names the checkpoint, and `stage` the work for the user. */
+int spoor_experiment_run(spoor_experiment *experiment, spoor_battery *battery, const char *step,
+                         const char *stage, spoor_error *error);
+
+/* The window that holds a piece's selected base. */
+size_t spoor_experiment_focus(const spoor_experiment *experiment, size_t piece);
+
+void spoor_experiment_free(spoor_experiment *experiment);

@@ -1,0 +1,82 @@
+#include "pipeline/scan/lessons.h"
+
+#include "base/numeric.h"
+#include "base/statistics.h"
+
+enum {
+    SWEEP,
+    PARTIAL_SWEEP,
+    BALANCING
+};
+enum {
+    SWEEP_WINDOWS = 35,
+    BALANCING_WINDOWS = 11
+};
+
+/* Strength is s over the recombination within a window, so that footprints span from a few windows
+ * to a few dozen in any species. Age is in N generations. */
+static const struct {
+    int kind;
+    int replicates;
+    double strength, age;
+    bool soft;
+} syllabus[] = {
+    {SWEEP, 12, 25, 0},       {SWEEP, 12, 25, 0.1},      {SWEEP, 12, 25, 0.4},
+    {SWEEP, 12, 80, 0},       {SWEEP, 12, 80, 0.1},      {SWEEP, 12, 80, 0.4},
+    {SWEEP, 12, 250, 0},      {SWEEP, 12, 250, 0.1},     {SWEEP, 12, 250, 0.4},
+    {SWEEP, 12, 80, 0, true}, {SWEEP, 12, 250, 0, true}, {PARTIAL_SWEEP, 20, 25},
+    {PARTIAL_SWEEP, 24, 80},  {PARTIAL_SWEEP, 24, 250},  {BALANCING, 30, 80, 20},
+    {BALANCING, 30, 80, 100},
+};
+
+static spoor_selection draw_selection(const spoor_lesson *lesson, spoor_random *random)
+{
+    spoor_selection selection = spoor_scenario_default(NULL, NULL, 0, 1).selection;
+    selection.kind = lesson->kind == BALANCING ? SPOOR_SIM_BALANCING : SPOOR_SIM_SWEEP;
+    selection.s = lesson->s;
+    const double chance = spoor_random_uniform(random);
+    if (lesson->kind == BALANCING) {
+        selection.start_time = lesson->age;
+        selection.final_frequency = 0.25 + 0.25 * chance;
+    } else if (lesson->kind == PARTIAL_SWEEP) {
+        selection.final_frequency = 0.4 + 0.5 * chance;
+    } else {
+        selection.end_time = lesson->age;
+        selection.initial_frequency = lesson->soft ? 0.01 + 0.04 * chance : 0;
+    }
+    return selection;
+}
+
+int spoor_lessons_plan(spoor_experiment *experiment, unsigned kinds, double diversity,
+                       double effort, spoor_lesson lessons_out[SPOOR_MOST_LESSONS])
+{
+    const spoor_sample *sample = experiment->sample;
+    const double size = diversity / (4 * experiment->model->mutation_rate);
+    const double window_morgans = (double) sample->window * sample->recombination_rate *
+                                  experiment->model->recombination_factor;
+    /* Where recombination is rare, that rule would give selection too weak to outdo drift. */
+    const double unit = SPOOR_CLAMP(window_morgans, 1 / size, 0.002);
+    int count = 0;
+    for (size_t index = 0; index < SPOOR_COUNT(syllabus); index++) {
+        if (!(kinds & 1U << syllabus[index].kind)) {
+            continue;
+        }
+        spoor_lesson *lesson = &lessons_out[count++];
+        *lesson = (spoor_lesson){
+            .kind = syllabus[index].kind,
+            .s = fmin(spoor_round_to_125(syllabus[index].strength * unit), 0.5),
+            .age = syllabus[index].age > 0 ? spoor_round_to_125(syllabus[index].age * size) : 0,
+            .soft = syllabus[index].soft,
+            .first = experiment->tracks.num_pieces,
+            .count = (size_t) fmax(syllabus[index].replicates * effort, 4),
+        };
+        for (size_t replicate = 0; replicate < lesson->count; replicate++) {
+            const spoor_selection selection = draw_selection(lesson, &experiment->random);
+            const size_t windows = lesson->kind == BALANCING ? BALANCING_WINDOWS : SWEEP_WINDOWS;
+            if (!spoor_experiment_add(experiment, windows, &selection)) {
+                return -1;
+            }
+        }
+    }
+    return count;
+}

@@ -1,0 +1,93 @@
+#include "pipeline/scan/publish.h"
+
+/* Names in files need not be UTF-8, which JSON demands; such a one is recorded as null. */
+static json_t *text_or_null(const char *text)
+{
+    json_t *string = text != NULL ? json_string(text) : NULL;
+    return string != NULL ? string : json_null();
+}
+
+json_t *spoor_record_inputs(const spoor_scanner *scanner)
+{
+    const spoor_table *inputs = scanner->data.inputs;
+    json_t *list = json_array();
+    for (size_t row = 0; row < inputs->num_rows; row++) {
+        json_t *input = json_object();
+        for (size_t column = 0; column < inputs->num_columns; column++) {
+            const double number = spoor_table_number(inputs, row, column);
+            json_object_set_new(input, inputs->columns[column].name,
+                                isnan(number) ? text_or_null(spoor_table_text(inputs, row, column))
+                                              : json_integer((json_int_t) number));
+        }
+        json_array_append_new(list, input);
+    }
+    return list;
+}
+
+static json_t *record_null(const spoor_subject *subject)
+{
+    const spoor_calibration *calibration = &subject->calibration;
+    const spoor_neutral_model *model = &calibration->fit.model;
+    if (calibration->fit.description == NULL) {
+        return json_null();
+    }
+    return json_pack("{ss ss sf sf sf sI}", "history", calibration->fit.description, "sampled_deme",
+                     model->history.demes[model->deme].name, "mutation_rate", model->mutation_rate,
+                     "recombination_rate",
+                     model->recombination_factor * subject->sample.recombination_rate,
+                     "recombination_spread", model->rate_spread, "simulated_bases",
+                     (json_int_t) calibration->simulated_bases);
+}
+
+static json_t *record_samples(const spoor_scanner *scanner)
+{
+    json_t *list = json_array();
+    for (size_t index = 0; index < scanner->num_subjects; index++) {
+        const spoor_subject *subject = &scanner->subjects[index];
+        const spoor_study *study = &subject->study;
+        if (study->num_panels == 1) {
+            json_array_append_new(
+                list,
+                json_pack("{so sI sb sb so so}", "population", text_or_null(subject->name),
+                          "haplotypes", (json_int_t) study->num_haplotypes, "phased",
+                          study->phased && study->has_genotypes, "polarised", study->polarised,
+                          "no_verdict_because", text_or_null(subject->calibration.refusal), "null",
+                          record_null(subject)));
+        }
+    }
+    return list;
+}
+
+static json_t *record_verdict(const spoor_scanner *scanner)
+{
+    const char *reason = NULL;
+    for (size_t index = 0; reason == NULL && index < scanner->num_subjects; index++) {
+        reason = scanner->subjects[index].calibration.refusal;
+    }
+    return json_pack("{sb so sf}", "given", scanner->num_calibrated > 0, "reason",
+                     text_or_null(reason), "fdr", scanner->request->settings->verdict.fdr);
+}
+
+bool spoor_publish_record(const spoor_scanner *scanner, spoor_findings *findings)
+{
+    const spoor_scan_request *request = scanner->request;
+    const spoor_table *account = scanner->data.account;
+    json_t *command = json_array();
+    for (size_t word = 0; word < request->command.count; word++) {
+        json_array_append_new(command, text_or_null(request->command.items[word]));
+    }
+    json_t *records = json_object();
+    for (size_t row = 0; row < account->num_rows; row++) {
+        const spoor_cell *cells = spoor_table_row(account, row);
+        json_object_set_new(records, cells[0].text, json_integer(cells[1].integer));
+    }
+    json_t *record =
+        json_pack("{ss so sI so so sI so so}", "version", spoor_version(), "command", command,
+                  "seed", (json_int_t) request->seed, "inputs", spoor_record_inputs(scanner),
+                  "records", records, "window", (json_int_t) scanner->battery.window, "samples",
+                  record_samples(scanner), "verdict", record_verdict(scanner));
+    spoor_error error;
+    return json_object_update_new(findings->run, record) == 0 &&
+           spoor_table_append(findings->tables[SPOOR_FOUND_ACCOUNT], account, 0, account->num_rows,
+                              &error) == SPOOR_OK;
+}

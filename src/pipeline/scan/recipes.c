@@ -1,0 +1,110 @@
+#include "pipeline/scan/recipes.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/text.h"
+#include "pipeline/methods.h"
+
+static const char *if_phased(const spoor_study *study)
+{
+    return study->phased && study->has_genotypes ? "g12 is for unphased data" : NULL;
+}
+
+static const char *if_few_individuals(const spoor_study *study)
+{
+    return study->num_haplotypes < 600 ? "sds needs some 300 individuals to see recent change"
+                                       : NULL;
+}
+
+static const spoor_recipe recipes[] = {
+    {"stats", "stat=pi,tajima_d window=1W", "pi, tajima_d", .needs_rare_variants = true},
+    {"stats", "stat=zeng_h window=1W", "zeng_h", .needs_rare_variants = true},
+    {"stats", "stat=h12 window=5W step=1W", "h12"},
+    {"stats", "stat=g12 window=5W step=1W", "g12", if_phased},
+    {"stats", "stat=fst_hudson window=1W", "fst_hudson"},
+    {"clr", "spacing=1W", .needs_rare_variants = true},
+    {"omega", "spacing=1W min-window=0.5W max-window=4W"},
+    {"mu", "", .needs_rare_variants = true},
+    {"ballermix", "spacing=0.25W find=balancing stat=b0maf", .track = "b0maf",
+     .takes_highest = true, .needs_rare_variants = true},
+    {"ihs", "trunc-ok max-extend=50W"},
+    {"nsl", "trunc-ok"},
+    {"ihh12", "trunc-ok max-extend=50W"},
+    {"xpehh", "trunc-ok max-extend=50W"},
+    {"xpnsl", "trunc-ok"},
+    {"sds", "", NULL, if_few_individuals},
+    {"hka-windows", "window=1W", .needs_outgroup = true},
+    {"arg stats", "window=1W", .on_request = true},
+};
+
+static bool has_recipe(const spoor_method *method)
+{
+    for (size_t index = 0; index < SPOOR_COUNT(recipes); index++) {
+        if (strcmp(recipes[index].method, method->name) == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool has_option(const spoor_method *method, const char *name)
+{
+    /* Only the descriptions are looked at, so any address serves for the settings. */
+    const spoor_option_set set = {method->options, (void *) method};
+    return spoor_options_find(&set, 1, name).option != NULL;
+}
+
+bool spoor_recipe_at(size_t index, spoor_recipe *recipe_out)
+{
+    for (size_t slot = 0; slot < SPOOR_COUNT(recipes); slot++) {
+        if (spoor_method_find(recipes[slot].method) != NULL && index-- == 0) {
+            *recipe_out = recipes[slot];
+            return true;
+        }
+    }
+    const spoor_method *method = NULL;
+    for (size_t slot = 0; (method = spoor_method_at(slot)) != NULL; slot++) {
+        if (method->signals != NULL && !has_recipe(method) && index-- == 0) {
+            *recipe_out =
+                (spoor_recipe){method->name, has_option(method, "window")    ? "window=1W"
+                                             : has_option(method, "spacing") ? "spacing=1W"
+                                                                             : ""};
+            return true;
+        }
+    }
+    return false;
+}
+
+bool spoor_recipe_is_named(const spoor_recipe *recipe, const char *name)
+{
+    const size_t length = strlen(name);
+    for (const char *word = recipe->label; word != NULL && *word != '\0';
+         word += strspn(word, ", ")) {
+        const size_t word_length = strcspn(word, ",");
+        if (word_length == length && strncasecmp(word, name, length) == 0) {
+            return true;
+        }
+        word += word_length;
+    }
+    return strcasecmp(recipe->method, name) == 0;
+}
+
+int spoor_recipe_set_up(const spoor_recipe *recipe, int64_t window, spoor_setup *setup_out,
+                        spoor_error *error)
+{
+    int status = spoor_setup_init(setup_out, recipe->method, error);
+    char *rest = spoor_arena_copy_text(&setup_out->arena, recipe->options);
+    while (status == SPOOR_OK && rest != NULL && *rest != '\0') {
+        char *value = strsep(&rest, " ");
+        const char *name = strsep(&value, "=");
+        char bases[SPOOR_NUMBER_WIDTH];
+        if (value != NULL && value[strlen(value) - 1] == 'W') {
+            snprintf(bases, sizeof(bases), "%.0f", ceil(strtod(value, NULL) * (double) window));
+            value = bases;
+        }
+        status = spoor_setup_set(setup_out, name, value, error);
+    }
+    return setup_out->arena.failed ? spoor_no_memory(error) : status;
+}

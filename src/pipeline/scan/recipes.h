@@ -1,0 +1,29 @@
+/* How `scan` runs each method so that all of them speak of the same windows. */
+#pragma once
+
+#include "pipeline/analysis.h"
+
+typedef struct {
+    const char *method;
+    /* Words such as "trunc-ok" and "window=5W", where W is the width of the scan's windows. */
+    const char *options;
+    const char *label; /* In the list of methods that ran, if not the method's name. */
+    /* Why it does not suit some data, or NULL if it does; for what the method cannot know. */
+    const char *(*objection)(const spoor_study *study);
+    const char *track;  /* The name of its one track, if not that of its column. */
+    bool takes_highest; /* A window's value is the highest within it, and not the mean. */
+    bool needs_outgroup;
+    bool needs_rare_variants; /* It reads the spectrum, which the choice of SNPs distorts. */
+    bool on_request;          /* Too slow, or too special, to run unless --methods names it. */
+} spoor_recipe;
+
+/* Every recipe, and false past the last. A method that has signals and is not listed in recipes.c
+ * gets its defaults, on the scan's grid. */
+bool spoor_recipe_at(size_t index, spoor_recipe *recipe_out);
+
+/* By its method's name, or by one of the statistics in its label. */
+bool spoor_recipe_is_named(const spoor_recipe *recipe, const char *name);
+
+/* Free the setup even if this fails. */
+int spoor_recipe_set_up(const spoor_recipe *recipe, int64_t window, spoor_setup *setup_out,
+                        spoor_error *error);

@@ -1,0 +1,288 @@
+#include "pipeline/scan/scan.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/text.h"
+#include "io/output.h"
+#include "io/scan_directory.h"
+#include "model/genes.h"
+#include "model/grid.h"
+#include "pipeline/demography.h"
+#include "pipeline/scan/publish.h"
+#include "report/page.h"
+
+const spoor_option spoor_verdict_options[] = {
+    {"fdr", SPOOR_OPTION_REAL, offsetof(spoor_verdict_settings, fdr), "Q", "0.05",
+     "False discovery rate at which a region is significant", .low = 1e-9, .high = 0.5},
+    {"effort", SPOOR_OPTION_REAL, offsetof(spoor_verdict_settings, effort), "X", "1",
+     "Simulate this many times the usual amount; more sharpens small p-values", .low = 0.2,
+     .high = 1000},
+    {"b-map", SPOOR_OPTION_FILE, offsetof(spoor_verdict_settings, b_map), "FILE", NULL,
+     "B values, so that the null has background selection", .format = "b_values"},
+    {0},
+};
+
+static bool is_known_method(const char *name)
+{
+    spoor_recipe recipe;
+    for (size_t index = 0; spoor_recipe_at(index, &recipe); index++) {
+        if (spoor_recipe_is_named(&recipe, name)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static int check_methods(const spoor_strings *methods, spoor_error *error)
+{
+    for (size_t index = 0; index < methods->count; index++) {
+        if (!is_known_method(methods->items[index])) {
+            return spoor_fail(error, SPOOR_ERR_USAGE, "--methods: scan has no method '%s'",
+                              methods->items[index]);
+        }
+    }
+    return SPOOR_OK;
+}
+
+static int check_contig_names(const spoor_scanner *self, spoor_error *error)
+{
+    const spoor_scan_settings *settings = self->request->settings;
+    const spoor_genes *genes = settings->genes.content;
+    const spoor_b_map *b_map = settings->verdict.b_map.content;
+    bool genes_match = genes == NULL;
+    bool b_map_matches = b_map == NULL;
+    for (size_t index = 0; index < self->data.num_contigs; index++) {
+        const char *name = self->data.contigs[index].name;
+        genes_match = genes_match || spoor_names_find(&genes->contigs, name) >= 0;
+        b_map_matches = b_map_matches || spoor_b_map_find(b_map, name) != NULL;
+    }
+    if (genes_match && b_map_matches) {
+        return SPOOR_OK;
+    }
+    const spoor_names *theirs = genes_match ? &b_map->contigs : &genes->contigs;
+    return spoor_fail(error, SPOOR_ERR_DATA,
+                      "%s shares no contig with the data: it has '%s' where they have '%s'",
+                      genes_match ? settings->verdict.b_map.path : settings->genes.path,
+                      theirs->count > 0 ? theirs->items[0] : "", self->data.contigs[0].name);
+}
+
+/* Finished steps are reused only for the same command on the same bytes. */
+static int identify_run(spoor_scanner *self, spoor_error *error)
+{
+    const spoor_scan_request *request = self->request;
+    json_t *inputs = spoor_record_inputs(self);
+    const bool changed =
+        request->expected_inputs != NULL && !json_equal(inputs, request->expected_inputs);
+    char *listed = json_dumps(inputs, JSON_COMPACT);
+    spoor_text identity = {0};
+    spoor_text_printf(&identity, "%s %d %s", spoor_version(), spoor_best_instruction_set(), listed);
+    for (size_t word = 0; word < request->command.count; word++) {
+        spoor_text_printf(&identity, "\n%s", request->command.items[word]);
+    }
+    spoor_text path = {0};
+    if (request->directory != NULL) {
+        spoor_text_printf(&path, "%s/unfinished", request->directory);
+        const char *kept = spoor_arena_copy_text(&self->arena, spoor_text_string(&path));
+        self->checkpoints = spoor_checkpoints_for(kept, spoor_text_string(&identity));
+    }
+    const bool failed = listed == NULL || identity.failed || path.failed || self->arena.failed;
+    json_decref(inputs);
+    free(listed);
+    spoor_text_free(&identity);
+    spoor_text_free(&path);
+    if (changed) {
+        return spoor_fail(error, SPOOR_ERR_DATA,
+                          "the input files are not those that the recorded run read");
+    }
+    return failed ? spoor_no_memory(error) : SPOOR_OK;
+}
+
+static int choose_window(spoor_scanner *self, spoor_error *error)
+{
+    const spoor_scan_request *request = self->request;
+    const int64_t given = request->settings->window;
+    const int64_t window = given > 0 ? given : spoor_dataset_window(&self->data);
+    int64_t bases = 0;
+    for (size_t index = 0; index < self->data.num_contigs; index++) {
+        const spoor_mask *callable = &self->data.contigs[index].callable;
+        bases += callable->intervals[callable->count - 1].end - callable->intervals[0].start;
+    }
+    if (bases / window > SPOOR_MOST_GRID_POINTS) {
+        return spoor_fail(error, SPOOR_ERR_USAGE,
+                          "windows of %" PRId64 " bp would number over %d; give a wider --window",
+                          window, SPOOR_MOST_GRID_POINTS);
+    }
+    /* Other sources of ancestral alleles cover only the sites that vary in some larger panel. */
+    const char *ancestral = request->settings->input.ancestral;
+    const bool has_outgroup = ancestral != NULL && strncasecmp(ancestral, "sample:", 7) == 0;
+    self->battery = (spoor_battery_settings){window,
+                                             request->settings->methods,
+                                             request->alone,
+                                             &self->checkpoints,
+                                             request->log,
+                                             has_outgroup,
+                                             self->data.traits.lacks_rare_variants};
+    return SPOOR_OK;
+}
+
+/* Every population, and then every ordered pair. */
+static int scan_subjects(spoor_scanner *self, spoor_error *error)
+{
+    const spoor_scan_request *request = self->request;
+    const spoor_contig *first = &self->data.contigs[0];
+    spoor_contrast *contrasts[2] = {NULL};
+    size_t counts[2] = {0};
+    int status = SPOOR_OK;
+    for (size_t width = 1; status == SPOOR_OK && width <= 2 && width <= first->num_panels;
+         width++) {
+        if (request->alone == NULL || spoor_setup_width(request->alone) == width) {
+            status = spoor_contrasts_list(&request->settings->input, first, width, false,
+                                          &contrasts[width - 1], &counts[width - 1], error);
+        }
+    }
+    self->subjects = SPOOR_NEW(&self->arena, spoor_subject, counts[0] + counts[1]);
+    status = self->subjects == NULL ? spoor_no_memory(error) : status;
+    for (size_t list = 0; list < 2; list++) {
+        for (size_t index = 0; status == SPOOR_OK && index < counts[list]; index++) {
+            status = spoor_subject_scan(self, &contrasts[list][index], error);
+        }
+        free(contrasts[list]);
+    }
+    return status;
+}
+
+static int rank_regions(spoor_scanner *self, spoor_error *error)
+{
+    size_t count = 0;
+    size_t signals = 0;
+    for (size_t index = 0; index < self->num_subjects; index++) {
+        count += self->subjects[index].judgement.num_regions;
+        signals += self->subjects[index].battery.signals.count;
+    }
+    if (signals == 0) {
+        return spoor_fail(error, SPOOR_ERR_UNSUITED,
+                          "none of the chosen methods gives evidence of selection in these data");
+    }
+    self->regions = SPOOR_NEW(&self->arena, spoor_region, count);
+    if (self->regions == NULL) {
+        return spoor_no_memory(error);
+    }
+    for (size_t index = 0; index < self->num_subjects; index++) {
+        const spoor_judgement *judgement = &self->subjects[index].judgement;
+        for (size_t region = 0; region < judgement->num_regions; region++) {
+            self->regions[self->num_regions] = judgement->regions[region];
+            self->regions[self->num_regions++].subject = index;
+        }
+    }
+    spoor_regions_rank(self->regions, count, self->num_calibrated,
+                       self->request->settings->verdict.fdr);
+    return SPOOR_OK;
+}
+
+/* Say once what was left out and why, however many subjects it holds for. */
+static void tell_omissions(const spoor_scanner *self)
+{
+    spoor_names told = {0};
+    spoor_text note = {0};
+    for (size_t index = 0; index < self->num_subjects; index++) {
+        const spoor_subject *subject = &self->subjects[index];
+        for (size_t member = 0; member <= subject->battery.num_members; member++) {
+            const bool is_verdict = member == subject->battery.num_members;
+            const char *reason = is_verdict ? subject->calibration.refusal
+                                            : subject->battery.members[member].absence;
+            spoor_text_clear(&note);
+            spoor_text_printf(&note, "%s: %s", is_verdict ? "no verdict" : "left out",
+                              reason != NULL ? reason : "");
+            const int64_t known = (int64_t) told.count;
+            if (reason != NULL && spoor_names_add(&told, spoor_text_string(&note)) == known) {
+                spoor_log_note(self->request->log, "%s", note.data);
+            }
+        }
+    }
+    spoor_text_free(&note);
+    spoor_names_free(&told);
+}
+
+/* null.yaml, or with several populations null-1.yaml and so on, in the order of run.json. */
+static int write_histories(const spoor_scanner *self, spoor_error *error)
+{
+    const bool several = self->num_subjects > 1 && self->subjects[1].study.num_panels == 1;
+    spoor_text path = {0};
+    int status = SPOOR_OK;
+    for (size_t index = 0; status == SPOOR_OK && index < self->num_subjects; index++) {
+        const spoor_subject *subject = &self->subjects[index];
+        spoor_text_clear(&path);
+        spoor_text_printf(&path, "%s/null", self->request->directory);
+        if (several) {
+            spoor_text_printf(&path, "-%zu", index + 1);
+        }
+        spoor_text_add(&path, ".yaml");
+        if (path.failed) {
+            status = spoor_no_memory(error);
+        } else if (subject->calibration.fit.description != NULL) {
+            status = spoor_fit_write(&subject->calibration.fit, &subject->sample, path.data, error);
+        } else if (subject->study.num_panels == 1) {
+            remove(path.data); /* An earlier scan's would pass for this one's. */
+        }
+    }
+    spoor_text_free(&path);
+    return status;
+}
+
+static int publish(const spoor_scanner *self, spoor_findings *findings, spoor_error *error)
+{
+    int status = spoor_findings_init(findings, error);
+    bool published = status == SPOOR_OK && spoor_publish_results(self, findings);
+    if (self->request->directory == NULL) {
+        return published ? SPOOR_OK : spoor_no_memory(error);
+    }
+    published =
+        published && spoor_publish_details(self, findings) && spoor_publish_record(self, findings);
+    for (size_t index = 0; published && index < self->num_subjects; index++) {
+        published = spoor_publish_calibration(self, &self->subjects[index], findings);
+    }
+    spoor_text page = {0};
+    status = published ? spoor_report_page(findings, &page, error) : spoor_no_memory(error);
+    status = status ? status : write_histories(self, error);
+    status = status
+                 ? status
+                 : spoor_scan_directory_write(findings, page.data, self->request->directory, error);
+    spoor_text_free(&page);
+    return status;
+}
+
+int spoor_scan(const spoor_scan_request *request, spoor_table **regions_out, spoor_error *error)
+{
+    spoor_scanner self = {.request = request};
+    spoor_findings findings = {0};
+    spoor_input_settings input = request->settings->input;
+    input.checksums = request->directory != NULL;
+    int status = check_methods(&request->settings->methods, error);
+    if (status == SPOOR_OK && request->directory != NULL && input.paths.count > 0) {
+        status = spoor_output_make_directory(request->directory, error);
+    }
+    status = status
+                 ? status
+                 : spoor_dataset_read(&self.data, &input, request->directory, request->log, error);
+    status = status ? status : check_contig_names(&self, error);
+    status = status ? status : identify_run(&self, error);
+    status = status ? status : choose_window(&self, error);
+    status = status ? status : scan_subjects(&self, error);
+    status = status ? status : rank_regions(&self, error);
+    status = status ? status : publish(&self, &findings, error);
+    if (status == SPOOR_OK) {
+        tell_omissions(&self);
+        spoor_checkpoints_remove(&self.checkpoints);
+        *regions_out = findings.tables[SPOOR_FOUND_REGIONS];
+        findings.tables[SPOOR_FOUND_REGIONS] = NULL;
+    }
+    spoor_findings_free(&findings);
+    for (size_t index = 0; index < self.num_subjects; index++) {
+        spoor_subject_free(&self.subjects[index]);
+    }
+    spoor_dataset_free(&self.data);
+    spoor_arena_free(&self.arena);
+    return status;
+}

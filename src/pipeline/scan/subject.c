@@ -1,0 +1,128 @@
+#include "pipeline/scan/subject.h"
+
+#include <stdio.h>
+
+#include "base/text.h"
+#include "divergence/background_fit.h"
+
+static const char *name_of(const spoor_contig *view, spoor_arena *arena)
+{
+    spoor_text name = {0};
+    for (size_t panel = 0; panel < view->num_panels && view->panels[panel].name; panel++) {
+        spoor_text_printf(&name, "%s%s", panel > 0 ? " vs " : "", view->panels[panel].name);
+    }
+    const char *kept = name.data == NULL ? NULL : spoor_arena_copy_text(arena, name.data);
+    spoor_text_free(&name);
+    return kept;
+}
+
+static int fetch_real(void *context, size_t piece, int worker, spoor_contig *contig_out,
+                      spoor_error *error)
+{
+    (void) worker;
+    (void) error;
+    const spoor_scanner *scanner = context;
+    *contig_out = scanner->subjects[scanner->num_subjects - 1].sample.contigs[piece];
+    return SPOOR_OK;
+}
+
+static void release_real(void *context, spoor_contig *contig)
+{
+    (void) contig;
+    spoor_spool_rest(&((const spoor_scanner *) context)->data.spool);
+}
+
+static int survey(spoor_scanner *scanner, spoor_subject *subject, spoor_error *error)
+{
+    const spoor_sample *sample = &subject->sample;
+    int status = SPOOR_OK;
+    subject->tracks.width = sample->window;
+    for (size_t index = 0; status == SPOOR_OK && index < sample->num_contigs; index++) {
+        const spoor_contig *contig = &sample->contigs[index];
+        status = spoor_tracks_add_piece(&subject->tracks, contig->start, contig->end)
+                     ? spoor_tally_add_contig(&subject->tally, contig, error)
+                     : spoor_no_memory(error);
+    }
+    subject->study = spoor_study_of(&sample->contigs[0], &subject->tally, scanner->request->seed);
+    status = status
+                 ? status
+                 : spoor_battery_open(&subject->battery, &scanner->battery, &subject->study, error);
+    char step[32];
+    snprintf(step, sizeof(step), "%zu", scanner->num_subjects);
+    const spoor_contig_source source = {fetch_real, release_real, scanner, step, "scanning"};
+    return status ? status
+                  : spoor_battery_survey(&subject->battery, &source, &subject->tracks, error);
+}
+
+static int calibrate(spoor_scanner *scanner, spoor_subject *subject, spoor_error *error)
+{
+    const spoor_scan_request *request = scanner->request;
+    const spoor_scan_settings *settings = request->settings;
+    subject->calibration.refusal =
+        settings->ranks_only ? "Only ranks were asked for."
+        : subject->study.num_panels > 1
+            ? "Contrasts between populations are ranked, and have no neutral model."
+        : subject->judge.kinds == 0 ? "None of the chosen methods suits the data."
+                                    : NULL;
+    if (subject->calibration.refusal != NULL) {
+        return SPOOR_OK;
+    }
+    spoor_sample *sample = &subject->sample;
+    if (sample->b_map == NULL && settings->genes.content != NULL &&
+        spoor_tracks_exposure(&subject->tracks) >= SPOOR_LEAST_BACKGROUND) {
+        double harmful_rate = 0;
+        const int status =
+            spoor_background_fit(settings->genes.content, sample->contigs, sample->num_contigs,
+                                 settings->biology.ne, &subject->fitted_b, &harmful_rate, error);
+        if (status != SPOOR_OK) {
+            return status;
+        }
+        sample->b_map = &subject->fitted_b;
+    }
+    const bool knows_recombination =
+        subject->sample.contigs[0].has_map || !isnan(settings->input.recombination_rate);
+    const spoor_calibration_settings how = {
+        .battery = &scanner->battery,
+        .fit = {&settings->biology, knows_recombination, request->seed, request->log},
+        .traits = scanner->data.traits,
+        .effort = settings->verdict.effort,
+        .fdr = settings->verdict.fdr,
+        .number = scanner->num_subjects,
+    };
+    return spoor_calibrate(&subject->sample, &subject->study, &subject->tracks, &how,
+                           &subject->judge, &subject->calibration, error);
+}
+
+int spoor_subject_scan(spoor_scanner *scanner, const spoor_contrast *contrast, spoor_error *error)
+{
+    spoor_subject *subject = &scanner->subjects[scanner->num_subjects++];
+    const int64_t window = scanner->battery.window;
+    subject->sample = (spoor_sample){
+        spoor_dataset_view(&scanner->data, contrast, window, &scanner->arena),
+        scanner->data.num_contigs, window, scanner->request->settings->verdict.b_map.content,
+        scanner->battery.has_outgroup};
+    if (scanner->arena.failed || !spoor_sample_measure(&subject->sample, &scanner->arena)) {
+        return spoor_no_memory(error);
+    }
+    subject->name = name_of(&subject->sample.contigs[0], &scanner->arena);
+    int status = survey(scanner, subject, error);
+    subject->judge = spoor_judge_plain(&subject->battery.signals, &subject->tracks);
+    status = status ? status : calibrate(scanner, subject, error);
+    status =
+        status ? status
+               : spoor_judge_tracks(&subject->judge, &subject->tracks, &subject->judgement, error);
+    scanner->num_calibrated += subject->judge.calibrated;
+    return status != SPOOR_OK && subject->name != NULL
+               ? spoor_fail_within(error, "%s", subject->name)
+               : status;
+}
+
+void spoor_subject_free(spoor_subject *subject)
+{
+    spoor_arena_free(&subject->judgement.arena);
+    spoor_calibration_free(&subject->calibration);
+    spoor_tracks_free(&subject->tracks);
+    spoor_battery_free(&subject->battery);
+    spoor_tally_free(&subject->tally);
+    spoor_b_map_free(&subject->fitted_b);
+}

@@ -1,0 +1,65 @@
+#include "pipeline/scan/tracks.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "base/memory.h"
+
+bool spoor_tracks_add_piece(spoor_tracks *tracks, int64_t start, int64_t end)
+{
+    if (!SPOOR_RESERVE(tracks->pieces, tracks->piece_capacity, tracks->num_pieces + 1)) {
+        return false;
+    }
+    const size_t count = (size_t) ((end - start) / tracks->width) + 1;
+    tracks->pieces[tracks->num_pieces++] = (spoor_piece){start, end, tracks->num_windows, count};
+    tracks->num_windows += count;
+    return true;
+}
+
+bool spoor_tracks_allocate(spoor_tracks *tracks)
+{
+    const size_t num_values = tracks->num_windows * tracks->num_measures;
+    if (!SPOOR_RESIZE(tracks->values, num_values) ||
+        !SPOOR_RESIZE(tracks->callable, tracks->num_windows)) {
+        return false;
+    }
+    for (size_t value = 0; value < num_values; value++) {
+        tracks->values[value] = NAN;
+    }
+    return true;
+}
+
+spoor_tracks spoor_tracks_part(const spoor_tracks *tracks, size_t first, size_t count,
+                               spoor_piece *pieces_out)
+{
+    const size_t skipped = tracks->pieces[first].first;
+    spoor_tracks part = {.width = tracks->width,
+                         .num_measures = tracks->num_measures,
+                         .pieces = pieces_out,
+                         .num_pieces = count,
+                         .values = tracks->values + skipped * tracks->num_measures,
+                         .callable = tracks->callable + skipped};
+    for (size_t piece = 0; piece < count; piece++) {
+        pieces_out[piece] = tracks->pieces[first + piece];
+        pieces_out[piece].first -= skipped;
+        part.num_windows += pieces_out[piece].count;
+    }
+    return part;
+}
+
+size_t spoor_tracks_exposure(const spoor_tracks *tracks)
+{
+    size_t scored = 0;
+    for (size_t window = 0; window < tracks->num_windows; window++) {
+        scored += spoor_window_is_scored(tracks, window);
+    }
+    return scored;
+}
+
+void spoor_tracks_free(spoor_tracks *tracks)
+{
+    free(tracks->pieces);
+    free(tracks->values);
+    free(tracks->callable);
+    *tracks = (spoor_tracks){0};
+}

@@ -1,0 +1,129 @@
+#include <string.h>
+
+#include "support/command.h"
+
+#define SMALL "$DATA/small.vcf.gz --ancestral ref"
+
+static void test_bad_usage_is_status_two_with_a_hint(void **state)
+{
+    (void) state;
+    assert_refused(test_shell("spoor"), 2, "Usage: spoor COMMAND");
+    assert_refused(test_shell("spoor stast"), 2, "did you mean stats?");
+    assert_refused(test_shell("spoor stats " SMALL " --windwo 5"), 2, "did you mean --window?");
+    assert_refused(test_shell("spoor stats " SMALL " --window"), 2, "--window needs a value");
+    assert_refused(test_shell("spoor stats " SMALL " --window -5"), 2, "must be from 1");
+    assert_refused(test_shell("spoor clr " SMALL " -grid 5"), 2, "takes two dashes");
+    assert_refused(test_shell("spoor stats"), 2, "no input");
+    assert_refused(test_shell("spoor xpehh " SMALL), 2, "needs two populations");
+    assert_refused(test_shell("spoor scan " SMALL), 2, "with -o");
+}
+
+static void test_options_may_be_spelled_in_the_usual_ways(void **state)
+{
+    (void) state;
+    const char *expected = test_shell("spoor stats " SMALL " --window 100000 -t 1").out;
+    assert_contains(expected, "1\t900001\t1000000");
+    assert_string_equal(test_shell("spoor stats --window=100kb -t2 " SMALL).out, expected);
+    assert_string_equal(
+        test_shell("spoor stats --window 1e5 --ancestral=ref -- - <$DATA/small.vcf.gz").out,
+        expected);
+    assert_string_equal(test_shell("spoor stats " SMALL " --window 100,000 -q -o t.tsv.gz").err,
+                        "");
+    assert_string_equal(test_shell("gzip -dc t.tsv.gz").out, expected);
+}
+
+static void test_every_command_has_help_that_fits_the_page(void **state)
+{
+    (void) state;
+    const test_outcome help =
+        test_shell("spoor --help | sed -n 's/^  \\([a-z0-9]*\\( [a-z][a-z]*\\)\\?\\)  .*/\\1/p' |"
+                   "while read -r name; do spoor $name --help || echo FAILED; done");
+    assert_contains(help.out, "Usage: spoor scan INPUT... -o DIR");
+    assert_contains(help.out, "--fdr Q");
+    assert_null(strstr(help.out, "FAILED"));
+    assert_null(strstr(help.out, "(null)"));
+    for (const char *line = help.out; *line != '\0'; line = strchr(line, '\n') + 1) {
+        assert_in_range(strcspn(line, "\n"), 0, 100);
+    }
+    assert_contains(test_shell("spoor --man").out, ".SH \"spoor ihs\"");
+}
+
+static void test_a_failed_run_keeps_the_earlier_file(void **state)
+{
+    (void) state;
+    test_write("kept.tsv", "earlier\n");
+    assert_refused(test_shell("head -c 9000 $DATA/small.vcf.gz | spoor stats - -o kept.tsv"), 1,
+                   "truncated");
+    assert_refused(test_shell("ulimit -f 8; spoor ihs " SMALL " -o kept.tsv"), 1,
+                   "cannot write kept.tsv");
+    assert_string_equal(test_read(test_scratch("kept.tsv")), "earlier\n");
+    assert_null(strstr(test_shell("ls -A").out, ".part"));
+}
+
+static void test_a_failed_write_is_reported(void **state)
+{
+    (void) state;
+    assert_refused(test_shell("spoor stats " SMALL " >/dev/full"), 1, "No space left");
+    assert_refused(test_shell("spoor stats " SMALL " -o nowhere/t.tsv"), 1, "nowhere/t.tsv");
+}
+
+static void test_names_stay_text_in_a_spreadsheet(void **state)
+{
+    (void) state;
+    const char *command = "gzip -dc $DATA/small.vcf.gz | sed 's/^1\t/=SUM(A1)\t/' | spoor stats -";
+    assert_contains(test_shell("%s", command).out, "\n'=SUM(A1)\t1\t");
+    assert_string_equal(test_text(test_table("%s", command), 0, "chrom"), "=SUM(A1)");
+}
+
+static void test_each_population_and_pair_gets_its_rows(void **state)
+{
+    (void) state;
+    test_shell("for i in $(seq 0 24); do echo tsk_$i P$((i %% 3)); done >pops.txt");
+    const char *stats = "spoor stats " SMALL " --pops pops.txt --window 1Mb";
+    const spoor_table *all = test_table("%s --stat pi", stats);
+    assert_int_equal(all->num_rows, 3);
+    assert_string_equal(test_text(all, 1, "population"), "P1");
+    assert_close(test_number(test_table("%s --stat pi --pop P1", stats), 0, "pi"),
+                 test_number(all, 1, "pi"), 0, 0);
+    const spoor_table *pairs = test_table("%s --stat fst_hudson", stats);
+    assert_int_equal(pairs->num_rows, 3);
+    assert_string_equal(test_text(pairs, 2, "versus"), "P2");
+    assert_close(test_number(test_table("%s --pop P2 --vs P1", stats), 0, "fst_hudson"),
+                 test_number(pairs, 2, "fst_hudson"), 1e-9, 0);
+}
+
+static void test_the_library_gives_what_the_command_prints(void **state)
+{
+    (void) state;
+    spoor_error error;
+    spoor_job *job = NULL;
+    spoor_table *table = NULL;
+    assert_int_equal(spoor_job_create("nothing", &job, &error), SPOOR_ERR_USAGE);
+    assert_ok(spoor_job_create("ihs", &job, &error));
+    assert_int_equal(spoor_job_set(job, "maf", "many", &error), SPOOR_ERR_USAGE);
+    assert_ok(spoor_job_set(job, "ancestral", "ref", &error));
+    assert_ok(spoor_job_set(job, "trunc-ok", NULL, &error));
+    assert_ok(spoor_job_add_input(job, test_data("small.vcf.gz"), &error));
+    assert_ok(spoor_job_run(job, &table, &error));
+    spoor_job_free(job);
+    assert_string_equal(spoor_table_text(table, 0, 0), "1");
+    assert_ok(spoor_table_write(table, test_scratch("ihs.tsv"), &error));
+    spoor_table_free(table);
+    assert_string_equal(test_read(test_scratch("ihs.tsv")),
+                        test_shell("spoor ihs " SMALL " --trunc-ok").out);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(test_bad_usage_is_status_two_with_a_hint),
+        cmocka_unit_test(test_options_may_be_spelled_in_the_usual_ways),
+        cmocka_unit_test(test_every_command_has_help_that_fits_the_page),
+        cmocka_unit_test(test_a_failed_run_keeps_the_earlier_file),
+        cmocka_unit_test(test_a_failed_write_is_reported),
+        cmocka_unit_test(test_names_stay_text_in_a_spreadsheet),
+        cmocka_unit_test(test_each_population_and_pair_gets_its_rows),
+        cmocka_unit_test(test_the_library_gives_what_the_command_prints),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
