@@ -1,0 +1,36 @@
+# A short front to CMake. `make setup` installs what the build needs; demo and test call it.
+BUILD ?= build
+PREFIX ?= /usr/local
+JOBS ?= $(shell nproc)
+CONFIGURE = cmake -S . -B $(BUILD) --log-level=WARNING -DCMAKE_INSTALL_PREFIX=$(PREFIX) $(OPTIONS)
+MAKEFLAGS += --no-print-directory
+
+.PHONY: all setup demo test lint bench install clean
+
+all: setup
+	@$(CONFIGURE)
+	@cmake --build $(BUILD) -j $(JOBS) --target spoor spoor_shared
+
+setup:
+	@scripts/setup build
+
+demo: all
+	$(BUILD)/spoor scan examples/sweep.vcf.gz -o $(BUILD)/demo
+
+test: setup
+	@$(CONFIGURE) -DSPOOR_TESTS=ON
+	@cmake --build $(BUILD) -j $(JOBS)
+	@ctest --test-dir $(BUILD) -j $(JOBS) --output-on-failure $(TESTS)
+
+lint:
+	@scripts/lint
+
+bench: all
+	@SPOOR=$(abspath $(BUILD))/spoor scripts/python bench/run.py $(SUITES)
+
+install: all
+	@cmake --build $(BUILD) -j $(JOBS)
+	@cmake --install $(BUILD)
+
+clean:
+	rm -rf $(BUILD)
