@@ -161,8 +161,6 @@ static void test_says_what_the_data_lack(void **state)
     const spoor_table *rows = test_table(UNPHASED "spoor stats - --stat all");
     assert_true(spoor_table_find(rows, "h12") < 0 && spoor_table_find(rows, "zeng_h") < 0);
     compare_column(rows, "g12", reference("formula.complete"), "g12");
-    assert_true(spoor_table_find(test_table(UNPHASED "spoor stats - --stat scan"), "g12") > 0);
-    assert_true(spoor_table_find(test_table("spoor stats " COMPLETE " --stat scan"), "g12") < 0);
 }
 
 static void test_threads_do_not_change_the_bytes(void **state)

@@ -13,14 +13,9 @@
 static const struct {
     const char *name;
     uint64_t members;
-    bool prefers_haplotypes; /* G12 stands in only where H12 cannot be had. */
 } sets[] = {
     {"default", STAT(PI) | STAT(THETA_W) | STAT(TAJIMA_D) | STAT(FAYWU_H) | STAT(ZENG_H) |
                     STAT(DXY) | STAT(FST_HUDSON)},
-    {"scan",
-     STAT(PI) | STAT(TAJIMA_D) | STAT(ZENG_H) | STAT(H12) | STAT(G12) | STAT(FST_HUDSON) |
-         STAT(PBS),
-     true},
     {"all", EVERY_STATISTIC},
 };
 
@@ -48,9 +43,7 @@ static int select_item(spoor_selection *chosen, const char *item, unsigned suppo
     spoor_spelling spelling = {item};
     for (size_t set = 0; set < SPOOR_COUNT(sets); set++) {
         if (strcasecmp(item, sets[set].name) == 0) {
-            const bool h12_serves =
-                sets[set].prefers_haplotypes && (supported & SPOOR_FAMILY_HAPLOTYPES);
-            select_statistics(chosen, sets[set].members & ~(h12_serves ? STAT(G12) : 0), supported);
+            select_statistics(chosen, sets[set].members, supported);
             chosen->families_skipped |= sets[set].members == EVERY_STATISTIC ? ~supported : 0;
             return SPOOR_OK;
         }

@@ -23,7 +23,7 @@ typedef struct {
 
 static const spoor_option options[] = {
     {"stat", SPOOR_OPTION_LIST, offsetof(stats_settings, stat), "LIST", NULL,
-     "Columns to compute, and sets of them: default, scan, all"},
+     "Columns to compute, and sets of them: default, all"},
     {"windows", SPOOR_OPTION_GROUP, offsetof(stats_settings, windows),
      .group = spoor_window_options},
     {"min-callable", SPOOR_OPTION_REAL, offsetof(stats_settings, min_callable), "SHARE", "0",
@@ -235,8 +235,8 @@ const spoor_method spoor_stats_method = {
         "wall_q. From genotypes, phased or not: g1, g12, g123, g2_g1, zns. With --vs: pi_1, pi_2, "
         "dxy, da, fst_hudson, fst_wc. With two populations in --vs: pbs, pbs_n1.\n\n"
         "It also takes sets, which bring as much as the data support: 'default' is pi, theta_w, "
-        "tajima_d, faywu_h, zeng_h, dxy and fst_hudson; 'scan' is what `spoor scan` weighs; 'all' "
-        "is everything. The columns callable and segsites are always there.",
+        "tajima_d, faywu_h, zeng_h, dxy and fst_hudson; 'all' is everything. "
+        "The columns callable and segsites are always there.",
     .example = "spoor stats cohort.vcf.gz --window 100kb --step 20kb --mask callable.bed\n"
                "spoor stats cohort.vcf.gz --stat h12,h2_h1 --window-snps 400 --step 50\n"
                "spoor stats cohort.vcf.gz --pops samples.tsv --pop TIB --vs CHB,CEU --stat pbs",
