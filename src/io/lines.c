@@ -8,6 +8,7 @@
 
 #include "base/memory.h"
 #include "base/text.h"
+#include "model/mask_set.h"
 
 enum {
     LONGEST_LINE = 1 << 30
@@ -154,6 +155,15 @@ int spoor_lines_real(const spoor_lines *lines, size_t field, const char *what, d
     return field < lines->num_fields && spoor_parse_real(lines->fields[field], value_out)
                ? SPOOR_OK
                : fail_number(lines, field, what, "a number", error);
+}
+
+int spoor_lines_position(const spoor_lines *lines, size_t field, int64_t *position_out,
+                         spoor_error *error)
+{
+    const int status = spoor_lines_integer(lines, field, "the position", position_out, error);
+    return status == SPOOR_OK && (*position_out < 0 || *position_out > SPOOR_FARTHEST_POSITION)
+               ? fail_number(lines, field, "the position", "a place on a contig", error)
+               : status;
 }
 
 bool spoor_lines_is_heading(const spoor_lines *lines)

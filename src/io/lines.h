@@ -47,6 +47,10 @@ int spoor_lines_integer(const spoor_lines *lines, size_t field, const char *what
 int spoor_lines_real(const spoor_lines *lines, size_t field, const char *what, double *value_out,
                      spoor_error *error);
 
+/* A field as a position in bp. */
+int spoor_lines_position(const spoor_lines *lines, size_t field, int64_t *position_out,
+                         spoor_error *error);
+
 /* True if no field is a number, as in a title or a header. */
 bool spoor_lines_is_heading(const spoor_lines *lines);
 

@@ -212,7 +212,7 @@ int spoor_map_set_read(spoor_map_set *set, const char *path, spoor_map_unit unit
         rises |= set->maps[contig].rate > 0 && (contig >= known || known == set->contigs.count);
     }
     return status == SPOOR_OK && !rises
-               ? spoor_fail(error, SPOOR_ERR_DATA,
+               ? spoor_fail(error, SPOOR_ERR_UNSUITED,
                             "%s: the genetic positions are all zero or all the same, so this is "
                             "no map; leave it out, or give --recombination-rate",
                             path)

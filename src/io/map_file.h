@@ -18,7 +18,8 @@ typedef struct {
     size_t capacity;
 } spoor_map_set;
 
-/* Add the maps of a file. `unit` is that of genetic positions whose header names none. */
+/* Add the maps of a file. `unit` is that of genetic positions whose header names none. Flat
+ * maps are added too, but fail as SPOOR_ERR_UNSUITED if the file has no other. */
 int spoor_map_set_read(spoor_map_set *set, const char *path, spoor_map_unit unit,
                        spoor_error *error);
 

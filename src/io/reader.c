@@ -8,6 +8,7 @@
 
 #include "base/parallel.h"
 #include "io/input/assembly.h"
+#include "model/trees.h"
 
 struct spoor_reader {
     const spoor_input_settings *settings;
@@ -18,6 +19,8 @@ struct spoor_reader {
     uint64_t zero_depth_calls;
     size_t num_contigs;
     bool has_ended;
+    spoor_trees **genealogies; /* Lent to the contigs. */
+    size_t num_genealogies;
 
     size_t next_path;
     spoor_source source;
@@ -25,6 +28,30 @@ struct spoor_reader {
     spoor_batch *batches;
     size_t num_batches, next_batch, next_site;
 };
+
+/* Take over the genealogy of a source. One more draw of the contig at hand is chained to that,
+ * and has nothing further to read. */
+static int keep_genealogy(spoor_reader *self, spoor_error *error)
+{
+    spoor_source *source = &self->source;
+    const int status = spoor_source_adopt_panels(source, &self->roster, error);
+    if (status != SPOOR_OK || !SPOOR_RESIZE(self->genealogies, self->num_genealogies + 1)) {
+        return status != SPOOR_OK ? status : spoor_no_memory(error);
+    }
+    source->owns_trees = false;
+    spoor_trees *last =
+        self->assembly.contig.trees == NULL ? NULL : self->genealogies[self->num_genealogies - 1];
+    source->finished = last != NULL && spoor_trees_are_draws(last, source->trees);
+    if (!source->finished) {
+        self->genealogies[self->num_genealogies++] = source->trees;
+        return SPOOR_OK;
+    }
+    while (last->next_draw != NULL) {
+        last = last->next_draw;
+    }
+    last->next_draw = source->trees;
+    return SPOOR_OK;
+}
 
 static int start_batches(spoor_reader *self, spoor_error *error)
 {
@@ -43,13 +70,14 @@ static int start_batches(spoor_reader *self, spoor_error *error)
     }
     self->next_batch = count;
     self->source.regions = self->settings->regions.count > 0 ? &self->assembly.scope.regions : NULL;
-    return SPOOR_OK;
+    return self->source.trees == NULL ? SPOOR_OK : keep_genealogy(self, error);
 }
 
 static int open_source(spoor_reader *self, spoor_error *error)
 {
     self->source = (spoor_source){.settings = self->settings,
                                   .log = self->log,
+                                  .number = self->next_path,
                                   .contigs_before = self->assembly.contigs.count};
     return spoor_source_open(&self->source, self->settings->paths.items[self->next_path++], error);
 }
@@ -231,9 +259,11 @@ static int next_source(spoor_reader *self, bool *continues_out, spoor_error *err
     if (status == SPOOR_OK) {
         status = compare_samples(self, &before, continues_out, error);
     }
-    *continues_out &= !(traits & SPOOR_NAMELESS_CONTIGS);
     spoor_names_free(&before);
-    return status == SPOOR_OK ? start_batches(self, error) : status;
+    status = status == SPOOR_OK ? start_batches(self, error) : status;
+    const bool is_draw = self->source.finished;
+    *continues_out &= self->source.trees != NULL ? is_draw : !(traits & SPOOR_NAMELESS_CONTIGS);
+    return status;
 }
 
 static const char *const fate_names[SPOOR_NUM_FATES] = {
@@ -282,7 +312,7 @@ static int conclude(spoor_reader *self, spoor_error *error)
         return error->status;
     }
     spoor_scope_report(&assembly->scope, self->log);
-    spoor_coverage_report(&assembly->coverage, self->settings, assembly->traits, self->log);
+    spoor_coverage_report(&assembly->coverage, self->log);
     spoor_diagnosis_report(&assembly->diagnosis, self->log);
     if (assembly->first_unphased.length > 0) {
         spoor_log_note(self->log, "phase: unknown; %s", assembly->first_unphased.data);
@@ -409,5 +439,10 @@ void spoor_reader_close(spoor_reader *reader)
     spoor_assembly_free(&reader->assembly);
     spoor_study_design_free(&reader->design);
     spoor_table_free(reader->inputs);
+    for (size_t index = 0; index < reader->num_genealogies; index++) {
+        spoor_trees_free(reader->genealogies[index]);
+        free(reader->genealogies[index]);
+    }
+    free(reader->genealogies);
     free(reader);
 }

@@ -271,6 +271,13 @@ int spoor_stream_require(spoor_stream *stream, size_t size, spoor_error *error)
     return status;
 }
 
+void spoor_stream_release(spoor_stream *stream)
+{
+    free(stream->state->buffer);
+    stream->data = stream->state->buffer = NULL;
+    stream->size = stream->state->capacity = 0;
+}
+
 void spoor_stream_end_line(spoor_stream *stream)
 {
     stream->data[stream->size++] = '\n';

@@ -40,6 +40,9 @@ static inline void spoor_stream_consume(spoor_stream *stream, size_t size)
     stream->size -= size;
 }
 
+/* Give back the memory of a window that has been read to the end. */
+void spoor_stream_release(spoor_stream *stream);
+
 /* Give a last line its missing newline. */
 void spoor_stream_end_line(spoor_stream *stream);
 

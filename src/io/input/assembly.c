@@ -40,7 +40,8 @@ int spoor_assembly_start(spoor_assembly *assembly, const spoor_source *source,
     spoor_contig *contig = &assembly->contig;
     const bool counts_only = source->traits & SPOOR_COUNTS_ONLY;
     *contig = (spoor_contig){.name = strndup(site->contig.start, site->contig.length),
-                             .start = 1,
+                             .start = SPOOR_MAX(source->start, 1),
+                             .trees = source->trees,
                              .holds = holds & (counts_only ? SPOOR_LABELS : ~0U),
                              .counts_only = counts_only};
     if (contig->name == NULL) {

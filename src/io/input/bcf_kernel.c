@@ -180,7 +180,7 @@ static int decode_genotypes(const spoor_source *source, values genotypes,
     if (genotypes.type == BCF_BT_INT8 && genotypes.count <= 2) {
         decode_bytes((const char *) genotypes.bytes, alleles, calls);
     } else {
-        spoor_calls_distrust(calls);
+        spoor_calls_fill(calls, SPOOR_PLANE_IRREGULAR);
     }
     for (size_t word = 0, sample = 0; spoor_calls_next_irregular(calls, &word, &sample);) {
         if (!decode_call(genotypes, sample, alleles, calls)) {

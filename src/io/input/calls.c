@@ -11,12 +11,11 @@ bool spoor_calls_grow(spoor_calls *calls)
     return true;
 }
 
-void spoor_calls_distrust(spoor_calls *calls)
+void spoor_calls_fill(spoor_calls *calls, unsigned plane)
 {
-    uint64_t *irregular = spoor_calls_use(calls, SPOOR_PLANE_IRREGULAR);
-    memset(irregular, 0xff, calls->num_words * sizeof(uint64_t));
-    irregular[calls->num_words - 1] =
-        spoor_last_word_mask((size_t) calls->num_samples * calls->stride);
+    uint64_t *words = spoor_calls_use(calls, plane);
+    memset(words, 0xff, calls->num_words * sizeof(uint64_t));
+    words[calls->num_words - 1] = spoor_last_word_mask((size_t) calls->num_samples * calls->stride);
 }
 
 void spoor_calls_set(spoor_calls *calls, size_t sample, const uint8_t *kinds, uint32_t ploidy,

@@ -71,8 +71,8 @@ static inline void spoor_calls_copy(spoor_calls *calls, unsigned plane, const ui
     calls->used |= 1U << plane;
 }
 
-/* Mark every slot as irregular. */
-void spoor_calls_distrust(spoor_calls *calls);
+/* Set every slot of a plane. */
+void spoor_calls_fill(spoor_calls *calls, unsigned plane);
 
 /* Find the first irregular sample from *word on, which the caller must then set. */
 static inline bool spoor_calls_next_irregular(const spoor_calls *calls, size_t *word,

@@ -22,7 +22,6 @@ typedef enum {
 typedef struct {
     spoor_lines lines;
     int column[NUM_ROLES]; /* -1 where the file has none. */
-    const char *contig;
 } count_table;
 
 /* False if the fields are no header of a count table. */
@@ -57,19 +56,6 @@ static bool is_count_table(const spoor_stream *stream)
     return found;
 }
 
-static int name_contig(spoor_source *source, const char *name, spoor_error *error)
-{
-    count_table *table = source->state;
-    if (table->contig != NULL && strcmp(table->contig, name) == 0) {
-        return SPOOR_OK;
-    }
-    const int status = spoor_source_add_contig(source, name, 0, error);
-    if (status == SPOOR_OK) {
-        table->contig = source->contigs.items[spoor_names_find(&source->contigs, name)];
-    }
-    return status;
-}
-
 /* Act on a line that holds no site; false if it is not one of those. */
 static bool follow_heading(spoor_source *source, spoor_error *error)
 {
@@ -85,7 +71,7 @@ static bool follow_heading(spoor_source *source, spoor_error *error)
     const char *name = lines->fields[0][2] != '\0' ? lines->fields[0] + 2
                        : lines->num_fields > 1     ? lines->fields[1]
                                                    : number;
-    lines->status = name_contig(source, name, error);
+    lines->status = spoor_source_name_contig(source, name, error);
     return true;
 }
 
@@ -144,8 +130,9 @@ static int add_row(spoor_source *source, spoor_batch *batch, spoor_error *error)
     if (contig >= (int) lines->num_fields) {
         return spoor_lines_fail(lines, error, "the contig is missing");
     }
-    if ((contig >= 0 || table->contig == NULL) &&
-        name_contig(source, contig >= 0 ? lines->fields[contig] : source->stem, error)) {
+    if ((contig >= 0 || source->contig == NULL) &&
+        spoor_source_name_contig(source, contig >= 0 ? lines->fields[contig] : source->stem,
+                                 error)) {
         return error->status;
     }
     batch->num_lines = lines->number;
@@ -153,7 +140,7 @@ static int add_row(spoor_source *source, spoor_batch *batch, spoor_error *error)
     if (site == NULL) {
         return spoor_no_memory(error);
     }
-    site->contig = spoor_span_of(table->contig);
+    site->contig = spoor_span_of(source->contig);
     site->position = site->last = values[POSITION] < 1 ? 1 : llround(values[POSITION]);
     site->morgans = values[GENETIC] / 100;
     site->folded = values[FOLDED] != 0;

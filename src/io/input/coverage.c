@@ -87,14 +87,10 @@ int spoor_coverage_apply(spoor_coverage *coverage, spoor_callable_rule rule, uns
     return applied ? SPOOR_OK : spoor_no_memory(error);
 }
 
-void spoor_coverage_report(const spoor_coverage *coverage, const spoor_input_settings *settings,
-                           unsigned traits, const spoor_log *log)
+void spoor_coverage_report(const spoor_coverage *coverage, const spoor_log *log)
 {
     if (coverage->lists_all_sites) {
         spoor_log_note(log, "callable bases: those that the input lists with calls");
-    } else if (settings->mask_path == NULL && !(traits & SPOOR_HAS_NO_HOLES)) {
-        spoor_log_note(log,
-                       "callable bases: assumed, as the input lists variants only (see --mask)");
     }
     if (coverage->num_holes > 0) {
         spoor_log_note(log,

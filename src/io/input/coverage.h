@@ -51,6 +51,5 @@ void spoor_coverage_retract(spoor_coverage *coverage, int64_t position);
 int spoor_coverage_apply(spoor_coverage *coverage, spoor_callable_rule rule, unsigned traits,
                          spoor_contig *contig, spoor_error *error);
 
-void spoor_coverage_report(const spoor_coverage *coverage, const spoor_input_settings *settings,
-                           unsigned traits, const spoor_log *log);
+void spoor_coverage_report(const spoor_coverage *coverage, const spoor_log *log);
 void spoor_coverage_free(spoor_coverage *coverage);

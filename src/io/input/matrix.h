@@ -31,3 +31,27 @@ void spoor_matrix_free(spoor_matrix *matrix);
 /* Pack `count` characters, each '0' or '1', from text that is padded as a stream's window is.
  * Returns the index of the first other character, or `count`. */
 SPOOR_DECLARE_KERNEL(size_t, spoor_pack_digits, const char *text, size_t count, uint64_t *bits_out);
+
+/* The same for text such as "0 1 1", with one space or tab after each digit but the last. False
+ * if it is anything else. */
+SPOOR_DECLARE_KERNEL(bool, spoor_pack_spaced_digits, const char *text, size_t count,
+                     uint64_t *bits_out);
+
+/* The planes of a sequence: two bits for A, C, G and T in that order, and one for neither. */
+enum {
+    SPOOR_LOW_BIT,
+    SPOOR_HIGH_BIT,
+    SPOOR_UNKNOWN_BASE,
+    SPOOR_NUM_BASE_PLANES
+};
+
+typedef struct {
+    size_t num_letters; /* Before the first that has no place in DNA. */
+    uint64_t num_codes; /* For two bases. */
+    uint64_t num_differences;
+} spoor_packed_bases;
+
+/* Pack a padded sequence, and compare it with the planes of `first`. A code for two bases gives
+ * the first or the second as `copy` is 0 or 1, and none if it is -1. */
+SPOOR_DECLARE_KERNEL(spoor_packed_bases, spoor_pack_bases, const char *text, size_t count, int copy,
+                     const uint64_t *first, uint64_t *planes_out);

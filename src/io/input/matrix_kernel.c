@@ -15,3 +15,74 @@ size_t SPOOR_DEFINE_KERNEL(spoor_pack_digits)(const char *text, size_t count, ui
     }
     return count;
 }
+
+bool SPOOR_DEFINE_KERNEL(spoor_pack_spaced_digits)(const char *text, size_t count,
+                                                   uint64_t *bits_out)
+{
+    for (size_t offset = 0; offset < count; offset += 64) {
+        uint64_t ones = 0;
+        uint64_t digits = 0;
+        uint64_t gaps = 0;
+        for (int half = 0; half < 2; half++, text += 64) {
+            const uint64_t is_one = spoor_match_byte(text, '1');
+            ones |= spoor_even_bits(is_one) << 32 * half;
+            digits |= spoor_even_bits(is_one | spoor_match_byte(text, '0')) << 32 * half;
+            gaps |=
+                spoor_even_bits((spoor_match_byte(text, ' ') | spoor_match_byte(text, '\t')) >> 1)
+                << 32 * half;
+        }
+        const bool is_last = count - offset <= 64;
+        const uint64_t in_use = is_last ? spoor_last_word_mask(count) : UINT64_MAX;
+        if ((~digits & in_use) != 0 || (~gaps & in_use >> is_last) != 0) {
+            return false;
+        }
+        *bits_out++ = ones & in_use;
+    }
+    return true;
+}
+
+/* Any of some letters, in either case. */
+static inline uint64_t match_letters(const char *text, const char *letters)
+{
+    uint64_t mask = 0;
+    for (; *letters != '\0'; letters++) {
+        mask |= spoor_match_byte(text, *letters) | spoor_match_byte(text, *letters | ('a' - 'A'));
+    }
+    return mask;
+}
+
+spoor_packed_bases SPOOR_DEFINE_KERNEL(spoor_pack_bases)(const char *text, size_t count, int copy,
+                                                         const uint64_t *first,
+                                                         uint64_t *planes_out)
+{
+    static const char *const codes[2][4] = {{"MRW", "SY", "K", ""}, {"", "M", "RS", "WYK"}};
+    const size_t num_words = spoor_words_for(count);
+    spoor_packed_bases packed = {.num_letters = count};
+    for (size_t word = 0; word < num_words; word++, text += 64) {
+        const uint64_t in_use = word + 1 == num_words ? spoor_last_word_mask(count) : UINT64_MAX;
+        uint64_t bases[] = {match_letters(text, "A"), match_letters(text, "C"),
+                            match_letters(text, "G"), match_letters(text, "T")};
+        const uint64_t others = ~(bases[0] | bases[1] | bases[2] | bases[3]) & in_use;
+        if (others != 0) {
+            const uint64_t foreign = others & ~match_letters(text, "NUMRWSYKBDHVX-?*");
+            if (foreign != 0) {
+                packed.num_letters = 64 * word + __builtin_ctzll(foreign);
+                break;
+            }
+            bases[3] |= match_letters(text, "U");
+            packed.num_codes += __builtin_popcountll(match_letters(text, "MRWSYK"));
+            for (int base = 0; copy >= 0 && base < 4; base++) {
+                bases[base] |= match_letters(text, codes[copy][base]);
+            }
+        }
+        const uint64_t known = bases[0] | bases[1] | bases[2] | bases[3];
+        const uint64_t low = planes_out[SPOOR_LOW_BIT * num_words + word] = bases[1] | bases[3];
+        const uint64_t high = planes_out[SPOOR_HIGH_BIT * num_words + word] = bases[2] | bases[3];
+        planes_out[SPOOR_UNKNOWN_BASE * num_words + word] = ~known & in_use;
+        packed.num_differences +=
+            __builtin_popcountll(((low ^ first[SPOOR_LOW_BIT * num_words + word]) |
+                                  (high ^ first[SPOOR_HIGH_BIT * num_words + word])) &
+                                 known & ~first[SPOOR_UNKNOWN_BASE * num_words + word]);
+    }
+    return packed;
+}

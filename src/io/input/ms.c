@@ -285,8 +285,7 @@ static int open_ms(spoor_source *source, spoor_error *error)
             source->stream.name);
     }
     /* Without a command line, the sample size shows only in a replicate that has sites. */
-    while (status == SPOOR_OK && !source->finished &&
-           (self->num_replicates == 0 || self->num_haplotypes == 0)) {
+    while (status == SPOOR_OK && !source->finished && self->num_haplotypes == 0) {
         status = read_replicate(source, error);
     }
     if (status == SPOOR_OK &&

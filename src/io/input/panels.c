@@ -307,6 +307,8 @@ int spoor_panels_finish(spoor_panels *panels, spoor_contig *contig, spoor_error 
     }
     int status = SPOOR_OK;
     for (size_t index = 0; status == SPOOR_OK && index < contig->num_panels; index++) {
+        /* Each slot is a node of the genealogy, called or not. */
+        panels->drafts[index].all_slots_called |= contig->trees != NULL;
         status = finish_panel(panels, &panels->drafts[index], contig->num_sites,
                               &contig->panels[index], error);
     }

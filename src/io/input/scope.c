@@ -29,7 +29,13 @@ int spoor_scope_open(spoor_scope *scope, const spoor_input_settings *settings,
         const char *path = settings->map_paths.items[index];
         scope->maps_use = (spoor_companion){index == 0 ? path : "the map", &scope->maps.contigs};
         status = spoor_map_set_read(&scope->maps, path, settings->map_unit, error);
+        status =
+            status == SPOOR_ERR_UNSUITED && first->traits & SPOOR_PLACED_BY_MAP ? SPOOR_OK : status;
     }
+    const double mean_rate = spoor_map_set_rate(&scope->maps);
+    scope->uniform_rate = !isnan(settings->recombination_rate) ? settings->recombination_rate
+                          : mean_rate > 0                      ? mean_rate
+                                                               : SPOOR_USUAL_RATE;
     return status;
 }
 
@@ -67,10 +73,7 @@ static int give_map(spoor_scope *scope, spoor_contig *contig, bool nameless, spo
         return spoor_map_copy(map, &contig->map) ? SPOOR_OK : spoor_no_memory(error);
     }
     scope->num_flat_maps += map != NULL;
-    contig->map.rate = !isnan(scope->settings->recombination_rate)
-                           ? scope->settings->recombination_rate
-                       : scope->maps.contigs.count > 0 ? spoor_map_set_rate(&scope->maps)
-                                                       : SPOOR_USUAL_RATE;
+    contig->map.rate = scope->uniform_rate;
     return SPOOR_OK;
 }
 
@@ -148,7 +151,7 @@ static void report_map(const spoor_scope *scope, const spoor_log *log)
 
 void spoor_scope_report(const spoor_scope *scope, const spoor_log *log)
 {
-    if (scope->maps_use.contigs != NULL) {
+    if (spoor_map_set_rate(&scope->maps) > 0) {
         report_map(scope, log);
     }
     if (scope->regions_use.num_shared < scope->regions.contigs.count) {

@@ -10,6 +10,7 @@ typedef struct {
     const spoor_input_settings *settings;
     spoor_mask_set regions, mask, excluded;
     spoor_map_set maps;
+    double uniform_rate; /* Where there is no map. */
     spoor_companion regions_use, mask_use, excluded_use, maps_use;
     size_t num_flat_maps, sites_beyond_map, masks_beyond_end;
 

@@ -12,9 +12,12 @@ enum {
 /* Those that are known by their first bytes come before those that are known by their look. */
 static const spoor_input_format *const formats[] = {
     &spoor_bcf_input,
+    &spoor_trees_input,
     &spoor_vcf_input,
+    &spoor_alignment_input,
     &spoor_ms_input,
     &spoor_counts_input,
+    &spoor_haplotype_table_input,
 };
 
 static int fail_unrecognised(const spoor_stream *stream, spoor_error *error)
@@ -95,6 +98,18 @@ int spoor_source_add_contig(spoor_source *source, const char *name, int64_t leng
     }
     source->lengths[index] = length > 0 && length <= SPOOR_FARTHEST_POSITION ? length : 0;
     return SPOOR_OK;
+}
+
+int spoor_source_name_contig(spoor_source *source, const char *name, spoor_error *error)
+{
+    if (source->contig != NULL && strcmp(source->contig, name) == 0) {
+        return SPOOR_OK;
+    }
+    const int status = spoor_source_add_contig(source, name, 0, error);
+    if (status == SPOOR_OK) {
+        source->contig = source->contigs.items[spoor_names_find(&source->contigs, name)];
+    }
+    return status;
 }
 
 int64_t spoor_source_length(const spoor_source *source, const char *contig)

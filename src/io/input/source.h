@@ -17,6 +17,7 @@ enum {
     SPOOR_NAMELESS_CONTIGS = 1 << 6, /* A lone map or mask serves them, whatever its name. */
     SPOOR_LISTS_ALL_SITES = 1 << 7,
     SPOOR_NUMBERS_LINES = 1 << 8,
+    SPOOR_PLACED_BY_MAP = 1 << 9, /* --map may serve just to give positions in bp. */
 };
 
 typedef struct spoor_source spoor_source;
@@ -40,6 +41,7 @@ struct spoor_source {
     const spoor_input_settings *settings;
     const spoor_log *log;
     const spoor_mask_set *regions; /* Set before the first read; a format may skip the rest. */
+    size_t number;                 /* Among the inputs, from 0. */
     size_t contigs_before;         /* In earlier files. */
     unsigned holds;                /* What is wanted of the contig that is being read. */
     spoor_stream stream;
@@ -51,13 +53,16 @@ struct spoor_source {
     spoor_names contigs;
     int64_t *lengths; /* By contig; 0 if unknown. */
     size_t length_capacity;
-    int64_t length; /* Of any contig that is not listed; 0 if unknown. */
-    char *stem;     /* The file's name without its directory and extensions. */
+    int64_t length;            /* Of any contig that is not listed; 0 if unknown. */
+    char *stem;                /* The file's name without its directory and extensions. */
+    const char *contig;        /* The last that was named. */
+    int64_t start;             /* Of the contig, if not 1. */
+    struct spoor_trees *trees; /* The genealogy, if the file is one. */
+    bool owns_trees;
 };
 
 extern const spoor_input_format spoor_vcf_input, spoor_bcf_input, spoor_ms_input,
-    spoor_counts_input, spoor_alignment_input, spoor_trees_input, spoor_site_rows_input,
-    spoor_haplotype_rows_input;
+    spoor_counts_input, spoor_alignment_input, spoor_trees_input, spoor_haplotype_table_input;
 
 /* Open `path` in a source that has its settings and log. Close it even if this fails. */
 int spoor_source_open(spoor_source *source, const char *path, spoor_error *error);
@@ -66,6 +71,12 @@ void spoor_source_close(spoor_source *source);
 /* List a contig, or give a listed one its length. */
 int spoor_source_add_contig(spoor_source *source, const char *name, int64_t length,
                             spoor_error *error);
+
+/* Make `contig` a lasting copy of this name. */
+int spoor_source_name_contig(spoor_source *source, const char *name, spoor_error *error);
+
+/* Make the roster's panels the only samples of `trees`. */
+int spoor_source_adopt_panels(spoor_source *source, const spoor_roster *roster, spoor_error *error);
 
 /* 0 if unknown. */
 int64_t spoor_source_length(const spoor_source *source, const char *contig);

@@ -287,7 +287,7 @@ static int decode_columns(const spoor_source *source, const spoor_allele_list *a
                 spoor_set_bit(spoor_calls_use(calls, SPOOR_PLANE_IRREGULAR), num_slots - 1);
             }
         } else {
-            spoor_calls_distrust(calls);
+            spoor_calls_fill(calls, SPOOR_PLANE_IRREGULAR);
         }
         status = decode_irregular(source, alleles, batch, &stride, error);
     } while (status == SPOOR_OK && stride != calls->stride);

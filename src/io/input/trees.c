@@ -1,0 +1,266 @@
+/* A .trees file: one contig, with the genotypes that its mutations imply. */
+#include "io/input/source.h"
+
+#include <stdlib.h>
+
+#include "base/numeric.h"
+#include "io/trees_file.h"
+#include "model/tree_genotypes.h"
+
+enum {
+    SITES_PER_BATCH = 2048
+};
+
+typedef struct {
+    int32_t *nodes; /* By sample of the file, then copy. */
+    uint32_t ploidy;
+    char number[SPOOR_NUMBER_WIDTH + 1];
+    spoor_contig genotypes;
+    bool is_filled;
+    size_t next_site, next_mutation, next_biallelic, next_multiallelic;
+} trees_reader;
+
+static bool is_trees(const spoor_stream *stream)
+{
+    return memcmp(stream->data, SPOOR_KASTORE_MAGIC, strlen(SPOOR_KASTORE_MAGIC)) == 0;
+}
+
+static int compare_pairs(const void *first, const void *second)
+{
+    const int32_t *a = first;
+    const int32_t *b = second;
+    return a[0] != b[0] ? (a[0] > b[0]) - (a[0] < b[0]) : (a[1] > b[1]) - (a[1] < b[1]);
+}
+
+/* Put the nodes of each individual together. Returns their number if all have as many, else 0. */
+static uint32_t group_by_individual(const spoor_trees *trees, int32_t (*pairs)[2],
+                                    int32_t *nodes_out)
+{
+    const size_t count = trees->num_samples;
+    for (size_t index = 0; index < count; index++) {
+        pairs[index][0] = trees->nodes[trees->samples[index]].individual;
+        pairs[index][1] = trees->samples[index];
+    }
+    qsort(pairs, count, sizeof(*pairs), compare_pairs);
+    uint32_t ploidy = 1;
+    while (ploidy < count && pairs[ploidy][0] == pairs[0][0]) {
+        ploidy++;
+    }
+    bool alike = pairs[0][0] != SPOOR_NONE && count % ploidy == 0 && ploidy <= SPOOR_MOST_PLOIDY;
+    for (size_t index = 1; alike && index < count; index++) {
+        alike = (pairs[index][0] == pairs[index - 1][0]) == (index % ploidy != 0);
+    }
+    for (size_t index = 0; index < count; index++) {
+        nodes_out[index] = alike ? pairs[index][1] : trees->samples[index];
+    }
+    return alike ? ploidy : 0;
+}
+
+static int list_samples(spoor_source *source, const spoor_trees *trees, spoor_error *error)
+{
+    trees_reader *self = source->state;
+    int32_t(*pairs)[2] = calloc(trees->num_samples, sizeof(*pairs));
+    self->nodes = calloc(trees->num_samples, sizeof(int32_t));
+    const bool has_room = pairs != NULL && self->nodes != NULL;
+    const uint32_t ploidy = has_room ? group_by_individual(trees, pairs, self->nodes) : 0;
+    free(pairs);
+    self->ploidy = SPOOR_MAX(ploidy, 1);
+    int status = has_room ? SPOOR_OK : spoor_no_memory(error);
+    for (size_t sample = 0; status == SPOOR_OK && sample < trees->num_samples / self->ploidy;
+         sample++) {
+        const spoor_node *node = &trees->nodes[self->nodes[sample * self->ploidy]];
+        const char *own = ploidy > 0 && trees->individual_names != NULL
+                              ? trees->individual_names[node->individual]
+                              : NULL;
+        char name[4 + SPOOR_NUMBER_WIDTH + 1] = "tsk_";
+        *spoor_format_integer(name + 4, (int64_t) sample) = '\0';
+        status = spoor_source_add_sample(source, own != NULL ? own : name, error);
+        if (status == SPOOR_OK && node->population >= 0 &&
+            (size_t) node->population < trees->populations.count &&
+            !spoor_sample_list_assign(&source->samples, sample,
+                                      trees->populations.items[node->population])) {
+            status = spoor_no_memory(error);
+        }
+    }
+    return status;
+}
+
+static int decode(spoor_source *source, spoor_error *error)
+{
+    spoor_stream *stream = &source->stream;
+    const int status = spoor_stream_require(stream, SIZE_MAX, error);
+    if (status != SPOOR_OK) {
+        return status;
+    }
+    if ((source->trees = calloc(1, sizeof(spoor_trees))) == NULL) {
+        return spoor_no_memory(error);
+    }
+    source->owns_trees = true;
+    if (spoor_trees_decode(stream->data, stream->size, source->trees, error) != SPOOR_OK) {
+        return spoor_fail_within(error, "%s", stream->name);
+    }
+    spoor_stream_release(stream);
+    return SPOOR_OK;
+}
+
+static int open_trees(spoor_source *source, spoor_error *error)
+{
+    trees_reader *self = source->state;
+    const char *ancestral = source->settings->ancestral;
+    if (source->settings->haploid || (ancestral != NULL && strncmp(ancestral, "sample:", 7) == 0)) {
+        return spoor_fail(error, SPOOR_ERR_USAGE,
+                          "%s is a genealogy, to which --haploid and an outgroup do not apply",
+                          source->stream.name);
+    }
+    if (decode(source, error) != SPOOR_OK) {
+        return error->status;
+    }
+    const spoor_trees *trees = source->trees;
+    if (trees->num_samples == 0 || !(trees->length <= (double) SPOOR_FARTHEST_POSITION)) {
+        return spoor_fail(error, SPOOR_ERR_DATA, "%s has no samples, or an impossible length",
+                          source->stream.name);
+    }
+    *spoor_format_integer(self->number, (int64_t) source->contigs_before + 1) = '\0';
+    source->traits |= trees->contig_name == NULL ? SPOOR_NAMELESS_CONTIGS : 0;
+    source->length = (int64_t) ceil(trees->length);
+    source->start = trees->num_edges == 0 ? 1 : (int64_t) trees->edges[trees->insertion[0]].left;
+    if (trees->num_sites > 0) {
+        source->start = SPOOR_MIN(source->start, spoor_trees_position(trees->sites[0].position));
+    }
+    return list_samples(source, trees, error);
+}
+
+int spoor_source_adopt_panels(spoor_source *source, const spoor_roster *roster, spoor_error *error)
+{
+    trees_reader *self = source->state;
+    size_t count = 0;
+    int status = spoor_contig_init(&self->genotypes, self->number, 0, error);
+    for (size_t panel = 0; status == SPOOR_OK && panel < roster->num_panels; panel++) {
+        const spoor_group *group = &roster->groups[panel];
+        status = spoor_contig_add_panel(&self->genotypes, group->name, group->count, self->ploidy,
+                                        NULL, error);
+        count += (size_t) group->count * self->ploidy;
+    }
+    int32_t *nodes = calloc(count + 1, sizeof(int32_t));
+    status = status == SPOOR_OK && nodes == NULL ? spoor_no_memory(error) : status;
+    int32_t *next = nodes;
+    for (size_t panel = 0; status == SPOOR_OK && panel < roster->num_panels; panel++) {
+        const spoor_group *group = &roster->groups[panel];
+        for (size_t member = 0; member < group->count; member++) {
+            next = mempcpy(next, self->nodes + (size_t) group->samples[member] * self->ploidy,
+                           self->ploidy * sizeof(int32_t));
+        }
+    }
+    if (status == SPOOR_OK) {
+        status = spoor_trees_adopt_panels(source->trees, &self->genotypes, nodes, error);
+    }
+    free(nodes);
+    return status;
+}
+
+static bool share_biallelic(const spoor_contig *genotypes, size_t index, spoor_batch *batch,
+                            spoor_site *site)
+{
+    for (size_t panel = 0; panel < genotypes->num_panels; panel++) {
+        site->has_missing |= genotypes->panels[panel].missing != NULL;
+    }
+    site->first_word = batch->num_words;
+    for (size_t number = 0; number < genotypes->num_panels; number++) {
+        const spoor_panel *panel = &genotypes->panels[number];
+        const size_t words = panel->words_per_site;
+        if (!SPOOR_RESERVE(batch->words, batch->word_capacity, batch->num_words + 2 * words)) {
+            return false;
+        }
+        uint64_t *rows = memset(batch->words + batch->num_words, 0, 2 * words * sizeof(uint64_t));
+        batch->num_words += words << site->has_missing;
+        if (panel->derived != NULL) {
+            memcpy(rows, spoor_derived_row(panel, index), words * sizeof(uint64_t));
+        }
+        if (panel->missing != NULL) {
+            memcpy(rows + words, spoor_missing_row(panel, index), words * sizeof(uint64_t));
+        }
+        spoor_batch_shares(batch, site)[number] =
+            (spoor_share){.count = panel->counts[index], .genotypes = panel->genotypes[index]};
+    }
+    return true;
+}
+
+static bool add_site(trees_reader *self, const spoor_trees *trees, spoor_span name,
+                     spoor_batch *batch)
+{
+    const spoor_contig *genotypes = &self->genotypes;
+    spoor_site *site = spoor_batch_start(batch);
+    if (site == NULL) {
+        return false;
+    }
+    site->contig = name;
+    site->stride = (uint8_t) self->ploidy;
+    site->position = site->last = spoor_trees_position(trees->sites[self->next_site].position);
+    site->reference = site->bases[0] = trees->sites[self->next_site].ancestral;
+    for (; self->next_mutation < trees->num_mutations &&
+           (size_t) trees->mutations[self->next_mutation].site == self->next_site;
+         self->next_mutation++) {
+        if (trees->mutations[self->next_mutation].derived != site->reference) {
+            site->bases[1] = trees->mutations[self->next_mutation].derived;
+        }
+    }
+    self->next_site++;
+    if (self->next_biallelic < genotypes->num_sites &&
+        genotypes->position[self->next_biallelic] == site->position) {
+        return share_biallelic(genotypes, self->next_biallelic++, batch, site);
+    }
+    site->multiallelic =
+        self->next_multiallelic < genotypes->num_multiallelic &&
+        genotypes->multiallelic_position[self->next_multiallelic] == site->position;
+    site->fate = site->multiallelic ? SPOOR_USED : SPOOR_NOT_SNP;
+    for (size_t panel = 0; site->multiallelic && panel < genotypes->num_panels; panel++) {
+        spoor_batch_shares(batch, site)[panel] = (spoor_share){
+            .alleles = genotypes->panels[panel].multiallelic[self->next_multiallelic]};
+    }
+    self->next_multiallelic += site->multiallelic;
+    return true;
+}
+
+static int read_trees(spoor_source *source, spoor_batch *batches, size_t num_batches,
+                      spoor_error *error)
+{
+    (void) num_batches;
+    trees_reader *self = source->state;
+    const spoor_trees *trees = source->trees;
+    const spoor_span name =
+        spoor_span_of(trees->contig_name != NULL ? trees->contig_name : self->number);
+    if (!self->is_filled) {
+        self->is_filled = true;
+        self->genotypes.holds = (source->holds & SPOOR_HAPLOTYPES) | SPOOR_GENOTYPE_COUNTS;
+        self->genotypes.end = source->length;
+        if (spoor_trees_fill_contig(trees, &self->genotypes, error) != SPOOR_OK ||
+            spoor_batch_announce(batches, name, self->ploidy, error) != SPOOR_OK) {
+            return error->status;
+        }
+    }
+    while (self->next_site < trees->num_sites && batches->num_sites < SITES_PER_BATCH) {
+        if (!add_site(self, trees, name, batches)) {
+            return spoor_no_memory(error);
+        }
+    }
+    source->finished = self->next_site == trees->num_sites;
+    return SPOOR_OK;
+}
+
+static void close_trees(spoor_source *source)
+{
+    trees_reader *self = source->state;
+    if (source->owns_trees) {
+        spoor_trees_free(source->trees);
+        free(source->trees);
+    }
+    spoor_contig_free(&self->genotypes);
+    free(self->nodes);
+}
+
+const spoor_input_format spoor_trees_input = {
+    "a tree sequence", SPOOR_ZERO_IS_ANCESTRAL | SPOOR_REPEATS_POSITIONS | SPOOR_HAS_NO_HOLES,
+    is_trees,          sizeof(trees_reader),
+    open_trees,        read_trees,
+    close_trees,
+};
