@@ -33,10 +33,11 @@ typedef struct {
     bool haploid;
     int64_t length;
     int64_t ploidy;
-    bool checksums; /* Fill the `md5` of spoor_reader_inputs. */
+    bool keep_monomorphic; /* Keep each record that has an ALT and a call. */
+    bool checksums;        /* Fill the `md5` of spoor_reader_inputs. */
 } spoor_input_settings;
 
-/* Everything above except `paths` and `checksums`. */
+/* Everything above except `paths` and the last two. */
 extern const spoor_option spoor_input_options[];
 
 typedef struct spoor_reader spoor_reader;

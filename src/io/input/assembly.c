@@ -175,7 +175,8 @@ static inline int judge_counts(spoor_assembly *self, const spoor_batch *batch,
         derived > 0 && (derived < total.called || orientation_out->polarised);
     if (total.called == 0) {
         *fate_out = SPOOR_UNCALLED;
-    } else if (!says_something && !self->contig.counts_only) {
+    } else if (!says_something && !self->contig.counts_only &&
+               (site->lacks_alt || !self->scope.settings->keep_monomorphic)) {
         *fate_out = site->lacks_alt ? SPOOR_INVARIANT : SPOOR_MONOMORPHIC;
     } else if (self->diagnosis.num_sites < SPOOR_SITES_TO_DIAGNOSE) {
         spoor_diagnosis_add(&self->diagnosis, shares, self->contig.num_panels, total);
