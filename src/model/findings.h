@@ -142,7 +142,7 @@ typedef struct SPOOR_CELLS {
     int64_t genome, regions_called;
 } spoor_control_row;
 
-/* `age` is in generations since the sweep ended. */
+/* `age` is in generations since the sweep ended, or the balance began. */
 typedef struct SPOOR_CELLS {
     const char *population, *kind;
     double s, age, power;

@@ -89,7 +89,15 @@ def check_plot_draws_the_pages_figures(browser, directory):
     for name in browser.each("figure", "e.dataset.name"):
         figure, _, rank = name.partition("-")
         if rank in ("", "2"):
-            options = ["--figure", figure, "--rank", rank or "1"]
+            points = browser.each(f"[data-name={name}] svg", "parseFloat(e.getAttribute('width'))")
+            options = [
+                "--figure",
+                figure,
+                "--rank",
+                rank or "1",
+                "--width",
+                f"{points[0] / 72 * 25.4}",
+            ]
             svg = ElementTree.parse(plot(directory, "figure.svg", *options))
             texts = [element.text for element in svg.iterfind(".//{*}text")]
             assert texts == browser.each(f"[data-name={name}] text"), name

@@ -31,21 +31,24 @@ static void add_verdict(spoor_page *page, size_t num_significant)
                        reason);
         return;
     }
+    if (reason[0] != '\0') {
+        reason = spoor_say(&page->arena, "Some regions have only a rank. %s", reason);
+    }
     const spoor_phrase rate =
         spoor_say_number(100 * json_number_value(spoor_page_verdict(page, "fdr")), 3);
     if (num_significant == 0) {
         spoor_page_add(page,
-                       "<div class=\"verdict none\"><h2>No significant region</h2><p>%sNothing "
+                       "<div class=\"verdict none\"><h2>No significant region</h2><p>Nothing "
                        "stands out from neutral simulations at a false discovery rate of %s&#37;. "
-                       "Selection too weak or too old for this sample would not show.</p>",
-                       reason, rate.text);
+                       "Selection too weak or too old for this sample would not show. %s</p>",
+                       rate.text, reason);
         return;
     }
-    spoor_page_add(
-        page,
-        "<div class=\"verdict found\"><h2>%s</h2><p>%sJudged against neutral simulations "
-        "of this sample, at a false discovery rate of %s&#37;.</p>",
-        spoor_page_count(page, (double) num_significant, "significant region"), reason, rate.text);
+    spoor_page_add(page,
+                   "<div class=\"verdict found\"><h2>%s</h2><p>Judged against neutral simulations "
+                   "of this sample, at a false discovery rate of %s&#37;. %s</p>",
+                   spoor_page_count(page, (double) num_significant, "significant region"),
+                   rate.text, reason);
 }
 
 static void add_best(spoor_page *page, const spoor_region_row *best)

@@ -34,9 +34,10 @@ static void add_population(spoor_page *page, const char *population)
                           "Most of a genome is neutral, so points should follow the diagonal and "
                           "leave it only at the top.");
     spoor_page_add_figure(page, SPOOR_FIGURE_CONTROL, request, control_caption(page, population));
-    spoor_page_add_figure(page, SPOOR_FIGURE_POWER, request,
-                          "The share of simulated sweeps that this sample would show as "
-                          "significant. Where it is low, finding nothing means little.");
+    spoor_page_add_figure(
+        page, SPOOR_FIGURE_POWER, request,
+        "The share of simulated cases of selection that this sample would show as "
+        "significant. Where it is low, finding nothing means little.");
     spoor_page_add(page, "</div>\n");
 }
 

@@ -134,7 +134,7 @@ static void add_command(spoor_page *page, const json_t *command)
 
 void spoor_page_add_record(spoor_page *page)
 {
-    static const char shown_elsewhere[] = "format_version,command,verdict,tracks,account";
+    static const char shown_elsewhere[] = "format_version,command,verdict,tracks,records";
     json_t *run = page->view.findings->run;
     spoor_page_add(page, "<h2>How this run was made</h2>\n");
     add_command(page, json_object_get(run, "command"));

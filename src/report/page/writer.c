@@ -3,6 +3,9 @@
 #include <stdarg.h>
 #include <string.h>
 
+/* Three such figures and the gaps between them fill a row. */
+#define A_THIRD 165.0
+
 void spoor_page_add(spoor_page *page, const char *markup, ...)
 {
     va_list arguments;
@@ -19,7 +22,9 @@ void spoor_page_add(spoor_page *page, const char *markup, ...)
 bool spoor_page_add_figure(spoor_page *page, spoor_figure_sort sort, spoor_figure_request request,
                            const char *caption)
 {
-    spoor_figure figure = {0};
+    const bool is_small =
+        sort == SPOOR_FIGURE_HISTORY || sort == SPOOR_FIGURE_QQ || sort == SPOOR_FIGURE_CONTROL;
+    spoor_figure figure = {is_small ? A_THIRD : 0};
     spoor_figure_drawers[sort](&page->view, &request, &figure);
     const bool drawn = figure.first != NULL;
     if (drawn) {
@@ -29,7 +34,11 @@ bool spoor_page_add_figure(spoor_page *page, spoor_figure_sort sort, spoor_figur
             name = spoor_say(&page->arena, "%s-%lld", name, (long long) request.region->rank);
         }
         spoor_page_add(page, "<figure id=\"%s\" class=\"%s\" data-name=\"%s\"><div class=\"art\">",
-                       id, figure.width == SPOOR_ONE_COLUMN ? "half" : "whole", name);
+                       id,
+                       is_small                           ? "third"
+                       : figure.width == SPOOR_ONE_COLUMN ? "half"
+                                                          : "whole",
+                       name);
         spoor_error error;
         page->arena.failed |= spoor_figure_svg(&figure, id, page->html, &error) != SPOOR_OK;
         spoor_page_add(page, "</div><figcaption>%s</figcaption></figure>\n", caption);

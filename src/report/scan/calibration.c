@@ -3,7 +3,7 @@
 #include "report/scan/figures.h"
 #include "report/typeset.h"
 
-#define HEIGHT 118.0
+#define HEIGHT 105.0
 
 /* The rows of a table whose first cell is `population` and, unless `label` is NULL, whose second
  * is `label`. */
@@ -106,7 +106,7 @@ void spoor_draw_fit(const spoor_scan_view *view, const spoor_figure_request *req
         }
         const bool has_legend = figure->first == NULL;
         spoor_frame frame = panels[panel].frame;
-        frame.height = 100;
+        frame.height = HEIGHT;
         spoor_chart *chart = spoor_figure_add(figure, frame);
         const double *x = values(&rows, "x");
         spoor_chart_band(chart, x, values(&rows, "low"), values(&rows, "high"), rows.count,
@@ -148,8 +148,7 @@ void spoor_draw_qq(const spoor_scan_view *view, const spoor_figure_request *requ
 void spoor_draw_control(const spoor_scan_view *view, const spoor_figure_request *request,
                         spoor_figure *figure)
 {
-    static const spoor_tick ticks[] = {{0, "0"}, {1, "1"}, {2, "2"},
-                                       {3, "3"}, {4, "4"}, {5, "5 or more"}};
+    static const spoor_tick ticks[] = {{0, "0"}, {1, "1"}, {2, "2"}, {3, "3"}, {4, "4"}, {5, "5+"}};
     const size_t num_bars = SPOOR_COUNT(ticks);
     const selection rows = select_rows(view, request, SPOOR_FOUND_CONTROL, NULL, &figure->arena);
     const double *called = values(&rows, "regions_called");
@@ -174,9 +173,27 @@ void spoor_draw_control(const spoor_scan_view *view, const spoor_figure_request 
     }
 }
 
+static void add_curve(spoor_chart *chart, const double *x, const double *y, size_t count,
+                      spoor_style style)
+{
+    spoor_chart_line(chart, x, y, count, style);
+    spoor_chart_points(chart, x, y, count, (spoor_style){style.colour});
+}
+
 static bool same_number(double first, double second)
 {
     return first == second || (isnan(first) && isnan(second));
+}
+
+static bool only_age_varies(const selection *rows)
+{
+    const double *s = values(rows, "s");
+    for (size_t index = 1; s != NULL && index < rows->count; index++) {
+        if (s[index] != s[0]) {
+            return false;
+        }
+    }
+    return rows->count > 1;
 }
 
 /* A curve of power against s for each age. */
@@ -200,15 +217,14 @@ static void add_power_curves(const selection *rows, spoor_colour colour, spoor_c
         if (count == 0) {
             continue;
         }
-        const char *label = NULL;
+        /* Older sweeps are paler. */
+        spoor_style style = {spoor_blend(colour, SPOOR_WHITE, 1 - pow(0.6, (double) curve++))};
         if (count < rows->count) {
-            colour = spoor_palette(curve++);
-            label = age[first] == 0 ? "Just ended"
-                                    : spoor_say(rows->arena, "%s generations ago",
-                                                spoor_say_number(age[first], 2).text);
+            style.label = age[first] == 0 ? "Just ended"
+                                          : spoor_say(rows->arena, "%s gen. ago",
+                                                      spoor_say_number(age[first], 2).text);
         }
-        spoor_chart_line(chart, x, y, count, (spoor_style){colour, label});
-        spoor_chart_points(chart, x, y, count, (spoor_style){colour});
+        add_curve(chart, x, y, count, style);
     }
 }
 
@@ -220,15 +236,24 @@ void spoor_draw_power(const spoor_scan_view *view, const spoor_figure_request *r
         const spoor_kind_look look = spoor_kind_look_at(kind);
         const selection rows =
             select_rows(view, request, SPOOR_FOUND_POWER, look.name, &figure->arena);
-        if (rows.count > 0) {
-            const spoor_frame frame = {spoor_say(&figure->arena, "Power: %s", look.title),
-                                       {"Selection coefficient, s", .log = true},
-                                       {"Share found", 0, 1},
-                                       HEIGHT};
-            add_power_curves(&rows, look.colour, spoor_figure_add(figure, frame));
-            num_charts++;
+        if (rows.count == 0) {
+            continue;
         }
+        const bool by_age = only_age_varies(&rows);
+        spoor_chart *chart = spoor_figure_add(
+            figure,
+            (spoor_frame){look.title,
+                          {by_age ? "Age (generations)" : "Selection coefficient, s", .log = true},
+                          {"Power", 0, 1},
+                          HEIGHT});
+        if (by_age) {
+            add_curve(chart, values(&rows, "age"), values(&rows, "power"), rows.count,
+                      (spoor_style){look.colour});
+        } else {
+            add_power_curves(&rows, look.colour, chart);
+        }
+        num_charts++;
     }
-    figure->columns = SPOOR_MIN(num_charts, 2);
+    figure->columns = SPOOR_MIN(num_charts, 3);
     figure->width = figure->width == 0 && num_charts == 1 ? SPOOR_ONE_COLUMN : figure->width;
 }
