@@ -1,4 +1,4 @@
-/* Between scaffolds and tables of edges. The tables count in the columns of the stretch. */
+/* Between scaffolds and tables of edges. The tables count in the columns of the strip. */
 #pragma once
 
 #include "arg/scaffold.h"

@@ -38,7 +38,7 @@ static void want_edge(exporter *self, int32_t child, int32_t parent, bool presen
 static void want_chain(exporter *self, uint32_t rank, bool present)
 {
     const chain *own = &self->chains[rank];
-    int32_t node = (int32_t) self->scaffold->stretch.order[rank];
+    int32_t node = (int32_t) self->scaffold->strip.order[rank];
     for (int32_t joiner = own->first_joiner; joiner != SPOOR_NONE;
          joiner = self->chains[joiner].next_joiner) {
         want_edge(self, node, self->chains[joiner].piece->node, present);
@@ -118,7 +118,7 @@ static void take_step(exporter *self, const spoor_keyed_row *starts, size_t coun
         want_chain(self, self->stale[index], true);
     }
     for (size_t index = 0; index < self->num_touched; index++) {
-        reconcile(self, self->touched[index], self->scaffold->stretch.steps[step].first_column);
+        reconcile(self, self->touched[index], self->scaffold->strip.steps[step].first_column);
     }
 }
 
@@ -143,7 +143,7 @@ static void sweep(exporter *self, spoor_keyed_row *starts, spoor_keyed_row *spar
     }
     for (size_t node = 0; node < scaffold->num_nodes; node++) {
         self->edges[node].wanted = SPOOR_NONE;
-        reconcile(self, (int32_t) node, (uint32_t) scaffold->stretch.num_columns);
+        reconcile(self, (int32_t) node, (uint32_t) scaffold->strip.num_columns);
     }
 }
 
@@ -153,8 +153,8 @@ int spoor_scaffold_export(const spoor_scaffold *scaffold, spoor_trees *trees_out
     if (scaffold->failed) {
         return spoor_no_memory(error);
     }
-    const spoor_variants *variants = scaffold->stretch.variants;
-    trees_out->length = (double) scaffold->stretch.num_columns;
+    const spoor_variants *variants = scaffold->strip.variants;
+    trees_out->length = (double) scaffold->strip.num_columns;
     for (size_t node = 0; node < scaffold->num_nodes; node++) {
         if (node < variants->panel.num_haplotypes) {
             spoor_trees_add_sample(trees_out, variants->age[node], SPOOR_NONE, SPOOR_NONE);

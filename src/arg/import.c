@@ -66,7 +66,7 @@ static void note_edges(importer *self, const int32_t *order, size_t first, size_
 static void update_lineage(importer *self, uint32_t rank, uint32_t step)
 {
     spoor_scaffold *scaffold = self->scaffold;
-    int32_t node = self->walk.trees->samples[scaffold->stretch.order[rank]];
+    int32_t node = self->walk.trees->samples[scaffold->strip.order[rank]];
     while (node != SPOOR_NONE && self->nodes[node].lowest == rank) {
         node = self->walk.links[node].parent;
     }
@@ -120,24 +120,24 @@ static spoor_change branch_through(const importer *self, int32_t node)
 static void impute(const importer *self, size_t column, uint32_t rank, size_t first, size_t end)
 {
     const spoor_trees *trees = self->walk.trees;
-    const spoor_stretch *stretch = &self->scaffold->stretch;
+    const spoor_strip *strip = &self->scaffold->strip;
     char state = trees->sites[column].ancestral;
     for (size_t index = first; index < end; index++) {
         const spoor_mutation mutation = trees->mutations[index];
-        int32_t node = trees->samples[stretch->order[rank]];
+        int32_t node = trees->samples[strip->order[rank]];
         while (node != SPOOR_NONE && trees->nodes[node].time < trees->nodes[mutation.node].time) {
             node = self->walk.links[node].parent;
         }
         state = node == mutation.node ? mutation.derived : state;
     }
-    uint64_t *word = &stretch->alleles[spoor_word_of(stretch, column / SPOOR_BLOCK, rank)];
+    uint64_t *word = &strip->alleles[spoor_word_of(strip, column / SPOOR_BLOCK, rank)];
     (state == '1' ? spoor_set_bit : spoor_clear_bit)(word, column % SPOOR_BLOCK);
 }
 
 static void import_column(importer *self, size_t column)
 {
     const spoor_trees *trees = self->walk.trees;
-    const spoor_stretch *stretch = &self->scaffold->stretch;
+    const spoor_strip *strip = &self->scaffold->strip;
     const size_t first = self->next_mutation;
     for (; self->next_mutation < trees->num_mutations &&
            (size_t) trees->mutations[self->next_mutation].site == column;
@@ -150,8 +150,8 @@ static void import_column(importer *self, size_t column)
             }
         }
     }
-    for (uint32_t rank = 0; stretch->uncalled != NULL && rank < self->count; rank++) {
-        if (!(spoor_called_in(stretch, column / SPOOR_BLOCK, rank) >> column % SPOOR_BLOCK & 1)) {
+    for (uint32_t rank = 0; strip->uncalled != NULL && rank < self->count; rank++) {
+        if (!(spoor_called_in(strip, column / SPOOR_BLOCK, rank) >> column % SPOOR_BLOCK & 1)) {
             impute(self, column, rank, first, self->next_mutation);
         }
     }
@@ -159,17 +159,17 @@ static void import_column(importer *self, size_t column)
 
 static void sweep(importer *self)
 {
-    const spoor_stretch *stretch = &self->scaffold->stretch;
+    const spoor_strip *strip = &self->scaffold->strip;
     const spoor_trees *trees = self->walk.trees;
     memset(self->nodes, SPOOR_NONE, trees->num_nodes * sizeof(*self->nodes));
     for (uint32_t rank = 0; rank < self->count; rank++) {
-        self->nodes[trees->samples[stretch->order[rank]]] =
-            (node_state){rank, rank, (int32_t) stretch->order[rank]};
+        self->nodes[trees->samples[strip->order[rank]]] =
+            (node_state){rank, rank, (int32_t) strip->order[rank]};
         mark_stale(self, rank);
     }
-    for (uint32_t step = 0; step < stretch->num_steps; step++) {
+    for (uint32_t step = 0; step < strip->num_steps; step++) {
         const spoor_tree_walk before = self->walk;
-        spoor_tree_walk_seek(&self->walk, stretch->steps[step].first_column);
+        spoor_tree_walk_seek(&self->walk, strip->steps[step].first_column);
         note_edges(self, trees->removal, before.removed, self->walk.removed);
         note_edges(self, trees->insertion, before.inserted, self->walk.inserted);
         while (self->num_stale > 0) {
@@ -177,8 +177,8 @@ static void sweep(importer *self)
             self->is_stale[rank] = false;
             update_lineage(self, rank, step);
         }
-        for (size_t column = stretch->steps[step].first_column;
-             column < stretch->steps[step + 1].first_column; column++) {
+        for (size_t column = strip->steps[step].first_column;
+             column < strip->steps[step + 1].first_column; column++) {
             import_column(self, column);
         }
     }

@@ -2,17 +2,12 @@
 
 #include <stdlib.h>
 
-#include "arg/publish.h"
+#include "arg/chunk.h"
 #include "arg/sizes.h"
-#include "arg/window.h"
+#include "arg/tiling.h"
 #include "base/numeric.h"
 #include "base/parallel.h"
-
-/* Windows are inferred apart, each with flanks that are then cut off. */
-enum {
-    WINDOW_COLUMNS = 16384,
-    FLANK_COLUMNS = 768,
-};
+#include "model/totals.h"
 
 /* Sizes are estimated from this many calls, or this share of the contig if that is more, in
  * pieces of at least so many columns. */
@@ -20,97 +15,120 @@ enum {
     PILOT_CALLS = 400000,
     PILOT_SHARE = 16,
     PILOT_COLUMNS = 2048,
+    LEAST_PILOT_COLUMNS = 768,
     MOST_PILOT_PIECES = 16,
     PILOT_ROUNDS = 2,
 };
 
-/* Taken when nothing varies. */
-#define USUAL_SIZE 10000
+enum {
+    SNPS_EITHER_SIDE = 2048
+};
+
+const spoor_option spoor_error_rate_options[] = {
+    {"genotype-error", SPOOR_OPTION_REAL, offsetof(spoor_error_rates, genotype), "P", "1e-5",
+     "Chance that an allele is miscalled", .low = 1e-9, .high = 0.1},
+    {"switch-error", SPOOR_OPTION_REAL, offsetof(spoor_error_rates, phase), "P", "0",
+     "Chance that the phase switches at a heterozygous site", .low = 0, .high = 0.5},
+    {"polarity-error", SPOOR_OPTION_REAL, offsetof(spoor_error_rates, polarity), "P", "0.01",
+     "Chance that a stated ancestral allele is wrong", .low = 0, .high = 0.5},
+    {0},
+};
 
 const spoor_option spoor_arg_options[] = {
     {"biology", SPOOR_OPTION_GROUP, offsetof(spoor_arg_settings, biology),
      .group = spoor_biology_options},
-    {"genotype-error", SPOOR_OPTION_REAL, offsetof(spoor_arg_settings, genotype_error), "P", "1e-5",
-     "Chance that an allele is miscalled", .low = 1e-9, .high = 0.1},
-    {"switch-error", SPOOR_OPTION_REAL, offsetof(spoor_arg_settings, switch_error), "P", "0",
-     "Chance that the phase switches at a heterozygous site", .low = 0, .high = 0.5},
-    {"polarity-error", SPOOR_OPTION_REAL, offsetof(spoor_arg_settings, polarity_error), "P", "0.01",
-     "Chance that a stated ancestral allele is wrong", .low = 0, .high = 0.5},
+    {"errors", SPOOR_OPTION_GROUP, offsetof(spoor_arg_settings, errors),
+     .group = spoor_error_rate_options},
     {"rounds", SPOOR_OPTION_INTEGER, offsetof(spoor_arg_settings, rounds), "N", "0",
      "Rounds of threading half of the sample again", .low = 0, .high = 1000},
     {0},
 };
 
-typedef struct {
-    const spoor_arg_model *model;
-    spoor_window_plan plan;
-    size_t num_windows;
-    spoor_trees *parts; /* By worker. */
-    spoor_trees *whole;
-} builder;
+int spoor_arg_check(const spoor_arg_settings *settings, spoor_error *error)
+{
+    if (!isnan(settings->biology.ne) && settings->biology.demes.path != NULL) {
+        return spoor_fail(error, SPOOR_ERR_USAGE, "give --ne or --demes, not both");
+    }
+    return settings->biology.mutation_rate == 0
+               ? spoor_fail(error, SPOOR_ERR_USAGE, "dating needs a --mutation-rate above 0")
+               : SPOOR_OK;
+}
 
-static spoor_window_plan plan_for(const spoor_arg_model *model, size_t draw)
+static spoor_chunk_plan plan_for(const spoor_arg_model *model, size_t draw)
 {
     const spoor_arg_settings *settings = model->request.settings;
-    return (spoor_window_plan){
-        .model = {settings->genotype_error, settings->switch_error, .sampled = draw > 0},
+    return (spoor_chunk_plan){
+        .model = {settings->errors.genotype, settings->errors.phase, .sampled = draw > 0},
         .rounds = settings->rounds,
         .seed = spoor_mix(model->request.seed) + draw,
     };
 }
 
-static size_t window_start(const builder *self, size_t window)
-{
-    return self->model->variants.num_columns * window / self->num_windows;
-}
+typedef struct {
+    const spoor_arg_model *model;
+    size_t draw;
+} building;
 
-static size_t flank_start(const builder *self, size_t window)
+static int infer_chunk(void *context, spoor_chunk chunk, spoor_trees *part, spoor_error *error)
 {
-    return window == 0 ? 0 : window_start(self, window) - FLANK_COLUMNS;
-}
-
-static int infer_window(void *context, size_t window, int worker, spoor_error *error)
-{
-    const builder *self = context;
-    const spoor_variants *variants = &self->model->variants;
-    spoor_window_plan plan = self->plan;
-    plan.first_column = flank_start(self, window);
-    plan.num_columns =
-        SPOOR_MIN(window_start(self, window + 1) + FLANK_COLUMNS, variants->num_columns) -
-        plan.first_column;
-    return spoor_window_infer(variants, &self->model->levels, plan, &self->parts[worker], error);
-}
-
-static int collect_window(void *context, size_t window, int worker, spoor_error *error)
-{
-    const builder *self = context;
-    spoor_log_progress(self->model->request.log, "threading", window + 1, self->num_windows);
-    return spoor_append_columns(self->whole, &self->parts[worker], flank_start(self, window),
-                                window_start(self, window), window_start(self, window + 1), error);
+    const building *self = context;
+    spoor_chunk_plan plan = plan_for(self->model, self->draw);
+    plan.first_column = chunk.first_column;
+    plan.num_columns = chunk.num_columns;
+    return spoor_chunk_infer(&self->model->variants, &self->model->levels, plan, part, error);
 }
 
 int spoor_arg_build(const spoor_arg_model *model, size_t draw, spoor_trees *trees_out,
                     spoor_error *error)
 {
-    spoor_trees_clear(trees_out);
-    const int width = spoor_parallel_width();
-    builder self = {
-        .model = model,
-        .plan = plan_for(model, draw),
-        .num_windows = (model->variants.num_columns + WINDOW_COLUMNS - 1) / WINDOW_COLUMNS,
-        .parts = calloc((size_t) width, sizeof(spoor_trees)),
-        .whole = trees_out,
-    };
-    if (self.parts == NULL) {
-        return spoor_no_memory(error);
+    building self = {model, draw};
+    return spoor_tile_contig(&model->variants, infer_chunk, &self,
+                             draw == 0 ? model->request.log : NULL, trees_out, error);
+}
+
+typedef struct {
+    const spoor_arg_model *model;
+    size_t num_draws;
+    spoor_trees *built; /* By worker. */
+    spoor_arg_visitor *visit;
+    void *context;
+} drawing;
+
+static int build_draw(void *context, size_t index, int worker, spoor_error *error)
+{
+    const drawing *self = context;
+    return spoor_arg_build(self->model, index + (self->num_draws > 0), &self->built[worker], error);
+}
+
+static int hand_over(void *context, size_t index, int worker, spoor_error *error)
+{
+    const drawing *self = context;
+    if (self->num_draws > 0) {
+        spoor_log_progress(self->model->request.log, "drawing", index + 1, self->num_draws);
     }
-    const int status =
-        spoor_parallel_ordered(self.num_windows, infer_window, collect_window, &self, error);
-    for (int worker = 0; worker < width; worker++) {
-        spoor_trees_free(&self.parts[worker]);
+    return self->visit(self->context, index + (self->num_draws > 0), &self->built[worker], error);
+}
+
+int spoor_arg_each(const spoor_arg_model *model, size_t num_draws, spoor_arg_visitor *visit,
+                   void *context, spoor_error *error)
+{
+    const size_t width = (size_t) spoor_parallel_width();
+    drawing self = {model, num_draws, calloc(width, sizeof(spoor_trees)), visit, context};
+    int status = self.built == NULL ? spoor_no_memory(error) : SPOOR_OK;
+    /* Many draws share the threads out; a few keep them for their chunks. */
+    if (status == SPOOR_OK && num_draws >= width && num_draws > 1) {
+        status = spoor_parallel_ordered(num_draws, build_draw, hand_over, &self, error);
+    } else {
+        for (size_t index = 0; status == SPOOR_OK && index < SPOOR_MAX(num_draws, 1); index++) {
+            status = build_draw(&self, index, 0, error);
+            status = status == SPOOR_OK ? hand_over(&self, index, 0, error) : status;
+        }
     }
-    free(self.parts);
-    return status == SPOOR_OK ? spoor_publish(&model->variants, trees_out, error) : status;
+    for (size_t worker = 0; self.built != NULL && worker < width; worker++) {
+        spoor_trees_free(&self.built[worker]);
+    }
+    free(self.built);
+    return status;
 }
 
 /* Draw genealogies for pieces of the contig, count their coalescences, and go round again. */
@@ -122,10 +140,11 @@ static int estimate_sizes(spoor_arg_model *model, spoor_error *error)
         SPOOR_MAX(PILOT_CALLS / variants->panel.num_haplotypes, total / PILOT_SHARE);
     const size_t num_pieces =
         SPOOR_CLAMP(SPOOR_MIN(wanted, total) / PILOT_COLUMNS, 1, MOST_PILOT_PIECES);
-    spoor_window_plan plan = plan_for(model, 1);
+    spoor_chunk_plan plan = plan_for(model, 1);
     plan.rounds = 0;
-    plan.num_columns = SPOOR_MIN(SPOOR_CLAMP(wanted / num_pieces, FLANK_COLUMNS, WINDOW_COLUMNS),
-                                 total / num_pieces);
+    plan.num_columns =
+        SPOOR_MIN(SPOOR_CLAMP(wanted / num_pieces, LEAST_PILOT_COLUMNS, SPOOR_CHUNK_COLUMNS),
+                  total / num_pieces);
     spoor_trees trees = {0};
     int status = SPOOR_OK;
     for (int round = 0; status == SPOOR_OK && round < PILOT_ROUNDS; round++) {
@@ -134,7 +153,7 @@ static int estimate_sizes(spoor_arg_model *model, spoor_error *error)
         for (size_t piece = 0; status == SPOOR_OK && piece < num_pieces; piece++) {
             plan.first_column = total * (2 * piece + 1) / (2 * num_pieces) - plan.num_columns / 2;
             plan.first_column = SPOOR_MIN(plan.first_column, total - plan.num_columns);
-            status = spoor_window_infer(variants, &model->levels, plan, &trees, error);
+            status = spoor_chunk_infer(variants, &model->levels, plan, &trees, error);
             if (status == SPOOR_OK) {
                 status = spoor_coalescences_add(&sums, &model->levels, &trees, error);
             }
@@ -145,11 +164,10 @@ static int estimate_sizes(spoor_arg_model *model, spoor_error *error)
     return status;
 }
 
-static int admit(const spoor_contig *contig, spoor_error *error)
+int spoor_arg_admit(const spoor_contig *contig, spoor_error *error)
 {
-    size_t num_haplotypes = 0;
+    const size_t num_haplotypes = spoor_contig_haplotypes(contig);
     for (size_t index = 0; index < contig->num_panels; index++) {
-        num_haplotypes += contig->panels[index].num_haplotypes;
         if (!(contig->holds & SPOOR_HAPLOTYPES) || !contig->panels[index].phased) {
             return spoor_fail(
                 error, SPOOR_ERR_UNSUITED, "genealogies need phased genotypes, and %s has %s",
@@ -173,19 +191,14 @@ int spoor_arg_prepare(spoor_arg_model *model, const spoor_contig *contig,
     *model = (spoor_arg_model){.request = *request};
     const spoor_biology_settings *biology = &request->settings->biology;
     const spoor_variants_plan plan = {spoor_biology_mutation_rate(biology),
-                                      request->settings->polarity_error, request->ages,
+                                      request->settings->errors.polarity, request->ages,
                                       request->focal_position};
-    if (admit(contig, error) || spoor_variants_gather(&model->variants, contig, &plan, error)) {
+    if (spoor_arg_admit(contig, error) ||
+        spoor_variants_gather(&model->variants, contig, &plan, error)) {
         return error->status;
     }
-    double oldest_sample = 0;
-    for (uint32_t haplotype = 0; haplotype < model->variants.panel.num_haplotypes; haplotype++) {
-        oldest_sample = fmax(oldest_sample, model->variants.age[haplotype]);
-    }
     const spoor_demography *history = request->history ? request->history : biology->demes.content;
-    double size = isnan(biology->ne) ? spoor_variants_size(&model->variants) : biology->ne;
-    size = isnan(size) ? USUAL_SIZE : size;
-    model->levels = spoor_levels_for(size, oldest_sample);
+    model->levels = spoor_levels_for(&model->variants, biology->ne);
     if (history != NULL) {
         spoor_levels_follow(&model->levels, history, contig->panels[0].name);
     }
@@ -211,5 +224,29 @@ int spoor_arg_infer(const spoor_contig *contig, const spoor_arg_request *request
         status = last == NULL ? spoor_no_memory(error) : spoor_arg_build(&model, draw, last, error);
     }
     spoor_arg_model_free(&model);
+    return status;
+}
+
+int spoor_arg_infer_near(const spoor_contig *contig, const spoor_arg_request *request,
+                         int64_t position, size_t num_draws, spoor_trees *trees_out,
+                         spoor_error *error)
+{
+    size_t first = spoor_lower_bound(contig->position, contig->num_sites, position);
+    size_t end = first;
+    for (size_t count = 0; first > 0 && count < SNPS_EITHER_SIDE;) {
+        count += spoor_segregates(spoor_contig_count(contig, --first));
+    }
+    for (size_t count = 0; end < contig->num_sites && count < SNPS_EITHER_SIDE;) {
+        count += spoor_segregates(spoor_contig_count(contig, end++));
+    }
+    spoor_panel *panels = calloc(contig->num_panels, sizeof(*panels));
+    if (panels == NULL) {
+        return spoor_no_memory(error);
+    }
+    spoor_contig near = spoor_contig_slice(contig, first, end - first, panels);
+    near.start = first == 0 ? contig->start : contig->position[first];
+    near.end = end == contig->num_sites ? contig->end : contig->position[end - 1];
+    const int status = spoor_arg_infer(&near, request, num_draws, trees_out, error);
+    free(panels);
     return status;
 }

@@ -12,17 +12,29 @@
 #include "model/biology.h"
 #include "model/trees.h"
 
-/* More haplotypes than this are refused. */
+/* More than these are refused. */
 #define SPOOR_ARG_MOST_HAPLOTYPES 1000000
+#define SPOOR_ARG_MOST_DRAWS 10000
+
+typedef struct {
+    double genotype, phase, polarity;
+} spoor_error_rates;
+
+extern const spoor_option spoor_error_rate_options[];
 
 typedef struct {
     spoor_biology_settings biology; /* With neither `ne` nor `demes`, sizes are estimated. */
-    double genotype_error, switch_error, polarity_error;
+    spoor_error_rates errors;
     int64_t rounds;
 } spoor_arg_settings;
 
 /* spoor_options_reset gives the defaults. */
 extern const spoor_option spoor_arg_options[];
+
+int spoor_arg_check(const spoor_arg_settings *settings, spoor_error *error);
+
+/* SPOOR_ERR_UNSUITED, saying why, unless the contig has enough phased haplotypes. */
+int spoor_arg_admit(const spoor_contig *contig, spoor_error *error);
 
 typedef struct {
     const spoor_arg_settings *settings;
@@ -40,6 +52,11 @@ typedef struct {
 int spoor_arg_infer(const spoor_contig *contig, const spoor_arg_request *request, size_t num_draws,
                     spoor_trees *trees_out, spoor_error *error);
 
+/* The same for just the sites around a position: enough that more would not change its tree. */
+int spoor_arg_infer_near(const spoor_contig *contig, const spoor_arg_request *request,
+                         int64_t position, size_t num_draws, spoor_trees *trees_out,
+                         spoor_error *error);
+
 /* The same in steps, to hold one draw at a time or to see the sizes. */
 typedef struct {
     spoor_arg_request request;
@@ -54,5 +71,12 @@ int spoor_arg_prepare(spoor_arg_model *model, const spoor_contig *contig,
 /* `draw` is 0 for the best estimate, and numbers the draws from 1. */
 int spoor_arg_build(const spoor_arg_model *model, size_t draw, spoor_trees *trees_out,
                     spoor_error *error);
+
+/* Show `visit` the best estimate or, if `num_draws` is not 0, each draw: one at a time, in order.
+ */
+typedef int spoor_arg_visitor(void *context, size_t draw, const spoor_trees *trees,
+                              spoor_error *error);
+int spoor_arg_each(const spoor_arg_model *model, size_t num_draws, spoor_arg_visitor *visit,
+                   void *context, spoor_error *error);
 
 void spoor_arg_model_free(spoor_arg_model *model);

@@ -9,12 +9,30 @@
 #define FINEST_TIME 0.003
 #define OLDEST_TIME 14.0
 
+/* Taken when nothing varies. */
+#define USUAL_SIZE 10000
+
 enum {
     POINTS_PER_LEVEL = 16
 };
 
-spoor_levels spoor_levels_for(double size, double oldest_sample)
+static double size_from_diversity(const spoor_variants *variants)
 {
+    double differences = 0;
+    for (size_t column = 0; column < variants->num_columns; column++) {
+        differences += variants->columns[column].heterozygosity;
+    }
+    const double size = differences / (4 * variants->borders[variants->num_columns].mutation);
+    return size > 0 && isfinite(size) ? SPOOR_CLAMP(size, 1, 1e12) : USUAL_SIZE;
+}
+
+spoor_levels spoor_levels_for(const spoor_variants *variants, double size)
+{
+    size = isnan(size) ? size_from_diversity(variants) : size;
+    double oldest_sample = 0;
+    for (uint32_t haplotype = 0; haplotype < variants->panel.num_haplotypes; haplotype++) {
+        oldest_sample = fmax(oldest_sample, variants->age[haplotype]);
+    }
     const double finest = FINEST_TIME * size;
     const double ratio = 1 + fmax(OLDEST_TIME * size, 4 * oldest_sample) / finest;
     spoor_levels levels = {.size = size};

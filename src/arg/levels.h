@@ -1,8 +1,7 @@
 /* The grid of times on which threading works, with the rate of coalescence in each level. */
 #pragma once
 
-#include <stddef.h>
-
+#include "arg/variants.h"
 #include "model/demography.h"
 
 /* One 512-bit vector of floats. */
@@ -15,8 +14,9 @@ typedef struct {
     double rate[SPOOR_LEVELS]; /* Of one pair, per generation. */
 } spoor_levels;
 
-/* Levels that suit a population of `size` diploids, with that size in each. */
-spoor_levels spoor_levels_for(double size, double oldest_sample);
+/* Levels that suit the sample, with a constant `size`; if that is NaN, what the diversity implies.
+ */
+spoor_levels spoor_levels_for(const spoor_variants *variants, double size);
 
 /* Take the rates from the deme of this name, or else the first that exists today, and from its
  * chief ancestors. */

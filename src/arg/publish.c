@@ -4,50 +4,6 @@
 
 #include "model/tree_walk.h"
 
-static int32_t copy_node(spoor_trees *whole, const spoor_trees *part, int32_t *copies, int32_t node)
-{
-    if ((size_t) node >= part->num_samples && copies[node] == 0) {
-        copies[node] = spoor_trees_add_node(whole, part->nodes[node].time);
-    }
-    return (size_t) node < part->num_samples ? node : copies[node];
-}
-
-int spoor_append_columns(spoor_trees *whole, const spoor_trees *part, size_t origin, size_t first,
-                         size_t end, spoor_error *error)
-{
-    int32_t *copies = calloc(part->num_nodes, sizeof(*copies));
-    if (copies == NULL) {
-        return spoor_no_memory(error);
-    }
-    for (size_t sample = whole->num_samples; sample < part->num_samples; sample++) {
-        spoor_trees_add_sample(whole, part->nodes[sample].time, SPOOR_NONE, SPOOR_NONE);
-    }
-    whole->length = (double) end;
-    for (size_t index = 0; index < part->num_edges; index++) {
-        spoor_edge edge = part->edges[index];
-        edge.left = fmax(edge.left + (double) origin, (double) first);
-        edge.right = fmin(edge.right + (double) origin, (double) end);
-        if (edge.left < edge.right) {
-            edge.child = copy_node(whole, part, copies, edge.child);
-            edge.parent = copy_node(whole, part, copies, edge.parent);
-            spoor_trees_add_edge(whole, edge);
-        }
-    }
-    for (size_t column = first; column < end; column++) {
-        spoor_trees_add_site(whole, (double) column, part->sites[column - origin].ancestral);
-    }
-    for (size_t index = 0; index < part->num_mutations; index++) {
-        spoor_mutation mutation = part->mutations[index];
-        mutation.site += (int32_t) origin;
-        if ((size_t) mutation.site >= first && (size_t) mutation.site < end) {
-            mutation.node = copy_node(whole, part, copies, mutation.node);
-            spoor_trees_add_mutation(whole, mutation);
-        }
-    }
-    free(copies);
-    return whole->failed ? spoor_no_memory(error) : SPOOR_OK;
-}
-
 static char letter_of(const spoor_contig *contig, size_t site, char state)
 {
     if (contig->alleles == NULL) {
@@ -139,7 +95,7 @@ static int name_samples(const spoor_contig *contig, spoor_trees *trees, spoor_er
 int spoor_publish(const spoor_variants *variants, spoor_trees *trees, spoor_error *error)
 {
     const spoor_column_border *borders = variants->borders;
-    trees->length = borders[variants->num_columns].coordinate;
+    trees->length = fmax(variants->length, borders[variants->num_columns].coordinate);
     for (size_t index = 0; index < trees->num_edges; index++) {
         spoor_edge *edge = &trees->edges[index];
         edge->left = borders[(size_t) edge->left].coordinate;

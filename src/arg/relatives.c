@@ -32,38 +32,38 @@ static void link_block(const spoor_keyed_row *sorted, uint32_t count, spoor_neig
     }
 }
 
-static spoor_neighbours *sort_blocks(const spoor_stretch *stretch, const uint64_t *shared,
+static spoor_neighbours *sort_blocks(const spoor_strip *strip, const uint64_t *shared,
                                      spoor_arena *arena)
 {
-    const uint32_t count = stretch->num_ranks;
-    spoor_neighbours *lists = SPOOR_NEW(arena, spoor_neighbours, stretch->num_blocks * count);
+    const uint32_t count = strip->num_ranks;
+    spoor_neighbours *lists = SPOOR_NEW(arena, spoor_neighbours, strip->num_blocks * count);
     spoor_keyed_row *sorted = SPOOR_NEW(arena, spoor_keyed_row, 2 * (size_t) count);
-    for (size_t block = stretch->num_blocks; block-- > 0 && !arena->failed;) {
-        const uint64_t *words = &stretch->alleles[spoor_word_of(stretch, block, 0)];
+    for (size_t block = strip->num_blocks; block-- > 0 && !arena->failed;) {
+        const uint64_t *words = &strip->alleles[spoor_word_of(strip, block, 0)];
         for (uint32_t place = 0; place < count; place++) {
             sorted[place].row =
-                block + 1 == stretch->num_blocks ? (int32_t) place : sorted[place].row;
+                block + 1 == strip->num_blocks ? (int32_t) place : sorted[place].row;
             /* Swapped, so that the leftmost columns count most. */
             sorted[place].key = __builtin_bswap64(words[sorted[place].row] & shared[block]);
         }
         spoor_order_rows(sorted, sorted + count, count);
-        link_block(sorted, count, &lists[spoor_word_of(stretch, block, 0)]);
+        link_block(sorted, count, &lists[spoor_word_of(strip, block, 0)]);
     }
     return lists;
 }
 
-spoor_relatives spoor_relatives_index(const spoor_stretch *stretch, spoor_arena *arena)
+spoor_relatives spoor_relatives_index(const spoor_strip *strip, spoor_arena *arena)
 {
-    const uint32_t count = stretch->num_ranks;
-    spoor_relatives relatives = {.shared = SPOOR_NEW(arena, uint64_t, stretch->num_blocks),
+    const uint32_t count = strip->num_ranks;
+    spoor_relatives relatives = {.shared = SPOOR_NEW(arena, uint64_t, strip->num_blocks),
                                  .pooled = SPOOR_NEW(arena, uint32_t, count),
                                  .taken = SPOOR_NEW(arena, uint32_t, count)};
-    for (size_t block = 0; block < stretch->num_blocks && !arena->failed; block++) {
+    for (size_t block = 0; block < strip->num_blocks && !arena->failed; block++) {
         relatives.shared[block] =
-            shared_columns(&stretch->alleles[spoor_word_of(stretch, block, 0)], count);
+            shared_columns(&strip->alleles[spoor_word_of(strip, block, 0)], count);
     }
     if (count > SPOOR_FEW_HAPLOTYPES) {
-        relatives.neighbours = sort_blocks(stretch, relatives.shared, arena);
+        relatives.neighbours = sort_blocks(strip, relatives.shared, arena);
     }
     return relatives;
 }
@@ -78,12 +78,12 @@ static void put_back(spoor_neighbours *list, int32_t rank)
     }
 }
 
-void spoor_relatives_enter(spoor_relatives *relatives, const spoor_stretch *stretch, uint32_t rank)
+void spoor_relatives_enter(spoor_relatives *relatives, const spoor_strip *strip, uint32_t rank)
 {
     for (; relatives->neighbours != NULL && relatives->num_entered <= rank;
          relatives->num_entered++) {
-        for (size_t block = 0; block < stretch->num_blocks; block++) {
-            put_back(&relatives->neighbours[spoor_word_of(stretch, block, 0)],
+        for (size_t block = 0; block < strip->num_blocks; block++) {
+            put_back(&relatives->neighbours[spoor_word_of(strip, block, 0)],
                      (int32_t) relatives->num_entered);
         }
     }

@@ -33,10 +33,10 @@ typedef struct {
 } spoor_relatives;
 
 /* Everything goes in `arena`, whose `failed` tells of failure. */
-spoor_relatives spoor_relatives_index(const spoor_stretch *stretch, spoor_arena *arena);
+spoor_relatives spoor_relatives_index(const spoor_strip *strip, spoor_arena *arena);
 
 /* Enter every haplotype up to this rank. */
-void spoor_relatives_enter(spoor_relatives *relatives, const spoor_stretch *stretch, uint32_t rank);
+void spoor_relatives_enter(spoor_relatives *relatives, const spoor_strip *strip, uint32_t rank);
 
 /* Choose among the threaded lineages for a haplotype that has been entered. `last` are those of
  * the block before, and `kept` has a bit for each of them that must stay. */

@@ -43,7 +43,7 @@ static void pool(choice *self, uint32_t rank)
 static void pool_neighbours(choice *self, size_t block)
 {
     const spoor_neighbours *list =
-        &self->relatives->neighbours[spoor_word_of(&self->scaffold->stretch, block, 0)];
+        &self->relatives->neighbours[spoor_word_of(&self->scaffold->strip, block, 0)];
     for (int way = 0; way < 2; way++) {
         int32_t rank = (int32_t) self->query;
         for (int found = 0; found < NEIGHBOURS_EACH_WAY;) {
@@ -71,7 +71,7 @@ static void fill_pool(choice *self, const spoor_candidates *last)
         pool(self, last->ranks[slot]);
     }
     pool_neighbours(self, self->block);
-    if (self->block + 1 < self->scaffold->stretch.num_blocks) {
+    if (self->block + 1 < self->scaffold->strip.num_blocks) {
         pool_neighbours(self, self->block + 1);
     }
 }
@@ -79,16 +79,16 @@ static void fill_pool(choice *self, const spoor_candidates *last)
 /* Give each of the pool a key: its distance from the query, above its place in the pool. */
 static void score_pool(const choice *self, uint32_t *keys)
 {
-    const spoor_stretch *stretch = &self->scaffold->stretch;
+    const spoor_strip *strip = &self->scaffold->strip;
     for (uint32_t place = 0; place < MOST_POOLED; place++) {
         keys[place] = place < self->pool_size ? place : INT32_MAX;
     }
-    const size_t end = SPOOR_MIN(self->block + SPOOR_COUNT(weight_of_block), stretch->num_blocks);
+    const size_t end = SPOOR_MIN(self->block + SPOOR_COUNT(weight_of_block), strip->num_blocks);
     for (size_t block = self->block; block < end; block++) {
-        const uint64_t *words = &stretch->alleles[spoor_word_of(stretch, block, 0)];
+        const uint64_t *words = &strip->alleles[spoor_word_of(strip, block, 0)];
         const uint64_t query = words[self->query];
         const uint64_t telling =
-            spoor_called_in(stretch, block, self->query) & self->relatives->shared[block];
+            spoor_called_in(strip, block, self->query) & self->relatives->shared[block];
         const uint32_t weight = MOST_POOLED * weight_of_block[block - self->block];
         for (uint32_t place = 0; place < self->pool_size; place++) {
             const uint64_t differing = (words[self->pool[place]] ^ query) & telling;
@@ -100,7 +100,7 @@ static void score_pool(const choice *self, uint32_t *keys)
 /* A relative's lineage soon ends, and the query may join any part of its way to the root. */
 static void take_with_targets(const choice *self, uint32_t rank)
 {
-    const uint32_t *first_step = &self->scaffold->stretch.first_step[self->block];
+    const uint32_t *first_step = &self->scaffold->strip.first_step[self->block];
     uint32_t slot = self->chosen->count;
     take(self, rank);
     for (; slot < self->chosen->count && self->chosen->count < SPOOR_MOST_CANDIDATES; slot++) {
@@ -143,7 +143,7 @@ static void take_owners(const choice *self, uint64_t columns, uint32_t most)
 {
     const spoor_scaffold *scaffold = self->scaffold;
     const uint64_t *words =
-        &scaffold->stretch.alleles[spoor_word_of(&scaffold->stretch, self->block, 0)];
+        &scaffold->strip.alleles[spoor_word_of(&scaffold->strip, self->block, 0)];
     columns &= scaffold->changed[self->block] & (words[self->query] ^ words[0]);
     for (; columns != 0 && self->chosen->count < most; columns &= columns - 1) {
         int32_t index =
@@ -170,10 +170,10 @@ void SPOOR_DEFINE_KERNEL(spoor_relatives_choose)(spoor_relatives *relatives,
         return;
     }
     take(&self, 0);
-    const spoor_stretch *stretch = &scaffold->stretch;
-    if (stretch->focal_step >= stretch->first_step[block] &&
-        stretch->focal_step < stretch->first_step[block + 1]) {
-        take_owners(&self, stretch->steps[stretch->focal_step].columns, SPOOR_MOST_CANDIDATES);
+    const spoor_strip *strip = &scaffold->strip;
+    if (strip->focal_step >= strip->first_step[block] &&
+        strip->focal_step < strip->first_step[block + 1]) {
+        take_owners(&self, strip->steps[strip->focal_step].columns, SPOOR_MOST_CANDIDATES);
     }
     for (; kept != 0 && chosen_out->count < SPOOR_MOST_CANDIDATES / 2; kept &= kept - 1) {
         take(&self, last->ranks[__builtin_ctz(kept)]);

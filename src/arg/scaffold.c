@@ -6,22 +6,22 @@
 #include "base/numeric.h"
 
 void spoor_scaffold_init(spoor_scaffold *scaffold, const spoor_variants *variants,
-                         const spoor_levels *levels, spoor_stretch_plan plan)
+                         const spoor_levels *levels, spoor_strip_plan plan)
 {
     *scaffold = (spoor_scaffold){.levels = levels, .num_nodes = variants->panel.num_haplotypes};
     spoor_arena *arena = &scaffold->arena;
-    const spoor_stretch stretch = spoor_stretch_lay(variants, plan, arena);
-    scaffold->stretch = stretch;
-    scaffold->lineages = SPOOR_NEW(arena, spoor_lineage, stretch.num_ranks);
-    scaffold->first_change = SPOOR_NEW(arena, int32_t, stretch.num_columns);
-    scaffold->changed = SPOOR_NEW(arena, uint64_t, stretch.num_blocks);
-    scaffold->owned = SPOOR_NEW(arena, uint64_t, stretch.num_blocks * stretch.num_ranks);
-    scaffold->census = spoor_arena_alloc(arena, stretch.num_steps / SPOOR_CENSUS_STEPS + 1,
+    const spoor_strip strip = spoor_strip_lay(variants, plan, arena);
+    scaffold->strip = strip;
+    scaffold->lineages = SPOOR_NEW(arena, spoor_lineage, strip.num_ranks);
+    scaffold->first_change = SPOOR_NEW(arena, int32_t, strip.num_columns);
+    scaffold->changed = SPOOR_NEW(arena, uint64_t, strip.num_blocks);
+    scaffold->owned = SPOOR_NEW(arena, uint64_t, strip.num_blocks * strip.num_ranks);
+    scaffold->census = spoor_arena_alloc(arena, strip.num_steps / SPOOR_CENSUS_STEPS + 1,
                                          sizeof(*scaffold->census));
-    scaffold->root = SPOOR_NEW(arena, float, stretch.num_steps);
+    scaffold->root = SPOOR_NEW(arena, float, strip.num_steps);
     scaffold->failed = arena->failed;
     if (!scaffold->failed) {
-        memset(scaffold->first_change, SPOOR_NONE, stretch.num_columns * sizeof(int32_t));
+        memset(scaffold->first_change, SPOOR_NONE, strip.num_columns * sizeof(int32_t));
     }
 }
 
@@ -33,7 +33,7 @@ void spoor_scaffold_add_piece(spoor_scaffold *scaffold, uint32_t rank, spoor_pie
         return;
     }
     lineage->pieces[lineage->count++] = piece;
-    lineage->pieces[lineage->count] = (spoor_piece){(uint32_t) scaffold->stretch.num_steps};
+    lineage->pieces[lineage->count] = (spoor_piece){(uint32_t) scaffold->strip.num_steps};
 }
 
 void spoor_scaffold_add_change(spoor_scaffold *scaffold, size_t column, spoor_change change)
@@ -50,7 +50,7 @@ void spoor_scaffold_add_change(spoor_scaffold *scaffold, size_t column, spoor_ch
     scaffold->changes[scaffold->num_changes++] = change;
     const uint64_t bit = (uint64_t) 1 << column % SPOOR_BLOCK;
     scaffold->changed[column / SPOOR_BLOCK] |= bit;
-    scaffold->owned[spoor_word_of(&scaffold->stretch, column / SPOOR_BLOCK, change.rank)] |= bit;
+    scaffold->owned[spoor_word_of(&scaffold->strip, column / SPOOR_BLOCK, change.rank)] |= bit;
 }
 
 static void count_piece(spoor_scaffold *scaffold, const spoor_piece *piece, double age)
@@ -65,8 +65,7 @@ static void count_piece(spoor_scaffold *scaffold, const spoor_piece *piece, doub
     }
     for (size_t run = first / SPOOR_CENSUS_STEPS; run * SPOOR_CENSUS_STEPS < end; run++) {
         const size_t run_start = run * SPOOR_CENSUS_STEPS;
-        const size_t run_end =
-            SPOOR_MIN(run_start + SPOOR_CENSUS_STEPS, scaffold->stretch.num_steps);
+        const size_t run_end = SPOOR_MIN(run_start + SPOOR_CENSUS_STEPS, scaffold->strip.num_steps);
         const float share = (float) (SPOOR_MIN(end, run_end) - SPOOR_MAX(first, run_start)) /
                             (float) (run_end - run_start);
         for (size_t level = 0; level < SPOOR_LEVELS; level++) {
@@ -86,13 +85,13 @@ void spoor_scaffold_close_lineage(spoor_scaffold *scaffold)
     const uint32_t rank = scaffold->num_threaded++;
     const spoor_lineage *lineage = &scaffold->lineages[rank];
     for (size_t piece = 0; piece < lineage->count && !scaffold->failed; piece++) {
-        count_piece(scaffold, &lineage->pieces[piece], spoor_age_of(&scaffold->stretch, rank));
+        count_piece(scaffold, &lineage->pieces[piece], spoor_age_of(&scaffold->strip, rank));
     }
 }
 
 void spoor_scaffold_free(spoor_scaffold *scaffold)
 {
-    for (uint32_t rank = 0; scaffold->lineages != NULL && rank < scaffold->stretch.num_ranks;
+    for (uint32_t rank = 0; scaffold->lineages != NULL && rank < scaffold->strip.num_ranks;
          rank++) {
         free(scaffold->lineages[rank].pieces);
     }

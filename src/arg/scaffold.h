@@ -4,7 +4,7 @@
 #pragma once
 
 #include "arg/levels.h"
-#include "arg/stretch.h"
+#include "arg/strip.h"
 #include "model/trees.h"
 
 /* The census of lineages changes slowly, so it is kept for runs of this many steps. */
@@ -32,7 +32,7 @@ typedef struct {
 } spoor_change;
 
 typedef struct {
-    spoor_stretch stretch;
+    spoor_strip strip;
     const spoor_levels *levels;
     uint32_t num_threaded;
 
@@ -54,7 +54,7 @@ typedef struct {
 
 /* Start with nothing threaded. Borrows all that it is given. Check `failed`, and free it. */
 void spoor_scaffold_init(spoor_scaffold *scaffold, const spoor_variants *variants,
-                         const spoor_levels *levels, spoor_stretch_plan plan);
+                         const spoor_levels *levels, spoor_strip_plan plan);
 
 void spoor_scaffold_add_piece(spoor_scaffold *scaffold, uint32_t rank, spoor_piece piece);
 void spoor_scaffold_add_change(spoor_scaffold *scaffold, size_t column, spoor_change change);

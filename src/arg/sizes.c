@@ -1,6 +1,6 @@
 #include "arg/sizes.h"
 
-#include <stdlib.h>
+#include <string.h>
 
 #include "base/numeric.h"
 #include "model/local_tree.h"
@@ -24,18 +24,26 @@ static void expose(spoor_coalescences *sums, const spoor_levels *levels, double 
     }
 }
 
-/* `ages` are those of the tips, sorted. The tree is binary. */
+/* `ages` are those of the tips, sorted. `children` has room for the nodes. */
 static void add_tree(spoor_coalescences *sums, const spoor_levels *levels,
-                     const spoor_local_tree *tree, const double *ages, double weight)
+                     const spoor_local_tree *tree, const double *ages, uint32_t *children,
+                     double weight)
 {
+    memset(children, 0, tree->num_nodes * sizeof(*children));
+    for (size_t node = 0; node < tree->num_nodes; node++) {
+        if (tree->nodes[node].parent != SPOOR_NONE) {
+            children[tree->nodes[node].parent]++;
+        }
+    }
     double lineages = 0;
     double last = 0;
     for (size_t tip = 0, node = tree->num_tips; node < tree->num_nodes;) {
         const bool enters = tip < tree->num_tips && ages[tip] <= tree->nodes[node].time;
+        const double lost = enters ? 0 : children[node] - 1;
         const double time = enters ? ages[tip++] : tree->nodes[node++].time;
         expose(sums, levels, last, time, weight * lineages * (lineages - 1) / 2);
-        sums->events[spoor_level_of(levels, time)] += enters ? 0 : weight;
-        lineages += enters ? 1 : -1;
+        sums->events[spoor_level_of(levels, time)] += lost * weight;
+        lineages += enters - lost;
         last = time;
     }
 }
@@ -43,8 +51,11 @@ static void add_tree(spoor_coalescences *sums, const spoor_levels *levels,
 int spoor_coalescences_add(spoor_coalescences *sums, const spoor_levels *levels,
                            const spoor_trees *trees, spoor_error *error)
 {
-    double *ages = calloc(trees->num_samples, sizeof(*ages));
-    if (ages == NULL) {
+    spoor_arena arena = {0};
+    double *ages = SPOOR_NEW(&arena, double, trees->num_samples);
+    uint32_t *children = SPOOR_NEW(&arena, uint32_t, 2 * trees->num_samples);
+    if (arena.failed) {
+        spoor_arena_free(&arena);
         return spoor_no_memory(error);
     }
     for (size_t sample = 0; sample < trees->num_samples; sample++) {
@@ -61,13 +72,13 @@ int spoor_coalescences_add(spoor_coalescences *sums, const spoor_levels *levels,
         spoor_tree_walk_seek(&walk, first + (last - first) * (index + 0.5) / TREES_COUNTED);
         status = spoor_local_tree_take(&tree, &walk, trees->samples, trees->num_samples, error);
         if (status == SPOOR_OK) {
-            add_tree(sums, levels, &tree, ages,
+            add_tree(sums, levels, &tree, ages, children,
                      (double) trees->num_sites / SITES_PER_TREE / TREES_COUNTED);
         }
     }
     spoor_tree_walk_free(&walk);
     spoor_local_tree_free(&tree);
-    free(ages);
+    spoor_arena_free(&arena);
     return status;
 }
 
@@ -85,12 +96,42 @@ void spoor_levels_fit(spoor_levels *levels, const spoor_coalescences *sums)
     }
 }
 
-int spoor_levels_history(const spoor_levels *levels, spoor_demography *history_out,
-                         spoor_error *error)
+/* The rate at a time, interpolated in logarithms between the levels' centres. */
+static double log_rate_at(const spoor_levels *levels, double time)
 {
-    double sizes[SPOOR_LEVELS];
-    for (size_t level = 0; level < SPOOR_LEVELS; level++) {
-        sizes[level] = 1 / (2 * levels->rate[level]);
+    const size_t above = SPOOR_CLAMP(spoor_lower_bound_real(levels->centre, SPOOR_LEVELS, time), 1,
+                                     SPOOR_LEVELS - 1);
+    const double *centre = &levels->centre[above - 1];
+    const double share = SPOOR_CLAMP(log(time / centre[0]) / log(centre[1] / centre[0]), 0, 1);
+    return (1 - share) * log(levels->rate[above - 1]) + share * log(levels->rate[above]);
+}
+
+/* To four digits, which is more than is known. */
+static double rounded(double value)
+{
+    const double digits = 3 - floor(log10(value));
+    return digits > 0 ? round(value * pow(10, digits)) / pow(10, digits)
+                      : round(value / pow(10, -digits)) * pow(10, -digits);
+}
+
+int spoor_levels_history(const spoor_weighted_levels *fits, size_t count,
+                         spoor_demography *history_out, spoor_error *error)
+{
+    const spoor_weighted_levels *heaviest = fits;
+    double total = 0;
+    for (size_t index = 0; index < count; index++) {
+        heaviest = fits[index].weight > heaviest->weight ? &fits[index] : heaviest;
+        total += fits[index].weight;
     }
-    return spoor_demography_piecewise(levels->edge, sizes, SPOOR_LEVELS, history_out, error);
+    double times[SPOOR_LEVELS], sizes[SPOOR_LEVELS];
+    for (size_t level = 0; level < SPOOR_LEVELS; level++) {
+        double sum = 0;
+        for (size_t index = 0; index < count; index++) {
+            sum += fits[index].weight *
+                   log_rate_at(&fits[index].levels, heaviest->levels.centre[level]);
+        }
+        times[level] = level == 0 ? 0 : rounded(heaviest->levels.edge[level]);
+        sizes[level] = rounded(1 / (2 * exp(sum / total)));
+    }
+    return spoor_demography_piecewise(times, sizes, SPOOR_LEVELS, history_out, error);
 }

@@ -10,13 +10,18 @@ typedef struct {
     double events[SPOOR_LEVELS], exposure[SPOOR_LEVELS];
 } spoor_coalescences;
 
-/* Add evenly spaced trees of a binary genealogy, which weighs by its number of sites. */
+/* Add evenly spaced trees of a genealogy, which weighs by its number of sites. */
 int spoor_coalescences_add(spoor_coalescences *sums, const spoor_levels *levels,
                            const spoor_trees *trees, spoor_error *error);
 
 /* Set the rates from the sums. A level with few events leans on its neighbours. */
 void spoor_levels_fit(spoor_levels *levels, const spoor_coalescences *sums);
 
-/* The levels' rates as the sizes of one deme. */
-int spoor_levels_history(const spoor_levels *levels, spoor_demography *history_out,
-                         spoor_error *error);
+typedef struct {
+    spoor_levels levels;
+    double weight; /* Above 0. */
+} spoor_weighted_levels;
+
+/* The sizes of one deme, as the geometric mean of those of one or more contigs. */
+int spoor_levels_history(const spoor_weighted_levels *fits, size_t count,
+                         spoor_demography *history_out, spoor_error *error);

@@ -17,17 +17,17 @@ typedef struct {
 spoor_threader spoor_threader_for(spoor_scaffold *scaffold, spoor_thread_model model,
                                   spoor_random random)
 {
-    const spoor_stretch *stretch = &scaffold->stretch;
+    const spoor_strip *strip = &scaffold->strip;
     spoor_arena *arena = &scaffold->arena;
     spoor_threader threader = {.model = model, .random = random};
     if (scaffold->failed) {
         return threader;
     }
-    threader.relatives = spoor_relatives_index(stretch, arena);
-    threader.traces = SPOOR_NEW(arena, spoor_trace, stretch->num_steps);
-    threader.candidates = SPOOR_NEW(arena, spoor_candidates, stretch->num_blocks);
+    threader.relatives = spoor_relatives_index(strip, arena);
+    threader.traces = SPOOR_NEW(arena, spoor_trace, strip->num_steps);
+    threader.candidates = SPOOR_NEW(arena, spoor_candidates, strip->num_blocks);
     threader.noise = SPOOR_NEW(arena, float, SPOOR_NOISE_VALUES + SPOOR_MOST_CANDIDATES);
-    threader.segments = SPOOR_NEW(arena, spoor_segment, stretch->num_steps);
+    threader.segments = SPOOR_NEW(arena, spoor_segment, strip->num_steps);
     scaffold->failed = arena->failed;
     for (size_t index = 0; index < SPOOR_NOISE_VALUES + SPOOR_MOST_CANDIDATES && !arena->failed;
          index++) {
@@ -51,8 +51,8 @@ static bool has_room(interval times)
 /* The times at which the target can have the query's allele at a column whose change it owns. */
 static interval times_that_match(const joining *self, size_t column)
 {
-    const spoor_stretch *stretch = &self->scaffold->stretch;
-    const uint64_t *words = &stretch->alleles[spoor_word_of(stretch, column / SPOOR_BLOCK, 0)];
+    const spoor_strip *strip = &self->scaffold->strip;
+    const uint64_t *words = &strip->alleles[spoor_word_of(strip, column / SPOOR_BLOCK, 0)];
     const spoor_change *change = spoor_change_on(self->scaffold, column, self->target);
     return (words[self->query] ^ words[self->target]) >> column % SPOOR_BLOCK & 1
                ? (interval){change->low, INFINITY}
@@ -62,18 +62,18 @@ static interval times_that_match(const joining *self, size_t column)
 /* The times of `level` that suit one step, at which the target lives until `end`. */
 static interval times_at_step(const joining *self, size_t step, interval level, double end)
 {
-    const spoor_stretch *stretch = &self->scaffold->stretch;
-    const size_t block = stretch->steps[step].first_column / SPOOR_BLOCK;
-    const interval alive = {fmax(self->age, spoor_age_of(stretch, self->target)), end};
+    const spoor_strip *strip = &self->scaffold->strip;
+    const size_t block = strip->steps[step].first_column / SPOOR_BLOCK;
+    const interval alive = {fmax(self->age, spoor_age_of(strip, self->target)), end};
     interval times = overlap(level, alive);
-    uint64_t owned = self->scaffold->owned[spoor_word_of(stretch, block, self->target)] &
-                     stretch->steps[step].columns & spoor_called_in(stretch, block, self->query);
+    uint64_t owned = self->scaffold->owned[spoor_word_of(strip, block, self->target)] &
+                     strip->steps[step].columns & spoor_called_in(strip, block, self->query);
     for (; owned != 0; owned &= owned - 1) {
         const interval matching =
             times_that_match(self, block * SPOOR_BLOCK + __builtin_ctzll(owned));
         if (has_room(overlap(times, matching))) {
             times = overlap(times, matching);
-        } else if (step == stretch->focal_step && has_room(overlap(alive, matching))) {
+        } else if (step == strip->focal_step && has_room(overlap(alive, matching))) {
             times = overlap(alive, matching);
             times.high = fmin(times.high, 2 * fmax(times.low, level.high));
         }
@@ -110,10 +110,10 @@ static bool pass_changes(const joining *self, size_t column, double time, bool u
 static void add_mutation(const joining *self, size_t column, double time, bool query_is_derived)
 {
     spoor_scaffold *scaffold = self->scaffold;
-    const double root = scaffold->root[scaffold->stretch.step_of_column[column]];
+    const double root = scaffold->root[scaffold->strip.step_of_column[column]];
     spoor_change change = {self->age, time, self->query};
     if (time > root && self->target == 0 && scaffold->first_change[column] == SPOOR_NONE) {
-        const double as_given = spoor_stretch_column(&scaffold->stretch, column)->chance_as_given;
+        const double as_given = spoor_strip_column(&scaffold->strip, column)->chance_as_given;
         const double query_is_new = query_is_derived ? as_given : 1 - as_given;
         if ((1 - query_is_new) * (time - root) > query_is_new * (time - self->age)) {
             change = (spoor_change){root, time, 0};
@@ -124,12 +124,12 @@ static void add_mutation(const joining *self, size_t column, double time, bool q
 
 static void settle_block(const joining *self, size_t block, uint64_t columns, double time)
 {
-    const spoor_stretch *stretch = &self->scaffold->stretch;
-    uint64_t *query = &stretch->alleles[spoor_word_of(stretch, block, self->query)];
-    uint64_t at_join = stretch->alleles[spoor_word_of(stretch, block, self->target)];
+    const spoor_strip *strip = &self->scaffold->strip;
+    uint64_t *query = &strip->alleles[spoor_word_of(strip, block, self->query)];
+    uint64_t at_join = strip->alleles[spoor_word_of(strip, block, self->target)];
     const uint64_t differing = *query ^ at_join;
-    const uint64_t uncalled = ~spoor_called_in(stretch, block, self->query) & columns;
-    uint64_t owned = self->scaffold->owned[spoor_word_of(stretch, block, self->target)] & columns;
+    const uint64_t uncalled = ~spoor_called_in(strip, block, self->query) & columns;
+    uint64_t owned = self->scaffold->owned[spoor_word_of(strip, block, self->target)] & columns;
     for (; owned != 0; owned &= owned - 1) {
         const int bit = __builtin_ctzll(owned);
         at_join ^= (uint64_t) pass_changes(self, block * SPOOR_BLOCK + bit, time,
@@ -153,8 +153,8 @@ static void add_piece(const joining *self, size_t first_step, size_t end_step, i
     spoor_scaffold_add_piece(scaffold, self->query,
                              (spoor_piece){(uint32_t) first_step, (int32_t) self->target,
                                            (int32_t) scaffold->num_nodes++, time});
-    const size_t end = scaffold->stretch.steps[end_step].first_column;
-    for (size_t column = scaffold->stretch.steps[first_step].first_column; column < end;) {
+    const size_t end = scaffold->strip.steps[end_step].first_column;
+    for (size_t column = scaffold->strip.steps[first_step].first_column; column < end;) {
         const size_t block = column / SPOOR_BLOCK;
         const size_t block_end = SPOOR_MIN(end, (block + 1) * SPOOR_BLOCK);
         const uint64_t columns = spoor_last_word_mask(block_end) & UINT64_MAX
@@ -168,17 +168,17 @@ static void add_piece(const joining *self, size_t first_step, size_t end_step, i
 static void add_segment(const joining *self, spoor_segment segment)
 {
     const spoor_scaffold *scaffold = self->scaffold;
-    const spoor_stretch *stretch = &scaffold->stretch;
+    const spoor_strip *strip = &scaffold->strip;
     const double *edge = &scaffold->levels->edge[segment.level];
     const interval level = {edge[0], edge[1]};
     const spoor_piece *end = spoor_piece_at(&scaffold->lineages[self->target], segment.first_step);
     size_t first_step = segment.first_step;
     interval times = times_at_step(self, first_step, level, end->time);
     for (size_t step = first_step + 1; step < segment.end_step; step++) {
-        const size_t block = stretch->steps[step].first_column / SPOOR_BLOCK;
-        const uint64_t owned = scaffold->owned[spoor_word_of(stretch, block, self->target)];
-        if (step != end[1].first_step && (owned & stretch->steps[step].columns) == 0 &&
-            step - 1 != stretch->focal_step) {
+        const size_t block = strip->steps[step].first_column / SPOOR_BLOCK;
+        const uint64_t owned = scaffold->owned[spoor_word_of(strip, block, self->target)];
+        if (step != end[1].first_step && (owned & strip->steps[step].columns) == 0 &&
+            step - 1 != strip->focal_step) {
             continue;
         }
         end += step == end[1].first_step;
@@ -197,7 +197,7 @@ static void add_segment(const joining *self, spoor_segment segment)
 void spoor_thread_commit(spoor_threader *threader, spoor_scaffold *scaffold)
 {
     const uint32_t query = scaffold->num_threaded;
-    joining self = {threader, scaffold, query, .age = spoor_age_of(&scaffold->stretch, query)};
+    joining self = {threader, scaffold, query, .age = spoor_age_of(&scaffold->strip, query)};
     for (size_t index = threader->num_segments; index-- > 0 && !scaffold->failed;) {
         self.target = threader->segments[index].target;
         add_segment(&self, threader->segments[index]);
@@ -211,7 +211,7 @@ void spoor_thread_all(spoor_threader *threader, spoor_scaffold *scaffold)
         spoor_scaffold_add_piece(scaffold, 0, (spoor_piece){0, SPOOR_NONE, SPOOR_NONE, INFINITY});
         spoor_scaffold_close_lineage(scaffold);
     }
-    while (scaffold->num_threaded < scaffold->stretch.num_ranks && !scaffold->failed) {
+    while (scaffold->num_threaded < scaffold->strip.num_ranks && !scaffold->failed) {
         SPOOR_KERNEL(spoor_thread_path)(threader, scaffold, scaffold->num_threaded);
         spoor_thread_commit(threader, scaffold);
     }

@@ -102,7 +102,7 @@ static void start_pass(pass *self, spoor_threader *threader, const spoor_scaffol
     self->scaffold = scaffold;
     self->query = query;
     const spoor_levels *levels = scaffold->levels;
-    const double age = spoor_age_of(&scaffold->stretch, query);
+    const double age = spoor_age_of(&scaffold->strip, query);
     for (size_t level = 0; level < SPOOR_LEVELS; level++) {
         const double high = levels->edge[level + 1];
         const double low = SPOOR_CLAMP(age, levels->edge[level], high);
@@ -209,13 +209,13 @@ static inline size_t slot_of(const spoor_candidates *candidates, uint32_t rank)
 
 static void list_events(pass *self, size_t block, size_t slot)
 {
-    const spoor_stretch *stretch = &self->scaffold->stretch;
-    const uint32_t first_step = stretch->first_step[block];
+    const spoor_strip *strip = &self->scaffold->strip;
+    const uint32_t first_step = strip->first_step[block];
     for (const spoor_piece *piece = self->piece[slot] + 1;
-         piece->first_step < stretch->first_step[block + 1]; piece++) {
+         piece->first_step < strip->first_step[block + 1]; piece++) {
         self->events[piece->first_step - first_step].new_pieces |= 1U << slot;
     }
-    const uint32_t *step_of = &stretch->step_of_column[block * SPOOR_BLOCK];
+    const uint32_t *step_of = &strip->step_of_column[block * SPOOR_BLOCK];
     for (uint64_t owned = self->owned[slot]; owned != 0; owned &= owned - 1) {
         self->events[step_of[__builtin_ctzll(owned)] - first_step].owners |= 1U << slot;
     }
@@ -225,7 +225,7 @@ static void enter_block(pass *self, size_t block)
 {
     static const spoor_candidates none;
     const spoor_scaffold *scaffold = self->scaffold;
-    const spoor_stretch *stretch = &scaffold->stretch;
+    const spoor_strip *strip = &scaffold->strip;
     spoor_candidates *candidates = &self->threader->candidates[block];
     const spoor_candidates *last = block == 0 ? &none : candidates - 1;
     SPOOR_KERNEL(spoor_relatives_choose)
@@ -236,21 +236,21 @@ static void enter_block(pass *self, size_t block)
     carried[SPOOR_MOST_CANDIDATES] = (by_level){0};
     memset(self->events, 0, sizeof(self->events));
 
-    const size_t row = spoor_word_of(stretch, block, 0);
-    const uint64_t query = stretch->alleles[row + self->query];
-    const uint64_t called = spoor_called_in(stretch, block, self->query);
-    self->novel = (query ^ stretch->alleles[row]) & called & ~scaffold->changed[block];
+    const size_t row = spoor_word_of(strip, block, 0);
+    const uint64_t query = strip->alleles[row + self->query];
+    const uint64_t called = spoor_called_in(strip, block, self->query);
+    self->novel = (query ^ strip->alleles[row]) & called & ~scaffold->changed[block];
     for (size_t slot = 0; slot < candidates->count; slot++) {
         const uint32_t rank = candidates->ranks[slot];
         self->forward[slot] = carried[slot_of(last, rank)];
-        self->age[slot] = (float) spoor_age_of(stretch, rank);
+        self->age[slot] = (float) spoor_age_of(strip, rank);
         self->owned[slot] = scaffold->owned[row + rank] & called;
-        self->differing[slot] = query ^ stretch->alleles[row + rank];
+        self->differing[slot] = query ^ strip->alleles[row + rank];
         /* An imputed allele is no evidence against a lineage. */
         self->mismatched[slot] = self->differing[slot] & called & scaffold->changed[block] &
-                                 ~self->owned[slot] & spoor_called_in(stretch, block, rank);
+                                 ~self->owned[slot] & spoor_called_in(strip, block, rank);
         enter_piece(self, slot,
-                    spoor_piece_at(&scaffold->lineages[rank], stretch->first_step[block]));
+                    spoor_piece_at(&scaffold->lineages[rank], strip->first_step[block]));
         list_events(self, block, slot);
     }
 }
@@ -288,11 +288,11 @@ static inline void apply_events(pass *self, size_t block, size_t step, step_even
         const size_t slot = (size_t) __builtin_ctz(slots);
         enter_piece(self, slot, self->piece[slot] + 1);
     }
-    const float floor = step == scaffold->stretch.focal_step ? 0 : self->penalty[1];
+    const float floor = step == scaffold->strip.focal_step ? 0 : self->penalty[1];
     for (uint32_t slots = events.owners; slots != 0; slots &= slots - 1) {
         const size_t slot = (size_t) __builtin_ctz(slots);
         const uint32_t rank = self->threader->candidates[block].ranks[slot];
-        uint64_t owned = self->owned[slot] & scaffold->stretch.steps[step].columns;
+        uint64_t owned = self->owned[slot] & scaffold->strip.steps[step].columns;
         for (; owned != 0; owned &= owned - 1) {
             const int bit = __builtin_ctzll(owned);
             weigh_change(self, slot, spoor_change_on(scaffold, block * SPOOR_BLOCK + bit, rank),
@@ -305,8 +305,8 @@ static inline void apply_events(pass *self, size_t block, size_t step, step_even
  * branches, but for those that the query is the first to show. */
 static inline by_level common_emission(const pass *self, size_t block, size_t step)
 {
-    const spoor_stretch *stretch = &self->scaffold->stretch;
-    const spoor_step *here = &stretch->steps[step];
+    const spoor_strip *strip = &self->scaffold->strip;
+    const spoor_step *here = &strip->steps[step];
     by_level stem, emission;
     EACH_PART
     {
@@ -317,9 +317,8 @@ static inline by_level common_emission(const pass *self, size_t block, size_t st
     for (uint64_t novel = self->novel & here->columns; novel != 0; novel &= novel - 1) {
         const int bit = __builtin_ctzll(novel);
         const float as_given =
-            spoor_stretch_column(stretch, block * SPOOR_BLOCK + bit)->chance_as_given;
-        const bool derived =
-            stretch->alleles[spoor_word_of(stretch, block, self->query)] >> bit & 1;
+            spoor_strip_column(strip, block * SPOOR_BLOCK + bit)->chance_as_given;
+        const bool derived = strip->alleles[spoor_word_of(strip, block, self->query)] >> bit & 1;
         const float query_is_new = derived ? as_given : 1 - as_given;
         const float scale = 1 / self->time.at[SPOOR_LEVELS / 2];
         EACH_PART
@@ -348,7 +347,7 @@ static inline by_level chance_of_break(const pass *self, const spoor_step *step)
 
 static inline float chance_of_switch(const pass *self, size_t step)
 {
-    const float hets = self->scaffold->stretch.steps[step].heterozygosity;
+    const float hets = self->scaffold->strip.steps[step].heterozygosity;
     return step == 0 ? 1 : SPOOR_MIN((float) self->threader->model.switch_error * hets, 0.5F);
 }
 
@@ -358,9 +357,9 @@ static inline void update(pass *self, size_t count, size_t step, const by_level 
 {
     static const float no_mismatch[] = {1, LEAST_FACTOR * LEAST_FACTOR};
     spoor_threader *threader = self->threader;
-    const spoor_stretch *stretch = &self->scaffold->stretch;
-    const float *penalty = step == stretch->focal_step ? no_mismatch : self->penalty;
-    const uint64_t columns = stretch->steps[step].columns;
+    const spoor_strip *strip = &self->scaffold->strip;
+    const float *penalty = step == strip->focal_step ? no_mismatch : self->penalty;
+    const uint64_t columns = strip->steps[step].columns;
     const float *noise =
         threader->noise + spoor_random_bits(&threader->random) % SPOOR_NOISE_VALUES;
     spoor_trace *trace = &threader->traces[step];
@@ -394,14 +393,14 @@ static inline void update(pass *self, size_t count, size_t step, const by_level 
 
 static inline void advance(pass *self, size_t block, size_t step)
 {
-    const spoor_stretch *stretch = &self->scaffold->stretch;
-    const step_events events = self->events[step - stretch->first_step[block]];
+    const spoor_strip *strip = &self->scaffold->strip;
+    const step_events events = self->events[step - strip->first_step[block]];
     if (step % SPOOR_CENSUS_STEPS == 0) {
         work_out_landings(self, step);
     }
     apply_events(self, block, step, events);
 
-    const by_level breaks = chance_of_break(self, &stretch->steps[step]);
+    const by_level breaks = chance_of_break(self, &strip->steps[step]);
     const float switches = chance_of_switch(self, step);
     by_level mass, loose, staying, arriving;
     EACH_PART
@@ -452,7 +451,7 @@ static size_t choose_level(spoor_threader *threader, const float *weights)
 static size_t choose_source(pass *self, size_t step, size_t level)
 {
     work_out_landings(self, step);
-    const by_level breaks = chance_of_break(self, &self->scaffold->stretch.steps[step]);
+    const by_level breaks = chance_of_break(self, &self->scaffold->strip.steps[step]);
     const float anyhow =
         chance_of_switch(self, step) * self->landing.afresh.at[level] + LEAST_ARRIVAL;
     const by_level *mass = (const by_level *) self->threader->traces[step - 1].mass;
@@ -491,9 +490,9 @@ static inline float odds_of_arrival(int16_t difference)
 static void trace_back(pass *self)
 {
     spoor_threader *threader = self->threader;
-    const spoor_stretch *stretch = &self->scaffold->stretch;
-    size_t step = stretch->num_steps - 1;
-    size_t block = stretch->num_blocks - 1;
+    const spoor_strip *strip = &self->scaffold->strip;
+    size_t step = strip->num_steps - 1;
+    size_t block = strip->num_blocks - 1;
     size_t level = choose_level(threader, threader->traces[step].mass);
     threader->num_segments = 0;
     for (;;) {
@@ -505,7 +504,7 @@ static void trace_back(pass *self)
                               : 2;
         for (; (allowance /= 1 + odds_of_arrival(threader->traces[step].odds[slot][level])) > 1;
              step--) {
-            if (step == stretch->first_step[block]) {
+            if (step == strip->first_step[block]) {
                 slot = slot_of(&threader->candidates[--block], segment.target);
             }
         }
@@ -515,21 +514,20 @@ static void trace_back(pass *self)
             return;
         }
         level = choose_source(self, step, level);
-        block -= step-- == stretch->first_step[block];
+        block -= step-- == strip->first_step[block];
     }
 }
 
 void SPOOR_DEFINE_KERNEL(spoor_thread_path)(spoor_threader *threader,
                                             const spoor_scaffold *scaffold, uint32_t query)
 {
-    const spoor_stretch *stretch = &scaffold->stretch;
+    const spoor_strip *strip = &scaffold->strip;
     pass self;
     start_pass(&self, threader, scaffold, query);
-    spoor_relatives_enter(&threader->relatives, stretch, query);
-    for (size_t block = 0; block < stretch->num_blocks; block++) {
+    spoor_relatives_enter(&threader->relatives, strip, query);
+    for (size_t block = 0; block < strip->num_blocks; block++) {
         enter_block(&self, block);
-        for (size_t step = stretch->first_step[block]; step < stretch->first_step[block + 1];
-             step++) {
+        for (size_t step = strip->first_step[block]; step < strip->first_step[block + 1]; step++) {
             advance(&self, block, step);
         }
     }

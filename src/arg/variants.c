@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/numeric.h"
+#include "model/totals.h"
 
 /* Sites that share a position are set this far apart, as tskit has one site to a coordinate. */
 #define NUDGE 0x1p-16
@@ -24,10 +25,9 @@ static spoor_panel join_panels(const spoor_contig *contig, spoor_arena *arena)
     if (contig->num_panels == 1) {
         return contig->panels[0];
     }
-    spoor_panel all = {0};
+    spoor_panel all = {.num_haplotypes = (uint32_t) spoor_contig_haplotypes(contig)};
     bool any_missing = false;
     for (size_t index = 0; index < contig->num_panels; index++) {
-        all.num_haplotypes += contig->panels[index].num_haplotypes;
         any_missing |= contig->panels[index].missing != NULL;
     }
     all.words_per_site = spoor_words_for(all.num_haplotypes);
@@ -35,11 +35,12 @@ static spoor_panel join_panels(const spoor_contig *contig, spoor_arena *arena)
     all.counts = SPOOR_NEW(arena, spoor_count, contig->num_sites);
     all.derived = SPOOR_NEW(arena, uint64_t, num_words);
     all.missing = any_missing ? SPOOR_NEW(arena, uint64_t, num_words) : NULL;
+    for (size_t site = 0; site < contig->num_sites && !arena->failed; site++) {
+        all.counts[site] = spoor_contig_count(contig, site);
+    }
     for (size_t index = 0, offset = 0; index < contig->num_panels && !arena->failed; index++) {
         const spoor_panel *panel = &contig->panels[index];
         for (size_t site = 0; site < contig->num_sites; site++) {
-            all.counts[site].called += panel->counts[site].called;
-            all.counts[site].derived += panel->counts[site].derived;
             append_bits(spoor_derived_row(&all, site), offset, spoor_derived_row(panel, site),
                         panel->words_per_site);
             if (panel->missing != NULL) {
@@ -123,6 +124,22 @@ static void sum_rates(spoor_variants *variants, double mutation_rate)
     }
 }
 
+/* Trees cover the callable part of the contig. One that is whole runs from 0 to its length, as
+ * tskit's do, unless a site lies at the very end. */
+static void find_ends(const spoor_contig *contig, double last_site, double ends_out[2])
+{
+    const spoor_mask *callable = &contig->callable;
+    int64_t first = contig->start;
+    int64_t last = contig->end;
+    if (spoor_mask_bases(callable, first, last) > 0) {
+        first = SPOOR_MAX(first, callable->intervals[spoor_mask_seek(callable, first)].start);
+        last = SPOOR_MIN(last, callable->intervals[callable->count - 1].end);
+    }
+    const bool whole = first == 1 && last == contig->end;
+    ends_out[0] = first > 1 ? (double) first : 0;
+    ends_out[1] = fmax((double) last + !whole, floor(last_site) + 1);
+}
+
 int spoor_variants_gather(spoor_variants *variants, const spoor_contig *contig,
                           const spoor_variants_plan *plan, spoor_error *error)
 {
@@ -143,8 +160,9 @@ int spoor_variants_gather(spoor_variants *variants, const spoor_contig *contig,
         last = fmax((double) contig->position[site], last + NUDGE);
         variants->site_coordinate[site] = last;
     }
-    const double ends[] = {contig->start > 1 ? (double) contig->start : 0,
-                           fmax((double) contig->end + (contig->start > 1), floor(last) + 1)};
+    double ends[2];
+    find_ends(contig, last, ends);
+    variants->length = fmax(ends[1], (double) contig->end);
     const double *cuts = plan->cuts != NULL ? plan->cuts : ends;
     const size_t num_cuts = plan->cuts != NULL ? plan->num_cuts : SPOOR_COUNT(ends);
     for (size_t cut = 1, site = 0; cut < num_cuts; cut++) {
@@ -152,16 +170,6 @@ int spoor_variants_gather(spoor_variants *variants, const spoor_contig *contig,
     }
     sum_rates(variants, plan->mutation_rate);
     return SPOOR_OK;
-}
-
-double spoor_variants_size(const spoor_variants *variants)
-{
-    double differences = 0;
-    for (size_t column = 0; column < variants->num_columns; column++) {
-        differences += variants->columns[column].heterozygosity;
-    }
-    const double size = differences / (4 * variants->borders[variants->num_columns].mutation);
-    return size > 0 && isfinite(size) ? size : NAN;
 }
 
 void spoor_variants_free(spoor_variants *variants)

@@ -28,6 +28,7 @@ typedef struct {
     spoor_panel panel; /* Only the counts and the rows. */
     const double *age; /* By haplotype. */
     double *site_coordinate;
+    double length; /* Of the sequence, which the columns need not fill. */
 
     size_t num_columns;
     spoor_column_site *columns;
@@ -49,8 +50,5 @@ typedef struct {
 /* Borrows `contig`. Free the result even on failure. */
 int spoor_variants_gather(spoor_variants *variants, const spoor_contig *contig,
                           const spoor_variants_plan *plan, spoor_error *error);
-
-/* The population size that the diversity implies; NaN if nothing varies. */
-double spoor_variants_size(const spoor_variants *variants);
 
 void spoor_variants_free(spoor_variants *variants);

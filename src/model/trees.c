@@ -64,9 +64,12 @@ void spoor_trees_add_mutation(spoor_trees *trees, spoor_mutation mutation)
 int spoor_trees_adopt_panels(spoor_trees *trees, const spoor_contig *contig, const int32_t *nodes,
                              spoor_error *error)
 {
-    spoor_names_free(&trees->populations);
-    trees->populations = (spoor_names){0};
-    for (size_t node = 0; node < trees->num_nodes; node++) {
+    const bool renamed = contig->num_panels > 1 || contig->panels[0].name != NULL;
+    if (renamed) {
+        spoor_names_free(&trees->populations);
+        trees->populations = (spoor_names){0};
+    }
+    for (size_t node = 0; renamed && node < trees->num_nodes; node++) {
         trees->nodes[node].population = SPOOR_NONE;
     }
     size_t count = 0;
@@ -80,7 +83,9 @@ int spoor_trees_adopt_panels(spoor_trees *trees, const spoor_contig *contig, con
         }
         for (const size_t end = count + panel->num_haplotypes; count < end; count++) {
             trees->samples[count] = nodes == NULL ? trees->samples[count] : nodes[count];
-            trees->nodes[trees->samples[count]].population = (int32_t) population;
+            if (renamed) {
+                trees->nodes[trees->samples[count]].population = (int32_t) population;
+            }
         }
     }
     trees->num_samples = count;

@@ -84,7 +84,7 @@ void spoor_trees_add_mutation(spoor_trees *trees, spoor_mutation mutation);
  * keep their numbers. Mutations of one site on one branch stay in the order given. */
 int spoor_trees_finish(spoor_trees *trees, spoor_error *error);
 
-/* Make the haplotypes of the contig's panels the only samples, and the panels the populations.
+/* Make the haplotypes of the contig's panels the only samples, and named panels the populations.
  * `nodes` has the node of each haplotype, panel after panel; NULL keeps the present samples. */
 int spoor_trees_adopt_panels(spoor_trees *trees, const spoor_contig *contig, const int32_t *nodes,
                              spoor_error *error);

@@ -8,8 +8,8 @@ typedef struct {
     spoor_thread_model model;
     int64_t rounds; /* Of threading part of the sample again. */
     uint64_t seed;
-} spoor_window_plan;
+} spoor_chunk_plan;
 
-/* Fill a cleared genealogy, which counts in columns from the window's first. */
-int spoor_window_infer(const spoor_variants *variants, const spoor_levels *levels,
-                       spoor_window_plan plan, spoor_trees *trees_out, spoor_error *error);
+/* Fill a cleared genealogy, which counts in columns from the chunk's first. */
+int spoor_chunk_infer(const spoor_variants *variants, const spoor_levels *levels,
+                      spoor_chunk_plan plan, spoor_trees *trees_out, spoor_error *error);

@@ -20,7 +20,7 @@ typedef struct {
     const uint32_t *order; /* The haplotype of each rank. */
     uint32_t num_ranks;
     bool fine; /* A step for every column. */
-} spoor_stretch_plan;
+} spoor_strip_plan;
 
 typedef struct {
     const spoor_variants *variants;
@@ -37,29 +37,28 @@ typedef struct {
     uint32_t *first_step;     /* By block, and the number of steps last. */
     uint32_t *step_of_column; /* And the number of steps last. */
     size_t focal_step;        /* Has that one column; SPOOR_NO_SITE if there is none. */
-} spoor_stretch;
+} spoor_strip;
 
 /* Everything goes in `arena`, whose `failed` tells of failure. */
-spoor_stretch spoor_stretch_lay(const spoor_variants *variants, spoor_stretch_plan plan,
-                                spoor_arena *arena);
+spoor_strip spoor_strip_lay(const spoor_variants *variants, spoor_strip_plan plan,
+                            spoor_arena *arena);
 
-static inline size_t spoor_word_of(const spoor_stretch *stretch, size_t block, uint32_t rank)
+static inline size_t spoor_word_of(const spoor_strip *strip, size_t block, uint32_t rank)
 {
-    return block * stretch->num_ranks + rank;
+    return block * strip->num_ranks + rank;
 }
 
-static inline uint64_t spoor_called_in(const spoor_stretch *stretch, size_t block, uint32_t rank)
+static inline uint64_t spoor_called_in(const spoor_strip *strip, size_t block, uint32_t rank)
 {
-    return stretch->uncalled ? ~stretch->uncalled[spoor_word_of(stretch, block, rank)] : UINT64_MAX;
+    return strip->uncalled ? ~strip->uncalled[spoor_word_of(strip, block, rank)] : UINT64_MAX;
 }
 
-static inline double spoor_age_of(const spoor_stretch *stretch, uint32_t rank)
+static inline double spoor_age_of(const spoor_strip *strip, uint32_t rank)
 {
-    return stretch->variants->age[stretch->order[rank]];
+    return strip->variants->age[strip->order[rank]];
 }
 
-static inline const spoor_column_site *spoor_stretch_column(const spoor_stretch *stretch,
-                                                            size_t column)
+static inline const spoor_column_site *spoor_strip_column(const spoor_strip *strip, size_t column)
 {
-    return &stretch->variants->columns[stretch->first_column + column];
+    return &strip->variants->columns[strip->first_column + column];
 }

@@ -1,4 +1,4 @@
-#include "arg/window.h"
+#include "arg/chunk.h"
 
 #include "arg/convert.h"
 #include "arg/dating.h"
@@ -36,13 +36,13 @@ static void put_in_order(const spoor_variants *variants, uint32_t *order, spoor_
 
 /* Keep the first `kept` ranks as they are in `trees`, and thread the others. */
 static int run_round(const spoor_variants *variants, const spoor_levels *levels,
-                     const spoor_window_plan *plan, const uint32_t *order, uint32_t kept,
+                     const spoor_chunk_plan *plan, const uint32_t *order, uint32_t kept,
                      spoor_random *random, spoor_trees *trees, spoor_error *error)
 {
     spoor_scaffold scaffold;
     spoor_scaffold_init(&scaffold, variants, levels,
-                        (spoor_stretch_plan){plan->first_column, plan->num_columns, order,
-                                             variants->panel.num_haplotypes});
+                        (spoor_strip_plan){plan->first_column, plan->num_columns, order,
+                                           variants->panel.num_haplotypes});
     int status = kept == 0 ? SPOOR_OK : spoor_scaffold_import(&scaffold, trees, kept, error);
     if (status == SPOOR_OK) {
         spoor_threader threader = spoor_threader_for(&scaffold, plan->model, *random);
@@ -65,8 +65,8 @@ static void reverse(uint32_t *order, uint32_t count)
     }
 }
 
-int spoor_window_infer(const spoor_variants *variants, const spoor_levels *levels,
-                       spoor_window_plan plan, spoor_trees *trees_out, spoor_error *error)
+int spoor_chunk_infer(const spoor_variants *variants, const spoor_levels *levels,
+                      spoor_chunk_plan plan, spoor_trees *trees_out, spoor_error *error)
 {
     const uint32_t count = variants->panel.num_haplotypes;
     spoor_arena arena = {0};

@@ -1,0 +1,213 @@
+#include "arg/query.h"
+
+#include <stdlib.h>
+
+#include "arg/convert.h"
+#include "arg/mutations.h"
+#include "arg/painting.h"
+#include "arg/sizes.h"
+#include "arg/tiling.h"
+#include "base/numeric.h"
+#include "model/totals.h"
+
+typedef struct {
+    const spoor_query_plan *plan;
+    const spoor_trees *given;
+    spoor_variants variants;
+    spoor_levels levels;
+    spoor_trees reference; /* In columns, with the samples first and no sites. */
+    uint32_t *order;
+    size_t *column_of; /* By position. */
+    bool adds_queries;
+    spoor_arena arena;
+} job;
+
+/* The borders of the trees within the contig, so that each keeps a column or more. */
+static int list_cuts(job *self, const spoor_contig *paired, spoor_variants_plan *plan,
+                     spoor_error *error)
+{
+    const spoor_trees *trees = self->given;
+    double *cuts = SPOOR_NEW(&self->arena, double, 2 * trees->num_edges + 2);
+    if (cuts == NULL) {
+        return spoor_no_memory(error);
+    }
+    const double first = paired->start > 1 ? (double) paired->start : 0;
+    const double last = fmin((double) paired->end + 1, trees->length);
+    for (size_t index = 0; index < trees->num_edges; index++) {
+        cuts[2 * index] = SPOOR_CLAMP(trees->edges[index].left, first, last);
+        cuts[2 * index + 1] = SPOOR_CLAMP(trees->edges[index].right, first, last);
+    }
+    spoor_sort_reals(cuts, 2 * trees->num_edges);
+    plan->cuts = cuts;
+    for (size_t index = 0; index < 2 * trees->num_edges; index++) {
+        if (plan->num_cuts == 0 || cuts[index] > cuts[plan->num_cuts - 1]) {
+            cuts[plan->num_cuts++] = cuts[index];
+        }
+    }
+    return plan->num_cuts < 2
+               ? spoor_fail(error, SPOOR_ERR_DATA, "the genealogy has no trees in %s", paired->name)
+               : SPOOR_OK;
+}
+
+static int restate_reference(job *self, spoor_error *error)
+{
+    const spoor_trees *given = self->given;
+    const size_t num_columns = self->variants.num_columns;
+    double *borders = SPOOR_NEW(&self->arena, double, num_columns + 1);
+    int32_t *renumbered = SPOOR_NEW(&self->arena, int32_t, given->num_nodes);
+    self->column_of = SPOOR_NEW(&self->arena, size_t, self->plan->num_positions);
+    if (self->arena.failed) {
+        return spoor_no_memory(error);
+    }
+    for (size_t border = 0; border <= num_columns; border++) {
+        borders[border] = self->variants.borders[border].coordinate;
+    }
+    for (size_t index = 0; index < self->plan->num_positions; index++) {
+        self->column_of[index] = spoor_lower_bound_real(
+            borders + 1, num_columns - 1, nextafter(self->plan->positions[index], INFINITY));
+    }
+    spoor_trees *reference = &self->reference;
+    for (size_t sample = 0; sample < given->num_samples; sample++) {
+        const spoor_node node = given->nodes[given->samples[sample]];
+        renumbered[given->samples[sample]] =
+            1 + spoor_trees_add_sample(reference, node.time, SPOOR_NONE, SPOOR_NONE);
+    }
+    for (size_t node = 0; node < given->num_nodes; node++) {
+        renumbered[node] = renumbered[node] > 0
+                               ? renumbered[node] - 1
+                               : spoor_trees_add_node(reference, given->nodes[node].time);
+    }
+    for (size_t index = 0; index < given->num_edges; index++) {
+        const spoor_edge edge = given->edges[index];
+        spoor_trees_add_edge(
+            reference,
+            (spoor_edge){(double) spoor_lower_bound_real(borders, num_columns, edge.left),
+                         (double) spoor_lower_bound_real(borders, num_columns, edge.right),
+                         renumbered[edge.parent], renumbered[edge.child]});
+    }
+    return reference->failed ? spoor_no_memory(error) : SPOOR_OK;
+}
+
+/* Sizes that are not given are read from the reference itself. */
+static int choose_levels(job *self, spoor_error *error)
+{
+    const spoor_biology_settings *biology = &self->plan->request->settings->biology;
+    self->levels = spoor_levels_for(&self->variants, biology->ne);
+    if (biology->demes.content != NULL) {
+        spoor_levels_follow(&self->levels, biology->demes.content, NULL);
+    } else if (isnan(biology->ne)) {
+        spoor_coalescences sums = {0};
+        if (spoor_coalescences_add(&sums, &self->levels, self->given, error)) {
+            return error->status;
+        }
+        spoor_levels_fit(&self->levels, &sums);
+    }
+    return SPOOR_OK;
+}
+
+static int prepare(job *self, const spoor_contig *paired, spoor_error *error)
+{
+    const spoor_arg_request *request = self->plan->request;
+    const spoor_trees *given = self->given;
+    const size_t count = spoor_contig_haplotypes(paired);
+    double *ages = SPOOR_NEW(&self->arena, double, count);
+    self->order = SPOOR_NEW(&self->arena, uint32_t, count);
+    if (self->arena.failed) {
+        return spoor_no_memory(error);
+    }
+    for (size_t haplotype = 0; haplotype < count; haplotype++) {
+        self->order[haplotype] = (uint32_t) haplotype;
+        ages[haplotype] = haplotype < given->num_samples
+                              ? given->nodes[given->samples[haplotype]].time
+                          : request->ages != NULL ? request->ages[haplotype - given->num_samples]
+                                                  : 0;
+    }
+    spoor_variants_plan plan = {spoor_biology_mutation_rate(&request->settings->biology),
+                                request->settings->errors.polarity, ages};
+    if (list_cuts(self, paired, &plan, error) ||
+        spoor_variants_gather(&self->variants, paired, &plan, error) ||
+        restate_reference(self, error)) {
+        return error->status;
+    }
+    return choose_levels(self, error);
+}
+
+static int thread_into(const job *self, spoor_chunk chunk, spoor_scaffold *scaffold,
+                       spoor_trees *part, spoor_error *error)
+{
+    const spoor_arg_request *request = self->plan->request;
+    const spoor_error_rates *errors = &request->settings->errors;
+    spoor_threader threader =
+        spoor_threader_for(scaffold, (spoor_thread_model){errors->genotype, errors->phase, true},
+                           spoor_random_stream(request->seed, chunk.first_column));
+    const spoor_painting painting = {self->plan, self->given, part, self->column_of, chunk};
+    if (scaffold->failed || spoor_paint_queries(&painting, &threader, scaffold, error)) {
+        return scaffold->failed ? spoor_no_memory(error) : error->status;
+    }
+    if (!self->adds_queries) {
+        return SPOOR_OK;
+    }
+    threader = spoor_threader_for(scaffold, (spoor_thread_model){errors->genotype, errors->phase},
+                                  threader.random);
+    spoor_thread_all(&threader, scaffold);
+    spoor_trees_clear(part);
+    return spoor_scaffold_export(scaffold, part, error)
+               ? error->status
+               : spoor_mutations_place(&self->variants, chunk.first_column, part, error);
+}
+
+static int thread_chunk(void *context, spoor_chunk chunk, spoor_trees *part, spoor_error *error)
+{
+    const job *self = context;
+    if (spoor_copy_columns(&self->reference, chunk.first_column,
+                           chunk.first_column + chunk.num_columns, -(int64_t) chunk.first_column,
+                           part, error) ||
+        spoor_trees_finish(part, error) ||
+        spoor_mutations_place(&self->variants, chunk.first_column, part, error)) {
+        return error->status;
+    }
+    spoor_scaffold scaffold;
+    spoor_scaffold_init(&scaffold, &self->variants, &self->levels,
+                        (spoor_strip_plan){chunk.first_column, chunk.num_columns, self->order,
+                                           self->variants.panel.num_haplotypes, .fine = true});
+    int status = spoor_scaffold_import(&scaffold, part, (uint32_t) part->num_samples, error);
+    status = status == SPOOR_OK ? thread_into(self, chunk, &scaffold, part, error) : status;
+    spoor_scaffold_free(&scaffold);
+    return status;
+}
+
+/* The reference's samples keep their own populations, if no panel renamed them. */
+static int restore_populations(const spoor_trees *given, spoor_trees *trees, spoor_error *error)
+{
+    for (size_t sample = 0; sample < given->num_samples; sample++) {
+        const int32_t population = given->nodes[given->samples[sample]].population;
+        if (population != SPOOR_NONE) {
+            const int64_t number =
+                spoor_names_add(&trees->populations, given->populations.items[population]);
+            if (number < 0) {
+                return spoor_no_memory(error);
+            }
+            trees->nodes[sample].population = (int32_t) number;
+        }
+    }
+    trees->length = fmax(trees->length, given->length);
+    return SPOOR_OK;
+}
+
+int spoor_thread_queries(const spoor_contig *paired, const spoor_query_plan *plan,
+                         spoor_trees *trees_out, spoor_error *error)
+{
+    if (paired->trees->undated) {
+        return spoor_fail(error, SPOOR_ERR_UNSUITED,
+                          "the genealogy is not dated; date it first, as with tsdate");
+    }
+    job self = {.plan = plan, .given = paired->trees, .adds_queries = trees_out != NULL};
+    const bool failed = spoor_arg_admit(paired, error) || prepare(&self, paired, error) ||
+                        spoor_tile_contig(&self.variants, thread_chunk, &self, plan->request->log,
+                                          trees_out, error) ||
+                        (trees_out != NULL && restore_populations(self.given, trees_out, error));
+    spoor_trees_free(&self.reference);
+    spoor_variants_free(&self.variants);
+    spoor_arena_free(&self.arena);
+    return failed ? error->status : SPOOR_OK;
+}

@@ -1,0 +1,24 @@
+/* The ages of ancient samples: rows of a name and an age in generations, with or without a header.
+ */
+#pragma once
+
+#include "base/names.h"
+#include "model/contig.h"
+
+/* Start from {0}. */
+typedef struct {
+    const char *path;
+    spoor_names samples;
+    double *generations;
+    size_t capacity;
+} spoor_ages;
+
+/* Borrows `path`. Free the ages even on failure. */
+int spoor_ages_read(const char *path, spoor_ages *ages_out, spoor_error *error);
+
+/* The age of each haplotype of a contig with labels, in `arena`; 0 for a sample that is not
+ * listed. An error if none is. */
+int spoor_ages_of_haplotypes(const spoor_ages *ages, const spoor_contig *contig, spoor_arena *arena,
+                             const double **ages_out, spoor_error *error);
+
+void spoor_ages_free(spoor_ages *ages);

@@ -1,0 +1,199 @@
+#include <stdlib.h>
+#include <string.h>
+
+#include "arg/sizes.h"
+#include "io/ages_file.h"
+#include "io/demes.h"
+#include "io/output.h"
+#include "io/trees_file.h"
+#include "pipeline/arg/jobs.h"
+#include "pipeline/job.h"
+
+#define FIELD(name) offsetof(spoor_infer_settings, name)
+
+/* If a larger share of SNPs fits no branch, the user is told. */
+#define USUAL_MISFIT 0.1
+
+const spoor_option spoor_infer_options[] = {
+    {"draws", SPOOR_OPTION_INTEGER, FIELD(draws), "N", NULL,
+     "Write N draws, as NAME.1.trees and so on, in place of the best estimate", .low = 1,
+     .high = SPOOR_ARG_MOST_DRAWS},
+    {"sample-ages", SPOOR_OPTION_TEXT, FIELD(ages_path), "FILE", NULL,
+     "Table of sample and age in generations, for ancient samples"},
+    {"write-demes", SPOOR_OPTION_TEXT, FIELD(sizes_path), "FILE", NULL,
+     "Write the population sizes, as estimated or given, as a demes file"},
+    {"inference", SPOOR_OPTION_GROUP, FIELD(inference), .help = "The model",
+     .group = spoor_arg_options},
+    {"input", SPOOR_OPTION_GROUP, FIELD(input), .help = "Input", .group = spoor_input_options},
+    {0},
+};
+
+typedef struct {
+    const spoor_infer_settings *settings;
+    spoor_arg_call call;
+    spoor_ages ages;
+    bool several_contigs;
+    spoor_names written;
+    spoor_weighted_levels *fits;
+    size_t num_fits, fit_capacity;
+    size_t num_files, num_sites, num_misfits;
+} job;
+
+/* NAME[.CONTIG][.DRAW].trees */
+static void name_file(const job *self, const char *contig, size_t draw, spoor_text *path)
+{
+    const char *output = self->call.output;
+    const bool plain = !self->several_contigs && draw == 0;
+    const size_t cut = !plain && spoor_ends_with(output, ".trees") ? strlen(".trees") : 0;
+    spoor_text_append(path, output, strlen(output) - cut);
+    if (self->several_contigs) {
+        spoor_text_add(path, ".");
+        for (const char *letter = contig; *letter != '\0'; letter++) {
+            spoor_text_append(path, *letter == '/' ? "_" : letter, 1);
+        }
+    }
+    if (draw > 0) {
+        spoor_text_printf(path, ".%zu", draw);
+    }
+    spoor_text_add(path, plain ? "" : ".trees");
+}
+
+static void count_misfits(job *self, const spoor_trees *trees)
+{
+    self->num_files++;
+    self->num_sites += trees->num_sites;
+    for (size_t index = 1; index < trees->num_mutations; index++) {
+        const int32_t site = trees->mutations[index].site;
+        self->num_misfits += trees->mutations[index - 1].site == site &&
+                             (index == 1 || trees->mutations[index - 2].site != site);
+    }
+}
+
+static int write_draw(void *context, size_t draw, const spoor_trees *trees, spoor_error *error)
+{
+    job *self = context;
+    spoor_text path = {0};
+    name_file(self, trees->contig_name, draw, &path);
+    const size_t before = self->written.count;
+    int status = SPOOR_OK;
+    if (path.failed || spoor_names_add(&self->written, path.data) < 0) {
+        status = spoor_no_memory(error);
+    } else if (self->written.count == before) {
+        status = spoor_fail(error, SPOOR_ERR_DATA,
+                            "two contigs would both be written to %s; choose one with --region",
+                            path.data);
+    } else {
+        status = spoor_trees_write(trees, path.data, error);
+    }
+    count_misfits(self, trees);
+    spoor_text_free(&path);
+    return status;
+}
+
+static int infer_contig(job *self, const spoor_contig *contig, spoor_error *error)
+{
+    spoor_arena arena = {0};
+    spoor_arg_model model = {0};
+    spoor_arg_request request = {&self->settings->inference, self->call.seed,
+                                 .log = self->call.log};
+    int status = self->ages.path == NULL
+                     ? SPOOR_OK
+                     : spoor_ages_of_haplotypes(&self->ages, contig, &arena, &request.ages, error);
+    status = status == SPOOR_OK ? spoor_arg_prepare(&model, contig, &request, error) : status;
+    if (status == SPOOR_OK && !SPOOR_RESERVE(self->fits, self->fit_capacity, self->num_fits + 1)) {
+        status = spoor_no_memory(error);
+    }
+    if (status == SPOOR_OK) {
+        self->fits[self->num_fits++] =
+            (spoor_weighted_levels){model.levels, (double) model.variants.num_columns};
+        status = spoor_arg_each(&model, (size_t) self->settings->draws, write_draw, self, error);
+    }
+    spoor_arg_model_free(&model);
+    spoor_arena_free(&arena);
+    return status;
+}
+
+/* The next contig is read first, since its presence changes the names of the files. */
+static int infer_all(job *self, spoor_reader *reader, spoor_error *error)
+{
+    const unsigned holds = SPOOR_HAPLOTYPES | SPOOR_LABELS;
+    spoor_contig contig = {0};
+    bool found = false;
+    int status = spoor_reader_next(reader, holds, &contig, &found, error);
+    if (status == SPOOR_OK && !found) {
+        status = spoor_fail(error, SPOOR_ERR_DATA, "the input has no sites");
+    }
+    while (status == SPOOR_OK && found) {
+        spoor_contig next = {0};
+        status = spoor_arg_admit(&contig, error);
+        status =
+            status == SPOOR_OK ? spoor_reader_next(reader, holds, &next, &found, error) : status;
+        self->several_contigs |= found;
+        if (status == SPOOR_OK && found && strcmp(self->call.output, "-") == 0) {
+            status = spoor_fail(error, SPOOR_ERR_USAGE,
+                                "a .trees file holds one contig: name a file, or give --region");
+        }
+        status = status == SPOOR_OK ? infer_contig(self, &contig, error) : status;
+        spoor_contig_free(&contig);
+        contig = next;
+    }
+    spoor_contig_free(&contig);
+    return status;
+}
+
+static int write_sizes(const job *self, spoor_error *error)
+{
+    spoor_demography history = {0};
+    spoor_text text = {0};
+    int status = spoor_levels_history(self->fits, self->num_fits, &history, error);
+    if (status == SPOOR_OK) {
+        spoor_demes_print(&history, &text);
+        status = text.failed
+                     ? spoor_no_memory(error)
+                     : spoor_output_save(self->settings->sizes_path, text.data, text.length, error);
+    }
+    spoor_text_free(&text);
+    spoor_demography_free(&history);
+    return status;
+}
+
+static void sum_up(const job *self)
+{
+    const spoor_log *log = self->call.log;
+    if (isnan(self->settings->inference.biology.mutation_rate)) {
+        spoor_log_note(log, "times assume a --mutation-rate of %g", SPOOR_USUAL_RATE);
+    }
+    const double misfit =
+        (double) self->num_misfits / (double) (self->num_sites + !self->num_sites);
+    if (misfit > USUAL_MISFIT) {
+        spoor_log_note(log,
+                       "%.0f%% of SNPs need more than one mutation, which points to errors in "
+                       "the calls, or to more recombination than the map allows",
+                       100 * misfit);
+    }
+    spoor_log_note(log, "wrote %s%s%s", self->written.items[0], self->num_files > 1 ? " to " : "",
+                   self->num_files > 1 ? self->written.items[self->num_files - 1] : "");
+}
+
+int spoor_run_infer(const spoor_infer_settings *settings, spoor_arg_call call, spoor_error *error)
+{
+    if (call.output == NULL || (settings->draws > 0 && strcmp(call.output, "-") == 0)) {
+        return spoor_fail(error, SPOOR_ERR_USAGE, "name the output with -o FILE.trees");
+    }
+    job self = {settings, call};
+    spoor_reader *reader = NULL;
+    const bool failed =
+        spoor_arg_check(&settings->inference, error) ||
+        (settings->ages_path != NULL && spoor_ages_read(settings->ages_path, &self.ages, error)) ||
+        spoor_reader_open(&settings->input, call.log, &reader, error) ||
+        infer_all(&self, reader, error) || spoor_log_account(call.log, reader, error) ||
+        (settings->sizes_path != NULL && write_sizes(&self, error));
+    if (!failed) {
+        sum_up(&self);
+    }
+    spoor_reader_close(reader);
+    spoor_ages_free(&self.ages);
+    spoor_names_free(&self.written);
+    free(self.fits);
+    return failed ? error->status : SPOOR_OK;
+}

@@ -1,0 +1,279 @@
+/* The tree at one position: as rows for a figure, as a figure, or as Newick. */
+#include "pipeline/arg/local.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#include "base/numeric.h"
+#include "io/newick.h"
+#include "io/output.h"
+#include "pipeline/arg/jobs.h"
+#include "pipeline/arg/names.h"
+#include "report/tree_plot.h"
+#include "trees/survey.h"
+
+#define FIELD(name) offsetof(spoor_local_settings, name)
+
+/* A region's tree is that of a SNP this near its peak, if one has a p-value this low. */
+#define NEAR_PEAK 25000
+#define NOTABLE_LOG_P (-3)
+
+const spoor_option spoor_local_options[] = {
+    {"site", SPOOR_OPTION_INTEGER, FIELD(site), "POS", NULL,
+     "The position of the tree; with several contigs, choose one with --region", .low = 1,
+     .high = 1e15},
+    {"inference", SPOOR_OPTION_GROUP, FIELD(inference), .help = "Inferring the tree from genotypes",
+     .group = spoor_arg_options},
+    {"input", SPOOR_OPTION_GROUP, FIELD(input), .help = "Input", .group = spoor_input_options},
+    {0},
+};
+
+static size_t site_at(const spoor_contig *contig, int64_t position)
+{
+    const size_t site = spoor_lower_bound(contig->position, contig->num_sites, position);
+    return site < contig->num_sites && contig->position[site] == position ? site : SPOOR_NO_SITE;
+}
+
+/* That of the site which rounds to the position, if there is one, since its tree may be the next.
+ */
+static double coordinate_of(const spoor_trees *trees, int64_t position)
+{
+    for (size_t site = 0; site < trees->num_sites; site++) {
+        if (spoor_trees_position(trees->sites[site].position) == position) {
+            return trees->sites[site].position;
+        }
+    }
+    return (double) position;
+}
+
+static int take_tree(const spoor_trees *trees, int64_t position, spoor_local_tree *tree,
+                     spoor_error *error)
+{
+    return spoor_local_tree_at(tree, trees, coordinate_of(trees, position), trees->samples,
+                               trees->num_samples, error);
+}
+
+enum {
+    ANCESTRAL = 1,
+    DERIVED = 2
+};
+
+/* Give each node the alleles that are called among its tips, as bits. */
+static void find_alleles(const spoor_contig *contig, size_t site, const spoor_local_tree *tree,
+                         uint8_t *seen)
+{
+    for (size_t index = 0, tip = 0; index < contig->num_panels; index++) {
+        const spoor_panel *panel = &contig->panels[index];
+        const uint64_t *missing = spoor_missing_row(panel, site);
+        for (uint32_t haplotype = 0; haplotype < panel->num_haplotypes; haplotype++) {
+            seen[tip++] = missing != NULL && spoor_bit(missing, haplotype)       ? 0
+                          : spoor_bit(spoor_derived_row(panel, site), haplotype) ? DERIVED
+                                                                                 : ANCESTRAL;
+        }
+    }
+    for (size_t node = 0; node < tree->num_nodes; node++) {
+        if (tree->nodes[node].parent != SPOOR_NONE) {
+            seen[tree->nodes[node].parent] |= seen[node];
+        }
+    }
+}
+
+static int add_nodes(const spoor_contig *contig, const spoor_trees *trees, int64_t position,
+                     int64_t rank, spoor_table *rows, spoor_error *error)
+{
+    spoor_local_tree tree = {0};
+    spoor_arena arena = {0};
+    int status = take_tree(trees, position, &tree, error);
+    uint8_t *seen = SPOOR_NEW(&arena, uint8_t, tree.num_nodes);
+    const size_t first = rows->num_rows;
+    if (status == SPOOR_OK &&
+        (arena.failed || spoor_table_add_rows(rows, tree.num_nodes) == NULL)) {
+        status = spoor_no_memory(error);
+    }
+    const size_t site = site_at(contig, position);
+    if (status == SPOOR_OK && site != SPOOR_NO_SITE) {
+        find_alleles(contig, site, &tree, seen);
+    }
+    for (size_t node = 0; status == SPOOR_OK && node < tree.num_nodes; node++) {
+        *SPOOR_ROW(spoor_node_row, rows, first + node) = (spoor_node_row){rank,
+                                                                          position,
+                                                                          (int64_t) node,
+                                                                          tree.nodes[node].parent,
+                                                                          tree.nodes[node].time,
+                                                                          seen[node] == DERIVED};
+    }
+    spoor_arena_free(&arena);
+    spoor_local_tree_free(&tree);
+    return status;
+}
+
+int spoor_region_tree(const spoor_contig *contig, const spoor_biology_settings *biology,
+                      uint64_t seed, int64_t peak, int64_t rank, spoor_table *rows,
+                      spoor_error *error)
+{
+    spoor_arg_settings settings;
+    spoor_options_reset((spoor_option_set){spoor_arg_options, &settings});
+    settings.biology = *biology;
+    const spoor_arg_request request = {&settings, seed};
+    spoor_trees inferred = {0};
+    const spoor_trees *trees = contig->trees != NULL ? contig->trees : &inferred;
+    spoor_contig near = *contig;
+    near.start = peak - NEAR_PEAK;
+    near.end = peak + NEAR_PEAK;
+    spoor_tree_survey survey = {&near};
+    int status = contig->trees != NULL
+                     ? SPOOR_OK
+                     : spoor_arg_infer_near(contig, &request, peak, 0, &inferred, error);
+    status = status == SPOOR_OK ? spoor_tree_survey_add(&survey, trees, error) : status;
+    if (status == SPOOR_OK) {
+        const size_t best = spoor_tree_survey_best(&survey, near.start, near.end);
+        const bool notable = best < survey.num_sites &&
+                             spoor_reading_mean(&survey.at_sites[best]).snp.log_p < NOTABLE_LOG_P;
+        const int64_t position = notable ? spoor_trees_position(survey.sites[best].position) : peak;
+        status = add_nodes(contig, trees, position, rank, rows, error);
+    }
+    spoor_tree_survey_free(&survey);
+    spoor_trees_free(&inferred);
+    return status;
+}
+
+/* The contig that holds the site, and its trees. */
+typedef struct {
+    spoor_reader *reader;
+    spoor_contig contig;
+    spoor_trees inferred;
+    const spoor_trees *trees;
+} locus;
+
+static int find_contig(const spoor_local_settings *settings, locus *self, spoor_error *error)
+{
+    const unsigned holds = SPOOR_HAPLOTYPES | SPOOR_LABELS;
+    bool found = false;
+    if (spoor_reader_next(self->reader, holds, &self->contig, &found, error)) {
+        return error->status;
+    }
+    if (!found || settings->site < self->contig.start || settings->site > self->contig.end) {
+        return spoor_fail(error, SPOOR_ERR_DATA, "position %" PRId64 " is outside the input%s",
+                          settings->site, found ? "'s first contig; see --region" : "");
+    }
+    if (self->contig.trees != NULL) {
+        return SPOOR_OK;
+    }
+    spoor_contig next = {0};
+    int status = spoor_reader_next(self->reader, 0, &next, &found, error);
+    if (status == SPOOR_OK && found) {
+        status = spoor_fail(error, SPOOR_ERR_USAGE,
+                            "the input has several contigs; choose one with --region");
+    }
+    spoor_contig_free(&next);
+    return status;
+}
+
+/* Close it even on failure. */
+static int open_locus(const spoor_local_settings *settings, spoor_arg_call call, locus *self,
+                      spoor_error *error)
+{
+    if (settings->site == 0) {
+        return spoor_fail(error, SPOOR_ERR_USAGE, "give the position of the tree with --site");
+    }
+    if (spoor_arg_check(&settings->inference, error) ||
+        spoor_reader_open(&settings->input, call.log, &self->reader, error) ||
+        find_contig(settings, self, error)) {
+        return error->status;
+    }
+    self->trees = self->contig.trees != NULL ? self->contig.trees : &self->inferred;
+    const spoor_arg_request request = {&settings->inference, call.seed,
+                                       .focal_position = settings->site};
+    return self->contig.trees != NULL
+               ? SPOOR_OK
+               : spoor_arg_infer_near(&self->contig, &request, settings->site, 0, &self->inferred,
+                                      error);
+}
+
+static void close_locus(locus *self)
+{
+    spoor_trees_free(&self->inferred);
+    spoor_contig_free(&self->contig);
+    spoor_reader_close(self->reader);
+}
+
+/* Newick reads an underscore outside quotes as a space, but tools write and accept it so. */
+static const char *quote_label(const char *label, spoor_arena *arena)
+{
+    if (label[strcspn(label, " \t()[]':;,")] == '\0') {
+        return label;
+    }
+    char *quoted = SPOOR_NEW(arena, char, 2 * strlen(label) + 3);
+    char *out = quoted;
+    for (const char *letter = label; quoted != NULL && *letter != '\0'; letter++) {
+        *++out = *letter;
+        if (*letter == '\'') {
+            *++out = '\'';
+        }
+    }
+    if (quoted != NULL) {
+        quoted[0] = out[1] = '\'';
+    }
+    return quoted;
+}
+
+static int print_trees(const locus *self, int64_t position, spoor_text *text, spoor_error *error)
+{
+    spoor_arena arena = {0};
+    const spoor_haplotype_name *names = spoor_name_haplotypes(&self->contig, &arena);
+    const char **labels = SPOOR_NEW(&arena, const char *, self->trees->num_samples);
+    for (size_t tip = 0; tip < self->trees->num_samples && !arena.failed; tip++) {
+        labels[tip] = quote_label(names[tip].label, &arena);
+    }
+    spoor_local_tree tree = {0};
+    int status = arena.failed ? spoor_no_memory(error) : SPOOR_OK;
+    for (const spoor_trees *draw = self->trees; status == SPOOR_OK && draw != NULL;
+         draw = draw->next_draw) {
+        status = take_tree(draw, position, &tree, error);
+        if (status == SPOOR_OK) {
+            spoor_newick_print(&tree, (spoor_newick_style){labels, .unit = 1}, text);
+            spoor_text_add(text, "\n");
+        }
+    }
+    spoor_local_tree_free(&tree);
+    spoor_arena_free(&arena);
+    return status == SPOOR_OK && text->failed ? spoor_no_memory(error) : status;
+}
+
+int spoor_run_newick(const spoor_local_settings *settings, spoor_arg_call call, spoor_error *error)
+{
+    locus self = {0};
+    spoor_text text = {0};
+    const bool failed = open_locus(settings, call, &self, error) ||
+                        print_trees(&self, settings->site, &text, error) ||
+                        spoor_output_save(call.output, text.data, text.length, error);
+    spoor_text_free(&text);
+    close_locus(&self);
+    return failed ? error->status : SPOOR_OK;
+}
+
+int spoor_run_tree(const spoor_local_settings *settings, spoor_arg_call call, spoor_error *error)
+{
+    if (call.output == NULL) {
+        return spoor_fail(error, SPOOR_ERR_USAGE, "name the figure with -o FILE.png, .svg or .pdf");
+    }
+    locus self = {0};
+    spoor_figure figure = {0};
+    spoor_table *rows = spoor_table_create(spoor_found_layouts[SPOOR_FOUND_TREES].columns);
+    bool failed = (rows == NULL && spoor_no_memory(error)) ||
+                  spoor_figure_check_path(call.output, error) ||
+                  open_locus(settings, call, &self, error) ||
+                  add_nodes(&self.contig, self.trees, settings->site, 1, rows, error);
+    if (!failed) {
+        if (site_at(&self.contig, settings->site) == SPOOR_NO_SITE) {
+            spoor_log_note(call.log, "there is no SNP at %" PRId64 ", so no carriers are coloured",
+                           settings->site);
+        }
+        spoor_draw_tree(rows, 0, rows->num_rows, self.contig.name, &figure);
+        failed = spoor_figure_save(&figure, call.output, error);
+    }
+    spoor_figure_free(&figure);
+    spoor_table_free(rows);
+    close_locus(&self);
+    return failed ? error->status : SPOOR_OK;
+}
