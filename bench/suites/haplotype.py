@@ -8,11 +8,13 @@ from pathlib import Path
 from harness import Bench
 
 ALLEL_IHS = """
-import sys, allel
+import sys, time, allel
 calls = allel.read_vcf(sys.argv[1], fields=["POS", "GT"])
 haplotypes = allel.GenotypeArray(calls["calldata/GT"]).to_haplotypes()
 common = haplotypes.count_alleles().to_frequencies().min(axis=1) >= 0.05
+start = time.process_time()
 allel.ihs(haplotypes[common], calls["variants/POS"][common], use_threads=False)
+print(time.process_time() - start)
 """
 
 
@@ -64,8 +66,12 @@ def run(bench: Bench) -> None:
         command = ["env", "OMP_NUM_THREADS=1", hapbin, *files, "--binom", "--max-extend", 1000000]
         bench.ratio("`ihs` on medium", costs["ihs"], "hapbin", bench.time(command), 25)
     if importlib.util.find_spec("allel"):
-        theirs = bench.time(["env", "OMP_NUM_THREADS=1", sys.executable, "-c", ALLEL_IHS, vcf])
+        report = bench.scratch / "seconds"
+        command = ["env", "OMP_NUM_THREADS=1", sys.executable, "-c", ALLEL_IHS, vcf]
+        theirs = bench.time(command, stdout=report)
         bench.ratio("`ihs` on medium", costs["ihs"], "scikit-allel", theirs, 8)
+        kernel = theirs.scaled(float(report.read_text()) / theirs.cpu)
+        bench.ratio("`ihs` on medium", costs["ihs"], "scikit-allel's `ihs` call alone", kernel, 8)
     else:
         bench.missed.add("scikit-allel")
 
