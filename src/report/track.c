@@ -80,8 +80,7 @@ spoor_axis spoor_stretch_axis(const spoor_placement *placement, spoor_stretch st
         stretch.contig == SPOOR_ALL
             ? spoor_say(arena, "Position along %s contigs, end to end (%s)",
                         spoor_say_fixed((double) placement->contigs.count, 0).text, unit.name)
-            : spoor_say(arena, "Position on %s (%s)", placement->contigs.items[stretch.contig],
-                        unit.name);
+            : spoor_say(arena, "Position on %s (%s)", spoor_say_contig(arena, placement->contigs.items[stretch.contig]), unit.name);
     return axis;
 }
 
@@ -104,12 +103,7 @@ void spoor_highlight(spoor_highlights *highlights, int64_t group)
     }
 }
 
-void spoor_highlight_rest(spoor_highlights *highlights, const spoor_placement *placement)
-{
-    for (size_t group = 0; group < placement->groups.count; group++) {
-        spoor_highlight(highlights, (int64_t) group);
-    }
-}
+
 
 /* The points of one mark. NaN parts its runs. */
 typedef struct {
@@ -165,17 +159,14 @@ static void draw_series(series *points, const spoor_track *track, spoor_style st
         return;
     }
     if (track->dots || track->stretch.contig == SPOOR_ALL ||
-        points->most_in_a_run > MOST_IN_A_LINE) {
+        points->most_in_a_run > MOST_IN_A_LINE || points->num_values > 4 * (size_t) MOST_IN_A_LINE) {
         style.size = points->num_values > MOST_IN_A_LINE ? 1.6 : 2.2;
         spoor_chart_points(chart, points->x, points->y, points->count, style);
         return;
     }
-    double *edge = track->filled && in_front ? SPOOR_NEW(arena, double, points->count) : NULL;
-    if (edge != NULL) {
-        for (size_t index = 0; index < points->count; index++) {
-            edge[index] = -INFINITY;
-        }
-        spoor_chart_band(chart, points->x, edge, points->y, points->count,
+    const double *zeros = track->filled && in_front && track->highlights.count == 1 ? SPOOR_NEW(arena, double, points->count) : NULL;
+    if (zeros != NULL) {
+        spoor_chart_band(chart, points->x, zeros, points->y, points->count,
                          (spoor_style){style.colour, .fade = 0.86});
     }
     style.size = in_front ? 0.9 : 0.6;
@@ -186,7 +177,7 @@ static void draw_series(series *points, const spoor_track *track, spoor_style st
     for (size_t index = 0; index + 1 < points->count; index++) {
         const bool joined = follows_value || !isnan(points->y[index + 1]);
         follows_value = !isnan(points->y[index]);
-        if (joined && points->most_in_a_run >= FEWEST_WITHOUT_DOTS) {
+        if (joined && (!in_front || points->most_in_a_run >= FEWEST_WITHOUT_DOTS)) {
             points->y[index] = NAN;
         }
     }

@@ -35,15 +35,14 @@ typedef struct {
 /* Give a group the next colour, unless it is -1, has one already or they have run out. */
 void spoor_highlight(spoor_highlights *highlights, int64_t group);
 
-/* The same for every group in turn. */
-void spoor_highlight_rest(spoor_highlights *highlights, const spoor_placement *placement);
+
 
 typedef struct {
     int column;
     spoor_stretch stretch;
     spoor_highlights highlights;
     bool dots;   /* Even where there is room for a line. */
-    bool filled; /* Tint the area below a line. */
+    bool filled; /* Tint the area between a line and 0. */
     bool legend; /* Name the groups, if there are several. */
 } spoor_track;
 

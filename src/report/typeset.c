@@ -91,6 +91,11 @@ const char *spoor_say(spoor_arena *arena, const char *format, ...)
     return kept == NULL ? "" : kept;
 }
 
+const char *spoor_say_contig(spoor_arena *arena, const char *name)
+{
+    return strlen(name) < 4 ? spoor_say(arena, "contig %s", name) : name;
+}
+
 spoor_phrase spoor_say_fixed(double value, int decimals)
 {
     char digits[40];

@@ -17,6 +17,9 @@ double spoor_type_width(const char *string, double size);
 /* Formatted text in `arena`; empty if memory ran out, which the arena records. */
 const char *spoor_say(spoor_arena *arena, const char *format, ...) SPOOR_PRINTF(2);
 
+/* A contig within a phrase: "chr2", but "contig 2". */
+const char *spoor_say_contig(spoor_arena *arena, const char *name);
+
 /* Returned by value, to be used within an expression. */
 typedef struct {
     char text[64];

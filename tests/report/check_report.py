@@ -111,7 +111,7 @@ def check_no_verdict(browser, directory):
     assert "There is too little neutral background" in browser.each(".verdict")[0]
     assert browser.each("#ranking th") == ["Rank", "Region", "Width", "Type", "Score", "Genes"]
     assert "Calibration" not in browser.each("nav a")
-    assert "Position on 2L (kb)" in browser.each("#genome text")
+    assert "Position on contig 2L (kb)" in browser.each("#genome text")
 
 
 def check_names_stay_text(browser, directory):

@@ -189,7 +189,7 @@ def write_scan(directory, contigs, regions=14, populations=(None,), calibrated=T
         "command": ["spoor", "scan", "my data.vcf.gz", "-o", "results"],
         "seed": 1,
         "inputs": [{"path": "my data.vcf.gz", "sha256": "ab12" * 16}],
-        "samples": [f"S{index}" for index in range(60)],
+        "samples": [{"population": name, "haplotypes": 120, "phased": True} for name in populations],
         "verdict": {"given": calibrated, "reason": reason, "fdr": 0.05},
     }
     (directory / "run.json").write_text(json.dumps(run))

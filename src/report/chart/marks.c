@@ -254,7 +254,7 @@ static void draw_label(painter *self, const spoor_mark *mark)
     const double wanted = x + placings[label.placing].right * size - anchor * width;
     const double left = fmax(fmin(wanted, self->area.x1 - width), self->area.x0);
     const double baseline = y + placings[label.placing].down * size;
-    if (claim(self, (spoor_box){left, baseline - 0.85 * size, left + width, baseline},
+    if (claim(self, (spoor_box){left, baseline - 0.85 * size, left + width, fmax(baseline, y + 2)},
               label.optional)) {
         self->canvas->text(self->canvas,
                            (spoor_lettering){label.text, left + anchor * width, baseline, anchor,

@@ -1,11 +1,13 @@
 /* The verdict, and the table of regions. */
 #include <ctype.h>
+#include <string.h>
 
 #include "base/numeric.h"
 #include "report/page/writer.h"
 
 enum {
     MOST_ROWS = 500,
+SIGNALS_IN_A_ROW = 3,
     GENES_OF_THE_BEST = 8,
     GENES_IN_A_ROW = 2
 };
@@ -73,6 +75,18 @@ static void add_number(spoor_page *page, double value, spoor_phrase shown)
                    spoor_say(&page->arena, "%.9g", value), shown.text);
 }
 
+/* The labels of the first few signals. */
+static void add_evidence(spoor_page *page, const char *evidence)
+{
+    char *rest = evidence == NULL ? NULL : spoor_arena_copy_text(&page->arena, evidence);
+    spoor_page_add(page, "<td class=\"quiet\">");
+    for (int cited = 0; rest != NULL && cited < SIGNALS_IN_A_ROW; cited++) {
+        char *item = strsep(&rest, ",");
+        spoor_page_add(page, "%s%s", cited == 0 ? "" : ", ", spoor_scan_view_label(&page->view, strsep(&item, "=")));
+    }
+    spoor_page_add(page, "</td>");
+}
+
 static void add_row(spoor_page *page, const spoor_region_row *region, filled_columns filled)
 {
     const char *rank = spoor_say(&page->arena, "%lld", (long long) region->rank);
@@ -99,8 +113,10 @@ static void add_row(spoor_page *page, const spoor_region_row *region, filled_col
     if (filled.genes) {
         spoor_page_add(page, "<td>");
         spoor_page_add_genes(page, region->genes, GENES_IN_A_ROW);
-        spoor_page_add(page, "</td>");
-    }
+ spoor_page_add(page, "</td>");
+ } else {
+ add_evidence(page, region->evidence);
+ }
     spoor_page_add(page, "</tr>\n");
 }
 
@@ -114,7 +130,7 @@ static void add_table(spoor_page *page, const spoor_table *regions, filled_colum
     spoor_text_add(page->html, filled.p_value ? "<th class=\"number\">p</th>"
                                                 "<th class=\"number\">q</th><th>Significant</th>"
                                               : "");
-    spoor_text_add(page->html, filled.genes ? "<th>Genes</th>" : "");
+    spoor_text_add(page->html, filled.genes ? "<th>Genes</th>" : "<th>Evidence</th>");
     spoor_text_add(page->html, "</tr></thead><tbody>\n");
     for (size_t row = 0; row < SPOOR_MIN(regions->num_rows, MOST_ROWS); row++) {
         add_row(page, SPOOR_ROW(spoor_region_row, regions, row), filled);

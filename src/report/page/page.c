@@ -14,7 +14,24 @@ static const char *title_of(spoor_page *page)
     if (path == NULL || strcmp(path, "-") == 0) {
         return "Selection scan";
     }
-    return spoor_say(&page->arena, "Selection scan of %s", basename(path));
+    const double others = (double) json_array_size(inputs) - 1;
+    return spoor_say(&page->arena, "Selection scan of %s%s%s", basename(path), others > 0 ? " and " : "", others > 0 ? spoor_page_count(page, others, "other file") : "");
+}
+
+static void add_sample(spoor_page *page)
+{
+    const json_t *samples = json_object_get(page->view.findings->run, "samples");
+    const char *name = json_string_value(json_object_get(json_array_get(samples, 0), "population"));
+    double haplotypes = 0;
+    for (size_t index = 0; index < json_array_size(samples); index++) {
+        haplotypes += json_number_value(json_object_get(json_array_get(samples, index), "haplotypes"));
+    }
+    if (json_array_size(samples) > 1) {
+        name = spoor_page_count(page, (double) json_array_size(samples), "population");
+    }
+    if (haplotypes > 0) {
+        spoor_page_add(page, "<li>%s%s%s</li>", spoor_page_count(page, haplotypes, "haplotype"), name == NULL ? "" : " of ", name);
+    }
 }
 
 /* The size of the study, in a line. */
@@ -25,12 +42,7 @@ static void add_facts(spoor_page *page)
     spoor_page_add(page, "<ul class=\"facts\"><li>%s on %s</li>",
                    spoor_say_length(windows->length).text,
                    spoor_page_count(page, (double) windows->contigs.count, "contig"));
-    if (windows->groups.count > 1) {
-        spoor_page_add(page, "<li>%s</li>",
-                       spoor_page_count(page, (double) windows->groups.count, "population"));
-    } else if (windows->groups.count == 1 && windows->groups.items[0][0] != '\0') {
-        spoor_page_add(page, "<li>%s</li>", windows->groups.items[0]);
-    }
+    add_sample(page);
     for (size_t row = 0; row < account->num_rows; row++) {
         const spoor_account_row *fate = SPOOR_ROW(spoor_account_row, account, row);
         if (spoor_same_name(fate->fate, "used")) {

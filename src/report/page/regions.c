@@ -33,10 +33,10 @@ void spoor_page_add_genome(spoor_page *page)
                   given ? "; those of significant regions are filled." : ".",
                   threshold_note(page)));
 
-    const spoor_highlights *populations = &page->view.populations;
-    for (size_t index = 0; index < SPOOR_MIN(populations->count, MOST_POPULATIONS_WITH_SIGNALS);
+    
+    for (size_t index = 0; index < SPOOR_MIN(windows->groups.count, MOST_POPULATIONS_WITH_SIGNALS);
          index++) {
-        const char *name = windows->groups.items[populations->groups[index]];
+        const char *name = windows->groups.items[page->view.groups[index]];
         spoor_page_add(page, "<details><summary>Each statistic on its own%s%s</summary>\n",
                        name[0] == '\0' ? "" : ": ", name);
         spoor_page_add_figure(page, SPOOR_FIGURE_SIGNALS,

@@ -1,4 +1,6 @@
 /* The figures whose x axis is the genome. */
+#include <string.h>
+
 #include "base/numeric.h"
 #include "report/scan/figures.h"
 #include "report/scan/genes.h"
@@ -24,7 +26,6 @@ static stack start_stack(const spoor_scan_view *view, spoor_stretch stretch, int
 {
     stack self = {view, figure, {.stretch = stretch, .legend = true}, .group = group};
     self.x = spoor_stretch_axis(&view->windows, stretch, &figure->arena);
-    self.track.highlights = view->populations;
     if (group != SPOOR_ALL) {
         self.track.highlights = (spoor_highlights){.hides_others = stretch.contig == SPOOR_ALL};
         spoor_highlight(&self.track.highlights, group);
@@ -86,7 +87,13 @@ static spoor_chart *add_track(stack *self, const char *column, spoor_colour colo
     if (!spoor_placement_has_values(windows, self->track.column, self->group)) {
         return NULL;
     }
-    if (self->track.highlights.count == 1) {
+    if (self->group == SPOOR_ALL) {
+ /* Contrasts and single populations have values in different columns. */
+ const spoor_highlights above = self->track.highlights;
+ self->track.highlights = spoor_scan_view_highlights(self->view, self->track.column);
+ self->track.legend |= above.count == 1 || memcmp(above.groups, self->track.highlights.groups, sizeof(above.groups)) != 0;
+ }
+ if (self->track.highlights.count == 1) {
         self->track.highlights.colours[0] = colour;
     }
     frame.x = self->x;
@@ -160,7 +167,7 @@ void spoor_draw_genome(const spoor_scan_view *view, const spoor_figure_request *
     const int64_t group =
         request->population == NULL ? SPOOR_ALL : spoor_scan_view_group(view, request->population);
     stack self = start_stack(view, stretch_of(view, request), group, figure);
-    self.track.filled = self.track.highlights.count == 1;
+    self.track.filled = true;
     for (size_t kind = 0; kind < SPOOR_NUM_KINDS; kind++) {
         const spoor_kind_look look = spoor_kind_look_at(kind);
         spoor_chart *chart = add_track(&self, look.score_column, look.colour,
@@ -211,7 +218,7 @@ void spoor_draw_signals(const spoor_scan_view *view, const spoor_figure_request 
                         spoor_figure *figure)
 {
     const int64_t group = request->population == NULL
-                              ? (int64_t) view->populations.groups[0]
+                              ? (int64_t) view->groups[0]
                               : spoor_scan_view_group(view, request->population);
     stack self = start_stack(view, stretch_of(view, request), group, figure);
     add_signals(&self, request->columns, request->columns.count == 1 ? 110 : 42);

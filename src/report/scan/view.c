@@ -7,18 +7,42 @@ int spoor_scan_view_init(spoor_scan_view *view, const spoor_findings *findings, 
     *view = (spoor_scan_view){findings};
     const int status = spoor_placement_init(&view->windows, findings->tables[SPOOR_FOUND_WINDOWS],
                                             findings->tables[SPOOR_FOUND_CONTIGS], error);
-    const spoor_table *regions = findings->tables[SPOOR_FOUND_REGIONS];
-    for (size_t row = 0; row < regions->num_rows; row++) {
-        const char *population = SPOOR_ROW(spoor_region_row, regions, row)->population;
-        spoor_highlight(&view->populations, spoor_scan_view_group(view, population));
+    if (status != SPOOR_OK) {
+        return status;
     }
-    spoor_highlight_rest(&view->populations, &view->windows);
-    return status;
+    const spoor_table *regions = findings->tables[SPOOR_FOUND_REGIONS];
+    const size_t num_groups = view->windows.groups.count;
+    bool *listed = SPOOR_NEW(&view->arena, bool, num_groups + 1);
+    view->groups = SPOOR_NEW(&view->arena, size_t, num_groups + 1);
+    if (view->arena.failed) {
+        return spoor_no_memory(error);
+    }
+    for (size_t turn = 0, count = 0; turn < regions->num_rows + num_groups; turn++) {
+        const int64_t group = turn < regions->num_rows ? spoor_scan_view_group(view, SPOOR_ROW(spoor_region_row, regions, turn)->population) : (int64_t) (turn - regions->num_rows);
+        if (group >= 0 && !listed[group]) {
+            listed[group] = true;
+            view->groups[count++] = (size_t) group;
+        }
+    }
+    return SPOOR_OK;
 }
 
 void spoor_scan_view_free(spoor_scan_view *view)
 {
     spoor_placement_free(&view->windows);
+    spoor_arena_free(&view->arena);
+}
+
+spoor_highlights spoor_scan_view_highlights(const spoor_scan_view *view, int column)
+{
+    spoor_highlights highlights = {0};
+    for (size_t index = 0; index < view->windows.groups.count && highlights.count < SPOOR_PALETTE_SIZE; index++) {
+        const int64_t group = (int64_t) view->groups[index];
+        if (spoor_placement_has_values(&view->windows, column, group)) {
+            spoor_highlight(&highlights, group);
+        }
+    }
+    return highlights;
 }
 
 int64_t spoor_scan_view_group(const spoor_scan_view *view, const char *population)

@@ -7,7 +7,8 @@
 typedef struct {
     const spoor_findings *findings;
     spoor_placement windows;
-    spoor_highlights populations; /* Those with the best regions first. */
+    size_t *groups; /* All those of the windows, the ones with the best regions first. */
+spoor_arena arena;
 } spoor_scan_view;
 
 /* Borrows `findings`. Free the view even if this fails. */
@@ -16,6 +17,9 @@ void spoor_scan_view_free(spoor_scan_view *view);
 
 /* The number of a population among the windows' groups, or -1. */
 int64_t spoor_scan_view_group(const spoor_scan_view *view, const char *population);
+
+/* Colours for the first groups that have values in a column of the windows. */
+spoor_highlights spoor_scan_view_highlights(const spoor_scan_view *view, int column);
 
 /* NULL if there is none of that rank. */
 const spoor_region_row *spoor_scan_view_region(const spoor_scan_view *view, int64_t rank);
