@@ -70,17 +70,21 @@ static bool name_contigs(const spoor_placement *placement, spoor_arena *arena, s
 spoor_axis spoor_stretch_axis(const spoor_placement *placement, spoor_stretch stretch,
                               spoor_arena *arena)
 {
-    spoor_axis axis = {"Contig", stretch.start - 1, stretch.end};
+    spoor_axis axis = {NULL, stretch.start - 1, stretch.end};
     if (stretch.contig == SPOOR_ALL && name_contigs(placement, arena, &axis)) {
+        axis.label =
+            spoor_say(arena, "Contig (%s in all)", spoor_say_length(placement->length).text);
         return axis;
     }
-    const spoor_length_unit unit = spoor_unit_for(fmin(stretch.end / 2, 1e6));
+    const spoor_length_unit unit = spoor_unit_for(fmin(stretch.end, 1e6));
     axis.unit = unit.bases;
     axis.label =
         stretch.contig == SPOOR_ALL
             ? spoor_say(arena, "Position along %s contigs, end to end (%s)",
                         spoor_say_fixed((double) placement->contigs.count, 0).text, unit.name)
-            : spoor_say(arena, "Position on %s (%s)", spoor_say_contig(arena, placement->contigs.items[stretch.contig]), unit.name);
+            : spoor_say(arena, "Position on %s (%s)",
+                        spoor_say_contig(arena, placement->contigs.items[stretch.contig]),
+                        unit.name);
     return axis;
 }
 
@@ -102,8 +106,6 @@ void spoor_highlight(spoor_highlights *highlights, int64_t group)
         highlights->groups[highlights->count++] = (size_t) group;
     }
 }
-
-
 
 /* The points of one mark. NaN parts its runs. */
 typedef struct {
@@ -159,12 +161,15 @@ static void draw_series(series *points, const spoor_track *track, spoor_style st
         return;
     }
     if (track->dots || track->stretch.contig == SPOOR_ALL ||
-        points->most_in_a_run > MOST_IN_A_LINE || points->num_values > 4 * (size_t) MOST_IN_A_LINE) {
+        points->most_in_a_run > MOST_IN_A_LINE ||
+        points->num_values > 4 * (size_t) MOST_IN_A_LINE) {
         style.size = points->num_values > MOST_IN_A_LINE ? 1.6 : 2.2;
         spoor_chart_points(chart, points->x, points->y, points->count, style);
         return;
     }
-    const double *zeros = track->filled && in_front && track->highlights.count == 1 ? SPOOR_NEW(arena, double, points->count) : NULL;
+    const double *zeros = track->filled && in_front && track->highlights.count == 1
+                              ? SPOOR_NEW(arena, double, points->count)
+                              : NULL;
     if (zeros != NULL) {
         spoor_chart_band(chart, points->x, zeros, points->y, points->count,
                          (spoor_style){style.colour, .fade = 0.86});

@@ -35,8 +35,6 @@ typedef struct {
 /* Give a group the next colour, unless it is -1, has one already or they have run out. */
 void spoor_highlight(spoor_highlights *highlights, int64_t group);
 
-
-
 typedef struct {
     int column;
     spoor_stretch stretch;

@@ -55,6 +55,8 @@ def check_the_answer_leads(browser):
     assert browser.each("nav a") == ["Answer", "Genome", "Regions", "Calibration", "Run"]
     assert browser.each("article .call") == ["Significant"] * 5 + ["Not significant"] * 5
     assert "GENE1C" in browser.each("#region-1 svg text")
+    assert "0.02 (0.011 to 0.034)" in browser.each("#region-1 dd")
+    assert browser.each("[data-name^=tree]", "e.dataset.name") == ["tree-1", "tree-2"]
     assert "1 had a significant region" in browser.each("[data-name=control] figcaption")[0]
     assert browser.each("#command") == ["spoor scan 'my data.vcf.gz' -o results"]
     decode = """(async () => { const image = new Image(); image.src = e.href.baseVal;
@@ -130,6 +132,18 @@ def check_many_contigs(browser, directory):
     assert "Position along 2,000 contigs, end to end (Mb)" in browser.each("#genome text")
 
 
+def check_a_real_scan(browser, directory):
+    data = Path(os.environ["SPOOR_SOURCE"], "tests", "data", "partial.vcf.gz")
+    subprocess.run([os.environ["SPOOR"], "scan", data, "-q", "-o", directory], check=True)
+    written = (directory / "report.html").read_text()
+    header, best = (directory / "regions.tsv").read_text().splitlines()[:2]
+    region = dict(zip(header.split("\t"), best.split("\t"), strict=True))
+    assert open_report(browser, directory).read_text().count("<figure") == written.count("<figure")
+    locus = "{chrom}:{start}-{end}".format(**region)
+    assert browser.each("#region-1 .locus")[0].replace(",", "") == locus
+    assert len(browser.each("#region-1 image")) == 1
+
+
 def main():
     program = find_chromium()
     if program is None:
@@ -146,6 +160,7 @@ def main():
             check_no_verdict(browser, scratch / "locus")
             check_names_stay_text(browser, scratch / "names")
             check_many_contigs(browser, scratch / "scaffolds")
+            check_a_real_scan(browser, scratch / "real")
 
 
 if __name__ == "__main__":

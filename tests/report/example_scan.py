@@ -177,6 +177,12 @@ def write_scan(directory, contigs, regions=14, populations=(None,), calibrated=T
         "rank pos alleles",
         (row for peak in peaks[:10] for row in make_haplotypes(random, peak)),
     )
+    nodes = [(0, 4, 0, 1), (1, 4, 0, 1), (2, 5, 0, 0), (3, 6, 0, 0)]
+    nodes += [(4, 5, 300, 1), (5, 6, 9000, 0), (6, -1, 25000, 0)]
+    rows = [(peak["rank"], peak["pos"], *node) for peak in peaks[:2] for node in nodes]
+    write_table(details / "trees.tsv", "rank pos node parent time carrier", rows)
+    rows = [(1, peaks[0]["pos"], 0.02, 0.011, 0.034)]
+    write_table(details / "strengths.tsv", "rank pos s s_low s_high", rows)
     bins = [(step * 3e-9, 1e-3 * step / (step + 2)) for step in range(1, 11)]
     rows = ((rate, mean, 0.9 * mean, 1.1 * mean) for rate, mean in bins)
     write_table(details / "recombination.tsv", "rate diversity low high", rows)
@@ -189,7 +195,9 @@ def write_scan(directory, contigs, regions=14, populations=(None,), calibrated=T
         "command": ["spoor", "scan", "my data.vcf.gz", "-o", "results"],
         "seed": 1,
         "inputs": [{"path": "my data.vcf.gz", "sha256": "ab12" * 16}],
-        "samples": [{"population": name, "haplotypes": 120, "phased": True} for name in populations],
+        "samples": [
+            {"population": name, "haplotypes": 120, "phased": True} for name in populations
+        ],
         "verdict": {"given": calibrated, "reason": reason, "fdr": 0.05},
     }
     (directory / "run.json").write_text(json.dumps(run))

@@ -7,7 +7,7 @@
 
 enum {
     MOST_ROWS = 500,
-SIGNALS_IN_A_ROW = 3,
+    SIGNALS_IN_A_ROW = 3,
     GENES_OF_THE_BEST = 8,
     GENES_IN_A_ROW = 2
 };
@@ -82,7 +82,8 @@ static void add_evidence(spoor_page *page, const char *evidence)
     spoor_page_add(page, "<td class=\"quiet\">");
     for (int cited = 0; rest != NULL && cited < SIGNALS_IN_A_ROW; cited++) {
         char *item = strsep(&rest, ",");
-        spoor_page_add(page, "%s%s", cited == 0 ? "" : ", ", spoor_scan_view_label(&page->view, strsep(&item, "=")));
+        spoor_page_add(page, "%s%s", cited == 0 ? "" : ", ",
+                       spoor_scan_view_label(&page->view, strsep(&item, "=")));
     }
     spoor_page_add(page, "</td>");
 }
@@ -113,10 +114,10 @@ static void add_row(spoor_page *page, const spoor_region_row *region, filled_col
     if (filled.genes) {
         spoor_page_add(page, "<td>");
         spoor_page_add_genes(page, region->genes, GENES_IN_A_ROW);
- spoor_page_add(page, "</td>");
- } else {
- add_evidence(page, region->evidence);
- }
+        spoor_page_add(page, "</td>");
+    } else {
+        add_evidence(page, region->evidence);
+    }
     spoor_page_add(page, "</tr>\n");
 }
 

@@ -15,7 +15,7 @@ static const char *control_caption(spoor_page *page, const char *population)
     }
     return spoor_say(&page->arena,
                      "Of %s, simulated afresh and scanned like the data, %s had a significant "
-                     "region. Every such call is false.",
+                     "region. Any call on them is false.",
                      spoor_page_count(page, genomes, "neutral genome"),
                      with_calls == 0 ? "none" : spoor_say_fixed(with_calls, 0).text);
 }
@@ -26,7 +26,8 @@ static void add_population(spoor_page *page, const char *population)
     spoor_page_add(page, "<div class=\"grid\">\n");
     spoor_page_add_figure(page, SPOOR_FIGURE_FIT, request,
                           "The data against the neutral simulations, whose spread is the band. "
-                          "Where the points follow the band, the null is like the data.");
+                          "Where the points follow the band, the null is like the data; selection "
+                          "itself may move the outermost quantiles.");
     spoor_page_add_figure(page, SPOOR_FIGURE_HISTORY, request,
                           "The history that the null was simulated under. It is a means to a fair "
                           "test: structure and linked selection also shape it.");
@@ -36,7 +37,7 @@ static void add_population(spoor_page *page, const char *population)
     spoor_page_add_figure(page, SPOOR_FIGURE_CONTROL, request, control_caption(page, population));
     spoor_page_add_figure(
         page, SPOOR_FIGURE_POWER, request,
-        "The share of simulated cases of selection that this sample would show as "
+        "Power: the share of simulated cases of selection that this sample would show as "
         "significant. Where it is low, finding nothing means little.");
     spoor_page_add(page, "</div>\n");
 }

@@ -15,7 +15,9 @@ static const char *title_of(spoor_page *page)
         return "Selection scan";
     }
     const double others = (double) json_array_size(inputs) - 1;
-    return spoor_say(&page->arena, "Selection scan of %s%s%s", basename(path), others > 0 ? " and " : "", others > 0 ? spoor_page_count(page, others, "other file") : "");
+    return spoor_say(&page->arena, "Selection scan of %s%s%s", basename(path),
+                     others > 0 ? " and " : "",
+                     others > 0 ? spoor_page_count(page, others, "other file") : "");
 }
 
 static void add_sample(spoor_page *page)
@@ -24,13 +26,15 @@ static void add_sample(spoor_page *page)
     const char *name = json_string_value(json_object_get(json_array_get(samples, 0), "population"));
     double haplotypes = 0;
     for (size_t index = 0; index < json_array_size(samples); index++) {
-        haplotypes += json_number_value(json_object_get(json_array_get(samples, index), "haplotypes"));
+        haplotypes +=
+            json_number_value(json_object_get(json_array_get(samples, index), "haplotypes"));
     }
     if (json_array_size(samples) > 1) {
         name = spoor_page_count(page, (double) json_array_size(samples), "population");
     }
     if (haplotypes > 0) {
-        spoor_page_add(page, "<li>%s%s%s</li>", spoor_page_count(page, haplotypes, "haplotype"), name == NULL ? "" : " of ", name);
+        spoor_page_add(page, "<li>%s%s%s</li>", spoor_page_count(page, haplotypes, "haplotype"),
+                       name == NULL ? "" : " of ", name);
     }
 }
 

@@ -9,14 +9,37 @@ enum {
     MOST_ITEMS = 3000
 };
 
+static bool has_run(const spoor_method_row *method)
+{
+    return spoor_same_name(method->status, "ran");
+}
+
 static bool same_outcome(const spoor_method_row *first, const spoor_method_row *second)
 {
-    return spoor_same_name(first->method, second->method) &&
-           spoor_same_name(first->status, second->status) &&
+    return spoor_same_name(first->method, second->method) && has_run(first) == has_run(second) &&
            spoor_same_name(first->reason, second->reason);
 }
 
-/* A row for each method and outcome, with all the populations that it holds for. */
+/* Mark the rows from `first` on that have its outcome, and name a few of their populations. */
+static const char *gather_outcome(spoor_page *page, const spoor_table *methods, size_t first,
+                                  bool *listed)
+{
+    const char *names = "";
+    size_t count = 0;
+    for (size_t row = first; row < methods->num_rows; row++) {
+        const spoor_method_row *method = SPOOR_ROW(spoor_method_row, methods, row);
+        if (!listed[row] && same_outcome(SPOOR_ROW(spoor_method_row, methods, first), method)) {
+            listed[row] = true;
+            if (method->population != NULL && ++count <= LONG_LIST) {
+                names = spoor_say(&page->arena, "%s%s%s", names, count == 1 ? "" : ", ",
+                                  method->population);
+            }
+        }
+    }
+    return count > LONG_LIST ? spoor_say(&page->arena, "%s and %zu more", names, count - LONG_LIST)
+                             : names;
+}
+
 static void add_methods(spoor_page *page)
 {
     const spoor_table *methods = spoor_page_table(page, SPOOR_FOUND_METHODS);
@@ -24,26 +47,26 @@ static void add_methods(spoor_page *page)
     if (methods->num_rows == 0 || listed == NULL) {
         return;
     }
-    spoor_page_add(page, "<h3>Methods</h3><div class=\"scroll\"><table id=\"methods\"><tbody>\n");
+    spoor_page_add(page, "<h3>Methods</h3><p class=\"listing\"><b>Ran</b> ");
     for (size_t row = 0; row < methods->num_rows; row++) {
         const spoor_method_row *method = SPOOR_ROW(spoor_method_row, methods, row);
-        if (listed[row]) {
-            continue;
+        if (!listed[row] && has_run(method)) {
+            spoor_page_add(page, "<span class=\"chip\" title=\"%s\">%s</span> ",
+                           gather_outcome(page, methods, row, listed), method->method);
         }
-        spoor_page_add(page, "<tr class=\"%s\"><th>%s</th><td>%s</td><td class=\"words\">",
-                       spoor_same_name(method->status, "ran") ? "" : "quiet", method->method,
-                       method->status);
-        for (size_t other = row; other < methods->num_rows; other++) {
-            const spoor_method_row *like = SPOOR_ROW(spoor_method_row, methods, other);
-            if (same_outcome(method, like)) {
-                spoor_page_add(page, "%s%s", other > row && like->population != NULL ? ", " : "",
-                               like->population);
-                listed[other] = true;
-            }
-        }
-        spoor_page_add(page, "</td><td class=\"words\">%s</td></tr>\n", method->reason);
     }
-    spoor_page_add(page, "</tbody></table></div>\n");
+    spoor_page_add(page, "</p>\n");
+    for (size_t row = 0; row < methods->num_rows; row++) {
+        const spoor_method_row *method = SPOOR_ROW(spoor_method_row, methods, row);
+        if (!listed[row]) {
+            const char *populations = gather_outcome(page, methods, row, listed);
+            spoor_page_add(page,
+                           "<p class=\"listing\"><b>Left out</b> <span class=\"chip\">%s</span> %s "
+                           "<span class=\"quiet\">%s%s</span></p>\n",
+                           method->method, method->reason, populations[0] == '\0' ? "" : "in ",
+                           populations);
+        }
+    }
 }
 
 static void add_account(spoor_page *page)
@@ -55,8 +78,11 @@ static void add_account(spoor_page *page)
     spoor_page_add(page, "<h3>Records</h3><table id=\"account\"><tbody>\n");
     for (size_t row = 0; row < account->num_rows; row++) {
         const spoor_account_row *fate = SPOOR_ROW(spoor_account_row, account, row);
-        spoor_page_add(page, "<tr><td class=\"number\">%s</td><td class=\"words\">%s</td></tr>\n",
-                       spoor_say_fixed((double) fate->records, 0).text, fate->fate);
+        if (fate->records > 0) {
+            spoor_page_add(page,
+                           "<tr><td class=\"number\">%s</td><td class=\"words\">%s</td></tr>\n",
+                           spoor_say_fixed((double) fate->records, 0).text, fate->fate);
+        }
     }
     spoor_page_add(page, "</tbody></table>\n");
 }
@@ -65,7 +91,14 @@ static void add_value(spoor_page *page, json_t *value);
 
 static void add_field(spoor_page *page, const char *key, json_t *value)
 {
-    spoor_page_add(page, "<dt>%s</dt><dd>", key);
+    char *words = spoor_arena_copy_text(&page->arena, key);
+    if (words == NULL || json_is_null(value)) {
+        return;
+    }
+    for (char *gap = words; (gap = strchr(gap, '_')) != NULL;) {
+        *gap = ' ';
+    }
+    spoor_page_add(page, "<dt>%s</dt><dd>", words);
     add_value(page, value);
     spoor_page_add(page, "</dd>\n");
 }

@@ -33,7 +33,6 @@ void spoor_page_add_genome(spoor_page *page)
                   given ? "; those of significant regions are filled." : ".",
                   threshold_note(page)));
 
-    
     for (size_t index = 0; index < SPOOR_MIN(windows->groups.count, MOST_POPULATIONS_WITH_SIGNALS);
          index++) {
         const char *name = windows->groups.items[page->view.groups[index]];
@@ -131,10 +130,11 @@ static void add_region(spoor_page *page, const spoor_region_row *region)
                                     "The region is shaded and the upright line is its peak. A pale "
                                     "line is a statistic's median over all windows.%s",
                                     threshold_note(page)));
-    spoor_page_add_figure(page, SPOOR_FIGURE_HAPLOTYPES, request,
-                          "Rows that are alike lie together. Each is orange as far from the peak "
-                          "as it agrees, at common SNPs, with the commonest haplotype: a sweep "
-                          "leaves a deep, wide block.");
+    spoor_page_add_figure(
+        page, SPOOR_FIGURE_HAPLOTYPES, request,
+        "Rows that are alike lie together. Each is orange as far from the peak as it agrees, at "
+        "common SNPs, with the commonest haplotype. A sweep leaves a deep, wide block; balancing "
+        "selection, a few families that differ at many SNPs.");
     spoor_page_add_figure(page, SPOOR_FIGURE_TREE, request,
                           "The inferred genealogy at the best SNP. Under a sweep the carriers of "
                           "its derived allele share a recent ancestor.");

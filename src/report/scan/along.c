@@ -88,12 +88,14 @@ static spoor_chart *add_track(stack *self, const char *column, spoor_colour colo
         return NULL;
     }
     if (self->group == SPOOR_ALL) {
- /* Contrasts and single populations have values in different columns. */
- const spoor_highlights above = self->track.highlights;
- self->track.highlights = spoor_scan_view_highlights(self->view, self->track.column);
- self->track.legend |= above.count == 1 || memcmp(above.groups, self->track.highlights.groups, sizeof(above.groups)) != 0;
- }
- if (self->track.highlights.count == 1) {
+        /* Contrasts and single populations have values in different columns. */
+        const spoor_highlights above = self->track.highlights;
+        self->track.highlights = spoor_scan_view_highlights(self->view, self->track.column);
+        self->track.legend |=
+            above.count == 1 ||
+            memcmp(above.groups, self->track.highlights.groups, sizeof(above.groups)) != 0;
+    }
+    if (self->track.highlights.count == 1) {
         self->track.highlights.colours[0] = colour;
     }
     frame.x = self->x;
@@ -126,6 +128,28 @@ static void mark_threshold(const stack *self, const char *kind, spoor_chart *cha
     }
 }
 
+/* The top of the chart's scores within a region, which need not be at its peak. */
+static double highest_score(const stack *self, const spoor_region_row *region)
+{
+    const spoor_placement *windows = &self->view->windows;
+    const int64_t contig = spoor_names_find(&windows->contigs, spoor_name_or_na(region->chrom));
+    const int64_t group = spoor_scan_view_group(self->view, region->population);
+    double highest = region->score;
+    for (const spoor_run *run = windows->runs; run < windows->runs + windows->num_runs; run++) {
+        if ((int64_t) run->contig != contig || (int64_t) run->group != group) {
+            continue;
+        }
+        for (size_t row = run->first; row < run->end; row++) {
+            const double position = windows->position[row];
+            if (position >= (double) region->start && position <= (double) region->end) {
+                highest = fmax(
+                    highest, spoor_table_number(windows->table, row, (size_t) self->track.column));
+            }
+        }
+    }
+    return highest;
+}
+
 /* Ring the peaks of the significant regions, and number the best. */
 static void mark_peaks(const stack *self, const char *kind, spoor_chart *chart)
 {
@@ -148,8 +172,9 @@ static void mark_peaks(const stack *self, const char *kind, spoor_chart *chart)
         if (detailed) {
             const long long rank = region->rank;
             spoor_chart_label(chart,
-                              (spoor_label){spoor_say(arena, "%lld", rank), x, region->score,
-                                            SPOOR_ABOVE, .optional = true,
+                              (spoor_label){spoor_say(arena, "%lld", rank), x,
+                                            highest_score(self, region), SPOOR_ABOVE,
+                                            .optional = true,
                                             .link = spoor_say(arena, "region-%lld", rank)},
                               (spoor_style){SPOOR_INK});
         }
@@ -172,8 +197,10 @@ void spoor_draw_genome(const spoor_scan_view *view, const spoor_figure_request *
         const spoor_kind_look look = spoor_kind_look_at(kind);
         spoor_chart *chart = add_track(&self, look.score_column, look.colour,
                                        (spoor_frame){look.title, .y = SCORE_AXIS, .height = 62});
-        mark_threshold(&self, look.name, chart);
-        mark_peaks(&self, look.name, chart);
+        if (chart != NULL) {
+            mark_threshold(&self, look.name, chart);
+            mark_peaks(&self, look.name, chart);
+        }
     }
 }
 

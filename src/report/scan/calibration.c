@@ -89,7 +89,9 @@ void spoor_draw_fit(const spoor_scan_view *view, const spoor_figure_request *req
     } panels[] = {
         {"diversity", {"Diversity", {"Quantile of windows"}, {"π per bp", .from_zero = true}}},
         {"spectrum",
-         {"Frequency spectrum", {"Allele count", .whole = true}, {"Share of SNPs", .log = true}}},
+         {"Frequency spectrum",
+          {"Minor allele count", .whole = true},
+          {"Share of SNPs", .log = true}}},
         {"ld",
          {"Linkage disequilibrium",
           {"Distance (bp)", .log = true},

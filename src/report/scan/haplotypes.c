@@ -110,7 +110,8 @@ static spoor_axis site_axis(const sample *self, const char *contig, spoor_arena 
         ticks[tick] = (spoor_tick){(double) site + 0.5, spoor_say(arena, "%s", position.text)};
     }
     return (spoor_axis){spoor_say(arena, "%s SNPs in order, by position on %s (bp)",
-                                  spoor_say_fixed((double) num_sites, 0).text, spoor_say_contig(arena, contig)),
+                                  spoor_say_fixed((double) num_sites, 0).text,
+                                  spoor_say_contig(arena, contig)),
                         .ticks = ticks, .num_ticks = ticks == NULL ? 0 : NUM_TICKS};
 }
 

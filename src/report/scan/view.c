@@ -18,7 +18,11 @@ int spoor_scan_view_init(spoor_scan_view *view, const spoor_findings *findings, 
         return spoor_no_memory(error);
     }
     for (size_t turn = 0, count = 0; turn < regions->num_rows + num_groups; turn++) {
-        const int64_t group = turn < regions->num_rows ? spoor_scan_view_group(view, SPOOR_ROW(spoor_region_row, regions, turn)->population) : (int64_t) (turn - regions->num_rows);
+        const int64_t group =
+            turn < regions->num_rows
+                ? spoor_scan_view_group(view,
+                                        SPOOR_ROW(spoor_region_row, regions, turn)->population)
+                : (int64_t) (turn - regions->num_rows);
         if (group >= 0 && !listed[group]) {
             listed[group] = true;
             view->groups[count++] = (size_t) group;
@@ -36,7 +40,8 @@ void spoor_scan_view_free(spoor_scan_view *view)
 spoor_highlights spoor_scan_view_highlights(const spoor_scan_view *view, int column)
 {
     spoor_highlights highlights = {0};
-    for (size_t index = 0; index < view->windows.groups.count && highlights.count < SPOOR_PALETTE_SIZE; index++) {
+    for (size_t index = 0;
+         index < view->windows.groups.count && highlights.count < SPOOR_PALETTE_SIZE; index++) {
         const int64_t group = (int64_t) view->groups[index];
         if (spoor_placement_has_values(&view->windows, column, group)) {
             spoor_highlight(&highlights, group);

@@ -8,7 +8,7 @@ typedef struct {
     const spoor_findings *findings;
     spoor_placement windows;
     size_t *groups; /* All those of the windows, the ones with the best regions first. */
-spoor_arena arena;
+    spoor_arena arena;
 } spoor_scan_view;
 
 /* Borrows `findings`. Free the view even if this fails. */
