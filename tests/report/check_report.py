@@ -95,8 +95,7 @@ def check_plot_draws_the_pages_figures(browser, directory):
             options = [
                 "--figure",
                 figure,
-                "--rank",
-                rank or "1",
+                *["--rank", rank] * bool(rank),
                 "--width",
                 f"{points[0] / 72 * 25.4}",
             ]

@@ -28,7 +28,7 @@ static void the_signals_are_drawn_unless_columns_are_named(void **state)
 
     const char *chosen = plot(table, "--column segsites --pop CEU -r chr1:1-1,500 --width 89");
     assert_contains(chosen, ">segsites<");
-    assert_contains(chosen, ">Position on chr1 (bp)<");
+    assert_contains(chosen, ">Position on chr1 (kb)<");
     assert_contains(chosen, "width=\"252.3pt\"");
     assert_null(strstr(chosen, "YRI"));
 }

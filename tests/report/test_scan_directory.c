@@ -121,6 +121,20 @@ static void damage_is_named(void **state)
     }
 }
 
+static void an_option_that_would_be_ignored_is_refused(void **state)
+{
+    (void) state;
+    spoor_findings findings = small_scan("CEU");
+    write_scan(&findings, "whole");
+    assert_int_equal(test_shell("spoor plot whole --column pi --pop CEU -r 01 -o out.svg").status,
+                     0);
+    assert_refused(test_shell("spoor plot whole --figure qq --rank 1 -o out.svg"), 2,
+                   "--rank does not apply to the figure 'qq'");
+    assert_refused(test_shell("spoor plot whole --rank 1 --pop CEU -o out.svg"), 2,
+                   "--pop does not");
+    assert_refused(test_shell("spoor plot whole -r 01 -o out.html"), 2, "the whole scan");
+}
+
 static void a_scan_that_found_nothing_still_has_a_page(void **state)
 {
     (void) state;
@@ -141,6 +155,7 @@ int main(void)
         cmocka_unit_test(a_new_scan_replaces_the_old_one_and_nothing_else),
         cmocka_unit_test(columns_may_be_reordered_and_added_to),
         cmocka_unit_test(damage_is_named),
+        cmocka_unit_test(an_option_that_would_be_ignored_is_refused),
         cmocka_unit_test(a_scan_that_found_nothing_still_has_a_page),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

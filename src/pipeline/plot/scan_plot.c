@@ -4,6 +4,28 @@
 #include "report/page.h"
 #include "report/scan/figures.h"
 
+static bool is_of_one_region(int sort)
+{
+    return sort >= SPOOR_FIGURE_REGION && sort <= SPOOR_FIGURE_TREE;
+}
+
+/* An option that was given but would change nothing in this figure, or NULL. */
+static const char *idle_option(const spoor_plot_settings *settings, int sort)
+{
+    const bool has_signals = sort == SPOOR_FIGURE_SIGNALS || sort == SPOOR_FIGURE_REGION;
+    if (settings->columns.count > 0 && !has_signals) {
+        return "--column";
+    }
+    if (settings->region != NULL && !has_signals && sort != SPOOR_FIGURE_GENOME) {
+        return "--region";
+    }
+    if (settings->population != NULL &&
+        (is_of_one_region(sort) || sort == SPOOR_FIGURE_RECOMBINATION)) {
+        return "--pop";
+    }
+    return settings->rank > 0 && !is_of_one_region(sort) ? "--rank" : NULL;
+}
+
 static int make_request(const spoor_plot_settings *settings, const spoor_scan_view *view,
                         bool needs_region, spoor_stretch *stretch, spoor_figure_request *request,
                         spoor_error *error)
@@ -33,7 +55,11 @@ static int draw_scan(const spoor_plot_settings *settings, const spoor_findings *
                      : settings->rank > 0          ? SPOOR_FIGURE_REGION
                      : settings->columns.count > 0 ? SPOOR_FIGURE_SIGNALS
                                                    : SPOOR_FIGURE_GENOME;
-    const bool needs_region = sort >= SPOOR_FIGURE_REGION && sort <= SPOOR_FIGURE_TREE;
+    if (idle_option(settings, sort) != NULL) {
+        return spoor_fail(error, SPOOR_ERR_USAGE, "%s does not apply to the figure '%s'",
+                          idle_option(settings, sort), spoor_figure_names[sort]);
+    }
+    const bool needs_region = is_of_one_region(sort);
     spoor_scan_view view;
     spoor_stretch stretch;
     spoor_figure_request request;
@@ -61,6 +87,13 @@ int spoor_plot_scan(const spoor_plot_settings *settings, const char *directory, 
     if (settings->x != NULL) {
         return spoor_fail(error, SPOOR_ERR_USAGE, "--x is for a table, and %s is a directory",
                           directory);
+    }
+    if (figure == NULL &&
+        (settings->figure >= 0 || settings->population != NULL ||
+         idle_option(settings, SPOOR_FIGURE_FIT) != NULL || !isnan(settings->width))) {
+        return spoor_fail(
+            error, SPOOR_ERR_USAGE,
+            "the page shows the whole scan; to choose a figure, write .png, .svg or .pdf");
     }
     spoor_findings findings;
     spoor_text html = {0};

@@ -135,9 +135,10 @@ static void add_region(spoor_page *page, const spoor_region_row *region)
         "Rows that are alike lie together. Each is orange as far from the peak as it agrees, at "
         "common SNPs, with the commonest haplotype. A sweep leaves a deep, wide block; balancing "
         "selection, a few families that differ at many SNPs.");
-    spoor_page_add_figure(page, SPOOR_FIGURE_TREE, request,
-                          "The inferred genealogy at the best SNP. Under a sweep the carriers of "
-                          "its derived allele share a recent ancestor.");
+    spoor_page_add_figure(
+        page, SPOOR_FIGURE_TREE, request,
+        "The inferred genealogy at the best SNP, or at the peak if none stands out. Under a sweep, "
+        "carriers of the favoured allele share a recent ancestor.");
     spoor_page_add(page, "</article>\n");
 }
 
