@@ -191,6 +191,9 @@ static int refill(spoor_reader *self, spoor_error *error)
 {
     for (size_t index = 0; index < self->num_batches; index++) {
         spoor_batch_clear(&self->batches[index]);
+        self->batches[index].wants_genotypes =
+            self->source.holds & SPOOR_GENOTYPE_COUNTS ||
+            self->assembly.diagnosis.num_sites < SPOOR_SITES_TO_DIAGNOSE;
     }
     self->next_batch = self->next_site = 0;
     const int status =

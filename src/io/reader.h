@@ -51,7 +51,8 @@ int spoor_reader_open(const spoor_input_settings *settings, const spoor_log *log
 size_t spoor_reader_num_panels(const spoor_reader *reader);
 
 /* Read the next contig, which the caller then owns, with what `holds` asks for if the format has
- * it. *found_out is false after the last one, by when every check has been made. */
+ * it; no call may ask for more than the one before. *found_out is false after the last contig, by
+ * when every check has been made. Contigs without a callable base are passed over. */
 int spoor_reader_next(spoor_reader *reader, unsigned holds, spoor_contig *contig_out,
                       bool *found_out, spoor_error *error);
 

@@ -29,6 +29,7 @@ typedef struct {
 typedef struct {
     const spoor_roster *roster;
     bool haploid;
+    bool wants_genotypes; /* Otherwise the shares have no genotype counts. */
 
     spoor_site *sites;
     spoor_share *shares; /* By site, then panel. */

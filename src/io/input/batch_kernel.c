@@ -139,8 +139,10 @@ static inline bool share_biallelic(spoor_batch *batch, const spoor_picks *picks,
                 &picks[panel], spoor_calls_words(calls, SPOOR_CALL_MISSING), missing);
             site->thin |= is_thin(share->count.called, &batch->roster->groups[panel]);
         }
-        share->genotypes =
-            count_genotypes(batch->roster->groups[panel].count, calls->stride, derived, missing);
+        if (batch->wants_genotypes) {
+            share->genotypes = count_genotypes(batch->roster->groups[panel].count, calls->stride,
+                                               derived, missing);
+        }
     }
     return true;
 }

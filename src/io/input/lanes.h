@@ -8,12 +8,17 @@
 /* A bit for each of 64 bytes that equals its like in `pattern`, which repeats every 8 bytes. */
 static inline uint64_t spoor_match_pattern(const char *text, uint64_t pattern)
 {
+#if defined(__AVX512BW__)
+    /* GCC would turn the mask into a vector and back. */
+    return _mm512_cmpeq_epi8_mask(_mm512_loadu_si512(text), _mm512_set1_epi64((int64_t) pattern));
+#else
     const spoor_bytes wanted = (spoor_bytes) ((spoor_words){0} + pattern);
     uint64_t mask = 0;
     for (int offset = 0; offset < 64; offset += SPOOR_VECTOR_BYTES) {
         mask |= spoor_byte_mask(*(const spoor_bytes *) (text + offset) == wanted) << offset;
     }
     return mask;
+#endif
 }
 
 static inline uint64_t spoor_match_byte(const char *text, int byte)

@@ -125,8 +125,9 @@ void spoor_vcf_drop_call(spoor_batch *batch, size_t sample);
 
 /* Which FORMAT fields are DP and PS; 0 for one that is absent or not wanted. */
 typedef struct {
-    bool only_genotypes;
-    size_t depth, phase_set;
+    uint32_t only_genotypes : 1;
+    uint32_t depth : 15;
+    uint32_t phase_set : 15;
 } spoor_vcf_format;
 
 /* Fill batch->calls from the sample columns, which start at *text and end before `end`, and move

@@ -89,6 +89,34 @@ static inline __attribute__((always_inline)) void decode_cells(const char *cells
                   (any_irregular != 0) << SPOOR_PLANE_IRREGULAR;
 }
 
+/* The commonest row of all, "0|1\t" throughout, takes a third of that work. False for any other. */
+static inline bool decode_phased_diploids(const char *cells, spoor_calls *calls)
+{
+    const uint64_t with_one = pattern_of(2, '1', '|', '\t');
+    const uint64_t with_zero = pattern_of(2, '0', '|', '\t');
+    uint64_t *alt = spoor_calls_words(calls, SPOOR_CALL_ALT);
+    uint64_t fits = UINT64_MAX;
+    /* All but the last terminator. */
+    size_t size = 4 * (size_t) calls->num_samples - 1;
+    for (; size > 128 && fits == UINT64_MAX; size -= 128, cells += 128) {
+        const uint64_t ones[] = {spoor_match_pattern(cells, with_one),
+                                 spoor_match_pattern(cells + 64, with_one)};
+        fits &= (ones[0] | spoor_match_pattern(cells, with_zero)) &
+                (ones[1] | spoor_match_pattern(cells + 64, with_zero));
+        *alt++ = even_bits_of(ones, 0);
+    }
+    const uint64_t in_use[] = {size > 64 ? UINT64_MAX : spoor_last_word_mask(size),
+                               size > 64 ? spoor_last_word_mask(size) : 0};
+    uint64_t ones[2];
+    for (int half = 0; half < 2; half++) {
+        ones[half] = spoor_match_pattern(cells + 64 * half, with_one) & in_use[half];
+        fits &= ones[half] | spoor_match_pattern(cells + 64 * half, with_zero) | ~in_use[half];
+    }
+    *alt = even_bits_of(ones, 0);
+    calls->used = 1U << SPOOR_CALL_ALT;
+    return fits == UINT64_MAX;
+}
+
 static inline void decode_row(const char *cells, char terminator, const spoor_allele_list *alleles,
                               spoor_calls *calls)
 {
@@ -348,26 +376,12 @@ static int check_last_call(const spoor_source *source, const spoor_allele_list *
                : SPOOR_OK;
 }
 
-int SPOOR_DEFINE_KERNEL(spoor_vcf_decode_calls)(const spoor_source *source,
-                                                const spoor_allele_list *alleles,
-                                                spoor_vcf_format format, const char **text,
-                                                const char *end, spoor_batch *batch,
-                                                spoor_error *error)
+static __attribute__((noinline)) int decode_in_full(const spoor_source *source,
+                                                    const spoor_allele_list *alleles,
+                                                    spoor_vcf_format format, const char **text,
+                                                    spoor_batch *batch, spoor_error *error)
 {
-    spoor_calls *calls = &batch->calls;
-    const char *cells = *text;
-    const uint32_t stride = first_ploidy(cells);
-    const size_t size = 2 * (size_t) stride * calls->num_samples;
-    if (format.only_genotypes && has_pattern(stride) && size <= (size_t) (end - cells)) {
-        const char *newline = cells + size - (cells[size - 1] != '\r');
-        if (*newline == '\n' && spoor_calls_start(calls, stride)) {
-            decode_row(cells, '\t', alleles, calls);
-            if (!spoor_calls_have(calls, SPOOR_PLANE_IRREGULAR)) {
-                *text = newline + 1;
-                return SPOOR_OK;
-            }
-        }
-    }
+    const uint32_t stride = first_ploidy(*text);
     int status = split_line(source, format, text, batch, error);
     if (status == SPOOR_OK) {
         status = decode_columns(source, alleles, stride, batch, error);
@@ -383,4 +397,31 @@ int SPOOR_DEFINE_KERNEL(spoor_vcf_decode_calls)(const spoor_source *source,
     }
     const spoor_vcf *vcf = source->state;
     return vcf->cut_short ? check_last_call(source, alleles, batch, error) : SPOOR_OK;
+}
+
+int SPOOR_DEFINE_KERNEL(spoor_vcf_decode_calls)(const spoor_source *source,
+                                                const spoor_allele_list *alleles,
+                                                spoor_vcf_format format, const char **text,
+                                                const char *end, spoor_batch *batch,
+                                                spoor_error *error)
+{
+    spoor_calls *calls = &batch->calls;
+    const char *cells = *text;
+    const uint32_t stride = first_ploidy(cells);
+    const size_t size = 2 * (size_t) stride * calls->num_samples;
+    if (format.only_genotypes && has_pattern(stride) && size <= (size_t) (end - cells)) {
+        const char *newline = cells + size - (cells[size - 1] != '\r');
+        if (*newline == '\n' && spoor_calls_start(calls, stride)) {
+            const bool is_plain = stride == 2 && cells[1] == '|' && alleles->count > 1 &&
+                                  alleles->kinds[1] == SPOOR_CALL_ALT;
+            if (!is_plain || !decode_phased_diploids(cells, calls)) {
+                decode_row(cells, '\t', alleles, calls);
+            }
+            if (!spoor_calls_have(calls, SPOOR_PLANE_IRREGULAR)) {
+                *text = newline + 1;
+                return SPOOR_OK;
+            }
+        }
+    }
+    return decode_in_full(source, alleles, format, text, batch, error);
 }

@@ -46,7 +46,19 @@ static inline bool parse_position(spoor_span text, int64_t *position_out)
 {
     uint64_t value = 0;
     bool valid = text.length > 0 && text.length < 16;
-    for (size_t index = 0; index < text.length; index++) {
+    size_t index = 0;
+    if (valid) {
+        /* Up to eight digits at once: pairs, then fours, then all. */
+        const uint64_t each_byte = 0x0101010101010101U;
+        index = SPOOR_MIN(text.length, 8);
+        memcpy(&value, text.start, 8);
+        value = (value ^ '0' * each_byte) << (64 - 8 * index);
+        valid = ((value | (value + 6 * each_byte)) & 0xf0 * each_byte) == 0;
+        value = (10 * value + (value >> 8)) & 0x00ff00ff00ff00ffU;
+        value = (100 * value + (value >> 16)) & 0x0000ffff0000ffffU;
+        value = (10000 * value + (value >> 32)) & UINT32_MAX;
+    }
+    for (; index < text.length; index++) {
         const unsigned digit = (unsigned) (text.start[index] - '0');
         valid &= digit < 10;
         value = 10 * value + digit;
@@ -91,7 +103,10 @@ static inline void list_alleles(const char *const *starts, spoor_allele_list *al
 {
     spoor_alleles_start(alleles, column(starts, REF), site);
     const spoor_span all = column(starts, ALT);
-    if (all.length == 1 && all.start[0] == '.') {
+    if (all.length == 1) {
+        if (all.start[0] != '.') {
+            spoor_alleles_add(alleles, all, site);
+        }
         return;
     }
     spoor_span allele = {all.start, 0};
@@ -115,7 +130,7 @@ static inline bool passes(spoor_span filter)
                : filter.length == 0 || (filter.length == 1 && filter.start[0] == '.');
 }
 
-static spoor_vcf_format parse_format(spoor_span text, const spoor_input_settings *settings)
+static inline spoor_vcf_format parse_format(spoor_span text, const spoor_input_settings *settings)
 {
     spoor_vcf_format format = {.only_genotypes = text.length == 2};
     size_t field = 0;
