@@ -181,7 +181,8 @@ static void the_cattle_marker_stands_out(void **state)
     static const char *const options[] = {"", "--gap-scale 0 --max-gap 0 --max-extend 0"};
     const char *path = test_shared("real/cattle-bta12/cgu.vcf.gz");
     for (size_t index = 0; index < SPOOR_COUNT(options); index++) {
-        const spoor_table *rows = test_table("spoor ihs %s --ancestral ref %s", path, options[index]);
+        const spoor_table *rows =
+            test_table("spoor ihs %s --ancestral ref %s", path, options[index]);
         assert_in_range(count_above(rows, "ihs_z", 28993983), 0, 1);
     }
 }

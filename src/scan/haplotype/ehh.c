@@ -175,8 +175,8 @@ static int add_core(const ehh_settings *settings, spoor_walker *walker, int64_t 
     return SPOOR_OK;
 }
 
-static int add_cores(const ehh_settings *settings, spoor_sequences *sequences,
-                     spoor_arena *arena, spoor_table *rows, spoor_error *error)
+static int add_cores(const ehh_settings *settings, spoor_sequences *sequences, spoor_arena *arena,
+                     spoor_table *rows, spoor_error *error)
 {
     const char *name = sequences->contig->name;
     for (size_t index = 0; index < settings->sites.count; index++) {
@@ -231,8 +231,7 @@ static int finish(const void *plan, spoor_table *rows, spoor_error *error)
     const spoor_strings *sites = &((const ehh_settings *) plan)->sites;
     for (size_t index = 0; index < sites->count; index++) {
         if (!was_traced(sites->items[index], rows)) {
-            spoor_fail(error, SPOOR_ERR_UNSUITED,
-                       "--site %s: the input has no called SNP there",
+            spoor_fail(error, SPOOR_ERR_UNSUITED, "--site %s: the input has no called SNP there",
                        sites->items[index]);
             if (rows->num_rows == 0) {
                 return SPOOR_ERR_UNSUITED;

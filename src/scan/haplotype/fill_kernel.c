@@ -64,8 +64,8 @@ static void fill_sequence(const spoor_filler *self, size_t member)
     uint32_t keys[SPOOR_FILL_DONORS];
     for (size_t donor = 0; donor < count; donor++) {
         const uint64_t unknown = absent[donor] & ~absent[own];
-        const uint64_t differ = ((any[own] ^ any[donor]) | (both[own] ^ both[donor])) &
-                                ~(absent[own] | absent[donor]);
+        const uint64_t differ =
+            ((any[own] ^ any[donor]) | (both[own] ^ both[donor])) & ~(absent[own] | absent[donor]);
         keys[donor] = (uint32_t) (DIFFERENCE_COST * (uint64_t) __builtin_popcountll(differ) +
                                   (uint64_t) __builtin_popcountll(unknown));
     }

@@ -12,7 +12,7 @@ typedef struct {
     double cutoff;
     int64_t max_extend;     /* bp */
     int64_t max_extend_nsl; /* SNPs */
-    const char *gap_scale; /* A length, or "auto". */
+    const char *gap_scale;  /* A length, or "auto". */
     const char *max_gap;
     bool trunc_ok;
     int64_t thin;

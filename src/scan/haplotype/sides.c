@@ -46,8 +46,7 @@ static void lay_distances(const survey *self)
     const size_t last = sequences->num_steps - 1;
     for (size_t step = 1; step <= last; step++) {
         const double distance = self->distance[0][step - 1] +
-                                step_length(self,
-                                            sequences->site[step - 1], sequences->site[step]);
+                                step_length(self, sequences->site[step - 1], sequences->site[step]);
         self->distance[0][step] = distance;
         self->distance[1][last - step] = -distance;
     }
@@ -159,8 +158,8 @@ static size_t count_legs(const spoor_haplotype_settings *settings, size_t num_st
 }
 
 int spoor_measure_sides(const spoor_statistic_plan *plan, const spoor_sequences *sequences,
-                        spoor_gap_rules gaps, const int32_t *core_at, size_t num_cores, spoor_arena *arena,
-                        spoor_sides sides_out[2], spoor_error *error)
+                        spoor_gap_rules gaps, const int32_t *core_at, size_t num_cores,
+                        spoor_arena *arena, spoor_sides sides_out[2], spoor_error *error)
 {
     spoor_arena own = {0};
     survey self = {

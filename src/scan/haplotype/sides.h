@@ -25,5 +25,5 @@ typedef struct {
 /* `core_at` gives each step's number among the cores, or -1. Fills the left sides and the right
  * ones, in `arena`. */
 int spoor_measure_sides(const spoor_statistic_plan *plan, const spoor_sequences *sequences,
-                        spoor_gap_rules gaps, const int32_t *core_at, size_t num_cores, spoor_arena *arena,
-                        spoor_sides sides_out[2], spoor_error *error);
+                        spoor_gap_rules gaps, const int32_t *core_at, size_t num_cores,
+                        spoor_arena *arena, spoor_sides sides_out[2], spoor_error *error);

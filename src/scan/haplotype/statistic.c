@@ -99,7 +99,8 @@ static int score_sequences(const spoor_statistic_plan *plan, const spoor_sequenc
     spoor_gap_rules gaps;
     int status = spoor_gap_rules_choose(&plan->settings, sequences, rows, &gaps, error);
     if (status == SPOOR_OK && comparable && num_cores > 0) {
-        status = spoor_measure_sides(plan, sequences, gaps, core_at, num_cores, arena, sides, error);
+        status =
+            spoor_measure_sides(plan, sequences, gaps, core_at, num_cores, arena, sides, error);
     }
     if (status != SPOOR_OK) {
         return status;

@@ -65,7 +65,7 @@ typedef struct {
     }
 
 /* The fields of a spoor_method that are the same for every statistic. */
-#define SPOOR_STATISTIC_STEPS \
+#define SPOOR_STATISTIC_STEPS                                                          \
     .settings_size = sizeof(spoor_haplotype_settings), .check = spoor_statistic_check, \
     .score = spoor_statistic_score, .finish = spoor_statistic_finish, .release = free
 
