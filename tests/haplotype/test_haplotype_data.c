@@ -1,4 +1,5 @@
 /* Data as they come: missing calls, holes, no phase, no polarity; and threads. */
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/parallel.h"
@@ -122,6 +123,8 @@ static void a_sample_with_no_calls_is_left_out(void **state)
     spoor_contig_recount(&contig);
     spoor_table *with = test_score("ihh12", "--trunc-ok", &contig);
     assert_contains(with->notes.items[0], "left out");
+    free(contig.panels[0].missing);
+    contig.panels[0].missing = NULL;
     contig.panels[0].num_haplotypes = contig.panels[0].num_individuals = 49;
     assert_same_column(with, test_score("ihh12", "--trunc-ok", &contig), "ihh12");
     spoor_contig_free(&contig);
