@@ -1,80 +1,133 @@
-/* Maps of background selection:
+/* Maps of background selection. A header names the columns; without one their number tells:
  *
  *     position B             SweepFinder2, for one contig
  *     chrom position B
- *     chrom start end B      bedGraph; or `spoor bmap`, 1-based, under that header
+ *     chrom start end B      bedGraph; or, under a header that says "start", 1-based
  *     1000B length           McVicker's runs, for one contig, in a file named *.bkgd */
 #include <stdlib.h>
-#include <string.h>
 #include <strings.h>
 
 #include "base/text.h"
 #include "io/format.h"
 #include "io/lines.h"
 #include "model/b_map.h"
+#include "model/mask_set.h"
 
-static const int64_t LAST_POSITION = 1000000000000000;
+enum {
+    ABSENT = -1
+};
+
+/* The field that holds each thing. A single position is an end without a start. */
+typedef struct {
+    int contig, start, end, value;
+    bool one_based;
+} layout;
 
 typedef struct {
     spoor_lines lines;
-    bool is_bkgd, is_one_based;
-    size_t num_columns; /* 0 before the first row of values. */
+    bool is_bkgd;
+    layout layout;
+    size_t num_columns; /* 0 until the layout is known. */
     spoor_b_map *map;
 } parser;
+
+static int find_field(const spoor_lines *lines, const char *const *names)
+{
+    for (; *names != NULL; names++) {
+        for (size_t field = 0; field < lines->num_fields; field++) {
+            if (strcasecmp(lines->fields[field], *names) == 0) {
+                return (int) field;
+            }
+        }
+    }
+    return ABSENT;
+}
+
+#define FIND(lines, ...) find_field((lines), (const char *const[]){__VA_ARGS__, NULL})
+
+/* Anything else before the values is a title. */
+static void read_header(parser *self)
+{
+    const spoor_lines *lines = &self->lines;
+    const layout named = {.contig = FIND(lines, "chrom", "chr", "chromosome", "contig"),
+                          .start = FIND(lines, "start", "chromStart"),
+                          .end = FIND(lines, "end", "chromEnd", "position", "pos"),
+                          .value = FIND(lines, "b", "bvalue", "b_value"),
+                          .one_based = FIND(lines, "start") != ABSENT};
+    if (!self->is_bkgd && named.end != ABSENT && named.value != ABSENT) {
+        self->layout = named;
+        self->num_columns = lines->num_fields;
+    }
+}
+
+static int guess_layout(parser *self, spoor_error *error)
+{
+    static const layout by_width[] = {{ABSENT, ABSENT, 0, 1}, {0, ABSENT, 1, 2}, {0, 1, 2, 3}};
+    const size_t width = self->num_columns = self->lines.num_fields;
+    if (width < 2 || width > (self->is_bkgd ? 2 : 4)) {
+        return spoor_lines_fail(
+            &self->lines, error, "expected %s, and this has %zu columns",
+            self->is_bkgd ? "'1000B length'" : "'position B' or 'chrom start end B'", width);
+    }
+    self->layout = self->is_bkgd ? (layout){ABSENT, ABSENT, 1, 0} : by_width[width - 2];
+    return SPOOR_OK;
+}
 
 static int read_place(const parser *self, const spoor_b_track *track, spoor_b_run *run,
                       spoor_error *error)
 {
     const spoor_lines *lines = &self->lines;
-    const char *what = self->is_bkgd            ? "the length"
-                       : self->num_columns == 4 ? "the end"
-                                                : "the position";
-    int status = spoor_lines_integer(lines, self->is_bkgd ? 1 : self->num_columns - 2, what,
-                                     &run->end, error);
+    const bool has_start = self->layout.start != ABSENT;
+    const char *what = self->is_bkgd ? "the length" : has_start ? "the end" : "the position";
+    int status = spoor_lines_integer(lines, (size_t) self->layout.end, what, &run->end, error);
     run->start = run->end;
-    if (status == SPOOR_OK && self->num_columns == 4) {
-        status = spoor_lines_integer(lines, 1, "the start", &run->start, error);
+    if (status == SPOOR_OK && has_start) {
+        status = spoor_lines_integer(lines, (size_t) self->layout.start, "the start", &run->start,
+                                     error);
+    }
+    if (status != SPOOR_OK) {
+        return status;
     }
     const int64_t reached = track->count == 0 ? 0 : track->runs[track->count - 1].end;
-    if (status == SPOOR_OK &&
-        (run->start < 0 || run->start > run->end || run->end + 0.0 + reached > LAST_POSITION)) {
+    if (run->start < 0 || run->start > run->end || run->end > SPOOR_FARTHEST_POSITION - reached) {
         return spoor_lines_fail(lines, error, "this is no stretch of a contig");
     }
     if (self->is_bkgd) {
         *run = (spoor_b_run){reached + 1, reached + run->end};
-    } else if (status == SPOOR_OK && self->num_columns == 4) {
-        run->start += !self->is_one_based;
     }
+    run->start += has_start && !self->layout.one_based;
     /* SweepFinder2 has a row for each site, and two sites may share a position. */
-    if (status == SPOOR_OK && run->start < reached + (self->num_columns == 4)) {
-        return spoor_lines_fail(lines, error, "this row is out of order, or overlaps the last");
+    if (run->start < reached + has_start) {
+        return spoor_lines_fail(lines, error, "%s",
+                                run->start == 0
+                                    ? "a column named 'start' counts from 1; for 0-based "
+                                      "intervals name it 'chromStart'"
+                                    : "this row is out of order, or overlaps the last");
     }
-    return status;
+    return SPOOR_OK;
 }
 
 static int read_values(parser *self, spoor_error *error)
 {
     const spoor_lines *lines = &self->lines;
-    self->num_columns = self->num_columns == 0 ? lines->num_fields : self->num_columns;
-    if (lines->num_fields != self->num_columns || lines->num_fields < 2 ||
-        lines->num_fields > (self->is_bkgd ? 2 : 4)) {
-        return spoor_lines_fail(lines, error, "every line should be %s, and this has %zu columns",
-                                self->is_bkgd ? "'1000B length'"
-                                              : "'position B' or 'chrom start end B'",
-                                lines->num_fields);
+    const layout fields = self->layout;
+    if (lines->num_fields != self->num_columns) {
+        return spoor_lines_fail(lines, error, "this has %zu columns, and earlier lines have %zu",
+                                lines->num_fields, self->num_columns);
     }
-    const size_t field = self->is_bkgd ? 0 : self->num_columns - 1;
-    if (!self->is_bkgd && strcasecmp(lines->fields[field], "NA") == 0) {
+    if (!self->is_bkgd && strcasecmp(lines->fields[fields.value], "NA") == 0) {
         return SPOOR_OK;
     }
     spoor_b_track *track =
-        spoor_b_map_open(self->map, self->num_columns > 2 ? lines->fields[0] : "");
+        spoor_b_map_open(self->map, fields.contig == ABSENT ? "" : lines->fields[fields.contig]);
     if (track == NULL) {
         return spoor_no_memory(error);
     }
     spoor_b_run run = {0};
     int status = read_place(self, track, &run, error);
-    status = status == SPOOR_OK ? spoor_lines_real(lines, field, "B", &run.value, error) : status;
+    if (status == SPOOR_OK) {
+        status = spoor_lines_real(lines, (size_t) fields.value, "B", &run.value, error);
+    }
     const double full = self->is_bkgd ? 1000 : 1;
     if (status == SPOOR_OK && (run.value < 0 || run.value > full)) {
         return spoor_lines_fail(lines, error, "B is %g, not between 0 and %g%s", run.value, full,
@@ -91,13 +144,15 @@ static int read_row(parser *self, spoor_error *error)
 {
     const spoor_lines *lines = &self->lines;
     double number = 0;
-    const bool is_data = lines->num_fields > 1 && spoor_parse_real(lines->fields[1], &number) &&
-                         (lines->num_fields > 2 || spoor_parse_real(lines->fields[0], &number));
-    if (is_data || self->num_columns > 0) {
+    if (self->num_columns > 0) {
         return read_values(self, error);
     }
-    self->is_one_based |= lines->num_fields == 4 && strcasecmp(lines->fields[1], "start") == 0;
-    return SPOOR_OK;
+    if (!spoor_parse_real(lines->fields[lines->num_fields > 2], &number)) {
+        read_header(self);
+        return SPOOR_OK;
+    }
+    const int status = guess_layout(self, error);
+    return status == SPOOR_OK ? read_values(self, error) : status;
 }
 
 static void release(void *content)

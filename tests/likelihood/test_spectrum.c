@@ -208,6 +208,7 @@ static void every_layout_of_b_values_is_read(void **state)
     const char *const cases[][2] = {
         {"b.tsv", "chrom\tstart\tend\tb\n1\t1\t100\t0.9\n1\t101\t300\t0.5\n2\t1\t9\tNA\n"},
         {"b.bedGraph", "track type=bedGraph\n1\t0\t100\t0.9\n1\t100\t300\t0.5\n"},
+        {"b.csv", "B map\nBvalue,note,Position\n0.9,x,50\n0.5,y,151\n"},
         {"b.bkgd", "900 100\n500 200\n"},
         {"b.txt", "position\tbvalue\n50\t0.9\n151\t0.5\n"},
     };

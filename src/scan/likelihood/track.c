@@ -142,6 +142,9 @@ int spoor_track_lay_grid(spoor_track *track, const spoor_grid_settings *settings
     if (track->count == 0 && settings->at.content == NULL) {
         return SPOOR_OK;
     }
+    /* Left to ourselves, we do not pass over a contig that is shorter than the spacing. */
+    const int64_t span = track->last - track->first + 1;
+    usual_spacing = SPOOR_MIN(usual_spacing, span);
     const int status =
         spoor_grid_lay(settings, name_in(settings->at.content, track->contig), track->first,
                        track->last, usual_spacing, &track->arena, points_out, count_out, error);
