@@ -120,6 +120,22 @@ static void windowed_scores_match_where_the_edge_is_idle(void **state)
     assert_true(num_compared > 20);
 }
 
+static void a_grid_with_more_kinds_than_families_gives_the_best_of_its_parts(void **state)
+{
+    (void) state;
+    const char *command = "spoor ballermix " FILES "small.txt.gz --step 100 --a 0.1,1,5,20,100 --x";
+    const char *low = "$(seq -s , 1 20 | sed 's/[0-9]*/&e-2/g')";
+    const char *high = "$(seq -s , 21 50 | sed 's/[0-9]*/&e-2/g')";
+    const spoor_table *both = test_table("%s %s,%s", command, low, high);
+    const spoor_table *first = test_table("%s %s", command, low);
+    const spoor_table *second = test_table("%s %s", command, high);
+    for (size_t row = 0; row < both->num_rows; row++) {
+        assert_close(test_number(both, row, "clr"),
+                     fmax(test_number(first, row, "clr"), test_number(second, row, "clr")), 1e-9,
+                     0);
+    }
+}
+
 static void threads_and_instruction_sets_agree(void **state)
 {
     (void) state;
@@ -168,6 +184,7 @@ int main(void)
         cmocka_unit_test(the_statistic_follows_the_data),
         cmocka_unit_test(windows_are_symmetric),
         cmocka_unit_test(windowed_scores_match_where_the_edge_is_idle),
+        cmocka_unit_test(a_grid_with_more_kinds_than_families_gives_the_best_of_its_parts),
         cmocka_unit_test(threads_and_instruction_sets_agree),
         cmocka_unit_test(what_is_lacking_is_named),
         cmocka_unit_test(the_authors_examples_match_at_every_site),

@@ -17,7 +17,7 @@ typedef struct {
 static double *outcomes_by_escapes(const double *shares, uint32_t size)
 {
     const size_t width = size + 1;
-    double *outcomes = SPOOR_NEW(test_arena(), double, width *width);
+    double *outcomes = SPOOR_NEW(test_arena(), double, (size + 1) * width);
     double *lineages = SPOOR_NEW(test_arena(), double, width);
     for (uint32_t copies = 0; copies <= size; copies++) {
         lineages[copies] = outcomes[size * width + copies] = shares[copies];

@@ -117,10 +117,10 @@ static int tabulate_group(void *context, size_t group, int worker, spoor_error *
             shapes[member].a != shapes[member - 1].a) {
             share_out(background, shapes[member], weights, room, shares);
         }
-        for (size_t class = 0; class < model->num_classes; class ++) {
-            const double neutral = background->shares[class];
-            const double ratio = neutral > 0 ? shares[class] / neutral : 1;
-            excess[class * SPOOR_GROUP_SIZE + member] =
+        for (size_t index = 0; index < model->num_classes; index++) {
+            const double neutral = background->shares[index];
+            const double ratio = neutral > 0 ? shares[index] / neutral : 1;
+            excess[index * SPOOR_GROUP_SIZE + member] =
                 SPOOR_CLAMP(ratio, 1 / WIDEST_RATIO, WIDEST_RATIO) - 1;
         }
     }
@@ -145,15 +145,15 @@ static void wrap_families(const spoor_site_classes *classes, spoor_mixture_model
 {
     double highest = 1 / (1 + LEAST_ENVELOPE);
     double sites = 0;
-    for (size_t class = 0; class < model->num_classes; class ++) {
+    for (size_t index = 0; index < model->num_classes; index++) {
         for (size_t family = 0; family < SPOOR_FAMILIES; family++) {
-            const float envelope = wrap_family(model, family, class);
-            model->envelope[class * SPOOR_FAMILIES + family] = envelope;
-            model->peak[class] = SPOOR_MAX(model->peak[class], envelope);
+            const float envelope = wrap_family(model, family, index);
+            model->envelope[index * SPOOR_FAMILIES + family] = envelope;
+            model->peak[index] = SPOOR_MAX(model->peak[index], envelope);
         }
-        highest = fmax(highest, 1 + model->peak[class]);
-        model->mean_peak += classes->sites[class] * model->peak[class];
-        sites += classes->sites[class];
+        highest = fmax(highest, 1 + model->peak[index]);
+        model->mean_peak += classes->sites[index] * model->peak[index];
+        sites += classes->sites[index];
     }
     model->mean_peak /= sites;
     model->safe_factors = (size_t) (126 / log2(highest));
@@ -229,13 +229,13 @@ int spoor_mixture_model_build(const spoor_mixture_background *background, const 
     *model = (spoor_mixture_model){.num_classes = num_classes};
     form_families(x, num_x, a, num_a, model);
     const size_t num_groups = model->first_group[SPOOR_FAMILIES];
-    model->excess = SPOOR_NEW(arena, double, SPOOR_GROUP_SIZE *num_classes *num_groups);
-    model->envelope = SPOOR_NEW(arena, float, SPOOR_FAMILIES *num_classes);
+    model->excess = SPOOR_NEW(arena, double, (size_t) SPOOR_GROUP_SIZE *num_classes *num_groups);
+    model->envelope = SPOOR_NEW(arena, float, (size_t) SPOOR_FAMILIES *num_classes);
     model->peak = SPOOR_NEW(arena, float, num_classes);
 
     tabulation self = {background, model,
                        .room_size = 2 * (background->classes->size + 1) + num_classes};
-    self.room = SPOOR_NEW(arena, double, self.room_size *spoor_parallel_width());
+    self.room = SPOOR_NEW(arena, double, (size_t) spoor_parallel_width() * self.room_size);
     if (arena->failed) {
         return spoor_no_memory(error);
     }

@@ -125,15 +125,16 @@ int spoor_sweep_model_build(const spoor_sweep_background *background, spoor_aren
 {
     const size_t num_curves = background->classes->count * background->b_levels;
     const size_t num_counts = background->size + 1;
-    model_out->curves = SPOOR_NEW(arena, float, num_curves *SPOOR_CURVE_LENGTH);
+    model_out->curves = SPOOR_NEW(arena, float, (size_t) SPOOR_CURVE_LENGTH *num_curves);
     model_out->ceilings = SPOOR_NEW(arena, int32_t, num_curves * SPOOR_CEILING_STEPS);
 
     spoor_arena scratch = {0};
-    double *spectra = SPOOR_NEW(&scratch, double, num_counts *SPOOR_SWEEP_COLUMNS);
-    tabulation self = {.background = background,
-                       .spectra = spectra,
-                       .room = SPOOR_NEW(&scratch, double, num_counts *spoor_parallel_width()),
-                       .model = model_out};
+    double *spectra = SPOOR_NEW(&scratch, double, (size_t) SPOOR_SWEEP_COLUMNS *num_counts);
+    tabulation self = {
+        .background = background,
+        .spectra = spectra,
+        .room = SPOOR_NEW(&scratch, double, (size_t) spoor_parallel_width() * num_counts),
+        .model = model_out};
     int status = SPOOR_OK;
     if (arena->failed || scratch.failed ||
         !SPOOR_KERNEL(spoor_sweep_spectra)(background->shares, background->size, spectra)) {
