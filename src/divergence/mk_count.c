@@ -9,6 +9,12 @@ typedef struct {
 /* The kinds of the steps between two sense codons, on the path with the fewest nonsynonymous. */
 static void cheapest_steps(const spoor_code *code, unsigned from, unsigned to, int steps_out[2])
 {
+    const unsigned differing = ((from ^ to) | (from ^ to) >> 1) & 0x15; /* A bit a position. */
+    if ((differing & (differing - 1)) == 0) {
+        steps_out[1] = spoor_is_nonsynonymous(code, from, to);
+        steps_out[0] = (differing != 0) - steps_out[1];
+        return;
+    }
     spoor_codon_path paths[SPOOR_MOST_PATHS];
     const int count = spoor_codon_paths(code, from, to, paths);
     for (int path = 0; path < count; path++) {

@@ -6,6 +6,7 @@
 #include "divergence/mk_gene.h"
 #include "divergence/mk_test.h"
 #include "io/genome.h"
+#include "model/mask_set.h"
 #include "pipeline/divergence/mk.h"
 #include "pipeline/job.h"
 
@@ -25,16 +26,6 @@ typedef struct {
     spoor_coding_sequence scratch;
     bool *contig_was_read; /* By contig of the annotation. */
 } genome_job;
-
-static int read_range(spoor_genome *genome, size_t contig, int64_t start, int64_t count, char *out,
-                      spoor_error *error)
-{
-    int status = SPOOR_OK;
-    for (int64_t index = 0; status == SPOOR_OK && index < count; index++) {
-        status = spoor_genome_base(genome, contig, start + index, out + index, error);
-    }
-    return status;
-}
 
 static int fetch_letters(genome_source *source, const char *contig_name, const spoor_gene *gene,
                          spoor_error *error)
@@ -62,7 +53,7 @@ static int fetch_letters(genome_source *source, const char *contig_name, const s
     for (size_t index = 0; status == SPOOR_OK && index < gene->num_coding; index++) {
         const spoor_gene_part *part = &gene->coding[index];
         const int64_t count = part->end - part->start + 1;
-        status = read_range(source->genome, contig, part->start, count, out, error);
+        status = spoor_genome_read(source->genome, contig, part->start, count, out, error);
         out += count;
     }
     return status;
@@ -93,7 +84,7 @@ static int add_row(genome_job *job, const spoor_gene *gene, int status,
 }
 
 static int count_gene(genome_job *job, const spoor_gene *gene, const spoor_contig *contig,
-                      spoor_error *error)
+                      const spoor_mask *callable, spoor_error *error)
 {
     spoor_mk_counts counts = {0};
     int status = fetch_letters(&job->reference, contig->name, gene, error);
@@ -102,8 +93,8 @@ static int count_gene(genome_job *job, const spoor_gene *gene, const spoor_conti
     }
     if (status == SPOOR_OK) {
         const spoor_gene_letters letters = {job->reference.letters, job->outgroup.letters};
-        status = spoor_mk_count_gene(job->counter, gene, letters, contig, &contig->callable,
-                                     &job->scratch, &counts, error);
+        status = spoor_mk_count_gene(job->counter, gene, letters, contig, callable, &job->scratch,
+                                     &counts, error);
     }
     if (status == SPOOR_OK && counts.codons == 0) {
         status = spoor_fail(error, SPOOR_ERR_DATA, "no codon is called in both species");
@@ -111,18 +102,40 @@ static int count_gene(genome_job *job, const spoor_gene *gene, const spoor_conti
     return add_row(job, gene, status, &counts, error);
 }
 
-static int count_contig(genome_job *job, const spoor_contig *contig, spoor_error *error)
+/* The reader's guesses at holes and at the contig's end run from SNP to SNP, so they would cut off
+ * the ends of genes, and the fixed differences there. They only decide which genes have data. */
+static bool find_callable(const spoor_input_settings *input, const spoor_contig *contig,
+                          spoor_mask *callable)
+{
+    const spoor_strings regions = input->regions;
+    const bool is_one_stretch =
+        regions.count == 0 || (regions.count == 1 && strcasestr(regions.items[0], ".bed") == NULL);
+    const bool is_guessed = contig->callable_source == SPOOR_CALLABLE_ASSUMED &&
+                            input->exclude_path == NULL && is_one_stretch;
+    return spoor_mask_add(callable, contig->start,
+                          regions.count > 0 ? contig->end : SPOOR_FARTHEST_POSITION) &&
+           (is_guessed || spoor_mask_intersect(callable, &contig->callable)) &&
+           spoor_mask_subtract(callable, &contig->dropped);
+}
+
+static int count_contig(genome_job *job, const spoor_input_settings *input,
+                        const spoor_contig *contig, spoor_error *error)
 {
     size_t count = 0;
-    const spoor_gene *genes =
-        spoor_genes_within(job->genes, contig->name, contig->start, contig->end, &count);
-    int status = SPOOR_OK;
+    const spoor_gene *genes = spoor_genes_within(job->genes, contig->name, 1, INT64_MAX, &count);
+    spoor_mask callable = {0};
+    int status = find_callable(input, contig, &callable) ? SPOOR_OK : spoor_no_memory(error);
     for (const spoor_gene *gene = genes; status == SPOOR_OK && gene < genes + count; gene++) {
         job->contig_was_read[gene->contig] = true;
-        if (gene->num_coding > 0 && gene->end >= contig->start) {
-            status = count_gene(job, gene, contig, error);
+        if (gene->num_coding > 0 &&
+            spoor_mask_bases(&contig->callable, gene->start, gene->end) > 0) {
+            status = count_gene(job, gene, contig, &callable, error);
+        } else if (gene->num_coding > 0 && input->regions.count == 0) {
+            spoor_fail(error, SPOOR_ERR_DATA, "it lies outside the callable bases");
+            status = add_row(job, gene, error->status, NULL, error);
         }
     }
+    spoor_mask_free(&callable);
     return status;
 }
 
@@ -153,7 +166,7 @@ static int count_contigs(genome_job *job, const spoor_input_settings *input, spo
             if (first_contig[0] == '\0') {
                 snprintf(first_contig, sizeof(first_contig), "%s", contig.name);
             }
-            status = count_contig(job, &contig, error);
+            status = count_contig(job, input, &contig, error);
         }
         spoor_contig_free(&contig);
     }
@@ -207,6 +220,11 @@ int spoor_mk_count_genome(const spoor_mk_settings *settings, spoor_mk_counter *c
     int status = added ? open_sources(&job, settings, &input, error) : spoor_no_memory(error);
     status = status == SPOOR_OK ? spoor_reader_open(&input, table->log, &reader, error) : status;
     if (status == SPOOR_OK) {
+        if (job.outgroup.genome != NULL) {
+            spoor_log_note(table->log,
+                           "the tests take their ancestral alleles from %s, whatever REF is",
+                           job.outgroup.path);
+        }
         status = spoor_reader_num_panels(reader) == 1
                      ? count_contigs(&job, &input, reader, error)
                      : spoor_fail(error, SPOOR_ERR_USAGE, "choose one population with --pop");

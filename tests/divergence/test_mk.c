@@ -1,0 +1,152 @@
+#include "support/command.h"
+
+static void assert_counts(const spoor_table *table, size_t row, int dn, int ds, int pn, int ps)
+{
+    assert_string_equal(test_format("%g %g %g %g", test_number(table, row, "dn"),
+                                    test_number(table, row, "ds"), test_number(table, row, "pn"),
+                                    test_number(table, row, "ps")),
+                        test_format("%d %d %d %d", dn, ds, pn, ps));
+}
+
+static void gives_the_adh_test(void **state)
+{
+    (void) state;
+    test_write("adh.csv", "Counts at Adh\nGene,Pn,Ps,Dn,Ds\nAdh,2,42,7,17\n");
+    const char *const inputs[] = {"$DATA/divergence/mk.fa --outgroup out", "adh.csv"};
+    for (size_t input = 0; input < SPOOR_COUNT(inputs); input++) {
+        const spoor_table *table = test_table("spoor mk %s --g-test", inputs[input]);
+        assert_counts(table, 0, 7, 17, 2, 42);
+        assert_close(test_number(table, 0, "ni"), 0.115646, 0, 1e-6);
+        assert_close(test_number(table, 0, "alpha"), 0.884354, 0, 1e-6);
+        assert_close(test_number(table, 0, "dos"), 0.246212, 0, 1e-6);
+        assert_close(test_number(table, 0, "p_value"), 0.00732715, 1e-6, 0);
+        assert_close(test_number(table, 0, "g_p_value"), 0.004923984, 1e-6, 0);
+        assert_close(test_number(table, 0, "g_williams"), 7.432694, 1e-6, 0);
+    }
+}
+
+static void follows_the_rules_for_each_codon(void **state)
+{
+    (void) state;
+    const struct {
+        const char *ingroup[3], *outgroup;
+        int dn, ds, pn, ps;
+    } cases[] = {
+        {{"CGT", "CGT", "CGT"}, "AGA", 0, 2, 0, 0}, /* By CGA, not by AGT. */
+        {{"CGT", "CGT", "AGA"}, "CGT", 0, 0, 0, 2}, /* The same within the species. */
+        {{"TGG", "TGG", "TGG"}, "CGA", 1, 1, 0, 0}, /* Around TGA. */
+        {{"GCT", "GCC", "GCA"}, "GCG", 0, 0, 0, 2}, /* Polymorphic, so not also fixed. */
+        {{"GCT", "GCC", "GCC"}, "ACT", 1, 0, 0, 1},
+        {{"GCT", "G-T", "GNT"}, "GCC", 0, 1, 0, 0},
+        {{"GCT", "GAT", "GCT"}, "GC-", 0, 0, 0, 0},
+        {{"TAC", "TAA", "TAC"}, "TAT", 0, 1, 0, 0}, /* The nonsense allele is passed over. */
+    };
+    for (size_t index = 0; index < SPOOR_COUNT(cases); index++) {
+        const char *const *codons = cases[index].ingroup;
+        test_write("one.fa", test_format(">a\n%sAAA\n>b\n%sAAA\n>c\n%sAAA\n>out\n%sAAA\n",
+                                         codons[0], codons[1], codons[2], cases[index].outgroup));
+        assert_counts(test_table("spoor mk one.fa --outgroup 'o*'"), 0, cases[index].dn,
+                      cases[index].ds, cases[index].pn, cases[index].ps);
+    }
+}
+
+static void the_cutoff_is_on_the_derived_allele(void **state)
+{
+    (void) state;
+    test_write("rare.fa", ">a\nGCTGCT\n>b\nGCTGCT\n>c\nGCTGCT\n>d\nGCCACT\n>out\nGCTACT\n");
+    assert_counts(
+        test_table("spoor mk rare.fa --outgroup out --min-frequency 0.3 --spectrum x.tsv"), 0, 0, 0,
+        1, 0);
+    assert_string_equal(test_read(test_scratch("x.tsv")), "x\tpn\tps\n0.25\t0\t1\n0.75\t1\t0\n");
+}
+
+static void meets_asymptotic_mk(void **state)
+{
+    (void) state;
+    const spoor_table *ours = test_table(
+        "spoor mk $DATA/divergence/amk.input.tsv --dn 20000 --ds 50000 --plot alpha.svg");
+    const spoor_table *peer = test_read_table(test_data("divergence/amk.result.tsv"));
+    const struct {
+        const char *ours, *peer;
+        double tolerance;
+    } columns[] = {{"a", "a", 1e-5},
+                   {"b", "b", 1e-5},
+                   {"c", "c", 1e-3},
+                   {"alpha_asymptotic", "alpha_asymptotic", 1e-5},
+                   {"alpha_pooled", "alpha_original", 1e-5},
+                   {"asymptotic_low", "CI_low", 0.005},
+                   {"asymptotic_high", "CI_high", 0.005}};
+    for (size_t index = 0; index < SPOOR_COUNT(columns); index++) {
+        assert_close(test_number(ours, 0, columns[index].ours),
+                     test_number(peer, 0, columns[index].peer), 0, columns[index].tolerance);
+    }
+    assert_contains(test_read(test_scratch("alpha.svg")), "0.446");
+}
+
+static void falls_back_on_a_line(void **state)
+{
+    (void) state;
+    test_write("line.tsv", "x pN pS\n0.8 20 100\n0.2 80 100\n0.4 60 100\n0.6 40 100\n");
+    const spoor_table *table = test_table("spoor mk line.tsv --dn 10 --ds 10");
+    assert_string_equal(test_text(table, 0, "model"), "linear");
+    assert_close(test_number(table, 0, "alpha_asymptotic"), 1, 0, 1e-9);
+}
+
+static void write_genome(void)
+{
+    test_write("ref.fa", ">c\nATGGCTAAACCCTAAATGTAACCCGGG\n");
+    test_write("out.fa", ">c\nATGGCCAGACCATAAATGTAACCCGGG\n");
+    test_write("g.gff3",
+               "c\t.\tCDS\t1\t15\t.\t+\t0\tID=good\nc\t.\tCDS\t2\t9\t.\t+\t0\tID=frame\n"
+               "c\t.\tCDS\t16\t27\t.\t+\t0\tID=stop\nd\t.\tCDS\t1\t9\t.\t+\t0\tID=lost\n");
+    test_write("g.vcf",
+               "##fileformat=VCFv4.2\n#CHROM\tPOS\tID\tREF\tALT\tQUAL\tFILTER\tINFO\tFORMAT\ta\tb\n"
+               "c\t4\t.\tG\tA\t.\t.\t.\tGT\t0/1\t0/0\nc\t8\t.\tA\tG\t.\tLowQual\t.\tGT\t1/1\t1/1\n"
+               "c\t26\t.\tG\tA\t.\t.\t.\tGT\t0/1\t0/0\n");
+}
+
+static void reports_bad_genes_by_position(void **state)
+{
+    (void) state;
+    write_genome();
+    const char *command = "spoor mk g.vcf --genes g.gff3 --reference ref.fa --outgroup";
+    const spoor_table *table = test_table("%s out.fa", command);
+    assert_counts(table, 0, 0, 2, 1, 0); /* The filtered record is no fixed difference. */
+    assert_contains(test_text(table, 1, "note"), "frame error: the 8 coding bases that end at c:9");
+    assert_contains(test_text(table, 2, "note"), "internal stop at codon 2, c:19");
+    assert_contains(test_text(table, 3, "note"), "the VCF has no contig d");
+    test_write("other.fa", ">chrc\nACGT\n");
+    assert_refused(test_shell("%s other.fa", command), 1,
+                   "other.fa has no sequence c; its first is chrc");
+    test_write("ref.fa", ">c\nATGCCTAAACCCTAAATGTAACCCGGG\n");
+    assert_refused(test_shell("%s out.fa", command), 1, "REF is G at c:4");
+}
+
+static void refuses_what_it_cannot_use(void **state)
+{
+    (void) state;
+    write_genome();
+    assert_refused(test_shell("spoor mk $DATA/divergence/mk.fa"), 1, "alignments need --outgroup");
+    assert_refused(test_shell("spoor mk $DATA/divergence/mk.fa --outgroup chimp"), 1,
+                   "no sequence is named chimp");
+    assert_refused(test_shell("spoor mk g.vcf --genes g.gff3"), 2, "--reference");
+    assert_refused(test_shell("spoor mk g.vcf --genes g.gff3 --reference ref.fa"), 2,
+                   "one outgroup");
+    assert_refused(test_shell("spoor mk %s", test_write("t.tsv", "dn ds pn ps\n1 2 3.5 4\n")), 1,
+                   "t.tsv:2: pn is 3.5");
+    assert_refused(test_shell("spoor mk t.tsv --min-frequency 0.1"), 2, "frequencies");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(gives_the_adh_test),
+        cmocka_unit_test(follows_the_rules_for_each_codon),
+        cmocka_unit_test(the_cutoff_is_on_the_derived_allele),
+        cmocka_unit_test(meets_asymptotic_mk),
+        cmocka_unit_test(falls_back_on_a_line),
+        cmocka_unit_test(reports_bad_genes_by_position),
+        cmocka_unit_test(refuses_what_it_cannot_use),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
