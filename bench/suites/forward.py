@@ -29,7 +29,7 @@ initialize() {
     starts = seq(9000, L - 1, by = 10000); initializeGenomicElement(g1, starts, starts + 999);
 }
 1 early() {
-    sim.addSubpop("p1", N); p1.setSelfingRate(SELFING); community.rescheduleScriptBlock(s1, T, T);
+    sim.addSubpop("p1", N); p1.setSelfingRate(SELFING); community.rescheduleScriptBlock(s1, END, END);
 }
 s1 2 late() { sim.treeSeqOutput(OUT); }
 """
@@ -52,7 +52,7 @@ def spoor_options(bench: Bench, model: Model) -> list[object]:
     (bench.scratch / "elements.bed").write_text("".join(f"1\t{x}\t{x + 1000}\n" for x in starts))
     options += ["--conserved", "elements.bed", "--dfe", f"gamma:{model['S']}:0.3"]
     options += ["--dfe-rate", model["U"], "--dfe-dominance", model["H"]]
-    return [*options, "--selfing", model["SELFING"], "--burn-in", model["T"]]
+    return [*options, "--selfing", model["SELFING"], "--burn-in", model["END"]]
 
 
 def compare_cost(bench: Bench, slim: str | None, job: str, model: Model) -> None:
@@ -138,13 +138,13 @@ def run(bench: Bench) -> None:
     sweep = {"N": 10_000, "L": 1_100_000, "R": 1e-8, "S": 0.1}
     compare_cost(bench, slim, "A sweep: N 10,000, 1.1 Mb, s 0.1", sweep)
     background = {"N": 1000, "L": 1_000_000, "R": 1e-7, "U": 1e-7, "S": -0.05, "H": 0.5}
-    background |= {"SELFING": 0, "T": 10_000}
+    background |= {"SELFING": 0, "END": 10_000}
     job = "Background selection: N 1,000, 0.1 Morgans, U 0.01, 10,000 generations"
     compare_cost(bench, slim, job, background)
     job = "The same with 1 Morgan and U 0.1, h 0.25, 3,000 generations"
-    compare_cost(bench, slim, job, background | {"L": 10_000_000, "H": 0.25, "T": 3000})
+    compare_cost(bench, slim, job, background | {"L": 10_000_000, "H": 0.25, "END": 3000})
     job = "The same with N 10,000, 0.01 Morgans and U 0.001, 2,000 generations"
-    compare_cost(bench, slim, job, background | {"N": 10_000, "R": 1e-8, "U": 1e-8, "T": 2000})
+    compare_cost(bench, slim, job, background | {"N": 10_000, "R": 1e-8, "U": 1e-8, "END": 2000})
 
     small_sweep = {"N": 1000, "L": 100_000, "R": 2e-7, "S": 0.05}
     forward = measure_spoor(bench, small_sweep, 1000, "--forward")
@@ -153,6 +153,6 @@ def run(bench: Bench) -> None:
     compare_with_bmap(bench)
     if slim is not None:
         compare_with_slim(bench, slim, "A sweep, and SLiM's", small_sweep | {"N": 300, "S": 0.2})
-        small = background | {"N": 100, "L": 200_000, "R": 5e-7, "U": 2e-6, "S": -0.1, "T": 1000}
+        small = background | {"N": 100, "L": 200_000, "R": 5e-7, "U": 2e-6, "S": -0.1, "END": 1000}
         job = "Background selection with h 0.2 and selfing 0.3, and SLiM's"
         compare_with_slim(bench, slim, job, small | {"H": 0.2, "SELFING": 0.3})

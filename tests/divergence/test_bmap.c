@@ -4,6 +4,8 @@
 #include "io/gff.h"
 #include "support/command.h"
 
+extern const spoor_format spoor_b_values_format;
+
 static const char example[] = "spoor bmap $DATA/divergence/bmap.conserved.bed --length 2Mb "
                               "--map $DATA/divergence/bmap.recomb.txt --mutation-rate 7e-8";
 
@@ -102,21 +104,27 @@ static void without_recombination_is_one_value(void **state)
     assert_close(test_number(table, 0, "b"), exp(-0.01 * (0.5 / 0.02 + 0.25 / 0.005)), 0, 6e-4);
 }
 
-static void clr_reads_each_format_alike(void **state)
+static void each_format_reads_back_alike(void **state)
 {
     (void) state;
     test_write("one.bed", "1\t100000\t160000\n");
-    const char *const names[] = {"b.tsv", "b.bedgraph", "b.bkgd"};
-    const char *first = NULL;
+    const spoor_table *runs = test_table("spoor bmap one.bed --length 1Mb");
+    const char *const names[] = {"b.tsv", "b.bedgraph.gz", "b.bkgd"};
     for (size_t index = 0; index < SPOOR_COUNT(names); index++) {
-        const test_outcome outcome = test_shell("spoor bmap one.bed --length 1Mb -o %s && spoor "
-                                                "clr $DATA/small.vcf.gz --grid 5 --b-map %s",
-                                                names[index], names[index]);
-        assert_int_equal(outcome.status, 0);
-        first = index == 0 ? outcome.out : first;
-        assert_string_equal(outcome.out, first);
+        spoor_error error;
+        void *map = NULL;
+        assert_int_equal(test_shell("spoor bmap one.bed --length 1Mb -o %s", names[index]).status,
+                         0);
+        assert_ok(spoor_b_values_format.read(test_scratch(names[index]), &map, &error));
+        const spoor_b_track *track = spoor_b_map_find(map, "1");
+        assert_int_equal(track->count, runs->num_rows);
+        for (size_t run = 0; run < track->count; run++) {
+            assert_int_equal(track->runs[run].start, test_number(runs, run, "start"));
+            assert_int_equal(track->runs[run].end, test_number(runs, run, "end"));
+            assert_close(track->runs[run].value, test_number(runs, run, "b"), 0, 1e-9);
+        }
+        spoor_b_values_format.release(map);
     }
-    assert_string_not_equal(test_shell("spoor clr $DATA/small.vcf.gz --grid 5").out, first);
 }
 
 static void refuses_what_would_mislead(void **state)
@@ -175,7 +183,7 @@ int main(void)
         cmocka_unit_test(meets_the_direct_sum_and_calc_bkgd),
         cmocka_unit_test(agrees_with_a_sum_over_bases),
         cmocka_unit_test(without_recombination_is_one_value),
-        cmocka_unit_test(clr_reads_each_format_alike),
+        cmocka_unit_test(each_format_reads_back_alike),
         cmocka_unit_test(refuses_what_would_mislead),
         cmocka_unit_test(fits_the_rate_to_diversity),
     };

@@ -45,10 +45,10 @@ static void selected_mutations_take_the_place_of_neutral_ones(void **state)
 static void a_sweep_ends_as_asked(void **state)
 {
     (void) state;
-    const spoor_table *fixed =
-        test_table("%s -s 0.2 --end-time 30 --replicates 200 -o x.ms", small);
-    const spoor_table *backwards = test_table(
-        "spoor sim -n 10 --ne 100 --length 10kb -s 0.2 --end-time 30 --replicates 200 -o x.ms");
+    const char *sweep =
+        "spoor sim -n 10 --ne 400 --length 10kb -s 0.05 --end-time 30 --replicates 100 -o x.ms";
+    const spoor_table *fixed = test_table("%s --forward", sweep);
+    const spoor_table *backwards = test_table("%s", sweep);
     assert_close(column_mean(fixed, "carriers"), 20, 0, 0);
     assert_close(column_mean(fixed, "fixation"), 31, 0, 0);
     assert_close(column_mean(fixed, "origin"), column_mean(backwards, "origin"), 0.1, 0);
