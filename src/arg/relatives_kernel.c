@@ -170,11 +170,7 @@ void SPOOR_DEFINE_KERNEL(spoor_relatives_choose)(spoor_relatives *relatives,
         return;
     }
     take(&self, 0);
-    const spoor_strip *strip = &scaffold->strip;
-    if (strip->focal_step >= strip->first_step[block] &&
-        strip->focal_step < strip->first_step[block + 1]) {
-        take_owners(&self, strip->steps[strip->focal_step].columns, SPOOR_MOST_CANDIDATES);
-    }
+    take_owners(&self, spoor_focal_in(&scaffold->strip, block), SPOOR_MOST_CANDIDATES);
     for (; kept != 0 && chosen_out->count < SPOOR_MOST_CANDIDATES / 2; kept &= kept - 1) {
         take(&self, last->ranks[__builtin_ctz(kept)]);
     }

@@ -53,6 +53,15 @@ static inline uint64_t spoor_called_in(const spoor_strip *strip, size_t block, u
     return strip->uncalled ? ~strip->uncalled[spoor_word_of(strip, block, rank)] : UINT64_MAX;
 }
 
+/* The bit of the focal column, if it is in this block. */
+static inline uint64_t spoor_focal_in(const spoor_strip *strip, size_t block)
+{
+    return strip->focal_step >= strip->first_step[block] &&
+                   strip->focal_step < strip->first_step[block + 1]
+               ? strip->steps[strip->focal_step].columns
+               : 0;
+}
+
 static inline double spoor_age_of(const spoor_strip *strip, uint32_t rank)
 {
     return strip->variants->age[strip->order[rank]];

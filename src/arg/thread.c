@@ -81,11 +81,13 @@ static interval times_at_step(const joining *self, size_t step, interval level, 
     return times;
 }
 
-/* Settle a column whose change lies on the target: the join falls below or above it. Returns
- * whether the target's allele at the join differs from that of its sample. */
+/* Settle a column whose change lies on the target: the join falls below or above it, which a
+ * missing call leaves open. Returns whether the target's allele at the join differs from that of
+ * its sample. */
 static bool pass_changes(const joining *self, size_t column, double time, bool uncalled,
                          bool differs)
 {
+    const spoor_strip *strip = &self->scaffold->strip;
     bool flipped = false;
     for (int32_t index = self->scaffold->first_change[column]; index != SPOOR_NONE;
          index = self->scaffold->changes[index].next) {
@@ -94,13 +96,11 @@ static bool pass_changes(const joining *self, size_t column, double time, bool u
             flipped ^= change->rank == self->target && time >= change->high;
             continue;
         }
-        if (uncalled) {
-            flipped ^= time > (change->low + change->high) / 2;
-        } else if (differs != flipped) {
-            change->high = time;
-            flipped = !flipped;
-        } else {
-            change->low = time;
+        const bool is_above =
+            uncalled ? time > (change->low + change->high) / 2 : differs != flipped;
+        flipped ^= is_above;
+        if (!uncalled || strip->step_of_column[column] == strip->focal_step) {
+            *(is_above ? &change->high : &change->low) = time;
         }
     }
     return flipped;

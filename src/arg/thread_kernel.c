@@ -246,9 +246,10 @@ static void enter_block(pass *self, size_t block)
         self->age[slot] = (float) spoor_age_of(strip, rank);
         self->owned[slot] = scaffold->owned[row + rank] & called;
         self->differing[slot] = query ^ strip->alleles[row + rank];
-        /* An imputed allele is no evidence against a lineage. */
-        self->mismatched[slot] = self->differing[slot] & called & scaffold->changed[block] &
-                                 ~self->owned[slot] & spoor_called_in(strip, block, rank);
+        /* An imputed allele is no evidence against a lineage, but where a clade is promised. */
+        self->mismatched[slot] =
+            self->differing[slot] & called & scaffold->changed[block] & ~self->owned[slot] &
+            (spoor_called_in(strip, block, rank) | spoor_focal_in(strip, block));
         enter_piece(self, slot,
                     spoor_piece_at(&scaffold->lineages[rank], strip->first_step[block]));
         list_events(self, block, slot);

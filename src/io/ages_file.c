@@ -1,5 +1,6 @@
 #include "io/ages_file.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 #include "io/lines.h"
@@ -7,16 +8,32 @@
 
 #define OLDEST_AGE 1e9
 
-static int check_heading(const spoor_lines *lines, spoor_error *error)
+/* A heading is entered with no age, in case it is a sample's row after all. */
+static int add_age(const spoor_lines *lines, double age, spoor_ages *ages, spoor_error *error)
+{
+    const size_t known = ages->samples.count;
+    const int64_t number = spoor_names_add(&ages->samples, lines->fields[0]);
+    if (number < 0 || !SPOOR_RESERVE(ages->rows, ages->capacity, ages->samples.count)) {
+        return spoor_no_memory(error);
+    }
+    if ((size_t) number < known && !isnan(age) && ages->rows[number].generations != age) {
+        return spoor_lines_fail(lines, error, "%s was given another age above", lines->fields[0]);
+    }
+    ages->rows[number] = (spoor_age_row){age, lines->number};
+    return SPOOR_OK;
+}
+
+static int add_heading(const spoor_lines *lines, spoor_ages *ages, spoor_error *error)
 {
     if (lines->num_fields == 2 &&
-        spoor_lines_is_called(lines->fields[1], " year years yearsbp ybp bp calbp ageyears agebp "
-                                                "ageinyears kya ka ")) {
+        spoor_lines_is_called(lines->fields[1],
+                              " year years yearsbp yearsago ybp bp calbp ageyears "
+                              "agebp ageinyears kya ka ")) {
         return spoor_lines_fail(lines, error,
                                 "ages must be in generations; divide '%s' by the generation time",
                                 lines->fields[1]);
     }
-    return SPOOR_OK;
+    return add_age(lines, NAN, ages, error);
 }
 
 static int add_row(const spoor_lines *lines, spoor_ages *ages, spoor_error *error)
@@ -33,16 +50,7 @@ static int add_row(const spoor_lines *lines, spoor_ages *ages, spoor_error *erro
         return spoor_lines_fail(lines, error, "an age is from 0 to %g generations, not %g",
                                 OLDEST_AGE, age);
     }
-    const size_t known = ages->samples.count;
-    const int64_t number = spoor_names_add(&ages->samples, lines->fields[0]);
-    if (number < 0 || !SPOOR_RESERVE(ages->generations, ages->capacity, ages->samples.count)) {
-        return spoor_no_memory(error);
-    }
-    if ((size_t) number < known && ages->generations[number] != age) {
-        return spoor_lines_fail(lines, error, "%s was given another age above", lines->fields[0]);
-    }
-    ages->generations[number] = age;
-    return SPOOR_OK;
+    return add_age(lines, age, ages, error);
 }
 
 int spoor_ages_read(const char *path, spoor_ages *ages_out, spoor_error *error)
@@ -50,10 +58,9 @@ int spoor_ages_read(const char *path, spoor_ages *ages_out, spoor_error *error)
     *ages_out = (spoor_ages){path};
     spoor_lines lines;
     int status = spoor_lines_open(&lines, path, error);
-    while (status == SPOOR_OK && spoor_lines_next_row(&lines, error)) {
-        status = ages_out->samples.count == 0 && spoor_lines_is_heading(&lines)
-                     ? check_heading(&lines, error)
-                     : add_row(&lines, ages_out, error);
+    for (bool in_headings = true; status == SPOOR_OK && spoor_lines_next_row(&lines, error);) {
+        in_headings = in_headings && spoor_lines_is_heading(&lines);
+        status = (in_headings ? add_heading : add_row)(&lines, ages_out, error);
     }
     status = status == SPOOR_OK ? lines.status : status;
     spoor_lines_close(&lines);
@@ -74,9 +81,13 @@ int spoor_ages_of_haplotypes(const spoor_ages *ages, const spoor_contig *contig,
         for (size_t member = 0; member < panel->individuals.count; member++) {
             const int64_t number =
                 spoor_names_find(&ages->samples, panel->individuals.items[member]);
+            if (number >= 0 && isnan(ages->rows[number].generations)) {
+                return spoor_fail(error, SPOOR_ERR_DATA, "%s:%zu: the age of %s is not a number",
+                                  ages->path, ages->rows[number].line, ages->samples.items[number]);
+            }
             for (uint32_t haplotype = panel->first_haplotype[member];
                  number >= 0 && haplotype < panel->first_haplotype[member + 1]; haplotype++) {
-                next[haplotype] = ages->generations[number];
+                next[haplotype] = ages->rows[number].generations;
             }
             any_listed |= number >= 0;
         }
@@ -90,6 +101,6 @@ int spoor_ages_of_haplotypes(const spoor_ages *ages, const spoor_contig *contig,
 void spoor_ages_free(spoor_ages *ages)
 {
     spoor_names_free(&ages->samples);
-    free(ages->generations);
+    free(ages->rows);
     *ages = (spoor_ages){0};
 }

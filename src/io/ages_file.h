@@ -5,11 +5,16 @@
 #include "base/names.h"
 #include "model/contig.h"
 
+typedef struct {
+    double generations;
+    size_t line;
+} spoor_age_row;
+
 /* Start from {0}. */
 typedef struct {
     const char *path;
     spoor_names samples;
-    double *generations;
+    spoor_age_row *rows; /* By sample. */
     size_t capacity;
 } spoor_ages;
 

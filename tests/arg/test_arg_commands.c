@@ -1,0 +1,148 @@
+/* The genealogy commands as a user meets them. */
+#include "pipeline/arg/local.h"
+
+#include "io/reader.h"
+#include "model/findings.h"
+#include "support/command.h"
+
+#define SMALL "$DATA/small.vcf.gz --ancestral ref -q"
+
+static spoor_error error;
+
+static void output_is_the_same_at_any_thread_count(void **state)
+{
+    (void) state;
+    const test_outcome outcome =
+        test_shell("spoor sim -n 6 --length 12Mb --ne 1e4 --mutation-rate 1.5e-8 -o long.vcf -q && "
+                   "for t in 1 3; do spoor arg infer long.vcf -t $t -o best$t.trees -q && "
+                   "spoor arg infer " SMALL " -t $t --draws 3 -o draw$t.trees || exit 9; done; "
+                   "cmp best1.trees best3.trees && cmp draw1.3.trees draw3.3.trees && "
+                   "! cmp -s draw1.1.trees draw1.2.trees");
+    assert_string_equal(outcome.err, "");
+    assert_int_equal(outcome.status, 0);
+}
+
+static void every_instruction_set_finds_the_sweep(void **state)
+{
+    (void) state;
+    const char *const sets[] = {"baseline", "avx2", "best"};
+    for (size_t set = 0; set < SPOOR_COUNT(sets); set++) {
+        const spoor_table *rows = test_table("SPOOR_ISA=%s spoor arg stats $DATA/partial.vcf.gz "
+                                             "--ancestral ref --ne 1e4 --window 40kb -q",
+                                             sets[set]);
+        assert_true(test_number(rows, 12, "rth") < 0.03 && test_number(rows, 12, "log10_p") < -8);
+        assert_true(test_number(rows, 0, "half_tmrca") > 3 * test_number(rows, 12, "half_tmrca"));
+    }
+}
+
+static void unsuitable_input_is_refused(void **state)
+{
+    (void) state;
+    assert_refused(test_shell("zcat $DATA/small.vcf.gz | tr '|' / | spoor arg infer - -o u.trees"),
+                   1, "unphased");
+    assert_false(test_exists(test_scratch("u.trees")));
+    assert_refused(test_shell("spoor arg infer " SMALL), 2, "-o FILE.trees");
+    assert_refused(test_shell("spoor arg infer " SMALL " -o u.trees --mutation-rate 0"), 2,
+                   "above 0");
+    assert_refused(
+        test_shell("head -c 9000 $DATA/small.trees > cut.trees; spoor arg stats cut.trees"), 1,
+        "cut short");
+    assert_refused(test_shell("spoor arg newick $DATA/small.trees"), 2, "--site");
+    assert_refused(test_shell("spoor arg newick $DATA/small.trees --site 2Mb"), 1, "outside");
+    assert_refused(test_shell("spoor arg tree $DATA/small.trees --site 505 -o tree.txt"), 2,
+                   ".png");
+    assert_refused(test_shell("spoor arg thread " SMALL), 2, "give a genealogy");
+    assert_refused(test_shell("zcat $DATA/small.vcf.gz | awk -v OFS='\\t' '!/^#/ {$2++} 1' | "
+                              "spoor arg thread $DATA/small.trees -"),
+                   1, "same assembly");
+}
+
+static void bad_ages_name_their_line(void **state)
+{
+    (void) state;
+    const char *const cases[][2] = {
+        {"tsk_0 10\ntsk_1 old\n", "ages.txt:2"},
+        {"tsk_0 -5\n", "ages.txt:1"},
+        {"tsk_0 10\ntsk_0 20\n", "another age"},
+        {"id\tYears BP\ntsk_0\t8000\n", "in generations"},
+        {"nobody 10\n", "none of the input's"},
+        {"tsk_0 10 20\n", "3 fields"},
+        {"tsk_0 ancient\ntsk_1 10\n", "ages.txt:1"},
+    };
+    for (size_t index = 0; index < SPOOR_COUNT(cases); index++) {
+        test_write("ages.txt", cases[index][0]);
+        assert_refused(test_shell("spoor arg infer " SMALL " --sample-ages ages.txt -o a.trees"), 1,
+                       cases[index][1]);
+    }
+}
+
+static void a_tree_is_drawn_with_its_carriers(void **state)
+{
+    (void) state;
+    assert_int_equal(test_shell("spoor arg tree $DATA/partial.trees --site 443787 -o t.svg").status,
+                     0);
+    assert_contains(test_read(test_scratch("t.svg")), "<svg");
+    const test_outcome outcome = test_shell("spoor arg tree " SMALL " --site 506 -o t.pdf");
+    assert_int_equal(outcome.status, 0);
+}
+
+static void a_region_gets_the_tree_of_its_best_snp(void **state)
+{
+    (void) state;
+    spoor_input_settings input = {0};
+    spoor_options_reset((spoor_option_set){spoor_input_options, &input});
+    input.paths = (spoor_strings){(const char *[]){test_data("partial.vcf.gz")}, 1};
+    input.ancestral = "ref";
+    spoor_reader *reader = NULL;
+    spoor_contig contig;
+    bool found = false;
+    assert_ok(spoor_reader_open(&input, NULL, &reader, &error));
+    assert_ok(spoor_reader_next(reader, SPOOR_HAPLOTYPES, &contig, &found, &error));
+    spoor_table *rows = spoor_table_create(spoor_found_layouts[SPOOR_FOUND_TREES].columns);
+    const spoor_biology_settings biology = {1.25e-8, 1e4};
+    assert_ok(spoor_region_tree(&contig, &biology, 1, 500000, 4, rows, &error));
+    assert_int_equal(rows->num_rows, 199);
+    size_t young_carriers = 0;
+    for (size_t node = 100; node < rows->num_rows; node++) {
+        const spoor_node_row *row = SPOOR_ROW(spoor_node_row, rows, node);
+        young_carriers += row->rank == 4 && row->carrier && row->time < 600;
+    }
+    assert_true(young_carriers > 50);
+    spoor_table_free(rows);
+    spoor_contig_free(&contig);
+    spoor_reader_close(reader);
+}
+
+static void lactase_persistence_shows_a_burst(void **state)
+{
+    (void) state;
+    const spoor_table *rows = test_table("spoor arg stats %s --map %s --mutation-rate 1.25e-8 -q",
+                                         test_shared("real/lct/ceu.2mb.vcf.gz"),
+                                         test_shared("real/lct/chr2.b37.gmap.gz"));
+    size_t site = 0;
+    while (test_number(rows, site, "pos") != 136608646) {
+        site++;
+    }
+    assert_close(test_number(rows, site, "freq"), 146.0 / 198, 1e-6, 0);
+    assert_true(test_number(rows, site, "half_tmrca") < 600 &&
+                test_number(rows, site, "rth") < 0.03);
+    size_t better = 0;
+    for (size_t row = 0; row < rows->num_rows; row++) {
+        better += test_number(rows, row, "log10_p") < test_number(rows, site, "log10_p");
+    }
+    assert_true(test_number(rows, site, "log10_p") < -12 && better < rows->num_rows / 100);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(output_is_the_same_at_any_thread_count),
+        cmocka_unit_test(every_instruction_set_finds_the_sweep),
+        cmocka_unit_test(unsuitable_input_is_refused),
+        cmocka_unit_test(bad_ages_name_their_line),
+        cmocka_unit_test(a_tree_is_drawn_with_its_carriers),
+        cmocka_unit_test(a_region_gets_the_tree_of_its_best_snp),
+        cmocka_unit_test(lactase_persistence_shows_a_burst),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
