@@ -78,3 +78,5 @@ def run(bench: Bench) -> None:
     for name in ("long", "wide"):
         cost = bench.time_spoor("ihs", bench.input(name), *common)
         bench.figure(f"`ihs` on {name}", f"{cost.cpu:.3g} s, {cost.megabytes:.0f} MB")
+        shared = bench.time_spoor("ihs", bench.input(name), *common, threads=2)
+        bench.figure(f"`ihs` on {name}, two threads against one", f"{cost.wall / shared.wall:.2f}x")
