@@ -6,7 +6,7 @@
 #include "report/typeset.h"
 
 /* More values than this are drawn as dots, and fewer than that get both dots and a line. */
-#define MOST_IN_A_LINE 1200
+#define MOST_IN_A_LINE 1500
 #define FEWEST_WITHOUT_DOTS 40
 
 #define MOST_NAMES 90

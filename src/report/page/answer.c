@@ -9,7 +9,7 @@ enum {
     MOST_ROWS = 500,
     SIGNALS_IN_A_ROW = 3,
     GENES_OF_THE_BEST = 8,
-    GENES_IN_A_ROW = 2
+    GENES_IN_A_ROW = 3
 };
 
 /* A reason as a sentence, however it was left. */
@@ -112,7 +112,7 @@ static void add_row(spoor_page *page, const spoor_region_row *region, filled_col
                        region->significant == NULL ? "–" : region->significant);
     }
     if (filled.genes) {
-        spoor_page_add(page, "<td>");
+        spoor_page_add(page, "<td class=\"genes\" title=\"%s\">", region->genes);
         spoor_page_add_genes(page, region->genes, GENES_IN_A_ROW);
         spoor_page_add(page, "</td>");
     } else {

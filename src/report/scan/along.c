@@ -278,5 +278,5 @@ void spoor_draw_region(const spoor_scan_view *view, const spoor_figure_request *
     mark_threshold(&self, look.name, score);
     self.track.filled = false;
     add_signals(&self, request->columns, 32);
-    mark_region(&self, spoor_draw_genes(view, stretch, self.x, (double) region->peak, figure));
+    mark_region(&self, spoor_draw_genes(view, stretch, self.x, region, figure));
 }

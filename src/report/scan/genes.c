@@ -31,8 +31,8 @@ static int nearest_first(const void *first, const void *second)
     return (a->row > b->row) - (a->row < b->row);
 }
 
-static size_t find_genes(const spoor_scan_view *view, spoor_stretch stretch, double focus,
-                         gene *genes)
+static size_t find_genes(const spoor_scan_view *view, spoor_stretch stretch, spoor_stretch known,
+                         double focus, gene *genes)
 {
     const spoor_table *table = view->findings->tables[SPOOR_FOUND_GENES];
     size_t count = 0;
@@ -40,8 +40,9 @@ static size_t find_genes(const spoor_scan_view *view, spoor_stretch stretch, dou
         const spoor_gene_row *row = SPOOR_ROW(spoor_gene_row, table, index);
         const double start = fmax((double) row->start, stretch.start);
         const double end = fmin((double) row->end, stretch.end);
-        bool wanted = start <= end && spoor_same_name(spoor_name_or_na(row->chrom),
-                                                      view->windows.contigs.items[stretch.contig]);
+        bool wanted = start <= end && start <= known.end && end >= known.start &&
+                      spoor_same_name(spoor_name_or_na(row->chrom),
+                                      view->windows.contigs.items[stretch.contig]);
         /* A gene near two regions may be listed twice. */
         for (size_t earlier = 0; wanted && earlier < count; earlier++) {
             wanted = genes[earlier].start != start || genes[earlier].end != end ||
@@ -110,12 +111,19 @@ static void draw_gene(const gene *self, double bases_per_point, spoor_chart *cha
 }
 
 spoor_chart *spoor_draw_genes(const spoor_scan_view *view, spoor_stretch stretch, spoor_axis x,
-                              double focus, spoor_figure *figure)
+                              const spoor_region_row *region, spoor_figure *figure)
 {
+    int64_t start;
+    int64_t end;
+    spoor_region_view(region, &start, &end);
+    const spoor_stretch known = {
+        spoor_names_find(&view->windows.contigs, spoor_name_or_na(region->chrom)), (double) start,
+        (double) end};
     gene *genes =
         SPOOR_NEW(&figure->arena, gene, view->findings->tables[SPOOR_FOUND_GENES]->num_rows + 1);
-    const size_t count =
-        genes == NULL || stretch.contig == SPOOR_ALL ? 0 : find_genes(view, stretch, focus, genes);
+    const size_t count = genes == NULL || stretch.contig != known.contig
+                             ? 0
+                             : find_genes(view, stretch, known, (double) region->peak, genes);
     if (count == 0) {
         return NULL;
     }
@@ -126,6 +134,13 @@ spoor_chart *spoor_draw_genes(const spoor_scan_view *view, spoor_stretch stretch
         (spoor_frame){.x = x,
                       .y = {lanes > 2 ? "Genes" : NULL, 0, lanes, .reversed = true, .hidden = true},
                       .height = lanes * LANE_HEIGHT});
+    if (stretch.start < known.start || stretch.end > known.end) {
+        const spoor_box beyond[] = {{stretch.start, 0, fmax(known.start, stretch.start), lanes},
+                                    {fmin(known.end, stretch.end), 0, stretch.end, lanes}};
+        spoor_chart_boxes(
+            chart, beyond, SPOOR_COUNT(beyond),
+            (spoor_style){SPOOR_PALE, "Too far from the region for genes to be shown"});
+    }
     for (size_t index = 0; index < count; index++) {
         draw_gene(&genes[index], (stretch.end - stretch.start) / width, chart);
     }
