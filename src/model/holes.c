@@ -1,129 +1,204 @@
 #include "model/holes.h"
 
+#include <math.h>
+
 #include "base/numeric.h"
 
 enum {
     SHORTEST_HOLE = 5000,
-    FLANK_RECORDS = 30,
+    EDGE_RECORDS = 30,
+    /* The widest spacings of an edge are set aside, since holes come in groups. */
+    WIDEST_IGNORED = 2,
     NUM_PROBES = 101,
     MOST_SITES_SUMMED = 2000,
 };
 
-/* How many records a gap must lack, at the density beside it, to be a hole: when both its edges
- * are ordinary, and when only the wider surroundings are. */
-#define LACKING_IF_ABRUPT 40.0
-#define LACKING_IF_RAGGED 500.0
+/* How many records a gap must lack, at the density beside it, to be a hole: at an end; if both its
+ * edges are ordinary; if its wider surroundings are, on both sides or on one; and whatever they are
+ * like. bench/suites/holes.py measures what these catch and what they mistake. */
+#define LACKING_AT_END 25.0
+#define LACKING_AMID_EDGES 45.0
+#define LACKING_AMID_SURROUNDINGS 100.0
+#define LACKING_BESIDE_SURROUNDINGS 2000.0
+#define LACKING_ANYWHERE 20000.0
 
-/* Diversity counts as ordinary from this share of the contig's median. */
-#define ORDINARY_SHARE 0.4
+/* A value is ordinary from this share of the contig's median. */
+#define ORDINARY_SHARE 0.55
 
 typedef struct {
     const spoor_contig *contig;
     const int64_t *records;
     size_t num_records;
-    double usual_diversity; /* Negative until it is needed. */
+    bool is_probed;
+    double usual_diversity, usual_evenness;
 } survey;
 
-/* Per callable base. */
+/* What lies on one side of a gap. */
 typedef struct {
-    double records, diversity;
-} density;
+    double edge_density,
+        density; /* Records per base: the nearest, and as far as the gap is long. */
+    bool has_ordinary_edge, is_ordinary;
+} side;
 
-static double heterozygosity(const spoor_contig *contig, size_t site)
-{
-    double sum = 0;
-    for (size_t panel = 0; panel < contig->num_panels; panel++) {
-        const spoor_count count = contig->panels[panel].counts[site];
-        const double frequency = (double) count.derived / SPOOR_MAX(count.called, 1);
-        sum += frequency * (1 - frequency);
-    }
-    return sum;
-}
+typedef struct {
+    double heterozygosity; /* Summed over sites. */
+    double evenness;       /* By how much the mean SNP's exceeds a singleton's. */
+} variation;
 
-/* Over records first .. last. */
-static density measure(const survey *self, size_t first, size_t last)
+static variation measure_sites(const spoor_contig *contig, size_t first, size_t end)
 {
-    const spoor_contig *contig = self->contig;
-    const int64_t start = self->records[first];
-    const int64_t end = self->records[last];
-    const size_t first_site = spoor_lower_bound(contig->position, contig->num_sites, start);
-    const size_t end_site = spoor_lower_bound(contig->position, contig->num_sites, end + 1);
-    const size_t stride = (end_site - first_site) / MOST_SITES_SUMMED + 1;
-    double sum = 0;
-    for (size_t site = first_site; site < end_site; site += stride) {
-        sum += heterozygosity(contig, site) * (double) stride;
-    }
-    const int64_t callable = spoor_mask_bases(&contig->callable, start, end);
-    const double bases = (double) SPOOR_MAX(callable, 1);
-    return (density){(double) (last - first) / bases, sum / bases};
-}
-
-static double usual_diversity(survey *self)
-{
-    if (self->usual_diversity < 0) {
-        const size_t width = SPOOR_MIN(self->num_records - 1, FLANK_RECORDS);
-        double probes[NUM_PROBES];
-        for (size_t probe = 0; probe < NUM_PROBES; probe++) {
-            const size_t first = (self->num_records - 1 - width) * probe / (NUM_PROBES - 1);
-            probes[probe] = measure(self, first, first + width).diversity;
+    const size_t stride = (end - first) / MOST_SITES_SUMMED + 1;
+    variation sums = {0};
+    double num_snps = 0;
+    for (size_t site = first; site < end; site += stride) {
+        spoor_count total = {0};
+        for (size_t panel = 0; panel < contig->num_panels; panel++) {
+            total.called += contig->panels[panel].counts[site].called;
+            total.derived += contig->panels[panel].counts[site].derived;
         }
-        spoor_sort_reals(probes, NUM_PROBES);
-        self->usual_diversity = probes[NUM_PROBES / 2];
+        if (spoor_segregates(total)) {
+            const double size = total.called;
+            const double pairs = total.derived * (size - total.derived);
+            sums.heterozygosity += pairs / (size * size) * (double) stride;
+            sums.evenness += (pairs - (size - 1)) / (size * size);
+            num_snps++;
+        }
     }
-    return self->usual_diversity;
+    sums.evenness /= SPOOR_MAX(num_snps, 1);
+    return sums;
 }
 
-/* The nearest records on one side of the gap before record `next`, and all within `reach` bp. */
-static density flank(const survey *self, size_t next, bool left, int64_t reach)
+static size_t site_from(const survey *self, int64_t position)
 {
-    const int64_t *records = self->records;
-    if (left) {
-        const size_t within = spoor_lower_bound(records, next, records[next - 1] - reach);
-        const size_t nearest = next - SPOOR_MIN(next, FLANK_RECORDS + 1);
-        return measure(self, SPOOR_MIN(within, nearest), next - 1);
-    }
-    const size_t within = spoor_lower_bound(records, self->num_records, records[next] + reach + 1);
-    const size_t nearest = SPOOR_MIN(next + FLANK_RECORDS + 1, self->num_records);
-    return measure(self, next, SPOOR_MAX(within, nearest) - 1);
+    return spoor_lower_bound(self->contig->position, self->contig->num_sites, position);
 }
 
+/* The callable bases from one record to a later one. */
+static double distance(const survey *self, size_t first, size_t last)
+{
+    const int64_t bases =
+        spoor_mask_bases(&self->contig->callable, self->records[first] + 1, self->records[last]);
+    return (double) SPOOR_MAX(bases, 1);
+}
+
+static double diversity(const survey *self, size_t first, size_t last)
+{
+    const variation found = measure_sites(self->contig, site_from(self, self->records[first]),
+                                          site_from(self, self->records[last] + 1));
+    return found.heterozygosity / distance(self, first, last);
+}
+
+static void probe(survey *self)
+{
+    const size_t num_sites = self->contig->num_sites;
+    const size_t records = SPOOR_MIN(self->num_records - 1, EDGE_RECORDS);
+    const size_t sites = SPOOR_MIN(num_sites, EDGE_RECORDS);
+    double diversities[NUM_PROBES];
+    double evennesses[NUM_PROBES];
+    for (size_t index = 0; index < NUM_PROBES; index++) {
+        const size_t record = (self->num_records - 1 - records) * index / (NUM_PROBES - 1);
+        const size_t site = (num_sites - sites) * index / (NUM_PROBES - 1);
+        diversities[index] = diversity(self, record, record + records);
+        evennesses[index] = measure_sites(self->contig, site, site + sites).evenness;
+    }
+    spoor_sort_reals(diversities, NUM_PROBES);
+    spoor_sort_reals(evennesses, NUM_PROBES);
+    self->usual_diversity = diversities[NUM_PROBES / 2];
+    self->usual_evenness = evennesses[NUM_PROBES / 2];
+    self->is_probed = true;
+}
+
+static double edge_density(const survey *self, size_t first)
+{
+    double sum = 0;
+    double widest[WIDEST_IGNORED + 1] = {0};
+    for (size_t record = first; record < first + EDGE_RECORDS; record++) {
+        sum += widest[0] = distance(self, record, record + 1);
+        for (int rank = 0; rank < WIDEST_IGNORED && widest[rank] > widest[rank + 1]; rank++) {
+            const double wider = widest[rank];
+            widest[rank] = widest[rank + 1];
+            widest[rank + 1] = wider;
+        }
+    }
+    for (int rank = 1; rank <= WIDEST_IGNORED; rank++) {
+        sum -= widest[rank];
+    }
+    return (EDGE_RECORDS - WIDEST_IGNORED) / sum;
+}
+
+/* The side that is made of records first .. last, of which `edge` is the one next to the gap. */
+static side look(survey *self, size_t first, size_t last, size_t edge)
+{
+    side seen = {.density = (double) (last - first) / distance(self, first, last)};
+    if (last - first < EDGE_RECORDS) {
+        return seen;
+    }
+    if (!self->is_probed) {
+        probe(self);
+    }
+    const bool is_left = edge == last;
+    const size_t site = site_from(self, self->records[edge] + is_left);
+    const variation nearest =
+        is_left ? measure_sites(self->contig, site - SPOOR_MIN(site, EDGE_RECORDS), site)
+                : measure_sites(self->contig, site,
+                                SPOOR_MIN(site + EDGE_RECORDS, self->contig->num_sites));
+    seen.edge_density = edge_density(self, is_left ? last - EDGE_RECORDS : first);
+    seen.has_ordinary_edge = nearest.evenness >= ORDINARY_SHARE * self->usual_evenness;
+    seen.is_ordinary = diversity(self, first, last) >= ORDINARY_SHARE * self->usual_diversity;
+    return seen;
+}
+
+static side look_left(survey *self, size_t edge, int64_t reach)
+{
+    const size_t within = spoor_lower_bound(self->records, edge, self->records[edge] - reach);
+    const size_t nearest = edge - SPOOR_MIN(edge, EDGE_RECORDS);
+    return look(self, SPOOR_MIN(within, nearest), edge, edge);
+}
+
+static side look_right(survey *self, size_t edge, int64_t reach)
+{
+    const size_t within =
+        spoor_lower_bound(self->records, self->num_records, self->records[edge] + reach + 1);
+    const size_t nearest = SPOOR_MIN(edge + EDGE_RECORDS + 1, self->num_records);
+    return look(self, edge, SPOOR_MAX(within, nearest) - 1, edge);
+}
+
+/* Judge the gap before record `next`. */
 static bool is_hole(survey *self, size_t next, int64_t start, int64_t end)
 {
     const double bases = (double) spoor_mask_bases(&self->contig->callable, start, end);
     if (bases < SHORTEST_HOLE) {
         return false;
     }
-    const size_t num_beside[] = {self->num_records - next, next};
-    const bool has_flank = SPOOR_MAX(num_beside[0], num_beside[1]) > FLANK_RECORDS;
-    bool is_abrupt = has_flank;
-    bool is_ragged = false;
-    for (int left = 0; left < 2; left++) {
-        if (num_beside[left] < 2) {
-            continue;
-        }
-        const density near = flank(self, next, left, 0);
-        is_abrupt = is_abrupt && near.records * bases >= LACKING_IF_ABRUPT &&
-                    near.diversity >= ORDINARY_SHARE * usual_diversity(self);
-        const density wide = flank(self, next, left, end - start);
-        /* A handful of records says little of the density. */
-        const double needed =
-            num_beside[left] > FLANK_RECORDS ? LACKING_IF_RAGGED : 100 * LACKING_IF_RAGGED;
-        is_ragged = is_ragged || (wide.records * bases >= needed &&
-                                  wide.diversity >= ORDINARY_SHARE * usual_diversity(self));
+    const side left = next > 0 ? look_left(self, next - 1, end - start) : (side){0};
+    const side right = next < self->num_records ? look_right(self, next, end - start) : (side){0};
+    /* Data commonly stop short of a contig's ends, and thin out before they do. */
+    const bool is_at_end = next == 0 || next == self->num_records;
+    if (is_at_end && bases * (left.edge_density + right.edge_density) >= LACKING_AT_END) {
+        return true;
     }
-    return is_abrupt || is_ragged;
+    return (bases * sqrt(left.edge_density * right.edge_density) >= LACKING_AMID_EDGES &&
+            left.has_ordinary_edge && right.has_ordinary_edge) ||
+           (bases * sqrt(left.density * right.density) >= LACKING_AMID_SURROUNDINGS &&
+            left.is_ordinary && right.is_ordinary) ||
+           (bases * left.density >=
+            (left.is_ordinary ? LACKING_BESIDE_SURROUNDINGS : LACKING_ANYWHERE)) ||
+           (bases * right.density >=
+            (right.is_ordinary ? LACKING_BESIDE_SURROUNDINGS : LACKING_ANYWHERE));
 }
 
 bool spoor_find_holes(const spoor_contig *contig, const int64_t *records, size_t num_records,
                       spoor_mask *holes_out)
 {
-    survey self = {contig, records, num_records, .usual_diversity = -1};
+    if (num_records == 0) {
+        return spoor_mask_add(holes_out, contig->start, contig->end);
+    }
+    survey self = {contig, records, num_records};
     bool added = true;
     for (size_t next = 0; added && next <= num_records; next++) {
         const int64_t start = next == 0 ? contig->start : records[next - 1] + 1;
         const int64_t end = next == num_records ? contig->end : records[next] - 1;
-        if (num_records == 0 ||
-            (end - start + 1 >= SHORTEST_HOLE && is_hole(&self, next, start, end))) {
+        if (end - start + 1 >= SHORTEST_HOLE && is_hole(&self, next, start, end)) {
             added = spoor_mask_add(holes_out, start, end);
         }
     }

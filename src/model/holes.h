@@ -1,6 +1,6 @@
 /* Holes in a file that lists variants only: stretches that were never looked at, such as a
- * centromere or what lies beyond a slice. A sweep empties a stretch too, but diversity fades
- * towards it, whereas a hole starts abruptly amid ordinary data. */
+ * centromere or what lies beyond a slice. A sweep empties a stretch too, but beside it the SNPs
+ * are few and nearly all singletons, whereas a hole starts abruptly amid ordinary data. */
 #pragma once
 
 #include "model/contig.h"

@@ -272,11 +272,13 @@ static int place_by_row(spoor_source *source, char **text, char *id_out, spoor_s
     const char *id = fields[self->kind == DOSAGES ? 0 : 1];
     site->id = (spoor_span){id_out, strnlen(id, LONGEST_ID)};
     memcpy(id_out, id, site->id.length);
-    if (self->kind == TPED) {
-        memcpy(site->bases, "01", 2);
-    } else {
+    if (self->kind != TPED) {
         const size_t first = self->kind == OXFORD ? 3 : 1;
         spoor_table_alleles(fields[first], fields[first + 1], site->bases);
+    }
+    /* To SDS, alleles are only labels. */
+    if (self->kind != OXFORD && site->bases[0] == site->bases[1]) {
+        memcpy(site->bases, "01", 2);
     }
     /* bcftools writes CHROM:POS_REF_ALT in place of the contig. */
     char *colon = self->kind == OXFORD ? strrchr(fields[0], ':') : NULL;
