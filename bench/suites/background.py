@@ -58,7 +58,10 @@ def write_sample(source: Path, rate_map: msprime.RateMap, seed: int, path: Path)
     tables.time_units = "generations"
     tables.nodes.time *= RESCALE
     trees = msprime.sim_ancestry(
-        initial_state=tables, population_size=SIZE, recombination_rate=rate_map, random_seed=seed
+        initial_state=tables,
+        demography=msprime.Demography.from_tree_sequence(tables.tree_sequence(), initial_size=SIZE),
+        recombination_rate=rate_map,
+        random_seed=seed,
     )
     trees = msprime.sim_mutations(trees.simplify(), MUTATION_RATE, random_seed=seed)
     with open(path, "w") as out:

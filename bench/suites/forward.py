@@ -82,7 +82,9 @@ def measure_slim(path: Path, model: Model, seed: int) -> list[float]:
     inbreeding = model.get("SELFING", 0) / (2 - model.get("SELFING", 0))
     trees = msprime.sim_ancestry(
         initial_state=tables,
-        population_size=model["N"] / (1 + inbreeding),
+        demography=msprime.Demography.from_tree_sequence(
+            tables.tree_sequence(), initial_size=model["N"] / (1 + inbreeding)
+        ),
         recombination_rate=model["R"] * (1 - inbreeding),
         random_seed=seed,
     )

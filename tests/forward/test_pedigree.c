@@ -1,6 +1,7 @@
 /* The forward simulator's bookkeeping against plain, slow versions. */
 #include "base/numeric.h"
 #include "sim/forward/mating.h"
+#include "sim/forward/pedigree.h"
 #include "support/test.h"
 
 enum {
@@ -146,12 +147,12 @@ typedef struct {
     spoor_gene_pool pool;
     uint32_t genomes[2 * DIPLOIDS];
     uint64_t bits[2 * DIPLOIDS];
-    spoor_pool_mutation loci[LOCI];
+    spoor_selected_mutation loci[LOCI];
 } twice_kept;
 
 static void evolve(twice_kept *self, double spread, spoor_random *random)
 {
-    spoor_gene_pool_start(&self->pool);
+    spoor_gene_pool_start(&self->pool, &(spoor_blocks){{7, 7, 16, UINT32_MAX}, 4});
     for (uint32_t round = 0; round < LOCI; round++) {
         const uint32_t locus = round * 7 % LOCI;
         const size_t child = spoor_random_below(random, 2 * DIPLOIDS);
@@ -162,9 +163,10 @@ static void evolve(twice_kept *self, double spread, spoor_random *random)
         for (uint32_t other = 0; other < LOCI; other++) {
             bits |= self->bits[parent ^ strand_at(bases, count, other / 2)] & (uint64_t) 1 << other;
         }
-        self->loci[locus] = (spoor_pool_mutation){
-            locus / 2, (float) (0.1 * spoor_random_normal(random)),
-            exp(spread * spoor_random_normal(random)), exp(spread * spoor_random_normal(random))};
+        const double fitness = exp(spread * spoor_random_normal(random));
+        const double excess = exp(spread * spoor_random_normal(random));
+        self->loci[locus] = spoor_selected_mutation_make(locus / 2, fitness, excess,
+                                                         0.1 * spoor_random_normal(random));
         const uint32_t recombinant = spoor_gene_pool_recombine(
             &self->pool, self->genomes[parent] / 2, self->genomes[parent ^ 1] / 2, bases, count);
         self->genomes[child] =
@@ -182,9 +184,10 @@ static double plain_fitness(const twice_kept *self, size_t diploid,
     for (int locus = 0; locus < LOCI; locus++) {
         const int copies = (int) ((self->bits[2 * diploid] >> locus & 1) +
                                   (self->bits[2 * diploid + 1] >> locus & 1));
-        fitness *= pow(self->loci[locus].heterozygous, copies) *
-                   (copies == 2 ? self->loci[locus].excess : 1);
-        trait += copies * (double) self->loci[locus].trait;
+        const spoor_load *load = &self->loci[locus].load;
+        fitness *=
+            pow(load->fitness, copies) * (copies == 2 ? load->least_excess * load->most_excess : 1);
+        trait += copies * load->trait;
     }
     return fitness * exp(-environment->curvature * pow(trait - environment->optimum, 2));
 }
@@ -198,7 +201,7 @@ static void parents_are_drawn_by_fitness(void **state)
         twice_kept kept = {0};
         evolve(&kept, 0.1 * (double) (seed + 1), &random);
         const spoor_environment environment = {{1, 1, 1}, 0.3, 0.5};
-        spoor_fitness fitness[DIPLOIDS];
+        spoor_bounds fitness[DIPLOIDS];
         spoor_parents parents = {&kept.pool, kept.genomes, fitness, 0, DIPLOIDS};
         assert_true(spoor_parents_rate(&parents, &environment));
         ways_used[parents.cumulative]++;

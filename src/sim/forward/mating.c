@@ -5,38 +5,53 @@
 /* Rejection is used while at least this share of the draws is sure to be accepted. */
 #define LEAST_ACCEPTANCE 0.1
 
-static double most_excess(const spoor_haplotype *first, const spoor_haplotype *second)
+static double most_excess(const spoor_load *first, const spoor_load *second)
 {
     return SPOOR_MIN(first->most_excess, second->most_excess);
 }
 
-/* Replace a diploid's bounds by its fitness. */
-static void settle(const spoor_parents *parents, uint32_t diploid)
+/* What a diploid's fitness would be if its strands shared no mutation. */
+static double unshared_fitness(const spoor_parents *parents, uint32_t diploid)
 {
-    const uint32_t first = parents->genomes[2 * diploid] / 2;
-    const uint32_t second = parents->genomes[2 * diploid + 1] / 2;
-    const spoor_haplotype *haplotypes = parents->pool->haplotypes.items;
-    spoor_fitness *fitness = &parents->fitness[diploid];
-    if (fitness->least < fitness->most) {
-        fitness->most *= spoor_gene_pool_shared_excess(parents->pool, first, second) /
-                         most_excess(&haplotypes[first], &haplotypes[second]);
-        fitness->least = fitness->most;
-    }
+    const spoor_load *haplotypes = parents->pool->haplotypes.items;
+    const uint32_t *genomes = parents->genomes + 2 * (size_t) diploid;
+    return parents->fitness[diploid].most /
+           most_excess(&haplotypes[genomes[0] / 2], &haplotypes[genomes[1] / 2]);
+}
+
+static double exact_fitness(const spoor_parents *parents, uint32_t diploid)
+{
+    const uint32_t *genomes = parents->genomes + 2 * (size_t) diploid;
+    const spoor_bounds known = parents->fitness[diploid];
+    return known.least == known.most
+               ? known.most
+               : unshared_fitness(parents, diploid) *
+                     spoor_gene_pool_shared_excess(parents->pool, genomes[0] / 2, genomes[1] / 2);
+}
+
+/* For a bar that lies between the diploid's bounds. */
+static bool clears(const spoor_parents *parents, uint32_t diploid, double bar)
+{
+    const uint32_t *genomes = parents->genomes + 2 * (size_t) diploid;
+    const spoor_bounds excess =
+        spoor_gene_pool_bound_excess(parents->pool, genomes[0] / 2, genomes[1] / 2);
+    const double needed = bar / unshared_fitness(parents, diploid);
+    return needed < excess.least || (needed < excess.most && bar < exact_fitness(parents, diploid));
 }
 
 /* Returns the sum of the lower bounds. */
 static double bound_fitnesses(spoor_parents *parents, const spoor_environment *environment)
 {
-    const spoor_haplotype *haplotypes = parents->pool->haplotypes.items;
+    const spoor_load *haplotypes = parents->pool->haplotypes.items;
     const spoor_environment here = *environment;
-    const double base_distance = parents->pool->fixed_trait - here.optimum;
+    const double base_distance = parents->pool->store.fixed_trait - here.optimum;
     const uint32_t *genomes = parents->genomes;
     double sum = 0;
     double best = 0;
-    for (spoor_fitness *out = parents->fitness; out < parents->fitness + parents->count;
+    for (spoor_bounds *out = parents->fitness; out < parents->fitness + parents->count;
          out++, genomes += 2) {
-        const spoor_haplotype *first = &haplotypes[genomes[0] / 2];
-        const spoor_haplotype *second = &haplotypes[genomes[1] / 2];
+        const spoor_load *first = &haplotypes[genomes[0] / 2];
+        const spoor_load *second = &haplotypes[genomes[1] / 2];
         double fitness =
             first->fitness * second->fitness *
             here.sweep[(genomes[0] & SPOOR_SWEEP_BIT) + (genomes[1] & SPOOR_SWEEP_BIT)];
@@ -44,9 +59,8 @@ static double bound_fitnesses(spoor_parents *parents, const spoor_environment *e
             const double distance = base_distance + first->trait + second->trait;
             fitness *= exp(-here.curvature * distance * distance);
         }
-        const spoor_fitness bounds = {fitness *
-                                          SPOOR_MAX(first->least_excess, second->least_excess),
-                                      fitness * most_excess(first, second)};
+        const spoor_bounds bounds = {fitness * SPOOR_MAX(first->least_excess, second->least_excess),
+                                     fitness * most_excess(first, second)};
         *out = bounds;
         sum += bounds.least;
         best = SPOOR_MAX(bounds.most, best);
@@ -62,8 +76,7 @@ bool spoor_parents_rate(spoor_parents *parents, const spoor_environment *environ
     if (parents->cumulative) {
         parents->scale = 0;
         for (uint32_t diploid = 0; diploid < parents->count; diploid++) {
-            settle(parents, diploid);
-            parents->scale += parents->fitness[diploid].most;
+            parents->scale += exact_fitness(parents, diploid);
             parents->fitness[diploid].most = parents->scale;
         }
     }
@@ -74,7 +87,7 @@ static void draw_by_rejection(const spoor_parents *parents, spoor_random *random
                               const uint32_t *end)
 {
     spoor_random stream = *random;
-    const spoor_fitness *fitness = parents->fitness;
+    const spoor_bounds *fitness = parents->fitness;
     const uint64_t num_genomes = 2 * (uint64_t) parents->count;
     const uint32_t first_genome = 2 * parents->first;
     const double unit = parents->scale * 0x1p-32;
@@ -82,12 +95,13 @@ static void draw_by_rejection(const spoor_parents *parents, spoor_random *random
         const uint64_t bits = spoor_random_bits(&stream);
         const uint32_t genome = (uint32_t) ((bits >> 32) * num_genomes >> 32);
         const double bar = (uint32_t) bits * unit;
-        const spoor_fitness *own = &fitness[genome / 2];
-        if (__builtin_expect((bar < own->most) != (bar < own->least), 0)) {
-            settle(parents, genome / 2);
+        const spoor_bounds *own = &fitness[genome / 2];
+        bool accepted = bar < own->least;
+        if (__builtin_expect((bar < own->most) != accepted, 0)) {
+            accepted = clears(parents, genome / 2, bar);
         }
         *out = first_genome + genome;
-        out += bar < own->least;
+        out += accepted;
     }
     *random = stream;
 }

@@ -11,16 +11,11 @@ typedef struct {
     double curvature; /* Fitness falls as exp(-curvature (z - optimum)^2); 0 for no trait. */
 } spoor_environment;
 
-/* Bounds on a diploid's fitness. */
-typedef struct {
-    double least, most;
-} spoor_fitness;
-
 /* The diploids of one deme, ready to be drawn from. */
 typedef struct {
     const spoor_gene_pool *pool;
     const uint32_t *genomes; /* These two start at the deme's first diploid. */
-    spoor_fitness *fitness;
+    spoor_bounds *fitness;
     uint32_t first, count;
 
     double scale;    /* The greatest fitness or, if they are cumulative, the sum. */

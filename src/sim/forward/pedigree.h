@@ -4,33 +4,12 @@
  * forwards from the founders'. Running out of memory sets `failed`. */
 #pragma once
 
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
-#include <string.h>
-
-#include "base/memory.h"
+#include "sim/forward/array.h"
 
 /* A genome's word is the number of its parental genome. With this bit it is instead the place,
  * among its generation's words, of: the genome that it starts on, a count, and the bases at which
  * it switches between that and the parent's other genome, whose number differs in its last bit. */
 #define SPOOR_RECOMBINANT 0x80000000U
-
-#define SPOOR_FORWARD_ARRAY(type) \
-    struct {                      \
-        type *items;              \
-        size_t count, capacity;   \
-    }
-
-/* Each is false if memory ran out. */
-#define SPOOR_ARRAY_ROOM(array, extra) \
-    SPOOR_RESERVE((array).items, (array).capacity, (array).count + (extra))
-#define SPOOR_ARRAY_PUSH(array, item) \
-    (SPOOR_ARRAY_ROOM(array, 1) && ((array).items[(array).count++] = (item), true))
-#define SPOOR_ARRAY_COPY(to, from)                                 \
-    (SPOOR_RESERVE((to).items, (to).capacity, (from).count + 1) && \
-     (((to).count = (from).count) == 0 ||                          \
-      memcpy((to).items, (from).items, (from).count * sizeof(*(to).items))))
 
 typedef struct {
     uint32_t generation;

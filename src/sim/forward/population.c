@@ -60,8 +60,40 @@ static int set_sizes(spoor_population *population, const spoor_breeder *breeder,
 
 static int check_memory(const spoor_population *population, spoor_error *error)
 {
-    return population->pool.failed || population->pedigree.failed ? spoor_no_memory(error)
-                                                                  : SPOOR_OK;
+    return population->pool.store.failed || population->pedigree.failed ? spoor_no_memory(error)
+                                                                        : SPOOR_OK;
+}
+
+/* The base that has `rank` of the mask's bases before it. */
+static uint32_t base_of_rank(const spoor_mask *mask, int64_t rank)
+{
+    const spoor_interval *interval = mask->intervals;
+    for (size_t count = mask->count; count > 1; count -= count / 2) {
+        interval += interval[count / 2].bases_before <= rank ? count / 2 : 0;
+    }
+    return (uint32_t) (interval->start + rank - interval->bases_before);
+}
+
+static double mutations_per_gamete(const spoor_breeder *breeder, double *bases_out)
+{
+    const spoor_forward_model *model = breeder->model;
+    *bases_out = (double) spoor_mask_bases(&breeder->elements, 0, breeder->chromosome.length);
+    return *bases_out * (model->effects.rate + model->trait.rate) * model->rescale;
+}
+
+/* A crossover costs a pass over the blocks and one over a run, so there are about as many blocks
+ * as a run has mutations. Each holds an equal share of the elements. */
+static spoor_blocks choose_blocks(const spoor_breeder *breeder, size_t num_genomes)
+{
+    double bases = 0;
+    const double mutations = (double) num_genomes * mutations_per_gamete(breeder, &bases);
+    spoor_blocks blocks = {.count = (uint32_t) fmin(1 + 1.5 * sqrt(mutations), SPOOR_MOST_BLOCKS)};
+    for (uint32_t block = 1; block < blocks.count; block++) {
+        blocks.ends[block - 1] =
+            base_of_rank(&breeder->elements, (int64_t) (bases * block / blocks.count));
+    }
+    blocks.ends[blocks.count - 1] = UINT32_MAX;
+    return blocks;
 }
 
 int spoor_population_found(spoor_population *population, const spoor_breeder *breeder, int64_t step,
@@ -82,7 +114,8 @@ int spoor_population_found(spoor_population *population, const spoor_breeder *br
     }
     population->genomes.count = num_genomes;
     memset(population->genomes.items, 0, num_genomes * sizeof(uint32_t));
-    spoor_gene_pool_start(&population->pool);
+    const spoor_blocks blocks = choose_blocks(breeder, num_genomes);
+    spoor_gene_pool_start(&population->pool, &blocks);
     spoor_pedigree_found(&population->pedigree, breeder->chromosome.length,
                          (uint32_t) spoor_scenario_num_haplotypes(breeder->scenario),
                          population->first_of_deme.items, num_demes);
@@ -230,16 +263,6 @@ static void cross_over(spoor_population *population, spoor_breeder *breeder, uin
     }
 }
 
-/* The base that has `rank` of the mask's bases before it. */
-static uint32_t base_of_rank(const spoor_mask *mask, int64_t rank)
-{
-    const spoor_interval *interval = mask->intervals;
-    for (size_t count = mask->count; count > 1; count -= count / 2) {
-        interval += interval[count / 2].bases_before <= rank ? count / 2 : 0;
-    }
-    return (uint32_t) (interval->start + rank - interval->bases_before);
-}
-
 static void add_mutation(spoor_population *population, spoor_breeder *breeder, uint32_t gamete,
                          uint32_t base)
 {
@@ -253,8 +276,8 @@ static void add_mutation(spoor_population *population, spoor_breeder *breeder, u
                              : model->trait.effect * spoor_random_normal(breeder->random);
     const double one = fmax(1 + model->effects.dominance * s * model->rescale, 0);
     const double two = fmax(1 + s * model->rescale, 0);
-    const spoor_pool_mutation mutation = {base, (float) trait, one,
-                                          one > 0 ? two / (one * one) : 1};
+    const spoor_selected_mutation mutation =
+        spoor_selected_mutation_make(base, one, one > 0 ? two / (one * one) : 1, trait);
     uint32_t *genome = &breeder->offspring.items[gamete];
     *genome = 2 * spoor_gene_pool_mutate(&population->pool, *genome / 2, mutation) |
               (*genome & SPOOR_SWEEP_BIT);
@@ -266,10 +289,8 @@ static void add_mutation(spoor_population *population, spoor_breeder *breeder, u
 
 static void mutate(spoor_population *population, spoor_breeder *breeder, uint32_t num_gametes)
 {
-    const spoor_forward_model *model = breeder->model;
-    const double bases =
-        (double) spoor_mask_bases(&breeder->elements, 0, breeder->chromosome.length);
-    const double rate = bases * (model->effects.rate + model->trait.rate) * model->rescale;
+    double bases = 0;
+    const double rate = mutations_per_gamete(breeder, &bases);
     double at = rate > 0 ? spoor_random_exponential(breeder->random) / rate : INFINITY;
     while (at < num_gametes) {
         const uint32_t gamete = (uint32_t) at;

@@ -4,6 +4,7 @@
 #include "sim/forward/calendar.h"
 #include "sim/forward/forward.h"
 #include "sim/forward/mating.h"
+#include "sim/forward/pedigree.h"
 #include "sim/replicate.h"
 
 /* More diploids than this at one time are refused. */
@@ -34,7 +35,7 @@ typedef struct {
     double *shares;
     unsigned *broods;
     spoor_arena arena;
-    SPOOR_FORWARD_ARRAY(spoor_fitness) fitness;
+    SPOOR_FORWARD_ARRAY(spoor_bounds) fitness;
     SPOOR_FORWARD_ARRAY(uint32_t) offspring;
     SPOOR_FORWARD_ARRAY(uint32_t) crossovers;
 } spoor_breeder;

@@ -70,7 +70,7 @@ double spoor_forward_start(const spoor_forward_model *model, const spoor_scenari
 static bool record_trait(spoor_forward_run *run)
 {
     const spoor_population *population = &run->population;
-    const spoor_haplotype *haplotypes = population->pool.haplotypes.items;
+    const spoor_load *haplotypes = population->pool.haplotypes.items;
     const uint32_t *genomes = population->genomes.items;
     const double count = (double) population->genomes.count / 2;
     double sum = 0;
@@ -81,9 +81,10 @@ static bool record_trait(spoor_forward_run *run)
         sum += value;
         squares += value * value;
     }
-    const spoor_trait_record record = {
-        population->pedigree.generation, spoor_breeder_optimum(&run->breeder, population->step),
-        population->pool.fixed_trait + sum / count, fmax(squares - sum * sum / count, 0) / count};
+    const spoor_trait_record record = {population->pedigree.generation,
+                                       spoor_breeder_optimum(&run->breeder, population->step),
+                                       population->pool.store.fixed_trait + sum / count,
+                                       fmax(squares - sum * sum / count, 0) / count};
     return SPOOR_ARRAY_PUSH(run->trait, record);
 }
 
