@@ -34,7 +34,7 @@ typedef struct {
     const char *description; /* May be NULL. */
     spoor_epoch *epochs;     /* Oldest first, without gaps. */
     size_t num_epochs;
-    spoor_ancestor *ancestors; /* Earlier demes; none if the deme has no beginning. */
+    spoor_ancestor *ancestors; /* None if the deme has no beginning. */
     size_t num_ancestors;
 } spoor_deme;
 

@@ -391,6 +391,21 @@ static int resolve_units(resolver *self, record root)
                : SPOOR_OK;
 }
 
+/* These must make sense even if no pulse uses them. */
+static int check_pulse_defaults(resolver *self)
+{
+    const record entry = {{defaults_for(self, "pulse")}};
+    const yaml_node_t *sources = get(self, entry, "sources");
+    const yaml_node_t *proportions = get(self, entry, "proportions");
+    double sum = 0;
+    for (size_t index = 0; index < spoor_demes_count(proportions); index++) {
+        sum += spoor_demes_number(spoor_demes_item(&self->document, proportions, index), 0);
+    }
+    return (sources && spoor_demes_count(sources) == 0) || (proportions && (sum == 0 || sum > 1 + SLACK))
+               ? FAIL(self, entry, "a pulse needs sources, with proportions that add up to at most 1")
+               : SPOOR_OK;
+}
+
 static int resolve_document(resolver *self)
 {
     const record root = {{yaml_document_get_root_node(&self->document.yaml)}};
@@ -402,7 +417,7 @@ static int resolve_document(resolver *self)
         return FAIL(self, root, "the file lists no demes");
     }
     const bool failed =
-        resolve_units(self, root) ||
+        resolve_units(self, root) || check_pulse_defaults(self) ||
         resolve_each(self, get(self, root, "demes"), "deme", resolve_deme) ||
         resolve_each(self, get(self, root, "migrations"), "migration", resolve_migration) ||
         check_inflows(self, get(self, root, "migrations")) ||

@@ -77,6 +77,20 @@ static void add_deme(spoor_text *text, const spoor_demography *demography, const
     }
 }
 
+/* A deme comes after its ancestors. */
+static void add_lineage(spoor_text *text, const spoor_demography *demography, uint32_t index,
+                        bool *added)
+{
+    const spoor_deme *deme = &demography->demes[index];
+    if (!added[index]) {
+        added[index] = true;
+        for (size_t ancestor = 0; ancestor < deme->num_ancestors; ancestor++) {
+            add_lineage(text, demography, deme->ancestors[ancestor].deme, added);
+        }
+        add_deme(text, demography, deme);
+    }
+}
+
 void spoor_demes_print(const spoor_demography *demography, spoor_text *text)
 {
     if (demography->description != NULL) {
@@ -84,8 +98,9 @@ void spoor_demes_print(const spoor_demography *demography, spoor_text *text)
         spoor_text_add(text, "\n");
     }
     spoor_text_add(text, "time_units: generations\ndemes:");
-    for (size_t index = 0; index < demography->num_demes; index++) {
-        add_deme(text, demography, &demography->demes[index]);
+    bool added[SPOOR_MOST_DEMES] = {0};
+    for (uint32_t index = 0; index < demography->num_demes; index++) {
+        add_lineage(text, demography, index, added);
     }
     for (size_t index = 0; index < demography->num_migrations; index++) {
         const spoor_migration *migration = &demography->migrations[index];

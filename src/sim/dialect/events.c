@@ -12,6 +12,9 @@
 #define LEAST_SIZE 1e-12
 #define GREATEST_SIZE 1e100
 
+/* Lineages that are moved twice at one time are moved again this much later, relatively. */
+#define MOMENT 1e-12
+
 typedef struct {
     double since, size, growth; /* Of the epoch in progress. */
     double end;                 /* When its lineages leave for good; infinite until then. */
@@ -114,7 +117,7 @@ static void change_sizes(builder *self, const spoor_event *event)
     }
 }
 
-/* A pulse keeps the order of simultaneous events. If it empties the deme, that ends too. */
+/* The deme ends if all its lineages leave. */
 static void admix(builder *self, spoor_event event)
 {
     deme_state *deme = &self->demes[event.deme];
@@ -127,11 +130,6 @@ static void admix(builder *self, spoor_event event)
             sources[count++] = offered[index];
         }
     }
-    if (count > 0) {
-        self->failed |= !spoor_demography_add_pulse(
-            self->demography,
-            (spoor_pulse){sources, count, event.deme, event.time * self->generations});
-    }
     if (event.other != event.deme && event.third != event.deme) {
         end_epoch(self, deme, event.time);
         deme->end = event.time;
@@ -142,13 +140,22 @@ static void admix(builder *self, spoor_event event)
             self, (spoor_event){.time = event.time, .deme = event.deme, .other = SPOOR_ALL_DEMES});
         change_flows(
             self, (spoor_event){.time = event.time, .deme = SPOOR_ALL_DEMES, .other = event.deme});
+    } else if (count > 0) {
+        self->failed |= !spoor_demography_add_pulse(
+            self->demography,
+            (spoor_pulse){sources, count, event.deme, event.time * self->generations});
     }
+}
+
+static bool moves_lineages(const spoor_event *event)
+{
+    return event->kind == SPOOR_EVENT_ADMIXTURE || event->kind == SPOOR_EVENT_SPLIT;
 }
 
 static int check_demes(const builder *self, const spoor_event *event, spoor_error *error)
 {
     const uint32_t named[] = {event->deme, event->other, event->third};
-    const bool moves = event->kind == SPOOR_EVENT_ADMIXTURE || event->kind == SPOOR_EVENT_SPLIT;
+    const bool moves = moves_lineages(event);
     for (size_t index = 0; index < SPOOR_COUNT(named); index++) {
         const uint32_t deme = named[index];
         const bool unknown = deme != SPOOR_ALL_DEMES && deme >= self->num_demes;
@@ -196,9 +203,6 @@ static int finish_deme(builder *self, uint32_t index, spoor_error *error)
                           index + self->list->first_name);
     }
     end_epoch(self, deme, deme->end);
-    if (deme->num_epochs == 0) {
-        add_epoch(self, deme, deme->end, deme->size);
-    }
     spoor_reverse(deme->epochs, deme->num_epochs, sizeof(spoor_epoch));
     self->failed |= !spoor_demography_add_deme(
         self->demography, (spoor_deme){name, NULL, deme->epochs, deme->num_epochs, deme->ancestors,
@@ -209,13 +213,19 @@ static int finish_deme(builder *self, uint32_t index, spoor_error *error)
 static int build(builder *self, spoor_error *error)
 {
     int status = SPOOR_OK;
+    double last_move = 0;
     for (uint32_t deme = 0; deme < self->most_demes; deme++) {
         self->demes[deme] = (deme_state){.size = 1, .end = INFINITY};
     }
     for (size_t index = 0; status == SPOOR_OK && index < self->list->count; index++) {
-        status = check_demes(self, &self->list->events[index], error);
+        spoor_event event = self->list->events[index];
+        event.time = fmax(event.time, last_move);
+        if (moves_lineages(&event)) {
+            event.time = last_move = fmax(event.time, fmax(last_move * (1 + MOMENT), MOMENT));
+        }
+        status = check_demes(self, &event, error);
         if (status == SPOOR_OK) {
-            apply(self, self->list->events[index]);
+            apply(self, event);
         }
     }
     change_flows(
