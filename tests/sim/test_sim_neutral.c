@@ -229,7 +229,7 @@ static void test_genotypes_are_those_of_the_trees(void **state)
     (void) state;
     const spoor_demography *history = test_history(
         "defaults: {epoch: {start_size: 500}}\ndemes: [{name: A}, {name: B}]\nmigrations: [{demes: [A, B], rate: 1e-3}]");
-    const uint32_t sizes[] = {2, 64, 150, 600, 8200};
+    const uint32_t sizes[] = {2, 64, 150, 600, 16400};
     for (size_t index = 0; index < SPOOR_COUNT(sizes); index++) {
         /* So short and mutable that sites collide, and fall on the last base. */
         const spoor_sample_set sets[] = {{"A", 0, sizes[index]}, {"B", 1, 6, 50}};
@@ -253,11 +253,13 @@ static void plant_unfinished(spoor_trees *trees)
     spoor_error error;
     spoor_trees_clear(trees);
     trees->length = 20000;
+    assert_int_equal(spoor_names_add(&trees->populations, "A"), 0);
     for (int sample = 0; sample < 10; sample++) {
         spoor_trees_add_sample(trees, 0, 0, sample / 2);
     }
     for (int32_t sample = 0; sample < 10; sample++) {
-        trees->nodes[spoor_trees_add_node(trees, 500)].population = 0;
+        const int32_t root = spoor_trees_add_node(trees, 500);
+        trees->nodes[root].population = 0;
         spoor_trees_add_edge(trees, (spoor_edge){0, 10000, 10 + sample, sample});
         spoor_trees_add_edge(trees, (spoor_edge){10000, 20000, 10 + sample / 2, sample});
     }

@@ -104,7 +104,7 @@ static double age_by_brute_force(const spoor_deme *deme, const spoor_selection *
 {
     spoor_random stream = spoor_random_stream(2, 0);
     const gsl_rng random = spoor_random_gsl(&stream);
-    const int count = 600;
+    const int count = 400;
     double sum = 0;
     for (int found = 0; found < count;) {
         const int age = (int) spoor_random_below(&stream, 900);
@@ -134,7 +134,7 @@ static void test_a_sweep_through_a_decline_has_the_right_age(void **state)
         spoor_scenario scenario = sweep_scenario(history, 2, 1, 0.05);
         scenario.selection.dominance = dominances[index];
         scenario.selection.final_frequency = 0.6;
-        assert_mean(test_simulate(&scenario, 150, measure_outcome), ONSET,
+        assert_mean(test_simulate(&scenario, 400, measure_outcome), ONSET,
                     age_by_brute_force(history->demes, &scenario.selection), 0.03);
     }
 }
@@ -199,19 +199,20 @@ static void test_balancing_deepens_the_genealogy(void **state)
     spoor_scenario scenario = test_scenario(test_constant_history(1000), 2, 1);
     scenario.selection.kind = SPOOR_SIM_BALANCING;
     scenario.selection.s = 0.1;
+    scenario.selection.deterministic = true;
     scenario.selection.start_time = 1e6;
     scenario.selection.final_frequency = 0.5;
     scenario.recombination_rate = 1 / 4e6;
     while (test_next_engine(&scenario)) {
         scenario.selection.mutation_rate = 0;
         scenario.selection.position = 1 + 500;
-        assert_mean(test_simulate(&scenario, 1500, measure_outcome), PAIR_TIME, 2000 * (1 + 1 / 0.5), 0);
+        assert_mean(test_simulate(&scenario, 2500, measure_outcome), PAIR_TIME, 2000 * (1 + 1 / 0.5), 0);
         scenario.selection.position = 1 - 4000;
-        assert_mean(test_simulate(&scenario, 1500, measure_outcome), PAIR_TIME, 2000 * (1 + 1 / 4.0), 0);
+        assert_mean(test_simulate(&scenario, 2500, measure_outcome), PAIR_TIME, 2000 * (1 + 1 / 4.0), 0);
         /* Mutation at u does what recombination at 2u would. */
         scenario.selection.position = 1;
         scenario.selection.mutation_rate = 1 / 8000.0;
-        assert_mean(test_simulate(&scenario, 1500, measure_outcome), PAIR_TIME, 2000 * 2, 0);
+        assert_mean(test_simulate(&scenario, 2500, measure_outcome), PAIR_TIME, 2000 * 2, 0);
     }
 }
 

@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include <htslib/bgzf.h>
+
 #include "base/numeric.h"
 #include "base/parallel.h"
 #include "io/demes.h"
@@ -185,6 +187,10 @@ static int run_batches(spoor_replicates *replicates, spoor_error *error)
     spoor_arena arena = {0};
     run self = {replicates, choose_batch_size(replicates, num_workers),
                 SPOOR_NEW(&arena, spoor_workbench *, num_workers)};
+    /* Compressing takes longer than simulating. Without these threads it is only slower. */
+    if (num_workers > 1 && replicates->files[SPOOR_SIM_DATA].file != NULL) {
+        bgzf_mt(replicates->files[SPOOR_SIM_DATA].file, num_workers, 0);
+    }
     int ready = 0;
     for (; !arena.failed && ready < num_workers; ready++) {
         /* Each on cache lines of its own. */

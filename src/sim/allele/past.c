@@ -1,7 +1,7 @@
 /* Going back, an allele's frequency is the diffusion conditioned on loss. That is exact while the
  * size is constant. Each change of size weighs the path by how much more densely alleles lie at
- * its frequency in equilibrium at the older size than at the newer, so one of several paths is
- * chosen by weight. */
+ * its frequency in equilibrium at the older size than at the newer, so paths are accepted in
+ * proportion to their weight. */
 #include "sim/allele/past.h"
 
 #include <gsl/gsl_sf_dawson.h>
@@ -12,9 +12,14 @@
 #define STEP_VARIANCE 0.04
 #define STEP_SHIFT 0.1
 
+/* Below this Ns a path, like that of a standing variant, may last far longer than most. It may also
+ * linger near fixation, where its weight can exceed the ratio of sizes: hence the margin. */
+#define STRONG_SELECTION 25
+#define WEAK_MARGIN 4
+
 enum {
-    CANDIDATES_PER_FOLD = 8, /* Of the greatest size over the least. */
-    MOST_CANDIDATES = 256,
+    TRIAL_PATHS = 3,
+    MOST_PATHS = 500,
 };
 
 typedef struct {
@@ -135,22 +140,38 @@ static path_summary walk_back(const anchor *from, spoor_random *random, spoor_tr
     return path;
 }
 
-/* Enough to choose fairly, given the sizes within reach of a path. */
-static size_t count_candidates(const anchor *from, spoor_random *random)
+/* The weight is close to the size at the origin over the size at the anchor, so the greatest size
+ * in which an origin is plausible bounds it, but for what trial paths show. */
+static double bound_weight(const anchor *from, spoor_random *random)
 {
     const spoor_timeline *neutral = from->neutral;
-    size_t row = spoor_timeline_row(neutral, from->time);
-    if (row + 1 == neutral->num_rows || from->selection->deterministic) {
-        return 1;
+    const size_t first_row = spoor_timeline_row(neutral, from->time);
+    if (first_row + 1 == neutral->num_rows || from->selection->deterministic) {
+        return 0;
     }
-    const double reach = from->time + 3 * (walk_back(from, random, NULL).origin - from->time);
+    double bound = 0;
+    double shortest = INFINITY;
+    double longest = 0;
+    for (int trial = 0; trial < TRIAL_PATHS; trial++) {
+        const path_summary path = walk_back(from, random, NULL);
+        bound = fmax(bound, path.weight);
+        shortest = fmin(shortest, path.origin - from->time);
+        longest = fmax(longest, path.origin - from->time);
+    }
     double least = INFINITY;
-    double greatest = 0;
-    for (; neutral->time[row] <= reach; row++) {
+    for (size_t row = first_row; neutral->time[row] <= from->time + longest; row++) {
         least = fmin(least, size_in_row(from, row));
-        greatest = fmax(greatest, size_in_row(from, row));
     }
-    return least == greatest ? 1 : fmin(CANDIDATES_PER_FOLD * greatest / least, MOST_CANDIDATES);
+    const bool is_weak = least * from->selection->s < STRONG_SELECTION;
+    if (is_weak || from->selection->initial_frequency > 0) {
+        shortest = 0;
+        longest = INFINITY;
+    }
+    for (size_t row = spoor_timeline_row(neutral, from->time + shortest / 2);
+         neutral->time[row] < from->time + 2 * longest; row++) {
+        bound = fmax(bound, size_in_row(from, row) / size_in_row(from, first_row));
+    }
+    return is_weak && from->selection->s > 0 ? WEAK_MARGIN * bound : bound;
 }
 
 bool spoor_allele_past(const spoor_timeline *neutral, const spoor_selection *selection, double time,
@@ -158,23 +179,21 @@ bool spoor_allele_past(const spoor_timeline *neutral, const spoor_selection *sel
                        double *onset_out)
 {
     const anchor from = {neutral, selection, time, frequency};
-    const size_t num_candidates = count_candidates(&from, random);
-    const uint64_t seed = spoor_random_bits(random);
-    /* An independence sampler. A path is known by its stream, so only the last is stored. */
-    size_t chosen = 0;
-    double chosen_weight = 0;
-    for (size_t candidate = 0; num_candidates > 1 && candidate < num_candidates; candidate++) {
-        spoor_random stream = spoor_random_stream(seed, candidate);
-        const double weight = walk_back(&from, &stream, NULL).weight;
-        if (spoor_random_uniform(random) * chosen_weight < weight) {
-            chosen = candidate;
-            chosen_weight = weight;
-        }
-    }
-    spoor_random stream = spoor_random_stream(seed, chosen);
-    knots->count = 0;
+    const double bound = bound_weight(&from, random);
+    /* Should all be rejected, one of them is taken in proportion to its weight. */
+    spoor_random fallback = *random;
+    double total = 0;
     knots->num_demes = 1;
-    const path_summary path = walk_back(&from, &stream, knots);
-    *onset_out = path.onset;
-    return !isnan(path.weight);
+    for (int count = 0;; count++) {
+        spoor_random replay = fallback;
+        const spoor_random before = *random;
+        knots->count = 0;
+        const path_summary path = walk_back(&from, count < MOST_PATHS ? random : &replay, knots);
+        if (count == MOST_PATHS || !(spoor_random_uniform(random) * bound > path.weight)) {
+            *onset_out = path.onset;
+            return !isnan(path.weight);
+        }
+        total += path.weight;
+        fallback = spoor_random_uniform(random) * total < path.weight ? before : fallback;
+    }
 }

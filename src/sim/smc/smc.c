@@ -6,7 +6,7 @@
 
 /* A row for every node takes memory in the square of the sample, so larger ones go without. */
 enum {
-    MOST_CACHED_LEAVES = 8192
+    MOST_CACHED_LEAVES = 16384
 };
 
 /* One way along the chromosome. Step 0 is the first base right or left of the gap before `centre`.
