@@ -7,17 +7,19 @@
 #include "base/memory.h"
 
 typedef struct {
-    double *sums; /* A binary heap from 1, with the items from `size`. */
-    size_t size;  /* A power of two. */
+    /* Entry i is the sum of entries 4i .. 4i + 3. The total is entry 1, and the items start at
+     * `size`. Four ways halve the chain of dependent steps, which is what both engines wait on. */
+    double *sums;
+    size_t size; /* A power of four. */
     size_t capacity;
 } spoor_sum_tree;
 
 /* Room for at least `count` items, all of weight 0. False if memory ran out. */
 static inline bool spoor_sum_tree_reset(spoor_sum_tree *tree, size_t count)
 {
-    size_t size = 2;
+    size_t size = 4;
     while (size < count) {
-        size *= 2;
+        size *= 4;
     }
     if (!SPOOR_RESERVE(tree->sums, tree->capacity, 2 * size)) {
         return false;
@@ -27,17 +29,17 @@ static inline bool spoor_sum_tree_reset(spoor_sum_tree *tree, size_t count)
     return true;
 }
 
-/* Twice the room, with the same weights. */
-static inline bool spoor_sum_tree_double(spoor_sum_tree *tree)
+/* More room, with the same weights. */
+static inline bool spoor_sum_tree_grow(spoor_sum_tree *tree)
 {
-    if (!SPOOR_RESERVE(tree->sums, tree->capacity, 4 * tree->size)) {
+    if (!SPOOR_RESERVE(tree->sums, tree->capacity, 8 * tree->size)) {
         return false;
     }
-    for (size_t width = tree->size; width > 0; width /= 2) {
-        memcpy(tree->sums + 2 * width, tree->sums + width, width * sizeof(double));
-        memset(tree->sums + 3 * width, 0, width * sizeof(double));
+    for (size_t width = tree->size; width > 0; width /= 4) {
+        memcpy(tree->sums + 4 * width, tree->sums + width, width * sizeof(double));
+        memset(tree->sums + 5 * width, 0, 3 * width * sizeof(double));
     }
-    tree->size *= 2;
+    tree->size *= 4;
     return true;
 }
 
@@ -51,9 +53,9 @@ static inline void spoor_sum_tree_set(spoor_sum_tree *tree, size_t item, double 
     double *sums = tree->sums;
     size_t place = tree->size + item;
     sums[place] = weight;
-    for (; place > 1; place /= 2) {
-        weight += sums[place ^ 1];
-        sums[place / 2] = weight;
+    for (; place > 1; place /= 4) {
+        weight += sums[place ^ 1] + sums[place ^ 2] + sums[place ^ 3];
+        sums[place / 4] = weight;
     }
 }
 
@@ -61,14 +63,18 @@ static inline void spoor_sum_tree_set(spoor_sum_tree *tree, size_t item, double 
  * into the item that is. */
 static inline size_t spoor_sum_tree_find(const spoor_sum_tree *tree, double *point)
 {
-    const double *sums = tree->sums;
     double rest = *point;
     size_t place = 1;
     while (place < tree->size) {
-        place *= 2;
-        const size_t right = (rest >= sums[place]) & (sums[place + 1] > 0);
-        rest -= sums[place] * (double) (int) right;
-        place += right;
+        const double *parts = tree->sums + 4 * place;
+        const double before[] = {0, parts[0], parts[0] + parts[1], parts[0] + parts[1] + parts[2]};
+        const size_t part = (rest >= before[1]) + (rest >= before[2]) + (rest >= before[3]);
+        rest -= before[part];
+        place = 4 * place + part;
+    }
+    /* Only rounding can carry the point past the last weight of a group. */
+    while (tree->sums[place] == 0 && place > tree->size) {
+        place--;
     }
     *point = rest;
     return place - tree->size;

@@ -181,7 +181,7 @@ static void test_slips_are_refused_and_leave_no_file(void **state)
     for (size_t index = 0; index < SPOOR_COUNT(cases); index++) {
         assert_refused(test_shell("%s", cases[index][0]), 2, cases[index][1]);
     }
-    assert_string_equal(output("ls -A | grep '^\\.\\?out' || true"), "");
+    assert_string_equal(output("ls -A | grep '^\\.\\?out\\.' || true"), "");
 }
 
 static void test_ms_prints_as_ms_does(void **state)

@@ -64,7 +64,7 @@ static int check_choices(const spoor_recipe_settings *given, spoor_selection_kin
          "give either a population size (--ne) or a history (--demes)"},
         {given->priors.count > 0 && !given->demes_path,
          "--prior fills in a demes file; give --demes"},
-        {(given->length > 0) + given->region.count != 1, "give either --length or one --region"},
+        {!given->length == !given->region, "give either --length or --region"},
         {given->map_path && given->recombination_rate,
          "give --map or --recombination-rate, not both"},
         {given->sites && given->mutation_rate, "give --sites or --mutation-rate, not both"},
@@ -209,8 +209,8 @@ static int read_region(spoor_recipe *recipe, spoor_error *error)
 {
     spoor_scenario *scenario = &recipe->common.scenario;
     const spoor_mask_set *regions = &recipe->regions;
-    const int status =
-        spoor_regions_parse(&recipe->settings->region, NULL, &recipe->regions, error);
+    const char *typed = recipe->settings->region;
+    const int status = spoor_regions_parse(&(spoor_strings){&typed, 1}, NULL, &recipe->regions, error);
     if (status != SPOOR_OK) {
         return status;
     }
@@ -235,7 +235,7 @@ static int read_sequence(spoor_recipe *recipe, spoor_error *error)
 {
     const spoor_recipe_settings *settings = recipe->settings;
     spoor_scenario *scenario = &recipe->common.scenario;
-    const bool named = settings->region.count > 0;
+    const bool named = settings->region != NULL;
     if ((named && read_region(recipe, error)) ||
         (settings->map_path &&
          spoor_map_set_read(&recipe->maps, settings->map_path, settings->map_unit, error)) ||

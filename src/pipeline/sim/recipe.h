@@ -17,7 +17,7 @@ typedef struct {
     spoor_strings priors; /* NAME=PRIOR, for $NAME in the demes file. */
 
     int64_t length;
-    spoor_strings region;
+    const char *region;
     const char *map_path;
     int map_unit;
     const char *mutation_rate, *recombination_rate, *conversion_rate, *conversion_tract;

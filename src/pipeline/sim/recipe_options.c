@@ -24,7 +24,7 @@ static const spoor_option population_options[] = {
 static const spoor_option sequence_options[] = {
     {"length", SPOOR_OPTION_INTEGER, FIELD(length), "BP", NULL, "Length of the sequence", .low = 1,
      .high = SPOOR_MOST_SIMULATED_BASES},
-    {"region", SPOOR_OPTION_LIST, FIELD(region), "CHROM:START-END", NULL,
+    {"region", SPOOR_OPTION_TEXT, FIELD(region), "CHROM:START-END", NULL,
      "Simulate this stretch of a map or mask, in its coordinates", 'r'},
     {"mutation-rate", SPOOR_OPTION_TEXT, FIELD(mutation_rate), "RATE", NULL,
      "Mutations per bp per generation (default 1e-8)"},

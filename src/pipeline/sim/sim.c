@@ -42,7 +42,7 @@ static bool is_wanted(const job *self, int file)
 static void name_contig(const job *self, size_t number, char name[NAME_SIZE])
 {
     const char *region = self->recipe.common.scenario.name;
-    if (self->settings->recipe.region.count == 0) {
+    if (self->settings->recipe.region == NULL) {
         snprintf(name, NAME_SIZE, "%zu", number + 1);
     } else if (self->replicates.count == 1) {
         snprintf(name, NAME_SIZE, "%s", region);
@@ -352,7 +352,7 @@ int spoor_sim_run(const spoor_sim_settings *settings, const char *path, uint64_t
     if (choose_format(settings, path, &self.replicates.format, error) ||
         spoor_recipe_prepare(&settings->recipe, &self.recipe, error) ||
         spoor_forward_job_prepare(&self.forward, &settings->forward, typical,
-                                  settings->recipe.region.count > 0, self.replicates.count, log,
+                                  settings->recipe.region != NULL, self.replicates.count, log,
                                   error) ||
         (!settings->forward.wanted && spoor_scenario_check(typical, error)) ||
         check_outputs(&self, error)) {

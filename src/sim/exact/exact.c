@@ -153,7 +153,7 @@ static void add_lineage(spoor_exact *exact, spoor_material material, uint32_t st
         exact->free_slot = exact->lineages[slot].place;
     } else if (SPOOR_RESERVE(exact->lineages, exact->slot_capacity, exact->num_slots + 1) &&
                (exact->num_slots < exact->breakage.size ||
-                spoor_sum_tree_double(&exact->breakage))) {
+                spoor_sum_tree_grow(&exact->breakage))) {
         slot = exact->num_slots++;
     } else {
         exact->replicate->failed = true;

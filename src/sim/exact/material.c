@@ -26,7 +26,7 @@ void spoor_store_free(spoor_store *store)
 }
 
 /* Empty material with room for `count` segments; `first` is 0 if memory ran out. */
-static spoor_material take_block(spoor_store *store, size_t count)
+static inline spoor_material take_block(spoor_store *store, size_t count)
 {
     const uint32_t size_class = 64 - __builtin_clzll((count - 1) | ((1 << LEAST_CLASS) - 1));
     const size_t end = store->num_segments + ((size_t) 1 << size_class);
@@ -50,7 +50,7 @@ static void give_block(spoor_store *store, spoor_material material)
     }
 }
 
-static bool make_room(spoor_store *store, spoor_material *material, size_t count)
+static inline bool make_room(spoor_store *store, spoor_material *material, size_t count)
 {
     if (material->first != 0 && count <= (size_t) 1 << material->size_class) {
         return true;
@@ -107,7 +107,7 @@ void spoor_material_append(spoor_store *store, spoor_material *material, spoor_s
 }
 
 /* The index of the first segment that reaches beyond `base`, or the count. */
-static uint32_t find_segment(const spoor_segment *segments, uint32_t count, uint32_t base)
+static inline uint32_t find_segment(const spoor_segment *segments, uint32_t count, uint32_t base)
 {
     uint32_t first = 0;
     while (count > 1) {
@@ -168,7 +168,7 @@ typedef struct {
     size_t last_edges[2]; /* For each child, one past the edge that it may continue. */
 } meeting;
 
-static void add_mutations(spoor_store *store, const spoor_segment *segment, uint32_t right,
+__attribute__((noinline)) static void add_mutations(spoor_store *store, const spoor_segment *segment, uint32_t right,
                           double area_before)
 {
     spoor_mutation_clock *clock = &store->replicate->clock;

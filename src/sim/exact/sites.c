@@ -2,31 +2,44 @@
 #include "sim/exact/clades.h"
 #include "sim/exact/exact.h"
 
-static int bits_for(uint64_t count)
+/* The mutations' numbers by position. They lie so evenly that dealing them into as many buckets
+ * leaves little for an insertion sort. `starts` has room for one more than their count. */
+static void order_mutations(const spoor_store *store, uint64_t *order, uint64_t *starts)
 {
-    return 64 - __builtin_clzll(count | 1);
+    const spoor_clade_mutation *mutations = store->mutations;
+    const size_t count = store->num_mutations;
+    const double scale = (double) (count - 1) / store->replicate->chromosome.length;
+    memset(starts, 0, (count + 1) * sizeof(*starts));
+    for (size_t index = 0; index < count; index++) {
+        starts[(int64_t) (mutations[index].position * scale) + 1]++;
+    }
+    for (size_t bucket = 1; bucket < count; bucket++) {
+        starts[bucket] += starts[bucket - 1];
+    }
+    for (size_t index = 0; index < count; index++) {
+        order[starts[(int64_t) (mutations[index].position * scale)]++] = index;
+    }
+    for (size_t next = 1; next < count; next++) {
+        const uint64_t index = order[next];
+        size_t place = next;
+        for (; place > 0 && mutations[order[place - 1]].position > mutations[index].position; place--) {
+            order[place] = order[place - 1];
+        }
+        order[place] = index;
+    }
 }
 
-/* Add the sites in order, and leave the clade of each in `keys`. */
-static void place_mutations(const spoor_store *store, uint64_t *keys)
+/* Add the sites, and replace the order by the clade of each. */
+static void place_mutations(const spoor_store *store, uint64_t *order)
 {
     spoor_replicate *replicate = store->replicate;
-    /* A key is a position in fixed point above the number of its mutation. */
-    const int index_bits = bits_for(store->num_mutations);
-    const double scale = ldexp(1, 63 - bits_for(replicate->chromosome.length));
-    const uint64_t index_mask = ((uint64_t) 1 << index_bits) - 1;
-    for (size_t index = 0; index < store->num_mutations; index++) {
-        const int64_t place = (int64_t) (store->mutations[index].position * scale);
-        keys[index] = ((uint64_t) place << 1 & ~index_mask) | index;
-    }
-    spoor_sort_words(keys, store->num_mutations);
     uint32_t first_free = 0;
     for (size_t index = 0; index < store->num_mutations && !replicate->failed; index++) {
-        const spoor_clade_mutation *mutation = &store->mutations[keys[index] & index_mask];
+        const spoor_clade_mutation *mutation = &store->mutations[order[index]];
         const uint32_t base =
             spoor_replicate_free_base(replicate, (uint32_t) mutation->position, first_free);
         if (base < mutation->limit) {
-            keys[replicate->contig->num_sites] = mutation->clade;
+            order[replicate->contig->num_sites] = mutation->clade;
             spoor_replicate_add_site(replicate, base, mutation->position,
                                      replicate->trees ? store->nodes[mutation->clade] : SPOOR_NONE,
                                      mutation->time);
@@ -80,10 +93,11 @@ void spoor_exact_add_sites(spoor_exact *exact)
         return;
     }
     if (!SPOOR_RESERVE(exact->scratch, exact->scratch_capacity,
-                       store->num_mutations + store->num_clades * width)) {
+                       store->num_mutations + SPOOR_MAX(store->num_mutations + 1, store->num_clades * width))) {
         replicate->failed = true;
         return;
     }
+    order_mutations(store, exact->scratch, exact->scratch + store->num_mutations);
     place_mutations(store, exact->scratch);
     size_t first_haplotype = 0;
     for (size_t index = 0; has_rows && index < contig->num_panels; index++) {
