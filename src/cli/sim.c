@@ -68,6 +68,8 @@ const spoor_command spoor_sim_command = {
         "sizes, and fitnesses 1, 1+hs and 1+s. It writes VCF, BCF, ms text or a .trees file, and a "
         "table "
         "with a row for each replicate. Each replicate is a contig.\n\n"
+        "With --forward it follows a whole population instead, for background selection, a "
+        "distribution of fitness effects or a polygenic shift.\n\n"
         "Any rate, time, size or frequency may be a prior, drawn anew for each replicate and added "
         "to the "
         "table: uniform:LOW:HIGH, loguniform:LOW:HIGH, normal:MEAN:SD, lognormal:MEDIAN:SDLOG, "

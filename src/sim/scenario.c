@@ -136,11 +136,13 @@ int spoor_scenario_start_contig(const spoor_scenario *scenario, unsigned holds,
     contig_out->start = scenario->start;
     contig_out->end = scenario->end;
     contig_out->polarised = true;
-    for (size_t index = 0; status == SPOOR_OK && index < scenario->num_sample_sets; index++) {
+    const size_t num_panels = scenario->pooled ? 1 : scenario->num_sample_sets;
+    for (size_t index = 0; status == SPOOR_OK && index < num_panels; index++) {
         const spoor_sample_set *set = &scenario->samples[index];
-        status =
-            spoor_contig_add_panel(contig_out, set->name, set->num_haplotypes / scenario->ploidy,
-                                   scenario->ploidy, NULL, error);
+        const size_t count =
+            scenario->pooled ? spoor_scenario_num_haplotypes(scenario) : set->num_haplotypes;
+        status = spoor_contig_add_panel(contig_out, set->name, count / scenario->ploidy,
+                                        scenario->ploidy, NULL, error);
     }
     return status == SPOOR_OK && !copy_map(scenario, contig_out) ? spoor_no_memory(error) : status;
 }

@@ -66,6 +66,7 @@ typedef struct {
     const spoor_demography *demography;
     const spoor_sample_set *samples;
     size_t num_sample_sets;
+    bool pooled;     /* All the sets make one panel, named after the first. */
     uint32_t ploidy; /* Only groups haplotypes into individuals. */
 
     const char *name;   /* Of the contig. */

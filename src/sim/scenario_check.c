@@ -31,8 +31,10 @@ spoor_engine spoor_scenario_engine(const spoor_scenario *scenario)
     if (scenario->engine != SPOOR_ENGINE_AUTO) {
         return scenario->engine;
     }
-    return needs_exact(scenario) || scaled_recombination(scenario) <= CHEAP_RHO ? SPOOR_ENGINE_EXACT
-                                                                                : SPOOR_ENGINE_SMC;
+    /* A step of SMC' costs more the larger the sample. */
+    const double cheap = fmax(CHEAP_RHO, (double) spoor_scenario_num_haplotypes(scenario));
+    return needs_exact(scenario) || scaled_recombination(scenario) <= cheap ? SPOOR_ENGINE_EXACT
+                                                                            : SPOOR_ENGINE_SMC;
 }
 
 static int refuse(spoor_error *error, const char *reason)
@@ -241,11 +243,33 @@ static int check_selection(const spoor_scenario *scenario, spoor_error *error)
     return check_sweep(selection, error);
 }
 
+/* The least that samples wait if only migration can bring them together, and otherwise 0. */
+static double migration_wait(const spoor_scenario *scenario)
+{
+    const spoor_demography *demography = scenario->demography;
+    const uint32_t first =
+        spoor_demography_forebear(demography, scenario->samples[0].deme, INFINITY);
+    bool apart = false;
+    for (size_t set = 1; set < scenario->num_sample_sets; set++) {
+        apart |=
+            spoor_demography_forebear(demography, scenario->samples[set].deme, INFINITY) != first;
+    }
+    double rate = 0;
+    for (size_t index = 0; apart && index < demography->num_migrations; index++) {
+        rate += isinf(demography->migrations[index].start_time) ? demography->migrations[index].rate
+                                                                : 0;
+    }
+    return rate > 0 ? 1 / rate : 0;
+}
+
 static int check_size(const spoor_scenario *scenario, spoor_error *error)
 {
     const double rho = scaled_recombination(scenario);
-    const double sites = spoor_scenario_expected_sites(scenario);
-    const double crossovers = rho * spoor_harmonic(spoor_scenario_num_haplotypes(scenario));
+    const double sites = spoor_scenario_expected_sites(scenario) +
+                         migration_wait(scenario) * scenario->mutation_rate *
+                             (double) (scenario->end - scenario->start + 1);
+    const double crossovers = rho * spoor_harmonic(spoor_scenario_num_haplotypes(scenario)) +
+                              migration_wait(scenario) * spoor_scenario_morgans(scenario);
     if (!(sites <= MOST_EVENTS && crossovers <= MOST_EVENTS)) {
         return spoor_fail(
             error, SPOOR_ERR_USAGE,

@@ -4,7 +4,8 @@
 #include "sim/recapitate.h"
 #include "support/simulation.h"
 
-static void measure_spectrum(const spoor_contig *contig, const spoor_outcome *outcome, double *values)
+static void measure_spectrum(const spoor_contig *contig, const spoor_outcome *outcome,
+                             double *values)
 {
     (void) outcome;
     values[0] = (double) contig->num_sites;
@@ -40,7 +41,8 @@ static void test_sites_diversity_and_spectrum(void **state)
 }
 
 /* For two haplotypes of one age: their time to coalescence, averaged along the sequence. */
-static void measure_pair_time(const spoor_contig *contig, const spoor_outcome *outcome, double *values)
+static void measure_pair_time(const spoor_contig *contig, const spoor_outcome *outcome,
+                              double *values)
 {
     values[0] = outcome->area / (2.0 * (double) contig->end);
 }
@@ -67,9 +69,11 @@ static void test_linkage_follows_two_locus_theory(void **state)
         scenario.conversion_tract = tract;
         double variance = 0;
         for (int apart = 0; apart < length; apart++) {
-            const double rho = cases[index].crossover * apart +
-                               2 * cases[index].conversion * tract * (1 - pow(1 - 1 / tract, apart));
-            variance += (apart == 0 ? 1 : 2) * (length - apart) * correlation(rho) / (length * length);
+            const double rho = cases[index].crossover * apart + 2 * cases[index].conversion *
+                                                                    tract *
+                                                                    (1 - pow(1 - 1 / tract, apart));
+            variance +=
+                (apart == 0 ? 1 : 2) * (length - apart) * correlation(rho) / (length * length);
         }
         const test_moments moments = test_simulate(&scenario, 10000, measure_pair_time);
         assert_mean(moments, 0, 1, 0);
@@ -77,7 +81,8 @@ static void test_linkage_follows_two_locus_theory(void **state)
     }
 }
 
-static void assert_pair_time(const char *yaml, spoor_sample_set first, spoor_sample_set second, double expected)
+static void assert_pair_time(const char *yaml, spoor_sample_set first, spoor_sample_set second,
+                             double expected)
 {
     first.num_haplotypes = second.num_haplotypes = 1;
     const spoor_sample_set sets[] = {first, second};
@@ -95,9 +100,11 @@ static void test_pair_times_under_size_change(void **state)
     (void) state;
     const char *const functions[] = {"exponential", "linear"};
     for (size_t index = 0; index < SPOOR_COUNT(functions); index++) {
-        const char *yaml = test_format(
-            "demes: [{name: A, epochs: [{start_size: 800, end_time: 1500}, {end_size: 50, end_time: "
-            "1400}, {start_size: 200, end_size: 5000, size_function: %s}]}]", functions[index]);
+        const char *yaml =
+            test_format("demes: [{name: A, epochs: [{start_size: 800, end_time: 1500}, {end_size: "
+                        "50, end_time: "
+                        "1400}, {start_size: 200, end_size: 5000, size_function: %s}]}]",
+                        functions[index]);
         const spoor_deme *deme = test_history(yaml)->demes;
         double apart = 1;
         double expected = 0;
@@ -117,28 +124,41 @@ static void test_pair_times_among_demes(void **state)
     const spoor_sample_set c = {.deme = 2};
     const char *sizes = "defaults: {epoch: {start_size: 500}}\n";
     const char *islands = test_format(
-        "%sdemes: [{name: A}, {name: B}, {name: C}]\nmigrations: [{demes: [A, B, C], rate: 5e-4}]", sizes);
+        "%sdemes: [{name: A}, {name: B}, {name: C}]\nmigrations: [{demes: [A, B, C], rate: 5e-4}]",
+        sizes);
     assert_pair_time(islands, a, a, 3000);
     assert_pair_time(islands, a, b, 3000 + 1 / (2 * 5e-4));
     assert_pair_time(islands, a, (spoor_sample_set){.time = 1e5}, 1e5 + 3000 + 2.0 / 3 * 1000);
 
+    const char *archipelago = "defaults: {epoch: {start_size: 100}}\ndemes: [{name: A}, {name: B}, "
+                              "{name: C}, {name: D}, {name: E}, "
+                              "{name: F}, {name: G}, {name: H}, {name: I}]\nmigrations: [{demes: "
+                              "[A, B, C, D, E, F, G, H, I], rate: 5e-4}]";
+    assert_pair_time(archipelago, a, b, 1800 + 1 / (2 * 5e-4));
+
     /* Forwards from A to B is backwards from B to A, where the pair then waits 2N. */
-    const char *one_way = "demes: [{name: A, epochs: [{start_size: 500}]}, {name: B, epochs: [{start_size: "
-                          "9000}]}]\nmigrations: [{source: A, dest: B, rate: 1e-3}]";
+    const char *one_way =
+        "demes: [{name: A, epochs: [{start_size: 500}]}, {name: B, epochs: [{start_size: "
+        "9000}]}]\nmigrations: [{source: A, dest: B, rate: 1e-3}]";
     assert_pair_time(one_way, a, b, 1000 + 1000);
 
-    /* The lineage in C reaches A by the pulse, or else by C's own ancestry, or else only at 4000. */
-    const char *admixed = test_format(
-        "%sdemes: [{name: A}, {name: B, ancestors: [A], start_time: 4000}, {name: C, ancestors: [A, B], "
-        "proportions: [0.25, 0.75], start_time: 700}]\n"
-        "pulses: [{sources: [A], dest: C, proportions: [0.2], time: 100}]", sizes);
+    /* The lineage in C reaches A by the pulse, or else by C's own ancestry, or else only at 4000.
+     */
+    const char *admixed =
+        test_format("%sdemes: [{name: A}, {name: B, ancestors: [A], start_time: 4000}, {name: C, "
+                    "ancestors: [A, B], "
+                    "proportions: [0.25, 0.75], start_time: 700}]\n"
+                    "pulses: [{sources: [A], dest: C, proportions: [0.2], time: 100}]",
+                    sizes);
     assert_pair_time(admixed, a, c, 1000 + 0.2 * 100 + 0.8 * (0.25 * 700 + 0.75 * 4000));
 
     /* Going back, the second pulse is met first, so the lineage goes from C to B to A. */
     const char *chained = test_format(
-        "%sdemes: [{name: A}, {name: B, ancestors: [A], start_time: 9000}, {name: C, ancestors: [A], "
+        "%sdemes: [{name: A}, {name: B, ancestors: [A], start_time: 9000}, {name: C, ancestors: "
+        "[A], "
         "start_time: 9000}]\npulses: [{sources: [A], dest: B, proportions: [1], time: 100}, "
-        "{sources: [B], dest: C, proportions: [1], time: 100}]", sizes);
+        "{sources: [B], dest: C, proportions: [1], time: 100}]",
+        sizes);
     assert_pair_time(chained, a, c, 1100);
 }
 
@@ -156,9 +176,9 @@ static void measure_sites(const spoor_contig *contig, const spoor_outcome *outco
 static void test_engines_agree_with_a_tiny_deme(void **state)
 {
     (void) state;
-    const spoor_demography *history =
-        test_history("demes: [{name: A, epochs: [{start_size: 5000}]}, {name: B, epochs: [{start_size: 20}]}]\n"
-                     "migrations: [{demes: [A, B], rate: 2e-4}]");
+    const spoor_demography *history = test_history(
+        "demes: [{name: A, epochs: [{start_size: 5000}]}, {name: B, epochs: [{start_size: 20}]}]\n"
+        "migrations: [{demes: [A, B], rate: 2e-4}]");
     const spoor_sample_set sets[] = {{NULL, 0, 20}, {NULL, 1, 4}, {NULL, 0, 4, 3000}};
     spoor_scenario scenario = spoor_scenario_default(history, sets, 3, 100000);
     scenario.engine = SPOOR_ENGINE_EXACT;
@@ -171,7 +191,8 @@ static void test_engines_agree_with_a_tiny_deme(void **state)
 }
 
 /* Recombinations that change the tree, in each third of the stretch 1001 .. 4000. */
-static void measure_breakpoints(const spoor_contig *contig, const spoor_outcome *outcome, double *values)
+static void measure_breakpoints(const spoor_contig *contig, const spoor_outcome *outcome,
+                                double *values)
 {
     (void) outcome;
     for (size_t edge = 0; edge < contig->trees->num_edges; edge++) {
@@ -203,13 +224,15 @@ static void test_crossovers_follow_the_map(void **state)
     spoor_map_free(&map);
 }
 
-static void check_against_trees(const spoor_contig *contig, const spoor_outcome *outcome, double *values)
+static void check_against_trees(const spoor_contig *contig, const spoor_outcome *outcome,
+                                double *values)
 {
     spoor_error error;
     spoor_contig decoded;
     assert_ok(spoor_contig_init(&decoded, "1", SPOOR_HAPLOTYPES, &error));
     decoded.end = contig->end;
-    for (const spoor_panel *panel = contig->panels; panel < contig->panels + contig->num_panels; panel++) {
+    for (const spoor_panel *panel = contig->panels; panel < contig->panels + contig->num_panels;
+         panel++) {
         assert_ok(spoor_contig_add_panel(&decoded, NULL, panel->num_individuals, 2, NULL, &error));
     }
     assert_ok(spoor_trees_fill_contig(outcome->trees, &decoded, &error));
@@ -218,7 +241,8 @@ static void check_against_trees(const spoor_contig *contig, const spoor_outcome 
     for (size_t index = 0; index < contig->num_panels; index++) {
         assert_null(decoded.panels[index].missing);
         assert_memory_equal(decoded.panels[index].derived, contig->panels[index].derived,
-                            contig->num_sites * contig->panels[index].words_per_site * sizeof(uint64_t));
+                            contig->num_sites * contig->panels[index].words_per_site *
+                                sizeof(uint64_t));
     }
     values[0] = (double) contig->num_sites;
     spoor_contig_free(&decoded);
@@ -227,8 +251,9 @@ static void check_against_trees(const spoor_contig *contig, const spoor_outcome 
 static void test_genotypes_are_those_of_the_trees(void **state)
 {
     (void) state;
-    const spoor_demography *history = test_history(
-        "defaults: {epoch: {start_size: 500}}\ndemes: [{name: A}, {name: B}]\nmigrations: [{demes: [A, B], rate: 1e-3}]");
+    const spoor_demography *history =
+        test_history("defaults: {epoch: {start_size: 500}}\ndemes: [{name: A}, {name: "
+                     "B}]\nmigrations: [{demes: [A, B], rate: 1e-3}]");
     const uint32_t sizes[] = {2, 64, 150, 600, 16400};
     for (size_t index = 0; index < SPOOR_COUNT(sizes); index++) {
         /* So short and mutable that sites collide, and fall on the last base. */
@@ -242,7 +267,8 @@ static void test_genotypes_are_those_of_the_trees(void **state)
         scenario.selection.final_frequency = 0.5;
         scenario.selection.mutation_rate = 1e-3;
         while (test_next_engine(&scenario)) {
-            assert_true(test_simulate(&scenario, sizes[index] > 1000 ? 1 : 20, check_against_trees).mean[0] > 20);
+            assert_true(test_simulate(&scenario, sizes[index] > 1000 ? 1 : 20, check_against_trees)
+                            .mean[0] > 20);
         }
     }
 }
@@ -263,7 +289,8 @@ static void plant_unfinished(spoor_trees *trees)
         spoor_trees_add_edge(trees, (spoor_edge){0, 10000, 10 + sample, sample});
         spoor_trees_add_edge(trees, (spoor_edge){10000, 20000, 10 + sample / 2, sample});
     }
-    spoor_trees_add_mutation(trees, (spoor_mutation){NAN, spoor_trees_add_site(trees, 5, 'C'), 3, 'G'});
+    spoor_trees_add_mutation(trees,
+                             (spoor_mutation){NAN, spoor_trees_add_site(trees, 5, 'C'), 3, 'G'});
     assert_ok(spoor_trees_finish(trees, &error));
 }
 
@@ -296,22 +323,30 @@ static void test_impossible_models_are_refused(void **state)
     (void) state;
     static const char *const cases[][2] = {
         {"demes: [{name: A}, {name: B}]", "never coalesce"},
-        {"demes: [{name: A}, {name: B}]\nmigrations: [{demes: [A, B], rate: 0.1, start_time: 99}]", "never coalesce"},
+        {"demes: [{name: A}, {name: B}]\nmigrations: [{demes: [A, B], rate: 0.1, start_time: 99}]",
+         "never coalesce"},
         {"demes: [{name: A}, {name: B}, {name: C}]\nmigrations: [{source: B, dest: A, rate: 0.1}, "
-         "{source: C, dest: A, rate: 0.1}]", "never coalesce"},
-        {"demes: [{name: A}, {name: B, ancestors: [A], start_time: 9, epochs: [{selfing_rate: 0.5}]}]", "selfing_rate"},
+         "{source: C, dest: A, rate: 0.1}]",
+         "never coalesce"},
+        {"demes: [{name: A}, {name: B, ancestors: [A], start_time: 9, epochs: [{selfing_rate: "
+         "0.5}]}]",
+         "selfing_rate"},
         {"demes: [{name: A, epochs: [{cloning_rate: 0.5}]}, {name: B}]", "cloning_rate"},
-        {"demes: [{name: A, epochs: [{end_time: 9}]}, {name: B, ancestors: [A]}]", "A cannot be sampled"},
+        {"demes: [{name: A, epochs: [{end_time: 9}]}, {name: B, ancestors: [A]}]",
+         "A cannot be sampled"},
         {"demes: [{name: A}, {name: B, ancestors: [A], start_time: 9}, {name: unsampled}]", NULL},
         {"demes: [{name: A}, {name: B}, {name: C}]\nmigrations: [{source: C, dest: A, rate: 0.1}, "
-         "{source: C, dest: B, rate: 0.1}]", NULL},
+         "{source: C, dest: B, rate: 0.1}]",
+         NULL},
     };
     const spoor_sample_set sets[] = {{NULL, 0, 2}, {NULL, 1, 2}};
     for (size_t index = 0; index < SPOOR_COUNT(cases); index++) {
         spoor_error error = {0};
         const spoor_scenario scenario = spoor_scenario_default(
-            test_history(test_format("defaults: {epoch: {start_size: 9}}\n%s", cases[index][0])), sets, 2, 10);
-        assert_int_equal(spoor_scenario_check(&scenario, &error) == SPOOR_OK, cases[index][1] == NULL);
+            test_history(test_format("defaults: {epoch: {start_size: 9}}\n%s", cases[index][0])),
+            sets, 2, 10);
+        assert_int_equal(spoor_scenario_check(&scenario, &error) == SPOOR_OK,
+                         cases[index][1] == NULL);
         assert_contains(error.message, cases[index][1] ? cases[index][1] : "");
     }
 }

@@ -106,7 +106,8 @@ static void measure(const spoor_contig *contig, const double *offsets, double *v
     measure_linkage(contig, values);
 }
 
-static const sample *simulate(spoor_dialect_reader *read, const char *arguments, spoor_engine engine)
+static const sample *simulate(spoor_dialect_reader *read, const char *arguments,
+                              spoor_engine engine)
 {
     spoor_error error;
     spoor_strings words = {0};
@@ -116,6 +117,7 @@ static const sample *simulate(spoor_dialect_reader *read, const char *arguments,
     spoor_dialect dialect = {0};
     assert_ok(read(&dialect, words, NULL, &error));
     dialect.scenario.engine = engine;
+    dialect.scenario.pooled = false;
     spoor_simulator *simulator = spoor_simulator_create();
     sample *result = SPOOR_NEW(test_arena(), sample, 1);
     for (size_t replicate = 0; replicate < REPLICATES; replicate++) {
@@ -164,7 +166,8 @@ static double ks_p_value(double *ours, double *theirs)
 
 static bool agrees(const sample *ours, const char *reference)
 {
-    const spoor_table *table = test_read_table(test_data(test_format("simulation/%s.tsv.gz", reference)));
+    const spoor_table *table =
+        test_read_table(test_data(test_format("simulation/%s.tsv.gz", reference)));
     assert_int_equal(table->num_rows, REPLICATES);
     size_t tested = 0;
     double least = 1;
@@ -185,13 +188,15 @@ static bool agrees(const sample *ours, const char *reference)
 
 static bool ms_agrees(const char *arguments, spoor_engine engine, const char *reference)
 {
-    return agrees(simulate(spoor_dialect_read_ms, test_format("20 1 %s", arguments), engine), reference);
+    return agrees(simulate(spoor_dialect_read_ms, test_format("20 1 %s", arguments), engine),
+                  reference);
 }
 
 static const sample *sweep(const char *arguments, spoor_engine engine)
 {
     return simulate(spoor_dialect_read_discoal,
-                    test_format("20 1 110000 -t 100 -r 25 -ws 0 -x 0.5 -N 10000 %s", arguments), engine);
+                    test_format("20 1 110000 -t 100 -r 25 -ws 0 -x 0.5 -N 10000 %s", arguments),
+                    engine);
 }
 
 static void test_neutral_histories_match_msprime(void **state)
@@ -228,7 +233,8 @@ static void test_the_usual_slips_would_be_caught(void **state)
     const spoor_engine exact = SPOOR_ENGINE_EXACT;
     assert_false(agrees(sweep("-a 1000", exact), "hard_discoal"));
     assert_false(agrees(sweep("-a 250", exact), "hard_discoal"));
-    assert_false(ms_agrees("-t 10 -r 10 100000 -I 2 10 10 -n 2 0.5 -m 2 1 4 -m 1 2 0.5", exact, "migration"));
+    assert_false(ms_agrees("-t 10 -r 10 100000 -I 2 10 10 -n 2 0.5 -m 2 1 4 -m 1 2 0.5", exact,
+                           "migration"));
     assert_false(ms_agrees("-t 20 -r 20 100000 -eN 0.1 0.1 -eN 0.2 1", exact, "bottleneck"));
     assert_false(ms_agrees("-t 20 -r 40 100000", exact, "neutral"));
 }

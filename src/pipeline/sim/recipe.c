@@ -1,6 +1,7 @@
 /* From settings to a recipe: what is the same in every replicate, and the priors of the rest. */
 #include "pipeline/sim/recipe.h"
 
+#include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -210,7 +211,8 @@ static int read_region(spoor_recipe *recipe, spoor_error *error)
     spoor_scenario *scenario = &recipe->common.scenario;
     const spoor_mask_set *regions = &recipe->regions;
     const char *typed = recipe->settings->region;
-    const int status = spoor_regions_parse(&(spoor_strings){&typed, 1}, NULL, &recipe->regions, error);
+    const int status =
+        spoor_regions_parse(&(spoor_strings){&typed, 1}, NULL, &recipe->regions, error);
     if (status != SPOOR_OK) {
         return status;
     }
@@ -224,42 +226,44 @@ static int read_region(spoor_recipe *recipe, spoor_error *error)
     return SPOOR_OK;
 }
 
-static int refuse_contig(const char *path, const char *name, spoor_error *error)
+static int refuse_stretch(const char *path, const spoor_scenario *scenario, spoor_error *error)
 {
-    return spoor_fail(error, SPOOR_ERR_DATA, "%s has nothing on contig %s; name one with --region",
-                      path, name);
+    return spoor_fail(error, SPOOR_ERR_DATA,
+                      "%s has nothing on %s:%" PRId64 "-%" PRId64
+                      "; say which stretch to simulate with --region",
+                      path, scenario->name, scenario->start, scenario->end);
 }
 
-/* Without --region, a file of one contig serves whatever that is called. */
-static int read_sequence(spoor_recipe *recipe, spoor_error *error)
+/* Without --region, a map or mask of one contig serves whatever that is called. */
+static int read_map(spoor_recipe *recipe, spoor_error *error)
 {
     const spoor_recipe_settings *settings = recipe->settings;
     spoor_scenario *scenario = &recipe->common.scenario;
-    const bool named = settings->region != NULL;
-    if ((named && read_region(recipe, error)) ||
-        (settings->map_path &&
-         spoor_map_set_read(&recipe->maps, settings->map_path, settings->map_unit, error)) ||
-        (settings->mask_path && spoor_bed_read(settings->mask_path, &recipe->masks, error))) {
+    if (spoor_map_set_read(&recipe->maps, settings->map_path, settings->map_unit, error)) {
         return error->status;
     }
-    if (settings->map_path != NULL) {
-        scenario->map = named ? spoor_map_set_find(&recipe->maps, scenario->name)
-                        : recipe->maps.contigs.count == 1 ? recipe->maps.maps
-                                                          : NULL;
-        if (scenario->map == NULL) {
-            return refuse_contig(settings->map_path, scenario->name, error);
-        }
+    const spoor_map *map = recipe->maps.contigs.count == 1 ? recipe->maps.maps : NULL;
+    scenario->map = map =
+        settings->region ? spoor_map_set_find(&recipe->maps, scenario->name) : map;
+    return map == NULL || map->count == 0 || map->position[0] > (double) scenario->end ||
+                   map->position[map->count - 1] < (double) scenario->start
+               ? refuse_stretch(settings->map_path, scenario, error)
+               : SPOOR_OK;
+}
+
+static int read_mask(spoor_recipe *recipe, spoor_error *error)
+{
+    const spoor_recipe_settings *settings = recipe->settings;
+    const spoor_scenario *scenario = &recipe->common.scenario;
+    if (spoor_bed_read(settings->mask_path, &recipe->masks, error)) {
+        return error->status;
     }
-    if (settings->mask_path != NULL) {
-        recipe->common.degradation.mask = named
-                                              ? spoor_mask_set_find(&recipe->masks, scenario->name)
-                                          : recipe->masks.contigs.count == 1 ? recipe->masks.masks
-                                                                             : NULL;
-        if (recipe->common.degradation.mask == NULL) {
-            return refuse_contig(settings->mask_path, scenario->name, error);
-        }
-    }
-    return SPOOR_OK;
+    const spoor_mask *mask = recipe->masks.contigs.count == 1 ? recipe->masks.masks : NULL;
+    mask = settings->region ? spoor_mask_set_find(&recipe->masks, scenario->name) : mask;
+    recipe->common.degradation.mask = mask;
+    return mask == NULL || spoor_mask_bases(mask, scenario->start, scenario->end) == 0
+               ? refuse_stretch(settings->mask_path, scenario, error)
+               : SPOOR_OK;
 }
 
 /* A NULL name will do if only one deme exists at `time`. */
@@ -364,10 +368,13 @@ int spoor_recipe_prepare(const spoor_recipe_settings *settings, spoor_recipe *re
     scenario->selection.everywhere = settings->everywhere;
     scenario->selection.hidden = settings->hide_site;
     scenario->selection.final_frequency = scenario->selection.kind == SPOOR_SIM_BALANCING ? 0.5 : 1;
-    /* A first draw gives the demes their numbers, and shows whether the model can be run. */
+    /* A first draw gives the demes their numbers. */
     spoor_random random = spoor_random_stream(0, 0);
     const bool failed = check_choices(settings, scenario->selection.kind, error) ||
-                        read_parameters(recipe_out, error) || read_sequence(recipe_out, error) ||
+                        read_parameters(recipe_out, error) ||
+                        (settings->region && read_region(recipe_out, error)) ||
+                        (settings->map_path && read_map(recipe_out, error)) ||
+                        (settings->mask_path && read_mask(recipe_out, error)) ||
                         spoor_recipe_draw(recipe_out, 0, &random, &recipe_out->common, error) ||
                         read_samples(recipe_out, error);
     return failed ? error->status : SPOOR_OK;

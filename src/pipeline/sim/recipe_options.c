@@ -40,7 +40,7 @@ static const spoor_option sequence_options[] = {
     {"conversion-tract", SPOOR_OPTION_TEXT, FIELD(conversion_tract), "BP", NULL,
      "Their mean length"},
     {"engine", SPOOR_OPTION_CHOICE, FIELD(engine), "NAME", "auto",
-     "The exact coalescent or SMC'; auto is exact up to 4NrL of 2,000", .choices = engines},
+     "The exact coalescent or SMC'; auto is exact while that is cheap", .choices = engines},
     {0},
 };
 

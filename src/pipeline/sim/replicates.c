@@ -21,6 +21,9 @@ enum {
     WAITING_BYTES = 1 << 24,
 };
 
+/* Recurrent sweeps come one at a time, which is fair while they fill less of it than this. */
+#define CROWDED_SWEEPS 0.1
+
 const spoor_column spoor_outcome_columns[] = {
     {"chrom", SPOOR_TEXT, "The replicate's contig"},
     {"sites", SPOOR_INTEGER, "Segregating sites written"},
@@ -215,9 +218,29 @@ static int run_batches(spoor_replicates *replicates, spoor_error *error)
     return status;
 }
 
+static void warn_of_crowding(const spoor_scenario *scenario, const spoor_log *log)
+{
+    const spoor_selection *selection = &scenario->selection;
+    double from = 0;
+    double to = 0;
+    spoor_scenario_sweep_range(scenario, &from, &to);
+    const double alpha = spoor_scenario_typical_size(scenario) * selection->s;
+    const double duration = 4 * (log1p(2 * alpha) + 0.577) / selection->s;
+    const double overlap = selection->sweep_rate * (to - from) * duration;
+    if (overlap > CROWDED_SWEEPS) {
+        spoor_log_note(log,
+                       "warning: %.2g sweeps would be under way at a time, but they are simulated "
+                       "one after another, so there will be fewer than asked",
+                       overlap);
+    }
+}
+
 int spoor_replicates_run(spoor_replicates *replicates, int status, spoor_error *error)
 {
     if (status == SPOOR_OK) {
+        if (replicates->typical->selection.kind == SPOOR_SIM_RECURRENT) {
+            warn_of_crowding(replicates->typical, replicates->log);
+        }
         status = run_batches(replicates, error);
     }
     for (int file = 0; file < SPOOR_SIM_NUM_FILES; file++) {

@@ -16,9 +16,6 @@ enum {
     MOST_HISTORY_LINES = 40, /* In a note. */
 };
 
-/* Recurrent sweeps come one at a time, which is fair while they fill less of it than this. */
-#define CROWDED_SWEEPS 0.1
-
 typedef struct {
     const spoor_sim_settings *settings;
     const char *path;
@@ -251,20 +248,6 @@ static void tell_model(const job *self, const spoor_log *log)
         4 * size * scenario->mutation_rate * (double) (scenario->end - scenario->start + 1),
         4 * size * spoor_scenario_morgans(scenario), size * selection->s,
         spoor_scenario_engine(scenario) == SPOOR_ENGINE_SMC ? "SMC'" : "exact");
-    if (selection->kind == SPOOR_SIM_RECURRENT) {
-        double from = 0;
-        double to = 0;
-        spoor_scenario_sweep_range(scenario, &from, &to);
-        const double duration = 4 * (log1p(2 * size * selection->s) + 0.577) / selection->s;
-        const double overlap = selection->sweep_rate * (to - from) * duration;
-        if (overlap > CROWDED_SWEEPS) {
-            spoor_log_note(
-                log,
-                "warning: %.2g sweeps would be under way at a time, but they are simulated "
-                "one after another, so there will be fewer than asked",
-                overlap);
-        }
-    }
 }
 
 /* The header names every replicate, so it is written line by line. With no `file` it is only

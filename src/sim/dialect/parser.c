@@ -208,7 +208,7 @@ int spoor_parser_finish(spoor_parser *parser)
     scenario->engine =
         scenario->engine == SPOOR_ENGINE_AUTO ? SPOOR_ENGINE_EXACT : scenario->engine;
     scenario->keeps_trees = dialect->prints_trees || dialect->prints_times;
-    scenario->continuous = true;
+    scenario->continuous = scenario->pooled = true;
     return spoor_events_resolve(&dialect->history, &dialect->demography, parser->error);
 }
 

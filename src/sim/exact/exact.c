@@ -4,6 +4,11 @@
 
 #define NO_SLOT UINT32_MAX
 
+/* So many are quicker to add up at every event than to keep in a tree. */
+enum {
+    FEW_STATES = 8
+};
+
 void spoor_exact_reset(spoor_exact *exact, spoor_replicate *replicate, uint32_t full_weight)
 {
     exact->replicate = replicate;
@@ -61,8 +66,30 @@ void spoor_exact_free(spoor_exact *exact)
     free(exact->members);
     free(exact->lineages);
     free(exact->breakage.sums);
+    free(exact->activity.sums);
     free(exact->starts);
     free(exact->scratch);
+}
+
+static double pair_rate(const spoor_members *members, const spoor_state_rates *rates)
+{
+    const int64_t count = (int64_t) members->count;
+    return 0.5 * (double) (count * (count - 1)) * rates->coalescence;
+}
+
+static double exit_rate(const spoor_members *members, const spoor_state_rates *rates)
+{
+    return (double) (int64_t) members->count * rates->exit;
+}
+
+static void weigh_state(spoor_exact *exact, uint32_t state)
+{
+    if (exact->timeline->num_states > FEW_STATES) {
+        const spoor_state_rates *rates = &spoor_timeline_rates(exact->timeline, exact->row)[state];
+        spoor_sum_tree_set(&exact->activity, state,
+                           pair_rate(&exact->members[state], rates) +
+                               exit_rate(&exact->members[state], rates));
+    }
 }
 
 static void enter_state(spoor_exact *exact, uint32_t slot, uint32_t state)
@@ -75,6 +102,7 @@ static void enter_state(spoor_exact *exact, uint32_t slot, uint32_t state)
     exact->lineages[slot].state = state;
     exact->lineages[slot].place = members->count;
     members->slots[members->count++] = slot;
+    weigh_state(exact, state);
 }
 
 static void leave_state(spoor_exact *exact, uint32_t slot)
@@ -84,6 +112,9 @@ static void leave_state(spoor_exact *exact, uint32_t slot)
     const uint32_t last = members->slots[--members->count];
     members->slots[lineage->place] = last;
     exact->lineages[last].place = lineage->place;
+    if (lineage->state < exact->timeline->num_states) {
+        weigh_state(exact, lineage->state);
+    }
 }
 
 static void change_state(spoor_exact *exact, uint32_t slot, uint32_t state)
@@ -152,8 +183,7 @@ static void add_lineage(spoor_exact *exact, spoor_material material, uint32_t st
     if (slot != NO_SLOT) {
         exact->free_slot = exact->lineages[slot].place;
     } else if (SPOOR_RESERVE(exact->lineages, exact->slot_capacity, exact->num_slots + 1) &&
-               (exact->num_slots < exact->breakage.size ||
-                spoor_sum_tree_grow(&exact->breakage))) {
+               (exact->num_slots < exact->breakage.size || spoor_sum_tree_grow(&exact->breakage))) {
         slot = exact->num_slots++;
     } else {
         exact->replicate->failed = true;
@@ -270,51 +300,61 @@ static void move(spoor_exact *exact, uint32_t state)
     change_state(exact, slot, source);
 }
 
-static double pair_rate(const spoor_members *members, const spoor_state_rates *rates)
+/* The rate of all coalescences and exits. */
+static double total_activity(const spoor_exact *exact, const spoor_state_rates *rates)
 {
-    const int64_t count = (int64_t) members->count;
-    return 0.5 * (double) (count * (count - 1)) * rates->coalescence;
+    if (exact->timeline->num_states > FEW_STATES) {
+        return spoor_sum_tree_total(&exact->activity);
+    }
+    double total = 0;
+    for (uint32_t state = 0; state < exact->timeline->num_states; state++) {
+        total += pair_rate(exact->members + state, rates + state) +
+                 exit_rate(exact->members + state, rates + state);
+    }
+    return total;
 }
 
-static double exit_rate(const spoor_members *members, const spoor_state_rates *rates)
+/* The coalescence or exit at `point` along that. */
+static void act(spoor_exact *exact, const spoor_state_rates *rates, double point)
 {
-    return (double) (int64_t) members->count * rates->exit;
+    const spoor_timeline *timeline = exact->timeline;
+    uint32_t state =
+        timeline->num_states > FEW_STATES ? spoor_sum_tree_find(&exact->activity, &point) : 0;
+    for (; state < timeline->num_states && point >= 0; state++) {
+        const spoor_members *members = &exact->members[state];
+        if ((point -= pair_rate(members, rates + state)) < 0) {
+            if (spoor_timeline_accepts(timeline, exact->row, state, exact->time,
+                                       exact->replicate->random)) {
+                coalesce(exact, members);
+            }
+        } else if ((point -= exit_rate(members, rates + state)) < 0) {
+            move(exact, state);
+        }
+    }
 }
 
 /* Events until `barrier`, within the row. */
 static void run_row(spoor_exact *exact, double barrier)
 {
     spoor_replicate *replicate = exact->replicate;
-    const spoor_timeline *timeline = exact->timeline;
-    const spoor_state_rates *rates = spoor_timeline_rates(timeline, exact->row);
-    const spoor_members *members = exact->members;
+    const spoor_state_rates *rates = spoor_timeline_rates(exact->timeline, exact->row);
+    for (uint32_t state = 0; state < exact->timeline->num_states; state++) {
+        weigh_state(exact, state);
+    }
     while (exact->num_lineages > 0 && !replicate->failed) {
         const double breakage = spoor_sum_tree_total(&exact->breakage);
-        double total = breakage;
-        for (uint32_t state = 0; state < timeline->num_states; state++) {
-            total += pair_rate(members + state, rates + state) +
-                     exit_rate(members + state, rates + state);
-        }
+        const double total = breakage + total_activity(exact, rates);
         const double time = spoor_time_after(
             exact->time, exact->time + spoor_random_exponential(replicate->random) / total);
         if (!(time < barrier)) {
             break;
         }
         exact->time = time;
-        double point = total * spoor_random_uniform(replicate->random);
+        const double point = total * spoor_random_uniform(replicate->random);
         if (point < breakage) {
             recombine(exact, point);
-            continue;
-        }
-        point -= breakage;
-        for (uint32_t state = 0; state < timeline->num_states && point >= 0; state++) {
-            if ((point -= pair_rate(members + state, rates + state)) < 0) {
-                if (spoor_timeline_accepts(timeline, exact->row, state, time, replicate->random)) {
-                    coalesce(exact, members + state);
-                }
-            } else if ((point -= exit_rate(members + state, rates + state)) < 0) {
-                move(exact, state);
-            }
+        } else {
+            act(exact, rates, point - breakage);
         }
     }
     exact->time = barrier;
@@ -399,6 +439,10 @@ static void adopt_timeline(spoor_exact *exact, const spoor_timeline *timeline)
     exact->timeline = timeline;
     exact->row = spoor_timeline_row(timeline, exact->time);
     exact->mixed = false;
+    if (!spoor_sum_tree_reset(&exact->activity, timeline->num_states)) {
+        exact->replicate->failed = true;
+        return;
+    }
     exact->site_morgans =
         spoor_chromosome_morgans(&exact->replicate->chromosome, exact->replicate->site);
     for (uint32_t slot = 0; slot < exact->num_slots; slot++) {

@@ -42,6 +42,7 @@ typedef struct {
     spoor_sum_tree breakage; /* By slot, the rate of crossovers and conversions. */
     spoor_members *members;  /* By state. */
     size_t num_states, state_capacity;
+    spoor_sum_tree activity; /* By state, if there are many: the rate of coalescences and exits. */
 
     spoor_start *starts;
     size_t num_starts, next_start, start_capacity;
