@@ -13,17 +13,18 @@ enum {
     MOST_SITES_SUMMED = 2000,
 };
 
-/* How many records a gap must lack, at the density beside it, to be a hole: at an end; if both its
- * edges are ordinary; if its wider surroundings are, on both sides or on one; and whatever they are
- * like. bench/suites/holes.py measures what these catch and what they mistake. */
+/* How many records a gap must lack, at the density beside it, to be a hole: at an end of the
+ * contig; with ordinary data on both sides; on one side; and whatever its sides are like.
+ * bench/suites/holes.py measures what these catch and what they mistake. */
 #define LACKING_AT_END 25.0
-#define LACKING_AMID_EDGES 45.0
-#define LACKING_AMID_SURROUNDINGS 100.0
-#define LACKING_BESIDE_SURROUNDINGS 2000.0
+#define LACKING_AMID_DATA 35.0
+#define LACKING_BESIDE_DATA 2000.0
 #define LACKING_ANYWHERE 20000.0
 
-/* A value is ordinary from this share of the contig's median. */
-#define ORDINARY_SHARE 0.55
+/* Data are ordinary from this share of the contig's median. A hole that is missed passes for a
+ * sweep, but a sweep that loses its centre still shows; so less is asked of a wider gap. */
+#define ORDINARY_SHARE 0.6
+#define SHARE_EXPONENT 0.2
 
 typedef struct {
     const spoor_contig *contig;
@@ -36,8 +37,8 @@ typedef struct {
 /* What lies on one side of a gap. */
 typedef struct {
     double edge_density,
-        density; /* Records per base: the nearest, and as far as the gap is long. */
-    bool has_ordinary_edge, is_ordinary;
+        density;                /* Records per base: the nearest, and as far as the gap is long. */
+    double evenness, diversity; /* Of the same two, as shares of the usual. */
 } side;
 
 typedef struct {
@@ -126,6 +127,12 @@ static double edge_density(const survey *self, size_t first)
     return (EDGE_RECORDS - WIDEST_IGNORED) / sum;
 }
 
+/* Capped, so that one rich side does not make up for anything. */
+static double share(double value, double usual)
+{
+    return value >= usual ? 1 : value / usual;
+}
+
 /* The side that is made of records first .. last, of which `edge` is the one next to the gap. */
 static side look(survey *self, size_t first, size_t last, size_t edge)
 {
@@ -143,8 +150,8 @@ static side look(survey *self, size_t first, size_t last, size_t edge)
                 : measure_sites(self->contig, site,
                                 SPOOR_MIN(site + EDGE_RECORDS, self->contig->num_sites));
     seen.edge_density = edge_density(self, is_left ? last - EDGE_RECORDS : first);
-    seen.has_ordinary_edge = nearest.evenness >= ORDINARY_SHARE * self->usual_evenness;
-    seen.is_ordinary = diversity(self, first, last) >= ORDINARY_SHARE * self->usual_diversity;
+    seen.evenness = share(nearest.evenness, self->usual_evenness);
+    seen.diversity = share(diversity(self, first, last), self->usual_diversity);
     return seen;
 }
 
@@ -177,14 +184,17 @@ static bool is_hole(survey *self, size_t next, int64_t start, int64_t end)
     if (is_at_end && bases * (left.edge_density + right.edge_density) >= LACKING_AT_END) {
         return true;
     }
-    return (bases * sqrt(left.edge_density * right.edge_density) >= LACKING_AMID_EDGES &&
-            left.has_ordinary_edge && right.has_ordinary_edge) ||
-           (bases * sqrt(left.density * right.density) >= LACKING_AMID_SURROUNDINGS &&
-            left.is_ordinary && right.is_ordinary) ||
-           (bases * left.density >=
-            (left.is_ordinary ? LACKING_BESIDE_SURROUNDINGS : LACKING_ANYWHERE)) ||
-           (bases * right.density >=
-            (right.is_ordinary ? LACKING_BESIDE_SURROUNDINGS : LACKING_ANYWHERE));
+    const double lacking = bases * sqrt(left.edge_density * right.edge_density);
+    const double likeness =
+        (2 * (left.evenness + right.evenness) + left.diversity + right.diversity) / 6;
+    if (lacking >= LACKING_AMID_DATA &&
+        likeness >= ORDINARY_SHARE * pow(LACKING_AMID_DATA / lacking, SHARE_EXPONENT)) {
+        return true;
+    }
+    /* The other side may be a few stray records, as within a centromere. */
+    const side *fuller = left.density > right.density ? &left : &right;
+    return bases * fuller->density >=
+           (fuller->diversity >= ORDINARY_SHARE ? LACKING_BESIDE_DATA : LACKING_ANYWHERE);
 }
 
 bool spoor_find_holes(const spoor_contig *contig, const int64_t *records, size_t num_records,

@@ -67,6 +67,10 @@ static int read_command(spoor_source *source, spoor_error *error)
 {
     ms_reader *self = source->state;
     spoor_lines *lines = &self->lines;
+    /* Only spaces part arguments. */
+    for (char *mark = lines->line; (mark = strpbrk(mark, ",;\t")) != NULL;) {
+        *mark = *mark == '\t' ? ' ' : '_';
+    }
     const int status = spoor_lines_split(lines, error);
     if (status != SPOOR_OK || lines->num_fields < 3 ||
         spoor_parse_real(lines->fields[0], &(double){0})) {
@@ -76,8 +80,10 @@ static int read_command(spoor_source *source, spoor_error *error)
     const bool is_discoal = strstr(lines->fields[first - 1], "discoal") != NULL;
     self->num_haplotypes = argument(lines, first + 1) > 0 ? argument(lines, first) : 0;
     self->num_promised = self->num_haplotypes > 0 ? argument(lines, first + 1) : 0;
-    int64_t length = is_discoal ? argument(lines, first + 2) : 0;
-    for (size_t field = first; field < lines->num_fields; field++) {
+    /* spoor sim writes "ms 50 10 100000 # spoor sim ...". */
+    const bool is_own = lines->num_fields > 5 && strcmp(lines->fields[5], "spoor") == 0;
+    int64_t length = is_discoal || is_own ? argument(lines, first + 2) : 0;
+    for (size_t field = first; field < lines->num_fields && !is_own; field++) {
         if (!is_discoal && strcmp(lines->fields[field], "-r") == 0) {
             length = argument(lines, field + 2);
         } else if (strcmp(lines->fields[field], is_discoal ? "-p" : "-I") == 0) {
