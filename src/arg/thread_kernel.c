@@ -69,14 +69,26 @@ static inline spoor_floats all(float value)
     return value - (spoor_floats){0};
 }
 
+/* One of the two must not be negative. Floats then order as their bits do, and the compiler
+ * makes one instruction of this, where a select takes three. */
 static inline spoor_floats larger(spoor_floats first, spoor_floats second)
 {
-    return spoor_select_floats(first > second, first, second);
+    spoor_ints bits = (spoor_ints) first;
+#pragma omp simd
+    for (size_t lane = 0; lane < SPOOR_LANES(float); lane++) {
+        bits[lane] = SPOOR_MAX(bits[lane], ((spoor_ints) second)[lane]);
+    }
+    return (spoor_floats) bits;
 }
 
 static inline spoor_floats smaller(spoor_floats first, spoor_floats second)
 {
-    return spoor_select_floats(first < second, first, second);
+    spoor_ints bits = (spoor_ints) first;
+#pragma omp simd
+    for (size_t lane = 0; lane < SPOOR_LANES(float); lane++) {
+        bits[lane] = SPOOR_MIN(bits[lane], ((spoor_ints) second)[lane]);
+    }
+    return (spoor_floats) bits;
 }
 
 /* exp(x) - 1 to third order. 1 / (1 + this) stands for exp(-x): it is close where that is not
@@ -234,15 +246,19 @@ static void enter_block(pass *self, size_t block)
     by_level carried[SPOOR_MOST_CANDIDATES + 1];
     memcpy(carried, self->forward, sizeof(self->forward));
     carried[SPOOR_MOST_CANDIDATES] = (by_level){0};
+    const spoor_piece *last_pieces[SPOOR_MOST_CANDIDATES];
+    memcpy(last_pieces, self->piece, sizeof(self->piece));
     memset(self->events, 0, sizeof(self->events));
 
+    const uint32_t first_step = strip->first_step[block];
     const size_t row = spoor_word_of(strip, block, 0);
     const uint64_t query = strip->alleles[row + self->query];
     const uint64_t called = spoor_called_in(strip, block, self->query);
     self->novel = (query ^ strip->alleles[row]) & called & ~scaffold->changed[block];
     for (size_t slot = 0; slot < candidates->count; slot++) {
         const uint32_t rank = candidates->ranks[slot];
-        self->forward[slot] = carried[slot_of(last, rank)];
+        const size_t last_slot = slot_of(last, rank);
+        self->forward[slot] = carried[last_slot];
         self->age[slot] = (float) spoor_age_of(strip, rank);
         self->owned[slot] = scaffold->owned[row + rank] & called;
         self->differing[slot] = query ^ strip->alleles[row + rank];
@@ -250,8 +266,8 @@ static void enter_block(pass *self, size_t block)
         self->mismatched[slot] =
             self->differing[slot] & called & scaffold->changed[block] & ~self->owned[slot] &
             (spoor_called_in(strip, block, rank) | spoor_focal_in(strip, block));
-        enter_piece(self, slot,
-                    spoor_piece_at(&scaffold->lineages[rank], strip->first_step[block]));
+        const spoor_piece *piece = last_slot < SPOOR_MOST_CANDIDATES ? last_pieces[last_slot] : spoor_piece_at(&scaffold->lineages[rank], first_step);
+        enter_piece(self, slot, piece + (piece[1].first_step == first_step));
         list_events(self, block, slot);
     }
 }
@@ -384,8 +400,7 @@ static inline void update(pass *self, size_t count, size_t step, const by_level 
              * proportion to mass. Its slot rides in the last bits. */
             const spoor_ints key =
                 ((spoor_ints) (forward * noise[slot]) & ~SLOT_BITS) | (int32_t) slot;
-            const spoor_ints best = (spoor_ints) source;
-            source = spoor_select_floats(key > best, (spoor_floats) key, source);
+            source = larger((spoor_floats) key, source);
         }
         self->mass.part[part] = mass;
         ((spoor_floats *) trace->source)[part] = source;
