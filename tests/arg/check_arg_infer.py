@@ -84,7 +84,9 @@ def check_map_and_mask(scratch):
     assert rmse(truth, mapped) < rmse(truth, infer(vcf, *POLARISED, "--ne", NE))
     assert np.mean(mapped.breakpoints(as_array=True) > 250_000) > 0.85
 
-    (scratch / "half.bed").write_text("".join(f"1\t{i}\t{i + 500}\n" for i in range(0, 499_999, 1000)))
+    (scratch / "half.bed").write_text(
+        "".join(f"1\t{i}\t{i + 500}\n" for i in range(0, 499_999, 1000))
+    )
     masked = infer(vcf, *POLARISED, "--map", scratch / "map.txt", "--mask", scratch / "half.bed")
     assert masked.num_sites < 0.6 * truth.num_sites
     assert abs(np.mean(log_tmrcas(masked) - log_tmrcas(truth))) < 0.25
@@ -105,7 +107,17 @@ def check_sizes(scratch):
 def check_draws_and_sweep(scratch):
     truth = tskit.load(DATA / "partial.trees")
     output = scratch / "sweep.trees"
-    command = ("arg", "infer", DATA / "partial.vcf.gz", *POLARISED, *RATES, "--ne", NE, "-o", output)
+    command = (
+        "arg",
+        "infer",
+        DATA / "partial.vcf.gz",
+        *POLARISED,
+        *RATES,
+        "--ne",
+        NE,
+        "-o",
+        output,
+    )
     spoor(*command)
     spoor(*command, "--draws", 12)
     draws = [tskit.load(scratch / f"sweep.{draw}.trees") for draw in range(1, 13)]

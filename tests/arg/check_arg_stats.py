@@ -126,7 +126,9 @@ def check_newick(scratch):
     ts.dump(scratch / "input.trees")
     tree, clades, times = ts.at(31_000), [[]], {}
     text = spoor("arg", "newick", scratch / "input.trees", "--site", 31_000)
-    for opening, sample, copy, length in re.findall(r"(\()|(?:tsk_(\d+)_(\d)|\))(?::([^,)]+))?", text):
+    for opening, sample, copy, length in re.findall(
+        r"(\()|(?:tsk_(\d+)_(\d)|\))(?::([^,)]+))?", text
+    ):
         if opening:
             clades.append([])
             continue

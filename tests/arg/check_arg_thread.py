@@ -17,7 +17,9 @@ def admixed():
         history.add_population(name=name, initial_size=NE / 2)
     history.add_admixture(20, derived="mixed", ancestral=["north", "south"], proportions=[0.5, 0.5])
     history.add_population_split(8_000, derived=["north", "south"], ancestral="old")
-    return simulate(1, 1_500_000, samples={"north": 20, "south": 20, "mixed": 3}, demography=history)
+    return simulate(
+        1, 1_500_000, samples={"north": 20, "south": 20, "mixed": 3}, demography=history
+    )
 
 
 def without_queries(ts):
@@ -53,7 +55,9 @@ def check_times_and_ancestry(scratch, truth):
     rows = table(spoor(*command, "--ancestral", "ref", "-o", scratch / "both.trees"))
     nodes = nodes_of(rows)
     assert set(nodes) == set(QUERIES) and len(nodes) == 6 * 149
-    time, north = np.transpose([true_join(truth, *row) for row in zip(rows["pos"], nodes, strict=True)])
+    time, north = np.transpose(
+        [true_join(truth, *row) for row in zip(rows["pos"], nodes, strict=True)]
+    )
     error = np.log(rows["time"] / time)
     assert np.corrcoef(np.log(time), np.log(rows["time"]))[0, 1] > 0.7 and abs(error.mean()) < 0.3
     assert 0.7 < np.mean((rows["time_low"] <= time) & (time <= rows["time_high"])) < 0.97
