@@ -7,6 +7,7 @@
  * population's size. */
 #define RECENT_TIME 0.3
 #define COALESCENT_WEIGHT 0.6
+#define MOST_RECOMBINATION 3 /* In one column, over the mean mutation rate of a column. */
 enum {
     PASSES_FOR_A_DRAW = 4,
     PASSES_FOR_A_MEAN = 28
@@ -36,6 +37,7 @@ typedef struct {
     node_links *nodes; /* And one that marks the end. */
     neighbour *neighbours;
     moment *moments; /* By node. */
+    double *events; /* Per generation, left of each border. */
     double recent;
     spoor_random *random;
 } dater;
@@ -57,8 +59,19 @@ int spoor_count_edge_mutations(const spoor_trees *trees, uint32_t *counts, spoor
     return status;
 }
 
-static void link_nodes(const dater *self, const spoor_trees *trees, const uint32_t *mutations,
-                       const spoor_column_border *borders)
+/* Between two SNPs, threading finds one recombination at most. To expect more, in a hotspot or a
+ * gap, would make every node there young, as a sweep does. */
+static void sum_events(const spoor_column_border *borders, size_t num_columns, double *events_out)
+{
+    const double most = MOST_RECOMBINATION * (borders[num_columns].mutation - borders[0].mutation) / (double) num_columns;
+    for (size_t column = 0; column < num_columns; column++) {
+        const spoor_column_border *ends = &borders[column];
+        events_out[column + 1] = events_out[column] + ends[1].mutation - ends[0].mutation +
+                                 fmin(ends[1].recombination - ends[0].recombination, most);
+    }
+}
+
+static void link_nodes(const dater *self, const spoor_trees *trees, const uint32_t *mutations)
 {
     node_links *nodes = self->nodes;
     for (const spoor_edge *edge = trees->edges; edge < trees->edges + trees->num_edges; edge++) {
@@ -73,10 +86,7 @@ static void link_nodes(const dater *self, const spoor_trees *trees, const uint32
     }
     for (size_t index = 0; index < trees->num_edges; index++) {
         const spoor_edge edge = trees->edges[index];
-        const spoor_column_border left = borders[(size_t) edge.left];
-        const spoor_column_border right = borders[(size_t) edge.right];
-        const double rate =
-            right.mutation - left.mutation + right.recombination - left.recombination;
+        const double rate = self->events[(size_t) edge.right] - self->events[(size_t) edge.left];
         nodes[edge.parent].exposure += rate;
         nodes[edge.child].exposure -= rate;
         self->neighbours[--nodes[edge.parent].first_child] =
@@ -160,6 +170,7 @@ int spoor_date_nodes(const spoor_variants *variants, size_t first_column,
         .nodes = SPOOR_NEW(&arena, node_links, trees->num_nodes + 1),
         .neighbours = SPOOR_NEW(&arena, neighbour, 2 * trees->num_edges),
         .moments = SPOOR_NEW(&arena, moment, trees->num_nodes),
+        .events = SPOOR_NEW(&arena, double, (size_t) trees->length + 1),
         .recent = RECENT_TIME * levels->size,
         .random = random,
     };
@@ -167,7 +178,8 @@ int spoor_date_nodes(const spoor_variants *variants, size_t first_column,
     const int status =
         arena.failed ? spoor_no_memory(error) : spoor_count_edge_mutations(trees, mutations, error);
     if (status == SPOOR_OK) {
-        link_nodes(&self, trees, mutations, variants->borders + first_column);
+        sum_events(variants->borders + first_column, (size_t) trees->length, self.events);
+        link_nodes(&self, trees, mutations);
         run_chain(&self, levels, sampled, trees);
     }
     spoor_arena_free(&arena);

@@ -92,6 +92,15 @@ def check_map_and_mask(scratch):
     assert abs(np.mean(log_tmrcas(masked) - log_tmrcas(truth))) < 0.25
 
 
+def check_gaps_are_no_sweeps(scratch):
+    truth = simulate(7, 3_000_000, samples=15)
+    starts = range(0, 3_000_000, 300_000)
+    (scratch / "kept.bed").write_text("".join(f"1\t{i}\t{i + 60_000}\n" for i in starts))
+    ts = infer(write_vcf(scratch / "gaps.vcf", truth), *POLARISED, "--mask", scratch / "kept.bed")
+    lengths = [[each.at(i + 59_900).total_branch_length for i in starts] for each in (ts, truth)]
+    assert abs(np.mean(np.log(np.divide(*lengths)))) < 0.2
+
+
 def check_sizes(scratch):
     history = msprime.Demography.isolated_model([50_000])
     history.add_population_parameters_change(500, initial_size=2_000)

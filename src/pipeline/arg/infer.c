@@ -157,9 +157,12 @@ static int write_sizes(const job *self, spoor_error *error)
     return status;
 }
 
-static void sum_up(const job *self)
+static void sum_up(const job *self, spoor_input_traits traits)
 {
     const spoor_log *log = self->call.log;
+    if (traits.lacks_rare_variants) {
+        spoor_log_note(log, "without the rare variants, times come out too young; compare them only within this genealogy");
+    }
     if (isnan(self->settings->inference.biology.mutation_rate)) {
         spoor_log_note(log, "times assume a --mutation-rate of %g", SPOOR_USUAL_RATE);
     }
@@ -189,7 +192,7 @@ int spoor_run_infer(const spoor_infer_settings *settings, spoor_arg_call call, s
         infer_all(&self, reader, error) || spoor_log_account(call.log, reader, error) ||
         (settings->sizes_path != NULL && write_sizes(&self, error));
     if (!failed) {
-        sum_up(&self);
+        sum_up(&self, spoor_reader_traits(reader));
     }
     spoor_reader_close(reader);
     spoor_ages_free(&self.ages);
