@@ -37,7 +37,7 @@ typedef struct {
     node_links *nodes; /* And one that marks the end. */
     neighbour *neighbours;
     moment *moments; /* By node. */
-    double *events; /* Per generation, left of each border. */
+    double *breaks; /* Recombinations per generation, left of each border. */
     double recent;
     spoor_random *random;
 } dater;
@@ -61,17 +61,19 @@ int spoor_count_edge_mutations(const spoor_trees *trees, uint32_t *counts, spoor
 
 /* Between two SNPs, threading finds one recombination at most. To expect more, in a hotspot or a
  * gap, would make every node there young, as a sweep does. */
-static void sum_events(const spoor_column_border *borders, size_t num_columns, double *events_out)
+static void sum_breaks(const spoor_column_border *borders, size_t num_columns, double *breaks_out)
 {
-    const double most = MOST_RECOMBINATION * (borders[num_columns].mutation - borders[0].mutation) / (double) num_columns;
+    const double most = MOST_RECOMBINATION * (borders[num_columns].mutation - borders[0].mutation) /
+                        (double) num_columns;
     for (size_t column = 0; column < num_columns; column++) {
         const spoor_column_border *ends = &borders[column];
-        events_out[column + 1] = events_out[column] + ends[1].mutation - ends[0].mutation +
-                                 fmin(ends[1].recombination - ends[0].recombination, most);
+        breaks_out[column + 1] =
+            breaks_out[column] + fmin(ends[1].recombination - ends[0].recombination, most);
     }
 }
 
-static void link_nodes(const dater *self, const spoor_trees *trees, const uint32_t *mutations)
+static void link_nodes(const dater *self, const spoor_variants *variants, size_t first_column,
+                       const spoor_trees *trees, const uint32_t *mutations)
 {
     node_links *nodes = self->nodes;
     for (const spoor_edge *edge = trees->edges; edge < trees->edges + trees->num_edges; edge++) {
@@ -86,7 +88,8 @@ static void link_nodes(const dater *self, const spoor_trees *trees, const uint32
     }
     for (size_t index = 0; index < trees->num_edges; index++) {
         const spoor_edge edge = trees->edges[index];
-        const double rate = self->events[(size_t) edge.right] - self->events[(size_t) edge.left];
+        const double rate = spoor_edge_mutation_rate(variants, first_column, edge) +
+                            self->breaks[(size_t) edge.right] - self->breaks[(size_t) edge.left];
         nodes[edge.parent].exposure += rate;
         nodes[edge.child].exposure -= rate;
         self->neighbours[--nodes[edge.parent].first_child] =
@@ -170,7 +173,7 @@ int spoor_date_nodes(const spoor_variants *variants, size_t first_column,
         .nodes = SPOOR_NEW(&arena, node_links, trees->num_nodes + 1),
         .neighbours = SPOOR_NEW(&arena, neighbour, 2 * trees->num_edges),
         .moments = SPOOR_NEW(&arena, moment, trees->num_nodes),
-        .events = SPOOR_NEW(&arena, double, (size_t) trees->length + 1),
+        .breaks = SPOOR_NEW(&arena, double, (size_t) trees->length + 1),
         .recent = RECENT_TIME * levels->size,
         .random = random,
     };
@@ -178,8 +181,8 @@ int spoor_date_nodes(const spoor_variants *variants, size_t first_column,
     const int status =
         arena.failed ? spoor_no_memory(error) : spoor_count_edge_mutations(trees, mutations, error);
     if (status == SPOOR_OK) {
-        sum_events(variants->borders + first_column, (size_t) trees->length, self.events);
-        link_nodes(&self, trees, mutations);
+        sum_breaks(variants->borders + first_column, (size_t) trees->length, self.breaks);
+        link_nodes(&self, variants, first_column, trees, mutations);
         run_chain(&self, levels, sampled, trees);
     }
     spoor_arena_free(&arena);

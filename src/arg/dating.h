@@ -18,6 +18,17 @@ int spoor_date_nodes(const spoor_variants *variants, size_t first_column,
 int spoor_rescale_times(const spoor_variants *variants, size_t first_column, spoor_trees *trees,
                         spoor_error *error);
 
+/* The mutations to be seen on an edge for each generation of its length. Those on a tip are lost
+ * with its missing calls. */
+static inline double spoor_edge_mutation_rate(const spoor_variants *variants, size_t first_column,
+                                              spoor_edge edge)
+{
+    const spoor_column_border *borders = variants->borders + first_column;
+    const bool is_tip = (uint32_t) edge.child < variants->panel.num_haplotypes;
+    return (borders[(size_t) edge.right].mutation - borders[(size_t) edge.left].mutation) *
+           (is_tip ? 1 - variants->missing_share[edge.child] : 1);
+}
+
 /* Count the mutations on each edge, into zeroed counts. Of several at a site only the highest
  * counts: the rest are mostly errors, of the calls or of the tree. */
 int spoor_count_edge_mutations(const spoor_trees *trees, uint32_t *counts, spoor_error *error);

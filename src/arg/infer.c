@@ -170,8 +170,8 @@ int spoor_arg_admit(const spoor_contig *contig, spoor_error *error)
     for (size_t index = 0; index < contig->num_panels; index++) {
         if (!(contig->holds & SPOOR_HAPLOTYPES) || !contig->panels[index].phased) {
             return spoor_fail(
-                error, SPOOR_ERR_UNSUITED, "genealogies need phased genotypes, and contig %s has %s",
-                contig->name,
+                error, SPOOR_ERR_UNSUITED,
+                "genealogies need phased genotypes, and contig %s has %s", contig->name,
                 contig->holds & SPOOR_HAPLOTYPES
                     ? "unphased heterozygotes; phase them first, as with SHAPEIT or Beagle"
                     : "only allele counts");

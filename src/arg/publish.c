@@ -41,27 +41,45 @@ static void restate_sites(const spoor_variants *variants, spoor_trees *trees)
     }
 }
 
+/* Put a mutation above each root. A binary tree has one; any other is searched for more. */
+static void mutate_roots(const spoor_tree_walk *walk, spoor_mutation mutation, int32_t *last_site,
+                         spoor_trees *trees)
+{
+    const bool is_binary = walk->inserted - walk->removed == 2 * trees->num_samples - 2;
+    for (size_t sample = 0; sample < (is_binary ? 1 : trees->num_samples); sample++) {
+        for (int32_t node = trees->samples[sample];
+             node != SPOOR_NONE && last_site[node] != mutation.site + 1;
+             node = walk->links[node].parent) {
+            last_site[node] = mutation.site + 1;
+            if (walk->links[node].parent == SPOOR_NONE) {
+                mutation.node = node;
+                spoor_trees_add_mutation(trees, mutation);
+            }
+        }
+    }
+}
+
 /* A site at which everyone has the derived allele mutated above the root. */
 static int add_substitutions(const spoor_variants *variants, spoor_trees *trees, spoor_error *error)
 {
     const spoor_contig *contig = variants->contig;
     const size_t before = trees->num_mutations;
-    spoor_tree_walk walk;
-    const int status = spoor_tree_walk_start(&walk, trees, error);
+    int32_t *last_site = calloc(trees->num_nodes, sizeof(*last_site)); /* By node, from 1. */
+    spoor_tree_walk walk = {0};
+    const int status =
+        last_site == NULL ? spoor_no_memory(error) : spoor_tree_walk_start(&walk, trees, error);
     for (size_t site = 0; status == SPOOR_OK && site < contig->num_sites; site++) {
         const spoor_count count = variants->panel.counts[site];
         if (count.derived > 0 && count.derived == count.called &&
             contig->flags[site] & SPOOR_SITE_POLARISED) {
             spoor_tree_walk_seek(&walk, trees->sites[site].position);
-            int32_t root = 0;
-            while (walk.links[root].parent != SPOOR_NONE) {
-                root = walk.links[root].parent;
-            }
-            spoor_trees_add_mutation(
-                trees, (spoor_mutation){NAN, (int32_t) site, root, letter_of(contig, site, '1')});
+            mutate_roots(&walk,
+                         (spoor_mutation){NAN, (int32_t) site, 0, letter_of(contig, site, '1')},
+                         last_site, trees);
         }
     }
     spoor_tree_walk_free(&walk);
+    free(last_site);
     return status == SPOOR_OK && trees->num_mutations > before ? spoor_trees_finish(trees, error)
                                                                : status;
 }

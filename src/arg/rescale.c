@@ -14,14 +14,13 @@ typedef struct {
 } density;
 
 static double fill_densities(const spoor_trees *trees, const uint32_t *mutations,
-                             const spoor_column_border *borders, density *steps)
+                             const spoor_variants *variants, size_t first_column, density *steps)
 {
     double total = 0;
     for (size_t index = 0; index < trees->num_edges; index++) {
         const spoor_edge edge = trees->edges[index];
         const double length = trees->nodes[edge.parent].time - trees->nodes[edge.child].time;
-        const density own = {borders[(size_t) edge.right].mutation -
-                                 borders[(size_t) edge.left].mutation,
+        const density own = {spoor_edge_mutation_rate(variants, first_column, edge),
                              mutations[index] / length};
         steps[edge.child].expected += own.expected;
         steps[edge.child].placed += own.placed;
@@ -77,8 +76,7 @@ int spoor_rescale_times(const spoor_variants *variants, size_t first_column, spo
     const int status =
         arena.failed ? spoor_no_memory(error) : spoor_count_edge_mutations(trees, mutations, error);
     if (status == SPOOR_OK) {
-        const double total =
-            fill_densities(trees, mutations, variants->borders + first_column, steps);
+        const double total = fill_densities(trees, mutations, variants, first_column, steps);
         for (size_t node = 0; node < trees->num_nodes; node++) {
             by_time[node] =
                 (spoor_keyed_row){spoor_real_key(trees->nodes[node].time), (int32_t) node};

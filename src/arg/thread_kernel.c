@@ -54,7 +54,8 @@ typedef struct {
     float age[SPOOR_MOST_CANDIDATES];
     uint64_t differing[SPOOR_MOST_CANDIDATES], mismatched[SPOOR_MOST_CANDIDATES];
     uint64_t owned[SPOOR_MOST_CANDIDATES];
-    uint64_t novel; /* Columns at which the query is the first to differ. */
+    uint64_t novel;  /* Columns at which the query is the first to differ. */
+    float call_rate; /* The share of the query's mutations that would be seen. */
     step_events events[SPOOR_BLOCK];
     float penalty[SPOOR_BLOCK + 1]; /* By the number of mismatches. */
     float error_time;               /* The length of branch that mutates as often as a call errs. */
@@ -254,6 +255,8 @@ static void enter_block(pass *self, size_t block)
     const size_t row = spoor_word_of(strip, block, 0);
     const uint64_t query = strip->alleles[row + self->query];
     const uint64_t called = spoor_called_in(strip, block, self->query);
+    const size_t num_columns = SPOOR_MIN(SPOOR_BLOCK, strip->num_columns - block * SPOOR_BLOCK);
+    self->call_rate = 1 - (float) __builtin_popcountll(~called) / (float) num_columns;
     self->novel = (query ^ strip->alleles[row]) & called & ~scaffold->changed[block];
     for (size_t slot = 0; slot < candidates->count; slot++) {
         const uint32_t rank = candidates->ranks[slot];
@@ -266,7 +269,9 @@ static void enter_block(pass *self, size_t block)
         self->mismatched[slot] =
             self->differing[slot] & called & scaffold->changed[block] & ~self->owned[slot] &
             (spoor_called_in(strip, block, rank) | spoor_focal_in(strip, block));
-        const spoor_piece *piece = last_slot < SPOOR_MOST_CANDIDATES ? last_pieces[last_slot] : spoor_piece_at(&scaffold->lineages[rank], first_step);
+        const spoor_piece *piece = last_slot < SPOOR_MOST_CANDIDATES
+                                       ? last_pieces[last_slot]
+                                       : spoor_piece_at(&scaffold->lineages[rank], first_step);
         enter_piece(self, slot, piece + (piece[1].first_step == first_step));
         list_events(self, block, slot);
     }
@@ -328,8 +333,8 @@ static inline by_level common_emission(const pass *self, size_t block, size_t st
     EACH_PART
     {
         stem.part[part] = larger(self->time.part[part] - self->scaffold->root[step], all(0));
-        emission.part[part] =
-            1 / (1 + growth(here->mutation * (self->length.part[part] + stem.part[part])));
+        emission.part[part] = 1 / (1 + growth(here->mutation * self->call_rate *
+                                              (self->length.part[part] + stem.part[part])));
     }
     for (uint64_t novel = self->novel & here->columns; novel != 0; novel &= novel - 1) {
         const int bit = __builtin_ctzll(novel);

@@ -124,6 +124,21 @@ static void sum_rates(spoor_variants *variants, double mutation_rate)
     }
 }
 
+static void count_missing(const spoor_variants *variants)
+{
+    const spoor_panel *panel = &variants->panel;
+    for (size_t column = 0; panel->missing != NULL && column < variants->num_columns; column++) {
+        const size_t site = variants->columns[column].site;
+        for (size_t word = 0; site != SPOOR_NO_SITE && word < panel->words_per_site; word++) {
+            for (uint64_t bits = spoor_missing_row(panel, site)[word]; bits != 0;
+                 bits &= bits - 1) {
+                variants->missing_share[64 * word + __builtin_ctzll(bits)] +=
+                    1 / (double) variants->num_columns;
+            }
+        }
+    }
+}
+
 /* Trees cover the callable part of the contig. One that is whole runs from 0 to its length, as
  * tskit's do, unless a site lies at the very end. */
 static void find_ends(const spoor_contig *contig, double last_site, double ends_out[2])
@@ -149,6 +164,7 @@ int spoor_variants_gather(spoor_variants *variants, const spoor_contig *contig,
     variants->panel = join_panels(contig, arena);
     variants->age =
         plan->ages != NULL ? plan->ages : SPOOR_NEW(arena, double, variants->panel.num_haplotypes);
+    variants->missing_share = SPOOR_NEW(arena, double, variants->panel.num_haplotypes);
     variants->columns = SPOOR_NEW(arena, spoor_column_site, most_columns);
     variants->borders = SPOOR_NEW(arena, spoor_column_border, most_columns + 1);
     variants->site_coordinate = SPOOR_NEW(arena, double, contig->num_sites);
@@ -169,6 +185,7 @@ int spoor_variants_gather(spoor_variants *variants, const spoor_contig *contig,
         lay_between(variants, plan, cuts[cut - 1], cuts[cut], &site);
     }
     sum_rates(variants, plan->mutation_rate);
+    count_missing(variants);
     return SPOOR_OK;
 }
 

@@ -25,8 +25,9 @@ typedef struct {
 
 typedef struct {
     const spoor_contig *contig;
-    spoor_panel panel; /* Only the counts and the rows. */
-    const double *age; /* By haplotype. */
+    spoor_panel panel;     /* Only the counts and the rows. */
+    const double *age;     /* By haplotype. */
+    double *missing_share; /* By haplotype, of the columns. */
     double *site_coordinate;
     double length; /* Of the sequence, which the columns need not fill. */
 

@@ -161,7 +161,8 @@ static void sum_up(const job *self, spoor_input_traits traits)
 {
     const spoor_log *log = self->call.log;
     if (traits.lacks_rare_variants) {
-        spoor_log_note(log, "without the rare variants, times come out too young; compare them only within this genealogy");
+        spoor_log_note(log, "without the rare variants, times come out too young; compare them "
+                            "only within this genealogy");
     }
     if (isnan(self->settings->inference.biology.mutation_rate)) {
         spoor_log_note(log, "times assume a --mutation-rate of %g", SPOOR_USUAL_RATE);
