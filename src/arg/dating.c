@@ -37,7 +37,7 @@ typedef struct {
     node_links *nodes; /* And one that marks the end. */
     neighbour *neighbours;
     moment *moments; /* By node. */
-    double *breaks; /* Recombinations per generation, left of each border. */
+    double *breaks;  /* Recombinations per generation, left of each border. */
     double recent;
     spoor_random *random;
 } dater;

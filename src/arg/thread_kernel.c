@@ -36,13 +36,13 @@ typedef struct {
 
 /* Something that happens to a candidate at a step. */
 typedef struct {
-    uint32_t new_pieces, owners; /* Bits of candidates. */
+    uint32_t new_pieces, emissions; /* Bits of candidates. */
 } step_events;
 
 typedef struct {
     by_level forward[SPOOR_MOST_CANDIDATES];
     by_level share[SPOOR_MOST_CANDIDATES];    /* Of each level, in which the lineage lives. */
-    by_level emission[SPOOR_MOST_CANDIDATES]; /* 1, except for a step at which it owns a change. */
+    by_level emission[SPOOR_MOST_CANDIDATES]; /* 1, but where it owns or may hide a change. */
     landings landing;
     by_level low, width, inverse_width; /* Of the part of each level above the query's age. */
     by_level time, length, inverse_length;
@@ -54,7 +54,8 @@ typedef struct {
     float age[SPOOR_MOST_CANDIDATES];
     uint64_t differing[SPOOR_MOST_CANDIDATES], mismatched[SPOOR_MOST_CANDIDATES];
     uint64_t owned[SPOOR_MOST_CANDIDATES];
-    uint64_t novel;  /* Columns at which the query is the first to differ. */
+    uint64_t hiding[SPOOR_MOST_CANDIDATES]; /* Novel columns at which its call is missing. */
+    uint64_t novel;                         /* Columns at which the query is the first to differ. */
     float call_rate; /* The share of the query's mutations that would be seen. */
     step_events events[SPOOR_BLOCK];
     float penalty[SPOOR_BLOCK + 1]; /* By the number of mismatches. */
@@ -229,8 +230,8 @@ static void list_events(pass *self, size_t block, size_t slot)
         self->events[piece->first_step - first_step].new_pieces |= 1U << slot;
     }
     const uint32_t *step_of = &strip->step_of_column[block * SPOOR_BLOCK];
-    for (uint64_t owned = self->owned[slot]; owned != 0; owned &= owned - 1) {
-        self->events[step_of[__builtin_ctzll(owned)] - first_step].owners |= 1U << slot;
+    for (uint64_t bits = self->owned[slot] | self->hiding[slot]; bits != 0; bits &= bits - 1) {
+        self->events[step_of[__builtin_ctzll(bits)] - first_step].emissions |= 1U << slot;
     }
 }
 
@@ -264,6 +265,7 @@ static void enter_block(pass *self, size_t block)
         self->forward[slot] = carried[last_slot];
         self->age[slot] = (float) spoor_age_of(strip, rank);
         self->owned[slot] = scaffold->owned[row + rank] & called;
+        self->hiding[slot] = self->novel & ~spoor_called_in(strip, block, rank);
         self->differing[slot] = query ^ strip->alleles[row + rank];
         /* An imputed allele is no evidence against a lineage, but where a clade is promised. */
         self->mismatched[slot] =
@@ -303,6 +305,19 @@ static inline void weigh_change(pass *self, size_t slot, const spoor_change *cha
     }
 }
 
+/* An allele that seems new may be on the lineage of a missing call, and then it says nothing of
+ * the length of the query's own branch. */
+static inline void weigh_hiding(pass *self, size_t slot, size_t step)
+{
+    const float end = fminf((float) self->piece[slot]->time, self->scaffold->root[step]);
+    EACH_PART
+    {
+        const spoor_floats gain = 1 + end * self->inverse_length.part[part];
+        self->emission[slot].part[part] =
+            smaller(self->emission[slot].part[part] * gain, all(1 / LEAST_FACTOR));
+    }
+}
+
 static inline void apply_events(pass *self, size_t block, size_t step, step_events events)
 {
     const spoor_scaffold *scaffold = self->scaffold;
@@ -311,7 +326,7 @@ static inline void apply_events(pass *self, size_t block, size_t step, step_even
         enter_piece(self, slot, self->piece[slot] + 1);
     }
     const float floor = step == scaffold->strip.focal_step ? 0 : self->penalty[1];
-    for (uint32_t slots = events.owners; slots != 0; slots &= slots - 1) {
+    for (uint32_t slots = events.emissions; slots != 0; slots &= slots - 1) {
         const size_t slot = (size_t) __builtin_ctz(slots);
         const uint32_t rank = self->threader->candidates[block].ranks[slot];
         uint64_t owned = self->owned[slot] & scaffold->strip.steps[step].columns;
@@ -319,6 +334,10 @@ static inline void apply_events(pass *self, size_t block, size_t step, step_even
             const int bit = __builtin_ctzll(owned);
             weigh_change(self, slot, spoor_change_on(scaffold, block * SPOOR_BLOCK + bit, rank),
                          self->differing[slot] >> bit & 1, floor);
+        }
+        uint64_t hiding = self->hiding[slot] & scaffold->strip.steps[step].columns;
+        for (; hiding != 0; hiding &= hiding - 1) {
+            weigh_hiding(self, slot, step);
         }
     }
 }
@@ -449,7 +468,7 @@ static inline void advance(pass *self, size_t block, size_t step)
         ((spoor_floats *) self->threader->traces[step].mass)[part] =
             self->mass.part[part] * self->pending.part[part];
     }
-    for (uint32_t slots = events.owners; slots != 0; slots &= slots - 1) {
+    for (uint32_t slots = events.emissions; slots != 0; slots &= slots - 1) {
         EACH_PART
         {
             self->emission[__builtin_ctz(slots)].part[part] = all(1);
