@@ -2,6 +2,7 @@
 
 import subprocess
 from collections.abc import Iterator
+from typing import TypeAlias
 
 import numpy as np
 import tskit
@@ -12,7 +13,7 @@ SIZE, S, LENGTH, THETA, RHO = 5000, 0.04, 2_000_000, 200, 400
 WINDOWS = 11
 FORWARD_REPLICATES, COALESCENT_REPLICATES = 200, 4000
 
-Windows = NDArray[np.float64]
+Windows: TypeAlias = NDArray[np.float64]
 
 # A lost allele is simply put in again: the generations that it wasted were neutral ones.
 SWEEP = f"""

@@ -16,6 +16,7 @@ typedef struct {
     int64_t promised; /* Its rows, according to an mssel file; or 0. */
     bool is_labelled; /* The first column names the trajectory, as `sim` writes it. */
     spoor_text label;
+    size_t count_line; /* The last that could only be a count of an mssel file; or 0. */
 } reader;
 
 static bool is_absent(const spoor_trajectory *path, size_t row)
@@ -123,6 +124,20 @@ static int read_row(reader *self, spoor_error *error)
     return row == NULL || self->label.failed ? spoor_no_memory(error) : SPOOR_OK;
 }
 
+static int read_heading(reader *self, spoor_error *error)
+{
+    spoor_names *columns = &self->file->columns;
+    spoor_names_free(columns);
+    *columns = (spoor_names){0};
+    self->is_labelled = strcasecmp(self->lines.fields[0], "chrom") == 0;
+    for (size_t field = 1 + self->is_labelled; field < self->lines.num_fields; field++) {
+        if (spoor_names_add(columns, self->lines.fields[field]) < 0) {
+            return spoor_no_memory(error);
+        }
+    }
+    return SPOOR_OK;
+}
+
 static int read_line(reader *self, spoor_error *error)
 {
     const spoor_lines *lines = &self->lines;
@@ -135,14 +150,20 @@ static int read_line(reader *self, spoor_error *error)
                    ? spoor_lines_integer(lines, 1, "the number of rows", &self->promised, error)
                    : status;
     }
-    /* The counts at the top of an mssel file only repeat what follows. */
-    if (strncmp(word, "//", 2) == 0 ||
-        (in_preamble && (lines->num_fields == 1 || spoor_ends_with(word, ":")))) {
+    if (strncmp(word, "//", 2) == 0) {
         return SPOOR_OK;
     }
     if (in_preamble && spoor_lines_is_heading(lines)) {
-        self->is_labelled = strcasecmp(word, "chrom") == 0;
+        return read_heading(self, error);
+    }
+    /* The counts at the top of an mssel file only repeat what follows. */
+    if (in_preamble && (lines->num_fields == 1 || spoor_ends_with(word, ":"))) {
+        self->count_line = lines->number;
         return SPOOR_OK;
+    }
+    if (in_preamble && self->count_line > 0) {
+        return spoor_fail(error, SPOOR_ERR_DATA, "%s:%zu: this row lacks a time or a frequency",
+                          lines->path, self->count_line);
     }
     return read_row(self, error);
 }
@@ -154,6 +175,7 @@ static void release(void *content)
         spoor_trajectory_free(&file->trajectories[index]);
     }
     free(file->trajectories);
+    spoor_names_free(&file->columns);
     free(file);
 }
 

@@ -17,7 +17,8 @@ static const char model[] =
     "    ancestors: [X]\n"
     "    defaults: {epoch: {selfing_rate: 0.5}}\n"
     "    epochs: [{end_time: 2500}, {end_size: 4000}]\n"
-    "  - {name: B, ancestors: [X], epochs: [{start_size: *usual, end_size: 3000, size_function: linear}]}\n"
+    "  - {name: B, ancestors: [X], epochs: [{start_size: *usual, end_size: 3000, size_function: "
+    "linear}]}\n"
     "  - {name: 'true', ancestors: [A, B], proportions: [0.3, 0.7], start_time: 250}\n"
     "migrations: [{demes: [A, B], end_time: 25}, {source: A, dest: 'true', rate: 0.01}]\n"
     "pulses: [{sources: [A], dest: B, proportions: [0.1], time: 500}]\n";
@@ -63,8 +64,10 @@ static void test_json_is_read(void **state)
     (void) state;
     spoor_error error;
     spoor_demography read;
-    assert_ok(spoor_demes_parse("{\"time_units\":\"generations\",\"demes\":[{\"name\":\"A\",\"start_time\":"
-                                "\"Infinity\",\"epochs\":[{\"end_size\":7}]}]}", "json", &read, &error));
+    assert_ok(spoor_demes_parse(
+        "{\"time_units\":\"generations\",\"demes\":[{\"name\":\"A\",\"start_time\":"
+        "\"Infinity\",\"epochs\":[{\"end_size\":7}]}]}",
+        "json", &read, &error));
     assert_close(spoor_deme_size(read.demes, 1e20), 7, 0, 0);
     spoor_demography_free(&read);
 }
@@ -83,9 +86,13 @@ static void test_faults_are_named_with_their_line(void **state)
         {"demes: [{name: A}, {name: B, ancestors: [A]}]", "B needs a start_time"},
         {"demes: [{name: A, epochs: [{end_size: 5}]}]", "no beginning"},
         {"demes: [{name: A, epochs: [{end_time: 5}, {end_time: 9}]}]", "oldest first"},
-        {"demes: [{name: A}, {name: B}]\nmigrations: [{demes: [A, B], rate: 0.1},\n {source: A, dest: B, rate: 0.1}]", "overlap"},
-        {"demes: [{name: A}, {name: B}, {name: C}]\nmigrations: [{demes: [A, B, C], rate: 0.6}]", "more than 1"},
-        {"demes: [{name: A}]\npulses: [{sources: [A], dest: A, proportions: [1], time: 1}]", ":4: deme A is both"},
+        {"demes: [{name: A}, {name: B}]\nmigrations: [{demes: [A, B], rate: 0.1},\n {source: A, "
+         "dest: B, rate: 0.1}]",
+         "overlap"},
+        {"demes: [{name: A}, {name: B}, {name: C}]\nmigrations: [{demes: [A, B, C], rate: 0.6}]",
+         "more than 1"},
+        {"demes: [{name: A}]\npulses: [{sources: [A], dest: A, proportions: [1], time: 1}]",
+         ":4: deme A is both"},
         {"demes: [{name: A}]\n---\ndemes: []", "a second model"},
         {"demes: [{name: A}", "not valid YAML"},
         {"", "no demes"},
@@ -93,7 +100,8 @@ static void test_faults_are_named_with_their_line(void **state)
     for (size_t index = 0; index < SPOOR_COUNT(cases); index++) {
         spoor_error error;
         spoor_demography read;
-        const char *text = test_format("time_units: generations\ndefaults: {epoch: {start_size: 9}}\n%s", cases[index][0]);
+        const char *text = test_format(
+            "time_units: generations\ndefaults: {epoch: {start_size: 9}}\n%s", cases[index][0]);
         assert_int_equal(spoor_demes_parse(text, "model", &read, &error), SPOOR_ERR_DATA);
         assert_contains(error.message, cases[index][1]);
     }

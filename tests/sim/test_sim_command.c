@@ -139,6 +139,15 @@ static void test_trajectories_are_read_in_each_form(void **state)
         assert_close(test_number(given, row, "origin"), test_number(drawn, row % 2, "origin"), 1e-6,
                      0);
     }
+    test_write("two.yaml", "time_units: generations\ndefaults: {epoch: {start_size: 99}}\n"
+                           "demes: [{name: A}, {name: B, ancestors: [A], start_time: 99}]\n");
+    test_write("path.txt", "time B A\n0 0 1\n40 0 0.5\n");
+    given =
+        test_table("spoor sim -q -n A:3 --demes two.yaml --length 9 --trajectory path.txt -o x.ms");
+    assert_close(test_number(given, 0, "carriers"), 6, 0, 0);
+
+    test_write("path.txt", "0\n40 0.2\n50 0.1\n");
+    assert_refused(test_shell(SMALL "--trajectory path.txt"), 1, "path.txt:1: this row lacks");
     test_write("path.txt", "0 0.5\n40 25\n");
     assert_refused(test_shell(SMALL "--trajectory path.txt"), 1, "path.txt:2: a frequency of 25");
     test_write("path.txt", "0 0.5\n40 0.2\n30 0.1\n");

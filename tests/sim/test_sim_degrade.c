@@ -4,7 +4,8 @@
 #include "support/simulation.h"
 
 /* The same contig at each call, degraded. */
-static spoor_contig degraded(uint32_t num_haplotypes, uint32_t ploidy, spoor_degradation degradation)
+static spoor_contig degraded(uint32_t num_haplotypes, uint32_t ploidy,
+                             spoor_degradation degradation)
 {
     spoor_error error;
     spoor_scenario scenario = test_scenario(test_constant_history(1e4), num_haplotypes, 1000000);
@@ -32,8 +33,10 @@ static void test_mask_and_frequency_keep_just_the_right_sites(void **state)
         if (spoor_mask_contains(&mask, whole.position[site]) && derived >= 7 && derived <= 93) {
             assert_int_equal(part.position[kept], whole.position[site]);
             assert_true(part.genetic[kept] == whole.genetic[site]);
-            assert_memory_equal(&part.panels->genotypes[kept], &whole.panels->genotypes[site], sizeof(spoor_genotype_count));
-            assert_memory_equal(spoor_derived_row(part.panels, kept++), spoor_derived_row(whole.panels, site), 16);
+            assert_memory_equal(&part.panels->genotypes[kept], &whole.panels->genotypes[site],
+                                sizeof(spoor_genotype_count));
+            assert_memory_equal(spoor_derived_row(part.panels, kept++),
+                                spoor_derived_row(whole.panels, site), 16);
         }
     }
     assert_true(kept > 100 && kept == part.num_sites);
@@ -57,7 +60,8 @@ static void test_lost_phase_keeps_each_dosage(void **state)
                     dosage += spoor_bit(spoor_derived_row(whole.panels, site), first + slot);
                 }
                 for (uint32_t slot = 0; slot < ploidy; slot++) {
-                    assert_int_equal(spoor_bit(spoor_derived_row(mixed.panels, site), first + slot), slot >= ploidy - dosage);
+                    assert_int_equal(spoor_bit(spoor_derived_row(mixed.panels, site), first + slot),
+                                     slot >= ploidy - dosage);
                 }
             }
         }
@@ -76,7 +80,8 @@ static void test_polarity_is_lost_or_mistaken(void **state)
     double frequencies = 0;
     for (size_t site = 0; site < whole.num_sites; site++) {
         const uint32_t derived = whole.panels->counts[site].derived;
-        const uint32_t seen[] = {wrong.panels->counts[site].derived, lost.panels->counts[site].derived};
+        const uint32_t seen[] = {wrong.panels->counts[site].derived,
+                                 lost.panels->counts[site].derived};
         for (int which = 0; which < 2; which++) {
             assert_true(seen[which] == derived || seen[which] == 70 - derived);
             flipped[which] += seen[which] != derived;
@@ -104,13 +109,15 @@ static double missing_share(const spoor_contig *contig)
 static void test_missing_calls_are_drawn_or_copied(void **state)
 {
     (void) state;
-    spoor_contig real = degraded(100, 2, (spoor_degradation){.missing_rate = 0.2, .unphased = true});
+    spoor_contig real =
+        degraded(100, 2, (spoor_degradation){.missing_rate = 0.2, .unphased = true});
     assert_close(missing_share(&real), 0.2, 0.04, 0);
     spoor_contig copy = degraded(100, 2, spoor_degradation_like(&real));
     assert_false(copy.panels->phased);
     for (size_t site = 0; site < real.num_sites; site++) {
         const size_t twin = spoor_lower_bound(copy.position, copy.num_sites, real.position[site]);
-        assert_memory_equal(spoor_missing_row(copy.panels, twin), spoor_missing_row(real.panels, site), 16);
+        assert_memory_equal(spoor_missing_row(copy.panels, twin),
+                            spoor_missing_row(real.panels, site), 16);
         assert_int_equal(copy.panels->counts[twin].derived, real.panels->counts[site].derived);
     }
     spoor_contig_drop_haplotypes(&real);

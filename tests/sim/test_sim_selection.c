@@ -222,6 +222,24 @@ static void test_balancing_deepens_the_genealogy(void **state)
     }
 }
 
+/* Most of this sequence is so far from the site that SMC' forgets the allele, but not the demes. */
+static void test_far_from_a_balance_diversity_is_neutral(void **state)
+{
+    (void) state;
+    spoor_scenario scenario = test_scenario(
+        test_history("defaults: {epoch: {start_size: 500}}\ndemes: [{name: A}, {name: B}]\n"
+                     "migrations: [{demes: [A, B], rate: 5e-4}]"),
+        6, 1000000);
+    scenario.engine = SPOOR_ENGINE_SMC;
+    scenario.mutation_rate = scenario.recombination_rate = 5e-7;
+    scenario.selection.kind = SPOOR_SIM_BALANCING;
+    scenario.selection.s = 0.1;
+    scenario.selection.start_time = 2e4;
+    scenario.selection.final_frequency = 0.5;
+    scenario.selection.position = 1;
+    assert_mean(test_simulate(&scenario, 30, measure_outcome), DIVERSITY, 2000, 0.01);
+}
+
 /* Without recombination a pair meets by drift, or at the origin of the latest sweep. */
 static void test_recurrent_sweeps_shorten_the_genealogy(void **state)
 {
@@ -293,6 +311,7 @@ int main(void)
         cmocka_unit_test(test_a_sweep_fixed_by_its_start),
         cmocka_unit_test(test_origins_of_soft_sweeps),
         cmocka_unit_test(test_balancing_deepens_the_genealogy),
+        cmocka_unit_test(test_far_from_a_balance_diversity_is_neutral),
         cmocka_unit_test(test_recurrent_sweeps_shorten_the_genealogy),
         cmocka_unit_test(test_a_local_sweep_spreads_only_by_migration),
         cmocka_unit_test(test_a_given_trajectory_is_followed),

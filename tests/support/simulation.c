@@ -39,7 +39,8 @@ const spoor_demography *test_history(const char *yaml)
 {
     spoor_error error;
     spoor_demography read;
-    assert_ok(spoor_demes_parse(test_format("time_units: generations\n%s", yaml), "history", &read, &error));
+    assert_ok(spoor_demes_parse(test_format("time_units: generations\n%s", yaml), "history", &read,
+                                &error));
     spoor_demography *kept = keep(&read, 1, sizeof(read));
     kept->demes = keep(read.demes, read.num_demes, sizeof(*read.demes));
     kept->migrations = keep(read.migrations, read.num_migrations, sizeof(*read.migrations));
@@ -54,7 +55,8 @@ const spoor_demography *test_constant_history(double size)
     return test_history(test_format("demes: [{name: A, epochs: [{start_size: %g}]}]", size));
 }
 
-spoor_scenario test_scenario(const spoor_demography *history, uint32_t num_haplotypes, int64_t length)
+spoor_scenario test_scenario(const spoor_demography *history, uint32_t num_haplotypes,
+                             int64_t length)
 {
     const spoor_sample_set set = {.num_haplotypes = num_haplotypes};
     return spoor_scenario_default(history, keep(&set, 1, sizeof(set)), 1, length);
@@ -62,11 +64,13 @@ spoor_scenario test_scenario(const spoor_demography *history, uint32_t num_haplo
 
 double test_heterozygosity(spoor_count count)
 {
-    return 2.0 * count.derived * (count.called - count.derived) / (count.called * (count.called - 1.0));
+    return 2.0 * count.derived * (count.called - count.derived) /
+           (count.called * (count.called - 1.0));
 }
 
 bool test_next_engine(spoor_scenario *scenario)
 {
-    scenario->engine = scenario->engine == SPOOR_ENGINE_SMC ? SPOOR_ENGINE_AUTO : scenario->engine + 1;
+    scenario->engine =
+        scenario->engine == SPOOR_ENGINE_SMC ? SPOOR_ENGINE_AUTO : scenario->engine + 1;
     return scenario->engine != SPOOR_ENGINE_AUTO;
 }

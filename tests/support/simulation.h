@@ -24,7 +24,8 @@ const spoor_demography *test_history(const char *yaml);
 const spoor_demography *test_constant_history(double size);
 
 /* A neutral scenario with one sample from deme 0. */
-spoor_scenario test_scenario(const spoor_demography *history, uint32_t num_haplotypes, int64_t length);
+spoor_scenario test_scenario(const spoor_demography *history, uint32_t num_haplotypes,
+                             int64_t length);
 
 /* From SPOOR_ENGINE_AUTO, move to each engine in turn; false after the last. */
 bool test_next_engine(spoor_scenario *scenario);

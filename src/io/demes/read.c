@@ -401,8 +401,10 @@ static int check_pulse_defaults(resolver *self)
     for (size_t index = 0; index < spoor_demes_count(proportions); index++) {
         sum += spoor_demes_number(spoor_demes_item(&self->document, proportions, index), 0);
     }
-    return (sources && spoor_demes_count(sources) == 0) || (proportions && (sum == 0 || sum > 1 + SLACK))
-               ? FAIL(self, entry, "a pulse needs sources, with proportions that add up to at most 1")
+    return (sources && spoor_demes_count(sources) == 0) ||
+                   (proportions && (sum == 0 || sum > 1 + SLACK))
+               ? FAIL(self, entry,
+                      "a pulse needs sources, with proportions that add up to at most 1")
                : SPOOR_OK;
 }
 

@@ -57,6 +57,16 @@ static int make_history(const spoor_recipe *recipe, const double *values, spoor_
                : fill_demes(recipe, values, &draw->demography, error);
 }
 
+static bool names_every_deme(const spoor_trajectory_file *file, const spoor_demography *demography)
+{
+    bool named = file->columns.count == demography->num_demes &&
+                 file->trajectories->num_demes == demography->num_demes;
+    for (size_t deme = 0; named && deme < demography->num_demes; deme++) {
+        named = spoor_names_find(&file->columns, demography->demes[deme].name) >= 0;
+    }
+    return named;
+}
+
 /* mssel's unit of time is 4N, with N the present size of the first deme. */
 static bool take_trajectory(const spoor_trajectory_file *file, size_t number, spoor_draw *draw)
 {
@@ -67,11 +77,17 @@ static bool take_trajectory(const spoor_trajectory_file *file, size_t number, sp
     draw->trajectory.count = 0;
     draw->trajectory.num_demes = given->num_demes;
     for (size_t row = 0; row < given->count; row++) {
-        double *copy = spoor_trajectory_add(&draw->trajectory, unit * given->time[row]);
-        if (copy == NULL) {
+        if (spoor_trajectory_add(&draw->trajectory, unit * given->time[row]) == NULL) {
             return false;
         }
-        memcpy(copy, given->frequency + row * given->num_demes, given->num_demes * sizeof(*copy));
+    }
+    const bool by_name = names_every_deme(file, draw->scenario.demography);
+    for (size_t index = 0; index < given->num_demes; index++) {
+        const size_t column =
+            by_name ? (size_t) spoor_names_find(&file->columns, deme[index].name) : index;
+        for (size_t start = 0; start < given->count * given->num_demes; start += given->num_demes) {
+            draw->trajectory.frequency[start + index] = given->frequency[start + column];
+        }
     }
     return true;
 }

@@ -168,8 +168,8 @@ typedef struct {
     size_t last_edges[2]; /* For each child, one past the edge that it may continue. */
 } meeting;
 
-__attribute__((noinline)) static void add_mutations(spoor_store *store, const spoor_segment *segment, uint32_t right,
-                          double area_before)
+__attribute__((noinline)) static void
+add_mutations(spoor_store *store, const spoor_segment *segment, uint32_t right, double area_before)
 {
     spoor_mutation_clock *clock = &store->replicate->clock;
     const double length = right - segment->left;

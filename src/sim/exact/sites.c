@@ -22,7 +22,8 @@ static void order_mutations(const spoor_store *store, uint64_t *order, uint64_t 
     for (size_t next = 1; next < count; next++) {
         const uint64_t index = order[next];
         size_t place = next;
-        for (; place > 0 && mutations[order[place - 1]].position > mutations[index].position; place--) {
+        for (; place > 0 && mutations[order[place - 1]].position > mutations[index].position;
+             place--) {
             order[place] = order[place - 1];
         }
         order[place] = index;
@@ -93,7 +94,8 @@ void spoor_exact_add_sites(spoor_exact *exact)
         return;
     }
     if (!SPOOR_RESERVE(exact->scratch, exact->scratch_capacity,
-                       store->num_mutations + SPOOR_MAX(store->num_mutations + 1, store->num_clades * width))) {
+                       store->num_mutations +
+                           SPOOR_MAX(store->num_mutations + 1, store->num_clades * width))) {
         replicate->failed = true;
         return;
     }
