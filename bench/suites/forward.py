@@ -116,12 +116,12 @@ def compare_with_slim(bench: Bench, slim: str, job: str, model: Model) -> None:
 
 def compare_with_bmap(bench: Bench) -> None:
     """Five genic stretches of 100 kb in 2 Mb, at N = 10,000."""
-    size, length, count = 10_000, 2_000_000, 100
+    size, length, count = 10_000, 2_000_000, 60
     starts = (200_000, 300_000, 400_000, 500_000, 1_500_000)
     (bench.scratch / "genic.bed").write_text("".join(f"1\t{x}\t{x + 100_000}\n" for x in starts))
     model = ["--conserved", "genic.bed", "--length", length, "--ne", size]
     model += ["--dfe", "gamma:-0.004:0.5", "--dfe-rate", 5e-9]
-    forward = ["--forward", "-n", 50, "--rescale", 20, "--mutation-rate", 0, "--replicates", count]
+    forward = ["--forward", "-n", 50, "--rescale", 10, "--mutation-rate", 0, "--replicates", count]
     bench.time([bench.spoor, "sim", *model, *forward, "--seed", bench.seed, "-o", "b.trees"], 0)
     bench.time([bench.spoor, "bmap", *model, "--spacing", 10_000, "-o", "b.tsv"], seconds=0)
     predicted = np.loadtxt(bench.scratch / "b.tsv", skiprows=1, usecols=2).reshape(10, -1).mean(1)

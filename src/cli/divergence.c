@@ -119,7 +119,8 @@ const spoor_command spoor_bmap_command = {
     .summary = "The diversity that background selection is expected to leave",
     .usage = "[ELEMENTS.bed] [options]",
     .description = "Computes B along a genome from its conserved elements, its genetic map and a "
-                   "distribution of fitness effects. clr takes the result.\n\n"
+                   "distribution of fitness effects. scan takes the result as --b-map, and clr as "
+                   "--b-values.\n\n"
                    "An output whose name ends in .bedgraph or .bkgd gets that format.",
     .example = "spoor bmap conserved.bed --map genetic.map --ne 10000 -o b.tsv\n"
                "spoor bmap --genes genes.gff3 --dfe exponential:-0.005 --spacing 10kb",

@@ -14,7 +14,7 @@
 
 double spoor_background_least_cost(double ne)
 {
-    return isnan(ne) ? 1e-5 : SPOOR_CLAMP(2 / ne, 1e-9, 0.1);
+    return isnan(ne) ? 1e-5 : SPOOR_CLAMP(1 / ne, 1e-9, 0.1);
 }
 
 /* 1/(1 + p r)^2 is the integral over ln z of z^2 exp(-z) exp(-z p r). Steps of ln 2 get it to one

@@ -34,7 +34,7 @@ const spoor_option spoor_bmap_options[] = {
     {"ne", SPOOR_OPTION_REAL, FIELD(ne), "N", NULL,
      "Effective number of diploids, which sets --min-cost", .low = 1, .high = 1e12},
     {"min-cost", SPOOR_OPTION_REAL, FIELD(least_cost), "T", NULL,
-     "Mutations that cost a heterozygote less are neutral (default 2/N, or 1e-5 without --ne)",
+     "Mutations that cost a heterozygote less are neutral (default 1/N, or 1e-5 without --ne)",
      .low = 1e-9, .high = 1},
     {"truncate", SPOOR_OPTION_FLAG, FIELD(truncate), NULL, NULL,
      "Cut the distribution at --min-cost instead, so that the rest of it keeps the whole rate"},
@@ -117,13 +117,14 @@ static int choose_bases(bmap_job *job, spoor_error *error)
 {
     const spoor_strings *regions = &job->settings->regions;
     spoor_mask_set whole = {0};
-    int status = list_contigs(job, regions->count > 0 ? &whole : &job->wanted, error);
-    spoor_mask_set_finish(regions->count > 0 ? &whole : &job->wanted);
-    if (status == SPOOR_OK && regions->count > 0) {
-        status = spoor_regions_parse(regions, &whole.contigs, &job->wanted, error);
+    int status = list_contigs(job, &whole, error);
+    spoor_mask_set_finish(&whole);
+    if (status != SPOOR_OK || regions->count == 0) {
+        job->wanted = whole;
+        return status;
     }
-    for (size_t contig = 0;
-         status == SPOOR_OK && regions->count > 0 && contig < job->wanted.contigs.count; contig++) {
+    status = spoor_regions_parse(regions, &whole.contigs, &job->wanted, error);
+    for (size_t contig = 0; status == SPOOR_OK && contig < job->wanted.contigs.count; contig++) {
         const char *name = job->wanted.contigs.items[contig];
         const spoor_mask *known = spoor_mask_set_find(&whole, name);
         if (known != NULL && !spoor_mask_intersect(&job->wanted.masks[contig], known)) {

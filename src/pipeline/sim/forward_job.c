@@ -6,6 +6,8 @@
 
 /* Rescaling keeps a population's behaviour while selection stays weaker than this. */
 #define STRONGEST_RESCALED 0.1
+/* And while the variance of fitness that it adds takes less than this share of diversity. */
+#define MOST_DIVERSITY_LOST 0.02
 
 const spoor_option spoor_forward_options[] = {
     {"forward", SPOOR_OPTION_FLAG, FIELD(wanted), NULL, NULL,
@@ -103,8 +105,12 @@ static void tell_model(const spoor_forward_model *model, const spoor_scenario *s
 {
     double strongest =
         scenario->selection.kind == SPOOR_SIM_SWEEP ? fabs(scenario->selection.s) : 0;
+    double variance = 0;
     for (size_t index = 0; index < model->effects.num_classes; index++) {
-        strongest = fmax(strongest, fabs(model->effects.classes[index].mean));
+        const spoor_effect_class *effect = &model->effects.classes[index];
+        strongest = fmax(strongest, fabs(effect->mean));
+        variance += spoor_forward_selected_bases(model, scenario) * effect->rate *
+                    model->effects.dominance * fmax(-effect->mean, 0);
     }
     const bool open_ended =
         scenario->selection.kind == SPOOR_SIM_SWEEP && isnan(scenario->selection.start_time);
@@ -116,6 +122,10 @@ static void tell_model(const spoor_forward_model *model, const spoor_scenario *s
         spoor_log_note(
             log, "warning: rescaling makes s of %g into %g, and above %g that distorts the results",
             strongest, strongest * model->rescale, STRONGEST_RESCALED);
+    }
+    if (4 * variance * (model->rescale * model->rescale - 1) > MOST_DIVERSITY_LOST) {
+        spoor_log_note(log, "warning: with so many harmful mutations, rescaling lowers diversity "
+                            "all along the sequence; use a smaller Q or a shorter sequence");
     }
 }
 

@@ -33,11 +33,8 @@ static const char *refuse_sweep(const spoor_forward_model *model, const spoor_sc
 static const char *refuse_size(const spoor_forward_model *model, const spoor_scenario *scenario)
 {
     const double steps = spoor_forward_start(model, scenario) / model->rescale;
-    const double bases =
-        (double) (model->elements
-                      ? spoor_mask_bases(model->elements, scenario->start, scenario->end)
-                      : scenario->end - scenario->start);
-    const double mutations = bases * (model->effects.rate + model->trait.rate);
+    const double mutations =
+        spoor_forward_selected_bases(model, scenario) * (model->effects.rate + model->trait.rate);
     if (steps > MOST_STEPS ||
         steps * spoor_scenario_typical_size(scenario) / model->rescale > MOST_BIRTHS) {
         return "the run would have over 1e13 births or 1e9 generations; use --rescale or a shorter "

@@ -34,6 +34,14 @@ static inline spoor_forward_model spoor_forward_default(void)
         .replaces_neutral = true, .selfing = NAN, .burn_in = NAN, .rescale = 1};
 }
 
+static inline double spoor_forward_selected_bases(const spoor_forward_model *model,
+                                                  const spoor_scenario *scenario)
+{
+    return (double) (model->elements != NULL
+                         ? spoor_mask_bases(model->elements, scenario->start, scenario->end)
+                         : scenario->end - scenario->start + 1);
+}
+
 /* What a run leaves beside its contig, and lends to its outcome. Start from {0}. */
 typedef struct {
     spoor_trees trees;
