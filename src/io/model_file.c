@@ -1,0 +1,147 @@
+#include "io/model_file.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include <zlib.h>
+
+#include "base/text.h"
+#include "io/format.h"
+#include "io/output.h"
+
+_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "values are stored as they lie");
+
+enum {
+    VERSION = 1,
+    TRAILER_SIZE = sizeof("end 01234567\n") - 1,
+    CHUNK = 1 << 16,
+    MOST_BYTES = 2000000000,
+};
+
+static const char magic[] = "spoor model ";
+static const char *const type_names[SPOOR_NUM_ARCHIVE_TYPES] = {"text", "float32", "float64"};
+
+static void print_trailer(const char *bytes, size_t size, char trailer[TRAILER_SIZE + 1])
+{
+    snprintf(trailer, TRAILER_SIZE + 1, "end %08x\n",
+             (unsigned) crc32_z(0, (const Bytef *) bytes, size));
+}
+
+int spoor_model_file_write(const spoor_archive *archive, const char *path, spoor_error *error)
+{
+    spoor_text file = {0};
+    spoor_text_printf(&file, "%s%d\n", magic, VERSION);
+    for (size_t index = 0; index < archive->names.count; index++) {
+        const spoor_archive_item *item = &archive->items[index];
+        spoor_text_printf(&file, "%s %s %zu\n", archive->names.items[index], type_names[item->type],
+                          item->count);
+        spoor_text_append(&file, item->values, item->count * spoor_archive_type_size(item->type));
+        spoor_text_add(&file, "\n");
+    }
+    char trailer[TRAILER_SIZE + 1];
+    print_trailer(file.data, file.length, trailer);
+    spoor_text_add(&file, trailer);
+    const int status = file.failed || archive->arena.failed ? spoor_no_memory(error)
+                       : file.length > MOST_BYTES
+                           ? spoor_fail(error, SPOOR_ERR_USAGE, "a model may take at most 2 GB")
+                           : spoor_output_save(path, file.data, file.length, error);
+    spoor_text_free(&file);
+    return status;
+}
+
+/* Stops early at what is no model, which may be a whole genome. */
+static int read_bytes(const char *path, spoor_text *bytes, spoor_error *error)
+{
+    gzFile file = gzopen(path, "rb");
+    if (file == NULL) {
+        return spoor_fail(error, SPOOR_ERR_IO, "cannot open it: %s", strerror(errno));
+    }
+    for (int got = CHUNK; got == CHUNK && bytes->length <= MOST_BYTES;) {
+        char *room = spoor_text_reserve(bytes, CHUNK);
+        got = room == NULL ? -1 : gzread(file, room, CHUNK);
+        if (got >= 0) {
+            spoor_text_commit(bytes, room + got);
+            got = strncmp(bytes->data, magic, strlen(magic)) == 0 ? got : 0;
+        }
+    }
+    gzclose(file);
+    return bytes->failed ? spoor_no_memory(error) : SPOOR_OK;
+}
+
+/* Take one item, and return where the next starts; NULL if it is malformed. */
+static char *parse_item(char *at, const char *end, spoor_archive *archive)
+{
+    const char *name = strsep(&at, " ");
+    const char *type_name = strsep(&at, " ");
+    const char *length = strsep(&at, "\n");
+    int64_t count = 0;
+    if (at == NULL || at >= end || !spoor_parse_integer(length, &count) || count < 0) {
+        return NULL;
+    }
+    for (spoor_archive_type type = 0; type < SPOOR_NUM_ARCHIVE_TYPES; type++) {
+        const size_t size = spoor_archive_type_size(type);
+        if (strcmp(type_name, type_names[type]) == 0 &&
+            (size_t) count <= (size_t) (end - at - 1) / size) {
+            spoor_archive_put(archive, "", name, type, at, (size_t) count);
+            return at + (size_t) count * size + 1;
+        }
+    }
+    return NULL;
+}
+
+static int parse(const spoor_text *bytes, spoor_archive *archive, spoor_error *error)
+{
+    if (strncmp(spoor_text_string(bytes), magic, strlen(magic)) != 0) {
+        return spoor_fail(error, SPOOR_ERR_DATA, "this is not a model; `spoor train` makes one");
+    }
+    char *at = NULL;
+    const long version = strtol(bytes->data + strlen(magic), &at, 10);
+    if (version > VERSION) {
+        return spoor_fail(error, SPOOR_ERR_DATA,
+                          "the model's format is version %ld, and this spoor reads up to %d; use "
+                          "a later release",
+                          version, VERSION);
+    }
+    const char *end = bytes->data + bytes->length - TRAILER_SIZE;
+    char trailer[TRAILER_SIZE + 1] = "";
+    if (end > at) {
+        print_trailer(bytes->data, bytes->length - TRAILER_SIZE, trailer);
+    }
+    at = end > at && strcmp(end, trailer) == 0 ? at + 1 : NULL;
+    while (at != NULL && at < end) {
+        at = parse_item(at, end, archive);
+    }
+    if (at == NULL) {
+        return spoor_fail(error, SPOOR_ERR_DATA,
+                          "the model is damaged: it was cut short, or changed after training");
+    }
+    return archive->arena.failed ? spoor_no_memory(error) : SPOOR_OK;
+}
+
+static void release(void *archive)
+{
+    spoor_archive_free(archive);
+    free(archive);
+}
+
+static int read_model(const char *path, void **content_out, spoor_error *error)
+{
+    spoor_archive *archive = calloc(1, sizeof(*archive));
+    if (archive == NULL) {
+        return spoor_no_memory(error);
+    }
+    spoor_text bytes = {0};
+    int status = read_bytes(path, &bytes, error);
+    status = status ? status : parse(&bytes, archive, error);
+    spoor_text_free(&bytes);
+    if (status != SPOOR_OK) {
+        release(archive);
+        return spoor_fail_within(error, "%s", path);
+    }
+    *content_out = archive;
+    return SPOOR_OK;
+}
+
+const spoor_format spoor_model_format = {"model", read_model, release};
