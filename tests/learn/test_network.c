@@ -21,9 +21,8 @@ static spoor_matrix noise(size_t num_rows, size_t num_columns, uint64_t seed)
 static spoor_network branching(void)
 {
     spoor_network network = {.input = {5, 3}};
-    const spoor_layer layers[] = {{&spoor_convolution_layer, 4, 3},
-                                  {&spoor_tanh_layer},
-                                  {&spoor_convolution_layer, 2, 5}};
+    const spoor_layer layers[] = {
+        {&spoor_convolution_layer, 4, 3}, {&spoor_tanh_layer}, {&spoor_convolution_layer, 2, 5}};
     int body = SPOOR_NETWORK_INPUT;
     for (size_t index = 0; index < SPOOR_COUNT(layers); index++) {
         body = spoor_network_add(&network, body, layers[index]);
@@ -62,7 +61,8 @@ static void quantile_heads_learn_a_known_spread(void **state)
     const int body = spoor_network_add_hidden(&network, SPOOR_NETWORK_INPUT, 16, 0);
     spoor_network_add_head(&network, body, SPOOR_LOSS_QUANTILES, 10, 1);
     spoor_error error;
-    assert_ok(spoor_network_fit(&network, &(spoor_course){20, .rate = 0.02}, inputs, targets, &error));
+    assert_ok(
+        spoor_network_fit(&network, &(spoor_course){20, .rate = 0.02}, inputs, targets, &error));
     float half = 0.5F;
     float quantiles[10];
     assert_ok(spoor_network_predict(&network, (spoor_matrix){&half, 1, 1}, quantiles, &error));

@@ -119,8 +119,9 @@ static void convolution_backward(const spoor_layer *layer, const spoor_pass *pas
 {
     const spoor_matrix patches = patches_of(layer, pass);
     const size_t size = patches.num_rows * patches.num_columns;
-    float *gradient =
-        pass->input_gradient == NULL ? NULL : memset(patches.values + size, 0, size * sizeof(float));
+    float *gradient = pass->input_gradient == NULL
+                          ? NULL
+                          : memset(patches.values + size, 0, size * sizeof(float));
     const spoor_matrix by_step = {pass->output_gradient.values, patches.num_rows, layer->size};
     spoor_affine_backward(pass->weights, patches, by_step, gradient, pass->weight_gradient);
     for (size_t patch = 0; gradient != NULL && patch < patches.num_rows; patch++) {

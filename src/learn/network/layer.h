@@ -1,4 +1,5 @@
-/* The layers of a network. A new kind is one spoor_layer_kind, and a line in the list of store.c. */
+/* The layers of a network. A new kind is one spoor_layer_kind, and a line in the list of store.c.
+ */
 #pragma once
 
 #include "base/random.h"
