@@ -1,0 +1,79 @@
+#include "base/steps.h"
+
+#include <string.h>
+
+#include "base/memory.h"
+
+static size_t bytes_left(const spoor_parcel *parcel)
+{
+    return parcel->bytes.failed ? 0 : parcel->bytes.length - parcel->unpacked;
+}
+
+void spoor_parcel_carry(spoor_parcel *parcel, void *bytes, size_t size)
+{
+    if (size == 0) {
+        return;
+    }
+    if (!parcel->unpacking) {
+        spoor_text_append(&parcel->bytes, bytes, size);
+    } else if (size <= bytes_left(parcel)) {
+        memcpy(bytes, parcel->bytes.data + parcel->unpacked, size);
+        parcel->unpacked += size;
+    } else {
+        parcel->bytes.failed = true;
+    }
+}
+
+void spoor_parcel_carry_array(spoor_parcel *parcel, void *array_address, size_t *count,
+                              size_t *capacity, size_t size)
+{
+    size_t carried = *count;
+    spoor_parcel_carry(parcel, &carried, sizeof(carried));
+    if (parcel->unpacking &&
+        (carried > bytes_left(parcel) / size ||
+         (carried > *capacity && !spoor_grow(array_address, capacity, carried, size)))) {
+        parcel->bytes.failed = true;
+        return;
+    }
+    void *array = NULL;
+    memcpy(&array, array_address, sizeof(array));
+    *count = carried;
+    spoor_parcel_carry(parcel, array, carried * size);
+}
+
+void spoor_parcel_carry_text(spoor_parcel *parcel, spoor_text *text)
+{
+    spoor_parcel_carry_array(parcel, &text->data, &text->length, &text->capacity, 1);
+    if (parcel->unpacking) {
+        spoor_text_add(text, ""); /* Terminates it. */
+    }
+    parcel->bytes.failed |= text->failed;
+}
+
+int spoor_step_run(const spoor_steps *steps, spoor_step step, spoor_step_work *work,
+                   spoor_step_carrier *carry, void *context, spoor_error *error)
+{
+    if (steps == NULL) {
+        return work(context, error);
+    }
+    spoor_parcel parcel = {0};
+    spoor_step_state state = SPOOR_STEP_PASSED;
+    int status = steps->recall(steps->context, step, &parcel.bytes, &state, error);
+    if (status == SPOOR_OK && state == SPOOR_STEP_RECALLED) {
+        parcel.unpacking = true;
+        carry(context, &parcel);
+        if (parcel.bytes.failed || bytes_left(&parcel) > 0) {
+            status = spoor_fail(error, SPOOR_ERR_DATA,
+                                "a saved step does not fit this job, or memory ran out");
+        }
+    } else if (status == SPOOR_OK && state == SPOOR_STEP_DUE) {
+        status = work(context, error);
+        if (status == SPOOR_OK) {
+            carry(context, &parcel);
+            status = parcel.bytes.failed ? spoor_no_memory(error)
+                                         : steps->keep(steps->context, step, &parcel.bytes, error);
+        }
+    }
+    spoor_text_free(&parcel.bytes);
+    return status;
+}
