@@ -26,6 +26,12 @@ def assert_reproduces(ts, truth, alleles):
     assert ((letters(ts) == alleles[kept]) | (alleles[kept] == ".")).all()
 
 
+def burst(ts):
+    """The lower quartile of pairwise times at the sweep of `partial`."""
+    tree = ts.at(500_000)
+    return np.quantile([tree.tmrca(a, b) for a in range(100) for b in range(a)], 0.25)
+
+
 def check_clean_input(scratch):
     truth = simulate(1, samples=40)
     ts = infer(write_vcf(scratch / "clean.vcf", truth), *POLARISED, "--ne", NE)
@@ -59,6 +65,14 @@ def check_dirty_input(scratch):
     assert np.mean([site.ancestral_state == ancestral[site.position] for site in ts.sites()]) > 0.8
     imputed = letters(ts) == letters(truth)[np.isin(truth.sites_position, ts.sites_position)]
     assert imputed.mean() > 0.997
+
+
+def check_missing_calls_leave_a_sweep_young(scratch):
+    truth = tskit.load(DATA / "partial.trees")
+    alleles = letters(truth)
+    alleles[np.random.default_rng(1).random(alleles.shape) < 0.2] = "."
+    ts = infer(write_vcf(scratch / "holes.vcf", truth, alleles), *POLARISED, "--ne", NE)
+    assert 0.5 < burst(ts) / burst(truth) < 1.9
 
 
 def check_ancient_samples(scratch):
@@ -133,10 +147,6 @@ def check_draws_and_sweep(scratch):
     times, true_times = np.array([log_tmrcas(ts) for ts in draws]), log_tmrcas(truth)
     assert np.sqrt(np.mean((times.mean(axis=0) - true_times) ** 2)) < 0.62
     assert 0.8 < np.mean((times.min(axis=0) <= true_times) & (true_times <= times.max(axis=0)))
-
-    def burst(ts):
-        tree = ts.at(500_000)
-        return np.quantile([tree.tmrca(a, b) for a in range(100) for b in range(a)], 0.25)
 
     assert 0.6 < burst(tskit.load(output)) / burst(truth) < 1.7
 

@@ -76,6 +76,19 @@ static void bad_ages_name_their_line(void **state)
     }
 }
 
+static void ages_are_found_by_their_header(void **state)
+{
+    (void) state;
+    test_write("plain.txt", "tsk_2 150\n");
+    test_write("sheet.csv", "Our dig\r\nSite;Age;Sample\r\ncave;150;tsk_2\r\nbog;90;tks_3\r\n");
+    const test_outcome outcome = test_shell(
+        "for ages in plain.txt sheet.csv; do "
+        "spoor arg infer $DATA/small.vcf.gz --ne 1e4 --sample-ages $ages -o $ages.trees; "
+        "done; cmp plain.txt.trees sheet.csv.trees");
+    assert_int_equal(outcome.status, 0);
+    assert_contains(outcome.err, "1 of its 2 samples are not");
+}
+
 static void a_tree_is_drawn_with_its_carriers(void **state)
 {
     (void) state;
@@ -140,6 +153,7 @@ int main(void)
         cmocka_unit_test(every_instruction_set_finds_the_sweep),
         cmocka_unit_test(unsuitable_input_is_refused),
         cmocka_unit_test(bad_ages_name_their_line),
+        cmocka_unit_test(ages_are_found_by_their_header),
         cmocka_unit_test(a_tree_is_drawn_with_its_carriers),
         cmocka_unit_test(a_region_gets_the_tree_of_its_best_snp),
         cmocka_unit_test(lactase_persistence_shows_a_burst),

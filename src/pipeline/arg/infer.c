@@ -98,7 +98,9 @@ static int infer_contig(job *self, const spoor_contig *contig, spoor_error *erro
                                  .log = self->call.log};
     int status = self->ages.path == NULL
                      ? SPOOR_OK
-                     : spoor_ages_of_haplotypes(&self->ages, contig, &arena, &request.ages, error);
+                     : spoor_ages_of_haplotypes(&self->ages, contig,
+                                                self->num_fits == 0 ? self->call.log : NULL, &arena,
+                                                &request.ages, error);
     status = status == SPOOR_OK ? spoor_arg_prepare(&model, contig, &request, error) : status;
     if (status == SPOOR_OK && !SPOOR_RESERVE(self->fits, self->fit_capacity, self->num_fits + 1)) {
         status = spoor_no_memory(error);

@@ -189,8 +189,8 @@ static int lay_plan(job *self, spoor_error *error)
     double *positions = NULL;
     if ((settings->ages_path != NULL &&
          (spoor_ages_read(settings->ages_path, &self->ages, error) ||
-          spoor_ages_of_haplotypes(&self->ages, &self->queries, &self->arena, &self->request.ages,
-                                   error))) ||
+          spoor_ages_of_haplotypes(&self->ages, &self->queries, self->call.log, &self->arena,
+                                   &self->request.ages, error))) ||
         spoor_grid_lay(&settings->grid, paired->name, paired->position[0],
                        paired->position[paired->num_sites - 1], USUAL_SPACING, &self->arena,
                        &positions, &plan->num_positions, error)) {
