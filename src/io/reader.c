@@ -303,7 +303,11 @@ static int fail_empty(const spoor_reader *self, spoor_error *error)
 static int conclude(spoor_reader *self, spoor_error *error)
 {
     const spoor_assembly *assembly = &self->assembly;
-    if (check_companions(self, &assembly->contigs, error) != SPOOR_OK) {
+    /* An index may have led to no record at all. */
+    const spoor_names *contigs =
+        assembly->contigs.count > 0 ? &assembly->contigs : &self->source.contigs;
+    if (spoor_companion_check(&assembly->scope.regions_use, contigs, error) != SPOOR_OK ||
+        check_companions(self, contigs, error) != SPOOR_OK) {
         return error->status;
     }
     const bool may_be_empty =

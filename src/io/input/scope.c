@@ -41,8 +41,8 @@ int spoor_scope_open(spoor_scope *scope, const spoor_input_settings *settings,
 
 int spoor_scope_check(const spoor_scope *scope, const spoor_names *contigs, spoor_error *error)
 {
-    const spoor_companion *companions[] = {&scope->regions_use, &scope->mask_use,
-                                           &scope->excluded_use, &scope->maps_use};
+    const spoor_companion *companions[] = {&scope->mask_use, &scope->excluded_use,
+                                           &scope->maps_use};
     int status = SPOOR_OK;
     for (size_t index = 0; status == SPOOR_OK && index < SPOOR_COUNT(companions); index++) {
         status = spoor_companion_check(companions[index], contigs, error);

@@ -25,7 +25,7 @@ typedef struct {
 int spoor_scope_open(spoor_scope *scope, const spoor_input_settings *settings,
                      const spoor_source *first, spoor_error *error);
 
-/* Fail if the regions, a mask or the map has none of these contigs, nor any that was read. */
+/* Fail if a mask or the map has none of these contigs, nor any that was read. */
 int spoor_scope_check(const spoor_scope *scope, const spoor_names *contigs, spoor_error *error);
 
 /* Turn to a contig that has its name and, if known, its end; give it its map. */
