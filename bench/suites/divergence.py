@@ -3,6 +3,7 @@
 import csv
 import itertools
 from pathlib import Path
+from typing import TypeAlias
 
 import numpy as np
 from harness import Bench
@@ -11,7 +12,7 @@ from numpy.typing import NDArray
 LETTERS = np.frombuffer(b"TCAG", dtype=np.uint8)
 STOPS = [10, 11, 14]  # TAA, TAG and TGA, as numbers in base four
 SENSE = np.setdiff1d(np.arange(64), STOPS)
-Integers = NDArray[np.int64]
+Integers: TypeAlias = NDArray[np.int64]
 
 
 def bases_of(codons: Integers) -> Integers:
@@ -157,13 +158,17 @@ def write_genome(bench: Bench) -> None:
                 line = f"{contig}\t.\t{{}}\t{{}}\t{{}}\t.\t+\t{{}}\t{{}}\n".format
                 gff.write(line("gene", start, start + 3074, ".", f"ID={name}"))
                 gff.write(line("mRNA", start, start + 3074, ".", f"ID={name}.1;Parent={name}"))
-                for left, kind in itertools.product(range(start, start + 3000, 900), ("exon", "CDS")):
+                for left, kind in itertools.product(
+                    range(start, start + 3000, 900), ("exon", "CDS")
+                ):
                     gff.write(line(kind, left, left + 374, 0, f"Parent={name}.1"))
             positions = np.sort(rng.choice(24_000_000, 400_000, replace=False))
             rows = rng.integers(len(genotypes), size=len(positions))
             for position, base, row in zip(positions, reference[-1][positions], rows, strict=True):
                 alleles = f"{'TCAG'[base]}\t{'CTGA'[base]}"
-                vcf.write(f"{contig}\t{position + 1}\t.\t{alleles}\t.\t.\t.\tGT\t{genotypes[row]}\n")
+                vcf.write(
+                    f"{contig}\t{position + 1}\t.\t{alleles}\t.\t.\t.\tGT\t{genotypes[row]}\n"
+                )
     write_fasta(bench.scratch / "reference.fa", reference)
     write_fasta(bench.scratch / "outgroup.fa", outgroup)
 

@@ -18,7 +18,8 @@ initialize() {
 1 early() { sim.addSubpop("p1", N); }
 1:1000000 late() {
     if (sim.substitutions.size()) { sim.treeSeqOutput(OUT); sim.simulationFinished(); }
-    else if (!sim.mutations.size()) sample(p1.haplosomes, 1).addNewDrawnMutation(m1, asInteger(L / 2));
+    else if (!sim.mutations.size())
+        sample(p1.haplosomes, 1).addNewDrawnMutation(m1, asInteger(L / 2));
 }
 """
 # An element of 1 kb in every 10 kb.
@@ -29,7 +30,8 @@ initialize() {
     starts = seq(9000, L - 1, by = 10000); initializeGenomicElement(g1, starts, starts + 999);
 }
 1 early() {
-    sim.addSubpop("p1", N); p1.setSelfingRate(SELFING); community.rescheduleScriptBlock(s1, END, END);
+    sim.addSubpop("p1", N); p1.setSelfingRate(SELFING);
+    community.rescheduleScriptBlock(s1, END, END);
 }
 s1 2 late() { sim.treeSeqOutput(OUT); }
 """
@@ -98,7 +100,9 @@ def measure_spoor(bench: Bench, model: Model, count: int, *more: object) -> NDAr
     return np.array([measure(trees, trees.samples()) for trees in runs])
 
 
-def report_agreement(bench: Bench, job: str, ours: NDArray[np.float64], theirs: NDArray[np.float64]) -> None:
+def report_agreement(
+    bench: Bench, job: str, ours: NDArray[np.float64], theirs: NDArray[np.float64]
+) -> None:
     for column, name in enumerate(["diversity", "Tajima's D", "selected sites"]):
         if ours[:, column].any():
             p = ks_2samp(ours[:, column], theirs[:, column]).pvalue
@@ -127,7 +131,9 @@ def compare_with_bmap(bench: Bench) -> None:
     predicted = np.loadtxt(bench.scratch / "b.tsv", skiprows=1, usecols=2).reshape(10, -1).mean(1)
     windows = np.linspace(0, length, 11)
     runs = (tskit.load(bench.scratch / f"b.{run + 1}.trees") for run in range(count))
-    seen = np.mean([trees.diversity(windows=windows, mode="branch") for trees in runs], 0) / size / 4
+    seen = (
+        np.mean([trees.diversity(windows=windows, mode="branch") for trees in runs], 0) / size / 4
+    )
     bench.figure(
         "`bmap` against forward runs, in windows of 200 kb",
         f"mean B {predicted.mean():.3f} and {seen.mean():.3f}, lowest {predicted.min():.3f} and "

@@ -158,20 +158,17 @@ int spoor_mk_test(spoor_table *genes, spoor_error *error)
 /* G and its p-value, and both again with Williams's correction. */
 static void fill_g_test(const spoor_mk_counts *counts, spoor_cell cells[4])
 {
-    const int64_t *table[2] = {counts->fixed, counts->polymorphic};
-    double rows[2] = {0};
-    double columns[2] = {0};
-    for (int cell = 0; cell < 4; cell++) {
-        rows[cell / 2] += (double) table[cell / 2][cell % 2];
-        columns[cell % 2] += (double) table[cell / 2][cell % 2];
-    }
+    const double table[4] = {(double) counts->fixed[0], (double) counts->fixed[1],
+                             (double) counts->polymorphic[0], (double) counts->polymorphic[1]};
+    const double rows[2] = {table[0] + table[1], table[2] + table[3]};
+    const double columns[2] = {table[0] + table[2], table[1] + table[3]};
     if (rows[0] * rows[1] * columns[0] * columns[1] == 0) {
         return;
     }
     const double total = rows[0] + rows[1];
     double g = 0;
     for (int cell = 0; cell < 4; cell++) {
-        const double seen = (double) table[cell / 2][cell % 2];
+        const double seen = table[cell];
         g += seen > 0 ? 2 * seen * log(seen * total / (rows[cell / 2] * columns[cell % 2])) : 0;
     }
     cells[0].real = fmax(g, 0);

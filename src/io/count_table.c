@@ -18,6 +18,7 @@ static bool match_header(spoor_count_table *table)
     size_t num_found = 0;
     memset(table->fields, -1, sizeof(table->fields));
     table->name_field = -1;
+    table->num_others = lines->num_fields;
     table->num_fields = lines->num_fields;
     bool named = false;
     for (int field = 0; field < (int) lines->num_fields; field++) {
@@ -30,6 +31,7 @@ static bool match_header(spoor_count_table *table)
         if (table->columns[column] != NULL) {
             num_found += column < table->num_required && table->fields[column] < 0;
             table->fields[column] = field;
+            table->num_others--;
         } else if (!named) {
             named = strcmp(word, "gene") == 0 || strcmp(word, "locus") == 0;
             table->name_field = named || table->name_field < 0 ? field : table->name_field;
@@ -80,10 +82,23 @@ static int read_value(spoor_count_table *table, size_t column, spoor_error *erro
                                   table->columns[column], text, LARGEST_COUNT);
 }
 
+static bool is_total(const spoor_count_table *table)
+{
+    char word[8] = "";
+    if ((size_t) table->name_field < table->lines.num_fields) {
+        spoor_lines_keyword(table->lines.fields[table->name_field], word, sizeof(word));
+    }
+    return strcmp(word, "total") == 0 || strcmp(word, "totals") == 0;
+}
+
 bool spoor_count_table_next(spoor_count_table *table, spoor_error *error)
 {
     spoor_lines *lines = &table->lines;
-    if (!spoor_lines_next_row(lines, error)) {
+    bool found = spoor_lines_next_row(lines, error);
+    while (found && table->num_rows > 0 && is_total(table)) {
+        found = spoor_lines_next_row(lines, error);
+    }
+    if (!found) {
         if (lines->status == SPOOR_OK && table->num_rows == 0) {
             lines->status = spoor_lines_fail(lines, error, "the table has no rows");
         }

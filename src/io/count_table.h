@@ -11,6 +11,7 @@ typedef struct {
     spoor_lines lines;
     const char *name; /* Of the current row: its first other column, or else its number. */
     double values[SPOOR_MOST_COUNT_COLUMNS]; /* As `columns` lists them; NaN if absent or NA. */
+    size_t num_others; /* Columns that are not listed, that of the name among them. */
 
     const char *const *columns;
     size_t num_required;
@@ -26,8 +27,8 @@ typedef struct {
 int spoor_count_table_open(spoor_count_table *table, const char *path, const char *const *columns,
                            size_t num_required, spoor_error *error);
 
-/* Read a row of numbers that are not negative. False at the end or on failure: see
- * lines.status. */
+/* Read a row of numbers that are not negative, passing over one named Total. False at the end or on
+ * failure: see lines.status. */
 bool spoor_count_table_next(spoor_count_table *table, spoor_error *error);
 
 /* Fail unless the value in a column is a whole number, or absent. */

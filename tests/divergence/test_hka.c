@@ -9,8 +9,8 @@ static const spoor_table *run_table(const char *text)
 static void gives_the_adh_test(void **state)
 {
     (void) state;
-    const spoor_table *table =
-        run_table("locus n s sites d d_sites\nflank 81 9 414 210 4052\nAdh 81 8 79 18 324\n");
+    const spoor_table *table = run_table("locus n s sites d d_sites\nflank 81 9 414 210 4052\nAdh "
+                                         "81 8 79 18 324\nTotal 162 17 493 228 4376\n");
     assert_close(test_number(table, 0, "theta"), 0.00655779, 1e-6, 0);
     assert_close(test_number(table, 1, "theta"), 0.00897105, 1e-6, 0);
     assert_true(test_number(table, 1, "s_z") > 2);
@@ -59,6 +59,8 @@ static void counts_alignments(void **state)
     assert_refused(test_shell("spoor hka one.fa --outgroup out"), 1, "two loci");
     assert_refused(test_shell("spoor hka %s", test_write("bad.tsv", "n s d\n1 2 3\n")), 1,
                    "bad.tsv:2: n must");
+    assert_refused(test_shell("spoor hka %s", test_write("bad.tsv", "locus n s d length\n")), 1,
+                   "may be only");
 }
 
 /* Windows of ten sites, of which five, five, one and nine segregate. */

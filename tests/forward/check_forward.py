@@ -69,7 +69,9 @@ def check_selfing():
     inbreeding = 0.6 / (2 - 0.6)
     between = 4 * 100 / (1 + inbreeding)
     for burn_in in (30, 1000):
-        runs = simulate(200, "-n", 4, "--ne", 100, *SEQUENCE, "--selfing", 0.6, "--burn-in", burn_in)
+        runs = simulate(
+            200, "-n", 4, "--ne", 100, *SEQUENCE, "--selfing", 0.6, "--burn-in", burn_in
+        )
         found = [run.diversity([[0, 1], [0, 2, 4, 6]], mode="branch") for run in runs]
         assert_mean(found, np.array([between * (1 - inbreeding), between]))
 

@@ -1,9 +1,8 @@
 #include "pipeline/divergence/bmap.h"
 
-#include <inttypes.h>
-
 #include "base/numeric.h"
 #include "base/parallel.h"
+#include "base/text.h"
 #include "divergence/background.h"
 #include "io/b_map_writer.h"
 #include "io/bed_file.h"
@@ -73,21 +72,19 @@ static int64_t last_base(const spoor_mask *mask)
     return mask->count == 0 ? 0 : mask->intervals[mask->count - 1].end;
 }
 
-static int read_lengths(const char *path, spoor_mask_set *whole, spoor_error *error)
+static int read_lengths(const bmap_job *job, spoor_mask_set *whole, spoor_error *error)
 {
     spoor_lines lines;
-    spoor_lines_open(&lines, path, error);
+    spoor_lines_open(&lines, job->settings->lengths_path, error);
     while (spoor_lines_next_row(&lines, error)) {
+        const char *contig = lines.fields[0];
         int64_t length = 0;
-        if (whole->contigs.count == 0 && spoor_lines_is_heading(&lines)) {
-            continue;
-        }
-        lines.status = spoor_lines_integer(&lines, 1, "the length", &length, error);
-        if (lines.status == SPOOR_OK && (length < 1 || length > SPOOR_FARTHEST_POSITION)) {
-            lines.status = spoor_lines_fail(&lines, error, "%" PRId64 " is no length", length);
-        } else if (lines.status == SPOOR_OK &&
-                   !spoor_mask_set_add(whole, lines.fields[0], 1, length)) {
-            lines.status = spoor_no_memory(error);
+        if (lines.num_fields > 1 && spoor_parse_quantity(lines.fields[1], &length) && length >= 1 &&
+            length <= SPOOR_FARTHEST_POSITION) {
+            lines.status =
+                spoor_mask_set_add(whole, contig, 1, length) ? SPOOR_OK : spoor_no_memory(error);
+        } else if (whole->contigs.count > 0 || elements_of(job, contig)->count > 0) {
+            lines.status = spoor_lines_fail(&lines, error, "the second column is not a length");
         }
     }
     const int status = lines.status;
@@ -99,7 +96,7 @@ static int list_contigs(const bmap_job *job, spoor_mask_set *whole, spoor_error 
 {
     const spoor_bmap_settings *settings = job->settings;
     if (settings->lengths_path != NULL) {
-        return read_lengths(settings->lengths_path, whole, error);
+        return read_lengths(job, whole, error);
     }
     for (size_t contig = 0; contig < job->conserved.contigs.count; contig++) {
         const char *name = job->conserved.contigs.items[contig];
@@ -153,6 +150,10 @@ static int check_names(const bmap_job *job, const spoor_log *log, spoor_error *e
         return spoor_fail(error, SPOOR_ERR_DATA, "no contig has elements: one is %s, and theirs %s",
                           contigs->count > 0 ? contigs->items[0] : "missing",
                           job->conserved.contigs.items[0]);
+    }
+    if (job->settings->regions.count == 0 && with_elements < job->conserved.contigs.count) {
+        spoor_log_note(log, "%zu contigs have elements but no length, and are left out",
+                       job->conserved.contigs.count - with_elements);
     }
     if (job->maps.contigs.count > 0 && with_map == 0) {
         return spoor_fail(error, SPOOR_ERR_DATA, "the map has no contig %s; its first is %s",

@@ -80,6 +80,12 @@ static int add_table(locus_list *list, const char *path, spoor_error *error)
     if (spoor_count_table_open(&table, path, columns, D + 1, error) == SPOOR_ERR_UNSUITED) {
         spoor_fail_within(error, "alignments need --outgroup, and this is no table of counts");
     }
+    /* A misspelt column of lengths would change the test without a word. */
+    if (table.lines.status == SPOOR_OK && table.num_others > 1) {
+        table.lines.status = spoor_lines_fail(&table.lines, error,
+                                              "the columns may be only locus, n, s, d, sites, "
+                                              "d_sites, n2, s2, sites2 and inheritance");
+    }
     while (spoor_count_table_next(&table, error)) {
         table.lines.status = add_row(list, &table, error);
     }
