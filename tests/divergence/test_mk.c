@@ -122,6 +122,22 @@ static void reports_bad_genes_by_position(void **state)
     assert_refused(test_shell("%s out.fa", command), 1, "REF is G at c:4");
 }
 
+/* On the minus strand this reads GCT AAA GCT TAA. */
+static void takes_three_alleles_and_a_mask(void **state)
+{
+    (void) state;
+    test_write("ref.fa", ">c\nTTAAGCTTTAGC\n");
+    test_write("out.fa", ">c\nTTAGGCTCTAGC\n");
+    test_write("g.gff3", "c\t.\tCDS\t1\t12\t.\t-\t0\tID=g\n");
+    test_write("g.vcf", "##fileformat=VCFv4.2\n##contig=<ID=c,length=12>\n"
+                        "#CHROM\tPOS\tID\tREF\tALT\tQUAL\tFILTER\tINFO\tFORMAT\ta\tb\n"
+                        "c\t7\t.\tT\tC,G\t.\t.\t.\tGT\t0/1\t0/2\n");
+    test_write("called.bed", "c\t6\t12\n");
+    const char *command = "spoor mk g.vcf --genes g.gff3 --reference ref.fa --outgroup out.fa";
+    assert_counts(test_table("%s", command), 0, 1, 1, 1, 1);
+    assert_counts(test_table("%s --mask called.bed", command), 0, 1, 0, 1, 1);
+}
+
 static void refuses_what_it_cannot_use(void **state)
 {
     (void) state;
@@ -146,6 +162,7 @@ int main(void)
         cmocka_unit_test(meets_asymptotic_mk),
         cmocka_unit_test(falls_back_on_a_line),
         cmocka_unit_test(reports_bad_genes_by_position),
+        cmocka_unit_test(takes_three_alleles_and_a_mask),
         cmocka_unit_test(refuses_what_it_cannot_use),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
