@@ -188,6 +188,7 @@ int spoor_map_set_read(spoor_map_set *set, const char *path, spoor_map_unit unit
     const size_t known = set->contigs.count;
     dialect format = {.genetic_scale = unit == SPOOR_MAP_MORGANS ? 1 : 0.01};
     bool has_format = false;
+    bool has_rows = false;
     spoor_lines lines;
     spoor_lines_open(&lines, path, error);
     while (spoor_lines_next(&lines, error)) {
@@ -200,12 +201,15 @@ int spoor_map_set_read(spoor_map_set *set, const char *path, spoor_map_unit unit
             has_format = true;
         } else if (!is_comment && (has_format || !spoor_lines_is_heading(&lines))) {
             lines.status = has_format ? SPOOR_OK : assume_plink(&lines, &format, error);
-            has_format = true;
+            has_format = has_rows = true;
             lines.status = lines.status ? lines.status : add_row(&lines, &format, set, error);
         }
     }
-    const int status = lines.status;
+    int status = lines.status;
     spoor_lines_close(&lines);
+    if (status == SPOOR_OK && !has_rows) {
+        status = spoor_fail(error, SPOOR_ERR_DATA, "%s: the map has no rows", path);
+    }
     bool rises = false;
     for (size_t contig = 0; contig < set->contigs.count; contig++) {
         set->maps[contig].rate = spoor_map_mean_rate(&set->maps[contig]);

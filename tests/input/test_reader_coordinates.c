@@ -131,13 +131,14 @@ static void test_an_index_saves_reading_and_changes_nothing(void **state)
     test_convert_vcf("a.vcf", "a.bcf", "wb");
     assert_int_equal(tbx_index_build(test_scratch("a.vcf.gz"), 0, &tbx_conf_vcf), 0);
     assert_int_equal(bcf_index_build(test_scratch("a.bcf"), 14), 0);
-    const char *regions = "-r 3:900kb-,1:500kb-501kb,1:502kb-503kb,1:800kb-801kb --length 1e6";
+    const char *regions = "-r 3:900kb-,1:500kb-501kb,1:502kb-503kb,1:800kb-801kb";
     for (int form = 0; form < 2; form++) {
         const test_reading *whole = test_input("@a.vcf %s", regions);
         const test_reading *indexed = test_input("@a.%s %s", form ? "bcf" : "vcf.gz", regions);
         assert_int_equal(test_fate(indexed, "used"), 1030);
         assert_true(test_fate(indexed, "read") < 10000);
         for (size_t contig = 0; contig < 2; contig++) {
+            assert_int_equal(indexed->contigs[contig].end, whole->contigs[contig].end);
             assert_string_equal(test_sites(&indexed->contigs[contig], 0),
                                 test_sites(&whole->contigs[contig], 0));
         }
@@ -171,8 +172,7 @@ static void test_map_dialects_agree(void **state)
         "1 rs1;rs2 0 100\n1 b 0.001 200\n1 c 0.005 400\n",
         "1\t0\t0\t100\tA\tC\n1\t1\t0.001\t200\tA\tC\n1\t2\t0.005\t400\tA\tC\n",
         "pos\tchr\tcM\n100\t1\t0\n200\t1\t0.001\n400\t1\t0.005\n",
-        "Chromosome\tPosition(bp)\tRate(cM/"
-        "Mb)\tMap(cM)\n1\t100\t10\t0\n1\t200\t20\t0.001\n1\t400\t0\t0.005\n",
+        "Chromosome Position(bp) Rate(cM/Mb) Map(cM)\n1 100 10 0\n1 200 20 0.001\n1 400 0 0.005\n",
         "position COMBINED_rate(cM/Mb) Genetic_Map(cM)\n100 10 0\n200 20 0.001\n400 0 0.005\n",
         "pposition rrate gposition\n100 10 0\n200 20 0.001\n400 0 0.005\n",
         "A map\r\n\r\n#CHROM;POS;Morgans\r\n1;100;0\r\n1;200;1e-5\r\n1;400;5e-5\r\n",

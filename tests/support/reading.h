@@ -35,7 +35,7 @@ const char *test_sites(const spoor_contig *contig, size_t panel);
 /* As "1-10 21-30". */
 const char *test_intervals(const spoor_mask *mask);
 
-int64_t test_fate(const test_reading *reading, const char *fate);
+int64_t test_fate(const test_reading *result, const char *fate);
 
 /* Write a scratch VCF. `header` is lines of metadata; in `samples` and `records`, spaces stand
  * for tabs. */

@@ -198,6 +198,11 @@ static inline int add_record(spoor_assembly *self, const spoor_batch *batch, con
         self->state = SPOOR_ADDED_NOTHING;
     }
     spoor_fate fate = spoor_scope_judge(&self->scope, site);
+    /* An index skips most such records, so they must leave no trace. */
+    if (fate == SPOOR_OUTSIDE_REGION) {
+        self->fates[fate]++;
+        return SPOOR_OK;
+    }
     const bool is_allowed = fate == SPOOR_USED;
     fate = is_allowed ? site->fate : fate;
     spoor_orientation orientation = {0};
@@ -269,7 +274,7 @@ static int settle(spoor_assembly *self, spoor_error *error)
     const int64_t reach = self->coverage.reach;
     self->num_overlong += contig->end > 0 && reach > contig->end;
     contig->end = SPOOR_MAX(contig->end, reach);
-    contig->polarised = spoor_polarity_is_known(&self->polarity);
+    contig->polarised = self->scope.is_wanted && spoor_polarity_leave(&self->polarity);
     if (self->traits & SPOOR_CARRIES_MAP) {
         contig->has_map = spoor_map_mean_rate(&contig->map) > 0;
         contig->map.count = contig->has_map ? contig->map.count : 0;

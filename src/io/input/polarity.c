@@ -98,10 +98,19 @@ int spoor_polarity_orient(spoor_polarity *polarity, const spoor_site *site, spoo
     return SPOOR_OK;
 }
 
-bool spoor_polarity_is_known(const spoor_polarity *polarity)
+static bool has_states(const spoor_polarity *polarity)
 {
     return polarity->rule != SPOOR_FOLDED &&
            (polarity->num_polarised > 0 || polarity->num_variable == 0);
+}
+
+bool spoor_polarity_leave(spoor_polarity *polarity)
+{
+    const bool was_asked_for =
+        polarity->settings->ancestral != NULL && polarity->rule > SPOOR_BY_REF;
+    const bool polarised = was_asked_for || has_states(polarity);
+    polarity->has_folded_contig |= !polarised;
+    return polarised;
 }
 
 int spoor_polarity_report(const spoor_polarity *polarity, const spoor_log *log, spoor_error *error)
@@ -111,7 +120,7 @@ int spoor_polarity_report(const spoor_polarity *polarity, const spoor_log *log, 
                                           [SPOOR_BY_OUTGROUP] = "the outgroup"};
     const char *given = polarity->settings->ancestral;
     const char *origin = polarity->rule == SPOOR_BY_GENOME ? given : origins[polarity->rule];
-    const bool is_known = spoor_polarity_is_known(polarity);
+    const bool is_known = has_states(polarity);
     if (!is_known && given != NULL && polarity->rule > SPOOR_BY_REF) {
         return spoor_fail(error, SPOOR_ERR_DATA,
                           "%s gives the ancestral allele of none of the %" PRIu64
@@ -134,6 +143,10 @@ int spoor_polarity_report(const spoor_polarity *polarity, const spoor_log *log, 
     } else {
         spoor_log_note(log, "ancestral alleles: %s, known at %" PRIu64 " of %" PRIu64 " SNPs",
                        origin, polarity->num_polarised, polarity->num_variable);
+    }
+    if (is_known && polarity->has_folded_contig && polarity->rule == SPOOR_BY_TAG) {
+        spoor_log_note(log, "the first contig has no AA tags, so the run is folded; give "
+                            "--ancestral aa to use those of the others");
     }
     return SPOOR_OK;
 }

@@ -22,6 +22,7 @@ typedef struct {
     int64_t genome_contig; /* -1 if it lacks the contig at hand. */
     /* Variable sites: all, those with a base given, and those where it is one of the alleles. */
     uint64_t num_variable, num_given, num_polarised;
+    bool has_folded_contig;
 } spoor_polarity;
 
 /* What the ancestral state makes of a biallelic site. */
@@ -42,8 +43,9 @@ int spoor_polarity_enter(spoor_polarity *polarity, const spoor_contig *contig, u
 int spoor_polarity_orient(spoor_polarity *polarity, const spoor_site *site, spoor_count total,
                           spoor_orientation *orientation_out, spoor_error *error);
 
-/* Whether contigs count as polarised, given the sites so far. */
-bool spoor_polarity_is_known(const spoor_polarity *polarity);
+/* Whether the contig that has just ended counts as polarised. Some programs strip the AA tag but
+ * leave it in the header, so unless the user asked for it, it must have been seen. */
+bool spoor_polarity_leave(spoor_polarity *polarity);
 
 /* After the last site: say where the states came from, or fail if they cannot be right. */
 int spoor_polarity_report(const spoor_polarity *polarity, const spoor_log *log, spoor_error *error);

@@ -291,6 +291,24 @@ static int decode_irregular(const spoor_source *source, const spoor_allele_list 
     return SPOOR_OK;
 }
 
+/* Rewrite the one-allele heads of a diploid row as "1|.", as for males on X or a bare ".". False
+ * if there are none. */
+static bool pad_haploids(char *heads, size_t num_samples)
+{
+    const uint32_t padding = (uint32_t) pattern_of(2, '.', '|', '\t') & ~0xffU;
+    uint32_t any = 0;
+    for (size_t sample = 0; sample < num_samples; sample++) {
+        uint32_t head = 0;
+        memcpy(&head, heads + 4 * sample, 4);
+        const uint32_t second = head >> 8 & 0xff;
+        const uint32_t is_haploid = (second == '\t') | (second == ':');
+        head = is_haploid ? (head & 0xff) | padding : head;
+        memcpy(heads + 4 * sample, &head, 4);
+        any |= is_haploid;
+    }
+    return any != 0;
+}
+
 static int decode_columns(const spoor_source *source, const spoor_allele_list *alleles,
                           uint32_t stride, spoor_batch *batch, spoor_error *error)
 {
@@ -311,6 +329,10 @@ static int decode_columns(const spoor_source *source, const spoor_allele_list *a
                 memcpy(head, text + starts[sample], LONGEST_HEAD);
             }
             decode_row(line->heads, ':', alleles, calls);
+            if (stride == 2 && spoor_calls_have(calls, SPOOR_PLANE_IRREGULAR) &&
+                pad_haploids(line->heads, num_samples)) {
+                decode_row(line->heads, ':', alleles, calls);
+            }
             if (!ends_call(head[-1])) {
                 spoor_set_bit(spoor_calls_use(calls, SPOOR_PLANE_IRREGULAR), num_slots - 1);
             }
