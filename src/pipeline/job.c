@@ -30,6 +30,8 @@ typedef struct {
     size_t num_runs;
     spoor_contig *waiting; /* Read and not yet scored. */
     size_t num_waiting, waiting_capacity, waiting_bytes;
+    const spoor_file *unmet_positions; /* Those of --at, until a contig of theirs is read. */
+    const char *first_name;
     spoor_table **scored; /* By worker. */
     spoor_arena arena;
 } driver;
@@ -90,6 +92,13 @@ static int start_runs(driver *self, const spoor_contig *contig, spoor_error *err
         }
     }
     free(contrasts);
+    self->first_name = spoor_arena_copy_text(&self->arena, contig->name);
+    const spoor_option_set options = spoor_setup_options(setup);
+    const spoor_file *at = spoor_options_find(&options, 1, "at").field;
+    if (at != NULL && at->content != NULL && spoor_table_num_rows(at->content) > 0 &&
+        spoor_table_text(at->content, 0, 0) != NULL) {
+        self->unmet_positions = at;
+    }
     return self->arena.failed ? spoor_no_memory(error) : status;
 }
 
@@ -109,6 +118,11 @@ static int receive(driver *self, spoor_contig *contig, spoor_error *error)
             status = spoor_tally_add_contig(&current->tally, &view, error);
         }
         self->waiting_bytes += contig->num_sites * (32 + 16 * panels[0].words_per_site);
+    }
+    if (self->unmet_positions != NULL) {
+        const spoor_table *listed = self->unmet_positions->content;
+        self->unmet_positions =
+            spoor_names_find(&listed->texts, contig->name) < 0 ? self->unmet_positions : NULL;
     }
     if (status != SPOOR_OK || setup->method->score == NULL) {
         return status;
@@ -212,6 +226,12 @@ static int read_and_score(driver *self, spoor_reader *reader, spoor_error *error
     }
     if (status == SPOOR_OK && self->runs == NULL) {
         status = spoor_fail(error, SPOOR_ERR_DATA, "the input has no sites");
+    }
+    if (status == SPOOR_OK && self->unmet_positions != NULL) {
+        status = spoor_fail(error, SPOOR_ERR_DATA,
+                            "%s shares no contig with the data: it has '%s' where they have '%s'",
+                            self->unmet_positions->path,
+                            spoor_table_text(self->unmet_positions->content, 0, 0), self->first_name);
     }
     return status;
 }

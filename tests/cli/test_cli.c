@@ -60,6 +60,13 @@ static void test_a_failed_run_keeps_the_earlier_file(void **state)
     assert_null(strstr(test_shell("ls -A").out, ".part"));
 }
 
+static void test_positions_on_other_contigs_are_an_error(void **state)
+{
+    (void) state;
+    test_write("at.txt", "chr1 5000\n");
+    assert_refused(test_shell("spoor clr " SMALL " --at at.txt"), 1, "'chr1' where they have '1'");
+}
+
 static void test_a_failed_write_is_reported(void **state)
 {
     (void) state;
@@ -120,6 +127,7 @@ int main(void)
         cmocka_unit_test(test_options_may_be_spelled_in_the_usual_ways),
         cmocka_unit_test(test_every_command_has_help_that_fits_the_page),
         cmocka_unit_test(test_a_failed_run_keeps_the_earlier_file),
+        cmocka_unit_test(test_positions_on_other_contigs_are_an_error),
         cmocka_unit_test(test_a_failed_write_is_reported),
         cmocka_unit_test(test_names_stay_text_in_a_spreadsheet),
         cmocka_unit_test(test_each_population_and_pair_gets_its_rows),

@@ -1,6 +1,5 @@
 #include "sim/fit/history.h"
 
-#include <stdio.h> //DBG
 #include <stdlib.h>
 
 #include "base/numeric.h"
@@ -177,15 +176,6 @@ static int play_round(contest *self, size_t round, size_t windows, spoor_error *
         misfit.ld *= round < 3 ? 0.6 : 1;
         misfit.homozygosity *= round < 3 ? 0.5 : 1;
         entry->misfit = spoor_misfit_total(misfit);
-        if (getenv("DBG")) {
-            fprintf(stderr, "r%zu %.8s f=%.2f sfs %.3f ld %.3f div %.3f hom %.3f = %.1f  ", round,
-                    entry->description, entry->model.recombination_factor, misfit.spectrum,
-                    misfit.ld, misfit.diversity, misfit.homozygosity, entry->misfit);
-            const spoor_deme *d = entry->model.history.demes;
-            for (size_t e = d->num_epochs; e-- > 0;)
-                fprintf(stderr, "%.0f:%.0f ", d->epochs[e].end_time, d->epochs[e].end_size);
-            fprintf(stderr, "\n");
-        } // DBG
         status = tune(self, entry, error);
     }
     for (size_t other = leaders; round < 2 && other < self->num_candidates; other++) {
