@@ -16,7 +16,8 @@ MUTATION, RECOMBINATION, S = 1.25e-8, 1e-8, 0.05
 INDIVIDUALS, CONTIGS, CONTIG_LENGTH, SELECTED_LENGTH = 20, 4, 5_000_000, 1_000_000
 HISTORIES = ["constant", "growth", "bottleneck", "decline", "island", "pooled"]
 SCENARIOS = [*HISTORIES, "map", "recombining", "messy"]
-SWEEPS = {"hard": (1, 800), "soft": (60, 600), "partial": (1, 280)}  # first copies, onset
+# The copies that a sweep starts from, and how many generations ago.
+SWEEPS = {"hard": (1, 800), "older": (1, 2_400), "soft": (60, 600), "partial": (1, 280)}
 RESCALING = 2  # of SLiM's sizes, times and rates
 
 

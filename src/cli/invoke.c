@@ -1,6 +1,9 @@
 #include "cli/invoke.h"
 
+#include <stdlib.h>
 #include <string.h>
+#include <sys/auxv.h>
+#include <unistd.h>
 
 #include "base/parallel.h"
 #include "cli/arguments.h"
@@ -29,6 +32,17 @@ bool spoor_is_help(const char *word)
     return strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0;
 }
 
+/* An idle OpenMP thread spins for milliseconds, which on a busy machine makes two threads slower
+ * than one. The limit is read only as a program loads, so this one starts again with it set. */
+static void limit_spinning(const spoor_invocation *invocation)
+{
+    if (spoor_parallel_width() > 1 && getenv("OMP_WAIT_POLICY") == NULL &&
+        getenv("GOMP_SPINCOUNT") == NULL && setenv("GOMP_SPINCOUNT", "2000", 0) == 0) {
+        /* NOLINTNEXTLINE(performance-no-int-to-ptr): the system gives the path as a number. */
+        execv((const char *) getauxval(AT_EXECFN), (char *const *) invocation->words.items);
+    }
+}
+
 /* The last of `sets` is filled in here, with the options common to all commands. */
 static int parse(const spoor_entry *entry, spoor_option_set *sets, size_t num_sets,
                  spoor_strings arguments, spoor_arena *arena, spoor_invocation *invocation,
@@ -46,6 +60,8 @@ static int parse(const spoor_entry *entry, spoor_option_set *sets, size_t num_se
     invocation->log = invocation->quiet ? NULL : invocation->log;
     if (status == SPOOR_OK && invocation->help) {
         spoor_help_command(entry, stdout);
+    } else if (status == SPOOR_OK) {
+        limit_spinning(invocation);
     }
     return status;
 }

@@ -47,13 +47,19 @@ int spoor_table_add_column(spoor_table *table, spoor_column column)
     return (int) width;
 }
 
+static bool reserve_rows(spoor_table *table, size_t more)
+{
+    const size_t needed = table->num_rows + more;
+    return needed >= more &&
+           ((needed <= table->row_capacity && table->cells != NULL) ||
+            spoor_grow(&table->cells, &table->row_capacity, needed,
+                       table->num_columns * sizeof(spoor_cell)));
+}
+
 spoor_cell *spoor_table_add_rows(spoor_table *table, size_t count)
 {
     const size_t width = table->num_columns;
-    const size_t needed = table->num_rows + count;
-    if (needed < count ||
-        ((needed > table->row_capacity || table->cells == NULL) &&
-         !spoor_grow(&table->cells, &table->row_capacity, needed, width * sizeof(spoor_cell)))) {
+    if (!reserve_rows(table, count)) {
         return NULL;
     }
     spoor_cell *first = spoor_table_row(table, table->num_rows);
@@ -63,7 +69,7 @@ spoor_cell *spoor_table_add_rows(spoor_table *table, size_t count)
     for (size_t row = 1; row < count; row++) {
         memcpy(first + row * width, first, width * sizeof(*first));
     }
-    table->num_rows = needed;
+    table->num_rows += count;
     return first;
 }
 
@@ -89,6 +95,25 @@ int spoor_table_append(spoor_table *table, const spoor_table *source, size_t fir
         }
     }
     return SPOOR_OK;
+}
+
+int spoor_table_absorb(spoor_table *table, spoor_table *source, spoor_error *error)
+{
+    enum { BATCH_ROWS = 1 << 14 };
+    const size_t first = table->num_rows;
+    const size_t total = first + source->num_rows;
+    int status = reserve_rows(table, source->num_rows) ? SPOOR_OK : spoor_no_memory(error);
+    spoor_table_copy_notes(table, source);
+    /* From the last rows back, so that the source can shrink as the table fills. */
+    while (status == SPOOR_OK && source->num_rows > 0) {
+        const size_t count = source->num_rows < BATCH_ROWS ? source->num_rows : BATCH_ROWS;
+        source->row_capacity = source->num_rows -= count;
+        table->num_rows = first + source->num_rows;
+        status = spoor_table_append(table, source, source->num_rows, count, error);
+        SPOOR_RESIZE(source->cells, source->num_rows * source->num_columns);
+    }
+    table->num_rows = status == SPOOR_OK ? total : first;
+    return status;
 }
 
 int spoor_table_fill_text(spoor_table *table, const char *column, size_t first, const char *text,

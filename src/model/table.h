@@ -55,6 +55,10 @@ spoor_cell *spoor_table_add_rows(spoor_table *table, size_t count);
 int spoor_table_append(spoor_table *table, const spoor_table *source, size_t first, size_t count,
                        spoor_error *error);
 
+/* Move all rows and notes out of `source`, matching columns by name, without ever holding the
+ * rows twice. */
+int spoor_table_absorb(spoor_table *table, spoor_table *source, spoor_error *error);
+
 /* Set the named text column, from row `first` to the last. */
 int spoor_table_fill_text(spoor_table *table, const char *column, size_t first, const char *text,
                           spoor_error *error);

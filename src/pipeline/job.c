@@ -168,10 +168,8 @@ static int collect_one(void *context, size_t index, int worker, spoor_error *err
 {
     const driver *self = context;
     run *current = &self->runs[index % self->num_runs];
-    spoor_table *scored = self->scored[worker];
-    spoor_table_copy_notes(current->rows, scored);
     const size_t first = current->rows->num_rows;
-    int status = spoor_table_append(current->rows, scored, 0, scored->num_rows, error);
+    int status = spoor_table_absorb(current->rows, self->scored[worker], error);
     if (status == SPOOR_OK) {
         status = spoor_table_fill_text(current->rows, "chrom", first,
                                        self->waiting[index / self->num_runs].name, error);

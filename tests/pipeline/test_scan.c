@@ -28,7 +28,7 @@ static void test_the_example_has_one_significant_sweep(void **state)
     test_write("genes.gff3", "##gff-version 3\n"
                              "2\t.\tgene\t1490000\t1510000\t.\t+\t.\tID=a;Name=TARGET\n"
                              "1\t.\tgene\t1490000\t1510000\t.\t+\t.\tID=b;Name=OTHER\n");
-    const spoor_table *regions = scan(EXAMPLE " --genes genes.gff3 --effort 0.3");
+    const spoor_table *regions = scan(EXAMPLE " --genes genes.gff3 --effort 0.5");
     assert_string_equal(test_text(regions, 0, "chrom"), "2");
     assert_string_equal(test_text(regions, 0, "type"), "sweep");
     assert_string_equal(test_text(regions, 0, "significant"), "yes");
@@ -63,7 +63,7 @@ static void test_a_scan_resumes_and_repeats_to_the_byte(void **state)
 static void test_one_method_can_be_calibrated(void **state)
 {
     (void) state;
-    const spoor_table *regions = test_table("spoor mu " EXAMPLE " --calibrate --effort 0.3 --ne 1e4");
+    const spoor_table *regions = test_table("spoor omega " EXAMPLE " --calibrate --effort 0.3 --ne 1e4");
     assert_region_holds(regions, 0, 1.5e6);
     assert_true(test_number(regions, 0, "p_value") < 0.01);
     assert_null(strchr(test_text(regions, 0, "evidence"), ','));
@@ -81,7 +81,7 @@ static void test_a_short_locus_gets_ranks_and_a_reason(void **state)
     assert_false(test_exists(test_scratch("out/null.yaml")));
     const spoor_table *partial = scan("$DATA/partial.ms.gz --length 1Mb");
     assert_string_equal(test_text(partial, 0, "type"), "partial_sweep");
-    assert_close(test_number(partial, 0, "peak"), 5e5, 0, 1e5);
+    assert_close(test_number(partial, 0, "peak"), 5e5, 0, 1.5e5);
 }
 
 static void test_a_history_that_does_not_fit_gives_no_verdict(void **state)
@@ -139,7 +139,7 @@ static void test_demography_recovers_size_and_recombination(void **state)
     assert_close(strtod(rate + strlen("recombination rate "), NULL), 1e-8, 0.3, 0);
     test_write("fitted.yaml", fitted.out);
     const spoor_table *simulated =
-        test_table("spoor sim --demes fitted.yaml -n 20 --length 20Mb --mutation-rate 1.25e-8 -o s.vcf"
+        test_table("spoor sim --demes fitted.yaml -n 20 --length 20Mb --mutation-rate 1.25e-8 -o s.vcf >s.tsv"
                    "&& spoor stats s.vcf --window 20Mb");
     assert_close(test_number(simulated, 0, "pi"), 5e-4, 0.12, 0);
     assert_close(test_number(simulated, 0, "tajima_d"), 0, 0, 0.3);

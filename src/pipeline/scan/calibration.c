@@ -7,10 +7,10 @@
 
 /* In windows, at an effort of 1. */
 enum {
-    TRAINING = 2000,
+    TRAINING = 4000,
     LEAST_NULL = 8000,
     MOST_NULL = 40000,
-    CONTROL = 2000,
+    CONTROL = 4000,
 };
 
 enum {

@@ -10,8 +10,13 @@ static const int reach[SPOOR_NUM_SPANS] = {0, 2, 8};
 
 static const double normal_90th_percentile = 1.2815516;
 
-/* One wild value should not outvote all the other signals. */
-static const float weakest = -3, strongest = 12;
+/* Beyond a few deviations a feature grows as a logarithm, so one wild value cannot outvote all the
+ * other signals. */
+static float tamed(float deviation)
+{
+    const float knee = 3;
+    return isnan(deviation) ? 0 : knee * asinhf(deviation / knee);
+}
 
 static spoor_bulk bulk_of_sorted(const double *sorted, size_t count)
 {
@@ -123,7 +128,7 @@ spoor_features spoor_features_of(const spoor_signals *signals, const spoor_scale
                     scales[signal].bulk,
                     oriented(signals->described[signal], scales[signal].offset, value));
                 features.values[window * width + signal * SPOOR_NUM_SPANS] =
-                    isnan(deviation) ? 0 : SPOOR_CLAMP(deviation, weakest, strongest);
+                    tamed(deviation);
             }
             smooth_piece(&features, piece, signal);
         }

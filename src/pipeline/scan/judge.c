@@ -1,6 +1,7 @@
 #include "pipeline/scan/judge.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 enum {
     SWEEP,
@@ -45,15 +46,21 @@ int spoor_judge_learn_null(spoor_judge *judge, int kind, const spoor_features *n
     return arena->failed ? spoor_no_memory(error) : SPOOR_OK;
 }
 
-/* Each kind gets an equal share of the error rate. */
-static double num_tests(const spoor_judge *judge, size_t exposure)
+/* The error rate is shared out among the kinds. Balancing selection gets less, since it is either
+ * glaring or too faint for any threshold. */
+static double num_tests(const spoor_judge *judge, int kind, size_t exposure)
 {
-    return (double) exposure * __builtin_popcount(judge->kinds);
+    static const double claims[SPOOR_NUM_KINDS] = {4, 5, 1, 5};
+    double total = 0;
+    for (int other = 0; other < SPOOR_NUM_KINDS; other++) {
+        total += judge->kinds & 1U << other ? claims[other] : 0;
+    }
+    return (double) exposure * total / claims[kind];
 }
 
 double spoor_judge_threshold(const spoor_judge *judge, int kind, double expected, size_t exposure)
 {
-    return spoor_tail_height(&judge->tails[kind], expected / num_tests(judge, exposure));
+    return spoor_tail_height(&judge->tails[kind], expected / num_tests(judge, kind, exposure));
 }
 
 /* No fitted history is right. So a score is measured against the bulk of the simulations, if there
@@ -86,6 +93,29 @@ static float highest_plain(const spoor_judge *judge, const spoor_features *featu
     return highest;
 }
 
+/* True if diversity is all but gone from three windows in a row. */
+static bool has_empty_trough(const spoor_judge *judge, const spoor_judgement *judgement,
+                             const spoor_peak *peak)
+{
+    const spoor_tracks *tracks = judgement->features.tracks;
+    for (size_t signal = 0; signal < judge->signals->count; signal++) {
+        const spoor_signal *described = judge->signals->described[signal];
+        const spoor_scale *scale = &judgement->scales[signal];
+        if (described->tail != SPOOR_LOW || strcmp(described->column, "pi") != 0) {
+            continue;
+        }
+        const double median = exp(-scale->bulk.centre) - scale->offset;
+        const size_t stride = tracks->num_measures;
+        for (size_t window = peak->first; window + 2 <= peak->last; window++) {
+            const float *pi = tracks->values + window * stride + judge->signals->measure[signal];
+            if ((pi[0] + pi[stride] + pi[2 * stride]) / 3 < median / 6) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
 /* A strong sweep of either kind sets off both learned scores, so the plain ones tell them apart.
  * A near tie goes to the complete sweep, whose shoulders look partial. */
 static int kind_of_sweep(const spoor_judge *judge, const spoor_features *features,
@@ -108,12 +138,13 @@ static spoor_region describe(const spoor_judge *judge, const spoor_judgement *ju
         }
         const double height = spoor_peak_highest(peak, judgement->scores[kind]);
         const double rate = judge->calibrated ? spoor_tail_rate(&judge->tails[kind], height) : NAN;
-        const double strength = judge->calibrated ? -rate : height;
+        const double expected = rate * num_tests(judge, kind, exposure);
+        const double strength = judge->calibrated ? -expected : height;
         if (strength > best) {
             best = strength;
             region.kind = kind;
             region.score = height;
-            region.expected = rate * num_tests(judge, exposure);
+            region.expected = expected;
         }
         all_peaks += judge->calibrated ? spoor_tail_rate(&judge->tails[kind], 0) : NAN;
     }
@@ -122,7 +153,7 @@ static spoor_region describe(const spoor_judge *judge, const spoor_judgement *ju
     }
     const unsigned sweeps = SPOOR_SWEEP | SPOOR_PARTIAL_SWEEP;
     if (region.kind <= PARTIAL_SWEEP && (judge->kinds & sweeps) == sweeps) {
-        region.kind = kind_of_sweep(judge, &judgement->features, peak);
+        region.kind = has_empty_trough(judge, judgement, peak) ? SWEEP : kind_of_sweep(judge, &judgement->features, peak);
     }
     region.centre =
         spoor_peak_centre(peak, judgement->features.tracks, judgement->scores[region.kind]);
@@ -202,7 +233,7 @@ int spoor_judge_tracks(const spoor_judge *judge, const spoor_tracks *tracks,
 {
     *judgement_out = (spoor_judgement){0};
     spoor_arena *arena = &judgement_out->arena;
-    spoor_scale scales[SPOOR_MOST_SIGNALS];
+    spoor_scale *scales = judgement_out->scales;
     if (!spoor_scales_of(judge->signals, tracks, scales)) {
         return spoor_no_memory(error);
     }

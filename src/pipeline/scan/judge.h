@@ -26,6 +26,7 @@ typedef struct {
 } spoor_region;
 
 typedef struct {
+    spoor_scale scales[SPOOR_MOST_SIGNALS];
     spoor_features features;
     float *scores[SPOOR_NUM_KINDS]; /* NULL for a kind that no signal speaks for. */
     spoor_region *regions;          /* Best first. */

@@ -14,19 +14,19 @@ enum {
 };
 
 /* Strength is s over the recombination within a window, so that footprints span from a few windows
- * to a few dozen in any species. Age is in N generations. */
+ * to a few dozen in any species. Age is in N generations. Soft sweeps teach the score of partial
+ * ones, as both leave common haplotypes amid ordinary diversity. */
 static const struct {
     int kind;
     int replicates;
     double strength, age;
     bool soft;
 } syllabus[] = {
-    {SWEEP, 12, 25, 0},       {SWEEP, 12, 25, 0.1},      {SWEEP, 12, 25, 0.4},
-    {SWEEP, 12, 80, 0},       {SWEEP, 12, 80, 0.1},      {SWEEP, 12, 80, 0.4},
-    {SWEEP, 12, 250, 0},      {SWEEP, 12, 250, 0.1},     {SWEEP, 12, 250, 0.4},
-    {SWEEP, 12, 80, 0, true}, {SWEEP, 12, 250, 0, true}, {PARTIAL_SWEEP, 20, 25},
-    {PARTIAL_SWEEP, 24, 80},  {PARTIAL_SWEEP, 24, 250},  {BALANCING, 30, 80, 20},
-    {BALANCING, 30, 80, 100},
+    {SWEEP, 12, 25, 0},   {SWEEP, 12, 25, 0.1},  {SWEEP, 12, 80, 0}, {SWEEP, 12, 80, 0.1},
+    {SWEEP, 12, 80, 0.4}, {SWEEP, 12, 250, 0}, {SWEEP, 12, 250, 0.1}, {SWEEP, 12, 250, 0.4},
+    {PARTIAL_SWEEP, 16, 80, 0, true}, {PARTIAL_SWEEP, 32, 250, 0, true},
+    {PARTIAL_SWEEP, 16, 25}, {PARTIAL_SWEEP, 24, 80}, {PARTIAL_SWEEP, 48, 250},
+    {BALANCING, 30, 80, 20}, {BALANCING, 30, 80, 100},
 };
 
 static spoor_selection draw_selection(const spoor_lesson *lesson, spoor_random *random)
@@ -38,11 +38,11 @@ static spoor_selection draw_selection(const spoor_lesson *lesson, spoor_random *
     if (lesson->kind == BALANCING) {
         selection.start_time = lesson->age;
         selection.final_frequency = 0.25 + 0.25 * chance;
-    } else if (lesson->kind == PARTIAL_SWEEP) {
-        selection.final_frequency = 0.4 + 0.5 * chance;
+    } else if (lesson->kind == PARTIAL_SWEEP && !lesson->soft) {
+        selection.final_frequency = 0.3 + 0.6 * chance;
     } else {
         selection.end_time = lesson->age;
-        selection.initial_frequency = lesson->soft ? 0.01 + 0.04 * chance : 0;
+        selection.initial_frequency = lesson->soft ? 0.002 * pow(25, chance) : 0;
     }
     return selection;
 }

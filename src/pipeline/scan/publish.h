@@ -7,7 +7,7 @@
 /* Regions, windows, signals, contigs and methods. */
 bool spoor_publish_results(const spoor_scanner *scanner, spoor_findings *findings);
 
-/* The genes and haplotypes of the top regions, once those are published; and, given a map, the
+/* The genes, haplotypes and trees of the top regions, once those are published; and, given a map, the
  * first population's diversity against the rate of recombination. */
 bool spoor_publish_details(const spoor_scanner *scanner, spoor_findings *findings);
 

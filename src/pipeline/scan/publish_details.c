@@ -3,6 +3,7 @@
 #include "base/numeric.h"
 #include "base/statistics.h"
 #include "model/genes.h"
+#include "pipeline/arg/local.h"
 #include "pipeline/scan/publish.h"
 
 enum {
@@ -94,6 +95,18 @@ static bool publish_haplotypes(const spoor_contig *contig, const spoor_region_ro
     return !table->texts.arena.failed;
 }
 
+/* A tree that cannot be made, or would be too large to read, only leaves its figure out. */
+static bool publish_tree(const spoor_scanner *scanner, const spoor_contig *contig,
+                         const spoor_region_row *region, spoor_table *table)
+{
+    enum { MOST_TIPS = 1000 };
+    const spoor_scan_request *request = scanner->request;
+    spoor_error error;
+    return contig->panels[0].num_haplotypes > MOST_TIPS || scanner->data.traits.lacks_rare_variants ||
+           spoor_region_tree(contig, &request->settings->biology, request->seed, region->peak,
+                             region->rank, table, &error) != SPOOR_ERR_NO_MEMORY;
+}
+
 /* Windows are put in equally large classes by rate, so a first pass finds the classes' bounds. */
 static bool publish_recombination(const spoor_subject *subject, spoor_table *table)
 {
@@ -166,6 +179,7 @@ bool spoor_publish_details(const spoor_scanner *scanner, spoor_findings *finding
         const spoor_contig *contig =
             &scanner->subjects[region->subject].sample.contigs[region->peak.piece];
         published = publish_haplotypes(contig, row, findings->tables[SPOOR_FOUND_HAPLOTYPES]) &&
+ publish_tree(scanner, contig, row, findings->tables[SPOOR_FOUND_TREES]) &&
                     (genes == NULL ||
                      publish_genes(genes, row, &listed, findings->tables[SPOOR_FOUND_GENES]));
     }

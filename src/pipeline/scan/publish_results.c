@@ -1,4 +1,5 @@
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/numeric.h"
@@ -6,10 +7,7 @@
 #include "model/genes.h"
 #include "pipeline/scan/publish.h"
 
-enum {
-    MOST_EVIDENCE = 6,
-    MOST_GENES = 30
-};
+enum { MOST_EVIDENCE = 6 };
 
 /* A signal is cited for a region when it stands this many deviations above its genome's bulk. */
 static const float least_evidence = 1.5F;
@@ -60,19 +58,29 @@ static void describe_evidence(const spoor_subject *subject, const spoor_region *
     }
 }
 
-/* The genes that overlap a region; of very many, those nearest to its peak. */
+static int64_t distance_to(const spoor_gene *gene, int64_t position)
+{
+    return SPOOR_MAX(SPOOR_MAX(gene->start - position, position - gene->end), 0);
+}
+
+/* The genes that overlap a region, nearest to its peak first. */
 static void list_genes(const spoor_genes *genes, const spoor_region_row *row, spoor_text *text)
 {
     size_t count = 0;
     const spoor_gene *run = spoor_genes_within(genes, row->chrom, row->start, row->end, &count);
-    for (; count > MOST_GENES; count--) {
-        run += row->peak - run[0].end > run[count - 1].start - row->peak;
+    int64_t *order = calloc(count + 1, sizeof(*order));
+    text->failed |= order == NULL;
+    for (size_t gene = 0; order != NULL && gene < count; gene++) {
+        order[gene] = distance_to(&run[gene], row->peak) * (int64_t) count + (int64_t) gene;
     }
-    for (size_t gene = 0; gene < count; gene++) {
-        if (run[gene].end >= row->start) {
-            spoor_text_printf(text, "%s%s", text->length > 0 ? "," : "", run[gene].name);
+    spoor_sort_integers(order, order != NULL ? count : 0);
+    for (size_t place = 0; order != NULL && place < count; place++) {
+        const spoor_gene *gene = &run[order[place] % (int64_t) count];
+        if (gene->end >= row->start) {
+            spoor_text_printf(text, "%s%s", text->length > 0 ? "," : "", gene->name);
         }
     }
+    free(order);
 }
 
 static const char *keep(spoor_table *table, const char *text)

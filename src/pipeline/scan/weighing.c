@@ -3,7 +3,7 @@
 #include "base/numeric.h"
 
 enum {
-    NEWTON_STEPS = 12,
+    PLAIN_STEPS = 8, NEWTON_STEPS = 16,
     SWEEPS_PER_STEP = 200,
     MOST_TERMS = SPOOR_MOST_FEATURES + 1
 };
@@ -21,7 +21,7 @@ typedef struct {
 } regression;
 
 static void add_example(regression *self, const spoor_features *features, size_t window,
-                        double label)
+                        double label, double visible_from)
 {
     if (!spoor_window_is_scored(features->tracks, window)) {
         return;
@@ -33,9 +33,11 @@ static void add_example(regression *self, const spoor_features *features, size_t
         logit += self->weight[term] * x[term];
     }
     const double chance = 1 / (1 + exp(-logit));
-    const double variance = chance * (1 - chance);
+    /* Selection that left no trace should not pull the weights towards noise. */
+    const double say = chance / (chance + visible_from);
+    const double variance = say * chance * (1 - chance);
     for (size_t row = 0; row < self->count; row++) {
-        self->gradient[row] += (chance - label) * x[row];
+        self->gradient[row] += say * (chance - label) * x[row];
         for (size_t column = 0; column < self->count; column++) {
             self->curvature[row][column] += variance * x[row] * x[column];
         }
@@ -90,10 +92,10 @@ int spoor_weights_learn(const spoor_signals *signals, unsigned kinds, const spoo
     for (int step = 0; step < NEWTON_STEPS; step++) {
         start_step(self);
         for (size_t window = 0; window < neutral->tracks->num_windows; window++) {
-            add_example(self, neutral, window, 0);
+            add_example(self, neutral, window, 0, 1e-300);
         }
         for (size_t example = 0; example < num_selected; example++) {
-            add_example(self, selected, windows[example], 1);
+            add_example(self, selected, windows[example], 1, step < PLAIN_STEPS ? 1e-300 : 0.1);
         }
         take_step(self, 0.9);
     }
