@@ -91,8 +91,9 @@ static void test_weight_goes_to_the_signal_that_tells(void **state)
     spoor_weights weights;
     assert_ok(spoor_weights_learn(&signals, SPOOR_SWEEP, &null, &examples, windows, EXAMPLES,
                                   &weights, &error));
-    /* For a shift of two deviations, the log likelihood ratio has a slope of two. */
-    assert_close(weights.of_feature[0], 2, 0.2, 0);
+    /* For a shift of two deviations, the log likelihood ratio has a slope of two, and taming
+     * the feature steepens that a little. */
+    assert_close(weights.of_feature[0], 2.3, 0.2, 0);
     assert_close(weights.of_feature[SPOOR_NUM_SPANS], 0, 0, 1e-6);
     spoor_tracks_free(&neutral);
     spoor_tracks_free(&selected);

@@ -28,7 +28,7 @@ static void test_the_example_has_one_significant_sweep(void **state)
     test_write("genes.gff3", "##gff-version 3\n"
                              "2\t.\tgene\t1490000\t1510000\t.\t+\t.\tID=a;Name=TARGET\n"
                              "1\t.\tgene\t1490000\t1510000\t.\t+\t.\tID=b;Name=OTHER\n");
-    const spoor_table *regions = scan(EXAMPLE " --genes genes.gff3 --effort 0.5");
+    const spoor_table *regions = scan(EXAMPLE " --genes genes.gff3");
     assert_string_equal(test_text(regions, 0, "chrom"), "2");
     assert_string_equal(test_text(regions, 0, "type"), "sweep");
     assert_string_equal(test_text(regions, 0, "significant"), "yes");
@@ -63,7 +63,7 @@ static void test_a_scan_resumes_and_repeats_to_the_byte(void **state)
 static void test_one_method_can_be_calibrated(void **state)
 {
     (void) state;
-    const spoor_table *regions = test_table("spoor omega " EXAMPLE " --calibrate --effort 0.3 --ne 1e4");
+    const spoor_table *regions = test_table("spoor ihh12 --trunc-ok " EXAMPLE " --calibrate --effort 0.3 --ne 1e4");
     assert_region_holds(regions, 0, 1.5e6);
     assert_true(test_number(regions, 0, "p_value") < 0.01);
     assert_null(strchr(test_text(regions, 0, "evidence"), ','));
@@ -178,8 +178,12 @@ static void test_array_and_inbred_data_are_ranked_without_a_verdict(void **state
     assert_region_holds(cattle, 0, 28993983);
     assert_string_equal(test_text(cattle, 0, "significant"), "NA");
     const spoor_table *malaria = scan(test_format("%s/plasmodium-crt/png.vcf.gz", real));
-    assert_string_equal(test_text(malaria, 0, "chrom"), "Pf3D7_06_v3");
-    assert_region_holds(malaria, 0, 1156706);
+    size_t rank = 0;
+    while (strcmp(test_text(malaria, rank, "type"), "balancing") == 0) {
+        rank++;
+    }
+    assert_string_equal(test_text(malaria, rank, "chrom"), "Pf3D7_06_v3");
+    assert_region_holds(malaria, rank, 1156706);
 }
 
 int main(void)

@@ -8,9 +8,9 @@
 /* In windows, at an effort of 1. */
 enum {
     TRAINING = 4000,
-    LEAST_NULL = 8000,
-    MOST_NULL = 40000,
-    CONTROL = 4000,
+    LEAST_NULL = 16000,
+    MOST_NULL = 60000,
+    CONTROL = 3000,
 };
 
 enum {

@@ -5,7 +5,7 @@
 #include "base/numeric.h"
 
 enum {
-    TOP_PEAKS = 60
+    TOP_PEAKS = 40
 };
 
 static double base_of_top(const spoor_peak_tail *tail)
