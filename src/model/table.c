@@ -50,10 +50,9 @@ int spoor_table_add_column(spoor_table *table, spoor_column column)
 static bool reserve_rows(spoor_table *table, size_t more)
 {
     const size_t needed = table->num_rows + more;
-    return needed >= more &&
-           ((needed <= table->row_capacity && table->cells != NULL) ||
-            spoor_grow(&table->cells, &table->row_capacity, needed,
-                       table->num_columns * sizeof(spoor_cell)));
+    return needed >= more && ((needed <= table->row_capacity && table->cells != NULL) ||
+                              spoor_grow(&table->cells, &table->row_capacity, needed,
+                                         table->num_columns * sizeof(spoor_cell)));
 }
 
 spoor_cell *spoor_table_add_rows(spoor_table *table, size_t count)
@@ -99,7 +98,9 @@ int spoor_table_append(spoor_table *table, const spoor_table *source, size_t fir
 
 int spoor_table_absorb(spoor_table *table, spoor_table *source, spoor_error *error)
 {
-    enum { BATCH_ROWS = 1 << 14 };
+    enum {
+        BATCH_ROWS = 1 << 14
+    };
     const size_t first = table->num_rows;
     const size_t total = first + source->num_rows;
     int status = reserve_rows(table, source->num_rows) ? SPOOR_OK : spoor_no_memory(error);

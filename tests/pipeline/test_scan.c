@@ -53,7 +53,8 @@ static void test_a_scan_resumes_and_repeats_to_the_byte(void **state)
     const test_outcome resumed = test_shell("rm -r first/windows.tsv && " QUICK_SCAN " -o first");
     assert_contains(resumed.err, "simulating the null: resumed");
     assert_int_equal(
-        test_shell("spoor scan --repeat first/run.json -t 3 -o second && diff -r first second").status,
+        test_shell("spoor scan --repeat first/run.json -t 3 -o second && diff -r first second")
+            .status,
         0);
     assert_refused(test_shell("sed 's/\"md5\": \"./\"md5\": \"x/' first/run.json >changed.json;"
                               "spoor scan --repeat changed.json -o third"),
@@ -63,7 +64,8 @@ static void test_a_scan_resumes_and_repeats_to_the_byte(void **state)
 static void test_one_method_can_be_calibrated(void **state)
 {
     (void) state;
-    const spoor_table *regions = test_table("spoor ihh12 --trunc-ok " EXAMPLE " --calibrate --effort 0.3 --ne 1e4");
+    const spoor_table *regions =
+        test_table("spoor ihh12 --trunc-ok " EXAMPLE " --calibrate --effort 0.3 --ne 1e4");
     assert_region_holds(regions, 0, 1.5e6);
     assert_true(test_number(regions, 0, "p_value") < 0.01);
     assert_null(strchr(test_text(regions, 0, "evidence"), ','));
@@ -97,7 +99,8 @@ static void test_a_history_that_does_not_fit_gives_no_verdict(void **state)
 static void test_a_hole_is_not_a_sweep(void **state)
 {
     (void) state;
-    test_shell("gzip -dc " EXAMPLE " | awk '/^#/ || ($1 == 1 && ($2 < 2e6 || $2 > 2.3e6))' >hole.vcf");
+    test_shell("gzip -dc " EXAMPLE
+               " | awk '/^#/ || ($1 == 1 && ($2 < 2e6 || $2 > 2.3e6))' >hole.vcf");
     const spoor_table *regions = scan("hole.vcf --ranks-only");
     for (size_t rank = 0; rank < regions->num_rows; rank++) {
         assert_true(fabs(test_number(regions, rank, "peak") - 2.15e6) > 150000);
@@ -122,8 +125,9 @@ static void test_populations_are_scanned_alike_and_contrasted(void **state)
 static void test_bad_input_leaves_nothing_that_looks_finished(void **state)
 {
     (void) state;
-    assert_refused(test_shell("head -c 50000 " EXAMPLE " >cut.vcf.gz; spoor scan cut.vcf.gz -o cut"),
-                   1, "truncated");
+    assert_refused(
+        test_shell("head -c 50000 " EXAMPLE " >cut.vcf.gz; spoor scan cut.vcf.gz -o cut"), 1,
+        "truncated");
     assert_string_equal(test_shell("ls -A cut").out, "");
     test_write("other.gff3", "chr2\t.\tgene\t1\t9\t.\t+\t.\tID=a\n");
     assert_refused(test_shell("spoor scan " EXAMPLE " --genes other.gff3 -o cut"), 1, "'chr2'");
@@ -133,14 +137,15 @@ static void test_bad_input_leaves_nothing_that_looks_finished(void **state)
 static void test_demography_recovers_size_and_recombination(void **state)
 {
     (void) state;
-    const test_outcome fitted = test_shell("spoor demography " EXAMPLE " -r 1 --mutation-rate 1.25e-8");
+    const test_outcome fitted =
+        test_shell("spoor demography " EXAMPLE " -r 1 --mutation-rate 1.25e-8");
     const char *rate = strstr(fitted.out, "recombination rate ");
     assert_non_null(rate);
     assert_close(strtod(rate + strlen("recombination rate "), NULL), 1e-8, 0.3, 0);
     test_write("fitted.yaml", fitted.out);
-    const spoor_table *simulated =
-        test_table("spoor sim --demes fitted.yaml -n 20 --length 20Mb --mutation-rate 1.25e-8 -o s.vcf >s.tsv"
-                   "&& spoor stats s.vcf --window 20Mb");
+    const spoor_table *simulated = test_table(
+        "spoor sim --demes fitted.yaml -n 20 --length 20Mb --mutation-rate 1.25e-8 -o s.vcf >s.tsv"
+        "&& spoor stats s.vcf --window 20Mb");
     assert_close(test_number(simulated, 0, "pi"), 5e-4, 0.12, 0);
     assert_close(test_number(simulated, 0, "tajima_d"), 0, 0, 0.3);
 }
@@ -149,7 +154,8 @@ static void test_lactase_is_the_first_region(void **state)
 {
     (void) state;
     const char *lct = test_shared("real/lct");
-    const spoor_table *regions = scan(test_format("%s/ceu.2mb.vcf.gz --map %s/chr2.b37.gmap.gz", lct, lct));
+    const spoor_table *regions =
+        scan(test_format("%s/ceu.2mb.vcf.gz --map %s/chr2.b37.gmap.gz", lct, lct));
     assert_region_holds(regions, 0, 136608646);
     assert_true(width_of(regions, 0) < 1.5e6);
 }
@@ -174,7 +180,8 @@ static void test_array_and_inbred_data_are_ranked_without_a_verdict(void **state
 {
     (void) state;
     const char *real = test_shared("real");
-    const spoor_table *cattle = scan(test_format("%s/cattle-bta12/cgu.vcf.gz --ancestral ref", real));
+    const spoor_table *cattle =
+        scan(test_format("%s/cattle-bta12/cgu.vcf.gz --ancestral ref", real));
     assert_region_holds(cattle, 0, 28993983);
     assert_string_equal(test_text(cattle, 0, "significant"), "NA");
     const spoor_table *malaria = scan(test_format("%s/plasmodium-crt/png.vcf.gz", real));

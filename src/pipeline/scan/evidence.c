@@ -127,8 +127,7 @@ spoor_features spoor_features_of(const spoor_signals *signals, const spoor_scale
                 const float deviation = spoor_bulk_deviation(
                     scales[signal].bulk,
                     oriented(signals->described[signal], scales[signal].offset, value));
-                features.values[window * width + signal * SPOOR_NUM_SPANS] =
-                    tamed(deviation);
+                features.values[window * width + signal * SPOOR_NUM_SPANS] = tamed(deviation);
             }
             smooth_piece(&features, piece, signal);
         }

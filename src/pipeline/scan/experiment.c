@@ -61,7 +61,7 @@ static int simulate_piece(void *context, size_t piece, int worker, spoor_contig 
     const int status =
         spoor_mimic(self->model, self->sample, trial->stretch,
                     trial->selection.kind == SPOOR_SIM_NEUTRAL ? NULL : &trial->selection,
-                    simulator, &random, contig_out, error);
+                    simulator, &random, contig_out, NULL, error);
     spoor_simulator_free(simulator);
     return status;
 }

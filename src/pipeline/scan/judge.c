@@ -153,7 +153,9 @@ static spoor_region describe(const spoor_judge *judge, const spoor_judgement *ju
     }
     const unsigned sweeps = SPOOR_SWEEP | SPOOR_PARTIAL_SWEEP;
     if (region.kind <= PARTIAL_SWEEP && (judge->kinds & sweeps) == sweeps) {
-        region.kind = has_empty_trough(judge, judgement, peak) ? SWEEP : kind_of_sweep(judge, &judgement->features, peak);
+        region.kind = has_empty_trough(judge, judgement, peak)
+                          ? SWEEP
+                          : kind_of_sweep(judge, &judgement->features, peak);
     }
     region.centre =
         spoor_peak_centre(peak, judgement->features.tracks, judgement->scores[region.kind]);

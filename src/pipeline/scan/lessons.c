@@ -22,11 +22,21 @@ static const struct {
     double strength, age;
     bool soft;
 } syllabus[] = {
-    {SWEEP, 12, 25, 0},   {SWEEP, 12, 25, 0.1},  {SWEEP, 12, 80, 0}, {SWEEP, 12, 80, 0.1},
-    {SWEEP, 12, 80, 0.4}, {SWEEP, 12, 250, 0}, {SWEEP, 12, 250, 0.1}, {SWEEP, 12, 250, 0.4},
-    {PARTIAL_SWEEP, 16, 80, 0, true}, {PARTIAL_SWEEP, 32, 250, 0, true},
-    {PARTIAL_SWEEP, 16, 25}, {PARTIAL_SWEEP, 24, 80}, {PARTIAL_SWEEP, 48, 250},
-    {BALANCING, 30, 80, 20}, {BALANCING, 30, 80, 100},
+    {SWEEP, 12, 25, 0},
+    {SWEEP, 12, 25, 0.1},
+    {SWEEP, 12, 80, 0},
+    {SWEEP, 12, 80, 0.1},
+    {SWEEP, 12, 80, 0.4},
+    {SWEEP, 12, 250, 0},
+    {SWEEP, 12, 250, 0.1},
+    {SWEEP, 12, 250, 0.4},
+    {PARTIAL_SWEEP, 16, 80, 0, true},
+    {PARTIAL_SWEEP, 32, 250, 0, true},
+    {PARTIAL_SWEEP, 16, 25},
+    {PARTIAL_SWEEP, 24, 80},
+    {PARTIAL_SWEEP, 48, 250},
+    {BALANCING, 30, 80, 20},
+    {BALANCING, 30, 80, 100},
 };
 
 static spoor_selection draw_selection(const spoor_lesson *lesson, spoor_random *random)

@@ -99,10 +99,13 @@ static bool publish_haplotypes(const spoor_contig *contig, const spoor_region_ro
 static bool publish_tree(const spoor_scanner *scanner, const spoor_contig *contig,
                          const spoor_region_row *region, spoor_table *table)
 {
-    enum { MOST_TIPS = 1000 };
+    enum {
+        MOST_TIPS = 1000
+    };
     const spoor_scan_request *request = scanner->request;
     spoor_error error;
-    return contig->panels[0].num_haplotypes > MOST_TIPS || scanner->data.traits.lacks_rare_variants ||
+    return contig->panels[0].num_haplotypes > MOST_TIPS ||
+           scanner->data.traits.lacks_rare_variants ||
            spoor_region_tree(contig, &request->settings->biology, request->seed, region->peak,
                              region->rank, table, &error) != SPOOR_ERR_NO_MEMORY;
 }
@@ -179,7 +182,7 @@ bool spoor_publish_details(const spoor_scanner *scanner, spoor_findings *finding
         const spoor_contig *contig =
             &scanner->subjects[region->subject].sample.contigs[region->peak.piece];
         published = publish_haplotypes(contig, row, findings->tables[SPOOR_FOUND_HAPLOTYPES]) &&
- publish_tree(scanner, contig, row, findings->tables[SPOOR_FOUND_TREES]) &&
+                    publish_tree(scanner, contig, row, findings->tables[SPOOR_FOUND_TREES]) &&
                     (genes == NULL ||
                      publish_genes(genes, row, &listed, findings->tables[SPOOR_FOUND_GENES]));
     }

@@ -7,7 +7,9 @@
 #include "model/genes.h"
 #include "pipeline/scan/publish.h"
 
-enum { MOST_EVIDENCE = 6 };
+enum {
+    MOST_EVIDENCE = 6
+};
 
 /* A signal is cited for a region when it stands this many deviations above its genome's bulk. */
 static const float least_evidence = 1.5F;

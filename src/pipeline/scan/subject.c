@@ -54,6 +54,22 @@ static int survey(spoor_scanner *scanner, spoor_subject *subject, spoor_error *e
                   : spoor_battery_survey(&subject->battery, &source, &subject->tracks, error);
 }
 
+/* Fitted to a few candidate genes, background selection would explain their sweeps away. */
+static bool is_well_annotated(const spoor_sample *sample, const spoor_genes *genes)
+{
+    enum {
+        LEAST_GENES = 40
+    };
+    size_t total = 0;
+    for (size_t index = 0; genes != NULL && index < sample->num_contigs; index++) {
+        const spoor_contig *contig = &sample->contigs[index];
+        size_t count = 0;
+        spoor_genes_within(genes, contig->name, contig->start, contig->end, &count);
+        total += count;
+    }
+    return total >= LEAST_GENES;
+}
+
 static int calibrate(spoor_scanner *scanner, spoor_subject *subject, spoor_error *error)
 {
     const spoor_scan_request *request = scanner->request;
@@ -68,7 +84,7 @@ static int calibrate(spoor_scanner *scanner, spoor_subject *subject, spoor_error
         return SPOOR_OK;
     }
     spoor_sample *sample = &subject->sample;
-    if (sample->b_map == NULL && settings->genes.content != NULL &&
+    if (sample->b_map == NULL && is_well_annotated(sample, settings->genes.content) &&
         spoor_tracks_exposure(&subject->tracks) >= SPOOR_LEAST_BACKGROUND) {
         double harmful_rate = 0;
         const int status =

@@ -3,7 +3,8 @@
 #include "base/numeric.h"
 
 enum {
-    PLAIN_STEPS = 8, NEWTON_STEPS = 16,
+    PLAIN_STEPS = 8,
+    NEWTON_STEPS = 16,
     SWEEPS_PER_STEP = 200,
     MOST_TERMS = SPOOR_MOST_FEATURES + 1
 };

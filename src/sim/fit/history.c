@@ -71,8 +71,8 @@ static int portray_model(void *context, size_t index, int worker, spoor_error *e
     while (status == SPOOR_OK && portrait->bases < 0.9 * wanted) {
         const spoor_stretch stretch = spoor_sample_draw(self->sample, PIECE_WINDOWS, &random);
         spoor_contig contig;
-        status =
-            spoor_mimic(model, self->sample, stretch, NULL, simulator, &random, &contig, error);
+        status = spoor_mimic(model, self->sample, stretch, NULL, simulator, &random, &contig, NULL,
+                             error);
         if (status == SPOOR_OK && !spoor_portrait_add(portrait, self->sample, &contig)) {
             status = spoor_no_memory(error);
         }

@@ -224,7 +224,7 @@ static int disguise(const spoor_sample *sample, const spoor_contig *real, spoor_
 
 int spoor_mimic(const spoor_neutral_model *model, const spoor_sample *sample, spoor_stretch stretch,
                 const spoor_selection *selection, spoor_simulator *simulator, spoor_random *random,
-                spoor_contig *contig_out, spoor_error *error)
+                spoor_contig *contig_out, spoor_outcome *outcome_out, spoor_error *error)
 {
     spoor_panel panel;
     const spoor_contig real = spoor_sample_slice(sample, stretch, &panel);
@@ -249,7 +249,7 @@ int spoor_mimic(const spoor_neutral_model *model, const spoor_sample *sample, sp
     if (draw_true_map(model, sample, stretch, track, random, &map)) {
         scenario.recombination_rate = map.rate;
         scenario.map = map.count > 0 ? &map : NULL;
-        status = spoor_simulate(simulator, &scenario, random, contig_out, NULL, error);
+        status = spoor_simulate(simulator, &scenario, random, contig_out, outcome_out, error);
     } else {
         status = spoor_no_memory(error);
     }

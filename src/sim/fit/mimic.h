@@ -45,7 +45,7 @@ spoor_contig spoor_sample_slice(const spoor_sample *sample, spoor_stretch stretc
                                 spoor_panel *panel_out);
 
 /* Simulate a stretch, with `selection` at its focus unless that is NULL. The caller frees the
- * contig, even if this fails. */
+ * contig, even if this fails. `outcome_out` may be NULL. */
 int spoor_mimic(const spoor_neutral_model *model, const spoor_sample *sample, spoor_stretch stretch,
                 const spoor_selection *selection, spoor_simulator *simulator, spoor_random *random,
-                spoor_contig *contig_out, spoor_error *error);
+                spoor_contig *contig_out, spoor_outcome *outcome_out, spoor_error *error);
