@@ -89,7 +89,7 @@ def time_formats(bench: Bench, name: str) -> None:
     if bcftools := bench.peer("bcftools"):
         bench.time([bcftools, "view", "-Ob", "-o", "binary.bcf", vcf], seconds=0)
         bench.time([bcftools, "convert", "--hapsample", "oxford", vcf], seconds=0)
-        forms |= {"BCF": ["binary.bcf"], "Oxford haplotypes, bgzip": ["oxford.hap.gz"]}
+        forms |= {"BCF": ["binary.bcf"], "Oxford haplotypes, gzip": ["oxford.hap.gz"]}
     floor = bench.time(["bgzip", "-dc", vcf])
     bench.figure(f"Inflating {name}", f"bgzip -dc {floor.cpu:.3g} s")
     for form, arguments in forms.items():

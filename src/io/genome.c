@@ -77,7 +77,7 @@ static int unpack(spoor_genome *self, spoor_error *error)
         if (lines.line[0] == '>') {
             lines.status = add_contig(self, lines.line + 1, (sequence){.offset = offset}, error);
         } else if (self->contigs.count > 0) {
-            fwrite(lines.line, 1, length, self->unpacked);
+            fwrite_unlocked(lines.line, 1, length, self->unpacked);
             self->sequences[self->contigs.count - 1].length += (int64_t) length;
             offset += (int64_t) length;
         } else if (length > 0) {

@@ -2,12 +2,11 @@
 #include "io/reader.h"
 
 #include <errno.h>
-#include <inttypes.h>
 #include <stdlib.h>
 #include <unistd.h>
 
 #include "base/parallel.h"
-#include "io/input/assembly.h"
+#include "io/input/account.h"
 #include "model/trees.h"
 
 struct spoor_reader {
@@ -16,8 +15,6 @@ struct spoor_reader {
     spoor_study_design design;
     spoor_assembly assembly;
     spoor_table *inputs;
-    uint64_t zero_depth_calls;
-    size_t num_contigs;
     bool has_ended;
     spoor_trees **genealogies; /* Lent to the contigs. */
     size_t num_genealogies;
@@ -110,15 +107,6 @@ static int check_settings(const spoor_input_settings *settings, spoor_error *err
     return SPOOR_OK;
 }
 
-static int check_companions(const spoor_reader *self, const spoor_names *contigs,
-                            spoor_error *error)
-{
-    const int status = spoor_scope_check(&self->assembly.scope, contigs, error);
-    return status != SPOOR_OK
-               ? status
-               : spoor_companion_check(&self->assembly.polarity.genome_use, contigs, error);
-}
-
 static int start(spoor_reader *self, spoor_error *error)
 {
     static const spoor_column columns[] = {{"path", SPOOR_TEXT},
@@ -152,7 +140,8 @@ static int start(spoor_reader *self, spoor_error *error)
     }
     /* A header that lists the contigs spares reading a genome to learn that names do not match. */
     const bool lists_all = settings->paths.count == 1 && !(source->traits & SPOOR_NAMELESS_CONTIGS);
-    return lists_all ? check_companions(self, &source->contigs, error) : SPOOR_OK;
+    return lists_all ? spoor_account_check_names(&self->assembly, &source->contigs, error)
+                     : SPOOR_OK;
 }
 
 int spoor_reader_open(const spoor_input_settings *settings, const spoor_log *log,
@@ -178,15 +167,6 @@ size_t spoor_reader_num_panels(const spoor_reader *reader)
     return reader->design.num_panels;
 }
 
-static uint64_t count_records(const spoor_reader *self)
-{
-    uint64_t count = 0;
-    for (int fate = 0; fate < SPOOR_NUM_FATES; fate++) {
-        count += self->assembly.fates[fate];
-    }
-    return count;
-}
-
 static int refill(spoor_reader *self, spoor_error *error)
 {
     for (size_t index = 0; index < self->num_batches; index++) {
@@ -199,9 +179,9 @@ static int refill(spoor_reader *self, spoor_error *error)
     const int status =
         self->source.format->read(&self->source, self->batches, self->num_batches, error);
     for (size_t index = 0; index < self->num_batches; index++) {
-        self->zero_depth_calls += self->batches[index].zero_depth_calls;
+        self->assembly.zero_depth_calls += self->batches[index].zero_depth_calls;
     }
-    spoor_log_progress(self->log, "reading records", count_records(self), 0);
+    spoor_log_progress(self->log, "reading records", spoor_account_total(&self->assembly), 0);
     return status;
 }
 
@@ -269,72 +249,6 @@ static int next_source(spoor_reader *self, bool *continues_out, spoor_error *err
     return status;
 }
 
-static const char *const fate_names[SPOOR_NUM_FATES] = {
-    [SPOOR_USED] = "used",
-    [SPOOR_OUTSIDE_REGION] = "outside the region",
-    [SPOOR_MASKED] = "masked",
-    [SPOOR_FILTERED] = "failed FILTER",
-    [SPOOR_NOT_SNP] = "not a SNP",
-    [SPOOR_UNCALLED] = "without calls",
-    [SPOOR_INVARIANT] = "invariant",
-    [SPOOR_MONOMORPHIC] = "monomorphic",
-    [SPOOR_REPEATED] = "at a repeated position",
-    [SPOOR_UNCALLABLE] = "where a population lacks calls",
-};
-
-static int fail_empty(const spoor_reader *self, spoor_error *error)
-{
-    spoor_text reasons = {0};
-    for (int fate = 0; fate < SPOOR_NUM_FATES; fate++) {
-        if (self->assembly.fates[fate] > 0) {
-            spoor_text_printf(&reasons, ", %" PRIu64 " %s", self->assembly.fates[fate],
-                              fate_names[fate]);
-        }
-    }
-    spoor_fail(error, SPOOR_ERR_DATA, "%s%s: no SNP to use%s: %" PRIu64 " records read%s",
-               self->settings->paths.items[0], self->settings->paths.count > 1 ? " ..." : "",
-               self->settings->regions.count > 0 ? " in the region" : "", count_records(self),
-               spoor_text_string(&reasons));
-    spoor_text_free(&reasons);
-    return SPOOR_ERR_DATA;
-}
-
-/* The checks and notes that need the whole input. */
-static int conclude(spoor_reader *self, spoor_error *error)
-{
-    const spoor_assembly *assembly = &self->assembly;
-    /* An index may have led to no record at all. */
-    const spoor_names *contigs =
-        assembly->contigs.count > 0 ? &assembly->contigs : &self->source.contigs;
-    if (spoor_companion_check(&assembly->scope.regions_use, contigs, error) != SPOOR_OK ||
-        check_companions(self, contigs, error) != SPOOR_OK) {
-        return error->status;
-    }
-    const bool may_be_empty =
-        assembly->coverage.lists_all_sites || assembly->traits & SPOOR_HAS_NO_HOLES;
-    if (self->num_contigs == 0 || (assembly->fates[SPOOR_USED] == 0 && !may_be_empty)) {
-        return fail_empty(self, error);
-    }
-    if (spoor_polarity_report(&assembly->polarity, self->log, error) != SPOOR_OK) {
-        return error->status;
-    }
-    spoor_scope_report(&assembly->scope, self->log);
-    spoor_coverage_report(&assembly->coverage, self->log);
-    spoor_diagnosis_report(&assembly->diagnosis, self->log);
-    if (assembly->first_unphased.length > 0) {
-        spoor_log_note(self->log, "phase: unknown; %s", assembly->first_unphased.data);
-    }
-    if (self->zero_depth_calls > 0) {
-        spoor_log_note(self->log, "%" PRIu64 " calls with DP=0 are taken as missing",
-                       self->zero_depth_calls);
-    }
-    if (assembly->num_overlong > 0) {
-        spoor_log_note(self->log, "%zu contigs have records beyond their stated length",
-                       assembly->num_overlong);
-    }
-    return SPOOR_OK;
-}
-
 /* Do the next piece of work; *is_complete_out says that the contig at hand can have no more. */
 static int step(spoor_reader *self, unsigned holds, bool *is_complete_out, spoor_error *error)
 {
@@ -379,11 +293,10 @@ int spoor_reader_next(spoor_reader *reader, unsigned holds, spoor_contig *contig
         status = step(reader, holds, &is_complete, error);
         if (status == SPOOR_OK && is_complete) {
             status = spoor_assembly_finish(&reader->assembly, contig_out, found_out, error);
-            reader->num_contigs += *found_out;
         }
         /* Before the last contig is handed over, so that no work is spent on a doomed run. */
         if (status == SPOOR_OK && reader->has_ended) {
-            status = conclude(reader, error);
+            status = spoor_account_close(&reader->assembly, &reader->source, error);
         }
     }
     if (status != SPOOR_OK && *found_out) {
@@ -395,21 +308,7 @@ int spoor_reader_next(spoor_reader *reader, unsigned holds, spoor_contig *contig
 
 int spoor_reader_account(const spoor_reader *reader, spoor_table **table_out, spoor_error *error)
 {
-    static const spoor_column columns[] = {{"fate", SPOOR_TEXT}, {"records", SPOOR_INTEGER}, {0}};
-    spoor_table *table = spoor_table_create(columns);
-    spoor_cell *cells = table == NULL ? NULL : spoor_table_add_rows(table, 1 + SPOOR_NUM_FATES);
-    if (cells == NULL) {
-        spoor_table_free(table);
-        return spoor_no_memory(error);
-    }
-    cells++->text = "read";
-    cells++->integer = (int64_t) count_records(reader);
-    for (int fate = 0; fate < SPOOR_NUM_FATES; fate++) {
-        cells++->text = fate_names[fate];
-        cells++->integer = (int64_t) reader->assembly.fates[fate];
-    }
-    *table_out = table;
-    return SPOOR_OK;
+    return spoor_account_table(&reader->assembly, table_out, error);
 }
 
 int spoor_reader_inputs(const spoor_reader *reader, spoor_table **table_out, spoor_error *error)

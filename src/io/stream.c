@@ -26,6 +26,7 @@ enum {
     /* What one thread inflates and then parses at a time should stay in its cache. */
     SERIAL_STEP = 1 << 18,
     STEP_PER_THREAD = 1 << 20,
+    LARGEST_STEP = 1 << 24,
 };
 
 typedef struct {
@@ -243,7 +244,8 @@ int spoor_stream_extend(spoor_stream *stream, spoor_error *error)
     stream_state *self = stream->state;
     /* Steps start small, so that a header or a short region costs little. */
     const size_t width = (size_t) spoor_parallel_width();
-    const size_t full_step = width == 1 ? SERIAL_STEP : width * STEP_PER_THREAD;
+    const size_t full_step =
+        width == 1 ? SERIAL_STEP : SPOOR_MIN(width * STEP_PER_THREAD, LARGEST_STEP);
     self->step = SPOOR_CLAMP(2 * self->step, LARGEST_BLOCK, full_step);
     if (stream->data != self->buffer) {
         memmove(self->buffer, stream->data, stream->size);

@@ -98,6 +98,8 @@ static void test_masks_are_counted_from_zero_and_may_be_untidy(void **state)
     assert_contains(read->notes, "another build");
     assert_string_equal(test_intervals(&test_input("@a.vcf --exclude @m.bed")->contigs->callable),
                         "1-99 101-200");
+    test_write("m.bed", "2\t0\t400\n");
+    assert_int_equal(test_input("@a.vcf --mask @m.bed")->contigs->end, 400);
     test_write("m.bed", "1\t0\t10\n1\t30\t20\n");
     assert_unreadable("@a.vcf --mask @m.bed", "m.bed:2: 30 to 20 is no interval");
 }

@@ -75,6 +75,8 @@ static void test_many_files_are_one_genome(void **state)
     test_shell("cat a.vcf b.vcf > ab.vcf; cat a.vcf y.vcf > ay.vcf");
     assert_sites("@ab.vcf", "10~010011 20~010011");
     assert_unreadable("@ay.vcf", "ay.vcf:5: a second header");
+    test_write_vcf("b.vcf", "", "z y x", "1 20" RECORD);
+    assert_unreadable("@a.vcf @b.vcf", "same samples in the same order");
     assert_unreadable("@a.vcf @absent.vcf", "absent.vcf: No such file");
 }
 

@@ -26,6 +26,13 @@ static int enter_name(spoor_assembly *self, const spoor_site *site, spoor_error 
     if (self->contigs.count > count) {
         return SPOOR_OK;
     }
+    if ((size_t) index == count - 1) {
+        return spoor_fail(
+            error, SPOOR_ERR_DATA,
+            "contig %s is in the file before too; only a named contig may go on "
+            "from one file to the next, and only with the same samples in the same order",
+            name);
+    }
     return spoor_fail(
         error, SPOOR_ERR_DATA,
         "%s:%" PRId64 " comes after contig %s, but its own contig ended at %s:%" PRId64
@@ -273,7 +280,9 @@ static int settle(spoor_assembly *self, spoor_error *error)
     spoor_contig *contig = &self->contig;
     const int64_t reach = self->coverage.reach;
     self->num_overlong += contig->end > 0 && reach > contig->end;
-    contig->end = SPOOR_MAX(contig->end, reach);
+    /* Where the input gives no length, a mask shows that the contig goes at least so far. */
+    const int64_t known_end = contig->end > 0 ? contig->end : self->scope.mask_end;
+    contig->end = SPOOR_MAX(known_end, reach);
     contig->polarised = self->scope.is_wanted && spoor_polarity_leave(&self->polarity);
     if (self->traits & SPOOR_CARRIES_MAP) {
         contig->has_map = spoor_map_mean_rate(&contig->map) > 0;
@@ -299,6 +308,7 @@ int spoor_assembly_finish(spoor_assembly *assembly, spoor_contig *contig_out, bo
     assembly->last_positions[assembly->contigs.count - 1] = assembly->position;
     const int status = settle(assembly, error);
     *found_out = status == SPOOR_OK && assembly->contig.callable.count > 0;
+    assembly->num_handed_over += *found_out;
     if (*found_out) {
         *contig_out = assembly->contig;
         assembly->contig = (spoor_contig){0};

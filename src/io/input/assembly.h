@@ -25,7 +25,8 @@ typedef struct {
     spoor_names contigs; /* All that had records, in order. */
     int64_t *last_positions;
     size_t capacity;
-    size_t num_overlong;
+    size_t num_handed_over, num_overlong;
+    uint64_t zero_depth_calls;
     spoor_text first_unphased;
 
     /* The contig at hand, if it has a name. */

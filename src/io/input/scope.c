@@ -90,8 +90,8 @@ int spoor_scope_enter(spoor_scope *scope, spoor_contig *contig, unsigned traits,
     const spoor_mask *mask = find_mask(&scope->mask, &scope->mask_use, contig, nameless);
     const spoor_mask *excluded =
         find_mask(&scope->excluded, &scope->excluded_use, contig, nameless);
-    scope->masks_beyond_end += mask != NULL && mask->count > 0 && contig->end > 0 && !nameless &&
-                               mask->intervals[mask->count - 1].end > contig->end;
+    scope->mask_end = mask == NULL || mask->count == 0 ? 0 : mask->intervals[mask->count - 1].end;
+    scope->masks_beyond_end += contig->end > 0 && scope->mask_end > contig->end && !nameless;
     const bool is_all_masked = mask == NULL && scope->mask_use.contigs != NULL;
     const bool made =
         is_all_masked ||

@@ -18,6 +18,7 @@ typedef struct {
     const spoor_mask *region; /* NULL for all of it. */
     spoor_mask allowed;       /* Within the region and the masks. */
     size_t next_allowed;
+    int64_t mask_end; /* The last base of the mask; 0 without one. */
     bool is_wanted;
 } spoor_scope;
 

@@ -1,0 +1,118 @@
+#include "io/input/account.h"
+
+#include <inttypes.h>
+
+static const char *const fate_names[SPOOR_NUM_FATES] = {
+    [SPOOR_USED] = "used",
+    [SPOOR_OUTSIDE_REGION] = "outside the region",
+    [SPOOR_MASKED] = "masked",
+    [SPOOR_FILTERED] = "failed FILTER",
+    [SPOOR_NOT_SNP] = "not a SNP",
+    [SPOOR_UNCALLED] = "without calls",
+    [SPOOR_INVARIANT] = "invariant",
+    [SPOOR_MONOMORPHIC] = "monomorphic",
+    [SPOOR_REPEATED] = "at a repeated position",
+    [SPOOR_UNCALLABLE] = "where a population lacks calls",
+};
+
+uint64_t spoor_account_total(const spoor_assembly *assembly)
+{
+    uint64_t count = 0;
+    for (int fate = 0; fate < SPOOR_NUM_FATES; fate++) {
+        count += assembly->fates[fate];
+    }
+    return count;
+}
+
+int spoor_account_table(const spoor_assembly *assembly, spoor_table **table_out, spoor_error *error)
+{
+    static const spoor_column columns[] = {{"fate", SPOOR_TEXT}, {"records", SPOOR_INTEGER}, {0}};
+    spoor_table *table = spoor_table_create(columns);
+    spoor_cell *cells = table == NULL ? NULL : spoor_table_add_rows(table, 1 + SPOOR_NUM_FATES);
+    if (cells == NULL) {
+        spoor_table_free(table);
+        return spoor_no_memory(error);
+    }
+    cells++->text = "read";
+    cells++->integer = (int64_t) spoor_account_total(assembly);
+    for (int fate = 0; fate < SPOOR_NUM_FATES; fate++) {
+        cells++->text = fate_names[fate];
+        cells++->integer = (int64_t) assembly->fates[fate];
+    }
+    *table_out = table;
+    return SPOOR_OK;
+}
+
+int spoor_account_check_names(const spoor_assembly *assembly, const spoor_names *contigs,
+                              spoor_error *error)
+{
+    const int status = spoor_scope_check(&assembly->scope, contigs, error);
+    return status != SPOOR_OK
+               ? status
+               : spoor_companion_check(&assembly->polarity.genome_use, contigs, error);
+}
+
+static int check_all_names(const spoor_assembly *assembly, const spoor_names *contigs,
+                           spoor_error *error)
+{
+    const int status = spoor_companion_check(&assembly->scope.regions_use, contigs, error);
+    return status != SPOOR_OK ? status : spoor_account_check_names(assembly, contigs, error);
+}
+
+static int fail_empty(const spoor_assembly *assembly, const spoor_input_settings *settings,
+                      spoor_error *error)
+{
+    spoor_text reasons = {0};
+    for (int fate = 0; fate < SPOOR_NUM_FATES; fate++) {
+        if (assembly->fates[fate] > 0) {
+            spoor_text_printf(&reasons, ", %" PRIu64 " %s", assembly->fates[fate],
+                              fate_names[fate]);
+        }
+    }
+    spoor_fail(error, SPOOR_ERR_DATA, "%s%s: no SNP to use%s: %" PRIu64 " records read%s",
+               settings->paths.items[0], settings->paths.count > 1 ? " ..." : "",
+               settings->regions.count > 0 ? " in the region" : "", spoor_account_total(assembly),
+               spoor_text_string(&reasons));
+    spoor_text_free(&reasons);
+    return SPOOR_ERR_DATA;
+}
+
+static void report(const spoor_assembly *assembly, const spoor_log *log)
+{
+    spoor_scope_report(&assembly->scope, log);
+    spoor_coverage_report(&assembly->coverage, log);
+    spoor_diagnosis_report(&assembly->diagnosis, log);
+    if (assembly->first_unphased.length > 0) {
+        spoor_log_note(log, "phase: unknown; %s", assembly->first_unphased.data);
+    }
+    if (assembly->zero_depth_calls > 0) {
+        spoor_log_note(log, "%" PRIu64 " calls with DP=0 are taken as missing",
+                       assembly->zero_depth_calls);
+    }
+    if (assembly->num_overlong > 0) {
+        spoor_log_note(log, "%zu contigs have records beyond their stated length",
+                       assembly->num_overlong);
+    }
+}
+
+int spoor_account_close(const spoor_assembly *assembly, const spoor_source *last,
+                        spoor_error *error)
+{
+    /* An index leads to few contigs or none, so those of the header count too. */
+    const bool fits_header =
+        last->contigs.count > 0 && check_all_names(assembly, &last->contigs, error) == SPOOR_OK;
+    const spoor_names *contigs = assembly->contigs.count > 0 ? &assembly->contigs : &last->contigs;
+    if (!fits_header && check_all_names(assembly, contigs, error) != SPOOR_OK) {
+        return error->status;
+    }
+    const bool may_be_empty =
+        assembly->coverage.lists_all_sites || assembly->traits & SPOOR_HAS_NO_HOLES;
+    if (assembly->num_handed_over == 0 || (assembly->fates[SPOOR_USED] == 0 && !may_be_empty)) {
+        return fail_empty(assembly, last->settings, error);
+    }
+    const int status = spoor_polarity_report(&assembly->polarity, last->log, error);
+    if (status == SPOOR_OK) {
+        report(assembly, last->log);
+    }
+    return status;
+}
