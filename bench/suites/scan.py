@@ -45,7 +45,9 @@ def run(bench: Bench) -> None:
     job = f"scan of long-neutral (first region significant: {verdict})"
     bench.figure(job, f"{ours.cpu:.3g} s, {ours.megabytes:.0f} MB", "1 GB", ours.megabytes < 1024)
     if theirs := peers_cost(bench):
-        bench.figure("against them all", f"{theirs / ours.cpu:.1f}x", "10x", theirs >= 10 * ours.cpu)
+        bench.figure(
+            "against them all", f"{theirs / ours.cpu:.1f}x", "10x", theirs >= 10 * ours.cpu
+        )
     for extra in ([], ["--ranks-only"]):
         one, two = (
             bench.time_spoor("scan", bench.input("long"), *options, *extra, threads=threads).wall

@@ -110,7 +110,9 @@ def sweep_power(bench: Bench, directory: Path, seeds: range) -> None:
             ", ".join(f"{method} {power[method]:.0%}" for method in ranked),
             *(("first, and half of clr's misses", met) if kind == "all" else ("", None)),
         )
-    bench.figure("significant sweeps typed balancing", f"{types.count('balancing')} of {len(types)}")
+    bench.figure(
+        "significant sweeps typed balancing", f"{types.count('balancing')} of {len(types)}"
+    )
 
 
 def is_true_call(region: dict[str, str]) -> bool:
@@ -135,7 +137,9 @@ def balancing_power(bench: Bench, directory: Path, seeds: range) -> None:
     )
     firsts = {row["chrom"]: row["type"] for row in reversed(scan.regions)}
     types = [kind for chrom, kind in firsts.items() if chrom.startswith("balancing")]
-    bench.figure("balanced contigs' first region typed so", f"{types.count('balancing')} of {len(types)}")
+    bench.figure(
+        "balanced contigs' first region typed so", f"{types.count('balancing')} of {len(types)}"
+    )
 
 
 def run(bench: Bench) -> None:
