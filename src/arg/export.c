@@ -98,10 +98,10 @@ static void reconcile(exporter *self, int32_t child, uint32_t column)
     }
 }
 
-/* `starts` are the lineages that have a new piece at one step. */
+/* `starts` are the lineages that have a new piece at one step, which is the high half of a key. */
 static void take_step(exporter *self, const spoor_keyed_row *starts, size_t count)
 {
-    const uint32_t step = (uint32_t) starts[0].key;
+    const uint32_t step = (uint32_t) (starts[0].key >> 32);
     self->num_stale = self->num_touched = 0;
     for (size_t index = 0; index < count; index++) {
         const int32_t rank = starts[index].row;
@@ -129,14 +129,17 @@ static void sweep(exporter *self, spoor_keyed_row *starts, spoor_keyed_row *spar
     for (uint32_t rank = 0; rank < scaffold->num_threaded; rank++) {
         self->chains[rank] = (chain){NULL, SPOOR_NONE, SPOOR_NONE};
         for (size_t piece = 0; piece < scaffold->lineages[rank].count; piece++) {
-            starts[count++] = (spoor_keyed_row){scaffold->lineages[rank].pieces[piece].first_step,
-                                                (int32_t) rank};
+            const spoor_piece *own = &scaffold->lineages[rank].pieces[piece];
+            /* In the first tree the oldest come first, so each goes to the head of its chain. */
+            const uint64_t key =
+                piece == 0 ? ~spoor_real_key(own->time) >> 32 : (uint64_t) own->first_step << 32;
+            starts[count++] = (spoor_keyed_row){key, (int32_t) rank};
         }
     }
     spoor_order_rows(starts, spare, count);
     memset(self->edges, SPOOR_NONE, scaffold->num_nodes * sizeof(*self->edges));
     for (size_t first = 0, end = 0; first < count; first = end) {
-        while (end < count && starts[end].key == starts[first].key) {
+        while (end < count && starts[end].key >> 32 == starts[first].key >> 32) {
             end++;
         }
         take_step(self, starts + first, end - first);

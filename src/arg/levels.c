@@ -9,6 +9,9 @@
 #define FINEST_TIME 0.003
 #define OLDEST_TIME 14.0
 
+/* Tips shorten as the sample grows, so the first is at most this over its size. */
+#define FINEST_IN_TIPS 6.0
+
 /* Taken when nothing varies. */
 #define USUAL_SIZE 10000
 
@@ -33,7 +36,7 @@ spoor_levels spoor_levels_for(const spoor_variants *variants, double size)
     for (uint32_t haplotype = 0; haplotype < variants->panel.num_haplotypes; haplotype++) {
         oldest_sample = fmax(oldest_sample, variants->age[haplotype]);
     }
-    const double finest = FINEST_TIME * size;
+    const double finest = fmin(FINEST_TIME, FINEST_IN_TIPS / variants->panel.num_haplotypes) * size;
     const double ratio = 1 + fmax(OLDEST_TIME * size, 4 * oldest_sample) / finest;
     spoor_levels levels = {.size = size};
     for (size_t level = 0; level < SPOOR_LEVELS; level++) {

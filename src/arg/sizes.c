@@ -68,12 +68,13 @@ int spoor_coalescences_add(spoor_coalescences *sums, const spoor_levels *levels,
     const double first = trees->num_sites > 1 ? trees->sites[0].position : 0;
     const double last =
         trees->num_sites > 1 ? trees->sites[trees->num_sites - 1].position : trees->length;
-    for (int index = 0; status == SPOOR_OK && index < TREES_COUNTED; index++) {
-        spoor_tree_walk_seek(&walk, first + (last - first) * (index + 0.5) / TREES_COUNTED);
+    const double count = fmin(TREES_COUNTED, (double) trees->num_sites);
+    for (int index = 0; status == SPOOR_OK && index < count; index++) {
+        spoor_tree_walk_seek(&walk, first + (last - first) * (index + 0.5) / count);
         status = spoor_local_tree_take(&tree, &walk, trees->samples, trees->num_samples, error);
         if (status == SPOOR_OK) {
             add_tree(sums, levels, &tree, ages, children,
-                     (double) trees->num_sites / SITES_PER_TREE / TREES_COUNTED);
+                     (double) trees->num_sites / SITES_PER_TREE / count);
         }
     }
     spoor_tree_walk_free(&walk);
