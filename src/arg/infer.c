@@ -64,18 +64,50 @@ static spoor_chunk_plan plan_for(const spoor_arg_model *model, size_t draw)
     };
 }
 
+/* Indexes run on from contig to contig and draw to draw, so that short contigs spread evenly. */
+static spoor_step_id step_of(const spoor_arg_request *request, size_t draw, size_t chunk)
+{
+    return (spoor_step_id){(uint64_t) request->contig_number << 32 | draw,
+                        request->contig_number + (draw > 0 ? draw - 1 : 0) + chunk};
+}
+
 typedef struct {
     const spoor_arg_model *model;
     size_t draw;
+    spoor_chunk chunk;
+    spoor_trees *part;
 } building;
 
-static int infer_chunk(void *context, spoor_chunk chunk, spoor_trees *part, spoor_error *error)
+static int infer_part(void *context, spoor_error *error)
 {
     const building *self = context;
     spoor_chunk_plan plan = plan_for(self->model, self->draw);
-    plan.first_column = chunk.first_column;
-    plan.num_columns = chunk.num_columns;
-    return spoor_chunk_infer(&self->model->variants, &self->model->levels, plan, part, error);
+    plan.first_column = self->chunk.first_column;
+    plan.num_columns = self->chunk.num_columns;
+    return spoor_chunk_infer(&self->model->variants, &self->model->levels, plan, self->part, error);
+}
+
+static void carry_part(void *context, spoor_parcel *parcel)
+{
+    spoor_trees *part = ((building *) context)->part;
+    spoor_parcel_carry_array(parcel, &part->nodes, &part->num_nodes, &part->node_capacity,
+                             sizeof(*part->nodes));
+    spoor_parcel_carry_array(parcel, &part->samples, &part->num_samples, &part->sample_capacity,
+                             sizeof(*part->samples));
+    spoor_parcel_carry_array(parcel, &part->edges, &part->num_edges, &part->edge_capacity,
+                             sizeof(*part->edges));
+    spoor_parcel_carry_array(parcel, &part->sites, &part->num_sites, &part->site_capacity,
+                             sizeof(*part->sites));
+    spoor_parcel_carry_array(parcel, &part->mutations, &part->num_mutations,
+                             &part->mutation_capacity, sizeof(*part->mutations));
+}
+
+static int infer_chunk(void *context, spoor_chunk chunk, spoor_trees *part, spoor_error *error)
+{
+    const building *whole = context;
+    const spoor_arg_request *request = &whole->model->request;
+    return spoor_step_run(request->steps, step_of(request, whole->draw, chunk.number), infer_part,
+                          carry_part, &(building){whole->model, whole->draw, chunk, part}, error);
 }
 
 int spoor_arg_build(const spoor_arg_model *model, size_t draw, spoor_trees *trees_out,
@@ -83,7 +115,8 @@ int spoor_arg_build(const spoor_arg_model *model, size_t draw, spoor_trees *tree
 {
     building self = {model, draw};
     return spoor_tile_contig(&model->variants, infer_chunk, &self,
-                             draw == 0 ? model->request.log : NULL, trees_out, error);
+                             draw == 0 ? model->request.log : NULL,
+                             spoor_steps_are_partial(model->request.steps) ? NULL : trees_out, error);
 }
 
 typedef struct {
@@ -164,6 +197,34 @@ static int estimate_sizes(spoor_arg_model *model, spoor_error *error)
     return status;
 }
 
+static int keep_sizes(void *model, spoor_error *error)
+{
+    (void) model;
+    (void) error;
+    return SPOOR_OK;
+}
+
+static void carry_sizes(void *model, spoor_parcel *parcel)
+{
+    spoor_parcel_carry(parcel, &((spoor_arg_model *) model)->levels, sizeof(spoor_levels));
+}
+
+/* Each shard that has a chunk of the contig needs the sizes, and one keeps them for `merge`. */
+static int find_sizes(spoor_arg_model *model, spoor_error *error)
+{
+    const spoor_arg_request *request = &model->request;
+    const spoor_steps *steps = request->steps;
+    const spoor_step_id step = {step_of(request, UINT32_MAX, 0).stage, request->contig_number};
+    const size_t num_indexes =
+        SPOOR_MAX(spoor_count_chunks(&model->variants), 1) + SPOOR_MAX(request->num_draws, 1) - 1;
+    const bool recalls = steps != NULL && steps->role == SPOOR_STEPS_MERGE;
+    if (!recalls && spoor_steps_include(steps, step.index, num_indexes) &&
+        estimate_sizes(model, error)) {
+        return error->status;
+    }
+    return spoor_step_run(steps, step, keep_sizes, carry_sizes, model, error);
+}
+
 int spoor_arg_admit(const spoor_contig *contig, spoor_error *error)
 {
     const size_t num_haplotypes = spoor_contig_haplotypes(contig);
@@ -202,7 +263,7 @@ int spoor_arg_prepare(spoor_arg_model *model, const spoor_contig *contig,
     if (history != NULL) {
         spoor_levels_follow(&model->levels, history, contig->panels[0].name);
     }
-    return history == NULL && isnan(biology->ne) ? estimate_sizes(model, error) : SPOOR_OK;
+    return history == NULL && isnan(biology->ne) ? find_sizes(model, error) : SPOOR_OK;
 }
 
 void spoor_arg_model_free(spoor_arg_model *model)

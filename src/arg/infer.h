@@ -9,6 +9,7 @@
 #include "arg/levels.h"
 #include "arg/variants.h"
 #include "base/log.h"
+#include "base/steps.h"
 #include "model/biology.h"
 #include "model/trees.h"
 
@@ -44,6 +45,9 @@ typedef struct {
     /* A SNP whose carriers are to form a clade in every tree that is made; 0 for none. */
     int64_t focal_position;
     const spoor_log *log;
+    /* If not NULL, each chunk of each draw is a step, and a shard builds no genealogy. */
+    const spoor_steps *steps;
+    size_t contig_number, num_draws; /* To share the steps out. */
 } spoor_arg_request;
 
 /* Fill `trees_out`, which is {0} or has been used before, with the best estimate or, if

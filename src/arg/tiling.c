@@ -72,7 +72,7 @@ static spoor_chunk chunk_at(const tiler *self, size_t index)
     const size_t flank = SPOOR_MIN(first, FLANK_COLUMNS);
     return (spoor_chunk){first - flank,
                          SPOOR_MIN(end + FLANK_COLUMNS, self->num_columns) - (first - flank), first,
-                         end};
+                         end, index};
 }
 
 static int run_chunk(void *context, size_t index, int worker, spoor_error *error)
@@ -100,7 +100,7 @@ int spoor_tile_contig(const spoor_variants *variants, spoor_chunk_task *task, vo
     const size_t width = (size_t) spoor_parallel_width();
     tiler self = {
         .num_columns = variants->num_columns,
-        .num_chunks = (variants->num_columns + SPOOR_CHUNK_COLUMNS - 1) / SPOOR_CHUNK_COLUMNS,
+        .num_chunks = spoor_count_chunks(variants),
         .task = task,
         .context = context,
         .log = log,

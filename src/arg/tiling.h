@@ -11,7 +11,13 @@
 typedef struct {
     size_t first_column, num_columns; /* With the flanks. */
     size_t core_first, core_end;      /* Without. */
+    size_t number;
 } spoor_chunk;
+
+static inline size_t spoor_count_chunks(const spoor_variants *variants)
+{
+    return (variants->num_columns + SPOOR_CHUNK_COLUMNS - 1) / SPOOR_CHUNK_COLUMNS;
+}
 
 /* Fill `part`, which is clear, with a genealogy that counts in columns from the chunk's first. */
 typedef int spoor_chunk_task(void *context, spoor_chunk chunk, spoor_trees *part,

@@ -50,23 +50,33 @@ void spoor_parcel_carry_text(spoor_parcel *parcel, spoor_text *text)
     parcel->bytes.failed |= text->failed;
 }
 
-int spoor_step_run(const spoor_steps *steps, spoor_step step, spoor_step_work *work,
+bool spoor_steps_include(const spoor_steps *steps, uint64_t first, uint64_t count)
+{
+    return !spoor_steps_are_partial(steps) ||
+           (steps->shard + steps->num_shards - first % steps->num_shards) % steps->num_shards < count;
+}
+
+int spoor_step_run(const spoor_steps *steps, spoor_step_id step, spoor_step_work *work,
                    spoor_step_carrier *carry, void *context, spoor_error *error)
 {
     if (steps == NULL) {
         return work(context, error);
     }
+    if (!spoor_steps_include(steps, step.index, 1)) {
+        return SPOOR_OK;
+    }
+    const bool is_needed = !spoor_steps_are_partial(steps);
     spoor_parcel parcel = {0};
-    spoor_step_state state = SPOOR_STEP_PASSED;
-    int status = steps->recall(steps->context, step, &parcel.bytes, &state, error);
-    if (status == SPOOR_OK && state == SPOOR_STEP_RECALLED) {
+    bool found = false;
+    int status = steps->recall(steps->context, step, is_needed ? &parcel.bytes : NULL, &found, error);
+    if (status == SPOOR_OK && found && is_needed) {
         parcel.unpacking = true;
         carry(context, &parcel);
         if (parcel.bytes.failed || bytes_left(&parcel) > 0) {
             status = spoor_fail(error, SPOOR_ERR_DATA,
                                 "a saved step does not fit this job, or memory ran out");
         }
-    } else if (status == SPOOR_OK && state == SPOOR_STEP_DUE) {
+    } else if (status == SPOOR_OK && !found) {
         status = work(context, error);
         if (status == SPOOR_OK) {
             carry(context, &parcel);

@@ -1,11 +1,12 @@
 /* Work in steps whose results can be kept: so that an interrupted job resumes, and so that shards
  * each do some of the steps and `merge` finishes from them. A job is written once for all of these:
  *
- *     status = spoor_step_run(steps, (spoor_step){stage, index}, work, carry, &context, error);
+ *     status = spoor_step_run(steps, (spoor_step_id){stage, index}, work, carry, &context, error);
  *     ...
  *     if (status == SPOOR_OK && !spoor_steps_are_partial(steps)) { use the results }
  *
- * A step's result must depend only on the command, never on threads or on another step. */
+ * A step's result must depend only on the command, never on threads or on another shard's
+ * steps. */
 #pragma once
 
 #include "base/text.h"
@@ -13,7 +14,7 @@
 /* Unique within a job. Shards take the indexes in turn. */
 typedef struct {
     uint64_t stage, index;
-} spoor_step;
+} spoor_step_id;
 
 /* A result on its way to storage or back. */
 typedef struct {
@@ -32,31 +33,37 @@ void spoor_parcel_carry_array(spoor_parcel *parcel, void *array_address, size_t 
 void spoor_parcel_carry_text(spoor_parcel *parcel, spoor_text *text);
 
 typedef enum {
-    SPOOR_STEP_DUE,
-    SPOOR_STEP_RECALLED, /* Its bytes were found. */
-    SPOOR_STEP_PASSED,   /* Another shard's, or one that this shard has done already. */
-} spoor_step_state;
+    SPOOR_STEPS_ALONE, /* One process does them all, perhaps after an interruption. */
+    SPOOR_STEPS_SHARD,
+    SPOOR_STEPS_MERGE,
+} spoor_steps_role;
 
 /* Where results are kept; see io/journal.h. Called from many threads at once. */
 typedef struct {
-    bool partial;
-    int (*recall)(void *context, spoor_step step, spoor_text *bytes, spoor_step_state *state_out,
+    spoor_steps_role role;
+    size_t shard, num_shards; /* `shard` counts from 0. */
+    /* With NULL `bytes`, only says whether the step was kept. */
+    int (*recall)(void *context, spoor_step_id step, spoor_text *bytes, bool *found_out,
                   spoor_error *error);
-    int (*keep)(void *context, spoor_step step, const spoor_text *bytes, spoor_error *error);
+    int (*keep)(void *context, spoor_step_id step, const spoor_text *bytes, spoor_error *error);
     void *context;
 } spoor_steps;
 
 /* True in a shard, which lacks the results of some steps and so writes no output. */
 static inline bool spoor_steps_are_partial(const spoor_steps *steps)
 {
-    return steps != NULL && steps->partial;
+    return steps != NULL && steps->role == SPOOR_STEPS_SHARD;
 }
+
+/* Whether any of `count` indexes from `first` falls to this process. */
+bool spoor_steps_include(const spoor_steps *steps, uint64_t first, uint64_t count);
 
 typedef int spoor_step_work(void *context, spoor_error *error);
 
 /* Names each part of the result to spoor_parcel_carry, and so serves both directions. */
 typedef void spoor_step_carrier(void *context, spoor_parcel *parcel);
 
-/* Do the work and keep its result, or recall the result, or pass. With NULL `steps`, only work. */
-int spoor_step_run(const spoor_steps *steps, spoor_step step, spoor_step_work *work,
+/* Recall the result, or do the work and keep it. A shard passes over the steps of others and those
+ * that it has done already. With NULL `steps`, only work. */
+int spoor_step_run(const spoor_steps *steps, spoor_step_id step, spoor_step_work *work,
                    spoor_step_carrier *carry, void *context, spoor_error *error);

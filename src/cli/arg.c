@@ -5,7 +5,7 @@
 static spoor_arg_call call_of(const spoor_invocation *invocation, spoor_input_settings *input)
 {
     input->paths = invocation->operands;
-    return (spoor_arg_call){invocation->output, (uint64_t) invocation->seed, invocation->log};
+    return (spoor_arg_call){invocation->output, (uint64_t) invocation->seed, invocation->log, invocation->steps};
 }
 
 static int run_infer(void *opaque, const spoor_invocation *invocation, spoor_error *error)
@@ -29,6 +29,7 @@ const spoor_command spoor_arg_infer_command = {
                "spoor arg infer chr2.vcf.gz -r chr2:135Mb-138Mb --draws 20 -o lct.trees",
     .options = spoor_infer_options,
     .settings_size = sizeof(spoor_infer_settings),
+    .divisible = true,
     .run = run_infer,
 };
 

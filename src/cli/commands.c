@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/spelling.h"
 #include "pipeline/methods.h"
 
 extern const spoor_command spoor_scan_command __attribute__((weak));
@@ -100,6 +101,45 @@ bool spoor_entry_at(size_t index, spoor_entry *entry_out)
         }
     }
     return false;
+}
+
+/* The number of leading words that spell `name`, or 0. */
+static size_t match_name(const char *name, const char *const *words, size_t num_words)
+{
+    const size_t length = strcspn(name, " ");
+    if (num_words == 0 || strlen(words[0]) != length || strncmp(words[0], name, length) != 0) {
+        return 0;
+    }
+    if (name[length] == '\0') {
+        return 1;
+    }
+    return num_words > 1 && strcmp(words[1], name + length + 1) == 0 ? 2 : 0;
+}
+
+size_t spoor_entry_find(const char *const *words, size_t num_words, spoor_entry *entry_out,
+                         spoor_error *error)
+{
+    spoor_spelling spelling = {.typed = words[0]};
+    const size_t length = strlen(words[0]);
+    bool is_family = false;
+    for (size_t index = 0; spoor_entry_at(index, entry_out); index++) {
+        const char *name = entry_out->command.name;
+        const size_t matched = match_name(name, words, num_words);
+        if (matched > 0) {
+            return matched;
+        }
+        is_family |= strncmp(name, words[0], length) == 0 && name[length] == ' ';
+        spoor_spelling_consider(&spelling, name);
+    }
+    if (is_family) {
+        spoor_fail(error, SPOOR_ERR_USAGE, "'%s' takes a second word", words[0]);
+    } else if (spelling.nearest != NULL) {
+        spoor_fail(error, SPOOR_ERR_USAGE, "unknown command '%s'; did you mean %s?", words[0],
+                   spelling.nearest);
+    } else {
+        spoor_fail(error, SPOOR_ERR_USAGE, "unknown command '%s'", words[0]);
+    }
+    return 0;
 }
 
 int spoor_deliver_table(const spoor_invocation *invocation, int status, spoor_table *table,

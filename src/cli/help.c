@@ -1,9 +1,13 @@
 #include "cli/help.h"
 
+#include <ctype.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/text.h"
 #include "cli/invoke.h"
+#include "cli/shards.h"
+#include "io/output.h"
 #include "io/reader.h"
 
 enum {
@@ -26,10 +30,13 @@ typedef struct {
 /* Up to the end of a line of `text`, which is returned. */
 static const char *put_troff_line(FILE *out, const char *text)
 {
+    static const char special[] = "\\-'`^~";
+    static const char *const escapes[] = {"\\e", "\\-", "\\(aq", "\\(ga", "\\(ha", "\\(ti"};
     fputs("\\&", out);
     for (; *text != '\0' && *text != '\n'; text++) {
-        if (*text == '\\' || *text == '-') {
-            fputs(*text == '-' ? "\\-" : "\\e", out);
+        const char *found = strchr(special, *text);
+        if (found != NULL) {
+            fputs(escapes[found - special], out);
         } else {
             fputc(*text, out);
         }
@@ -43,9 +50,9 @@ static void put_text(const page *self, const char *text, int indent, int column)
 {
     while (*text != '\0') {
         if (self->troff) {
-            fputs(*text == '\n' ? ".sp\n" : ".br\n", self->out);
-            text = *text == '\n' ? text : put_troff_line(self->out, text);
+            text = put_troff_line(self->out, text);
             text += *text == '\n';
+            fputs(*text != '\0' ? ".br\n" : "", self->out);
             continue;
         }
         size_t length = strcspn(text, "\n");
@@ -61,7 +68,15 @@ static void put_text(const page *self, const char *text, int indent, int column)
 
 static void put_heading(const page *self, const char *heading)
 {
-    fprintf(self->out, self->troff ? ".SS %s\n" : "\n%s:\n", heading);
+    if (!self->troff) {
+        fprintf(self->out, "\n%s:\n", heading);
+        return;
+    }
+    fputs(".SH ", self->out);
+    for (; *heading != '\0'; heading++) {
+        fputc(toupper((unsigned char) *heading), self->out);
+    }
+    fputc('\n', self->out);
 }
 
 static void put_item(const page *self, const char *term, const char *text, int indent)
@@ -129,31 +144,38 @@ static void put_options(const page *self, const char *heading, const spoor_optio
         }
     }
     for (const spoor_option *option = options; option != NULL && option->name != NULL; option++) {
-        /* The manual gives the input options once for all commands. */
-        if (heading_of(option) != NULL && !(self->troff && option->group == spoor_input_options)) {
+        if (heading_of(option) != NULL) {
             put_options(self, heading_of(option), option->group);
         }
     }
 }
 
+spoor_option_sections spoor_help_sections(const spoor_entry *entry)
+{
+    const spoor_method *method = entry->method;
+    const spoor_option_section all[] = {
+        {"Options", entry->command.options},
+        {"Input options", method != NULL ? spoor_input_options : NULL},
+        {"Calibration", method != NULL && method->signals ? spoor_calibration_options : NULL},
+        {"On a cluster", entry->command.divisible ? spoor_shard_options : NULL},
+        {"Common options", entry->command.foreign ? NULL : spoor_common_options},
+    };
+    spoor_option_sections sections = {0};
+    for (size_t index = 0; index < SPOOR_COUNT(all); index++) {
+        sections.items[sections.count] = all[index];
+        sections.count += all[index].options != NULL;
+    }
+    return sections;
+}
+
+/* All that follows the usage. */
 static void put_command(const page *self, const spoor_entry *entry)
 {
     const spoor_command *command = &entry->command;
-    if (self->troff) {
-        fprintf(self->out, ".SH \"spoor %s\"\n", command->name);
-    }
-    fprintf(self->out, "Usage: spoor %s %s\n%s\n", command->name, command->usage,
-            self->troff ? ".PP" : "");
     put_text(self, command->description != NULL ? command->description : command->summary, 0, 0);
-    put_options(self, "Options", command->options);
-    if (!self->troff && entry->method != NULL) {
-        put_options(self, "Input options", spoor_input_options);
-    }
-    if (!self->troff && entry->method != NULL && entry->method->signals != NULL) {
-        put_options(self, "Calibration", spoor_calibration_options);
-    }
-    if (!self->troff && !command->foreign) {
-        put_options(self, "Common options", spoor_common_options);
+    const spoor_option_sections sections = spoor_help_sections(entry);
+    for (size_t index = 0; index < sections.count; index++) {
+        put_options(self, sections.items[index].heading, sections.items[index].options);
     }
     for (const spoor_column *column = command->columns; column && column->name; column++) {
         if (column == command->columns) {
@@ -193,22 +215,63 @@ void spoor_help_overview(FILE *out)
 
 void spoor_help_command(const spoor_entry *entry, FILE *out)
 {
+    fprintf(out, "Usage: spoor %s %s\n\n", entry->command.name, entry->command.usage);
     put_command(&(page){out, false}, entry);
 }
 
-void spoor_help_manual(FILE *out)
+/* The page of a command, or with NULL that of the program. */
+static void put_page(const page *self, const char *title, const spoor_entry *entry)
 {
-    const page self = {out, true};
-    fprintf(out, ".TH SPOOR 1 \"\" \"spoor %s\"\n.SH NAME\nspoor \\- %s\n", spoor_version(), about);
-    fputs(".SH SYNOPSIS\n.B spoor\nCOMMAND [options]\n.SH DESCRIPTION\n", out);
-    put_text(&self, conventions, 0, 0);
-    put_command_list(&self);
-    fputs(".SH OPTIONS\n", out);
-    put_options(&self, "Common options", spoor_common_options);
-    put_options(&self, "Input options", spoor_input_options);
-    put_options(&self, "Calibration of a single method", spoor_calibration_options);
-    spoor_entry entry;
-    for (size_t index = 0; spoor_entry_at(index, &entry); index++) {
-        put_command(&self, &entry);
+    fprintf(self->out, ".TH %s 1 \"\" \"spoor %s\"\n.nh\n.ad l\n.SH NAME\n%s \\- %s\n", title,
+            spoor_version(), title, entry != NULL ? entry->command.summary : about);
+    fprintf(self->out, ".SH SYNOPSIS\n.B spoor %s\n", entry != NULL ? entry->command.name : "");
+    put_troff_line(self->out, entry != NULL ? entry->command.usage : "COMMAND [options]");
+    put_heading(self, "Description");
+    if (entry != NULL) {
+        put_command(self, entry);
+    } else {
+        put_text(self, conventions, 0, 0);
+        put_command_list(self);
+        put_options(self, "Common options", spoor_common_options);
     }
+    put_heading(self, "See also");
+    fputs(entry != NULL ? ".BR spoor (1)\n"
+                        : ".BR spoor\\-scan (1),\nand a page like it for each command\n",
+          self->out);
+}
+
+static int save_page(const char *directory, const spoor_entry *entry, spoor_error *error)
+{
+    char title[64];
+    snprintf(title, sizeof(title), "spoor%s%s", entry != NULL ? " " : "",
+             entry != NULL ? entry->command.name : "");
+    for (char *space = title; (space = strchr(space, ' ')) != NULL;) {
+        *space = '-';
+    }
+    char *troff = NULL;
+    size_t size = 0;
+    const page self = {open_memstream(&troff, &size), true};
+    if (self.out == NULL) {
+        return spoor_no_memory(error);
+    }
+    put_page(&self, title, entry);
+    spoor_text path = {0};
+    spoor_text_printf(&path, "%s/%s.1", directory, title);
+    const int status = fclose(self.out) != 0 || path.failed
+                           ? spoor_no_memory(error)
+                           : spoor_output_save(path.data, troff, size, error);
+    spoor_text_free(&path);
+    free(troff);
+    return status;
+}
+
+int spoor_help_manual(const char *directory, spoor_error *error)
+{
+    int status = spoor_output_make_directory(directory, error);
+    status = status ? status : save_page(directory, NULL, error);
+    spoor_entry entry;
+    for (size_t index = 0; status == SPOOR_OK && spoor_entry_at(index, &entry); index++) {
+        status = save_page(directory, &entry, error);
+    }
+    return status;
 }

@@ -8,6 +8,7 @@
 #include "base/parallel.h"
 #include "cli/arguments.h"
 #include "cli/help.h"
+#include "cli/shards.h"
 #include "pipeline/formats.h"
 #include "pipeline/job.h"
 #include "pipeline/scan/scan.h"
@@ -70,8 +71,9 @@ static int invoke_command(const spoor_entry *entry, spoor_strings arguments, spo
                           spoor_invocation *invocation, spoor_error *error)
 {
     const spoor_command *command = &entry->command;
-    spoor_option_set sets[2] = {
-        {command->options, spoor_arena_alloc(arena, 1, command->settings_size)}};
+    spoor_option_set sets[3] = {
+        {command->options, spoor_arena_alloc(arena, 1, command->settings_size)},
+        {command->divisible ? spoor_shard_options : NULL, invocation}};
     if (arena->failed) {
         return spoor_no_memory(error);
     }
@@ -79,7 +81,7 @@ static int invoke_command(const spoor_entry *entry, spoor_strings arguments, spo
     int status = parse(entry, sets, SPOOR_COUNT(sets), arguments, arena, invocation, error);
     if (status == SPOOR_OK && !invocation->help) {
         status = spoor_files_load(sets[0], error);
-        status = status ? status : command->run(sets[0].settings, invocation, error);
+        status = status ? status : spoor_run_in_steps(command, sets[0].settings, invocation, error);
     }
     spoor_files_release(sets[0]);
     return status;

@@ -8,7 +8,7 @@
 #include <gsl/gsl_errno.h>
 #include <htslib/hts_log.h>
 
-#include "base/spelling.h"
+#include "cli/completion.h"
 #include "cli/help.h"
 #include "cli/invoke.h"
 #include "cli/terminal.h"
@@ -46,46 +46,6 @@ static void take_over_process(void)
     gsl_set_error_handler_off();
 }
 
-/* The number of leading words that spell `name`, or 0. */
-static size_t match_name(const char *name, const char *const *words, size_t num_words)
-{
-    const size_t length = strcspn(name, " ");
-    if (num_words == 0 || strlen(words[0]) != length || strncmp(words[0], name, length) != 0) {
-        return 0;
-    }
-    if (name[length] == '\0') {
-        return 1;
-    }
-    return num_words > 1 && strcmp(words[1], name + length + 1) == 0 ? 2 : 0;
-}
-
-/* Returns the number of words in the command's name, or 0 with `error` filled. */
-static size_t find_entry(const char *const *words, size_t num_words, spoor_entry *entry_out,
-                         spoor_error *error)
-{
-    spoor_spelling spelling = {.typed = words[0]};
-    const size_t length = strlen(words[0]);
-    bool is_family = false;
-    for (size_t index = 0; spoor_entry_at(index, entry_out); index++) {
-        const char *name = entry_out->command.name;
-        const size_t matched = match_name(name, words, num_words);
-        if (matched > 0) {
-            return matched;
-        }
-        is_family |= strncmp(name, words[0], length) == 0 && name[length] == ' ';
-        spoor_spelling_consider(&spelling, name);
-    }
-    if (is_family) {
-        spoor_fail(error, SPOOR_ERR_USAGE, "'%s' takes a second word", words[0]);
-    } else if (spelling.nearest != NULL) {
-        spoor_fail(error, SPOOR_ERR_USAGE, "unknown command '%s'; did you mean %s?", words[0],
-                   spelling.nearest);
-    } else {
-        spoor_fail(error, SPOOR_ERR_USAGE, "unknown command '%s'", words[0]);
-    }
-    return 0;
-}
-
 /* Sets *name_out once the command is known. */
 static int dispatch(spoor_invocation *invocation, const char **name_out, spoor_error *error)
 {
@@ -96,7 +56,10 @@ static int dispatch(spoor_invocation *invocation, const char **name_out, spoor_e
         return SPOOR_OK;
     }
     if (strcmp(words[0], "--man") == 0) {
-        spoor_help_manual(stdout);
+        return spoor_help_manual(num_words > 1 ? words[1] : ".", error);
+    }
+    if (strcmp(words[0], "--complete") == 0) {
+        spoor_complete((spoor_strings){words + 1, num_words - 1}, stdout);
         return SPOOR_OK;
     }
     if (spoor_is_help(words[0]) || strcmp(words[0], "help") == 0) {
@@ -105,7 +68,7 @@ static int dispatch(spoor_invocation *invocation, const char **name_out, spoor_e
         num_words--;
     }
     spoor_entry entry;
-    const size_t matched = num_words == 0 ? 0 : find_entry(words, num_words, &entry, error);
+    const size_t matched = num_words == 0 ? 0 : spoor_entry_find(words, num_words, &entry, error);
     if (matched == 0 && (num_words == 0 || (num_words == 2 && spoor_is_help(words[1])))) {
         spoor_help_overview(stdout);
         return SPOOR_OK;

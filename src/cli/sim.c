@@ -1,6 +1,4 @@
 /* The commands sim, ms and discoal. */
-#include <string.h>
-
 #include "cli/command.h"
 #include "pipeline/sim/foreign.h"
 #include "pipeline/sim/sim.h"
@@ -27,21 +25,6 @@ static const spoor_option sim_options[] = {
     {0},
 };
 
-/* Without the threads and the destination, so that those do not change the bytes. */
-static void print_command(spoor_strings words, spoor_text *text)
-{
-    spoor_text_add(text, "spoor");
-    for (size_t index = 1; index < words.count; index++) {
-        const char *word = words.items[index];
-        const bool is_short = strncmp(word, "-t", 2) == 0 || strncmp(word, "-o", 2) == 0;
-        if (is_short || strncmp(word, "--threads", 9) == 0 || strncmp(word, "--output", 8) == 0) {
-            index += is_short ? word[2] == '\0' : strchr(word, '=') == NULL;
-        } else {
-            spoor_print_word(word, text);
-        }
-    }
-}
-
 static int run_sim(void *settings, const spoor_invocation *invocation, spoor_error *error)
 {
     if (invocation->operands.count > 0) {
@@ -49,11 +32,14 @@ static int run_sim(void *settings, const spoor_invocation *invocation, spoor_err
                           invocation->operands.items[0]);
     }
     spoor_text command = {0};
-    print_command(invocation->words, &command);
+    spoor_text_add(&command, "spoor");
+    for (size_t index = 1; index < invocation->essential.count; index++) {
+        spoor_print_word(invocation->essential.items[index], &command);
+    }
     const int status = command.failed
                            ? spoor_no_memory(error)
                            : spoor_sim_run(settings, invocation->output, invocation->seed,
-                                           command.data, invocation->log, error);
+                                           command.data, invocation->steps, invocation->log, error);
     spoor_text_free(&command);
     return status;
 }
@@ -81,6 +67,7 @@ const spoor_command spoor_sim_command = {
     .options = sim_options,
     .settings_size = sizeof(spoor_sim_settings),
     .columns = spoor_outcome_columns,
+    .divisible = true,
     .run = run_sim,
 };
 

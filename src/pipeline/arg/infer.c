@@ -72,6 +72,9 @@ static void count_misfits(job *self, const spoor_trees *trees)
 static int write_draw(void *context, size_t draw, const spoor_trees *trees, spoor_error *error)
 {
     job *self = context;
+    if (spoor_steps_are_partial(self->call.steps)) {
+        return SPOOR_OK;
+    }
     spoor_text path = {0};
     name_file(self, trees->contig_name, draw, &path);
     const size_t before = self->written.count;
@@ -95,7 +98,7 @@ static int infer_contig(job *self, const spoor_contig *contig, spoor_error *erro
     spoor_arena arena = {0};
     spoor_arg_model model = {0};
     spoor_arg_request request = {&self->settings->inference, self->call.seed,
-                                 .log = self->call.log};
+                                 .log = self->call.log, .steps = self->call.steps, .contig_number = self->num_fits, .num_draws = (size_t) self->settings->draws};
     int status = self->ages.path == NULL
                      ? SPOOR_OK
                      : spoor_ages_of_haplotypes(&self->ages, contig,
@@ -187,14 +190,15 @@ int spoor_run_infer(const spoor_infer_settings *settings, spoor_arg_call call, s
         return spoor_fail(error, SPOOR_ERR_USAGE, "name the output with -o FILE.trees");
     }
     job self = {settings, call};
+    const bool writes = !spoor_steps_are_partial(call.steps);
     spoor_reader *reader = NULL;
     const bool failed =
         spoor_arg_check(&settings->inference, error) ||
         (settings->ages_path != NULL && spoor_ages_read(settings->ages_path, &self.ages, error)) ||
         spoor_reader_open(&settings->input, call.log, &reader, error) ||
         infer_all(&self, reader, error) || spoor_log_account(call.log, reader, error) ||
-        (settings->sizes_path != NULL && write_sizes(&self, error));
-    if (!failed) {
+        (writes && settings->sizes_path != NULL && write_sizes(&self, error));
+    if (!failed && writes) {
         sum_up(&self, spoor_reader_traits(reader));
     }
     spoor_reader_close(reader);

@@ -10,6 +10,7 @@ typedef struct {
     const char *output;
     uint64_t seed;
     const spoor_log *log;
+    const spoor_steps *steps;
 } spoor_arg_call;
 
 typedef struct {

@@ -133,6 +133,11 @@ static bool print_genotypes(spoor_sim_format format, spoor_workbench *bench, siz
     return bench->printed == end;
 }
 
+void spoor_workbench_print_all(spoor_workbench *bench, spoor_sim_format format)
+{
+    print_genotypes(format, bench, SIZE_MAX);
+}
+
 static int make_batch(void *context, size_t batch, int worker, spoor_error *error)
 {
     const run *self = context;
@@ -143,7 +148,7 @@ static int make_batch(void *context, size_t batch, int worker, spoor_error *erro
     for (size_t number = first;
          status == SPOOR_OK && number < SPOOR_MIN(first + self->batch_size, replicates->count);
          number++) {
-        print_genotypes(replicates->format, bench, SIZE_MAX);
+        spoor_workbench_print_all(bench, replicates->format);
         spoor_contig_free(&bench->contig);
         bench->printed = 0;
         bench->number = number;
@@ -181,7 +186,7 @@ static size_t choose_batch_size(const spoor_replicates *replicates, size_t num_w
     const double sites = fmax(spoor_scenario_expected_sites(scenario), 100);
     const double fitting = BATCH_BYTES / (sites * (2 * haplotypes + 32));
     const size_t sharing = replicates->count / (num_workers * LEAST_BATCHES_PER_WORKER);
-    return num_workers == 1 ? 1 : (size_t) fmax(fmin(fitting, (double) sharing), 1);
+    return num_workers == 1 || replicates->steps != NULL ? 1 : (size_t) fmax(fmin(fitting, (double) sharing), 1);
 }
 
 static int run_batches(spoor_replicates *replicates, spoor_error *error)

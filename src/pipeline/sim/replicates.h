@@ -3,7 +3,7 @@
 #pragma once
 
 #include "base/log.h"
-#include "base/text.h"
+#include "base/steps.h"
 #include "io/output.h"
 #include "model/prior.h"
 #include "model/table.h"
@@ -47,11 +47,15 @@ typedef struct {
     spoor_replicate_maker *make;
     const void *context;
     const spoor_log *log;
+    const spoor_steps *steps; /* If not NULL, `make` finds the bench empty. */
 } spoor_replicates;
 
 /* If `status` is SPOOR_OK, make them all. In any case close the files, which stay only if all went
  * well. */
 int spoor_replicates_run(spoor_replicates *replicates, int status, spoor_error *error);
+
+/* Add the genotypes of the bench's contig to its text now, and not in pieces later. */
+void spoor_workbench_print_all(spoor_workbench *bench, spoor_sim_format format);
 
 /* Write out a text and empty it. */
 int spoor_replicates_flush(spoor_output *file, spoor_text *text, spoor_error *error);

@@ -30,8 +30,12 @@ static bool is_standard_output(const char *path)
     return path == NULL || strcmp(path, "-") == 0 || strcmp(path, "/dev/stdout") == 0;
 }
 
+/* A shard opens no files, and cannot tell whether `merge` will have a place for the outcomes. */
 static bool is_wanted(const job *self, int file)
 {
+    if (spoor_steps_are_partial(self->replicates.steps)) {
+        return file != SPOOR_SIM_TRAJECTORIES || self->settings->trajectories_path != NULL;
+    }
     return self->replicates.files[file].file != NULL;
 }
 
@@ -49,10 +53,10 @@ static void name_contig(const job *self, size_t number, char name[NAME_SIZE])
 }
 
 /* Several go to STEM.1.trees, STEM.2.trees and so on. */
-static int write_trees(const job *self, size_t number, const spoor_trees *trees, spoor_error *error)
+static int write_trees(const job *self, size_t number, const spoor_text *trees, spoor_error *error)
 {
     if (self->replicates.count == 1) {
-        return spoor_trees_write(trees, self->path, error);
+        return spoor_output_save(self->path, trees->data, trees->length, error);
     }
     const size_t stem =
         strlen(self->path) - (spoor_ends_with(self->path, ".trees") ? strlen(".trees") : 0);
@@ -60,7 +64,7 @@ static int write_trees(const job *self, size_t number, const spoor_trees *trees,
     if (asprintf(&path, "%.*s.%zu.trees", (int) stem, self->path, number + 1) < 0) {
         return spoor_no_memory(error);
     }
-    const int status = spoor_trees_write(trees, path, error);
+    const int status = spoor_output_save(path, trees->data, trees->length, error);
     free(path);
     return status;
 }
@@ -103,9 +107,15 @@ static int simulate(const job *self, spoor_workbench *bench, spoor_draw *draw,
     return status;
 }
 
-static int make_replicate(const void *context, spoor_workbench *bench, spoor_error *error)
+typedef struct {
+    const job *job;
+    spoor_workbench *bench;
+} replicate;
+
+static int print_replicate(void *context, spoor_error *error)
 {
-    const job *self = context;
+    const job *self = ((replicate *) context)->job;
+    spoor_workbench *bench = ((replicate *) context)->bench;
     spoor_draw *draw = &self->draws[bench->worker];
     spoor_outcome outcome;
     char name[NAME_SIZE];
@@ -131,7 +141,36 @@ static int make_replicate(const void *context, spoor_workbench *bench, spoor_err
         spoor_text_add(text, "\n//\n");
         spoor_ms_print_positions(&bench->contig, NULL, spoor_ms_decimals(&bench->contig), text);
     }
-    return as_trees ? write_trees(self, bench->number, outcome.trees, error) : SPOOR_OK;
+    if (self->replicates.steps != NULL) {
+        spoor_workbench_print_all(bench, self->replicates.format);
+    }
+    return as_trees ? spoor_trees_encode(outcome.trees, &bench->texts[SPOOR_SIM_DATA], error)
+                    : SPOOR_OK;
+}
+
+static void carry_replicate(void *context, spoor_parcel *parcel)
+{
+    for (int file = 0; file < SPOOR_SIM_NUM_FILES; file++) {
+        spoor_parcel_carry_text(parcel, &((replicate *) context)->bench->texts[file]);
+    }
+}
+
+static int make_replicate(const void *context, spoor_workbench *bench, spoor_error *error)
+{
+    const job *self = context;
+    const spoor_replicates *replicates = &self->replicates;
+    int status = spoor_step_run(replicates->steps, (spoor_step_id){replicates->format, bench->number},
+                                print_replicate, carry_replicate, &(replicate){self, bench}, error);
+    if (status == SPOOR_OK && replicates->format == SPOOR_SIM_TREES &&
+        !spoor_steps_are_partial(replicates->steps)) {
+        status = write_trees(self, bench->number, &bench->texts[SPOOR_SIM_DATA], error);
+    }
+    for (int file = 0; file < SPOOR_SIM_NUM_FILES; file++) {
+        if (replicates->files[file].file == NULL) {
+            spoor_text_clear(&bench->texts[file]);
+        }
+    }
+    return status;
 }
 
 static int choose_format(const spoor_sim_settings *settings, const char *path,
@@ -203,6 +242,9 @@ static int check_outputs(const job *self, spoor_error *error)
         refusal = "--save-trajectories needs one selected allele";
     } else if (settings->demes_path != NULL && self->recipe.history_varies) {
         refusal = "--save-demes needs a history that is the same in every replicate";
+    } else if (self->replicates.steps != NULL &&
+               (settings->forward.mutations_path || settings->forward.trait_path)) {
+        refusal = "--save-mutations and --save-trait need a whole run, without --shard";
     } else if (strpbrk(scenario->name, " \t\r\n,<>") != NULL) {
         refusal = "the name of a contig cannot hold spaces, commas or angle brackets";
     }
@@ -321,8 +363,9 @@ static int open_files(job *self, const char *command, spoor_error *error)
 }
 
 int spoor_sim_run(const spoor_sim_settings *settings, const char *path, uint64_t seed,
-                  const char *command, const spoor_log *log, spoor_error *error)
+                  const char *command, const spoor_steps *steps, const spoor_log *log, spoor_error *error)
 {
+    const bool writes = !spoor_steps_are_partial(steps);
     const int num_workers = spoor_parallel_width();
     job self = {settings, path, .draws = calloc(num_workers, sizeof(spoor_draw))};
     if (self.draws == NULL) {
@@ -330,7 +373,7 @@ int spoor_sim_run(const spoor_sim_settings *settings, const char *path, uint64_t
     }
     const spoor_scenario *typical = &self.recipe.common.scenario;
     self.replicates = (spoor_replicates){
-        settings->replicates, seed, typical, .make = make_replicate, .context = &self, .log = log};
+        settings->replicates, seed, typical, .make = make_replicate, .context = &self, .log = log, .steps = steps};
     int status = SPOOR_OK;
     if (choose_format(settings, path, &self.replicates.format, error) ||
         spoor_recipe_prepare(&settings->recipe, &self.recipe, error) ||
@@ -342,11 +385,11 @@ int spoor_sim_run(const spoor_sim_settings *settings, const char *path, uint64_t
         status = error->status;
     } else {
         tell_model(&self, log);
-        status = open_files(&self, command, error);
+        status = writes ? open_files(&self, command, error) : SPOOR_OK;
     }
     status = spoor_replicates_run(&self.replicates, status, error);
     status = spoor_forward_job_close(&self.forward, status, error);
-    if (status == SPOOR_OK && settings->demes_path != NULL) {
+    if (status == SPOOR_OK && writes && settings->demes_path != NULL) {
         status = spoor_save_demes(typical->demography, settings->demes_path, error);
     }
     for (int worker = 0; worker < num_workers; worker++) {

@@ -1,0 +1,185 @@
+#include "cli/shards.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#include "base/kernel.h"
+#include "io/fingerprint.h"
+#include "io/journal.h"
+
+const spoor_option spoor_shard_options[] = {
+    {"shard", SPOOR_OPTION_TEXT, offsetof(spoor_invocation, shard), "I/N", NULL,
+     "Do only part I of N, counting from 1, into OUTPUT.shards; `spoor merge` finishes the job"},
+    {0},
+};
+
+/* The command without what cannot change its results. */
+static void list_essential(spoor_strings words, spoor_arena *arena, spoor_strings *essential_out)
+{
+    static const char *const passing[] = {"-o",      "-t", "--output", "--threads",
+                                          "--shard", "-q", "--quiet"};
+    enum {
+        WITH_VALUES = 5
+    };
+    spoor_strings_add(essential_out, "spoor", arena);
+    bool options_ended = false;
+    for (size_t index = 1; index < words.count; index++) {
+        const char *word = words.items[index];
+        size_t match = options_ended ? SPOOR_COUNT(passing) : 0;
+        while (match < SPOOR_COUNT(passing) &&
+               strncmp(word, passing[match], strlen(passing[match])) != 0) {
+            match++;
+        }
+        if (match == SPOOR_COUNT(passing)) {
+            spoor_strings_add(essential_out, word, arena);
+        } else if (match < WITH_VALUES && strcmp(word, passing[match]) == 0) {
+            index++;
+        }
+        options_ended |= strcmp(word, "--") == 0;
+    }
+}
+
+typedef struct {
+    spoor_step_label label;
+    const char *pipe; /* An input that cannot be read twice. */
+    spoor_arena *arena;
+} labeller;
+
+/* Frees the text. */
+static void add_fact(labeller *self, spoor_text *fact)
+{
+    self->arena->failed |= fact->failed;
+    if (fact->length > 0) {
+        spoor_strings_add(&self->label.facts, fact->data, self->arena);
+    }
+    spoor_text_free(fact);
+}
+
+static void add_files(labeller *self, spoor_strings paths)
+{
+    for (size_t index = 0; index < paths.count && paths.items[index] != NULL; index++) {
+        spoor_text fact = {0};
+        self->pipe = spoor_fingerprint(paths.items[index], &fact) ? self->pipe : paths.items[index];
+        add_fact(self, &fact);
+    }
+}
+
+/* Any value that names a file is taken for an input, except those of --table and --save-WHAT. */
+static int add_option(spoor_option_slot slot, void *context)
+{
+    const spoor_option *option = slot.option;
+    if (strcmp(option->name, "table") == 0 || strncmp(option->name, "save-", 5) == 0) {
+        return 0;
+    }
+    if (option->type == SPOOR_OPTION_LIST) {
+        add_files(context, *(spoor_strings *) slot.field);
+    } else if (option->type == SPOOR_OPTION_TEXT) {
+        add_files(context, (spoor_strings){slot.field, 1});
+    } else if (option->type == SPOOR_OPTION_FILE) {
+        add_files(context, (spoor_strings){&((spoor_file *) slot.field)->path, 1});
+    }
+    return 0;
+}
+
+static void label_run(labeller *self, spoor_option_set set, const spoor_invocation *invocation)
+{
+    static const char *const instruction_sets[] = {"baseline", "avx2", "avx512"};
+    spoor_text build = {0};
+    spoor_text_printf(&build, "spoor %s with SPOOR_ISA=%s", spoor_version(),
+                      instruction_sets[spoor_best_instruction_set()]);
+    add_fact(self, &build);
+    add_files(self, invocation->operands);
+    spoor_options_visit(set, add_option, self);
+    self->label.output = invocation->output;
+    self->label.words = invocation->essential;
+}
+
+static int choose_share(labeller *self, const char *share, spoor_error *error)
+{
+    char number[SPOOR_NUMBER_WIDTH];
+    const size_t length = strcspn(share, "/");
+    snprintf(number, sizeof(number), "%.*s", (int) length, share);
+    int64_t shard = 0;
+    int64_t count = 0;
+    if (share[length] != '/' || !spoor_parse_integer(number, &shard) ||
+        !spoor_parse_integer(share + length + 1, &count) || shard < 1 || shard > count ||
+        count > SPOOR_MOST_SHARDS) {
+        return spoor_fail(error, SPOOR_ERR_USAGE,
+                          "--shard takes I/N, with I from 1 to N and N at most %d, not '%s'",
+                          SPOOR_MOST_SHARDS, share);
+    }
+    if (self->label.output == NULL || strcmp(self->label.output, "-") == 0) {
+        return spoor_fail(error, SPOOR_ERR_USAGE, "a shard needs -o, to name the job's output");
+    }
+    if (self->pipe != NULL) {
+        return spoor_fail(error, SPOOR_ERR_USAGE,
+                          "every shard reads the input, so it must be a file, and '%s' is a pipe",
+                          self->pipe);
+    }
+    self->label.shard = (size_t) shard - 1;
+    self->label.num_shards = (size_t) count;
+    return SPOOR_OK;
+}
+
+static int run_with_journal(const spoor_command *command, void *settings,
+                            const spoor_step_label *label, spoor_invocation *invocation,
+                            spoor_error *error)
+{
+    spoor_journal journal;
+    int status = spoor_journal_start(&journal, label, error);
+    if (status == SPOOR_OK && journal.finished) {
+        spoor_log_note(invocation->log, "%s is done already", journal.shard_path);
+    } else if (status == SPOOR_OK) {
+        if (journal.kept.count > 0) {
+            spoor_log_note(invocation->log, "resumed from an earlier run, with %zu steps done",
+                           journal.kept.count);
+        }
+        invocation->steps = &journal.steps;
+        status = command->run(settings, invocation, error);
+        invocation->steps = NULL;
+    }
+    status = spoor_journal_close(&journal, status, error);
+    if (status == SPOOR_OK && label->num_shards > 0) {
+        spoor_log_note(invocation->log, "when all %zu shards are done, `spoor merge` joins them",
+                       label->num_shards);
+    }
+    return status;
+}
+
+static int run_labelled(const spoor_command *command, void *settings, labeller *self,
+                        spoor_invocation *invocation, spoor_error *error)
+{
+    const spoor_journal *merged = invocation->merged;
+    if (merged != NULL) {
+        invocation->steps = &merged->steps;
+        return spoor_labels_agree(&merged->label, &self->label, error)
+                   ? command->run(settings, invocation, error)
+                   : spoor_fail_within(error,
+                                       "merge needs the files, directory and build that %s had",
+                                       merged->path);
+    }
+    if (invocation->shard != NULL && choose_share(self, invocation->shard, error)) {
+        return error->status;
+    }
+    return self->pipe != NULL || invocation->output == NULL
+               ? command->run(settings, invocation, error)
+               : run_with_journal(command, settings, &self->label, invocation, error);
+}
+
+int spoor_run_in_steps(const spoor_command *command, void *settings,
+                       const spoor_invocation *invocation, spoor_error *error)
+{
+    spoor_arena arena = {0};
+    spoor_invocation run = *invocation;
+    labeller self = {.arena = &arena};
+    const bool has_steps = command->resumes || run.shard != NULL || run.merged != NULL;
+    list_essential(run.words, &arena, &run.essential);
+    if (has_steps) {
+        label_run(&self, (spoor_option_set){command->options, settings}, &run);
+    }
+    const int status = arena.failed ? spoor_no_memory(error)
+                       : has_steps  ? run_labelled(command, settings, &self, &run, error)
+                                    : command->run(settings, &run, error);
+    spoor_arena_free(&arena);
+    return status;
+}
