@@ -1,0 +1,7 @@
+# Given to CMake as CMAKE_PROJECT_INCLUDE by scripts/fuzz.
+add_compile_options(-fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all
+  -gline-tables-only)
+add_executable(fuzzer tests/fuzz/fuzzer.c tests/support/parsers.c)
+target_include_directories(fuzzer PRIVATE tests)
+target_link_libraries(fuzzer PRIVATE spoor_static)
+target_link_options(fuzzer PRIVATE -fsanitize=fuzzer,address,undefined)
