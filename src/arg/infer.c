@@ -68,7 +68,7 @@ static spoor_chunk_plan plan_for(const spoor_arg_model *model, size_t draw)
 static spoor_step_id step_of(const spoor_arg_request *request, size_t draw, size_t chunk)
 {
     return (spoor_step_id){(uint64_t) request->contig_number << 32 | draw,
-                        request->contig_number + (draw > 0 ? draw - 1 : 0) + chunk};
+                           request->contig_number + (draw > 0 ? draw - 1 : 0) + chunk};
 }
 
 typedef struct {
@@ -114,9 +114,9 @@ int spoor_arg_build(const spoor_arg_model *model, size_t draw, spoor_trees *tree
                     spoor_error *error)
 {
     building self = {model, draw};
-    return spoor_tile_contig(&model->variants, infer_chunk, &self,
-                             draw == 0 ? model->request.log : NULL,
-                             spoor_steps_are_partial(model->request.steps) ? NULL : trees_out, error);
+    return spoor_tile_contig(
+        &model->variants, infer_chunk, &self, draw == 0 ? model->request.log : NULL,
+        spoor_steps_are_partial(model->request.steps) ? NULL : trees_out, error);
 }
 
 typedef struct {

@@ -53,7 +53,8 @@ void spoor_parcel_carry_text(spoor_parcel *parcel, spoor_text *text)
 bool spoor_steps_include(const spoor_steps *steps, uint64_t first, uint64_t count)
 {
     return !spoor_steps_are_partial(steps) ||
-           (steps->shard + steps->num_shards - first % steps->num_shards) % steps->num_shards < count;
+           (steps->shard + steps->num_shards - first % steps->num_shards) % steps->num_shards <
+               count;
 }
 
 int spoor_step_run(const spoor_steps *steps, spoor_step_id step, spoor_step_work *work,
@@ -68,7 +69,8 @@ int spoor_step_run(const spoor_steps *steps, spoor_step_id step, spoor_step_work
     const bool is_needed = !spoor_steps_are_partial(steps);
     spoor_parcel parcel = {0};
     bool found = false;
-    int status = steps->recall(steps->context, step, is_needed ? &parcel.bytes : NULL, &found, error);
+    int status =
+        steps->recall(steps->context, step, is_needed ? &parcel.bytes : NULL, &found, error);
     if (status == SPOOR_OK && found && is_needed) {
         parcel.unpacking = true;
         carry(context, &parcel);

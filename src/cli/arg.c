@@ -5,7 +5,8 @@
 static spoor_arg_call call_of(const spoor_invocation *invocation, spoor_input_settings *input)
 {
     input->paths = invocation->operands;
-    return (spoor_arg_call){invocation->output, (uint64_t) invocation->seed, invocation->log, invocation->steps};
+    return (spoor_arg_call){invocation->output, (uint64_t) invocation->seed, invocation->log,
+                            invocation->steps};
 }
 
 static int run_infer(void *opaque, const spoor_invocation *invocation, spoor_error *error)

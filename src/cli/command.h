@@ -13,8 +13,8 @@ typedef struct {
     int64_t seed;
     bool quiet;
     bool help;
-    spoor_strings operands; /* The arguments that are not options. */
-    spoor_strings words;    /* The whole command line, from the program's name. */
+    spoor_strings operands;  /* The arguments that are not options. */
+    spoor_strings words;     /* The whole command line, from the program's name. */
     spoor_strings essential; /* Those of the words that can change the results, for the record. */
     const spoor_log *log;
     const char *shard;                  /* "I/N", or NULL. */

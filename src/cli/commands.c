@@ -117,7 +117,7 @@ static size_t match_name(const char *name, const char *const *words, size_t num_
 }
 
 size_t spoor_entry_find(const char *const *words, size_t num_words, spoor_entry *entry_out,
-                         spoor_error *error)
+                        spoor_error *error)
 {
     spoor_spelling spelling = {.typed = words[0]};
     const size_t length = strlen(words[0]);

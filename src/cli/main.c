@@ -56,7 +56,9 @@ static int dispatch(spoor_invocation *invocation, const char **name_out, spoor_e
         return SPOOR_OK;
     }
     if (strcmp(words[0], "--man") == 0) {
-        return spoor_help_manual(num_words > 1 ? words[1] : ".", error);
+        return num_words == 2
+                   ? spoor_help_manual(words[1], error)
+                   : spoor_fail(error, SPOOR_ERR_USAGE, "--man takes a directory for the pages");
     }
     if (strcmp(words[0], "--complete") == 0) {
         spoor_complete((spoor_strings){words + 1, num_words - 1}, stdout);

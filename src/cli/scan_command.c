@@ -38,30 +38,6 @@ static const spoor_option options[] = {
     {0},
 };
 
-/* The command without what cannot change its results: where they go, threads and quietness. */
-static bool essential_words(spoor_strings words, spoor_arena *arena, spoor_strings *essential_out)
-{
-    static const char *const passing[] = {"-o", "-t", "--output", "--threads", "-q", "--quiet"};
-    enum {
-        WITH_VALUES = 4
-    };
-    spoor_strings_add(essential_out, "spoor", arena);
-    for (size_t index = 1; index < words.count; index++) {
-        const char *word = words.items[index];
-        size_t match = 0;
-        while (match < SPOOR_COUNT(passing) &&
-               strncmp(word, passing[match], strlen(passing[match])) != 0) {
-            match++;
-        }
-        if (match == SPOOR_COUNT(passing)) {
-            spoor_strings_add(essential_out, word, arena);
-        } else if (match < WITH_VALUES && strcmp(word, passing[match]) == 0) {
-            index++;
-        }
-    }
-    return !arena->failed;
-}
-
 static void tell_regions(const spoor_table *regions, const char *directory, const spoor_log *log)
 {
     size_t significant = 0;
@@ -92,21 +68,19 @@ static int scan(command_settings *settings, const spoor_invocation *invocation,
                 const json_t *expected_inputs, spoor_error *error)
 {
     settings->scan.input.paths = invocation->operands;
-    spoor_arena arena = {0};
-    spoor_scan_request request = {.settings = &settings->scan,
-                                  .expected_inputs = expected_inputs,
-                                  .directory = invocation->output,
-                                  .seed = (uint64_t) invocation->seed,
-                                  .log = invocation->log};
+    const spoor_scan_request request = {.settings = &settings->scan,
+                                        .command = invocation->essential,
+                                        .expected_inputs = expected_inputs,
+                                        .directory = invocation->output,
+                                        .seed = (uint64_t) invocation->seed,
+                                        .log = invocation->log,
+                                        .steps = invocation->steps};
     spoor_table *regions = NULL;
-    const int status = essential_words(invocation->words, &arena, &request.command)
-                           ? spoor_scan(&request, &regions, error)
-                           : spoor_no_memory(error);
-    if (status == SPOOR_OK) {
+    const int status = spoor_scan(&request, &regions, error);
+    if (status == SPOOR_OK && regions != NULL) {
         tell_regions(regions, invocation->output, invocation->log);
     }
     spoor_table_free(regions);
-    spoor_arena_free(&arena);
     return status;
 }
 
@@ -146,6 +120,7 @@ static int repeat(const char *path, const spoor_invocation *given, spoor_error *
             spoor_arguments_parse(sets, SPOOR_COUNT(sets), invocation.words.items + 2,
                                   invocation.words.count - 2, &arena, &invocation.operands, error);
     }
+    invocation.essential = invocation.words;
     invocation.output = given->output;
     invocation.log = given->log;
     status = status ? status : spoor_files_load(sets[0], error);
@@ -166,14 +141,12 @@ static int run(void *context, const spoor_invocation *invocation, spoor_error *e
     if (settings->repeat == NULL) {
         return scan(settings, invocation, NULL, error);
     }
-    spoor_arena arena = {0};
-    spoor_strings words = {0};
-    essential_words(invocation->words, &arena, &words);
+    const spoor_strings words = invocation->essential;
     const size_t others = words.count - (strchr(words.items[2], '=') != NULL ? 3 : 4);
-    spoor_arena_free(&arena);
-    return others > 0 ? spoor_fail(error, SPOOR_ERR_USAGE,
-                                   "--repeat takes its input and options from the record")
-                      : repeat(settings->repeat, invocation, error);
+    return others > 0 || invocation->shard != NULL
+               ? spoor_fail(error, SPOOR_ERR_USAGE,
+                            "--repeat takes its input and options from the record")
+               : repeat(settings->repeat, invocation, error);
 }
 
 const spoor_command spoor_scan_command = {
@@ -192,5 +165,7 @@ const spoor_command spoor_scan_command = {
         "spoor scan chr*.bcf --pops samples.tsv --pop CEU --vs YRI --genes genes.gff3 -o ceu",
     .options = options,
     .settings_size = sizeof(command_settings),
+    .divisible = true,
+    .resumes = true,
     .run = run,
 };

@@ -1,7 +1,7 @@
 /* The commands sim, ms and discoal. */
+#include "pipeline/sim/sim.h"
 #include "cli/command.h"
 #include "pipeline/sim/foreign.h"
-#include "pipeline/sim/sim.h"
 
 #define FIELD(name) offsetof(spoor_sim_settings, name)
 

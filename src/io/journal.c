@@ -153,7 +153,8 @@ static const char *name_file(spoor_journal *journal, const char *kind)
     spoor_text path = {0};
     spoor_text_printf(&path, "%.*s", length, label->output);
     if (label->num_shards > 0) {
-        spoor_text_printf(&path, ".shards/%zu-of-%zu.%s", label->shard + 1, label->num_shards, kind);
+        spoor_text_printf(&path, ".shards/%zu-of-%zu.%s", label->shard + 1, label->num_shards,
+                          kind);
     } else {
         spoor_text_printf(&path, "/%s", kind);
     }

@@ -29,6 +29,6 @@ int spoor_journal_join(spoor_journal *journal, spoor_strings paths, spoor_error 
 bool spoor_labels_agree(const spoor_step_label *label, const spoor_step_label *other,
                         spoor_error *error);
 
-/* If `status` is SPOOR_OK a shard is finished, and an undivided job's file is removed. Otherwise the
- * steps stay for the next run. Returns the first failure. */
+/* If `status` is SPOOR_OK a shard is finished, and an undivided job's file is removed. Otherwise
+ * the steps stay for the next run. Returns the first failure. */
 int spoor_journal_close(spoor_journal *journal, int status, spoor_error *error);

@@ -32,7 +32,8 @@ static uint32_t checksum_of(const record_head *head)
     return libdeflate_crc32(0, head, offsetof(record_head, head_checksum));
 }
 
-void spoor_step_file_add(spoor_step_id step, const spoor_text *bytes, bool compress, spoor_text *out)
+void spoor_step_file_add(spoor_step_id step, const spoor_text *bytes, bool compress,
+                         spoor_text *out)
 {
     record_head head = {step, bytes->length};
     char *start = spoor_text_reserve(out, sizeof(head) + head.size);
@@ -41,8 +42,8 @@ void spoor_step_file_add(spoor_step_id step, const spoor_text *bytes, bool compr
     if (!out->failed) {
         char *body = start + sizeof(head);
         if (compress && head.size > 0) {
-            head.stored_size =
-                libdeflate_deflate_compress(compressor, bytes->data, head.size, body, head.size - 1);
+            head.stored_size = libdeflate_deflate_compress(compressor, bytes->data, head.size, body,
+                                                           head.size - 1);
         }
         if (head.stored_size == 0) {
             head.stored_size = head.size;
@@ -140,11 +141,11 @@ int spoor_step_file_read(const spoor_step_place *place, spoor_text *bytes, spoor
     record_head head;
     const bool whole = read_head(file, place->offset, &head) && read_body(file, &head, bytes);
     fclose(file);
-    return whole           ? SPOOR_OK
-           : bytes->failed ? spoor_no_memory(error)
-                           : spoor_fail(error, SPOOR_ERR_DATA,
-                                        "%s is damaged; remove it and run its command again",
-                                        place->path);
+    return whole ? SPOOR_OK
+           : bytes->failed
+               ? spoor_no_memory(error)
+               : spoor_fail(error, SPOOR_ERR_DATA,
+                            "%s is damaged; remove it and run its command again", place->path);
 }
 
 static bool parse_label(const spoor_text *bytes, spoor_arena *arena, spoor_step_label *label)
@@ -169,7 +170,8 @@ static bool read_label(FILE *file, spoor_arena *arena, spoor_step_file *file_out
     record_head head;
     spoor_text bytes = {0};
     const bool found = fread(start, sizeof(magic) - 1, 1, file) == 1 && strcmp(start, magic) == 0 &&
-                       read_head(file, sizeof(magic) - 1, &head) && read_body(file, &head, &bytes) &&
+                       read_head(file, sizeof(magic) - 1, &head) &&
+                       read_body(file, &head, &bytes) &&
                        parse_label(&bytes, arena, &file_out->label);
     file_out->whole_size = (uint64_t) ftello(file);
     spoor_text_free(&bytes);

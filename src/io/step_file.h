@@ -40,5 +40,6 @@ int spoor_step_file_read(const spoor_step_place *place, spoor_text *bytes, spoor
 
 /* Each adds what is to be written to `out`. */
 void spoor_step_file_start(const spoor_step_label *label, spoor_text *out);
-void spoor_step_file_add(spoor_step_id step, const spoor_text *bytes, bool compress, spoor_text *out);
+void spoor_step_file_add(spoor_step_id step, const spoor_text *bytes, bool compress,
+                         spoor_text *out);
 void spoor_step_file_end(spoor_text *out);

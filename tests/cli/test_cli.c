@@ -45,7 +45,7 @@ static void test_every_command_has_help_that_fits_the_page(void **state)
     for (const char *line = help.out; *line != '\0'; line = strchr(line, '\n') + 1) {
         assert_in_range(strcspn(line, "\n"), 0, 100);
     }
-    assert_contains(test_shell("spoor --man").out, ".SH \"spoor ihs\"");
+    assert_contains(test_shell("spoor --man pages; cat pages/spoor-ihs.1").out, ".TH spoor-ihs 1");
 }
 
 static void test_a_failed_run_keeps_the_earlier_file(void **state)

@@ -51,7 +51,7 @@ static void test_a_scan_resumes_and_repeats_to_the_byte(void **state)
                    "windows.tsv");
     assert_false(test_exists(test_scratch("first/run.json")));
     const test_outcome resumed = test_shell("rm -r first/windows.tsv && " QUICK_SCAN " -o first");
-    assert_contains(resumed.err, "simulating the null: resumed");
+    assert_contains(resumed.err, "resumed from an earlier run");
     assert_int_equal(
         test_shell("spoor scan --repeat first/run.json -t 3 -o second && diff -r first second")
             .status,

@@ -176,7 +176,7 @@ static const test_parser parsers[] = {
     {"ms", {"a.ms"}, parse_input},
     {"trees", {"a.trees"}, parse_input},
     {"fasta", {"a.fa"}, parse_input},
-    {"haps", {"a.haps", "a.sample"}, parse_input},
+    {"haps", {"c.haps", "c.sample"}, parse_input},
     {"impute", {"b.hap", "b.legend"}, parse_input},
     {"selscan", {"a.hap", "a.map"}, parse_input, {{"map", "a.map"}}},
     {"site_table", {"a.txt"}, parse_input},
@@ -225,6 +225,7 @@ int test_parse(const test_parser *parser, const char *bytes, size_t size, spoor_
         const bool is_last = index + 1 == most || parser->files[index + 1] == NULL;
         const char *parting = is_last ? NULL : memchr(bytes, '\f', size);
         const size_t length = parting != NULL ? (size_t) (parting - bytes) : size;
+        remove(parser->files[index]); /* Emptying a file would wait for the disk. */
         FILE *file = fopen(parser->files[index], "w");
         if (file == NULL || fwrite(bytes, 1, length, file) != length || fclose(file) != 0) {
             abort();

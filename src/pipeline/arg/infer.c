@@ -97,8 +97,10 @@ static int infer_contig(job *self, const spoor_contig *contig, spoor_error *erro
 {
     spoor_arena arena = {0};
     spoor_arg_model model = {0};
-    spoor_arg_request request = {&self->settings->inference, self->call.seed,
-                                 .log = self->call.log, .steps = self->call.steps, .contig_number = self->num_fits, .num_draws = (size_t) self->settings->draws};
+    spoor_arg_request request = {
+        &self->settings->inference,      self->call.seed,
+        .log = self->call.log,           .steps = self->call.steps,
+        .contig_number = self->num_fits, .num_draws = (size_t) self->settings->draws};
     int status = self->ages.path == NULL
                      ? SPOOR_OK
                      : spoor_ages_of_haplotypes(&self->ages, contig,

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/log.h"
-#include "io/checkpoint.h"
+#include "base/steps.h"
 #include "model/standardise.h"
 #include "pipeline/scan/evidence.h"
 #include "pipeline/scan/recipes.h"
@@ -15,7 +15,7 @@ typedef struct {
     int64_t window;
     spoor_strings methods;    /* Those to run; none for all that suit. */
     const spoor_setup *alone; /* Or just this one, as the user set it up. */
-    const spoor_checkpoints *checkpoints;
+    const spoor_steps *steps;
     const spoor_log *log;
     bool has_outgroup;
     bool lacks_rare_variants;
@@ -55,8 +55,9 @@ typedef struct {
                  spoor_error *error);
     void (*release)(void *context, spoor_contig *contig);
     void *context;
-    const char *step;  /* Names the checkpoint. */
+    uint64_t number;   /* Tells this survey's steps from all others of the job. */
     const char *stage; /* For the progress line. */
+    bool is_at_hand;   /* Fetching costs nothing. */
 } spoor_contig_source;
 
 /* Choose and prepare the methods. Borrows `settings` and the study's tally, and must not move.
@@ -64,7 +65,8 @@ typedef struct {
 int spoor_battery_open(spoor_battery *battery, const spoor_battery_settings *settings,
                        const spoor_study *study, spoor_error *error);
 
-/* Fill tracks whose pieces are laid out, or take them from a checkpoint. */
+/* Fill tracks whose pieces are laid out. Each method on each piece is a step, so a shard gets only
+ * the callable shares, and those only of a source that is at hand. */
 int spoor_battery_survey(spoor_battery *battery, const spoor_contig_source *source,
                          spoor_tracks *tracks, spoor_error *error);
 

@@ -70,12 +70,11 @@ static const char *objection_to(const calibrator *self, const spoor_study *study
 
 static int run_step(calibrator *self, int step, spoor_error *error)
 {
-    char name[64];
-    snprintf(name, sizeof(name), "%zu-%d", self->settings->number, step);
+    const uint64_t number = (uint64_t) (step + 1) << 32 | self->settings->number;
     spoor_experiment *experiment = &self->experiments[step];
     self->result->simulated_bases +=
         (int64_t) experiment->tracks.num_windows * self->sample->window;
-    return spoor_experiment_run(experiment, &self->battery, name, stages[step], error);
+    return spoor_experiment_run(experiment, &self->battery, number, stages[step], error);
 }
 
 /* The null's methods are tuned to the null's own spectrum, as the data's are to theirs. */
@@ -186,6 +185,9 @@ static int train_judge(calibrator *self, spoor_error *error)
     for (int step = 0; status == SPOOR_OK && step < CONTROL_STEP; step++) {
         status = run_step(self, step, error);
     }
+    if (spoor_steps_are_partial(self->settings->battery->steps)) {
+        return status;
+    }
     if (status == SPOOR_OK &&
         !spoor_scales_of(judge->signals, &self->experiments[NULL_STEP].tracks, self->scales)) {
         return spoor_no_memory(error);
@@ -247,6 +249,9 @@ static int run_control(calibrator *self, spoor_error *error)
     }
     spoor_piece *pieces = SPOOR_NEW(&self->arena, spoor_piece, control->tracks.num_pieces);
     int status = pieces == NULL ? spoor_no_memory(error) : run_step(self, CONTROL_STEP, error);
+    if (spoor_steps_are_partial(self->settings->battery->steps)) {
+        return status;
+    }
     for (size_t genome = 0; status == SPOOR_OK && genome < result->num_controls; genome++) {
         const spoor_tracks tracks =
             spoor_tracks_part(&control->tracks, first_piece[genome],

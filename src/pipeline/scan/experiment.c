@@ -97,10 +97,10 @@ int spoor_experiment_tally(const spoor_experiment *experiment, spoor_tally *tall
                               &(tallying){experiment, tally}, error);
 }
 
-int spoor_experiment_run(spoor_experiment *experiment, spoor_battery *battery, const char *step,
+int spoor_experiment_run(spoor_experiment *experiment, spoor_battery *battery, uint64_t number,
                          const char *stage, spoor_error *error)
 {
-    const spoor_contig_source source = {simulate_piece, release_piece, experiment, step, stage};
+    const spoor_contig_source source = {simulate_piece, release_piece, experiment, number, stage};
     return spoor_battery_survey(battery, &source, &experiment->tracks, error);
 }
 

@@ -35,8 +35,8 @@ bool spoor_experiment_add_neutral(spoor_experiment *experiment, size_t num_windo
 int spoor_experiment_tally(const spoor_experiment *experiment, spoor_tally *tally,
                            spoor_error *error);
 
-/* Fill the tracks. `step` names the checkpoint, and `stage` the work for the user. */
-int spoor_experiment_run(spoor_experiment *experiment, spoor_battery *battery, const char *step,
+/* Fill the tracks. `number` and `stage` are as in spoor_contig_source. */
+int spoor_experiment_run(spoor_experiment *experiment, spoor_battery *battery, uint64_t number,
                          const char *stage, spoor_error *error);
 
 /* The window that holds a piece's selected base. */

@@ -68,35 +68,15 @@ static int check_contig_names(const spoor_scanner *self, spoor_error *error)
                       theirs->count > 0 ? theirs->items[0] : "", self->data.contigs[0].name);
 }
 
-/* Finished steps are reused only for the same command on the same bytes. */
-static int identify_run(spoor_scanner *self, spoor_error *error)
+static int check_inputs(const spoor_scanner *self, spoor_error *error)
 {
-    const spoor_scan_request *request = self->request;
+    const json_t *expected = self->request->expected_inputs;
     json_t *inputs = spoor_record_inputs(self);
-    const bool changed =
-        request->expected_inputs != NULL && !json_equal(inputs, request->expected_inputs);
-    char *listed = json_dumps(inputs, JSON_COMPACT);
-    spoor_text identity = {0};
-    spoor_text_printf(&identity, "%s %d %s", spoor_version(), spoor_best_instruction_set(), listed);
-    for (size_t word = 0; word < request->command.count; word++) {
-        spoor_text_printf(&identity, "\n%s", request->command.items[word]);
-    }
-    spoor_text path = {0};
-    if (request->directory != NULL) {
-        spoor_text_printf(&path, "%s/unfinished", request->directory);
-        const char *kept = spoor_arena_copy_text(&self->arena, spoor_text_string(&path));
-        self->checkpoints = spoor_checkpoints_for(kept, spoor_text_string(&identity));
-    }
-    const bool failed = listed == NULL || identity.failed || path.failed || self->arena.failed;
+    const bool changed = expected != NULL && !json_equal(inputs, expected);
     json_decref(inputs);
-    free(listed);
-    spoor_text_free(&identity);
-    spoor_text_free(&path);
-    if (changed) {
-        return spoor_fail(error, SPOOR_ERR_DATA,
-                          "the input files are not those that the recorded run read");
-    }
-    return failed ? spoor_no_memory(error) : SPOOR_OK;
+    return changed ? spoor_fail(error, SPOOR_ERR_DATA,
+                                "the input files are not those that the recorded run read")
+                   : SPOOR_OK;
 }
 
 static int choose_window(spoor_scanner *self, spoor_error *error)
@@ -120,7 +100,7 @@ static int choose_window(spoor_scanner *self, spoor_error *error)
     self->battery = (spoor_battery_settings){window,
                                              request->settings->methods,
                                              request->alone,
-                                             &self->checkpoints,
+                                             request->steps,
                                              request->log,
                                              has_outgroup,
                                              self->data.traits.lacks_rare_variants};
@@ -258,7 +238,8 @@ int spoor_scan(const spoor_scan_request *request, spoor_table **regions_out, spo
     spoor_scanner self = {.request = request};
     spoor_findings findings = {0};
     spoor_input_settings input = request->settings->input;
-    input.checksums = request->directory != NULL;
+    const bool is_shard = spoor_steps_are_partial(request->steps);
+    input.checksums = request->directory != NULL && !is_shard;
     int status = check_methods(&request->settings->methods, error);
     if (status == SPOOR_OK && request->directory != NULL && input.paths.count > 0) {
         status = spoor_output_make_directory(request->directory, error);
@@ -267,14 +248,13 @@ int spoor_scan(const spoor_scan_request *request, spoor_table **regions_out, spo
                  ? status
                  : spoor_dataset_read(&self.data, &input, request->directory, request->log, error);
     status = status ? status : check_contig_names(&self, error);
-    status = status ? status : identify_run(&self, error);
+    status = status ? status : check_inputs(&self, error);
     status = status ? status : choose_window(&self, error);
     status = status ? status : scan_subjects(&self, error);
-    status = status ? status : rank_regions(&self, error);
-    status = status ? status : publish(&self, &findings, error);
-    if (status == SPOOR_OK) {
+    status = status || is_shard ? status : rank_regions(&self, error);
+    status = status || is_shard ? status : publish(&self, &findings, error);
+    if (status == SPOOR_OK && !is_shard) {
         tell_omissions(&self);
-        spoor_checkpoints_remove(&self.checkpoints);
         *regions_out = findings.tables[SPOOR_FOUND_REGIONS];
         findings.tables[SPOOR_FOUND_REGIONS] = NULL;
     }

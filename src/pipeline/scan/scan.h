@@ -1,6 +1,7 @@
 /* The whole job: from input files to ranked regions, a verdict on each, and a report. */
 #pragma once
 
+#include "base/steps.h"
 #include "io/reader.h"
 #include "model/biology.h"
 #include "pipeline/analysis.h"
@@ -32,7 +33,8 @@ typedef struct {
     const char *directory;                /* NULL writes nothing. */
     uint64_t seed;
     const spoor_log *log;
+    const spoor_steps *steps;
 } spoor_scan_request;
 
-/* On success the caller owns *regions_out. */
+/* On success the caller owns *regions_out, which a shard leaves alone. */
 int spoor_scan(const spoor_scan_request *request, spoor_table **regions_out, spoor_error *error);

@@ -1,7 +1,5 @@
 #include "pipeline/scan/subject.h"
 
-#include <stdio.h>
-
 #include "base/text.h"
 #include "divergence/background_fit.h"
 
@@ -47,9 +45,8 @@ static int survey(spoor_scanner *scanner, spoor_subject *subject, spoor_error *e
     status = status
                  ? status
                  : spoor_battery_open(&subject->battery, &scanner->battery, &subject->study, error);
-    char step[32];
-    snprintf(step, sizeof(step), "%zu", scanner->num_subjects);
-    const spoor_contig_source source = {fetch_real, release_real, scanner, step, "scanning"};
+    const spoor_contig_source source = {
+        fetch_real, release_real, scanner, scanner->num_subjects, "scanning", .is_at_hand = true};
     return status ? status
                   : spoor_battery_survey(&subject->battery, &source, &subject->tracks, error);
 }
@@ -124,9 +121,9 @@ int spoor_subject_scan(spoor_scanner *scanner, const spoor_contrast *contrast, s
     int status = survey(scanner, subject, error);
     subject->judge = spoor_judge_plain(&subject->battery.signals, &subject->tracks);
     status = status ? status : calibrate(scanner, subject, error);
-    status =
-        status ? status
-               : spoor_judge_tracks(&subject->judge, &subject->tracks, &subject->judgement, error);
+    if (status == SPOOR_OK && !spoor_steps_are_partial(scanner->request->steps)) {
+        status = spoor_judge_tracks(&subject->judge, &subject->tracks, &subject->judgement, error);
+    }
     scanner->num_calibrated += subject->judge.calibrated;
     return status != SPOOR_OK && subject->name != NULL
                ? spoor_fail_within(error, "%s", subject->name)

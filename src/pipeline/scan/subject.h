@@ -22,7 +22,6 @@ typedef struct {
 typedef struct {
     const spoor_scan_request *request;
     spoor_dataset data;
-    spoor_checkpoints checkpoints;
     spoor_battery_settings battery;
     spoor_subject *subjects;
     size_t num_subjects;

@@ -77,58 +77,137 @@ static int pool(const survey *self, size_t piece, size_t member, spoor_table *ro
 }
 
 /* A whole genome's rows wait for their moments, so only the columns that matter are kept. */
-static int set_aside(const spoor_standardisation *rule, const spoor_table *rows,
-                     spoor_table **kept_out, spoor_error *error)
+static spoor_table *start_waiting(const spoor_standardisation *rule)
 {
     const spoor_column columns[] = {
         {"pos", SPOOR_INTEGER}, {rule->raw}, {rule->z}, {rule->frequency}, {0}};
-    *kept_out = spoor_table_create(columns);
-    return *kept_out == NULL ? spoor_no_memory(error)
-                             : spoor_table_append(*kept_out, rows, 0, rows->num_rows, error);
+    return spoor_table_create(columns);
 }
 
-static int run_member(const survey *self, size_t piece, size_t index, const spoor_contig *contig,
-                      spoor_error *error)
+/* One method on one piece. */
+typedef struct {
+    const survey *survey;
+    size_t piece, member;
+    int worker;
+    spoor_contig contig; /* Fetched when first needed, and kept for the other methods. */
+    bool fetched;
+} visit;
+
+static spoor_table **waiting_rows(const visit *self)
 {
-    const spoor_member *member = &self->battery->members[index];
-    spoor_table *rows = NULL;
-    int status = spoor_plan_score(&member->plan, contig, &rows, error);
-    if (status != SPOOR_OK) {
-        /* One contig that a method cannot read, such as a haploid one, only has no values. */
-        return status == SPOOR_ERR_UNSUITED ? SPOOR_OK : status;
-    }
-    if (rule_of(member) != NULL && !self->battery->standardised) {
-        spoor_table **kept = &self->waiting[piece * self->battery->num_members + index];
-        status = set_aside(rule_of(member), rows, kept, error);
-    } else {
-        status = pool(self, piece, index, rows, error);
-    }
-    spoor_table_free(rows);
-    return status;
+    return &self->survey->waiting[self->piece * self->survey->battery->num_members + self->member];
 }
 
-static int survey_piece(void *context, size_t index, int worker, spoor_error *error)
+/* A shard never learns the moments, so there the rows always wait. */
+static bool must_wait(const visit *self)
 {
-    survey *self = context;
-    const spoor_tracks *tracks = self->tracks;
-    const spoor_piece *piece = &tracks->pieces[index];
-    spoor_contig contig = {0};
-    int status = self->source->fetch(self->source->context, index, worker, &contig, error);
+    const spoor_battery *battery = self->survey->battery;
+    const spoor_steps *steps = battery->settings->steps;
+    return rule_of(&battery->members[self->member]) != NULL &&
+           (!battery->standardised || (steps != NULL && steps->role != SPOOR_STEPS_ALONE));
+}
+
+static int fetch(visit *self, spoor_error *error)
+{
+    if (self->fetched) {
+        return SPOOR_OK;
+    }
+    self->fetched = true;
+    const spoor_contig_source *source = self->survey->source;
+    const spoor_tracks *tracks = self->survey->tracks;
+    const spoor_piece *piece = &tracks->pieces[self->piece];
+    const int status =
+        source->fetch(source->context, self->piece, self->worker, &self->contig, error);
     for (size_t window = piece->first; window < piece->first + piece->count; window++) {
         const int64_t start = spoor_window_start(tracks, piece, window);
         const int64_t end = spoor_window_end(tracks, piece, window);
         tracks->callable[window] =
-            (float) spoor_mask_bases(&contig.callable, start, end) / (float) tracks->width;
+            (float) spoor_mask_bases(&self->contig.callable, start, end) / (float) tracks->width;
     }
-    for (size_t member = 0; status == SPOOR_OK && member < self->battery->num_members; member++) {
-        if (self->battery->members[member].absence == NULL) {
-            status = run_member(self, index, member, &contig, error);
+    return status;
+}
+
+static int score_member(void *context, spoor_error *error)
+{
+    visit *self = context;
+    const spoor_member *member = &self->survey->battery->members[self->member];
+    if (fetch(self, error)) {
+        return error->status;
+    }
+    spoor_table *rows = NULL;
+    int status = spoor_plan_score(&member->plan, &self->contig, &rows, error);
+    if (status != SPOOR_OK) {
+        /* One contig that a method cannot read, such as a haploid one, only has no values. */
+        return status == SPOOR_ERR_UNSUITED ? SPOOR_OK : status;
+    }
+    status = must_wait(self)
+                 ? spoor_table_append(*waiting_rows(self), rows, 0, rows->num_rows, error)
+                 : pool(self->survey, self->piece, self->member, rows, error);
+    spoor_table_free(rows);
+    return status;
+}
+
+static void carry_member(void *context, spoor_parcel *parcel)
+{
+    const visit *self = context;
+    const spoor_tracks *tracks = self->survey->tracks;
+    const spoor_piece *piece = &tracks->pieces[self->piece];
+    spoor_parcel_carry(parcel, tracks->callable + piece->first, piece->count * sizeof(float));
+    spoor_table *rows = *waiting_rows(self);
+    if (rows != NULL) {
+        spoor_parcel_carry_array(parcel, &rows->cells, &rows->num_rows, &rows->row_capacity,
+                                 rows->num_columns * sizeof(spoor_cell));
+        return;
+    }
+    for (size_t measure = 0; measure < tracks->num_measures; measure++) {
+        const bool is_its = self->survey->battery->measures[measure].member == self->member;
+        for (size_t window = piece->first; is_its && window < piece->first + piece->count;
+             window++) {
+            spoor_parcel_carry(parcel, &tracks->values[window * tracks->num_measures + measure],
+                               sizeof(float));
         }
-        spoor_log_progress(self->battery->settings->log, self->source->stage,
-                           self->windows_done += piece->count,
-                           tracks->num_windows * self->battery->num_members);
     }
-    self->source->release(self->source->context, &contig);
+}
+
+static int run_member(visit *self, spoor_error *error)
+{
+    const spoor_battery *battery = self->survey->battery;
+    const spoor_contig_source *source = self->survey->source;
+    spoor_table **rows = waiting_rows(self);
+    if (must_wait(self) &&
+        (*rows = start_waiting(rule_of(&battery->members[self->member]))) == NULL) {
+        return spoor_no_memory(error);
+    }
+    /* The methods of a piece go to different shards, unless each would have to simulate it. */
+    const spoor_step_id step = {source->number * SPOOR_MOST_MEMBERS + self->member,
+                                self->piece + (source->is_at_hand ? self->member : 0)};
+    const spoor_steps *steps = battery->settings->steps;
+    int status = spoor_step_run(steps, step, score_member, carry_member, self, error);
+    const bool is_shard = spoor_steps_are_partial(steps);
+    if (status == SPOOR_OK && *rows != NULL && (is_shard || battery->standardised)) {
+        status = is_shard ? SPOOR_OK : pool(self->survey, self->piece, self->member, *rows, error);
+        spoor_table_free(*rows);
+        *rows = NULL;
+    }
+    return status;
+}
+
+static int survey_piece(void *context, size_t piece, int worker, spoor_error *error)
+{
+    survey *self = context;
+    const spoor_battery *battery = self->battery;
+    visit at = {self, piece, .worker = worker};
+    int status = self->source->is_at_hand ? fetch(&at, error) : SPOOR_OK;
+    for (; status == SPOOR_OK && at.member < battery->num_members; at.member++) {
+        status = battery->members[at.member].absence == NULL ? run_member(&at, error) : SPOOR_OK;
+        const size_t windows = self->tracks->pieces[piece].count;
+        spoor_log_progress(battery->settings->log, self->source->stage,
+                           atomic_fetch_add(&self->windows_done, windows) + windows,
+                           self->tracks->num_windows * battery->num_members);
+    }
+    if (at.fetched) {
+        self->source->release(self->source->context, &at.contig);
+    }
     return status;
 }
 
@@ -178,21 +257,7 @@ int spoor_battery_survey(spoor_battery *battery, const spoor_contig_source *sour
     if (!spoor_tracks_allocate(tracks)) {
         return spoor_no_memory(error);
     }
-    const spoor_checkpoints *checkpoints = battery->settings->checkpoints;
-    const spoor_span results[] = {
-        {tracks->values, tracks->num_windows * tracks->num_measures * sizeof(float)},
-        {tracks->callable, tracks->num_windows * sizeof(float)},
-        {battery->bins, battery->standardised ? 0 : battery->num_members * sizeof(*battery->bins)},
-    };
-    int status = SPOOR_OK;
-    if (spoor_checkpoint_load(checkpoints, source->step, results, SPOOR_COUNT(results))) {
-        spoor_log_note(battery->settings->log, "%s: resumed from an earlier run", source->stage);
-    } else {
-        status = run_survey(&(survey){battery, source, tracks}, error);
-        status = status ? status
-                        : spoor_checkpoint_save(checkpoints, source->step, results,
-                                                SPOOR_COUNT(results), error);
-    }
+    const int status = run_survey(&(survey){battery, source, tracks}, error);
     battery->standardised = true;
     return status;
 }

@@ -186,7 +186,9 @@ static size_t choose_batch_size(const spoor_replicates *replicates, size_t num_w
     const double sites = fmax(spoor_scenario_expected_sites(scenario), 100);
     const double fitting = BATCH_BYTES / (sites * (2 * haplotypes + 32));
     const size_t sharing = replicates->count / (num_workers * LEAST_BATCHES_PER_WORKER);
-    return num_workers == 1 || replicates->steps != NULL ? 1 : (size_t) fmax(fmin(fitting, (double) sharing), 1);
+    return num_workers == 1 || replicates->steps != NULL
+               ? 1
+               : (size_t) fmax(fmin(fitting, (double) sharing), 1);
 }
 
 static int run_batches(spoor_replicates *replicates, spoor_error *error)

@@ -159,8 +159,9 @@ static int make_replicate(const void *context, spoor_workbench *bench, spoor_err
 {
     const job *self = context;
     const spoor_replicates *replicates = &self->replicates;
-    int status = spoor_step_run(replicates->steps, (spoor_step_id){replicates->format, bench->number},
-                                print_replicate, carry_replicate, &(replicate){self, bench}, error);
+    int status =
+        spoor_step_run(replicates->steps, (spoor_step_id){replicates->format, bench->number},
+                       print_replicate, carry_replicate, &(replicate){self, bench}, error);
     if (status == SPOOR_OK && replicates->format == SPOOR_SIM_TREES &&
         !spoor_steps_are_partial(replicates->steps)) {
         status = write_trees(self, bench->number, &bench->texts[SPOOR_SIM_DATA], error);
@@ -363,7 +364,8 @@ static int open_files(job *self, const char *command, spoor_error *error)
 }
 
 int spoor_sim_run(const spoor_sim_settings *settings, const char *path, uint64_t seed,
-                  const char *command, const spoor_steps *steps, const spoor_log *log, spoor_error *error)
+                  const char *command, const spoor_steps *steps, const spoor_log *log,
+                  spoor_error *error)
 {
     const bool writes = !spoor_steps_are_partial(steps);
     const int num_workers = spoor_parallel_width();
@@ -372,8 +374,9 @@ int spoor_sim_run(const spoor_sim_settings *settings, const char *path, uint64_t
         return spoor_no_memory(error);
     }
     const spoor_scenario *typical = &self.recipe.common.scenario;
-    self.replicates = (spoor_replicates){
-        settings->replicates, seed, typical, .make = make_replicate, .context = &self, .log = log, .steps = steps};
+    self.replicates =
+        (spoor_replicates){settings->replicates, seed,       typical,       .make = make_replicate,
+                           .context = &self,     .log = log, .steps = steps};
     int status = SPOOR_OK;
     if (choose_format(settings, path, &self.replicates.format, error) ||
         spoor_recipe_prepare(&settings->recipe, &self.recipe, error) ||

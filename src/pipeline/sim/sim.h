@@ -16,4 +16,5 @@ typedef struct {
 /* `path` is NULL for standard output. `command` is recorded in the output. With `steps`,
  * each replicate is one. */
 int spoor_sim_run(const spoor_sim_settings *settings, const char *path, uint64_t seed,
-                  const char *command, const spoor_steps *steps, const spoor_log *log, spoor_error *error);
+                  const char *command, const spoor_steps *steps, const spoor_log *log,
+                  spoor_error *error);

@@ -1,0 +1,49 @@
+"""The workflow on one machine: killed midway, it does only what is missing, to the same bytes."""
+
+import os
+import signal
+import subprocess
+import tempfile
+import time
+from pathlib import Path
+
+from running import SIM, assert_as_single_run, require, snakemake
+
+require("snakemake")
+POPULATION = "a b;$(touch${IFS}ran)`touch ran`'\"{threads}"
+SLOW = ["sim", "-n", "10", "--ne", "500", "--length", "1Mb", "--forward", "--replicates", "24"]
+SCAN = ["scan", "results/small.bcf", "--pops", "odd {name}.tsv", "--pop", POPULATION]
+JOBS = {"small.bcf": SIM, "scan": SCAN, "slow.ms": SLOW}
+
+
+def kill_midway(command, directory):
+    """Kills everything once one shard of the slow job is done and the other has begun."""
+    shards = directory / "results/slow.ms.shards"
+    run = subprocess.Popen(command, cwd=directory, start_new_session=True)
+    while not (any(shards.glob("*.shard")) and any(shards.glob("*.unfinished"))):
+        assert run.poll() is None, "the workflow ended before it could be killed"
+        time.sleep(0.005)
+    while next(shards.glob("*.unfinished")).stat().st_size < 2000:
+        time.sleep(0.005)
+    os.killpg(run.pid, signal.SIGKILL)
+    run.wait()
+    return next(shards.glob("*.shard"))
+
+
+with tempfile.TemporaryDirectory() as scratch:
+    directory = Path(scratch)
+    (directory / "odd {name}.tsv").write_text(
+        "".join(f"{i + 1}\t{POPULATION}\n" for i in range(10))
+    )
+    jobs = {name: {"command": command} for name, command in JOBS.items()}
+    command = snakemake(directory, jobs, "--cores", "1", "--nolock", "--rerun-incomplete", "-q")
+    finished = kill_midway(command, directory)
+    made = finished.stat().st_mtime_ns
+    subprocess.run(command, cwd=directory, check=True)
+
+    assert finished.stat().st_mtime_ns == made
+    logs = "".join(log.read_text() for log in directory.glob("logs/slow.ms.*-of-2.log"))
+    assert logs.count("resumed from an earlier run") == 1, logs
+    for name, words in JOBS.items():
+        assert_as_single_run(directory, name, words)
+    assert not (directory / "ran").exists()
