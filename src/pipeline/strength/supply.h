@@ -1,0 +1,49 @@
+/* The local trees of chosen SNPs of one population: the contig's own, or else inferred. */
+#pragma once
+
+#include "arg/infer.h"
+#include "model/allele_evidence.h"
+#include "model/table.h"
+
+typedef struct {
+    const spoor_contig *contig;
+    spoor_arg_request request;
+    size_t num_draws; /* To infer; 0 for the best estimate. */
+    int64_t reach;    /* Of the data used on either side, in bp; 0 for all that could matter. */
+    const int64_t *offsets; /* Where trees are wanted, in bp from each SNP; NULL for at it alone. */
+    size_t num_offsets;
+
+    /* Both are called from many threads, but for any one SNP in turn: `take` for each draw and
+     * offset, and then `finish`, which may be NULL. `index` is the SNP's place in the list. */
+    int (*take)(void *context, size_t index, size_t offset, const spoor_local_tree *tree,
+                spoor_error *error);
+    int (*finish)(void *context, size_t index, spoor_error *error);
+    void *context;
+    const spoor_log *log;
+} spoor_tree_supply;
+
+/* SPOOR_ERR_UNSUITED unless the contig has dated trees, or phased haplotypes. */
+int spoor_supply_admit(const spoor_contig *contig, spoor_error *error);
+
+/* `sites` ascend. */
+int spoor_supply_trees(const spoor_tree_supply *supply, const size_t *sites, size_t count,
+                       spoor_error *error);
+
+/* Add a tree of the first panel to the evidence on one of the contig's SNPs. */
+int spoor_add_site_tree(spoor_allele_evidence *evidence, const spoor_contig *contig, size_t site,
+                        const spoor_local_tree *tree, spoor_error *error);
+
+/* Whether the carriers are, near enough, the tips below one branch of most trees. */
+bool spoor_carriers_form_clade(const spoor_allele_evidence *evidence);
+
+/* The history of the contig's population: that of the request or its settings, or else one that is
+ * estimated from the whole contig. Free `own` in any case. */
+int spoor_settle_history(const spoor_contig *contig, spoor_arg_request *request,
+                         spoor_demography *own, spoor_error *error);
+
+/* Tell the user what the times rest on that they did not state. */
+void spoor_note_assumptions(const spoor_tree_supply *supply, bool own_history, spoor_table *table);
+
+/* Haplotypes in the population in each of `count` generations. NULL if memory ran out. */
+double *spoor_sizes_by_generation(const spoor_demography *history, const char *population,
+                                  size_t count, spoor_arena *arena);

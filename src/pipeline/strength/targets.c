@@ -1,0 +1,222 @@
+#include "pipeline/strength/targets.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#include "base/numeric.h"
+#include "model/naming.h"
+#include "pipeline/job.h"
+
+/* With fewer, the carriers' tree has no shape. */
+enum {
+    LEAST_CARRIERS = 3
+};
+
+#define FIELD(name) offsetof(spoor_target_settings, name)
+
+const spoor_option spoor_target_options[] = {
+    {"site", SPOOR_OPTION_LIST, FIELD(sites), "POS", NULL,
+     "SNPs, each as POS, CHROM:POS or its ID (default: every common SNP)"},
+    {"at", SPOOR_OPTION_FILE, FIELD(at), "FILE", NULL, "Or a list of them, as rows of CHROM POS",
+     .format = "positions"},
+    {"min-frequency", SPOOR_OPTION_REAL, FIELD(min_frequency), "F", "0.05",
+     "A derived allele that is rarer in the sample, or has under 3 copies, is too rare", .low = 0,
+     .high = 1},
+    {0},
+};
+
+const char *spoor_site_obstacle(const spoor_contig *contig, size_t site, double min_frequency)
+{
+    const spoor_count count = contig->panels[0].counts[site];
+    const bool polarised = contig->flags[site] & SPOOR_SITE_POLARISED;
+    return count.derived == 0                               ? SPOOR_STATUS_ABSENT
+           : count.derived == count.called                  ? "fixed"
+           : !polarised                                     ? "unpolarised"
+           : count.derived < LEAST_CARRIERS ||
+                   count.derived < min_frequency * count.called ? "too_rare"
+                                                            : NULL;
+}
+
+int spoor_visit_population(const spoor_input_settings *input, const spoor_log *log,
+                           spoor_contig_visitor *visit, void *context, spoor_error *error)
+{
+    if (input->paths.count == 0) {
+        return spoor_fail(error, SPOOR_ERR_USAGE, "no input was given");
+    }
+    spoor_reader *reader = NULL;
+    int status = spoor_reader_open(input, log, &reader, error);
+    if (status == SPOOR_OK && spoor_reader_num_panels(reader) > 1) {
+        status = spoor_fail(error, SPOOR_ERR_USAGE, "choose one population, with --pop");
+    }
+    for (bool found = true; status == SPOOR_OK && found;) {
+        spoor_contig contig = {0};
+        status = spoor_reader_next(reader, SPOOR_HAPLOTYPES | SPOOR_LABELS, &contig, &found, error);
+        status = status == SPOOR_OK && found ? visit(context, &contig, error) : status;
+        spoor_contig_free(&contig);
+    }
+    status = status ? status : spoor_log_account(log, reader, error);
+    spoor_reader_close(reader);
+    return status;
+}
+
+/* A position, on any contig if `chrom` is NULL; or an ID. */
+typedef struct {
+    const char *chrom, *id;
+    int64_t position;
+    bool found;
+} request;
+
+typedef struct {
+    const spoor_target_job *job;
+    request *requests;
+    size_t count;
+    const char *only_contig; /* NULL once there are several. */
+    size_t num_contigs;
+    bool polarised;
+    spoor_arena arena;
+} search;
+
+static bool is_thousands(const char *text)
+{
+    return strlen(text) == 3 && strspn(text, "0123456789") == 3;
+}
+
+static void add_typed(search *self, spoor_strings typed)
+{
+    for (size_t index = 0; index < typed.count; index++) {
+        char *text = spoor_arena_copy_text(&self->arena, typed.items[index]);
+        if (text == NULL) {
+            return;
+        }
+        request *wanted = &self->requests[self->count++];
+        char *colon = strrchr(text, ':');
+        if (!spoor_parse_quantity(colon == NULL ? text : colon + 1, &wanted->position)) {
+            *wanted = (request){.id = text, .position = SPOOR_NA_INTEGER};
+            continue;
+        }
+        if (colon != NULL) {
+            *colon = '\0';
+            wanted->chrom = text;
+        }
+        /* The list was cut at every comma, also at those of 136,608,646. */
+        const bool grouped = wanted->position < 1000;
+        for (int groups = 0; grouped && groups < 4 && index + 1 < typed.count &&
+                             is_thousands(typed.items[index + 1]);
+             groups++) {
+            wanted->position = 1000 * wanted->position + strtol(typed.items[++index], NULL, 10);
+        }
+    }
+}
+
+static int gather_requests(search *self, spoor_error *error)
+{
+    const spoor_target_settings *settings = self->job->settings;
+    const spoor_table *listed = settings->at.content;
+    const size_t num_listed = listed == NULL ? 0 : listed->num_rows;
+    self->requests = SPOOR_NEW(&self->arena, request, settings->sites.count + num_listed);
+    if (self->requests != NULL) {
+        add_typed(self, settings->sites);
+        for (size_t row = 0; row < num_listed; row++) {
+            self->requests[self->count++] =
+                (request){spoor_table_text(listed, row, 0), NULL,
+                          (int64_t) rint(spoor_table_number(listed, row, 1))};
+        }
+    }
+    return self->arena.failed ? spoor_no_memory(error) : SPOOR_OK;
+}
+
+static void mark_requested(request *wanted, const spoor_contig *contig, bool *chosen)
+{
+    if (wanted->id != NULL) {
+        for (size_t site = 0; site < contig->num_sites; site++) {
+            if (strcasecmp(spoor_site_id(contig, site), wanted->id) == 0) {
+                chosen[site] = wanted->found = true;
+            }
+        }
+    } else if (wanted->chrom == NULL || spoor_same_contig(wanted->chrom, contig->name)) {
+        const size_t site = spoor_lower_bound(contig->position, contig->num_sites, wanted->position);
+        if (site < contig->num_sites && contig->position[site] == wanted->position) {
+            chosen[site] = wanted->found = true;
+        }
+    }
+}
+
+static bool add_rows(const spoor_target_job *job, spoor_target_cells cells, const char *status)
+{
+    spoor_table *table = job->table;
+    const char *chrom = cells.chrom == NULL ? NULL : spoor_table_intern(table, cells.chrom);
+    const bool named = cells.id != NULL && strcmp(cells.id, ".") != 0;
+    const char *id = named ? spoor_table_intern(table, cells.id) : NULL;
+    const int status_column = spoor_table_find(table, "status");
+    for (size_t copy = 0; copy < job->rows_each; copy++) {
+        spoor_cell *row = spoor_table_add_rows(table, 1);
+        if (row == NULL || (cells.chrom != NULL && chrom == NULL) || (named && id == NULL)) {
+            return false;
+        }
+        memcpy(row, &(spoor_target_cells){chrom, cells.pos, id, cells.freq}, sizeof(cells));
+        row[status_column].text = status;
+    }
+    return true;
+}
+
+static int answer_contig(void *context, const spoor_contig *contig, spoor_error *error)
+{
+    search *self = context;
+    const spoor_target_job *job = self->job;
+    self->only_contig =
+        self->num_contigs++ == 0 ? spoor_arena_copy_text(&self->arena, contig->name) : NULL;
+    self->polarised |= contig->polarised;
+    spoor_arena arena = {0};
+    bool *chosen = SPOOR_NEW(&arena, bool, contig->num_sites);
+    size_t *sites = SPOOR_NEW(&arena, size_t, contig->num_sites);
+    size_t *rows = SPOOR_NEW(&arena, size_t, contig->num_sites);
+    spoor_targets targets = {contig, sites, rows};
+    bool sound = !arena.failed;
+    for (size_t index = 0; sound && index < self->count; index++) {
+        mark_requested(&self->requests[index], contig, chosen);
+    }
+    for (size_t site = 0; sound && site < contig->num_sites; site++) {
+        const char *obstacle = spoor_site_obstacle(contig, site, job->settings->min_frequency);
+        if (self->count > 0 ? !chosen[site] : obstacle != NULL) {
+            continue;
+        }
+        sites[targets.count] = site;
+        rows[targets.count] = job->table->num_rows;
+        targets.count += obstacle == NULL;
+        const spoor_count count = contig->panels[0].counts[site];
+        const bool known = contig->flags[site] & SPOOR_SITE_POLARISED;
+        sound = add_rows(job,
+                         (spoor_target_cells){contig->name, contig->position[site],
+                                              spoor_site_id(contig, site),
+                                              known ? (double) count.derived / count.called : NAN},
+                         obstacle == NULL ? SPOOR_STATUS_OK : obstacle);
+    }
+    const int status = !sound              ? spoor_no_memory(error)
+                       : targets.count > 0 ? job->answer(job->context, &targets, error)
+                                           : SPOOR_OK;
+    spoor_arena_free(&arena);
+    return status;
+}
+
+int spoor_targets_answer(const spoor_target_job *job, spoor_error *error)
+{
+    search self = {job};
+    int status = gather_requests(&self, error);
+    spoor_input_settings input = *job->input;
+    input.keep_monomorphic = self.count > 0;
+    status = status ? status : spoor_visit_population(&input, job->log, answer_contig, &self, error);
+    for (size_t index = 0; status == SPOOR_OK && index < self.count; index++) {
+        const request *wanted = &self.requests[index];
+        const spoor_target_cells cells = {wanted->chrom != NULL ? wanted->chrom : self.only_contig,
+                                          wanted->position, wanted->id, NAN};
+        if (!wanted->found && !add_rows(job, cells, SPOOR_STATUS_ABSENT)) {
+            status = spoor_no_memory(error);
+        }
+    }
+    if (status == SPOOR_OK && self.num_contigs > 0 && !self.polarised) {
+        spoor_table_note(job->table, "the input names no ancestral alleles; see --ancestral");
+    }
+    spoor_arena_free(&self.arena);
+    return status;
+}

@@ -1,0 +1,64 @@
+/* From the evidence on an allele to what may honestly be said of its selection coefficient. */
+#pragma once
+
+#include "pipeline/strength/rehearsal.h"
+#include "trees/strength/fit.h"
+
+typedef struct {
+    int64_t cutoff;
+    spoor_strings breaks;
+    double dominance;
+    double most_s;
+    int64_t num_bins;
+    int64_t num_draws;
+    int64_t num_simulations;
+} spoor_strength_settings;
+
+extern const spoor_option spoor_strength_options[];
+
+/* Fill `breaks_out` with the times that part the epochs. */
+int spoor_strength_breaks(const spoor_strength_settings *settings, double *breaks_out,
+                          spoor_error *error);
+
+/* Start from the first three fields. */
+typedef struct {
+    const spoor_strength_settings *settings;
+    double level; /* Of the intervals. */
+    bool has_ancient;
+
+    const spoor_tree_supply *supply;
+    bool inferred, calibrated;
+    spoor_chain chain;
+    spoor_rehearsals rehearsals;
+} spoor_strength_gauge;
+
+/* Get ready for evidence that is given outright. */
+int spoor_gauge_lay(spoor_strength_gauge *gauge, const spoor_demography *history,
+                    const char *population, spoor_error *error);
+
+/* Or for some sites of a supply, which is borrowed and gets its draws and reach. It may be done
+ * again for other contigs of the same history, which then share the simulations. */
+int spoor_gauge_prepare(spoor_strength_gauge *gauge, spoor_tree_supply *supply, const size_t *sites,
+                        size_t count, spoor_error *error);
+
+/* Keeps the first three fields. */
+void spoor_gauge_free(spoor_strength_gauge *gauge);
+
+typedef struct {
+    spoor_likelihood likelihood;
+    spoor_strength_fit fit;
+    double p_value;
+    /* NULL, "collapsed", "uncalibrated", "at_bound", or "impossible", which has no numbers. */
+    const char *doubt;
+
+    /* If the fit's coefficients and the p-value were read from a yardstick. */
+    const spoor_yardstick *yardstick;
+    double raw;
+} spoor_strength_verdict;
+
+/* Borrows `evidence`. Free the verdict's likelihood even on failure. Thread-safe. */
+int spoor_gauge_judge(const spoor_strength_gauge *gauge, const spoor_allele_evidence *evidence,
+                      size_t site, spoor_strength_verdict *verdict_out, spoor_error *error);
+
+/* The standard errors that an interval of this level spans each way. */
+double spoor_level_deviates(double level);
