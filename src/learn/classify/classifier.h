@@ -1,0 +1,87 @@
+/* Classifiers of several kinds behind one interface. Fitting scales the features, chooses among
+ * them and writes everything to an archive, from which a classifier is then opened. */
+#pragma once
+
+#include "base/log.h"
+#include "learn/network/layer.h"
+
+enum {
+    SPOOR_MOST_CLASSES = 16
+};
+
+typedef struct {
+    spoor_matrix features;
+    const uint8_t *labels;
+    size_t num_classes;
+    /* Of a row. If it has several steps, their order reversed is an example of the same class. */
+    spoor_shape shape;
+} spoor_labelled;
+
+/* A copy of the listed rows. Check the arena for failure. */
+spoor_labelled spoor_labelled_pick(const spoor_labelled *data, const size_t *rows, size_t count,
+                                   spoor_arena *arena);
+
+/* Deal each class's examples out to `num_folds` in turn, and part one fold from the rest. */
+void spoor_labelled_split(const spoor_labelled *data, size_t fold, size_t num_folds,
+                          spoor_labelled *rest_out, spoor_labelled *fold_out, spoor_arena *arena);
+
+typedef enum {
+    SPOOR_CONVOLUTIONAL,
+    SPOOR_DENSE,
+    SPOOR_LOGISTIC,
+    SPOOR_LINEAR_SVM,
+    SPOOR_SVM,
+    SPOOR_NEIGHBOURS,
+    SPOOR_FOREST,
+    SPOOR_BOOSTING,
+    SPOOR_NUM_CLASSIFIERS
+} spoor_classifier_type;
+
+extern const char *const spoor_classifier_names[SPOOR_NUM_CLASSIFIERS + 1];
+
+typedef struct {
+    spoor_classifier_type type;
+    size_t keep;    /* So many features, by mutual information with the class; 0 for all. */
+    double setting; /* The kind's one hyperparameter; 0 for its usual value. */
+    bool tunes;     /* Choose those two by cross-validation within the training examples. */
+    size_t epochs;  /* For networks; 0 for the usual. */
+    uint64_t seed;
+    const spoor_log *log;
+} spoor_fitting;
+
+typedef struct {
+    const struct spoor_classifier_kind *kind;
+    size_t num_features, num_classes;
+    spoor_scaling scaling;
+    const double *kept; /* The numbers of the features that it looks at. */
+    size_t num_kept;
+    void *state;
+    spoor_arena arena;
+} spoor_classifier;
+
+/* Every class needs an example. */
+int spoor_classifier_fit(const spoor_labelled *data, spoor_fitting how, spoor_archive *archive,
+                         spoor_error *error);
+
+/* Borrows `archive`. Free the classifier even if this fails. */
+int spoor_classifier_open(spoor_classifier *classifier, const spoor_archive *archive,
+                          spoor_error *error);
+
+/* A row of scores for each example: like logits, but not calibrated. Thread-safe. */
+int spoor_classifier_score(const spoor_classifier *classifier, spoor_matrix features, float *scores,
+                           spoor_error *error);
+
+void spoor_classifier_free(spoor_classifier *classifier);
+
+/* The share of examples that are classed rightly by a classifier that never saw their fold. */
+int spoor_cross_validate(const spoor_labelled *data, spoor_fitting how, size_t num_folds,
+                         double *accuracy_out, spoor_error *error);
+
+static inline size_t spoor_highest_at(const float *values, size_t count)
+{
+    size_t best = 0;
+    for (size_t index = 1; index < count; index++) {
+        best = values[index] > values[best] ? index : best;
+    }
+    return best;
+}

@@ -1,0 +1,77 @@
+/* Parting examples, and cross-validation. Scaling, the choice of features and tuning all happen
+ * within spoor_classifier_fit, which is never shown the fold that tests it. */
+#include <stdatomic.h>
+
+#include "base/parallel.h"
+#include "learn/classify/classifier.h"
+
+spoor_labelled spoor_labelled_pick(const spoor_labelled *data, const size_t *rows, size_t count,
+                                   spoor_arena *arena)
+{
+    spoor_labelled picked = *data;
+    uint8_t *labels = SPOOR_NEW(arena, uint8_t, count);
+    picked.features = spoor_matrix_pick(data->features, rows, count, arena);
+    for (size_t row = 0; !arena->failed && row < count; row++) {
+        labels[row] = data->labels[rows[row]];
+    }
+    picked.labels = labels;
+    return picked;
+}
+
+void spoor_labelled_split(const spoor_labelled *data, size_t fold, size_t num_folds,
+                          spoor_labelled *rest_out, spoor_labelled *fold_out, spoor_arena *arena)
+{
+    const size_t count = data->features.num_rows;
+    size_t *rows[2] = {SPOOR_NEW(arena, size_t, count), SPOOR_NEW(arena, size_t, count)};
+    size_t sizes[2] = {0};
+    size_t dealt[SPOOR_MOST_CLASSES] = {0};
+    for (size_t row = 0; !arena->failed && row < count; row++) {
+        const bool in_fold = dealt[data->labels[row]]++ % num_folds == fold;
+        rows[in_fold][sizes[in_fold]++] = row;
+    }
+    *rest_out = spoor_labelled_pick(data, rows[0], sizes[0], arena);
+    *fold_out = spoor_labelled_pick(data, rows[1], sizes[1], arena);
+}
+
+typedef struct {
+    const spoor_labelled *data;
+    spoor_fitting how;
+    size_t num_folds;
+    atomic_size_t right;
+} validation;
+
+static int test_fold(void *context, size_t fold, int worker, spoor_error *error)
+{
+    (void) worker;
+    validation *self = context;
+    spoor_arena arena = {0};
+    spoor_labelled rest;
+    spoor_labelled test;
+    spoor_labelled_split(self->data, fold, self->num_folds, &rest, &test, &arena);
+    const spoor_matrix scores = spoor_matrix_new(test.features.num_rows, test.num_classes, &arena);
+    spoor_archive archive = {0};
+    spoor_classifier classifier = {0};
+    int status = arena.failed ? spoor_no_memory(error)
+                              : spoor_classifier_fit(&rest, self->how, &archive, error);
+    status = status ? status : spoor_classifier_open(&classifier, &archive, error);
+    status =
+        status ? status : spoor_classifier_score(&classifier, test.features, scores.values, error);
+    for (size_t row = 0; status == SPOOR_OK && row < scores.num_rows; row++) {
+        self->right +=
+            spoor_highest_at(spoor_matrix_row(scores, row), test.num_classes) == test.labels[row];
+    }
+    spoor_classifier_free(&classifier);
+    spoor_archive_free(&archive);
+    spoor_arena_free(&arena);
+    return status;
+}
+
+int spoor_cross_validate(const spoor_labelled *data, spoor_fitting how, size_t num_folds,
+                         double *accuracy_out, spoor_error *error)
+{
+    how.log = NULL;
+    validation self = {data, how, num_folds};
+    const int status = spoor_parallel_for(num_folds, test_fold, &self, error);
+    *accuracy_out = (double) self.right / (double) data->features.num_rows;
+    return status;
+}
