@@ -43,7 +43,7 @@ spoor_matrix spoor_classifier_take(spoor_unpacker *from, const char *name, size_
 static spoor_matrix prepare(const spoor_classifier *self, spoor_matrix features, spoor_arena *arena)
 {
     const spoor_matrix kept = spoor_matrix_new(features.num_rows, self->num_kept, arena);
-    const spoor_matrix scaled = spoor_matrix_new(1, features.num_columns, arena);
+    const spoor_matrix scaled = spoor_matrix_new(1, self->scaling.count, arena);
     for (size_t row = 0; !arena->failed && row < features.num_rows; row++) {
         memcpy(scaled.values, spoor_matrix_row(features, row), scaled.num_columns * sizeof(float));
         spoor_scaling_apply(&self->scaling, scaled);

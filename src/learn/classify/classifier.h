@@ -67,7 +67,8 @@ int spoor_classifier_fit(const spoor_labelled *data, spoor_fitting how, spoor_ar
 int spoor_classifier_open(spoor_classifier *classifier, const spoor_archive *archive,
                           spoor_error *error);
 
-/* A row of scores for each example: like logits, but not calibrated. Thread-safe. */
+/* A row of scores for each example: like logits, but not calibrated. Columns beyond the
+ * features are ignored. Thread-safe. */
 int spoor_classifier_score(const spoor_classifier *classifier, spoor_matrix features, float *scores,
                            spoor_error *error);
 

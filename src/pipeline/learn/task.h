@@ -12,6 +12,16 @@ typedef struct {
     bool unlike;      /* The example is unlike any that the model has seen. */
 } spoor_opinion;
 
+/* The word that an opinion comes to: a spoor_class, or one of these. */
+enum {
+    SPOOR_CALL_UNCERTAIN = SPOOR_NUM_CLASSES,
+    SPOOR_CALL_UNLIKE,
+    SPOOR_NUM_CALLS
+};
+
+int spoor_opinion_call(const spoor_opinion *opinion);
+const char *spoor_call_name(int call);
+
 typedef struct {
     spoor_class classes[SPOOR_NUM_CLASSES]; /* Those that it tells apart, neutral first. */
     size_t num_classes;
@@ -29,6 +39,7 @@ typedef struct {
     int64_t epochs;       /* Likewise. */
     uint64_t seed;
     const spoor_log *log;
+    const spoor_steps *steps; /* If they are partial, stop after the examples, with no report. */
 } spoor_training;
 
 typedef struct {

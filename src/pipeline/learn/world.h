@@ -2,6 +2,7 @@
  * `train`, `audit` and `abc` all draw their examples here. */
 #pragma once
 
+#include "base/steps.h"
 #include "model/archive.h"
 #include "model/biology.h"
 #include "model/method.h"
@@ -23,6 +24,9 @@ typedef enum {
 } spoor_class;
 
 extern const char *const spoor_class_names[SPOOR_NUM_CLASSES + 1];
+
+/* Whatever the letter case and the joints: linkedHard is linked_hard. -1 if there is none. */
+int spoor_class_find(const char *name);
 
 static inline bool spoor_class_is_sweep(spoor_class class)
 {
@@ -53,10 +57,18 @@ typedef struct {
 
 extern const spoor_option spoor_world_options[];
 
+enum {
+    SPOOR_USUAL_FLANKS = 5
+};
+
+/* The sample that the settings describe, for when there is no input. */
+spoor_study spoor_world_stated_study(const spoor_world_settings *settings);
+
 /* A copy borrows from its original, and may be altered to make another world. */
 typedef struct {
     spoor_sample sample; /* Real contigs, or one without sites. Its `window` is the world's. */
     bool is_real;
+    const spoor_table *inputs; /* Their files and checksums. */
     size_t flanks; /* Windows on each side of the middle one. */
     spoor_neutral_model model;
     /* If the data looked structured: the history of half of the neutral examples. */
@@ -79,6 +91,17 @@ void spoor_world_store(const spoor_world *world, spoor_archive *archive);
 int spoor_world_restore(spoor_world *world, const spoor_archive *archive,
                         const spoor_world_settings *settings, const spoor_log *log,
                         spoor_error *error);
+
+/* What a model records of the sample and the windows, which is all that one without a world has. */
+void spoor_world_store_sample(const spoor_study *study, int64_t window, size_t flanks,
+                              spoor_archive *archive);
+spoor_study spoor_world_unpack_sample(spoor_unpacker *from, int64_t *window_out, size_t *flanks_out);
+
+/* What the world's samples are like. */
+spoor_study spoor_world_study(const spoor_world *world);
+
+/* The constant N that would give a deme of some history its diversity. */
+double spoor_world_size_of(const spoor_demography *history, uint32_t deme);
 
 /* SPOOR_ERR_UNSUITED, with the reason, unless data are of the kind that a model was trained for. */
 int spoor_world_admit(const spoor_archive *archive, const spoor_study *study, spoor_error *error);
@@ -117,6 +140,9 @@ typedef struct {
                spoor_error *error);
     void *context;
     const spoor_log *log;
+    /* Optional, for shards: each example is a step, and `carry` names what `use` made of it. */
+    const spoor_steps *steps;
+    void (*carry)(void *context, size_t index, spoor_parcel *parcel);
 } spoor_example_run;
 
 /* Draw, simulate and use every example. */

@@ -115,7 +115,7 @@ enum {
 static const spoor_feature_set sets[] = {
     {"full", full, USUAL},
     {"shic", shic, USUAL, .needs_phase = true, .needs_polarity = true},
-    {"diploshic", diploshic, USUAL, .ignores_phase = true},
+    {"diploshic", diploshic, USUAL, .is_unphased = true},
     {"sfselect", sfselect, USUAL},
     {"evolboosting", evolboosting, USUAL, .needs_phase = true, .needs_polarity = true},
     {"classic", classic, USUAL | SPOOR_FAMILY_WALL},

@@ -28,7 +28,7 @@ typedef struct {
     const spoor_channel *channels;
     unsigned families;
     bool needs_phase, needs_polarity;
-    bool ignores_phase; /* Its units are individuals, even if haplotypes are known. */
+    bool is_unphased; /* It looks at neither phase nor polarity, even if they are known. */
 } spoor_feature_set;
 
 /* NULL if there is none of that name, or past the last. */

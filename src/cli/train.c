@@ -1,0 +1,76 @@
+#include "cli/command.h"
+#include "pipeline/learn/detector.h"
+#include "pipeline/learn/train.h"
+
+typedef struct {
+    int task;
+    int64_t examples, epochs;
+    spoor_detector_settings detector;
+    spoor_world_settings world;
+} train_settings;
+
+/* Each task, and where its own settings are. */
+static const char *const tasks[] = {SPOOR_DETECTOR_TASK, NULL};
+static const size_t task_offsets[] = {offsetof(train_settings, detector)};
+
+static const spoor_option options[] = {
+    {"task", SPOOR_OPTION_CHOICE, offsetof(train_settings, task), "NAME", SPOOR_DETECTOR_TASK,
+     "What the model is for", .choices = tasks},
+    {"examples", SPOOR_OPTION_INTEGER, offsetof(train_settings, examples), "N", NULL,
+     "Simulations of each class (default: 2,000 for a classifier)", .low = 10, .high = 1e7},
+    {"epochs", SPOOR_OPTION_INTEGER, offsetof(train_settings, epochs), "N", NULL,
+     "Times that a network sees each of them (default: fewer as they are more)", .low = 1,
+     .high = 1e4},
+    {"classifier", SPOOR_OPTION_GROUP, offsetof(train_settings, detector), .help = "Classifier",
+     .group = spoor_detector_options},
+    {"world", SPOOR_OPTION_GROUP, offsetof(train_settings, world), .group = spoor_world_options},
+    {0},
+};
+
+static const spoor_column columns[] = {
+    {"class", SPOOR_TEXT, "The true class, and lastly all"},
+    {"held_out", SPOOR_INTEGER, "Its examples that the classifier was not fitted to"},
+    {"accuracy", SPOOR_REAL, "The share of those whose likeliest class is the true one"},
+    {"called_sweep", SPOOR_REAL, "The share with a confident sweep call"},
+    {"cross_validated", SPOOR_REAL, "With --folds. A column for each likeliest class follows"},
+    {0},
+};
+
+static int run(void *context, const spoor_invocation *invocation, spoor_error *error)
+{
+    train_settings *settings = context;
+    settings->world.input.paths = invocation->operands;
+    const spoor_training training = {&settings->world,
+                                     (char *) settings + task_offsets[settings->task],
+                                     settings->examples,
+                                     settings->epochs,
+                                     (uint64_t) invocation->seed,
+                                     invocation->log,
+                                     invocation->steps};
+    spoor_table *report = NULL;
+    const int status = spoor_train(tasks[settings->task], &training, invocation->essential,
+                                   invocation->output, &report, error);
+    spoor_invocation to_terminal = *invocation;
+    to_terminal.output = NULL;
+    return report == NULL ? status : spoor_deliver_table(&to_terminal, status, report, error);
+}
+
+const spoor_command spoor_train_command = {
+    .name = "train",
+    .summary = "Train a model on simulations that imitate your data",
+    .usage = "[INPUT...] -o MODEL [options]",
+    .description =
+        "Fits a history to the input, simulates each class with the input's sample size, maps, "
+        "masks and missing calls, and trains a classifier on features taken in memory. Without "
+        "input, give --samples and a history, or your own examples.\n\n"
+        "A fifth of the examples is held out, to calibrate the probabilities and to fix the "
+        "threshold of a call. How the model does on them is printed.",
+    .example = "spoor train genome.vcf.gz --map genome.map -o sweeps.model\n"
+               "spoor train --demes history.yaml -n 50 --classes five,partial -o sweeps.model\n"
+               "spoor train --simulations neutral=a.ms,hard=b.ms --length 1.1Mb -o own.model",
+    .options = options,
+    .settings_size = sizeof(train_settings),
+    .columns = columns,
+    .divisible = true,
+    .run = run,
+};
