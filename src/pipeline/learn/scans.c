@@ -36,7 +36,7 @@ int spoor_scans_open(spoor_scans *scans, spoor_strings names, int64_t window, sp
 {
     scans->window = window;
     scans->settings = (spoor_battery_settings){
-        .window = fine_window(window), .methods = names, .checkpoints = &scans->none};
+        .window = fine_window(window), .methods = names};
     study.tally = &scans->tally;
     study.num_panels = 1;
     study.has_genotypes = true;
@@ -70,7 +70,7 @@ int spoor_scans_teach(spoor_scans *scans, spoor_strings names, const spoor_world
     }
     status = status ? status : spoor_experiment_tally(&experiment, &scans->tally, error);
     status = status ? status : spoor_scans_open(scans, names, world->sample.window, study, error);
-    status = status ? status : spoor_experiment_run(&experiment, &scans->battery, "", "", error);
+    status = status ? status : spoor_experiment_run(&experiment, &scans->battery, 0, "", error);
     spoor_experiment_free(&experiment);
     return status;
 }

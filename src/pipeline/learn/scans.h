@@ -9,7 +9,6 @@
 typedef struct {
     spoor_battery battery;
     spoor_battery_settings settings;
-    spoor_checkpoints none;
     spoor_tally tally;
     int64_t window; /* The caller's, which may span several of the battery's. */
 } spoor_scans;

@@ -4,6 +4,7 @@
 
 #include "base/numeric.h"
 #include "base/statistics.h"
+#include "pipeline/analysis.h"
 #include "pipeline/learn/world_parts.h"
 
 const char *const spoor_world_prior_names[] = {
