@@ -47,8 +47,12 @@ int spoor_reader_open(const spoor_input_settings *settings, const spoor_log *log
                       spoor_reader **reader_out, spoor_error *error);
 
 /* The number of panels that every contig will have, in this order: the populations of --pop and
- * then of --vs; without --pop, all those of --pops; without either, one nameless panel. */
+ * then of --vs; without --pop, all those of --pops; without either, one for each of the files that
+ * are joined, or else one nameless panel. */
 size_t spoor_reader_num_panels(const spoor_reader *reader);
+
+/* The settings as they apply: of joined files the first is --pop, unless populations were given. */
+const spoor_input_settings *spoor_reader_settings(const spoor_reader *reader);
 
 /* Read the next contig, which the caller then owns, with what `holds` asks for if the format has
  * it; no call may ask for more than the one before. *found_out is false after the last contig, by

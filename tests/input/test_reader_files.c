@@ -80,14 +80,6 @@ static void test_many_files_are_one_genome(void **state)
     assert_unreadable("@a.vcf @absent.vcf", "absent.vcf: No such file");
 }
 
-static void test_populations_in_separate_files_are_not_taken_for_one(void **state)
-{
-    (void) state;
-    test_write_vcf("a.vcf", "", "x y z", "1 10" RECORD);
-    test_write_vcf("b.vcf", "", "u v w", "1 20" RECORD);
-    assert_unreadable("@a.vcf @b.vcf", "bcftools merge");
-}
-
 static void test_compression_is_known_by_content_and_pipes_work(void **state)
 {
     (void) state;
@@ -248,7 +240,6 @@ int main(void)
         cmocka_unit_test(test_lists_and_columns_of_populations),
         cmocka_unit_test(test_wrong_populations_are_errors),
         cmocka_unit_test(test_many_files_are_one_genome),
-        cmocka_unit_test(test_populations_in_separate_files_are_not_taken_for_one),
         cmocka_unit_test(test_compression_is_known_by_content_and_pipes_work),
         cmocka_unit_test(test_inputs_are_identified_as_stored),
         cmocka_unit_test(test_truncation_leaves_no_output),

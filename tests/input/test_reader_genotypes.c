@@ -235,7 +235,7 @@ static void test_spellings_of_the_aa_tag(void **state)
     assert_unreadable("@a.vcf -r 1:3-8 --ancestral aa", "none of the 6 SNPs");
     assert_false(test_input("@a.vcf -r 1:3-8")->contigs->polarised);
     test_write_vcf("a.vcf", AA, "x", "M 1 . A G . . . GT 0|1\n1 1 . A G . . AA=A GT 0|1\n");
-    assert_contains(test_input("@a.vcf")->notes, "give --ancestral aa");
+    assert_contains(test_input("@a.vcf")->notes, "the AA tag, known at 1 of 2");
     assert_true(test_input("@a.vcf --ancestral aa")->contigs->polarised);
 }
 

@@ -13,7 +13,13 @@ static const char *const fate_names[SPOOR_NUM_FATES] = {
     [SPOOR_MONOMORPHIC] = "monomorphic",
     [SPOOR_REPEATED] = "at a repeated position",
     [SPOOR_UNCALLABLE] = "where a population lacks calls",
+    [SPOOR_UNSHARED] = "absent from another file",
+    [SPOOR_MISMATCHED] = "with other alleles in another file",
+    [SPOOR_JOINED] = "joined to another record",
 };
+
+/* Of the SNPs of joined files. Diversity is too low by about the share that is lost. */
+#define MOST_LOST_SHARE 0.05
 
 uint64_t spoor_account_total(const spoor_assembly *assembly)
 {
@@ -77,6 +83,39 @@ static int fail_empty(const spoor_assembly *assembly, const spoor_input_settings
     return SPOOR_ERR_DATA;
 }
 
+/* Where all files list every site, a base that one lacks is not callable, so biases nothing. */
+static int check_join(const spoor_assembly *assembly, const spoor_source *source,
+                      spoor_error *error)
+{
+    const uint64_t *fates = assembly->fates;
+    const uint64_t unshared = assembly->coverage.lists_all_sites ? 0 : fates[SPOOR_UNSHARED];
+    const uint64_t mismatched = fates[SPOOR_MISMATCHED];
+    const uint64_t lost = unshared + mismatched;
+    const uint64_t total = lost + fates[SPOOR_USED];
+    if ((double) lost <= MOST_LOST_SHARE * (double) total) {
+        if (lost > 0) {
+            spoor_log_note(source->log,
+                           "%" PRIu64 " of %" PRIu64 " SNPs are not in every file with the same "
+                           "alleles, so are left out; diversity is a little too low",
+                           lost, total);
+        }
+        return SPOOR_OK;
+    }
+    if (mismatched > unshared) {
+        return spoor_fail(error, SPOOR_ERR_DATA,
+                          "at %" PRIu64 " of %" PRIu64 " SNPs the files disagree on REF, and not "
+                          "by a swap with ALT; put them on one build and strand",
+                          mismatched, total);
+    }
+    return spoor_fail(error, SPOOR_ERR_DATA,
+                      "%" PRIu64 " of %" PRIu64
+                      " SNPs are absent from one of the files, so unknown "
+                      "there, and dropping them would bias diversity and Fst; call the populations "
+                      "together, or give all-sites VCFs or gVCFs, or -r for a part that all files "
+                      "cover; if absent does mean REF, use bcftools merge -0",
+                      unshared, total);
+}
+
 static void report(const spoor_assembly *assembly, const spoor_log *log)
 {
     spoor_scope_report(&assembly->scope, log);
@@ -103,6 +142,9 @@ int spoor_account_close(const spoor_assembly *assembly, const spoor_source *last
         last->contigs.count > 0 && check_all_names(assembly, &last->contigs, error) == SPOOR_OK;
     const spoor_names *contigs = assembly->contigs.count > 0 ? &assembly->contigs : &last->contigs;
     if (!fits_header && check_all_names(assembly, contigs, error) != SPOOR_OK) {
+        return error->status;
+    }
+    if (check_join(assembly, last, error) != SPOOR_OK) {
         return error->status;
     }
     const bool may_be_empty =

@@ -6,15 +6,6 @@
 #include "base/numeric.h"
 #include "io/map_file.h"
 
-static int fail_at(const spoor_source *source, const spoor_batch *batch, const spoor_site *site,
-                   spoor_error *error)
-{
-    return source->traits & SPOOR_NUMBERS_LINES
-               ? spoor_fail_within(error, "%s:%zu", source->stream.name,
-                                   batch->lines_before + site->line)
-               : spoor_fail_within(error, "%s", source->stream.name);
-}
-
 static int enter_name(spoor_assembly *self, const spoor_site *site, spoor_error *error)
 {
     const char *name = self->contig.name;
@@ -56,10 +47,10 @@ int spoor_assembly_start(spoor_assembly *assembly, const spoor_source *source,
     }
     if (site->contig.length == 0 || strlen(contig->name) < site->contig.length) {
         spoor_fail(error, SPOOR_ERR_DATA, "the contig has no name, or a damaged one");
-        return fail_at(source, batch, site, error);
+        return spoor_source_fail_at(source, batch, site, error);
     }
     if (enter_name(assembly, site, error) != SPOOR_OK) {
-        return fail_at(source, batch, site, error);
+        return spoor_source_fail_at(source, batch, site, error);
     }
     contig->end = spoor_source_length(source, contig->name);
     assembly->name_length = site->contig.length;
@@ -250,7 +241,7 @@ int spoor_assembly_add(spoor_assembly *assembly, const spoor_source *source,
     for (const spoor_site *end = batch->sites + batch->num_sites;
          site < end && lies_on(assembly, site); site++) {
         if (site->fate != SPOOR_NO_RECORD && add_record(assembly, batch, site, error) != SPOOR_OK) {
-            return fail_at(source, batch, site, error);
+            return spoor_source_fail_at(source, batch, site, error);
         }
     }
     *next = (size_t) (site - batch->sites);
@@ -283,7 +274,6 @@ static int settle(spoor_assembly *self, spoor_error *error)
     /* Where the input gives no length, a mask shows that the contig goes at least so far. */
     const int64_t known_end = contig->end > 0 ? contig->end : self->scope.mask_end;
     contig->end = SPOOR_MAX(known_end, reach);
-    contig->polarised = self->scope.is_wanted && spoor_polarity_leave(&self->polarity);
     if (self->traits & SPOOR_CARRIES_MAP) {
         contig->has_map = spoor_map_mean_rate(&contig->map) > 0;
         contig->map.count = contig->has_map ? contig->map.count : 0;

@@ -12,7 +12,7 @@ void spoor_batch_clear(spoor_batch *batch)
 {
     batch->num_sites = batch->num_words = batch->num_phase_sets = 0;
     batch->lines_before = batch->num_lines = 0;
-    batch->zero_depth_calls = 0;
+    batch->zero_depth_calls = batch->num_joined = 0;
 }
 
 static void free_picks(spoor_picks *picks, const spoor_roster *roster)
@@ -85,4 +85,46 @@ bool spoor_batch_add_phase_set(spoor_batch *batch, size_t sample, uint32_t value
     }
     batch->phase_sets[batch->num_phase_sets++] = (spoor_phase_set){(uint32_t) sample, value};
     return true;
+}
+
+/* A word with a bit for each plane that has anything, and then those planes. */
+int spoor_batch_keep(spoor_batch *batch, spoor_error *error)
+{
+    const spoor_calls *calls = &batch->calls;
+    spoor_site *site = &batch->sites[batch->num_sites - 1];
+    if (!SPOOR_RESERVE(batch->words, batch->word_capacity,
+                       batch->num_words + 1 + SPOOR_NUM_PLANES * calls->num_words)) {
+        return spoor_no_memory(error);
+    }
+    site->stride = (uint8_t) calls->stride;
+    site->first_word = batch->num_words++;
+    batch->words[site->first_word] = 0;
+    for (unsigned plane = SPOOR_CALL_ALT; plane <= SPOOR_PLANE_UNPHASED; plane++) {
+        const uint64_t *words = spoor_calls_words(calls, plane);
+        uint64_t any = 0;
+        for (size_t word = 0; spoor_calls_have(calls, plane) && word < calls->num_words; word++) {
+            any |= batch->words[batch->num_words + word] = words[word];
+        }
+        batch->num_words += any != 0 ? calls->num_words : 0;
+        batch->words[site->first_word] |= (uint64_t) (any != 0) << plane;
+    }
+    return SPOOR_OK;
+}
+
+bool spoor_batch_recall(const spoor_batch *batch, const spoor_site *site, spoor_calls *calls_out)
+{
+    if (!spoor_calls_start(calls_out, site->stride)) {
+        return false;
+    }
+    const uint64_t *words = batch->words + site->first_word;
+    for (uint64_t planes = *words++; planes != 0; planes &= planes - 1) {
+        spoor_calls_copy(calls_out, (unsigned) __builtin_ctzll(planes), words);
+        words += calls_out->num_words;
+    }
+    return true;
+}
+
+bool spoor_batch_kept_alt(const spoor_batch *batch, const spoor_site *site)
+{
+    return (batch->words[site->first_word] & ((1U << SPOOR_CALL_MISSING) - 1)) != 0;
 }

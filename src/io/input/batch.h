@@ -30,6 +30,7 @@ typedef struct {
     const spoor_roster *roster;
     bool haploid;
     bool wants_genotypes; /* Otherwise the shares have no genotype counts. */
+    bool keeps_calls;     /* For a join: `words` has each site's planes, and there are no shares. */
 
     spoor_site *sites;
     spoor_share *shares; /* By site, then panel. */
@@ -44,6 +45,7 @@ typedef struct {
     size_t lines_before, num_lines;
     bool failed;
     uint64_t zero_depth_calls;
+    uint64_t num_joined; /* Records beyond the one that each site stands for. */
 
     spoor_calls calls;
     spoor_picks *picks[SPOOR_MOST_PLOIDY + 1]; /* By stride, then group of the roster. */
@@ -87,6 +89,12 @@ int spoor_batch_announce(spoor_batch *batch, spoor_span contig, uint32_t ploidy,
 
 /* Note a phase set of the newest site. False if memory ran out. */
 bool spoor_batch_add_phase_set(spoor_batch *batch, size_t sample, uint32_t value);
+
+/* With `keeps_calls`: store `calls` for the newest site; get a site's back, or false if memory ran
+ * out; and tell whether any of them is a base other than REF. */
+int spoor_batch_keep(spoor_batch *batch, spoor_error *error);
+bool spoor_batch_recall(const spoor_batch *batch, const spoor_site *site, spoor_calls *calls_out);
+bool spoor_batch_kept_alt(const spoor_batch *batch, const spoor_site *site);
 
 /* Share `calls` out for the newest site, unless its fate is sealed. */
 SPOOR_DECLARE_KERNEL(int, spoor_batch_add, spoor_batch *batch, spoor_error *error);

@@ -171,6 +171,9 @@ int SPOOR_DEFINE_KERNEL(spoor_batch_add)(spoor_batch *batch, spoor_error *error)
     if (site->fate != SPOOR_USED) {
         return SPOOR_OK;
     }
+    if (batch->keeps_calls) {
+        return spoor_batch_keep(batch, error);
+    }
     if (batch->haploid && calls->stride > 1) {
         SPOOR_KERNEL(spoor_calls_collapse)(calls);
     }

@@ -64,3 +64,47 @@ void spoor_calls_find_reference(spoor_calls *calls)
         spoor_last_word_mask((size_t) calls->num_samples * calls->stride);
     calls->used |= 1U << SPOOR_CALL_REF;
 }
+
+static void insert_plane(const spoor_calls *part, const uint64_t *from, uint32_t stride,
+                         size_t first_slot, uint64_t *to)
+{
+    const size_t num_slots = (size_t) part->num_samples * part->stride;
+    const unsigned shift = first_slot % 64;
+    for (size_t word = 0; word < part->num_words; word++) {
+        uint64_t bits = from[word];
+        bits &= word + 1 < part->num_words ? UINT64_MAX : spoor_last_word_mask(num_slots);
+        if (stride == part->stride) {
+            to[first_slot / 64 + word] |= bits << shift;
+            if (shift > 0 && bits >> (64 - shift) != 0) {
+                to[first_slot / 64 + word + 1] |= bits >> (64 - shift);
+            }
+            continue;
+        }
+        for (; bits != 0; bits &= bits - 1) {
+            const size_t slot = 64 * word + (size_t) __builtin_ctzll(bits);
+            spoor_set_bit(to, first_slot + slot / part->stride * stride + slot % part->stride);
+        }
+    }
+}
+
+void spoor_calls_insert(spoor_calls *calls, size_t first_sample, spoor_calls *part,
+                        const uint8_t *kinds)
+{
+    const uint32_t stride = calls->stride;
+    if (kinds[SPOOR_CALL_REF] != SPOOR_CALL_REF) {
+        spoor_calls_find_reference(part);
+    }
+    for (unsigned plane = 0; plane <= SPOOR_PLANE_UNPHASED; plane++) {
+        const unsigned target = plane < SPOOR_CALL_MISSING ? kinds[plane] : plane;
+        if (target != SPOOR_CALL_REF && spoor_calls_have(part, plane)) {
+            insert_plane(part, spoor_calls_words(part, plane), stride, first_sample * stride,
+                         spoor_calls_use(calls, target));
+        }
+    }
+    for (uint32_t copy = part->stride; copy < stride; copy++) {
+        uint64_t *missing = spoor_calls_use(calls, SPOOR_CALL_MISSING);
+        for (size_t sample = first_sample; sample < first_sample + part->num_samples; sample++) {
+            spoor_set_bit(missing, sample * stride + copy);
+        }
+    }
+}

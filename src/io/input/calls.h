@@ -99,6 +99,11 @@ void spoor_calls_reassign(spoor_calls *calls, unsigned kind);
 /* Fill the plane of REF. */
 void spoor_calls_find_reference(spoor_calls *calls);
 
+/* Put in the calls of `part`, whose stride is no wider, from `first_sample` on. Those samples must
+ * still be REF. `kinds` says what each of its four bases is here. */
+void spoor_calls_insert(spoor_calls *calls, size_t first_sample, spoor_calls *part,
+                        const uint8_t *kinds);
+
 /* Fill SPOOR_PLANE_HETEROZYGOUS with the samples that have two kinds of called allele, in a
  * phased call or in an unphased one as asked. */
 SPOOR_DECLARE_KERNEL(void, spoor_calls_find_heterozygotes, spoor_calls *calls, bool phased);

@@ -64,6 +64,7 @@ static bool are_alleles(const spoor_lines *lines, size_t first, char highest)
 static dialect dialect_of(const spoor_stream *stream)
 {
     spoor_preview preview = spoor_preview_of(stream);
+    preview.mixes_blanks = true;
     const spoor_lines *lines = &preview.lines;
     dialect kind = NO_DIALECT;
     int64_t position = 0;
@@ -182,69 +183,6 @@ static int read_haplotypes(table_reader *self, spoor_error *error)
     return self->lines.status;
 }
 
-static int open_table(spoor_source *source, spoor_error *error)
-{
-    table_reader *self = source->state;
-    self->kind = dialect_of(&source->stream);
-    self->lines = spoor_lines_of(&source->stream);
-    if (!(self->holds_line = next_row(self, error))) {
-        return self->lines.status;
-    }
-    for (char *text = self->lines.line; *(text = skip_blanks(text)) != '\0';
-         text += field_length(text)) {
-        self->num_columns++;
-    }
-    if (self->num_columns < num_leading[self->kind] + 2) {
-        return spoor_lines_fail(
-            &self->lines, error,
-            "the columns of a haplotype table must be separated by spaces or tabs");
-    }
-    self->num_columns -= num_leading[self->kind];
-    if (self->kind == DOSAGES) {
-        source->traits |= SPOOR_ZERO_IS_ANCESTRAL | SPOOR_NAMELESS_CONTIGS | SPOOR_HAS_NO_HOLES;
-        self->ploidy = 2;
-        return spoor_table_samples_add(source, self->num_columns, error);
-    }
-    source->traits |= self->kind == TPED ? SPOOR_CARRIES_MAP : 0;
-    if (self->kind == BARE && spoor_site_list_read(&self->list, source, error) != SPOOR_OK) {
-        return error->status;
-    }
-    const char *name = source->stream.name;
-    const bool by_haplotype = source->traits & SPOOR_PLACED_BY_MAP &&
-                              self->list.count == self->num_columns &&
-                              !spoor_ends_with(name, ".thap") && !spoor_ends_with(name, ".thap.gz");
-    if (by_haplotype && read_haplotypes(self, error) != SPOOR_OK) {
-        return error->status;
-    }
-    source->traits &= by_haplotype ? ~(unsigned) SPOOR_NUMBERS_LINES : ~0U;
-    const size_t count = by_haplotype ? self->matrix.num_haplotypes : self->num_columns;
-    const int status = spoor_source_ploidy(source, count, &self->ploidy, error);
-    return status != SPOOR_OK ? status
-                              : spoor_table_samples_add(source, count / self->ploidy, error);
-}
-
-static int fail_site_count(const spoor_source *source, const char *how, spoor_error *error)
-{
-    const table_reader *self = source->state;
-    return spoor_fail(
-        error, SPOOR_ERR_DATA, "%s lists %zu sites, but %s has %zu columns and %s rows",
-        self->list.path.data, self->list.count, source->stream.name, self->num_columns, how);
-}
-
-static int place_listed(spoor_source *source, spoor_site *site, spoor_error *error)
-{
-    table_reader *self = source->state;
-    if (self->next_site == self->list.count) {
-        return fail_site_count(source, "more", error);
-    }
-    const spoor_listed_site *listed = &self->list.sites[self->next_site++];
-    site->contig = spoor_span_of(listed->contig);
-    site->id = spoor_span_of(self->list.ids.data + listed->id_offset);
-    site->position = listed->position;
-    memcpy(site->bases, listed->bases, 2);
-    return SPOOR_OK;
-}
-
 /* Read the leading columns, and move *text past them. */
 static int place_by_row(spoor_source *source, char **text, char *id_out, spoor_site *site,
                         spoor_error *error)
@@ -289,6 +227,88 @@ static int place_by_row(spoor_source *source, char **text, char *id_out, spoor_s
         spoor_source_name_contig(source, self->kind == DOSAGES ? source->stem : fields[0], error);
     site->contig = spoor_span_of(status == SPOOR_OK ? source->contig : "");
     return status;
+}
+
+/* Where a table starts tells whether it goes on from another or stands beside it. */
+static int note_first_site(spoor_source *source, spoor_error *error)
+{
+    table_reader *self = source->state;
+    if (self->kind == BARE) {
+        source->first_position = self->list.count > 0 ? self->list.sites->position : 0;
+        return SPOOR_OK;
+    }
+    char *copy = strdup(skip_blanks(self->lines.line));
+    char *text = copy;
+    spoor_site site = {0};
+    const int status = copy == NULL ? spoor_no_memory(error)
+                                    : place_by_row(source, &text, self->ids[0], &site, error);
+    source->first_position = site.position;
+    free(copy);
+    return status;
+}
+
+static int open_table(spoor_source *source, spoor_error *error)
+{
+    table_reader *self = source->state;
+    self->kind = dialect_of(&source->stream);
+    self->lines = spoor_lines_of(&source->stream);
+    if (!(self->holds_line = next_row(self, error))) {
+        return self->lines.status;
+    }
+    for (char *text = self->lines.line; *(text = skip_blanks(text)) != '\0';
+         text += field_length(text)) {
+        self->num_columns++;
+    }
+    if (self->num_columns < num_leading[self->kind] + 2) {
+        return spoor_lines_fail(
+            &self->lines, error,
+            "the columns of a haplotype table must be separated by spaces or tabs");
+    }
+    self->num_columns -= num_leading[self->kind];
+    if (self->kind == DOSAGES) {
+        source->traits |= SPOOR_ZERO_IS_ANCESTRAL | SPOOR_NAMELESS_CONTIGS | SPOOR_HAS_NO_HOLES;
+        self->ploidy = 2;
+        return spoor_table_samples_add(source, self->num_columns, error);
+    }
+    source->traits |= self->kind == TPED ? SPOOR_CARRIES_MAP : 0;
+    if ((self->kind == BARE && spoor_site_list_read(&self->list, source, error) != SPOOR_OK) ||
+        note_first_site(source, error) != SPOOR_OK) {
+        return error->status;
+    }
+    const char *name = source->stream.name;
+    const bool by_haplotype = source->traits & SPOOR_PLACED_BY_MAP &&
+                              self->list.count == self->num_columns &&
+                              !spoor_ends_with(name, ".thap") && !spoor_ends_with(name, ".thap.gz");
+    if (by_haplotype && read_haplotypes(self, error) != SPOOR_OK) {
+        return error->status;
+    }
+    source->traits &= by_haplotype ? ~(unsigned) SPOOR_NUMBERS_LINES : ~0U;
+    const size_t count = by_haplotype ? self->matrix.num_haplotypes : self->num_columns;
+    const int status = spoor_source_ploidy(source, count, &self->ploidy, error);
+    return status != SPOOR_OK ? status
+                              : spoor_table_samples_add(source, count / self->ploidy, error);
+}
+
+static int fail_site_count(const spoor_source *source, const char *how, spoor_error *error)
+{
+    const table_reader *self = source->state;
+    return spoor_fail(
+        error, SPOOR_ERR_DATA, "%s lists %zu sites, but %s has %zu columns and %s rows",
+        self->list.path.data, self->list.count, source->stream.name, self->num_columns, how);
+}
+
+static int place_listed(spoor_source *source, spoor_site *site, spoor_error *error)
+{
+    table_reader *self = source->state;
+    if (self->next_site == self->list.count) {
+        return fail_site_count(source, "more", error);
+    }
+    const spoor_listed_site *listed = &self->list.sites[self->next_site++];
+    site->contig = spoor_span_of(listed->contig);
+    site->id = spoor_span_of(self->list.ids.data + listed->id_offset);
+    site->position = listed->position;
+    memcpy(site->bases, listed->bases, 2);
+    return SPOOR_OK;
 }
 
 static int read_row(spoor_source *source, spoor_batch *batch, spoor_site *site, spoor_error *error)

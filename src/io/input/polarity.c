@@ -12,14 +12,14 @@ enum {
 };
 
 int spoor_polarity_open(spoor_polarity *polarity, const spoor_input_settings *settings,
-                        const spoor_source *first, spoor_error *error)
+                        unsigned traits, spoor_error *error)
 {
     const char *given = settings->ancestral;
     polarity->settings = settings;
     if (given == NULL) {
-        polarity->rule = first->traits & SPOOR_ZERO_IS_ANCESTRAL ? SPOOR_BY_REF
-                         : first->traits & SPOOR_DECLARES_AA     ? SPOOR_BY_TAG
-                                                                 : SPOOR_FOLDED;
+        polarity->rule = traits & SPOOR_ZERO_IS_ANCESTRAL ? SPOOR_BY_REF
+                         : traits & SPOOR_DECLARES_AA     ? SPOOR_BY_TAG
+                                                          : SPOOR_FOLDED;
     } else if (strcasecmp(given, "none") == 0) {
         polarity->rule = SPOOR_FOLDED;
     } else if (strcasecmp(given, "ref") == 0) {
@@ -104,13 +104,23 @@ static bool has_states(const spoor_polarity *polarity)
            (polarity->num_polarised > 0 || polarity->num_variable == 0);
 }
 
-bool spoor_polarity_leave(spoor_polarity *polarity)
+bool spoor_polarity_is_in_doubt(const spoor_polarity *polarity)
+{
+    return polarity->rule == SPOOR_BY_TAG && polarity->settings->ancestral == NULL &&
+           polarity->num_polarised == 0 && !polarity->expects_tags;
+}
+
+void spoor_polarity_settle(spoor_polarity *polarity, bool expects_tags)
+{
+    polarity->expects_tags = expects_tags;
+    polarity->rule = expects_tags ? SPOOR_BY_TAG : SPOOR_FOLDED;
+}
+
+bool spoor_polarity_holds(const spoor_polarity *polarity)
 {
     const bool was_asked_for =
         polarity->settings->ancestral != NULL && polarity->rule > SPOOR_BY_REF;
-    const bool polarised = was_asked_for || has_states(polarity);
-    polarity->has_folded_contig |= !polarised;
-    return polarised;
+    return was_asked_for || polarity->expects_tags || has_states(polarity);
 }
 
 int spoor_polarity_report(const spoor_polarity *polarity, const spoor_log *log, spoor_error *error)
@@ -121,7 +131,7 @@ int spoor_polarity_report(const spoor_polarity *polarity, const spoor_log *log, 
     const char *given = polarity->settings->ancestral;
     const char *origin = polarity->rule == SPOOR_BY_GENOME ? given : origins[polarity->rule];
     const bool is_known = has_states(polarity);
-    if (!is_known && given != NULL && polarity->rule > SPOOR_BY_REF) {
+    if (!is_known && spoor_polarity_holds(polarity)) {
         return spoor_fail(error, SPOOR_ERR_DATA,
                           "%s gives the ancestral allele of none of the %" PRIu64
                           " SNPs; use another --ancestral, or none",
@@ -143,10 +153,6 @@ int spoor_polarity_report(const spoor_polarity *polarity, const spoor_log *log, 
     } else {
         spoor_log_note(log, "ancestral alleles: %s, known at %" PRIu64 " of %" PRIu64 " SNPs",
                        origin, polarity->num_polarised, polarity->num_variable);
-    }
-    if (is_known && polarity->has_folded_contig && polarity->rule == SPOOR_BY_TAG) {
-        spoor_log_note(log, "the first contig has no AA tags, so the run is folded; give "
-                            "--ancestral aa to use those of the others");
     }
     return SPOOR_OK;
 }

@@ -22,7 +22,7 @@ typedef struct {
     int64_t genome_contig; /* -1 if it lacks the contig at hand. */
     /* Variable sites: all, those with a base given, and those where it is one of the alleles. */
     uint64_t num_variable, num_given, num_polarised;
-    bool has_folded_contig;
+    bool expects_tags; /* None has been seen yet, but the run counts as polarised. */
 } spoor_polarity;
 
 /* What the ancestral state makes of a biallelic site. */
@@ -33,7 +33,7 @@ typedef struct {
 } spoor_orientation;
 
 int spoor_polarity_open(spoor_polarity *polarity, const spoor_input_settings *settings,
-                        const spoor_source *first, spoor_error *error);
+                        unsigned traits, spoor_error *error);
 
 /* Turn to a contig that has its name and, if known, its end. */
 int spoor_polarity_enter(spoor_polarity *polarity, const spoor_contig *contig, unsigned traits,
@@ -43,9 +43,13 @@ int spoor_polarity_enter(spoor_polarity *polarity, const spoor_contig *contig, u
 int spoor_polarity_orient(spoor_polarity *polarity, const spoor_site *site, spoor_count total,
                           spoor_orientation *orientation_out, spoor_error *error);
 
-/* Whether the contig that has just ended counts as polarised. Some programs strip the AA tag but
- * leave it in the header, so unless the user asked for it, it must have been seen. */
-bool spoor_polarity_leave(spoor_polarity *polarity);
+/* Whether the header's AA tag is in force although no SNP has had one. Some programs strip the
+ * tag and leave its declaration, so the reader must then find out and call the next function. */
+bool spoor_polarity_is_in_doubt(const spoor_polarity *polarity);
+void spoor_polarity_settle(spoor_polarity *polarity, bool expects_tags);
+
+/* Whether contigs count as polarised. */
+bool spoor_polarity_holds(const spoor_polarity *polarity);
 
 /* After the last site: say where the states came from, or fail if they cannot be right. */
 int spoor_polarity_report(const spoor_polarity *polarity, const spoor_log *log, spoor_error *error);

@@ -8,6 +8,7 @@
 typedef struct {
     spoor_names names;
     bool nameless; /* The names are just numbers from 1. */
+    bool by_file;  /* The populations are joined files, and need no --pop to be used. */
     spoor_names populations;
     int32_t *population_of; /* For the first `num_assigned` samples; -1 for none. */
     size_t num_assigned, capacity;

@@ -39,7 +39,7 @@ static int fill_table(spoor_sample_list *table, const spoor_input_settings *sett
     for (size_t index = 0; index < settings->versus.count; index++) {
         added &= spoor_names_add(&wanted, settings->versus.items[index]) >= 0;
     }
-    /* ms output and tree sequences bring populations of their own. */
+    /* ms output, tree sequences and joined files bring populations of their own. */
     for (size_t sample = 0;
          added && settings->pops_paths.count == 0 && sample < samples->names.count; sample++) {
         const int32_t population = spoor_population_of(samples, sample);
@@ -118,7 +118,8 @@ int spoor_study_design_choose(spoor_study_design *design, const spoor_input_sett
 {
     int status = read_outgroup(design, settings->ancestral, samples, error);
     const size_t num_named = settings->pop.count + settings->versus.count;
-    if (status != SPOOR_OK || (num_named == 0 && settings->pops_paths.count == 0)) {
+    if (status != SPOOR_OK ||
+        (num_named == 0 && settings->pops_paths.count == 0 && !samples->by_file)) {
         design->num_panels = 1;
         return status;
     }
@@ -140,7 +141,8 @@ int spoor_study_design_choose(spoor_study_design *design, const spoor_input_sett
     }
     if (status == SPOOR_OK && design->num_panels == 0) {
         return spoor_fail(error, SPOOR_ERR_DATA, "%s gives no sample of the input a population",
-                          settings->pops_paths.items[0]);
+                          settings->pops_paths.count > 0 ? settings->pops_paths.items[0]
+                                                         : "--ancestral");
     }
     /* One such is as a rule just a header in words of the user's own. */
     if (status == SPOOR_OK && num_named == 0 && design->num_panels + 1 < populations->count) {

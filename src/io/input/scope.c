@@ -8,6 +8,16 @@
 #define LOWEST_LIKELY_RATE 0.05
 #define HIGHEST_LIKELY_RATE 1000.0
 
+/* Tables of several populations may each be given the same map. */
+static bool is_repeat(const spoor_strings *paths, size_t index)
+{
+    size_t first = 0;
+    while (strcmp(paths->items[first], paths->items[index]) != 0) {
+        first++;
+    }
+    return first < index;
+}
+
 int spoor_scope_open(spoor_scope *scope, const spoor_input_settings *settings,
                      const spoor_source *first, spoor_error *error)
 {
@@ -27,6 +37,9 @@ int spoor_scope_open(spoor_scope *scope, const spoor_input_settings *settings,
     }
     for (size_t index = 0; status == SPOOR_OK && index < settings->map_paths.count; index++) {
         const char *path = settings->map_paths.items[index];
+        if (is_repeat(&settings->map_paths, index)) {
+            continue;
+        }
         scope->maps_use = (spoor_companion){index == 0 ? path : "the map", &scope->maps.contigs};
         status = spoor_map_set_read(&scope->maps, path, settings->map_unit, error);
         status =

@@ -15,6 +15,9 @@ typedef enum {
     SPOOR_MONOMORPHIC,
     SPOOR_REPEATED,
     SPOOR_UNCALLABLE,
+    SPOOR_UNSHARED, /* This and the next two arise where files are joined. */
+    SPOOR_MISMATCHED,
+    SPOOR_JOINED,
     SPOOR_NUM_FATES,
     SPOOR_NO_RECORD = SPOOR_NUM_FATES /* Only announces a contig, which may be empty. */
 } spoor_fate;
@@ -53,6 +56,12 @@ static inline int spoor_base_index(char base)
 {
     static const int8_t indexes[256] = {['A'] = 1, ['C'] = 2, ['G'] = 3, ['T'] = 4};
     return indexes[(uint8_t) base] - 1;
+}
+
+/* tskit and SLiM write the alleles of a simulation as digits. */
+static inline bool spoor_is_state(char letter)
+{
+    return spoor_base_index(letter) >= 0 || (letter >= '0' && letter <= '9');
 }
 
 /* Unlike toupper, the same in every locale. */

@@ -86,6 +86,28 @@ void spoor_source_close(spoor_source *source)
     *source = (spoor_source){0};
 }
 
+int spoor_source_read(spoor_source *source, spoor_batch *batches, size_t num_batches,
+                      uint64_t *zero_depth_calls, spoor_error *error)
+{
+    for (size_t index = 0; index < num_batches; index++) {
+        spoor_batch_clear(&batches[index]);
+    }
+    const int status = source->format->read(source, batches, num_batches, error);
+    for (size_t index = 0; index < num_batches; index++) {
+        *zero_depth_calls += batches[index].zero_depth_calls;
+    }
+    return status;
+}
+
+int spoor_source_fail_at(const spoor_source *source, const spoor_batch *batch,
+                         const spoor_site *site, spoor_error *error)
+{
+    return source->traits & SPOOR_NUMBERS_LINES
+               ? spoor_fail_within(error, "%s:%zu", source->stream.name,
+                                   batch->lines_before + site->line)
+               : spoor_fail_within(error, "%s", source->stream.name);
+}
+
 int spoor_source_add_contig(spoor_source *source, const char *name, int64_t length,
                             spoor_error *error)
 {
@@ -138,9 +160,9 @@ int spoor_source_number_samples(spoor_source *source, size_t count, spoor_error 
 {
     source->samples.nameless = true;
     int status = SPOOR_OK;
-    for (size_t sample = 1; status == SPOOR_OK && sample <= count; sample++) {
+    for (size_t added = 0; status == SPOOR_OK && added < count; added++) {
         char name[SPOOR_NUMBER_WIDTH + 1];
-        *spoor_format_integer(name, (int64_t) sample) = '\0';
+        *spoor_format_integer(name, (int64_t) source->samples.names.count + 1) = '\0';
         status = spoor_source_add_sample(source, name, error);
     }
     return status;
@@ -174,6 +196,9 @@ bool spoor_preview_next(spoor_preview *preview)
         free(preview->copy);
         lines->line = preview->copy = strndup(preview->rest, length);
         preview->rest += length + strspn(preview->rest + length, "\r\n");
+        for (char *tab = lines->line; preview->mixes_blanks && tab && (tab = strchr(tab, '\t'));) {
+            *tab = ' ';
+        }
         if (lines->line == NULL || spoor_lines_split(lines, &error) != SPOOR_OK) {
             return false;
         }

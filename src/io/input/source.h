@@ -57,6 +57,7 @@ struct spoor_source {
     char *stem;                /* The file's name without its directory and extensions. */
     const char *contig;        /* The last that was named. */
     int64_t start;             /* Of the contig, if not 1. */
+    int64_t first_position;    /* Of a haplotype table, on the first of `contigs`. */
     struct spoor_trees *trees; /* The genealogy, if the file is one. */
     bool owns_trees;
 };
@@ -67,6 +68,14 @@ extern const spoor_input_format spoor_vcf_input, spoor_bcf_input, spoor_ms_input
 /* Open `path` in a source that has its settings and log. Close it even if this fails. */
 int spoor_source_open(spoor_source *source, const char *path, spoor_error *error);
 void spoor_source_close(spoor_source *source);
+
+/* Clear the batches and decode more records into them. Adds to the count of calls with DP=0. */
+int spoor_source_read(spoor_source *source, spoor_batch *batches, size_t num_batches,
+                      uint64_t *zero_depth_calls, spoor_error *error);
+
+/* Put the file and line of a site before the message of a failure. */
+int spoor_source_fail_at(const spoor_source *source, const spoor_batch *batch,
+                         const spoor_site *site, spoor_error *error);
 
 /* List a contig, or give a listed one its length. */
 int spoor_source_add_contig(spoor_source *source, const char *name, int64_t length,
@@ -84,7 +93,7 @@ int64_t spoor_source_length(const spoor_source *source, const char *contig);
 /* Add a sample; a repeated name is an error. */
 int spoor_source_add_sample(spoor_source *source, const char *name, spoor_error *error);
 
-/* Add samples named 1 .. count. */
+/* Add samples that are named by their number, from 1. */
 int spoor_source_number_samples(spoor_source *source, size_t count, spoor_error *error);
 
 /* How many of `count` haplotypes make an individual: --ploidy, or else 2 if they pair up. */
@@ -96,6 +105,7 @@ typedef struct {
     spoor_lines lines;
     const char *rest;
     char *copy;
+    bool mixes_blanks; /* Tabs and spaces part fields alike. */
 } spoor_preview;
 
 spoor_preview spoor_preview_of(const spoor_stream *stream);

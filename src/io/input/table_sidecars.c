@@ -52,7 +52,7 @@ int spoor_site_list_read(spoor_site_list *list, spoor_source *source, spoor_erro
     static const char *const extensions[] = {".legend", ".legend.gz", NULL};
     const bool is_legend = find_beside(source, extensions, &list->path);
     const spoor_strings *maps = &source->settings->map_paths;
-    if (!is_legend && maps->count != source->settings->paths.count) {
+    if (!is_legend && maps->count != 1 && maps->count != source->settings->paths.count) {
         return spoor_fail(error, SPOOR_ERR_USAGE,
                           "%s is a table of alleles without positions; give each such "
                           "table a --map with a row 'chr id cM bp' for every site",
@@ -60,7 +60,7 @@ int spoor_site_list_read(spoor_site_list *list, spoor_source *source, spoor_erro
     }
     if (!is_legend) {
         spoor_text_clear(&list->path);
-        spoor_text_add(&list->path, maps->items[source->number]);
+        spoor_text_add(&list->path, maps->items[maps->count == 1 ? 0 : source->number]);
     }
     source->traits |= is_legend ? SPOOR_NAMELESS_CONTIGS : SPOOR_PLACED_BY_MAP;
     spoor_lines lines;

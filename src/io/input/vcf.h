@@ -63,12 +63,6 @@ static inline void spoor_alleles_start(spoor_allele_list *list, spoor_span refer
     site->bases[0] = reference.length > 0 ? spoor_upper(reference.start[0]) : '\0';
 }
 
-/* tskit and SLiM write the alleles of a simulation as digits. */
-static inline bool spoor_is_state(char letter)
-{
-    return spoor_base_index(letter) >= 0 || (letter >= '0' && letter <= '9');
-}
-
 unsigned spoor_classify_odd_allele(spoor_allele_list *list, spoor_span allele);
 
 static inline void spoor_alleles_add(spoor_allele_list *list, spoor_span allele, spoor_site *site)
