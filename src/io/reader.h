@@ -34,7 +34,7 @@ typedef struct {
     int64_t length;
     int64_t ploidy;
     bool keep_monomorphic; /* Keep each record that has an ALT and a call. */
-    bool checksums;        /* Fill the `md5` of spoor_reader_inputs. */
+    bool checksums;        /* Fill the `crc32` of spoor_reader_inputs. */
 } spoor_input_settings;
 
 /* Everything above except `paths` and the last two. */
@@ -64,7 +64,7 @@ int spoor_reader_next(spoor_reader *reader, unsigned holds, spoor_contig *contig
  * the second "used", and the others add up to the difference. The caller owns the table. */
 int spoor_reader_account(const spoor_reader *reader, spoor_table **table_out, spoor_error *error);
 
-/* The inputs that were read, as rows of `path`, `format`, `bytes` and `md5`. The last is NA
+/* The inputs that were read, as rows of `path`, `format`, `bytes` and `crc32`. The last is NA
  * unless `checksums` was set, and where an index saved reading the whole file. */
 int spoor_reader_inputs(const spoor_reader *reader, spoor_table **table_out, spoor_error *error);
 

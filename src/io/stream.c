@@ -2,13 +2,13 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include <htslib/hts.h>
 #include <htslib/hts_endian.h>
 #include <libdeflate.h>
 #include <zlib.h>
@@ -47,7 +47,8 @@ typedef struct spoor_stream_state {
     bool exhausted;
     uint64_t file_offset; /* Of stored[filled]. */
     uint64_t file_size;   /* Known only after a selection. */
-    hts_md5_context *md5;
+    bool keeps_checksum;
+    uint32_t checksum;
 
     z_stream *gzip;
     bool within_member;
@@ -93,8 +94,8 @@ static int read_file(spoor_stream *stream, uint8_t *out, size_t size, size_t *fi
         if (got < 0) {
             return fail_system(stream, error);
         }
-        if (self->md5 != NULL) {
-            hts_md5_update(self->md5, out + *filled, (unsigned long) got);
+        if (self->keeps_checksum) {
+            self->checksum = libdeflate_crc32(self->checksum, out + *filled, (size_t) got);
         }
         *filled += (size_t) got;
         self->file_offset += (uint64_t) got;
@@ -315,9 +316,7 @@ int spoor_stream_open(spoor_stream *stream, const char *path, bool with_checksum
     if (self->file < 0) {
         return fail_system(stream, error);
     }
-    if (with_checksum && (self->md5 = hts_md5_init()) == NULL) {
-        return spoor_no_memory(error);
-    }
+    self->keeps_checksum = with_checksum;
     int status = choose_decoder(stream, error);
     if (status == SPOOR_OK) {
         status = spoor_stream_require(stream, LARGEST_BLOCK / 2, error);
@@ -351,17 +350,15 @@ int spoor_stream_select(spoor_stream *stream, uint64_t begin, uint64_t end, spoo
     return status;
 }
 
-uint64_t spoor_stream_identify(spoor_stream *stream, char md5_out[SPOOR_MD5_SIZE])
+uint64_t spoor_stream_identify(spoor_stream *stream, char checksum_out[SPOOR_CHECKSUM_SIZE])
 {
     const stream_state *self = stream->state;
-    md5_out[0] = '\0';
+    checksum_out[0] = '\0';
     if (self->file_size > 0) {
         return self->file_size;
     }
-    if (self->md5 != NULL && self->exhausted) {
-        unsigned char digest[16];
-        hts_md5_final(digest, self->md5);
-        hts_md5_hex(md5_out, digest);
+    if (self->keeps_checksum && self->exhausted) {
+        snprintf(checksum_out, SPOOR_CHECKSUM_SIZE, "%08" PRIx32, self->checksum);
     }
     return self->file_offset;
 }
@@ -382,7 +379,6 @@ void spoor_stream_close(spoor_stream *stream)
     for (size_t worker = 0; worker < self->num_inflaters; worker++) {
         libdeflate_free_decompressor(self->inflaters[worker]);
     }
-    hts_md5_destroy(self->md5);
     free(self->inflaters);
     free(self->blocks);
     free(self->gzip);

@@ -10,7 +10,7 @@
 enum {
     /* Zero bytes that follow the window, so that a vector may be loaded anywhere within it. */
     SPOOR_STREAM_PADDING = 256,
-    SPOOR_MD5_SIZE = 33
+    SPOOR_CHECKSUM_SIZE = 9
 };
 
 typedef struct {
@@ -49,8 +49,9 @@ void spoor_stream_end_line(spoor_stream *stream);
 /* Empty the window, and go on with just the bytes between two virtual offsets of a BGZF file. */
 int spoor_stream_select(spoor_stream *stream, uint64_t begin, uint64_t end, spoor_error *error);
 
-/* The size of the file as stored, and its MD5 in hex: "" unless asked for and read to the end. */
-uint64_t spoor_stream_identify(spoor_stream *stream, char md5_out[SPOOR_MD5_SIZE]);
+/* The size of the file as stored, and its CRC-32 in hex: "" unless asked for and read to the end.
+ */
+uint64_t spoor_stream_identify(spoor_stream *stream, char checksum_out[SPOOR_CHECKSUM_SIZE]);
 
 void spoor_stream_close(spoor_stream *stream);
 

@@ -105,8 +105,8 @@ static void test_inputs_are_identified_as_stored(void **state)
     assert_string_equal(test_text(inputs, 0, "format"), "VCF");
     assert_string_equal(test_format("%.0f\n", test_number(inputs, 0, "bytes")),
                         test_shell("wc -c < %s", path).out);
-    assert_string_equal(test_format("%s  -\n", test_text(inputs, 0, "md5")),
-                        test_shell("md5sum < %s", path).out);
+    assert_string_equal(test_format(" %s\n", test_text(inputs, 0, "crc32")),
+                        test_shell("gzip -1 < %s | tail -c 8 | od -An -N4 -tx4", path).out);
 }
 
 static void test_truncation_leaves_no_output(void **state)

@@ -9,7 +9,7 @@ enum {
     PATH,
     FORMAT,
     BYTES,
-    MD5
+    CHECKSUM
 };
 
 /* How a table without names of samples begins. */
@@ -136,7 +136,7 @@ int spoor_file_list_open(spoor_file_list *list, const spoor_input_settings *sett
     static const spoor_column columns[] = {[PATH] = {"path", SPOOR_TEXT},
                                            [FORMAT] = {"format", SPOOR_TEXT},
                                            [BYTES] = {"bytes", SPOOR_INTEGER},
-                                           [MD5] = {"md5", SPOOR_TEXT},
+                                           [CHECKSUM] = {"crc32", SPOOR_TEXT},
                                            {0}};
     const spoor_strings *paths = &settings->paths;
     list->settings = settings;
@@ -177,11 +177,11 @@ int spoor_file_list_start(spoor_file_list *list, size_t number, size_t contigs_b
 
 void spoor_file_list_record(spoor_file_list *list, spoor_source *source)
 {
-    char md5[SPOOR_MD5_SIZE];
+    char checksum[SPOOR_CHECKSUM_SIZE];
     spoor_cell *row = spoor_table_row(list->records, source->number);
     row[FORMAT].text = source->format->name;
-    row[BYTES].integer = (int64_t) spoor_stream_identify(&source->stream, md5);
-    row[MD5].text = md5[0] == '\0' ? NULL : spoor_table_intern(list->records, md5);
+    row[BYTES].integer = (int64_t) spoor_stream_identify(&source->stream, checksum);
+    row[CHECKSUM].text = checksum[0] == '\0' ? NULL : spoor_table_intern(list->records, checksum);
 }
 
 void spoor_file_list_close(spoor_file_list *list, size_t number)
