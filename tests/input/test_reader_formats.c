@@ -134,6 +134,18 @@ static void test_haplotype_tables_agree(void **state)
     assert_unreadable("@b.hap", "lists 3 sites");
 }
 
+static void test_tables_may_mix_blanks_or_lack_them(void **state)
+{
+    (void) state;
+    test_write("d.tped", "1\ta\t0.1\t10 0 1 1 0\n");
+    assert_sites("@d.tped", "10~0110");
+    test_write("d.map", "1 a 0.1 10\n1 b 0.2 20\n1 c 0.3 30\n");
+    test_write("d.hap", "011\r\n100 \r\n");
+    assert_sites("@d.hap --map @d.map", "10~01 20~10 30~10");
+    test_write("d.hap", "011\n10\n");
+    assert_unreadable("@d.hap --map @d.map", "d.hap:2: the row is not 3 alleles");
+}
+
 static void test_unphased_tables_say_so(void **state)
 {
     (void) state;
@@ -211,6 +223,7 @@ int main(void)
         cmocka_unit_test(test_truncated_ms_is_refused),
         cmocka_unit_test(test_count_tables_keep_every_row),
         cmocka_unit_test(test_haplotype_tables_agree),
+        cmocka_unit_test(test_tables_may_mix_blanks_or_lack_them),
         cmocka_unit_test(test_unphased_tables_say_so),
         cmocka_unit_test(test_alignments_list_all_sites),
         cmocka_unit_test(test_the_lactase_slices),

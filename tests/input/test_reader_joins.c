@@ -216,7 +216,8 @@ static void test_selscans_two_files_give_its_scores(void **state)
                "> map; cut -f 1-34 all.vcf > A.vcf; cut -f 1-9,35- all.vcf > B.vcf; for p in A B; "
                "do grep -v '^#' $p.vcf | cut -f 10- | tr '|\\t' '  ' > $p.thap; paste -d ' ' map "
                "$p.thap > $p.tped; awk '{for (i = 1; i <= NF; i++) h[i] = h[i] $i \" \"} "
-               "END {for (i = 1; i in h; i++) print h[i]}' $p.thap > $p.hap; done");
+               "END {for (i = 1; i in h; i++) print h[i]}' $p.thap > $p.hap; done; "
+               "mkdir tight; tr -d ' ' < B.hap > tight/B.hap");
     const spoor_table *ours =
         test_table("cat B.vcf | spoor xpehh A.vcf - --pop A --vs 1 --ancestral ref");
     const spoor_table *theirs = test_read_table(test_data("haplotype/partial.xpehh.tsv.gz"));
@@ -230,7 +231,8 @@ static void test_selscans_two_files_give_its_scores(void **state)
     }
     assert_int_equal(matched, theirs->num_rows);
     static const char *const forms[] = {"A.vcf B.vcf --map map", "A.hap B.hap --map map",
-                                        "A.thap B.thap --map map --map map", "A.tped B.tped"};
+                                        "A.thap B.thap --map map --map map", "A.tped B.tped",
+                                        "A.hap tight/B.hap --map map"};
     const char *expected = NULL;
     for (size_t index = 0; index < SPOOR_COUNT(forms); index++) {
         const test_outcome run =

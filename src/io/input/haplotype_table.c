@@ -5,7 +5,8 @@
  *     SDS test SNPs     id ancestral derived pos, then a dosage for each individual
  *     .thap, IMPUTE     none
  *
- * except in selscan's .hap, where a row is a haplotype. */
+ * except in selscan's .hap, where a row is a haplotype. Rows of alleles alone may lack the spaces.
+ */
 #include "io/input/source.h"
 
 #include <stdlib.h>
@@ -35,6 +36,7 @@ typedef struct {
     dialect kind;
     spoor_lines lines;
     bool holds_line;
+    bool is_unspaced;
     uint32_t ploidy;
     size_t num_columns; /* Of alleles or dosages. */
     spoor_site_list list;
@@ -61,6 +63,13 @@ static bool are_alleles(const spoor_lines *lines, size_t first, char highest)
     return valid;
 }
 
+/* The length of a row such as "0110"; 0 if it is anything else. */
+static size_t unspaced_length(const char *text)
+{
+    const size_t length = strspn(text, "01");
+    return length > 1 && text[length + strspn(text + length, " \t")] == '\0' ? length : 0;
+}
+
 static dialect dialect_of(const spoor_stream *stream)
 {
     spoor_preview preview = spoor_preview_of(stream);
@@ -70,7 +79,8 @@ static dialect dialect_of(const spoor_stream *stream)
     int64_t position = 0;
     double number = 0;
     const bool has_line = spoor_preview_next(&preview);
-    if (has_line && are_alleles(lines, 0, '1')) {
+    if (has_line && (are_alleles(lines, 0, '1') ||
+                     (lines->num_fields == 1 && unspaced_length(lines->fields[0]) > 0))) {
         kind = BARE;
     } else if (has_line && are_alleles(lines, 4, '2') &&
                spoor_parse_integer(lines->fields[3], &position) &&
@@ -125,6 +135,11 @@ typedef struct {
 /* Read alleles or dosages one by one; "1*" is IMPUTE's mark for an unphased allele. */
 static int read_fields(const table_reader *self, char *text, allele_rows rows, spoor_error *error)
 {
+    if (self->is_unspaced) {
+        return spoor_lines_fail(&self->lines, error,
+                                "the row is not %zu alleles, each 0 or 1, as the first is",
+                                self->num_columns);
+    }
     const size_t slots = self->kind == DOSAGES ? 2 : 1;
     size_t column = 0;
     for (; *(text = skip_blanks(text)) != '\0' && column < self->num_columns; column++) {
@@ -154,6 +169,10 @@ static int read_fields(const table_reader *self, char *text, allele_rows rows, s
 
 static bool pack_quickly(const table_reader *self, const char *text, uint64_t *alt)
 {
+    if (self->is_unspaced) {
+        return unspaced_length(text) == self->num_columns &&
+               SPOOR_KERNEL(spoor_pack_digits)(text, self->num_columns, alt) == self->num_columns;
+    }
     const size_t length = self->lines.length - (size_t) (text - self->lines.line);
     const size_t needed = 2 * self->num_columns - 1;
     if (self->kind != DOSAGES &&
@@ -255,7 +274,9 @@ static int open_table(spoor_source *source, spoor_error *error)
     if (!(self->holds_line = next_row(self, error))) {
         return self->lines.status;
     }
-    for (char *text = self->lines.line; *(text = skip_blanks(text)) != '\0';
+    self->num_columns = unspaced_length(self->lines.line);
+    self->is_unspaced = self->num_columns > 0;
+    for (char *text = self->lines.line; !self->is_unspaced && *(text = skip_blanks(text)) != '\0';
          text += field_length(text)) {
         self->num_columns++;
     }
