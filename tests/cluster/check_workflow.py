@@ -33,7 +33,7 @@ def kill_midway(command, directory):
 with tempfile.TemporaryDirectory() as scratch:
     directory = Path(scratch)
     (directory / "odd {name}.tsv").write_text(
-        "".join(f"{i + 1}\t{POPULATION}\n" for i in range(10))
+        "".join(f"pop0_{i + 1}\t{POPULATION}\n" for i in range(10))
     )
     jobs = {name: {"command": command} for name, command in JOBS.items()}
     command = snakemake(directory, jobs, "--cores", "1", "--nolock", "--rerun-incomplete", "-q")

@@ -47,8 +47,9 @@ def check_library(prefix):
     printed = shell(
         "cc diversity.c $(pkg-config --cflags --libs spoor) -o by-pkg-config;"
         'cmake -B by-cmake -DCMAKE_PREFIX_PATH="$P" >/dev/null; cmake --build by-cmake >/dev/null;'
-        'LD_LIBRARY_PATH="$PKG_CONFIG_PATH/.." ./by-pkg-config "$P"/share/spoor/examples/sweep.vcf.gz;'
-        'by-cmake/diversity "$P"/share/spoor/examples/sweep.vcf.gz',
+        'LD_LIBRARY_PATH="$PKG_CONFIG_PATH/.." ./by-pkg-config "$VCF";'
+        'by-cmake/diversity "$VCF"',
+        VCF=prefix / "share/spoor/examples/sweep.vcf.gz",
         P=prefix,
         PKG_CONFIG_PATH=pc,
     ).splitlines()

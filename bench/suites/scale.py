@@ -1,0 +1,44 @@
+"""Scans of many haplotypes and of a long genome, whole and at a tenth, and the cost of shards."""
+
+from pathlib import Path
+
+from harness import Bench
+
+MOST_MEGABYTES = 2000
+# Haplotypes, bases of a contig, and contigs.
+SHAPES = (
+    (2_000, 10_000_000, 1),
+    (20_000, 10_000_000, 1),
+    (200, 500_000, 200),
+    (200, 500_000, 2_000),
+)
+NUM_SHARDS = 4
+
+
+def simulate(bench: Bench, haplotypes: int, length: int, contigs: int) -> Path:
+    path = bench.inputs / f"scale-{haplotypes}x{length}x{contigs}-{bench.seed}.bcf"
+    if not path.exists():
+        model = ["-n", haplotypes // 2, "--ne", 10_000, "--length", length, "--seed", bench.seed]
+        bench.time_spoor("sim", *model, "--replicates", contigs, "-o", path)
+    return path
+
+
+def run(bench: Bench) -> None:
+    for haplotypes, length, contigs in SHAPES:
+        cost = bench.time_spoor("scan", simulate(bench, haplotypes, length, contigs), "-o", "whole")
+        bench.figure(
+            f"`scan`, {haplotypes:,} haplotypes, {length * contigs / 1e6:,.0f} Mb in {contigs:,}",
+            f"{cost.cpu:.0f} s, {cost.megabytes:.0f} MB",
+            f"{MOST_MEGABYTES} MB",
+            cost.megabytes < MOST_MEGABYTES,
+        )
+    scan = [bench.spoor, "scan", simulate(bench, *SHAPES[2]), "-o", "parts", "-t", 1, "-q"]
+    shards = [
+        bench.time([*scan, "--shard", f"{index + 1}/{NUM_SHARDS}"], seconds=0).cpu
+        for index in range(NUM_SHARDS)
+    ]
+    merge = bench.time_spoor("merge", "parts.shards")
+    bench.figure(
+        f"`scan`, 200 haplotypes, 100 Mb, in {NUM_SHARDS} shards",
+        f"{min(shards):.1f} to {max(shards):.1f} s each, and {merge.cpu:.1f} s to merge",
+    )

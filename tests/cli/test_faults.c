@@ -1,0 +1,128 @@
+/* What the machine can do to a run: each ends in a message, and leaves no half-written result. */
+#include <stdio.h>
+#include <string.h>
+
+#include "support/command.h"
+
+#define SMALL "$DATA/small.vcf.gz"
+#define SIM "spoor sim -n 50 --ne 1e4 --length 1Mb"
+
+static void assert_nothing_is_left(void)
+{
+    assert_string_equal(test_shell("find out -type f ! -name '*unfinished'; rm -r out").out, "");
+}
+
+static void test_a_full_disk(void **state)
+{
+    (void) state;
+    static const char *const commands[] = {
+        SIM " -o out/a.vcf --table out/a.tsv",
+        SIM " -o out/a.bcf -t 2",
+        SIM " -o out/a.trees",
+        SIM " -o out/a.ms --shard 1/1",
+        "spoor arg infer " SMALL " -o out/a.trees",
+        "spoor arg tree $DATA/small.trees --site 100000 -o out/a.pdf",
+        "spoor scan " SMALL " -o out",
+    };
+    for (size_t index = 0; index < SPOOR_COUNT(commands); index++) {
+        assert_refused(test_shell("mkdir out; ulimit -f 4; %s", commands[index]), 1, "too large");
+        assert_nothing_is_left();
+    }
+}
+
+static void test_a_closed_pipe(void **state)
+{
+    (void) state;
+    /* Each would run for days if it did not notice. */
+    static const char *const commands[] = {
+        SIM " --format ms --replicates 1e9 -t 1",
+        SIM " --format ms --replicates 1e9 -t 2",
+        "spoor ms 20 1000000000 -t 20",
+    };
+    for (size_t index = 0; index < SPOOR_COUNT(commands); index++) {
+        const test_outcome outcome =
+            test_shell("{ timeout 60 %s; echo status $? >&2; } | head -c 1", commands[index]);
+        assert_contains(outcome.err, "cannot write standard output: Broken pipe");
+        assert_contains(outcome.err, "status 1\n");
+    }
+}
+
+static void test_an_interrupt(void **state)
+{
+    (void) state;
+    static const char *const signals[] = {"INT", "TERM", "HUP"};
+    for (size_t index = 0; index < SPOOR_COUNT(signals); index++) {
+        const test_outcome outcome = test_shell(
+            "mkdir out; env --default-signal " SIM " --replicates 1e5 -o out/a.bcf --table out/a.tsv &"
+            "until ls -A out | grep -q a.tsv; do sleep 0.01; done; kill -%s $!; wait $!",
+            signals[index]);
+        assert_true(outcome.status > 128);
+        assert_contains(outcome.err, "interrupted");
+        assert_nothing_is_left();
+    }
+}
+
+/* Far more address space than the libraries take, and far less than these jobs. */
+#define CAPPED "ulimit -v 1000000; ulimit -t 20; "
+
+static void skip_if_sanitized(void)
+{
+#ifdef __SANITIZE_ADDRESS__
+    skip(); /* ASan reserves terabytes. */
+#endif
+}
+
+static void test_exhausted_memory(void **state)
+{
+    (void) state;
+    skip_if_sanitized();
+    static const char *const commands[] = {
+        "spoor sim -n 500000 --ne 1e4 --length 100kb --mutation-rate 1e-6 -o out/a.bcf",
+        "spoor sim --forward -n 10 --ne 4e7 --length 1kb --burn-in 10 -o out/a.vcf",
+    };
+    for (size_t index = 0; index < SPOOR_COUNT(commands); index++) {
+        assert_refused(test_shell("mkdir out;" CAPPED "%s -t 1", commands[index]), 1, "memory");
+        assert_nothing_is_left();
+    }
+}
+
+static void test_what_is_past_the_limits_is_refused_at_once(void **state)
+{
+    (void) state;
+    skip_if_sanitized();
+    static const struct {
+        const char *command, *complaint;
+    } cases[] = {
+        {"spoor sim -n 2e6 --ne 1e4 --length 1Mb", ""},
+        {"spoor sim -n 10 --ne 1e4 --length 5Gb", ""},
+        {"spoor sim -n 10 --ne 1e9 --length 3Gb", ""},
+        {"spoor sim --forward -n 10 --ne 1e8 --length 1Mb", ""},
+        {"spoor ms 10 1 -t 1 -I 100000 10", ""},
+        {"spoor arg infer " SMALL " --draws 1e5 -o a.trees", ""},
+        {"spoor clr " SMALL " --grid 1e12", ""},
+        {"zcat " SMALL " | sed 's/length=[0-9]*/length=9000000000000000/' | spoor stats - --callable all", ""},
+        {"zcat " SMALL " | sed '$s/^1\t[0-9]*/1\t99999999999999999999/' | spoor stats -", ""},
+        {"printf 'ms 2000000000 1\\n\\n//\\nsegsites: 2000000000\\npositions: 0.5\\n' | spoor sfs - --length 1Mb", ""},
+        {"printf '2000000000 2000000000\\na ATG\\n' >a.phy; spoor dnds a.phy", ""},
+        {"printf 'position x n folded\\n1 1 4000000000 0\\n' | spoor clr -", ""},
+    };
+    for (size_t index = 0; index < SPOOR_COUNT(cases); index++) {
+        const test_outcome outcome = test_shell(CAPPED "export OMP_NUM_THREADS=1; %s", cases[index].command);
+        printf("%d %s", outcome.status, outcome.err);
+        assert_in_range(outcome.status, 1, 2);
+        assert_contains(outcome.err, cases[index].complaint);
+        assert_null(strstr(outcome.err, "memory"));
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(test_a_full_disk),
+        cmocka_unit_test(test_a_closed_pipe),
+        cmocka_unit_test(test_an_interrupt),
+        cmocka_unit_test(test_exhausted_memory),
+        cmocka_unit_test(test_what_is_past_the_limits_is_refused_at_once),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
