@@ -7,10 +7,15 @@
 #include <gsl/gsl_statistics_double.h>
 #include <htslib/ksort.h>
 
-/* NOLINTBEGIN: htslib's introsort, which inlines the comparison as qsort cannot. */
+/* NOLINTBEGIN: htslib's introsort, which inlines the comparison as qsort cannot. It does not check
+ * its one small allocation, so that goes on the stack. */
+#define malloc(size) __builtin_alloca(size)
+#define free(memory)
 KSORT_INIT_STATIC_GENERIC(double)
 KSORT_INIT_STATIC_GENERIC(int64_t)
 KSORT_INIT_STATIC_GENERIC(uint64_t)
+#undef malloc
+#undef free
 /* NOLINTEND */
 
 void spoor_sort_reals(double *values, size_t count)

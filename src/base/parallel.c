@@ -6,6 +6,8 @@
 
 #include <omp.h>
 
+#include "base/numeric.h"
+
 typedef struct {
     void *context;
     atomic_size_t first_failure;
@@ -36,6 +38,24 @@ static void run_step(loop *self, spoor_task *step, size_t index, int worker)
     }
 }
 
+static void run_in_parallel(loop *self, size_t first, size_t end, spoor_task *task,
+                            spoor_task *collect)
+{
+    if (collect == NULL) {
+#pragma omp parallel for schedule(dynamic)
+        for (size_t index = first; index < end; index++) {
+            run_step(self, task, index, omp_get_thread_num());
+        }
+    } else {
+#pragma omp parallel for schedule(dynamic) ordered
+        for (size_t index = first; index < end; index++) {
+            run_step(self, task, index, omp_get_thread_num());
+#pragma omp ordered
+            run_step(self, collect, index, omp_get_thread_num());
+        }
+    }
+}
+
 static int run_loop(size_t count, bool in_turn, spoor_task *task, spoor_task *collect,
                     void *context, spoor_error *error)
 {
@@ -47,17 +67,12 @@ static int run_loop(size_t count, bool in_turn, spoor_task *task, spoor_task *co
                 run_step(&self, collect, index, 0);
             }
         }
-    } else if (collect == NULL) {
-#pragma omp parallel for schedule(dynamic)
-        for (size_t index = 0; index < count; index++) {
-            run_step(&self, task, index, omp_get_thread_num());
-        }
     } else {
-#pragma omp parallel for schedule(dynamic) ordered
-        for (size_t index = 0; index < count; index++) {
-            run_step(&self, task, index, omp_get_thread_num());
-#pragma omp ordered
-            run_step(&self, collect, index, omp_get_thread_num());
+        /* OpenMP cannot leave a loop, so a long one goes in stretches, and a failure ends it soon.
+         */
+        const size_t stretch = 1024 * (size_t) spoor_parallel_width();
+        for (size_t first = 0; first < count && self.first_failure == SIZE_MAX; first += stretch) {
+            run_in_parallel(&self, first, SPOOR_MIN(first + stretch, count), task, collect);
         }
     }
     return self.first_failure == SIZE_MAX ? SPOOR_OK : error->status;

@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include <htslib/bgzf.h>
+#include <htslib/hfile.h>
 
 #include "base/memory.h"
 #include "base/text.h"
@@ -87,16 +88,26 @@ static void note_failure(spoor_output *output)
     }
 }
 
+/* With compression on other threads, the write that failed was not this thread's. */
+static void note_stream_failure(spoor_output *output)
+{
+    errno = herrno(output->file->fp);
+    note_failure(output);
+}
+
 bool spoor_output_write(spoor_output *output, const void *bytes, size_t size)
 {
     if (output->failure == 0 && size > 0 && bgzf_write(output->file, bytes, size) < 0) {
-        note_failure(output);
+        note_stream_failure(output);
     }
     return output->failure == 0;
 }
 
 int spoor_output_close(spoor_output *output, int status, spoor_error *error)
 {
+    if (output->file != NULL && output->file->is_compressed && bgzf_flush(output->file) != 0) {
+        note_stream_failure(output);
+    }
     if (output->file != NULL && bgzf_close(output->file) != 0) {
         note_failure(output);
     }

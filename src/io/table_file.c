@@ -113,6 +113,9 @@ static int write_batch(void *context, size_t batch, int worker, spoor_error *err
 
 int spoor_table_write(const spoor_table *table, const char *path, spoor_error *error)
 {
+    if (table->lost_text) {
+        return spoor_no_memory(error);
+    }
     const int width = spoor_parallel_width();
     writer self = {.table = table, .texts = calloc((size_t) width, sizeof(spoor_text))};
     if (self.texts == NULL) {

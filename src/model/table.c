@@ -148,6 +148,7 @@ void spoor_table_move_first(spoor_table *table, const char *column)
 const char *spoor_table_intern(spoor_table *table, const char *text)
 {
     const int64_t number = spoor_names_add(&table->texts, text);
+    table->lost_text |= number < 0;
     return number < 0 ? NULL : table->texts.items[number];
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <math.h>
+#include <stdbool.h>
 #include <stdint.h>
 
 #include "base/error.h"
@@ -38,6 +39,7 @@ struct spoor_table {
     size_t row_capacity;
     spoor_names texts;
     spoor_names notes; /* Sentences for the user, which are no part of the file. */
+    bool lost_text;    /* Memory ran out for a text, which is now NA; writing the table fails. */
 };
 
 /* A table with no rows and the listed columns, which may be NULL. NULL if memory ran out. */

@@ -1,5 +1,4 @@
 /* What the machine can do to a run: each ends in a message, and leaves no half-written result. */
-#include <stdio.h>
 #include <string.h>
 
 #include "support/command.h"
@@ -41,7 +40,7 @@ static void test_a_closed_pipe(void **state)
     };
     for (size_t index = 0; index < SPOOR_COUNT(commands); index++) {
         const test_outcome outcome =
-            test_shell("{ timeout 60 %s; echo status $? >&2; } | head -c 1", commands[index]);
+            test_shell("{ timeout 20 %s; echo status $? >&2; } | head -c 1", commands[index]);
         assert_contains(outcome.err, "cannot write standard output: Broken pipe");
         assert_contains(outcome.err, "status 1\n");
     }
@@ -52,10 +51,11 @@ static void test_an_interrupt(void **state)
     (void) state;
     static const char *const signals[] = {"INT", "TERM", "HUP"};
     for (size_t index = 0; index < SPOOR_COUNT(signals); index++) {
-        const test_outcome outcome = test_shell(
-            "mkdir out; env --default-signal " SIM " --replicates 1e5 -o out/a.bcf --table out/a.tsv &"
-            "until ls -A out | grep -q a.tsv; do sleep 0.01; done; kill -%s $!; wait $!",
-            signals[index]);
+        const test_outcome outcome =
+            test_shell("mkdir out; env --default-signal " SIM
+                       " --replicates 1e5 -o out/a.bcf --table out/a.tsv &"
+                       "until ls -A out | grep -q a.tsv; do sleep 0.01; done; kill -%s $!; wait $!",
+                       signals[index]);
         assert_true(outcome.status > 128);
         assert_contains(outcome.err, "interrupted");
         assert_nothing_is_left();
@@ -77,7 +77,8 @@ static void test_exhausted_memory(void **state)
     (void) state;
     skip_if_sanitized();
     static const char *const commands[] = {
-        "spoor sim -n 500000 --ne 1e4 --length 100kb --mutation-rate 1e-6 -o out/a.bcf",
+        "spoor sim -n 5000 --ne 1e4 --length 1Mb --mutation-rate 1e-5 --recombination-rate 0 -o "
+        "out/a.bcf",
         "spoor sim --forward -n 10 --ne 4e7 --length 1kb --burn-in 10 -o out/a.vcf",
     };
     for (size_t index = 0; index < SPOOR_COUNT(commands); index++) {
@@ -93,25 +94,29 @@ static void test_what_is_past_the_limits_is_refused_at_once(void **state)
     static const struct {
         const char *command, *complaint;
     } cases[] = {
-        {"spoor sim -n 2e6 --ne 1e4 --length 1Mb", ""},
-        {"spoor sim -n 10 --ne 1e4 --length 5Gb", ""},
-        {"spoor sim -n 10 --ne 1e9 --length 3Gb", ""},
-        {"spoor sim --forward -n 10 --ne 1e8 --length 1Mb", ""},
-        {"spoor ms 10 1 -t 1 -I 100000 10", ""},
-        {"spoor arg infer " SMALL " --draws 1e5 -o a.trees", ""},
-        {"spoor clr " SMALL " --grid 1e12", ""},
-        {"zcat " SMALL " | sed 's/length=[0-9]*/length=9000000000000000/' | spoor stats - --callable all", ""},
-        {"zcat " SMALL " | sed '$s/^1\t[0-9]*/1\t99999999999999999999/' | spoor stats -", ""},
-        {"printf 'ms 2000000000 1\\n\\n//\\nsegsites: 2000000000\\npositions: 0.5\\n' | spoor sfs - --length 1Mb", ""},
-        {"printf '2000000000 2000000000\\na ATG\\n' >a.phy; spoor dnds a.phy", ""},
-        {"printf 'position x n folded\\n1 1 4000000000 0\\n' | spoor clr -", ""},
+        {"spoor sim -n 2e6 --ne 1e4 --length 1Mb", "2 to 2000000"},
+        {"spoor sim -n 10 --ne 1e4 --length 5Gb", "to 4000000000"},
+        {"spoor sim -n 10 --ne 1e9 --length 3Gb", "the limit of each"},
+        {"spoor sim --forward -n 10 --ne 1e8 --length 1Mb", "over 1e13 births"},
+        {"spoor ms 10 1 -t 1 -I 100000 10", "above 1000"},
+        {"spoor arg infer " SMALL " --draws 1e5 -o a.trees", "to 10000"},
+        {"spoor clr " SMALL " --grid 1e12", "to 100000000"},
+        {"zcat " SMALL
+         " | sed 's/length=[0-9]*/length=9000000000000000/' | spoor stats - --callable all",
+         "the limit is"},
+        {"zcat " SMALL " | sed '$s/^1\t[0-9]*/1\t99999999999999999999/' | spoor stats -",
+         "not a position"},
+        {"printf 'ms 2000000000 1\\n\\n//\\nsegsites: 2000000000\\npositions: 0.5\\n' | spoor sfs "
+         "- --length 1Mb",
+         "over 20000000"},
+        {"printf '2000000000 2000000000\\na ATG\\n' >a.phy; spoor dnds a.phy", "a.phy:1"},
+        {"printf 'position x n folded\\n1 1 4000000000 0\\n' | spoor clr -", "n <= 100000000"},
     };
     for (size_t index = 0; index < SPOOR_COUNT(cases); index++) {
-        const test_outcome outcome = test_shell(CAPPED "export OMP_NUM_THREADS=1; %s", cases[index].command);
-        printf("%d %s", outcome.status, outcome.err);
+        const test_outcome outcome =
+            test_shell(CAPPED "export OMP_NUM_THREADS=1; %s", cases[index].command);
         assert_in_range(outcome.status, 1, 2);
         assert_contains(outcome.err, cases[index].complaint);
-        assert_null(strstr(outcome.err, "memory"));
     }
 }
 

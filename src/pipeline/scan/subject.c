@@ -119,8 +119,10 @@ int spoor_subject_scan(spoor_scanner *scanner, const spoor_contrast *contrast, s
     }
     subject->name = name_of(&subject->sample.contigs[0], &scanner->arena);
     int status = survey(scanner, subject, error);
-    subject->judge = spoor_judge_plain(&subject->battery.signals, &subject->tracks);
-    status = status ? status : calibrate(scanner, subject, error);
+    if (status == SPOOR_OK) {
+        subject->judge = spoor_judge_plain(&subject->battery.signals, &subject->tracks);
+        status = calibrate(scanner, subject, error);
+    }
     if (status == SPOOR_OK && !spoor_steps_are_partial(scanner->request->steps)) {
         status = spoor_judge_tracks(&subject->judge, &subject->tracks, &subject->judgement, error);
     }

@@ -313,7 +313,9 @@ static int print_vcf_header(const job *self, const char *command, spoor_output *
             spoor_text_append(&text, "", self->replicates.format == SPOOR_SIM_BCF);
         }
         *size_out += text.length;
-        status = file == NULL ? SPOOR_OK : spoor_replicates_flush(file, &text, error);
+        status = text.failed    ? spoor_no_memory(error)
+                 : file == NULL ? SPOOR_OK
+                                : spoor_replicates_flush(file, &text, error);
         spoor_text_clear(&text);
     }
     spoor_contig_free(&contig);
