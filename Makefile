@@ -5,7 +5,7 @@ JOBS ?= $(shell nproc)
 CONFIGURE = cmake -S . -B $(BUILD) --log-level=WARNING -DCMAKE_INSTALL_PREFIX=$(PREFIX) $(OPTIONS)
 MAKEFLAGS += --no-print-directory
 
-.PHONY: all setup demo test lint bench install clean
+.PHONY: all setup demo test lint bench install packages fuzz clean
 
 all: setup
 	@$(CONFIGURE)
@@ -29,8 +29,14 @@ bench: all
 	@SPOOR=$(abspath $(BUILD))/spoor scripts/python bench/run.py $(SUITES)
 
 install: all
-	@cmake --build $(BUILD) -j $(JOBS)
+	@cmake --build $(BUILD) -j $(JOBS) --target installable
 	@cmake --install $(BUILD)
+
+packages: all
+	@cmake --build $(BUILD) -j $(JOBS) --target packages
+
+fuzz:
+	@scripts/fuzz $(SECONDS)
 
 clean:
 	rm -rf $(BUILD)

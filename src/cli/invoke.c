@@ -11,6 +11,7 @@
 #include "cli/shards.h"
 #include "pipeline/formats.h"
 #include "pipeline/job.h"
+#include "pipeline/scan/recipes.h"
 #include "pipeline/scan/scan.h"
 
 typedef struct {
@@ -93,7 +94,8 @@ static int calibrate(spoor_job *job, calibration_settings *settings, spoor_table
     const spoor_option_set set = {spoor_calibration_options, settings};
     const bool contrasts =
         job->input.versus.count > 0 || job->setup.method->needs & SPOOR_NEEDS_VERSUS;
-    int status = spoor_setup_check(&job->setup, contrasts ? 2 : 1, error);
+    int status = spoor_recipe_bind(&job->setup, job->log, error);
+    status = status ? status : spoor_setup_check(&job->setup, contrasts ? 2 : 1, error);
     status = status ? status : spoor_files_load(set, error);
     /* A method that describes the species itself has taken those options. */
     spoor_scan_settings scan = settings->scan;

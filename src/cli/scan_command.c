@@ -25,6 +25,8 @@ static const spoor_option options[] = {
      "Width of the windows (default: a few dozen SNPs)", .low = 4, .high = 1e12},
     {"methods", SPOOR_OPTION_LIST, offsetof(command_settings, scan.methods), "LIST", NULL,
      "Run only these, such as clr,h12,ihs (default: all that suit the data)"},
+    {"model", SPOOR_OPTION_FILE, offsetof(command_settings, scan.model), "FILE", NULL,
+     "A classifier from `spoor train`, whose p_sweep joins the methods", .format = "model"},
     {"ranks-only", SPOOR_OPTION_FLAG, offsetof(command_settings, scan.ranks_only), NULL, NULL,
      "Rank regions without simulating a null, which is most of the work"},
     {"repeat", SPOOR_OPTION_TEXT, offsetof(command_settings, repeat), "FILE", NULL,
@@ -47,7 +49,9 @@ static void tell_regions(const spoor_table *regions, const char *directory, cons
         judged |= verdict != NULL;
         significant += verdict != NULL && strcmp(verdict, "yes") == 0;
     }
-    if (judged) {
+    if (regions->num_rows == 0) {
+        spoor_log_note(log, "no region stands out; the contigs may be too short for windows");
+    } else if (judged) {
         spoor_log_note(log, "%zu significant region%s", significant, significant == 1 ? "" : "s");
     }
     for (size_t rank = 0; rank < SPOOR_MIN(regions->num_rows, REGIONS_SHOWN); rank++) {

@@ -37,13 +37,18 @@ int spoor_setup_check(spoor_setup *setup, size_t num_panels, spoor_error *error)
     if (status == SPOOR_OK && method->check != NULL) {
         status = method->check(setup->settings, num_panels, &setup->needs, error);
     }
-    if (status == SPOOR_OK && spoor_setup_width(setup) > num_panels) {
-        status = spoor_fail(error, SPOOR_ERR_USAGE,
-                            "%s needs %s populations here: give --pops FILE, and choose among "
-                            "them with --pop and --vs",
-                            method->name, spoor_setup_width(setup) == 2 ? "two" : "three");
+    return status ? status : spoor_setup_check_width(setup, num_panels, error);
+}
+
+int spoor_setup_check_width(const spoor_setup *setup, size_t num_panels, spoor_error *error)
+{
+    if (spoor_setup_width(setup) <= num_panels) {
+        return SPOOR_OK;
     }
-    return status;
+    return spoor_fail(error, SPOOR_ERR_USAGE,
+                      "%s needs %s populations here: give --pops FILE, and choose among them with "
+                      "--pop and --vs",
+                      setup->method->name, spoor_setup_width(setup) == 2 ? "two" : "three");
 }
 
 size_t spoor_setup_width(const spoor_setup *setup)

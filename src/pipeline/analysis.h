@@ -29,8 +29,9 @@ int spoor_setup_set(spoor_setup *setup, const char *option, const char *value, s
  * number of populations on offer to one run. */
 int spoor_setup_check(spoor_setup *setup, size_t num_panels, spoor_error *error);
 
-/* The number of panels that one run takes. */
+/* The number of panels that one run takes, and an error if there are not so many. */
 size_t spoor_setup_width(const spoor_setup *setup);
+int spoor_setup_check_width(const spoor_setup *setup, size_t num_panels, spoor_error *error);
 
 /* SPOOR_ERR_UNSUITED, saying what is lacking, if the data cannot support the method. */
 int spoor_setup_admit(const spoor_setup *setup, const spoor_study *study, spoor_error *error);

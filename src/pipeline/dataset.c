@@ -117,6 +117,13 @@ int spoor_dataset_read(spoor_dataset *data, const spoor_input_settings *input,
     status = status ? status : spoor_reader_inputs(reader, &data->inputs, error);
     status = status ? status : spoor_spool_map(&data->spool, error);
     data->traits = spoor_reader_traits(reader);
+    const spoor_strings *focal = &spoor_reader_settings(reader)->pop;
+    for (size_t index = 0; status == SPOOR_OK && index < focal->count; index++) {
+        if (!spoor_strings_add(&data->chosen.pop, focal->items[index], &data->arena)) {
+            status = spoor_no_memory(error);
+        }
+    }
+    data->chosen.versus = input->versus;
     spoor_reader_close(reader);
     if (status == SPOOR_OK) {
         for (size_t contig = 0; contig < data->num_contigs; contig++) {
@@ -184,5 +191,6 @@ void spoor_dataset_free(spoor_dataset *data)
     spoor_table_free(data->account);
     spoor_table_free(data->inputs);
     spoor_spool_close(&data->spool);
+    spoor_arena_free(&data->arena);
     *data = (spoor_dataset){0};
 }

@@ -11,6 +11,8 @@ typedef struct {
     size_t num_empty;              /* Contigs left out for having none. */
     spoor_table *account, *inputs; /* See spoor_reader_account and spoor_reader_inputs. */
     spoor_input_traits traits;
+    spoor_input_settings chosen; /* Only `pop` and `versus`, as they came to apply. */
+    spoor_arena arena;
     spoor_spool spool;
 } spoor_dataset;
 

@@ -26,6 +26,7 @@ typedef struct {
 
 typedef struct {
     const spoor_job *job;
+    const spoor_input_settings *input; /* As the reader applies them. */
     run *runs;
     size_t num_runs;
     spoor_contig *waiting; /* Read and not yet scored. */
@@ -77,7 +78,7 @@ static int start_runs(driver *self, const spoor_contig *contig, spoor_error *err
     const spoor_setup *setup = &self->job->setup;
     spoor_contrast *contrasts = NULL;
     size_t count = 0;
-    int status = spoor_contrasts_list(&self->job->input, contig, spoor_setup_width(setup),
+    int status = spoor_contrasts_list(self->input, contig, spoor_setup_width(setup),
                                       setup->needs & SPOOR_SYMMETRIC, &contrasts, &count, error);
     self->runs = SPOOR_NEW(&self->arena, run, count);
     self->scored = SPOOR_NEW(&self->arena, spoor_table *, spoor_parallel_width());
@@ -296,7 +297,8 @@ int spoor_job_run(spoor_job *job, spoor_table **table_out, spoor_error *error)
     if (status != SPOOR_OK) {
         return status;
     }
-    const size_t offer = spoor_contrast_offer(&job->input, spoor_reader_num_panels(reader));
+    self.input = spoor_reader_settings(reader);
+    const size_t offer = spoor_contrast_offer(self.input, spoor_reader_num_panels(reader));
     status = spoor_setup_check(&job->setup, offer, error);
     status = status == SPOOR_OK ? read_and_score(&self, reader, error) : status;
     status = status == SPOOR_OK ? spoor_log_account(job->log, reader, error) : status;

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+extern const spoor_method spoor_predict_method __attribute__((weak));
 extern const spoor_method spoor_stats_method __attribute__((weak));
 extern const spoor_method spoor_sfs_method __attribute__((weak));
 extern const spoor_method spoor_clr_method __attribute__((weak));
@@ -22,7 +23,7 @@ static const spoor_method *const methods[] = {
     &spoor_stats_method, &spoor_sfs_method,         &spoor_clr_method,       &spoor_omega_method,
     &spoor_mu_method,    &spoor_ballermix_method,   &spoor_ihs_method,       &spoor_nsl_method,
     &spoor_ihh12_method, &spoor_xpehh_method,       &spoor_xpnsl_method,     &spoor_ehh_method,
-    &spoor_sds_method,   &spoor_hka_windows_method, &spoor_arg_stats_method,
+    &spoor_sds_method,   &spoor_hka_windows_method, &spoor_arg_stats_method, &spoor_predict_method,
 };
 
 const spoor_method *spoor_method_at(size_t index)

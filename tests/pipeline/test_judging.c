@@ -85,7 +85,7 @@ static void test_weight_goes_to_the_signal_that_tells(void **state)
         selected.values[2 * windows[example] + 1] -= 1;
     }
     spoor_scale scales[2];
-    assert_true(spoor_scales_of(&signals, &neutral, scales));
+    assert_true(spoor_scales_of(&signals, &neutral, NULL, scales));
     const spoor_features null = spoor_features_of(&signals, scales, &neutral, test_arena());
     const spoor_features examples = spoor_features_of(&signals, scales, &selected, test_arena());
     spoor_weights weights;
@@ -128,7 +128,7 @@ static void test_anchoring_holds_the_error_rate_under_a_wrong_null(void **state)
     spoor_tracks null = noise(40000, 1);
     spoor_judge judge = spoor_judge_plain(&signals, &null);
     spoor_scale scales[2];
-    assert_true(spoor_scales_of(&signals, &null, scales));
+    assert_true(spoor_scales_of(&signals, &null, NULL, scales));
     const spoor_features features = spoor_features_of(&signals, scales, &null, test_arena());
     assert_ok(spoor_judge_learn_null(&judge, 0, &features, test_arena(), &error));
     judge.calibrated = true;

@@ -71,6 +71,19 @@ static void test_one_method_can_be_calibrated(void **state)
     assert_null(strchr(test_text(regions, 0, "evidence"), ','));
 }
 
+static void test_a_sweep_that_fills_a_tenth_of_the_genome_is_called_and_measured(void **state)
+{
+    (void) state;
+    test_shell("spoor sim -n 20 --ne 10000 --length 8Mb -s 0.05 --final-frequency 0.75 -o g.bcf");
+    const spoor_table *regions = scan("g.bcf --ne 10000 --effort 0.5");
+    assert_region_holds(regions, 0, 4e6);
+    assert_string_equal(test_text(regions, 0, "significant"), "yes");
+    assert_string_equal(test_text(regions, 0, "type"), "partial_sweep");
+    const spoor_table *strengths = test_read_table(test_scratch("out/details/strengths.tsv"));
+    assert_true(test_number(strengths, 0, "s_low") < 0.05);
+    assert_true(test_number(strengths, 0, "s_high") > 0.05);
+}
+
 static void test_a_short_locus_gets_ranks_and_a_reason(void **state)
 {
     (void) state;
@@ -199,6 +212,7 @@ int main(void)
         cmocka_unit_test(test_the_example_has_one_significant_sweep),
         cmocka_unit_test(test_a_scan_resumes_and_repeats_to_the_byte),
         cmocka_unit_test(test_one_method_can_be_calibrated),
+        cmocka_unit_test(test_a_sweep_that_fills_a_tenth_of_the_genome_is_called_and_measured),
         cmocka_unit_test(test_a_short_locus_gets_ranks_and_a_reason),
         cmocka_unit_test(test_a_history_that_does_not_fit_gives_no_verdict),
         cmocka_unit_test(test_a_hole_is_not_a_sweep),

@@ -78,6 +78,9 @@ static int consider(spoor_battery *battery, const spoor_recipe *recipe, const sp
     spoor_member *member = &battery->members[battery->num_members++];
     member->recipe = *recipe;
     int status = spoor_recipe_set_up(recipe, battery->settings->window, &member->setup, error);
+    if (status == SPOOR_OK && recipe->needs_model) {
+        status = spoor_setup_set(&member->setup, "model", battery->settings->model_path, error);
+    }
     status = status ? status : spoor_setup_check(&member->setup, 2, error);
     if (status == SPOOR_OK && spoor_setup_width(&member->setup) != study->num_panels) {
         spoor_setup_free(&member->setup);
@@ -85,6 +88,18 @@ static int consider(spoor_battery *battery, const spoor_recipe *recipe, const sp
         return SPOOR_OK;
     }
     return status ? status : enlist(battery, &member->setup, study, error);
+}
+
+static bool is_wanted(const spoor_recipe *recipe, const spoor_battery_settings *settings,
+                      const spoor_study *study)
+{
+    if (recipe->needs_model) {
+        return settings->model_path != NULL;
+    }
+    if (settings->methods.count > 0) {
+        return is_named(&settings->methods, recipe);
+    }
+    return !recipe->on_request && !(recipe->is_unphased && study->phased);
 }
 
 int spoor_battery_open(spoor_battery *battery, const spoor_battery_settings *settings,
@@ -99,8 +114,7 @@ int spoor_battery_open(spoor_battery *battery, const spoor_battery_settings *set
     spoor_recipe recipe;
     for (size_t index = 0;
          status == SPOOR_OK && !settings->alone && spoor_recipe_at(index, &recipe); index++) {
-        if (settings->methods.count > 0 ? is_named(&settings->methods, &recipe)
-                                        : !recipe.on_request) {
+        if (is_wanted(&recipe, settings, study)) {
             status = consider(battery, &recipe, study, error);
         }
     }

@@ -19,6 +19,7 @@ typedef struct {
     const spoor_log *log;
     bool has_outgroup;
     bool lacks_rare_variants;
+    const char *model_path;
 } spoor_battery_settings;
 
 typedef struct {

@@ -188,8 +188,8 @@ static int train_judge(calibrator *self, spoor_error *error)
     if (spoor_steps_are_partial(self->settings->battery->steps)) {
         return status;
     }
-    if (status == SPOOR_OK &&
-        !spoor_scales_of(judge->signals, &self->experiments[NULL_STEP].tracks, self->scales)) {
+    if (status == SPOOR_OK && !spoor_scales_of(judge->signals, &self->experiments[NULL_STEP].tracks,
+                                               NULL, self->scales)) {
         return spoor_no_memory(error);
     }
     for (int step = 0; status == SPOOR_OK && step < CONTROL_STEP; step++) {

@@ -26,14 +26,19 @@ static spoor_bulk bulk_of_sorted(const double *sorted, size_t count)
     return spread > 0 ? (spoor_bulk){median, spread} : (spoor_bulk){0, INFINITY};
 }
 
-bool spoor_bulk_of(const float *values, size_t count, spoor_bulk *bulk_out)
+static bool is_within(const spoor_peak *peak, size_t window)
+{
+    return peak != NULL && window >= peak->first && window <= peak->last;
+}
+
+bool spoor_bulk_of(const float *values, size_t count, const spoor_peak *aside, spoor_bulk *bulk_out)
 {
     double *sorted = calloc(count + 1, sizeof(*sorted));
     if (sorted == NULL) {
         return false;
     }
     for (size_t index = 0; index < count; index++) {
-        sorted[index] = values[index];
+        sorted[index] = is_within(aside, index) ? NAN : values[index];
     }
     *bulk_out = bulk_of_sorted(sorted, spoor_sort_known(sorted, count));
     free(sorted);
@@ -61,7 +66,7 @@ static double local_spread(const spoor_signal *signal, size_t measure, double of
 }
 
 bool spoor_scales_of(const spoor_signals *signals, const spoor_tracks *tracks,
-                     spoor_scale *scales_out)
+                     const spoor_peak *aside, spoor_scale *scales_out)
 {
     const bool is_short = spoor_tracks_exposure(tracks) < SPOOR_LEAST_BACKGROUND;
     double *values = calloc(tracks->num_windows + 1, sizeof(*values));
@@ -69,7 +74,9 @@ bool spoor_scales_of(const spoor_signals *signals, const spoor_tracks *tracks,
         const spoor_signal *signal = signals->described[index];
         for (size_t window = 0; window < tracks->num_windows; window++) {
             values[window] =
-                tracks->values[window * tracks->num_measures + signals->measure[index]];
+                is_within(aside, window)
+                    ? NAN
+                    : tracks->values[window * tracks->num_measures + signals->measure[index]];
         }
         size_t count = spoor_sort_known(values, tracks->num_windows);
         /* Likelihood ratios and diversities are skewed; the offset keeps their zeros finite. */

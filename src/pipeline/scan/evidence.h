@@ -5,7 +5,7 @@
 
 #include "model/findings.h"
 #include "model/method.h"
-#include "pipeline/scan/tracks.h"
+#include "pipeline/scan/peaks.h"
 
 enum {
     SPOOR_MOST_SIGNALS = 32,
@@ -41,17 +41,19 @@ typedef struct {
     float *values;
 } spoor_features;
 
-/* NaNs are passed over. False if memory ran out. */
-bool spoor_bulk_of(const float *values, size_t count, spoor_bulk *bulk_out);
+/* NaNs are passed over, as are the windows of `aside` unless that is NULL. False if memory ran out.
+ */
+bool spoor_bulk_of(const float *values, size_t count, const spoor_peak *aside,
+                   spoor_bulk *bulk_out);
 
 static inline float spoor_bulk_deviation(spoor_bulk bulk, double value)
 {
     return (float) ((value - bulk.centre) / bulk.spread);
 }
 
-/* A scale for each signal. False if memory ran out. */
+/* A scale for each signal, likewise. False if memory ran out. */
 bool spoor_scales_of(const spoor_signals *signals, const spoor_tracks *tracks,
-                     spoor_scale *scales_out);
+                     const spoor_peak *aside, spoor_scale *scales_out);
 
 /* In `arena`, which tells of a failure. Borrows `tracks`. */
 spoor_features spoor_features_of(const spoor_signals *signals, const spoor_scale *scales,

@@ -3,10 +3,16 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/numeric.h"
+
 enum {
     SWEEP,
     PARTIAL_SWEEP,
     BALANCING
+};
+
+enum {
+    SMALL_GENOME = 800 /* windows */
 };
 
 /* Kinds are compared where neutral peaks are this rare, per window. */
@@ -36,7 +42,7 @@ int spoor_judge_learn_null(spoor_judge *judge, int kind, const spoor_features *n
 {
     const size_t count = null->tracks->num_windows;
     float *scores = spoor_scores_of(null, &judge->weights[kind], arena);
-    if (scores == NULL || !spoor_bulk_of(scores, count, &judge->null_bulk[kind])) {
+    if (scores == NULL || !spoor_bulk_of(scores, count, NULL, &judge->null_bulk[kind])) {
         return spoor_no_memory(error);
     }
     for (size_t window = 0; window < count; window++) {
@@ -65,13 +71,14 @@ double spoor_judge_threshold(const spoor_judge *judge, int kind, double expected
 
 /* No fitted history is right. So a score is measured against the bulk of the simulations, if there
  * are any, and against that of its own genome, and the less impressive of the two stands. */
-static bool anchor(const spoor_judge *judge, int kind, const spoor_tracks *tracks, float *scores)
+static bool anchor(const spoor_judge *judge, int kind, const spoor_tracks *tracks,
+                   const spoor_peak *aside, float *scores)
 {
     if (!judge->calibrated && spoor_tracks_exposure(tracks) < SPOOR_LEAST_BACKGROUND) {
         return true;
     }
     spoor_bulk own;
-    if (!spoor_bulk_of(scores, tracks->num_windows, &own)) {
+    if (!spoor_bulk_of(scores, tracks->num_windows, aside, &own)) {
         return false;
     }
     const spoor_bulk null = judge->calibrated ? judge->null_bulk[kind] : own;
@@ -230,26 +237,49 @@ static int find_regions(const spoor_judge *judge, const spoor_tracks *tracks,
     return SPOOR_OK;
 }
 
-int spoor_judge_tracks(const spoor_judge *judge, const spoor_tracks *tracks,
-                       spoor_judgement *judgement_out, spoor_error *error)
+/* `aside` is a peak that has no say in the bulk, or NULL. */
+static int judge_beside(const spoor_judge *judge, const spoor_tracks *tracks,
+                        const spoor_peak *aside, spoor_judgement *judgement_out, spoor_error *error)
 {
     *judgement_out = (spoor_judgement){0};
     spoor_arena *arena = &judgement_out->arena;
     spoor_scale *scales = judgement_out->scales;
-    if (!spoor_scales_of(judge->signals, tracks, scales)) {
+    if (!spoor_scales_of(judge->signals, tracks, aside, scales)) {
         return spoor_no_memory(error);
     }
     judgement_out->features = spoor_features_of(judge->signals, scales, tracks, arena);
     for (int kind = 0; kind < SPOOR_NUM_KINDS; kind++) {
         if (judge->kinds & 1U << kind) {
             float *scores = spoor_scores_of(&judgement_out->features, &judge->weights[kind], arena);
-            if (scores == NULL || !anchor(judge, kind, tracks, scores)) {
+            if (scores == NULL || !anchor(judge, kind, tracks, aside, scores)) {
                 return spoor_no_memory(error);
             }
             judgement_out->scores[kind] = scores;
         }
     }
     return find_regions(judge, tracks, judgement_out, error);
+}
+
+int spoor_judge_tracks(const spoor_judge *judge, const spoor_tracks *tracks,
+                       spoor_judgement *judgement_out, spoor_error *error)
+{
+    const int status = judge_beside(judge, tracks, NULL, judgement_out, error);
+    const size_t exposure = spoor_tracks_exposure(tracks);
+    if (status != SPOOR_OK || !judge->calibrated || judgement_out->num_regions == 0 ||
+        exposure >= SMALL_GENOME) {
+        return status;
+    }
+    /* One strong sweep can fill the top tenth of a small genome, and be measured against itself. */
+    spoor_peak best = judgement_out->regions[0].peak;
+    const spoor_piece *piece = &tracks->pieces[best.piece];
+    const size_t width = best.last - best.first + 1;
+    best.first = SPOOR_MAX(best.first, piece->first + width) - width;
+    best.last = SPOOR_MIN(best.last + width, piece->first + piece->count - 1);
+    if (best.last - best.first + 1 < exposure / 10) {
+        return SPOOR_OK;
+    }
+    spoor_arena_free(&judgement_out->arena);
+    return judge_beside(judge, tracks, &best, judgement_out, error);
 }
 
 void spoor_regions_rank(spoor_region *regions, size_t count, size_t num_genomes, double fdr)

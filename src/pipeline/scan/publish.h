@@ -7,8 +7,8 @@
 /* Regions, windows, signals, contigs and methods. */
 bool spoor_publish_results(const spoor_scanner *scanner, spoor_findings *findings);
 
-/* The genes, haplotypes and trees of the top regions, once those are published; and, given a map,
- * the first population's diversity against the rate of recombination. */
+/* The genes, haplotypes, trees and strengths of the top regions, once those are published; and,
+ * given a map, the first population's diversity against the rate of recombination. */
 bool spoor_publish_details(const spoor_scanner *scanner, spoor_findings *findings);
 
 /* The evidence for one subject's verdict: history, fit, QQ plot, control, power, thresholds. */

@@ -5,6 +5,7 @@
 #include "model/genes.h"
 #include "pipeline/arg/local.h"
 #include "pipeline/scan/publish.h"
+#include "pipeline/strength/region.h"
 
 enum {
     PICTURE_SNPS = 300,
@@ -110,6 +111,33 @@ static bool publish_tree(const spoor_scanner *scanner, const spoor_contig *conti
                              region->rank, table, &error) != SPOOR_ERR_NO_MEMORY;
 }
 
+/* For each significant sweep that is still under way, where the data have phase. */
+static bool publish_strengths(const spoor_scanner *scanner, spoor_findings *findings)
+{
+    const spoor_scan_request *request = scanner->request;
+    for (size_t rank = 0; rank < scanner->num_regions &&
+                          scanner->regions[rank].q_value <= request->settings->verdict.fdr;
+         rank++) {
+        const spoor_region *region = &scanner->regions[rank];
+        const spoor_subject *subject = &scanner->subjects[region->subject];
+        const spoor_neutral_model *model = &subject->calibration.fit.unstructured;
+        const spoor_region_row *row =
+            SPOOR_ROW(spoor_region_row, findings->tables[SPOOR_FOUND_REGIONS], rank);
+        spoor_biology_settings biology = request->settings->biology;
+        biology.mutation_rate = model->mutation_rate;
+        const spoor_sweep_region sweep = {&biology, &model->history, request->seed, row->start,
+                                          row->end, row->peak,       row->rank};
+        spoor_error error;
+        if (1U << region->kind == SPOOR_PARTIAL_SWEEP &&
+            spoor_region_strength(&subject->sample.contigs[region->peak.piece], &sweep,
+                                  findings->tables[SPOOR_FOUND_STRENGTHS],
+                                  &error) == SPOOR_ERR_NO_MEMORY) {
+            return false;
+        }
+    }
+    return true;
+}
+
 /* Windows are put in equally large classes by rate, so a first pass finds the classes' bounds. */
 static bool publish_recombination(const spoor_subject *subject, spoor_table *table)
 {
@@ -173,6 +201,7 @@ bool spoor_publish_details(const spoor_scanner *scanner, spoor_findings *finding
     const spoor_genes *genes = scanner->request->settings->genes.content;
     spoor_names listed = {0};
     bool published =
+        publish_strengths(scanner, findings) &&
         publish_recombination(&scanner->subjects[0], findings->tables[SPOOR_FOUND_RECOMBINATION]);
     for (size_t rank = 0;
          published && rank < SPOOR_MIN(scanner->num_regions, SPOOR_DETAILED_REGIONS); rank++) {

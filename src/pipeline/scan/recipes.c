@@ -7,11 +7,6 @@
 #include "base/text.h"
 #include "pipeline/methods.h"
 
-static const char *if_phased(const spoor_study *study)
-{
-    return study->phased && study->has_genotypes ? "g12 is for unphased data" : NULL;
-}
-
 static const char *if_few_individuals(const spoor_study *study)
 {
     return study->num_haplotypes < 600 ? "sds needs some 300 individuals to see recent change"
@@ -22,12 +17,12 @@ static const spoor_recipe recipes[] = {
     {"stats", "stat=pi,tajima_d window=1W", "pi, tajima_d", .needs_rare_variants = true},
     {"stats", "stat=zeng_h window=1W", "zeng_h", .needs_rare_variants = true},
     {"stats", "stat=h12 window=5W step=1W", "h12"},
-    {"stats", "stat=g12 window=5W step=1W", "g12", if_phased},
+    {"stats", "stat=g12 window=5W step=1W", "g12", .is_unphased = true},
     {"stats", "stat=fst_hudson window=1W", "fst_hudson"},
     {"clr", "spacing=1W", .needs_rare_variants = true},
     {"omega", "spacing=1W min-window=0.5W max-window=4W"},
     {"mu", "", .needs_rare_variants = true},
-    {"ballermix", "spacing=0.25W find=balancing stat=b0maf", .track = "b0maf",
+    {"ballermix", "spacing=0.25W stat=b0maf", .binding = "find=balancing", .track = "b0maf",
      .takes_highest = true, .needs_rare_variants = true},
     {"ihs", "trunc-ok max-extend=50W"},
     {"nsl", "trunc-ok"},
@@ -36,6 +31,7 @@ static const spoor_recipe recipes[] = {
     {"xpnsl", "trunc-ok"},
     {"sds", "", NULL, if_few_individuals},
     {"hka-windows", "window=1W", .needs_outgroup = true},
+    {"predict", "", .spreads = true, .needs_model = true},
     {"arg stats", "window=1W", .on_request = true},
 };
 
@@ -91,11 +87,10 @@ bool spoor_recipe_is_named(const spoor_recipe *recipe, const char *name)
     return strcasecmp(recipe->method, name) == 0;
 }
 
-int spoor_recipe_set_up(const spoor_recipe *recipe, int64_t window, spoor_setup *setup_out,
-                        spoor_error *error)
+static int set_options(spoor_setup *setup, const char *words, int64_t window, spoor_error *error)
 {
-    int status = spoor_setup_init(setup_out, recipe->method, error);
-    char *rest = spoor_arena_copy_text(&setup_out->arena, recipe->options);
+    int status = SPOOR_OK;
+    char *rest = words == NULL ? NULL : spoor_arena_copy_text(&setup->arena, words);
     while (status == SPOOR_OK && rest != NULL && *rest != '\0') {
         char *value = strsep(&rest, " ");
         const char *name = strsep(&value, "=");
@@ -104,7 +99,27 @@ int spoor_recipe_set_up(const spoor_recipe *recipe, int64_t window, spoor_setup 
             snprintf(bases, sizeof(bases), "%.0f", ceil(strtod(value, NULL) * (double) window));
             value = bases;
         }
-        status = spoor_setup_set(setup_out, name, value, error);
+        status = spoor_setup_set(setup, name, value, error);
     }
-    return setup_out->arena.failed ? spoor_no_memory(error) : status;
+    return setup->arena.failed ? spoor_no_memory(error) : status;
+}
+
+int spoor_recipe_bind(spoor_setup *setup, const spoor_log *log, spoor_error *error)
+{
+    for (size_t index = 0; index < SPOOR_COUNT(recipes); index++) {
+        const spoor_recipe *recipe = &recipes[index];
+        if (recipe->binding != NULL && strcmp(recipe->method, setup->method->name) == 0) {
+            spoor_log_note(log, "%s is calibrated with --%s", recipe->method, recipe->binding);
+            return set_options(setup, recipe->binding, 0, error);
+        }
+    }
+    return SPOOR_OK;
+}
+
+int spoor_recipe_set_up(const spoor_recipe *recipe, int64_t window, spoor_setup *setup_out,
+                        spoor_error *error)
+{
+    int status = spoor_setup_init(setup_out, recipe->method, error);
+    status = status ? status : set_options(setup_out, recipe->options, window, error);
+    return status ? status : set_options(setup_out, recipe->binding, window, error);
 }

@@ -1,6 +1,7 @@
 /* How `scan` runs each method so that all of them speak of the same windows. */
 #pragma once
 
+#include "base/log.h"
 #include "pipeline/analysis.h"
 
 typedef struct {
@@ -10,8 +11,12 @@ typedef struct {
     const char *label; /* In the list of methods that ran, if not the method's name. */
     /* Why it does not suit some data, or NULL if it does; for what the method cannot know. */
     const char *(*objection)(const spoor_study *study);
-    const char *track;  /* The name of its one track, if not that of its column. */
-    bool takes_highest; /* A window's value is the highest within it, and not the mean. */
+    const char *binding; /* One more option, which holds even when the method is run alone. */
+    const char *track;   /* The name of its one track, if not that of its column. */
+    bool takes_highest;  /* A window's value is the highest within it, and not the mean. */
+    bool spreads;     /* Its windows are wider, and speak for all of the scan's that they cover. */
+    bool needs_model; /* It runs with --model, which it is given. */
+    bool is_unphased; /* It stands in for another where there is no phase. */
     bool needs_outgroup;
     bool needs_rare_variants; /* It reads the spectrum, which the choice of SNPs distorts. */
     bool on_request;          /* Too slow, or too special, to run unless --methods names it. */
@@ -23,6 +28,10 @@ bool spoor_recipe_at(size_t index, spoor_recipe *recipe_out);
 
 /* By its method's name, or by one of the statistics in its label. */
 bool spoor_recipe_is_named(const spoor_recipe *recipe, const char *name);
+
+/* Give a method that the user set up the one option without which its signal would not mean
+ * what it says, if it has such an option. */
+int spoor_recipe_bind(spoor_setup *setup, const spoor_log *log, spoor_error *error);
 
 /* Free the setup even if this fails. */
 int spoor_recipe_set_up(const spoor_recipe *recipe, int64_t window, spoor_setup *setup_out,

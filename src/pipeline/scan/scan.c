@@ -103,7 +103,8 @@ static int choose_window(spoor_scanner *self, spoor_error *error)
                                              request->steps,
                                              request->log,
                                              has_outgroup,
-                                             self->data.traits.lacks_rare_variants};
+                                             self->data.traits.lacks_rare_variants,
+                                             request->settings->model.path};
     return SPOOR_OK;
 }
 
@@ -114,11 +115,12 @@ static int scan_subjects(spoor_scanner *self, spoor_error *error)
     const spoor_contig *first = &self->data.contigs[0];
     spoor_contrast *contrasts[2] = {NULL};
     size_t counts[2] = {0};
-    int status = SPOOR_OK;
+    int status = request->alone ? spoor_setup_check_width(request->alone, first->num_panels, error)
+                                : SPOOR_OK;
     for (size_t width = 1; status == SPOOR_OK && width <= 2 && width <= first->num_panels;
          width++) {
         if (request->alone == NULL || spoor_setup_width(request->alone) == width) {
-            status = spoor_contrasts_list(&request->settings->input, first, width, false,
+            status = spoor_contrasts_list(&self->data.chosen, first, width, false,
                                           &contrasts[width - 1], &counts[width - 1], error);
         }
     }

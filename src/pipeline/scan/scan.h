@@ -22,6 +22,7 @@ typedef struct {
     int64_t window;
     spoor_strings methods;
     spoor_file genes; /* A spoor_genes. */
+    spoor_file model;
     bool ranks_only;
 } spoor_scan_settings;
 

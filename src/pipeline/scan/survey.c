@@ -26,7 +26,7 @@ static void pool_column(const survey *self, const spoor_piece *piece, size_t mea
 {
     const spoor_tracks *tracks = self->tracks;
     const spoor_measure *described = &self->battery->measures[measure];
-    const bool takes_highest = self->battery->members[described->member].recipe.takes_highest;
+    const spoor_recipe *recipe = &self->battery->members[described->member].recipe;
     const int column = spoor_table_find(rows, described->column);
     const int position = spoor_table_find(rows, "pos");
     const int start = position >= 0 ? position : spoor_table_find(rows, "start");
@@ -39,16 +39,19 @@ static void pool_column(const survey *self, const spoor_piece *piece, size_t mea
             continue;
         }
         /* A test position on the border of two windows speaks for both. */
-        const int64_t offset = (cells[start].integer + cells[end].integer) / 2 - piece->start;
-        const size_t last = SPOOR_MIN((size_t) ((offset + 1) / tracks->width), piece->count - 1);
-        for (size_t window = (size_t) (offset / tracks->width); window <= last; window++) {
+        const int64_t middle = (cells[start].integer + cells[end].integer) / 2;
+        const int64_t from = (recipe->spreads ? cells[start].integer : middle) - piece->start;
+        const int64_t to = (recipe->spreads ? cells[end].integer : middle + 1) - piece->start;
+        const size_t last = SPOOR_MIN((size_t) (to / tracks->width), piece->count - 1);
+        for (size_t window = (size_t) (SPOOR_MAX(from, 0) / tracks->width); window <= last;
+             window++) {
             const size_t place = piece->first + window;
             float *pooled = &tracks->values[place * tracks->num_measures + measure];
             if (!spoor_window_is_scored(tracks, place)) {
                 continue;
             }
             weights[window]++;
-            *pooled = takes_highest || weights[window] == 1
+            *pooled = recipe->takes_highest || weights[window] == 1
                           ? fmaxf(*pooled, value)
                           : *pooled + (value - *pooled) / weights[window];
         }
