@@ -3,9 +3,12 @@
 tsinfer is run by the Python that lies beside its command, which must have tsdate too.
 """
 
+import os
+import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import fmean
+from time import sleep
 
 import make_inputs
 import numpy as np
@@ -114,13 +117,25 @@ def run_tsinfer(bench: Bench, cases: list[Case]) -> tuple[dict[Path, float], flo
     return dict(zip((case.stem for case in cases), seconds, strict=True)), cost.megabytes
 
 
-def run_singer(bench: Bench, singer: str, case: Case, length: float, samples: int) -> Cost:
-    return bench.time(
-        [singer, "-Ne", NE, "-m", MUTATION, "-r", RECOMBINATION, "-polar", 0.99, "-seed", 1]
-        + ["-input", case.stem, "-output", case.stem, "-start", 0, "-end", length]
-        + ["-n", samples, "-thin", SINGER_THINNING],
-        seconds=0,
-    )
+def singer_command(singer: str, case: Case, length: float, samples: int) -> list[str]:
+    model = ("-Ne", NE, "-m", MUTATION, "-r", RECOMBINATION, "-polar", 0.99, "-seed", 1)
+    files = ("-input", case.stem, "-output", case.stem, "-start", 0, "-end", length)
+    return list(map(str, (singer, *model, *files, "-n", samples, "-thin", SINGER_THINNING)))
+
+
+def singer_seconds_per_sample(singer: str, case: Case, length: float, samples: int) -> float:
+    """CPU time from its first sample to its last, which leaves out its costly start."""
+    command, ticks = singer_command(singer, case, length, samples + 2), []
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL) as process:
+        for sample in (0, samples):
+            while not case.file(f"_nodes_{sample}.txt").exists():
+                if process.poll() is not None:
+                    raise RuntimeError(f"{command} stopped early")
+                sleep(0.02)
+            fields = Path(f"/proc/{process.pid}/stat").read_text().rpartition(")")[2].split()
+            ticks.append(int(fields[11]) + int(fields[12]))
+        process.terminate()
+    return (ticks[1] - ticks[0]) / os.sysconf("SC_CLK_TCK") / samples
 
 
 def load_singer(case: Case, sample: int) -> tskit.TreeSequence:
@@ -166,7 +181,7 @@ def draws(bench: Bench, groups: dict[str, list[Case]]) -> None:
     if singer is not None:
         kept = range(SINGER_BURN_IN, SINGER_BURN_IN + DRAWS)
         for case in groups["partial"]:
-            run_singer(bench, singer, case, case.truth.sequence_length, kept.stop)
+            bench.time(singer_command(singer, case, case.truth.sequence_length, kept.stop), 0)
         samples = [[load_singer(case, sample) for sample in kept] for case in groups["partial"]]
         theirs = mean_scores(groups["partial"], samples)
     for name in ("partial", "neutral"):
@@ -183,13 +198,17 @@ def draws(bench: Bench, groups: dict[str, list[Case]]) -> None:
         measured = f"`rf_error` {ours['rf_error']:.3f}, `tmrca_rmse` {ours['tmrca_rmse']:.3f}"
         bench.figure(f"4 draws, neutral, `--rounds {rounds}`", f"{measured}, {cost.cpu:.2g} s")
     if singer is not None:
-        # Further samples on a tenth of the length, which leaves out SINGER's costly start.
-        case, extra = groups["medium"][0], 3
-        few, more = (run_singer(bench, singer, case, 1_000_000, n) for n in (1, 1 + extra))
-        each = Cost(more.cpu - few.cpu, more.wall - few.wall, more.megabytes).scaled(10 / extra)
-        command = ("arg", "infer", case.file(".vcf"), *MODEL, "--ne", NE, "--draws", extra)
-        ours_each = bench.time_spoor(*command, "-o", "ours.trees").scaled(1 / extra)
-        bench.ratio("CPU for a draw, medium", ours_each, "SINGER (extrapolated)", each, 50)
+        time_a_draw(bench, singer, groups["medium"][0])
+
+
+def time_a_draw(bench: Bench, singer: str, case: Case) -> None:
+    """SINGER runs on a tenth of the length."""
+    count = 5
+    theirs = 10 * singer_seconds_per_sample(singer, case, case.truth.sequence_length / 10, count)
+    command = ("arg", "infer", case.file(".vcf"), *MODEL, "--ne", NE, "--draws", count)
+    ours = bench.time_spoor(*command, "-o", "ours.trees").cpu / count
+    measured = f"{ours:.3g} s; SINGER {theirs:.3g} s (extrapolated); {theirs / ours:.0f}x"
+    bench.figure("CPU for a draw, medium", measured, "50x", theirs >= 50 * ours)
 
 
 def scale(bench: Bench) -> None:
