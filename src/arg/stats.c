@@ -7,7 +7,7 @@
 
 typedef struct {
     spoor_window_settings windows;
-    bool cross;
+    int contrast;
     int64_t draws;
     spoor_arg_settings inference;
 } stats_settings;
@@ -35,13 +35,20 @@ enum {
     CROSS_FST
 };
 
+/* The choices of --contrast. */
+enum {
+    IF_TWO,
+    ALWAYS,
+    NEVER
+};
+
 static const spoor_column cross_columns[] = {{"cross_first"}, {"cross_mean"}, {"cross_fst"}};
 static const spoor_column window_columns[] = {{"start", SPOOR_INTEGER}, {"end", SPOOR_INTEGER}};
 
 static int check(const void *opaque, size_t num_panels, unsigned *needs, spoor_error *error)
 {
     const stats_settings *settings = opaque;
-    if (settings->cross || num_panels == 2) {
+    if (settings->contrast == ALWAYS || (settings->contrast == IF_TWO && num_panels == 2)) {
         *needs |= SPOOR_NEEDS_VERSUS;
     }
     if (settings->windows.step > 0 && settings->windows.window == 0) {
@@ -209,8 +216,9 @@ const spoor_method spoor_arg_stats_method = {
              "A row for each window of this size, and not for each SNP", .low = 1, .high = 1e12},
             {"step", SPOOR_OPTION_INTEGER, offsetof(stats_settings, windows.step), "BP", NULL,
              "From one window to the next (default: their size)", .low = 1, .high = 1e12},
-            {"cross", SPOOR_OPTION_FLAG, offsetof(stats_settings, cross), NULL, NULL,
-             "Among three populations or more, contrast every pair"},
+            {"contrast", SPOOR_OPTION_CHOICE, offsetof(stats_settings, contrast), "WHEN", "two",
+             "Set populations against each other: if there are just two, in every pair, or never",
+             .choices = (const char *const[]){"two", "pairs", "never", NULL}},
             {"draws", SPOOR_OPTION_INTEGER, offsetof(stats_settings, draws), "N", NULL,
              "For genotypes, average N draws in place of the best estimate", .low = 1,
              .high = SPOOR_ARG_MOST_DRAWS},
