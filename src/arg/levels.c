@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "base/numeric.h"
+#include "model/naming.h"
 
 /* In units of the population's size: levels are even below the first and geometric above it, up
  * to the second. */
@@ -63,11 +64,7 @@ static const spoor_deme *deme_at(const spoor_demography *history, const spoor_de
 
 void spoor_levels_follow(spoor_levels *levels, const spoor_demography *history, const char *name)
 {
-    int64_t chosen = name == NULL ? -1 : spoor_demography_find(history, name);
-    for (size_t index = 0; chosen < 0 && index < history->num_demes; index++) {
-        chosen = spoor_deme_end(&history->demes[index]) == 0 ? (int64_t) index : -1;
-    }
-    const spoor_deme *sampled = &history->demes[SPOOR_MAX(chosen, 0)];
+    const spoor_deme *sampled = &history->demes[spoor_demography_sampled(history, name)];
     for (size_t level = 0; level < SPOOR_LEVELS; level++) {
         const double width = levels->edge[level + 1] - levels->edge[level];
         double sum = 0;

@@ -1,9 +1,8 @@
-#include <string.h>
-
 #include "arg/pairing.h"
 #include "arg/query.h"
 #include "io/ages_file.h"
 #include "io/trees_file.h"
+#include "model/naming.h"
 #include "model/totals.h"
 #include "pipeline/arg/jobs.h"
 #include "pipeline/arg/names.h"
@@ -118,11 +117,6 @@ static int read_reference(job *self, spoor_error *error)
                             self->reference_input.paths.items[0]);
 }
 
-static const char *without_chr(const char *name)
-{
-    return strncasecmp(name, "chr", 3) == 0 ? name + 3 : name;
-}
-
 /* The contig that the genealogy names or, if it names none, the only one. */
 static int read_queries(job *self, spoor_error *error)
 {
@@ -132,9 +126,8 @@ static int read_queries(job *self, spoor_error *error)
         spoor_contig contig = {0};
         status = spoor_reader_next(self->query_reader, SPOOR_HAPLOTYPES | SPOOR_LABELS, &contig,
                                    &found, error);
-        const bool suits =
-            status == SPOOR_OK && found &&
-            (wanted == NULL || strcmp(without_chr(wanted), without_chr(contig.name)) == 0);
+        const bool suits = status == SPOOR_OK && found &&
+                           (wanted == NULL || spoor_same_contig(wanted, contig.name));
         if (suits && self->queries.name == NULL) {
             self->queries = contig;
             continue;
