@@ -129,7 +129,7 @@ static void takes_three_alleles_and_a_mask(void **state)
     test_write("ref.fa", ">c\nTTAAGCTTTAGC\n");
     test_write("out.fa", ">c\nTTAGGCTCTAGC\n");
     test_write("g.gff3", "c\t.\tCDS\t1\t12\t.\t-\t0\tID=g\n");
-    test_write("g.vcf", "##fileformat=VCFv4.2\n##contig=<ID=c,length=12>\n"
+    test_write("g.vcf", "##fileformat=VCFv4.2\n"
                         "#CHROM\tPOS\tID\tREF\tALT\tQUAL\tFILTER\tINFO\tFORMAT\ta\tb\n"
                         "c\t7\t.\tT\tC,G\t.\t.\t.\tGT\t0/1\t0/2\n");
     test_write("called.bed", "c\t6\t12\n");
