@@ -31,3 +31,31 @@ const spoor_command spoor_clues_command = {
     .columns = spoor_clues_columns,
     .run = run_clues,
 };
+
+static int run_sia(void *opaque, const spoor_invocation *invocation, spoor_error *error)
+{
+    spoor_sia_settings *settings = opaque;
+    settings->input.paths = invocation->operands;
+    spoor_table *table = NULL;
+    const int status =
+        spoor_sia_answer_all(settings, (uint64_t) invocation->seed, invocation->log, &table, error);
+    return spoor_deliver_table(invocation, status, table, error);
+}
+
+const spoor_command spoor_sia_command = {
+    .name = "sia",
+    .summary = "A network's reading of a SNP's trees: sweep, s, onset and trajectory",
+    .usage = "INPUT... --model MODEL [options]",
+    .description =
+        "Counts the lineages of carriers and of others through time, in a SNP's tree and those "
+        "around it, and gives them to a network (Hejase et al. 2022). Fitnesses are 1, 1+s/2 and "
+        "1+s, so s is twice that of the published SIA.\n\n"
+        "The model fixes the sample size, the history, the mutation rate and the prior of s. The "
+        "input is phased and polarised.",
+    .example = "spoor train --task sia chr2.vcf.gz --map chr2.map -o ceu.sia\n"
+               "spoor sia chr2.vcf.gz --map chr2.map --model ceu.sia --site rs4988235 --plot lct.pdf",
+    .options = spoor_sia_options,
+    .settings_size = sizeof(spoor_sia_settings),
+    .columns = spoor_sia_columns,
+    .run = run_sia,
+};

@@ -1,0 +1,21 @@
+/* The examples that a SIA model learns from. */
+#pragma once
+
+#include "pipeline/learn/task.h"
+#include "pipeline/sia/task.h"
+
+typedef struct {
+    const spoor_world *world;
+    const spoor_sia_training_settings *settings;
+    const spoor_sia_model *model; /* With its view and `s_unit`. */
+    spoor_matrix features, truths;
+} spoor_sia_lessons;
+
+/* Fill every row: neutral SNPs and ongoing sweeps in turn, alike in frequency. */
+int spoor_sia_simulate(const spoor_sia_lessons *lessons, const spoor_training *training,
+                       spoor_error *error);
+
+/* Fill rows with SNPs of the world's real contigs, which have no truth but their domain, and say
+ * how many were filled. */
+int spoor_sia_observe(const spoor_sia_lessons *lessons, uint64_t seed, size_t *count_out,
+                      spoor_error *error);

@@ -1,0 +1,178 @@
+#include "pipeline/sia/sia.h"
+
+#include "base/numeric.h"
+#include "model/findings.h"
+#include "pipeline/analysis.h"
+#include "pipeline/learn/world.h"
+#include "pipeline/sia/model.h"
+#include "pipeline/strength/verdict.h"
+
+#define FIELD(name) offsetof(spoor_sia_settings, name)
+
+const spoor_option spoor_sia_options[] = {
+    {"model", SPOOR_OPTION_FILE, FIELD(model), "MODEL", NULL, "From `spoor train --task sia`",
+     .format = "model"},
+    {"targets", SPOOR_OPTION_GROUP, FIELD(targets), .group = spoor_target_options},
+    {"results", SPOOR_OPTION_GROUP, FIELD(results), .help = "Results", .group = spoor_result_options},
+    {"input", SPOOR_OPTION_GROUP, FIELD(input), .help = "Input", .group = spoor_input_options},
+    {0},
+};
+
+const spoor_column spoor_sia_columns[] = {
+    SPOOR_TARGET_COLUMNS,
+    {"p_sweep", SPOOR_REAL, "Chance that the derived allele is sweeping, from even odds"},
+    {"p_value", SPOOR_REAL, "Share of simulated neutral SNPs with as high a p_sweep"},
+    {"p_soft", SPOOR_REAL, "If it is, the chance that it began as standing variation"},
+    {"s", SPOOR_REAL, "Advantage of the derived homozygote: the posterior mean"},
+    {"s_low", SPOOR_REAL, "Lower end of its interval"},
+    {"s_high", SPOOR_REAL, "Upper end"},
+    {"onset", SPOOR_REAL, "If it is sweeping, the generations since selection began"},
+    {"onset_low", SPOOR_REAL, "Lower end of that interval"},
+    {"onset_high", SPOOR_REAL, "Upper end"},
+    {"status", SPOOR_TEXT,
+     "ok; unlike, if no simulation had such trees; or why there is no estimate: absent, fixed, "
+     "unpolarised, too_rare, not_a_clade"},
+    {0},
+};
+
+typedef struct SPOOR_CELLS {
+    spoor_target_cells target;
+    spoor_sia_answer answer;
+    const char *status;
+} sia_row;
+
+enum {
+    CURVE_POINTS = 99
+};
+
+typedef struct {
+    const spoor_sia_settings *settings;
+    uint64_t seed;
+    const spoor_log *log;
+    spoor_sia_model model;
+    spoor_table *table;
+    spoor_results results;
+} job;
+
+static double frequency_of(double angle)
+{
+    return pow(sin(SPOOR_CLAMP(angle, 0, M_PI_2)), 2);
+}
+
+static int trace(const job *self, const sia_row *snp, const spoor_sia_outputs *outputs,
+                 spoor_snp_details *details, spoor_error *error)
+{
+    details->trajectory = spoor_table_create(spoor_trajectory_columns);
+    if (details->trajectory == NULL || !spoor_table_add_rows(details->trajectory, SPOOR_SIA_TIMES)) {
+        return spoor_no_memory(error);
+    }
+    const double deviates = spoor_level_deviates(self->settings->results.level);
+    for (size_t time = 0; time < SPOOR_SIA_TIMES; time++) {
+        const float angle = outputs->trajectory[time];
+        const double margin = deviates * self->model.trajectory_errors[time][spoor_sia_band(angle)];
+        *SPOOR_ROW(spoor_trajectory_row, details->trajectory, time) = (spoor_trajectory_row){
+            snp->target.chrom, snp->target.pos, self->model.view.times[time], frequency_of(angle),
+            frequency_of(angle - margin), frequency_of(angle + margin), NAN};
+    }
+    return SPOOR_OK;
+}
+
+static void draw(const job *self, const sia_row *snp, const spoor_sia_outputs *outputs,
+                 spoor_snp_details *details)
+{
+    const spoor_sia_model *model = &self->model;
+    double x[CURVE_POINTS], y[CURVE_POINTS];
+    for (size_t point = 0; point < CURVE_POINTS; point++) {
+        const double share = ((double) point + 1) / (CURVE_POINTS + 1);
+        x[point] = model->s_unit * exp(spoor_sia_quantile(outputs->warped_s, share, model->s_stretch));
+        y[point] = snp->answer.p_sweep * (1 - share);
+    }
+    const spoor_strength_curve curve = {x, y, CURVE_POINTS, "Chance that s is greater",
+                                        snp->answer.s, snp->answer.s_low, snp->answer.s_high};
+    details->figure.columns = 2;
+    spoor_details_draw_trajectory(details, (const spoor_cell *) snp);
+    spoor_draw_strength_curve(&curve, &details->figure);
+}
+
+static int answer_snp(job *self, const float *features, bool draws, sia_row *snp, spoor_error *error)
+{
+    spoor_sia_outputs outputs;
+    spoor_snp_details details = {0};
+    int status = spoor_sia_run(&self->model, features, &outputs, error);
+    snp->answer = spoor_sia_interpret(&self->model, &outputs, self->settings->results.level);
+    if (spoor_sia_is_unlike(&self->model, features)) {
+        snp->status = "unlike";
+        spoor_table_note(self->table, "some trees are unlike any that the model was trained on, so "
+                                      "its answers there are guesses");
+    }
+    if (status == SPOOR_OK && (draws || self->settings->results.trajectory_path != NULL)) {
+        status = trace(self, snp, &outputs, &details, error);
+    }
+    if (status == SPOOR_OK && draws) {
+        draw(self, snp, &outputs, &details);
+    }
+    return spoor_results_collect(&self->results, &details, status, error);
+}
+
+static int answer_contig(void *context, const spoor_targets *targets, spoor_error *error)
+{
+    job *self = context;
+    const spoor_archive *archive = self->settings->model.content;
+    const spoor_sia_view *view = &self->model.view;
+    spoor_contig contig = *targets->contig;
+    if (!contig.has_map && isnan(self->settings->input.recombination_rate)) {
+        contig.map.rate = spoor_unpack_number(&(spoor_unpacker){archive}, "world", "recombination_rate");
+    }
+    if (contig.trees != NULL && !view->given_trees) {
+        spoor_table_note(self->table, "the model knows the errors of spoor's own trees, so they "
+                                      "were inferred again from the file's genotypes");
+    }
+    spoor_arena arena = {0};
+    const spoor_matrix features = spoor_matrix_new(targets->count, SPOOR_SIA_FEATURES, &arena);
+    bool *fits = SPOOR_NEW(&arena, bool, targets->count);
+    contig.genetic = SPOOR_NEW(&arena, double, contig.num_sites);
+    const spoor_study study = spoor_study_of(&contig, NULL, self->seed);
+    int status = arena.failed ? spoor_no_memory(error) : spoor_world_admit(archive, &study, error);
+    if (status == SPOOR_OK) {
+        spoor_map_interpolate(&contig.map, contig.position, contig.num_sites, contig.genetic);
+        status = spoor_sia_measure(view, &contig, targets->sites, self->seed, self->log, features, fits, error);
+        spoor_scaling_apply(&self->model.scaling, features);
+    }
+    const bool draws = spoor_results_want_figure(&self->results, targets->count);
+    for (size_t index = 0; status == SPOOR_OK && index < targets->count; index++) {
+        sia_row *snp = SPOOR_ROW(sia_row, self->table, targets->rows[index]);
+        if (fits[index]) {
+            status = answer_snp(self, spoor_matrix_row(features, index), draws, snp, error);
+        } else {
+            snp->status = SPOOR_STATUS_MISFIT;
+        }
+    }
+    spoor_arena_free(&arena);
+    return status;
+}
+
+int spoor_sia_answer_all(const spoor_sia_settings *settings, uint64_t seed, const spoor_log *log,
+                         spoor_table **table_out, spoor_error *error)
+{
+    *table_out = NULL;
+    if (settings->model.content == NULL) {
+        return spoor_fail(error, SPOOR_ERR_USAGE,
+                          "give a --model; `spoor train --task sia INPUT -o MODEL` makes one");
+    }
+    job self = {settings, seed, log, .table = spoor_table_create(spoor_sia_columns)};
+    const spoor_target_job search = {&settings->targets, &settings->input, log, self.table, 1,
+                                     answer_contig, &self};
+    const bool failed = (self.table == NULL && spoor_no_memory(error)) ||
+                        spoor_sia_load(settings->model.content, &self.model, error) ||
+                        spoor_results_start(&self.results, &settings->results, error) ||
+                        spoor_targets_answer(&search, error) ||
+                        spoor_results_save(&self.results, self.table, "p_sweep", "Chance of a sweep", error);
+    spoor_results_free(&self.results);
+    spoor_sia_free(&self.model);
+    if (failed) {
+        spoor_table_free(self.table);
+        return error->status;
+    }
+    *table_out = self.table;
+    return SPOOR_OK;
+}
