@@ -1,5 +1,7 @@
 /* The commands that say how strong selection was, and when. */
 #include "cli/command.h"
+#include "pipeline/polygenic/polygenic.h"
+#include "pipeline/sia/sia.h"
 #include "pipeline/strength/clues.h"
 
 static int run_clues(void *opaque, const spoor_invocation *invocation, spoor_error *error)
@@ -58,4 +60,32 @@ const spoor_command spoor_sia_command = {
     .settings_size = sizeof(spoor_sia_settings),
     .columns = spoor_sia_columns,
     .run = run_sia,
+};
+
+static int run_polygenic(void *opaque, const spoor_invocation *invocation, spoor_error *error)
+{
+    spoor_polygenic_settings *settings = opaque;
+    settings->input.paths = invocation->operands;
+    spoor_table *table = NULL;
+    const int status =
+        spoor_polygenic_run(settings, (uint64_t) invocation->seed, invocation->log, &table, error);
+    return spoor_deliver_table(invocation, status, table, error);
+}
+
+const spoor_command spoor_polygenic_command = {
+    .name = "polygenic",
+    .summary = "Selection on a trait: its polygenic score through time, and tests",
+    .usage = "INPUT... --effects FILE [options]",
+    .description =
+        "Reads the past frequency of each of a trait's SNPs from its tree, by the three estimators "
+        "of Edge and Coop (2019), and asks whether the score has moved more than drift would move "
+        "it. It also gives trait SDS, and the selection gradient of Stern et al. (2021).\n\n"
+        "The input is phased, polarised genotypes, whose trees are inferred, or .trees files. "
+        "Stratification in the GWAS looks just like selection, and no test here can tell.",
+    .example = "spoor polygenic chr*.vcf.gz --effects height.tsv --map genome.map --demes gbr.yaml \\\n"
+               "    --trajectory score.tsv --plot score.pdf",
+    .options = spoor_polygenic_options,
+    .settings_size = sizeof(spoor_polygenic_settings),
+    .columns = spoor_polygenic_columns,
+    .run = run_polygenic,
 };

@@ -1,28 +1,33 @@
 #include "cli/command.h"
 #include "pipeline/learn/detector.h"
 #include "pipeline/learn/train.h"
+#include "pipeline/sia/task.h"
 
 typedef struct {
     int task;
     int64_t examples, epochs;
     spoor_detector_settings detector;
+    spoor_sia_training_settings sia;
     spoor_world_settings world;
 } train_settings;
 
 /* Each task, and where its own settings are. */
-static const char *const tasks[] = {SPOOR_DETECTOR_TASK, NULL};
-static const size_t task_offsets[] = {offsetof(train_settings, detector)};
+static const char *const tasks[] = {SPOOR_DETECTOR_TASK, SPOOR_SIA_TASK, NULL};
+static const size_t task_offsets[] = {offsetof(train_settings, detector),
+                                      offsetof(train_settings, sia)};
 
 static const spoor_option options[] = {
     {"task", SPOOR_OPTION_CHOICE, offsetof(train_settings, task), "NAME", SPOOR_DETECTOR_TASK,
      "What the model is for", .choices = tasks},
     {"examples", SPOOR_OPTION_INTEGER, offsetof(train_settings, examples), "N", NULL,
-     "Simulations of each class (default: 2,000 for a classifier)", .low = 10, .high = 1e7},
+     "Simulations of each class (default: 2,000 for a classifier, 10,000 for sia)", .low = 10, .high = 1e7},
     {"epochs", SPOOR_OPTION_INTEGER, offsetof(train_settings, epochs), "N", NULL,
      "Times that a network sees each of them (default: fewer as they are more)", .low = 1,
      .high = 1e4},
     {"classifier", SPOOR_OPTION_GROUP, offsetof(train_settings, detector), .help = "Classifier",
      .group = spoor_detector_options},
+    {"sia", SPOOR_OPTION_GROUP, offsetof(train_settings, sia), .help = "With --task sia",
+     .group = spoor_sia_training_options},
     {"world", SPOOR_OPTION_GROUP, offsetof(train_settings, world), .group = spoor_world_options},
     {0},
 };

@@ -10,8 +10,11 @@
 
 enum {
     SNPS_EITHER_SIDE = 400,
-    COARSE_BINS = 120,
+    LEAST_BINS = 120,
 };
+
+/* A quarter of the bins that single generations take. */
+#define COARSENESS (M_PI / 4)
 
 /* Surroundings are rounded to steps of these sizes in their logarithm, or the logit. */
 #define FREQUENCY_STEP 0.5
@@ -85,10 +88,10 @@ int spoor_rehearsals_start(spoor_rehearsals *rehearsals, spoor_chain_plan plan, 
     if (rehearsals->unit > 0) {
         return SPOOR_OK;
     }
-    const double unit =
-        fmax(UNIT_BY_SIZE / spoor_chain_typical_size(&plan), UNIT_BY_TIME / (double) plan.cutoff);
+    const double size = spoor_chain_typical_size(&plan);
+const double unit = fmax(UNIT_BY_SIZE / size, UNIT_BY_TIME / (double) plan.cutoff);
     rehearsals->unit = fmin(unit, rehearsals->most_s / 10);
-    plan.num_bins = COARSE_BINS;
+    plan.num_bins = (size_t) SPOOR_CLAMP(COARSENESS * sqrt(size), LEAST_BINS, SPOOR_MOST_FREQUENCIES);
     plan.single_steps = false;
     return spoor_chain_lay(&rehearsals->chain, &plan, error);
 }

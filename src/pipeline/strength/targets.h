@@ -26,6 +26,9 @@ typedef struct {
     double freq;
 } spoor_target_cells;
 
+/* The usual least frequency. */
+#define SPOOR_COMMON_FREQUENCY 0.05
+
 /* The `status` of a row. */
 #define SPOOR_STATUS_OK "ok"
 #define SPOOR_STATUS_ABSENT "absent"

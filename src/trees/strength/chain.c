@@ -94,7 +94,7 @@ static size_t add_stretch(spoor_chain *chain, const spoor_chain_plan *plan, size
     for (size_t generation = time; generation < time + steps * stride; generation++) {
         drift += 1 / plan->sizes[generation];
     }
-    chain->stretches[chain->num_stretches++] = (spoor_stretch){
+    chain->stretches[chain->num_stretches++] = (spoor_chain_stretch){
         chain->num_steps, chain->num_steps + steps, stride, epoch, (double) (steps * stride) / drift};
     for (size_t step = 0; step < steps; step++) {
         /* Each frequency answers for the generations that are nearest to it. */
@@ -122,7 +122,7 @@ int spoor_chain_lay(spoor_chain *chain, const spoor_chain_plan *plan, spoor_erro
     }
     chain->time = SPOOR_NEW(arena, double, plan->cutoff);
     chain->reach = SPOOR_NEW(arena, double, plan->cutoff);
-    chain->stretches = SPOOR_NEW(arena, spoor_stretch, plan->cutoff);
+    chain->stretches = SPOOR_NEW(arena, spoor_chain_stretch, plan->cutoff);
     if (arena->failed) {
         return spoor_no_memory(error);
     }
@@ -188,7 +188,7 @@ static void find_moves(spoor_transition *transition, const spoor_chain *chain)
 }
 
 bool spoor_transition_fill(spoor_transition *transition, const spoor_chain *chain,
-                           const spoor_stretch *stretch, double s)
+                           const spoor_chain_stretch *stretch, double s)
 {
     if (transition->mean == NULL) {
         spoor_arena *arena = &transition->arena;

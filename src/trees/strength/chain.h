@@ -32,7 +32,7 @@ typedef struct {
     size_t stride; /* Generations in a step: enough for drift to cross a bin. */
     size_t epoch;
     double size;
-} spoor_stretch;
+} spoor_chain_stretch;
 
 typedef struct {
     size_t num_bins, padded;
@@ -47,7 +47,7 @@ typedef struct {
     size_t num_steps;
     double *time;  /* Of the frequency that each step arrives at. */
     double *reach; /* A step owns the events from the reach of the one before up to its own. */
-    spoor_stretch *stretches;
+    spoor_chain_stretch *stretches;
     size_t num_stretches;
     spoor_arena arena;
 } spoor_chain;
@@ -85,7 +85,7 @@ typedef struct {
 
 /* False if memory ran out. */
 bool spoor_transition_fill(spoor_transition *transition, const spoor_chain *chain,
-                           const spoor_stretch *stretch, double s);
+                           const spoor_chain_stretch *stretch, double s);
 void spoor_transition_free(spoor_transition *transition);
 
 static inline double *spoor_transition_row(const spoor_transition *transition, int32_t move)
@@ -101,7 +101,7 @@ typedef struct {
 
 /* Fill `mean` and `spread`; then, once the moves are known, the rows. */
 SPOOR_DECLARE_KERNEL(void, spoor_chain_drift, const spoor_chain *chain,
-                     const spoor_stretch *stretch, double s, spoor_transition *transition);
+                     const spoor_chain_stretch *stretch, double s, spoor_transition *transition);
 SPOOR_DECLARE_KERNEL(void, spoor_chain_integrate, const spoor_chain *chain,
                      spoor_transition *transition);
 

@@ -13,7 +13,7 @@ enum {
 
 typedef struct {
     spoor_likelihood *likelihood;
-    const spoor_stretch *stretch;
+    const spoor_chain_stretch *stretch;
 } crossing;
 
 static int cross_stretch(void *context, size_t index, int worker, spoor_error *error)

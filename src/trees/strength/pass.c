@@ -166,7 +166,7 @@ static size_t whole_blocks(int32_t bins)
     return (size_t) (bins + SPOOR_BIN_BLOCK - 1) / SPOOR_BIN_BLOCK * SPOOR_BIN_BLOCK;
 }
 
-void spoor_chain_pass_advance(spoor_chain_pass *pass, const spoor_chain *chain, const spoor_stretch *stretch,
+void spoor_chain_pass_advance(spoor_chain_pass *pass, const spoor_chain *chain, const spoor_chain_stretch *stretch,
                         const spoor_transition *transition, size_t step)
 {
     spoor_chain_pass_cursor *cursor = &pass->cursor;

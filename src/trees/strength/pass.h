@@ -50,7 +50,7 @@ void spoor_chain_pass_start(spoor_chain_pass *pass, const spoor_chain *chain,
                       const spoor_allele_evidence *evidence, size_t tree, const double *today);
 
 /* Take the next step, which is `step` of `stretch`, unless the pass has ended. */
-void spoor_chain_pass_advance(spoor_chain_pass *pass, const spoor_chain *chain, const spoor_stretch *stretch,
+void spoor_chain_pass_advance(spoor_chain_pass *pass, const spoor_chain *chain, const spoor_chain_stretch *stretch,
                         const spoor_transition *transition, size_t step);
 
 static inline double spoor_chain_pass_log_likelihood(const spoor_chain_pass *pass)

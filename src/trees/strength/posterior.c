@@ -13,7 +13,7 @@ typedef struct {
     const spoor_posterior *kept;
 } smoother;
 
-static bool enter(const smoother *self, const spoor_stretch *stretch)
+static bool enter(const smoother *self, const spoor_chain_stretch *stretch)
 {
     spoor_likelihood *likelihood = self->likelihood;
     likelihood->failed |= !spoor_transition_fill(&likelihood->transition, likelihood->chain,
@@ -28,7 +28,7 @@ static size_t go_out(const smoother *self, size_t tree)
     const spoor_chain *chain = likelihood->chain;
     spoor_chain_pass *pass = &likelihood->passes[tree];
     spoor_chain_pass_start(pass, chain, likelihood->evidence, tree, likelihood->today);
-    const spoor_stretch *stretch = chain->stretches;
+    const spoor_chain_stretch *stretch = chain->stretches;
     size_t step = 0;
     for (; step < chain->num_steps && !pass->ended; step++) {
         stretch += step == stretch->end_step;
@@ -52,7 +52,7 @@ static void come_back(const smoother *self, size_t num_steps, double weight)
     for (size_t bin = 0; bin < chain->num_bins; bin++) {
         self->kept->earlier[bin] = 1;
     }
-    const spoor_stretch *stretch = chain->stretches;
+    const spoor_chain_stretch *stretch = chain->stretches;
     while (stretch->end_step < num_steps) {
         stretch++;
     }
