@@ -218,8 +218,7 @@ static void test_selscans_two_files_give_its_scores(void **state)
                "$p.thap > $p.tped; awk '{for (i = 1; i <= NF; i++) h[i] = h[i] $i \" \"} "
                "END {for (i = 1; i in h; i++) print h[i]}' $p.thap > $p.hap; done; "
                "mkdir tight; tr -d ' ' < B.hap > tight/B.hap");
-    const spoor_table *ours =
-        test_table("cat B.vcf | spoor xpehh A.vcf - --pop A --vs 1 --ancestral ref");
+    const spoor_table *ours = test_table("cat B.vcf | spoor xpehh A.vcf - --ancestral ref");
     const spoor_table *theirs = test_read_table(test_data("haplotype/partial.xpehh.tsv.gz"));
     size_t matched = 0;
     for (size_t row = 0; row < ours->num_rows; row++) {
@@ -235,8 +234,7 @@ static void test_selscans_two_files_give_its_scores(void **state)
                                         "A.hap tight/B.hap --map map"};
     const char *expected = NULL;
     for (size_t index = 0; index < SPOOR_COUNT(forms); index++) {
-        const test_outcome run =
-            test_shell("spoor xpehh %s --pop A --vs B --ancestral ref", forms[index]);
+        const test_outcome run = test_shell("spoor xpehh %s --ancestral ref", forms[index]);
         assert_int_equal(run.status, 0);
         expected = expected == NULL ? run.out : expected;
         assert_string_equal(run.out, expected);

@@ -266,9 +266,12 @@ static void close_joined(spoor_source *source)
     spoor_arena_free(&self->ids);
 }
 
-/* The file's name, or its path where two files have one name. */
+/* The file's name, or its path where two have one name. */
 static const char *population_name(const join *self, const spoor_source *file)
 {
+    if (strcmp(file->settings->paths.items[file->number], "-") == 0) {
+        return "stdin";
+    }
     size_t num_alike = 0;
     for (size_t index = 0; index < self->num_cohorts; index++) {
         num_alike += strcmp(self->cohorts[index].source->stem, file->stem) == 0;
