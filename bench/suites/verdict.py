@@ -38,6 +38,20 @@ def false_positives(bench: Bench, directory: Path, seeds: range) -> None:
     )
 
 
+def small_genomes(bench: Bench, directory: Path, seeds: range) -> None:
+    """Halves of those genomes, in which the best region may be left out of the bulk."""
+    for scenario in ("bottleneck", "island"):
+        jobs = [
+            [*genomes.neutral_genome(directory, scenario, seed), "-r", f"{seed}_0", "-r", f"{seed}_1"]
+            for seed in seeds[: len(seeds) // 2]
+        ]
+        verdicts = [scan.verdict() for scan in scan_all(bench.spoor, bench.scratch, jobs)]
+        bench.figure(
+            f"neutral genomes of 10 Mb called, {scenario}",
+            f"{verdicts.count('yes')} of {len(jobs)}, {verdicts.count('NA')} NA",
+        )
+
+
 def fixed_sweeps(bench: Bench, directory: Path, seeds: range) -> None:
     jobs = [[genomes.fixed_sweep_genome(directory, seed), "--ancestral", "ref"] for seed in seeds]
     found = sum(
@@ -147,6 +161,7 @@ def run(bench: Bench) -> None:
     directory.mkdir(parents=True, exist_ok=True)
     seeds = range(100 * bench.seed + 1, 100 * bench.seed + 1 + GENOMES)
     false_positives(bench, directory, seeds)
+    small_genomes(bench, directory, seeds)
     fixed_sweeps(bench, directory, seeds)
     if bench.peer("slim"):
         sweep_power(bench, directory, seeds)
