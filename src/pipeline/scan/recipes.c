@@ -32,7 +32,8 @@ static const spoor_recipe recipes[] = {
     {"sds", "", NULL, if_few_individuals},
     {"hka-windows", "window=1W", .needs_outgroup = true},
     {"predict", "", .spreads = true, .needs_model = true},
-    {"arg stats", "window=1W", .on_request = true},
+    {"arg stats", "window=1W contrast=never", .on_request = true},
+    {"arg stats", "window=1W contrast=pairs", .on_request = true},
 };
 
 static bool has_recipe(const spoor_method *method)

@@ -80,11 +80,21 @@ static int pool(const survey *self, size_t piece, size_t member, spoor_table *ro
 }
 
 /* A whole genome's rows wait for their moments, so only the columns that matter are kept. */
-static spoor_table *start_waiting(const spoor_standardisation *rule)
+static spoor_table *start_waiting(const spoor_member *member)
 {
+    const spoor_standardisation *rule = rule_of(member);
     const spoor_column columns[] = {
         {"pos", SPOOR_INTEGER}, {rule->raw}, {rule->z}, {rule->frequency}, {0}};
-    return spoor_table_create(columns);
+    spoor_table *rows = spoor_table_create(columns);
+    for (const spoor_signal *signal = member->plan.setup->method->signals;
+         rows != NULL && signal->column != NULL; signal++) {
+        if (spoor_table_find(rows, signal->column) < 0 &&
+            spoor_table_add_column(rows, (spoor_column){signal->column}) < 0) {
+            spoor_table_free(rows);
+            return NULL;
+        }
+    }
+    return rows;
 }
 
 /* One method on one piece. */
@@ -177,8 +187,7 @@ static int run_member(visit *self, spoor_error *error)
     const spoor_battery *battery = self->survey->battery;
     const spoor_contig_source *source = self->survey->source;
     spoor_table **rows = waiting_rows(self);
-    if (must_wait(self) &&
-        (*rows = start_waiting(rule_of(&battery->members[self->member]))) == NULL) {
+    if (must_wait(self) && (*rows = start_waiting(&battery->members[self->member])) == NULL) {
         return spoor_no_memory(error);
     }
     /* The methods of a piece go to different shards, unless each would have to simulate it. */
