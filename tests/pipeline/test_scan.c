@@ -37,7 +37,7 @@ static void test_the_example_has_one_significant_sweep(void **state)
     assert_close(test_number(regions, 0, "peak"), 1.5e6, 0, 50000);
     assert_string_equal(test_text(regions, 1, "significant"), "no");
     assert_contains(test_read(test_scratch("out/report.html")), "TARGET");
-    assert_contains(test_read(test_scratch("out/run.json")), "\"md5\"");
+    assert_contains(test_read(test_scratch("out/run.json")), "\"crc32\"");
     assert_contains(test_read(test_scratch("out/tracks/clr.bedgraph")), "\n2\t1500000\t1520000\t");
     assert_false(test_exists(test_scratch("out/unfinished")));
     assert_int_equal(test_shell("spoor sim --demes out/null.yaml -n 4 --length 1000").status, 0);
@@ -56,7 +56,7 @@ static void test_a_scan_resumes_and_repeats_to_the_byte(void **state)
         test_shell("spoor scan --repeat first/run.json -t 3 -o second && diff -r first second")
             .status,
         0);
-    assert_refused(test_shell("sed 's/\"md5\": \"./\"md5\": \"x/' first/run.json >changed.json;"
+    assert_refused(test_shell("sed 's/\"crc32\": \"./\"crc32\": \"x/' first/run.json >changed.json;"
                               "spoor scan --repeat changed.json -o third"),
                    1, "not those that the recorded run read");
 }
