@@ -52,6 +52,14 @@ static void test_a_scan_merges_with_its_null(void **state)
                               "out", 3);
 }
 
+static void test_training_merges(void **state)
+{
+    (void) state;
+    assert_merges_to_the_byte(
+        "spoor train --ne 1e4 -n 10 --window 20kb --examples 20 --false-positive-rate 0.1",
+        "m.model", 3);
+}
+
 static void test_a_shard_that_was_killed_does_only_the_rest(void **state)
 {
     (void) state;
@@ -116,6 +124,7 @@ int main(void)
         cmocka_unit_test(test_simulations_merge_in_every_format),
         cmocka_unit_test(test_genealogies_merge),
         cmocka_unit_test(test_a_scan_merges_with_its_null),
+        cmocka_unit_test(test_training_merges),
         cmocka_unit_test(test_a_shard_that_was_killed_does_only_the_rest),
         cmocka_unit_test(test_missing_repeated_and_foreign_shards_are_errors),
         cmocka_unit_test(test_shards_must_have_read_the_same_files),

@@ -4,21 +4,26 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include <zlib.h>
+
 #include "io/ages_file.h"
 #include "io/alignment_file.h"
 #include "io/bed_file.h"
 #include "io/count_table.h"
 #include "io/format.h"
 #include "io/reader.h"
+#include "io/scan_directory.h"
 #include "io/step_file.h"
 #include "io/table_file.h"
 #include "model/effects.h"
+#include "pipeline/learn/detector.h"
+#include "report/page.h"
 #include "sim/dialect/dialect.h"
 
 extern const spoor_format spoor_positions_format, spoor_demes_format, spoor_spectrum_format,
     spoor_b_values_format, spoor_genes_format, spoor_sds_singletons_format,
     spoor_sds_observability_format, spoor_sds_boundaries_format, spoor_sds_shapes_format,
-    spoor_trajectory_format;
+    spoor_trajectory_format, spoor_model_format;
 
 static int parse_input(const test_parser *parser, spoor_error *error)
 {
@@ -116,6 +121,41 @@ static int parse_shard(const test_parser *parser, spoor_error *error)
     return status;
 }
 
+/* The sample lacks its checksum, which would keep every change from the rest of the parser. */
+static int parse_model(const test_parser *parser, spoor_error *error)
+{
+    FILE *file = fopen(parser->files[0], "a+");
+    uLong checksum = 0;
+    Bytef bytes[4096];
+    for (size_t size = 0; (size = fread(bytes, 1, sizeof(bytes), file)) > 0;) {
+        checksum = crc32_z(checksum, bytes, size);
+    }
+    fprintf(file, "end %08lx\n", checksum);
+    fclose(file);
+    void *archive = NULL;
+    int status = spoor_model_format.read(parser->files[0], &archive, error);
+    if (status == SPOOR_OK) {
+        spoor_detector detector;
+        status = spoor_detector_open(&detector, archive, error);
+        spoor_detector_free(&detector);
+        spoor_model_format.release(archive);
+    }
+    return status;
+}
+
+/* A scan's results, as far as the report that is made of them. */
+static int parse_results(const test_parser *parser, spoor_error *error)
+{
+    (void) parser;
+    spoor_findings findings = {0};
+    spoor_text page = {0};
+    int status = spoor_scan_directory_read(".", &findings, error);
+    status = status ? status : spoor_report_page(&findings, &page, error);
+    spoor_text_free(&page);
+    spoor_findings_free(&findings);
+    return status;
+}
+
 /* A file's words, as if typed. None has a slash, so none names a file elsewhere. */
 static spoor_strings read_words(const test_parser *parser, spoor_arena *arena)
 {
@@ -200,6 +240,8 @@ static const test_parser parsers[] = {
     {"codons", {"a.txt"}, parse_alignments},
     {"loci", {"a.txt"}, parse_loci},
     {"table", {"a.txt"}, parse_table},
+    {"model", {"a.model"}, parse_model},
+    {"results", {"regions.tsv", "windows.tsv", "run.json"}, parse_results},
     {"shard", {"a.shard"}, parse_shard},
     {"ms_flags", {"a.txt"}, parse_dialect},
     {"discoal_flags", {"a.txt"}, parse_dialect},
