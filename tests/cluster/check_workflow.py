@@ -11,7 +11,7 @@ from running import SIM, assert_as_single_run, require, snakemake
 
 require("snakemake")
 POPULATION = "a b;$(touch${IFS}ran)`touch ran`'\"{threads}"
-SLOW = ["sim", "-n", "10", "--ne", "500", "--length", "1Mb", "--forward", "--replicates", "24"]
+SLOW = ["sim", "-n", "10", "--ne", "500", "--length", "1Mb", "--forward", "--replicates", "60"]
 SCAN = ["scan", "results/small.bcf", "--pops", "odd {name}.tsv", "--pop", POPULATION]
 JOBS = {"small.bcf": SIM, "scan": SCAN, "slow.ms": SLOW}
 
