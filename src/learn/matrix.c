@@ -22,6 +22,15 @@ spoor_matrix spoor_matrix_pick(spoor_matrix matrix, const size_t *rows, size_t c
     return picked;
 }
 
+spoor_matrix spoor_matrix_columns(spoor_matrix matrix, size_t first, size_t count, spoor_arena *arena)
+{
+    const spoor_matrix part = spoor_matrix_new(matrix.num_rows, count, arena);
+    for (size_t row = 0; !arena->failed && row < matrix.num_rows; row++) {
+        memcpy(spoor_matrix_row(part, row), spoor_matrix_row(matrix, row) + first, count * sizeof(float));
+    }
+    return part;
+}
+
 void spoor_multiply(spoor_product product, spoor_matrix a, spoor_matrix b, float keep, float *out)
 {
     const int rows = (int) (product == SPOOR_AT_B ? a.num_columns : a.num_rows);

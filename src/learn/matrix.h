@@ -26,6 +26,9 @@ spoor_matrix spoor_matrix_new(size_t num_rows, size_t num_columns, spoor_arena *
 spoor_matrix spoor_matrix_pick(spoor_matrix matrix, const size_t *rows, size_t count,
                                spoor_arena *arena);
 
+/* A copy of some adjacent columns. */
+spoor_matrix spoor_matrix_columns(spoor_matrix matrix, size_t first, size_t count, spoor_arena *arena);
+
 typedef enum {
     SPOOR_A_B,
     SPOOR_AT_B, /* The first is transposed. */

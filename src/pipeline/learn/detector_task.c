@@ -1,6 +1,5 @@
 /* The task "classifier": where a detector's examples come from, and how `audit` questions it. */
 #include <stdlib.h>
-#include <strings.h>
 
 #include "pipeline/learn/detector.h"
 
@@ -39,16 +38,12 @@ const spoor_option spoor_detector_options[] = {
 static int choose_classes(spoor_strings names, spoor_class *classes, size_t *count_out,
                           spoor_error *error)
 {
-    const unsigned five = 1 << SPOOR_CLASS_HARD | 1 << SPOOR_CLASS_SOFT |
-                          1 << SPOOR_CLASS_LINKED_HARD | 1 << SPOOR_CLASS_LINKED_SOFT;
-    unsigned chosen = 1 << SPOOR_CLASS_NEUTRAL | (names.count == 0 ? five : 0);
-    for (size_t index = 0; index < names.count; index++) {
-        const char *name = names.items[index];
-        const int class = strcasecmp(name, "two") == 0 ? SPOOR_CLASS_SWEEP : spoor_class_find(name);
-        if (class < 0 && strcasecmp(name, "five") != 0) {
-            return spoor_fail(error, SPOOR_ERR_USAGE, "--classes: there is no class '%s'", name);
-        }
-        chosen |= class < 0 ? five : 1U << class;
+    const char *five = "five";
+    unsigned chosen = 1 << SPOOR_CLASS_NEUTRAL;
+    const int status =
+        spoor_classes_parse(names.count > 0 ? names : (spoor_strings){&five, 1}, &chosen, error);
+    if (status != SPOOR_OK) {
+        return status;
     }
     if (chosen == 1 || (chosen & 1 << SPOOR_CLASS_SWEEP &&
                         chosen & (1 << SPOOR_CLASS_HARD | 1 << SPOOR_CLASS_SOFT))) {
@@ -56,11 +51,7 @@ static int choose_classes(spoor_strings names, spoor_class *classes, size_t *cou
                           "--classes needs a class beside neutral, and sweep stands for hard and "
                           "soft together");
     }
-    for (spoor_class class = 0; class < SPOOR_NUM_CLASSES; class ++) {
-        if (chosen & 1U << class) {
-            classes[(*count_out)++] = class;
-        }
-    }
+    *count_out = spoor_classes_list(chosen, classes);
     return SPOOR_OK;
 }
 
@@ -80,11 +71,6 @@ static int simulate(materials *self, const spoor_training *training, spoor_archi
     spoor_example_run run = {world, classes, .seed = spoor_mix(training->seed),
                              .log = training->log, .steps = training->steps};
     int status = choose_classes(settings->classes, classes, &run.num_classes, error);
-    for (size_t index = 0; training->world->flanks == 0 && index < run.num_classes; index++) {
-        if (classes[index] == SPOOR_CLASS_LINKED_HARD || classes[index] == SPOOR_CLASS_LINKED_SOFT) {
-            status = spoor_fail(error, SPOOR_ERR_USAGE, "linked classes need --flanks above 0");
-        }
-    }
     status = status ? status
                     : spoor_world_open(&self->world, training->world, training->seed, training->log,
                                        error);

@@ -1,6 +1,5 @@
 /* Fitting a detector to four fifths of some examples, and setting its safeguards on the rest. */
 #include <stdio.h>
-#include <string.h>
 
 #include "base/numeric.h"
 #include "learn/judgement.h"
@@ -81,11 +80,7 @@ static spoor_labelled some_columns(const spoor_labelled *data, size_t first, siz
                                    spoor_arena *arena)
 {
     spoor_labelled part = *data;
-    part.features = spoor_matrix_new(data->features.num_rows, count, arena);
-    for (size_t row = 0; !arena->failed && row < part.features.num_rows; row++) {
-        memcpy(spoor_matrix_row(part.features, row), spoor_matrix_row(data->features, row) + first,
-               count * sizeof(float));
-    }
+    part.features = spoor_matrix_columns(data->features, first, count, arena);
     return part;
 }
 

@@ -2,34 +2,15 @@
 #include <inttypes.h>
 #include <stdatomic.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "base/numeric.h"
 #include "base/parallel.h"
-#include "io/lines.h"
 #include "pipeline/learn/layout.h"
 #include "sim/degrade.h"
 
 enum {
     MOST_TRIES = 10000
 };
-
-const char *const spoor_class_names[] = {"neutral",     "hard",        "soft",      "partial", "sweep",
-                                         "linked_hard", "linked_soft", "balancing", NULL};
-
-int spoor_class_find(const char *name)
-{
-    char typed[32];
-    spoor_lines_keyword(name, typed, sizeof(typed));
-    for (int class = 0; class < SPOOR_NUM_CLASSES; class ++) {
-        char known[32];
-        spoor_lines_keyword(spoor_class_names[class], known, sizeof(known));
-        if (strcmp(typed, known) == 0) {
-            return class;
-        }
-    }
-    return -1;
-}
 
 /* A row of windows around one that `predict` would judge. */
 static bool draw_place(const spoor_world *world, spoor_random *random, spoor_example *example)
@@ -39,6 +20,10 @@ static bool draw_place(const spoor_world *world, spoor_random *random, spoor_exa
     for (int tries = 0; tries < MOST_TRIES; tries++) {
         spoor_stretch *stretch = &example->stretch;
         *stretch = spoor_sample_draw(&world->sample, 1, random);
+        if (world->site > 0) {
+            *stretch = (spoor_stretch){world->site_contig, (world->site - 1) / window * window + 1,
+                                       .focus = world->site};
+        }
         const spoor_contig *contig = &world->sample.contigs[stretch->contig];
         example->middle = world->is_real ? stretch->start : reach + 1;
         stretch->focus += example->middle - stretch->start;
@@ -66,7 +51,7 @@ static spoor_selection draw_selection(const spoor_world *world, spoor_class clas
     if (class == SPOOR_CLASS_BALANCING) {
         selection.start_time = spoor_prior_draw(&priors[SPOOR_WORLD_BALANCE_AGE], random);
         selection.final_frequency = 0.25 + 0.25 * spoor_random_uniform(random);
-    } else if (class == SPOOR_CLASS_PARTIAL) {
+    } else if (class == SPOOR_CLASS_PARTIAL || world->all_partial) {
         selection.final_frequency = spoor_prior_draw(&priors[SPOOR_WORLD_FINAL_FREQUENCY], random);
     } else if (isnan(world->start_time)) {
         selection.end_time = spoor_prior_draw(&priors[SPOOR_WORLD_END_TIME], random);
@@ -94,6 +79,9 @@ int spoor_example_draw(const spoor_world *world, spoor_class class, spoor_random
                           world->flanks + 1, world->sample.window);
     }
     if (class == SPOOR_CLASS_LINKED_HARD || class == SPOOR_CLASS_LINKED_SOFT) {
+        if (world->flanks == 0) {
+            return spoor_fail(error, SPOOR_ERR_USAGE, "linked classes need --flanks above 0");
+        }
         const int64_t away = 1 + (int64_t) spoor_random_below(random, world->flanks);
         example_out->stretch.focus +=
             (spoor_random_bits(random) & 1 ? away : -away) * world->sample.window;

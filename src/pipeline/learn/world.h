@@ -8,30 +8,8 @@
 #include "model/method.h"
 #include "model/prior.h"
 #include "pipeline/dataset.h"
+#include "pipeline/learn/classes.h"
 #include "sim/fit/mimic.h"
-
-/* What an example holds. Linked sweeps lie in a flank, and the other kinds in the middle window. */
-typedef enum {
-    SPOOR_CLASS_NEUTRAL,
-    SPOOR_CLASS_HARD,
-    SPOOR_CLASS_SOFT,
-    SPOOR_CLASS_PARTIAL,
-    SPOOR_CLASS_SWEEP, /* Hard or soft. */
-    SPOOR_CLASS_LINKED_HARD,
-    SPOOR_CLASS_LINKED_SOFT,
-    SPOOR_CLASS_BALANCING,
-    SPOOR_NUM_CLASSES
-} spoor_class;
-
-extern const char *const spoor_class_names[SPOOR_NUM_CLASSES + 1];
-
-/* Whatever the letter case and the joints: linkedHard is linked_hard. -1 if there is none. */
-int spoor_class_find(const char *name);
-
-static inline bool spoor_class_is_sweep(spoor_class class)
-{
-    return class >= SPOOR_CLASS_HARD && class <= SPOOR_CLASS_SWEEP;
-}
 
 typedef enum {
     SPOOR_WORLD_S,
@@ -77,6 +55,10 @@ typedef struct {
     spoor_prior priors[SPOOR_NUM_WORLD_PRIORS];
     const char *prior_texts[SPOOR_NUM_WORLD_PRIORS];
     double start_time; /* If not NaN, complete sweeps are fixed by it and not by their end. */
+    bool all_partial; /* Hard and soft sweeps too stop at the final frequency, today. */
+    /* If `site` is not 0, every example lies there. */
+    size_t site_contig;
+    int64_t site;
     struct spoor_world_store *store;
 } spoor_world;
 

@@ -1,0 +1,221 @@
+/* ABC's table of simulations: made for a site, or read from a user's files. */
+#include <inttypes.h>
+#include <string.h>
+
+#include "base/numeric.h"
+#include "io/table_file.h"
+#include "learn/familiarity.h"
+#include "pipeline/learn/abc.h"
+#include "pipeline/learn/textbook.h"
+
+enum {
+    STANDING = SPOOR_TRUTH_INITIAL_FREQUENCY + 1, /* The truths before it are parameters too. */
+    NUM_PARAMETERS,
+    MOST_COLUMNS = 1000
+};
+
+static const char *const parameter_names[NUM_PARAMETERS] = {"s", "onset_time", "initial_frequency",
+                                                            "standing_variation"};
+
+static int find_site(const spoor_world *world, const char *site, size_t *contig_out,
+                     int64_t *position_out, spoor_error *error)
+{
+    const spoor_sample *sample = &world->sample;
+    const char *colon = strrchr(site, ':');
+    const size_t length = colon != NULL ? (size_t) (colon - site) : 0;
+    if (!spoor_parse_quantity(colon != NULL ? colon + 1 : site, position_out) ||
+        (colon == NULL && sample->num_contigs > 1)) {
+        return spoor_fail(error, SPOOR_ERR_USAGE, "--site takes CHROM:POS, or POS for one contig");
+    }
+    for (size_t index = 0; index < sample->num_contigs; index++) {
+        const spoor_contig *contig = &sample->contigs[index];
+        const bool named = colon == NULL || (strncmp(contig->name, site, length) == 0 &&
+                                             contig->name[length] == '\0');
+        if (named && *position_out >= contig->start && *position_out <= contig->end) {
+            *contig_out = index;
+            return SPOOR_OK;
+        }
+    }
+    return spoor_fail(error, SPOOR_ERR_DATA, "the site %s is not within the input", site);
+}
+
+/* Every example lies at the site, and takes its map, mask and missing calls. */
+typedef struct {
+    spoor_world world;
+    spoor_layout layout;
+    spoor_textbook book;
+} locus;
+
+static void gather(const spoor_textbook *book, spoor_abc_table *table, spoor_arena *arena)
+{
+    const size_t count = book->rows.num_rows - 1;
+    table->features = spoor_matrix_new(count + 1, spoor_shape_size(table->shape), arena);
+    table->values = SPOOR_NEW(arena, const double *, NUM_PARAMETERS);
+    double *values = SPOOR_NEW(arena, double, NUM_PARAMETERS *count);
+    for (size_t row = 0; !arena->failed && row <= count; row++) {
+        memcpy(spoor_matrix_row(table->features, row), spoor_matrix_row(book->rows, row),
+               table->features.num_columns * sizeof(float));
+    }
+    for (size_t parameter = 0; !arena->failed && parameter < NUM_PARAMETERS; parameter++) {
+        table->values[parameter] = values;
+        for (const spoor_truths *truths = book->truths; truths < book->truths + count; truths++) {
+            *values++ = parameter == STANDING ? truths->class == SPOOR_CLASS_SOFT
+                                              : truths->values[parameter];
+        }
+    }
+}
+
+/* Learned summaries can look ordinary for data that are not, so the gauges are asked as well. */
+static int gauge(const spoor_textbook *book, spoor_abc_table *table, spoor_arena *arena,
+                 spoor_error *error)
+{
+    const size_t count = book->rows.num_rows - 1;
+    const spoor_matrix gauges = spoor_matrix_columns(book->rows, table->features.num_columns,
+                                                     SPOOR_NUM_GAUGES, arena);
+    const uint8_t *labels = SPOOR_NEW(arena, uint8_t, count);
+    if (arena->failed) {
+        return spoor_no_memory(error);
+    }
+    const spoor_labelled halves[] = {{spoor_matrix_rows(gauges, 0, count / 2), labels, 1},
+                                     {spoor_matrix_rows(gauges, count / 2, count / 2), labels, 1}};
+    spoor_archive archive = {0};
+    spoor_unpacker from = {&archive};
+    spoor_familiarity familiarity;
+    int status = spoor_familiarity_fit(&halves[0], &halves[1], &archive, error);
+    spoor_familiarity_open(&familiarity, &from, SPOOR_NUM_GAUGES, 1);
+    status = status ? status : spoor_unpacker_status(&from, error);
+    if (status == SPOOR_OK) {
+        float scratch[2 * SPOOR_NUM_GAUGES];
+        table->familiarity = spoor_familiarity_of(&familiarity, spoor_matrix_row(gauges, count),
+                                                  &(float){1}, scratch);
+    }
+    spoor_archive_free(&archive);
+    return status;
+}
+
+static int observe(locus *self, const char *site, float *row, spoor_error *error)
+{
+    spoor_world *world = &self->world;
+    int status = find_site(world, site, &world->site_contig, &world->site, error);
+    status = status ? status
+                    : spoor_layout_describe(&self->layout, &world->sample.contigs[world->site_contig],
+                                            (world->site - 1) / world->sample.window, 1, row, error);
+    if (status == SPOOR_OK && !spoor_layout_row_is_judged(&self->layout, row)) {
+        status = spoor_fail(error, SPOOR_ERR_UNSUITED,
+                            "too little is callable around %s for windows of %" PRId64
+                            " bp; lower --window or --flanks",
+                            site, world->sample.window);
+    }
+    return status;
+}
+
+int spoor_abc_simulate(const spoor_abc_settings *settings, uint64_t seed, const spoor_log *log,
+                       spoor_arena *arena, spoor_abc_table *table_out, spoor_error *error)
+{
+    static const spoor_class classes[] = {SPOOR_CLASS_HARD, SPOOR_CLASS_SOFT};
+    locus self = {0};
+    spoor_world *world = &self.world;
+    int status = spoor_layout_check(settings->features, error);
+    status = status ? status : spoor_world_open(world, &settings->world, seed, log, error);
+    status = status ? status
+                    : spoor_layout_open(&self.layout, settings->features, world->sample.window,
+                                        world->flanks, spoor_world_study(world), world, seed, error);
+    world->all_partial = settings->world.priors[SPOOR_WORLD_FINAL_FREQUENCY] != NULL;
+    const size_t width = spoor_layout_width(&self.layout);
+    float *observed = SPOOR_NEW(arena, float, width);
+    status = status || observed != NULL ? status : spoor_no_memory(error);
+    status = status ? status : observe(&self, settings->site, observed, error);
+    const spoor_example_run run = {world, classes, 2, 2 * (size_t) settings->examples,
+                                   spoor_mix(seed), .log = log};
+    status = status ? status : spoor_textbook_simulate(&self.book, &self.layout, run, error);
+    status = status || spoor_textbook_grow(&self.book, 1) ? status : spoor_no_memory(error);
+    if (status == SPOOR_OK) {
+        memcpy(spoor_matrix_row(self.book.rows, run.count), observed, width * sizeof(float));
+        *table_out = (spoor_abc_table){
+            .shape = self.layout.shape, .names = parameter_names, .num_parameters = NUM_PARAMETERS};
+        gather(&self.book, table_out, arena);
+        status = gauge(&self.book, table_out, arena, error);
+    }
+    spoor_textbook_free(&self.book);
+    spoor_layout_free(&self.layout);
+    spoor_world_free(world);
+    return status;
+}
+
+/* A column of numbers, which may have NA only if `may_lack`. */
+static int take_column(const spoor_table *table, const char *path, const char *name, bool may_lack,
+                       double *values, spoor_error *error)
+{
+    const int column = spoor_table_find(table, name);
+    for (size_t row = 0; row < table->num_rows; row++) {
+        values[row] = column < 0 ? NAN : spoor_table_number(table, row, (size_t) column);
+        if (column < 0 || table->columns[column].type == SPOOR_TEXT ||
+            !(fabs(values[row]) < 1e30 || (may_lack && isnan(values[row])))) {
+            return spoor_fail(error, SPOOR_ERR_DATA, "%s: '%s' is %s", path, name,
+                              column < 0 ? "not among its columns" : "not a number in every row");
+        }
+    }
+    return SPOOR_OK;
+}
+
+static bool is_parameter(const spoor_strings *parameters, const char *name)
+{
+    bool found = false;
+    for (size_t index = 0; index < parameters->count; index++) {
+        found |= strcmp(parameters->items[index], name) == 0;
+    }
+    return found;
+}
+
+static int take_tables(const spoor_abc_settings *settings, const spoor_table *reference,
+                       const spoor_table *observed, spoor_arena *arena, spoor_abc_table *table,
+                       spoor_error *error)
+{
+    const size_t count = reference->num_rows;
+    const spoor_strings *parameters = &settings->parameters;
+    *table = (spoor_abc_table){spoor_matrix_new(count + 1, observed->num_columns, arena),
+                               {1, observed->num_columns},
+                               parameters->items,
+                               SPOOR_NEW(arena, const double *, parameters->count),
+                               parameters->count,
+                               NAN};
+    double *values = SPOOR_NEW(arena, double, (parameters->count + 1) * count + 1);
+    int status = arena->failed ? spoor_no_memory(error) : SPOOR_OK;
+    for (size_t index = 0; status == SPOOR_OK && index < parameters->count; index++, values += count) {
+        table->values[index] = values;
+        status = take_column(reference, settings->reference_path, parameters->items[index], true,
+                             values, error);
+    }
+    for (size_t column = 0; status == SPOOR_OK && column < observed->num_columns; column++) {
+        const char *name = observed->columns[column].name;
+        status = is_parameter(parameters, name)
+                     ? spoor_fail(error, SPOOR_ERR_DATA, "%s: '%s' is a parameter; give only statistics",
+                                  settings->observed_path, name)
+                     : take_column(reference, settings->reference_path, name, false, values, error);
+        status = status ? status
+                        : take_column(observed, settings->observed_path, name, false, values + count,
+                                      error);
+        for (size_t row = 0; row <= count; row++) {
+            spoor_matrix_row(table->features, row)[column] = (float) values[row];
+        }
+    }
+    return status;
+}
+
+int spoor_abc_read(const spoor_abc_settings *settings, spoor_arena *arena,
+                   spoor_abc_table *table_out, spoor_error *error)
+{
+    spoor_table *reference = NULL;
+    spoor_table *observed = NULL;
+    int status = spoor_table_read(settings->observed_path, NULL, &observed, error);
+    if (status == SPOOR_OK && (observed->num_rows != 1 || observed->num_columns > MOST_COLUMNS)) {
+        status = spoor_fail(error, SPOOR_ERR_DATA,
+                            "%s should have a header and one row, of at most %d statistics",
+                            settings->observed_path, MOST_COLUMNS);
+    }
+    status = status ? status : spoor_table_read(settings->reference_path, NULL, &reference, error);
+    status = status ? status : take_tables(settings, reference, observed, arena, table_out, error);
+    spoor_table_free(reference);
+    spoor_table_free(observed);
+    return status;
+}

@@ -1,0 +1,172 @@
+#include "report/learning_plots.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "learn/judgement.h"
+
+enum {
+    CURVE_POINTS = 101
+};
+
+static const spoor_style guide = {SPOOR_GREY, .dashed = true};
+
+static const char *in_words(const char *name, spoor_figure *figure)
+{
+    char *words = spoor_arena_copy_text(&figure->arena, name);
+    for (char *at = words; at != NULL && (at = strchr(at, '_')) != NULL;) {
+        *at = ' ';
+    }
+    return words != NULL ? words : name;
+}
+
+static void draw_diagonal(spoor_chart *chart, double low, double high)
+{
+    spoor_chart_segments(chart, &(spoor_box){low, low, high, high}, 1, guide);
+}
+
+/* Calls are rows, since their names would not fit side by side; classes go by their initials. */
+void spoor_plot_confusion(spoor_figure *figure, const char *title, const spoor_confusion *matrix)
+{
+    const size_t width = matrix->num_truths;
+    const size_t height = matrix->num_calls;
+    spoor_tick *columns = SPOOR_NEW(&figure->arena, spoor_tick, width);
+    spoor_tick *rows = SPOOR_NEW(&figure->arena, spoor_tick, height);
+    double *cells = SPOOR_NEW(&figure->arena, double, width *height);
+    char *labels = SPOOR_NEW(&figure->arena, char, 3 * width);
+    if (figure->arena.failed || width == 0) {
+        return;
+    }
+    for (size_t truth = 0; truth < width; truth++) {
+        const char *name = matrix->truths[truth];
+        const char *joint = strchr(name, '_');
+        labels[3 * truth] = name[0];
+        labels[3 * truth + 1] = (char) (joint != NULL ? joint[1] : name[1]);
+        columns[truth] = (spoor_tick){(double) truth + 0.5, width < 4 ? in_words(name, figure) : labels + 3 * truth};
+        for (size_t call = 0; call < height; call++) {
+            rows[call] = (spoor_tick){(double) call + 0.5, in_words(matrix->calls[call], figure)};
+            cells[call * width + truth] = matrix->shares[truth * height + call];
+        }
+    }
+    const spoor_box box = {0, 0, (double) width, (double) height};
+    spoor_chart *chart = spoor_figure_add(
+        figure, (spoor_frame){in_words(title, figure),
+                              {"Truth", 0, box.x1, .ticks = columns, .num_ticks = width},
+                              {"Call (%)", 0, box.y1, .reversed = true, .ticks = rows, .num_ticks = height},
+                              .height = 12 * box.y1 + 12});
+    spoor_chart_heat(chart, cells, height, width, box, 1, (spoor_style){SPOOR_BLUE});
+    for (size_t cell = 0; cell < width * height; cell++) {
+        char percent[8];
+        snprintf(percent, sizeof(percent), "%.0f", 100 * cells[cell]);
+        const spoor_label label = {percent, columns[cell % width].at, rows[cell / width].at};
+        if (cells[cell] > 0) {
+            spoor_chart_label(chart, label, (spoor_style){cells[cell] > 0.6 ? SPOOR_WHITE : SPOOR_INK});
+        }
+    }
+}
+
+void spoor_plot_roc(spoor_figure *figure, const char *title, const double *negatives,
+                    size_t num_negatives, const double *positives, size_t num_positives)
+{
+    double false_rates[CURVE_POINTS];
+    double powers[CURVE_POINTS];
+    for (size_t point = 0; point < CURVE_POINTS; point++) {
+        false_rates[point] = pow((double) point / (CURVE_POINTS - 1), 2);
+        const double threshold = spoor_threshold_for(negatives, num_negatives, false_rates[point]);
+        powers[point] = spoor_share_reaching(positives, num_positives, nextafter(threshold, INFINITY));
+    }
+    powers[CURVE_POINTS - 1] = 1;
+    spoor_chart *chart = spoor_figure_add(
+        figure, (spoor_frame){in_words(title, figure), {"False-positive rate", 0, 1}, {"Power", 0, 1.02}, 85});
+    draw_diagonal(chart, 0, 1);
+    spoor_chart_line(chart, false_rates, powers, CURVE_POINTS, (spoor_style){SPOOR_BLUE});
+}
+
+void spoor_plot_calibration(spoor_figure *figure, const double *claimed, const double *found,
+                            size_t count)
+{
+    spoor_chart *chart = spoor_figure_add(
+        figure, (spoor_frame){"Calibration", {"p_sweep", 0, 1}, {"Share that are sweeps", 0, 1}});
+    draw_diagonal(chart, 0, 1);
+    spoor_chart_points(chart, claimed, found, count, (spoor_style){SPOOR_BLUE, .size = 4});
+}
+
+/* A Gaussian kernel estimate at evenly spaced points, folded back at both ends. NULL weights are
+ * equal. The result is per step between points. */
+static void estimate_density(const double *values, const double *weights, size_t count,
+                             spoor_axis axis, double *density)
+{
+    const double last = CURVE_POINTS - 1;
+    const double bandwidth = 3.5;
+    memset(density, 0, CURVE_POINTS * sizeof(*density));
+    for (size_t index = 0; index < count; index++) {
+        const double at = last * (axis.log ? log(values[index] / axis.low) / log(axis.high / axis.low)
+                                           : (values[index] - axis.low) / (axis.high - axis.low));
+        const double images[] = {at, -at, 2 * last - at};
+        const double weight = weights != NULL ? weights[index] : 1 / (double) count;
+        for (size_t point = 0; point < CURVE_POINTS; point++) {
+            for (size_t image = 0; image < SPOOR_COUNT(images); image++) {
+                const double gap = ((double) point - images[image]) / bandwidth;
+                density[point] += fabs(gap) < 4 ? weight * exp(-gap * gap / 2) : 0;
+            }
+        }
+    }
+}
+
+static void plot_densities(spoor_figure *figure, spoor_axis axis, const spoor_reference *reference,
+                           const spoor_posterior *posterior)
+{
+    double x[CURVE_POINTS];
+    double zeros[CURVE_POINTS] = {0};
+    double density[CURVE_POINTS];
+    for (size_t point = 0; point < CURVE_POINTS; point++) {
+        const double share = (double) point / (CURVE_POINTS - 1);
+        x[point] = axis.log ? axis.low * pow(axis.high / axis.low, share)
+                            : axis.low + (axis.high - axis.low) * share;
+    }
+    spoor_chart *chart = spoor_figure_add(
+        figure, (spoor_frame){.x = axis, .y = {.from_zero = true, .hidden = true}, .height = 100});
+    estimate_density(reference->values, NULL, reference->summaries.num_rows, axis, density);
+    spoor_chart_line(chart, x, density, CURVE_POINTS, (spoor_style){SPOOR_GREY, "Prior", .dashed = true});
+    estimate_density(posterior->values, posterior->weights, posterior->count, axis, density);
+    spoor_chart_band(chart, x, zeros, density, CURVE_POINTS, (spoor_style){SPOOR_BLUE, .fade = 0.8});
+    spoor_chart_line(chart, x, density, CURVE_POINTS, (spoor_style){SPOOR_BLUE, "Posterior"});
+}
+
+void spoor_plot_posterior(spoor_figure *figure, const char *parameter,
+                          const spoor_reference *reference, const spoor_posterior *posterior,
+                          const spoor_abc_check *check)
+{
+    const double low = reference->sorted[0];
+    const double high = reference->sorted[reference->summaries.num_rows - 1];
+    double *truths = SPOOR_NEW(&figure->arena, double, check->count);
+    double *estimates = SPOOR_NEW(&figure->arena, double, check->count);
+    if (figure->arena.failed || low == high) {
+        return;
+    }
+    const spoor_axis axis = {in_words(parameter, figure), low, high, low > 0 && high > 15 * low};
+    plot_densities(figure, axis, reference, posterior);
+
+    double levels[CURVE_POINTS];
+    double covered[CURVE_POINTS] = {0};
+    for (size_t point = 0; point < CURVE_POINTS; point++) {
+        levels[point] = (double) point / (CURVE_POINTS - 1);
+    }
+    for (size_t index = 0; index < check->count; index++) {
+        truths[index] = check->trials[index].truth;
+        estimates[index] = check->trials[index].median;
+        for (size_t point = 0; point < CURVE_POINTS; point++) {
+            covered[point] += (fabs(check->trials[index].rank - 0.5) <= levels[point] / 2) / (double) check->count;
+        }
+    }
+    spoor_frame frame = {.x = axis, .y = axis, .height = 100};
+    frame.x.label = "Held-out truth";
+    frame.y.label = "Posterior median";
+    spoor_chart *chart = spoor_figure_add(figure, frame);
+    spoor_chart_points(chart, truths, estimates, check->count, (spoor_style){SPOOR_BLUE, .size = 1.5, .fade = 0.6});
+    draw_diagonal(chart, low, high);
+    chart = spoor_figure_add(figure, (spoor_frame){NULL, {"Interval", 0, 1}, {"Truths covered", 0, 1}, 100});
+    draw_diagonal(chart, 0, 1);
+    spoor_chart_line(chart, levels, covered, CURVE_POINTS, (spoor_style){SPOOR_BLUE});
+}
