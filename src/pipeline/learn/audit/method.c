@@ -1,5 +1,6 @@
 /* Any method of `scan` as an examinee. */
 #include <stdlib.h>
+#include <strings.h>
 
 #include "base/statistics.h"
 #include "learn/judgement.h"
