@@ -4,7 +4,7 @@
 
 #include "sim/smc/haplotypes.h"
 
-/* A row for every node takes memory in the square of the sample, so larger ones go without. */
+/* A row for every node takes memory in the square of the sample, so larger ones keep few. */
 enum {
     MOST_CACHED_LEAVES = 16384
 };
@@ -44,33 +44,17 @@ static bool prepare_rows(pass *self, size_t num_leaves)
         }
         self->num_words += contig->panels[index].words_per_site;
     }
-    const size_t num_cached = num_leaves <= MOST_CACHED_LEAVES ? num_leaves : 0;
-    if (!SPOOR_RESERVE(smc->rows, smc->row_capacity, (2 * num_cached + 1) * self->num_words)) {
+    if (num_leaves > MOST_CACHED_LEAVES) {
+        return spoor_clades_start(&smc->clades, num_leaves, smc->bits, self->num_words);
+    }
+    if (!SPOOR_RESERVE(smc->rows, smc->row_capacity, 2 * num_leaves * self->num_words)) {
         return false;
     }
-    memset(smc->rows, 0, num_cached * self->num_words * sizeof(uint64_t));
-    for (size_t leaf = 0; leaf < num_cached; leaf++) {
+    memset(smc->rows, 0, num_leaves * self->num_words * sizeof(uint64_t));
+    for (size_t leaf = 0; leaf < num_leaves; leaf++) {
         spoor_set_bit(smc->rows + leaf * self->num_words, smc->bits[leaf]);
     }
     return true;
-}
-
-static const uint64_t *gather_haplotypes(const pass *self, int32_t top)
-{
-    const spoor_smc_node *nodes = self->smc->tree.nodes;
-    uint64_t *row = memset(self->smc->rows, 0, self->num_words * sizeof(uint64_t));
-    for (int32_t node = top;; node = nodes[nodes[node].parent].children[1]) {
-        while (nodes[node].children[0] != SPOOR_NONE) {
-            node = nodes[node].children[0];
-        }
-        spoor_set_bit(row, self->smc->bits[node]);
-        while (node != top && nodes[nodes[node].parent].children[1] == node) {
-            node = nodes[node].parent;
-        }
-        if (node == top) {
-            return row;
-        }
-    }
 }
 
 static void fill_last_site(const pass *self, int32_t node)
@@ -80,8 +64,9 @@ static void fill_last_site(const pass *self, int32_t node)
     if (is_cached(self) && smc->tree.nodes[node].stale) {
         self->refresh(smc->tree.nodes, node, self->num_words, smc->rows);
     }
-    const uint64_t *row =
-        is_cached(self) ? smc->rows + node * self->num_words : gather_haplotypes(self, node);
+    const uint64_t *row = is_cached(self)
+                              ? smc->rows + node * self->num_words
+                              : spoor_clades_gather(&smc->clades, smc->tree.nodes, node);
     for (size_t index = 0; index < contig->num_panels; index++) {
         const spoor_panel *panel = &contig->panels[index];
         memcpy(spoor_derived_row(panel, contig->num_sites - 1), row,
@@ -299,4 +284,5 @@ void spoor_smc_free(spoor_smc *smc)
     free(smc->records);
     free(smc->bits);
     free(smc->rows);
+    spoor_clades_free(&smc->clades);
 }

@@ -6,7 +6,7 @@
 #pragma once
 
 #include "sim/replicate.h"
-#include "sim/smc/tree.h"
+#include "sim/smc/clades.h"
 
 /* A node of the tree as the kept trees know it. */
 typedef struct {
@@ -21,6 +21,7 @@ typedef struct {
     spoor_smc_record *records;
     uint32_t *bits; /* By leaf. Each panel starts a word. */
     uint64_t *rows;
+    spoor_clades clades; /* In place of the rows, for a large sample. */
     size_t record_capacity, bit_capacity, row_capacity;
 } spoor_smc;
 
