@@ -36,8 +36,11 @@ set(CPACK_STRIP_FILES ON)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION science)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+# Debian names a library's package after its soname.
+list(JOIN on_demand_sonames ", " loaded_packages)
+string(REPLACE ".so." "" loaded_packages "${loaded_packages}")
 # Debian's other builds of OpenBLAS start threads of their own inside ours.
-set(CPACK_DEBIAN_PACKAGE_DEPENDS "libopenblas0-openmp, fonts-dejavu-core")
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "${loaded_packages}, libopenblas0-openmp, fonts-dejavu-core")
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS snakemake)
 set(CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA ${PROJECT_SOURCE_DIR}/packaging/triggers)
 include(CPack)

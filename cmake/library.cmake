@@ -42,7 +42,7 @@ foreach(path ${embedded_files})
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${path})
 endforeach()
 file(GENERATE OUTPUT embedded.c CONTENT "${embedded_source}")
-list(APPEND objects ${CMAKE_BINARY_DIR}/embedded.c)
+list(APPEND objects ${CMAKE_BINARY_DIR}/embedded.c ${CMAKE_BINARY_DIR}/sonames.c)
 
 add_library(spoor_static STATIC ${objects})
 target_link_libraries(spoor_static PUBLIC spoor_internals)

@@ -4,7 +4,7 @@ pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.c)
 add_library(test_support STATIC ${support_sources})
 target_include_directories(test_support PUBLIC .)
-target_link_libraries(test_support PUBLIC spoor_static PkgConfig::CMOCKA)
+target_link_libraries(test_support PUBLIC spoor_static PkgConfig::CMOCKA ${cairo_LIBRARY})
 
 set(environment "SPOOR=$<TARGET_FILE:spoor>" "SPOOR_SOURCE=${PROJECT_SOURCE_DIR}"
   OMP_WAIT_POLICY=passive)

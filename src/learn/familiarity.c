@@ -98,6 +98,9 @@ static void fit_class(const spoor_labelled *taught, const spoor_labelled *held_o
 int spoor_familiarity_fit(const spoor_labelled *taught, const spoor_labelled *held_out,
                           spoor_archive *archive, spoor_error *error)
 {
+    if (spoor_multiply_prepare(error) != SPOOR_OK) {
+        return error->status;
+    }
     spoor_arena arena = {0};
     for (size_t label = 0; label < taught->num_classes; label++) {
         fit_class(taught, held_out, label, archive, &arena);

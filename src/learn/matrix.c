@@ -6,6 +6,11 @@
 #include <cblas.h>
 #include <omp.h>
 
+#include "base/on_demand.h"
+
+#define OPENBLAS_FUNCTIONS(EACH) EACH(cblas_sgemm) EACH(cblas_sgemv)
+SPOOR_ON_DEMAND(openblas, OPENBLAS_FUNCTIONS)
+
 spoor_matrix spoor_matrix_new(size_t num_rows, size_t num_columns, spoor_arena *arena)
 {
     return (spoor_matrix){SPOOR_NEW(arena, float, num_rows *num_columns), num_rows, num_columns};
@@ -31,6 +36,11 @@ spoor_matrix spoor_matrix_columns(spoor_matrix matrix, size_t first, size_t coun
     return part;
 }
 
+int spoor_multiply_prepare(spoor_error *error)
+{
+    return load_openblas(error);
+}
+
 void spoor_multiply(spoor_product product, spoor_matrix a, spoor_matrix b, float keep, float *out)
 {
     const int rows = (int) (product == SPOOR_AT_B ? a.num_columns : a.num_rows);
@@ -39,11 +49,11 @@ void spoor_multiply(spoor_product product, spoor_matrix a, spoor_matrix b, float
     const int threads = omp_get_max_threads();
     omp_set_num_threads(1);
     if (rows == 1) { /* sgemm would copy all of `b` first. */
-        cblas_sgemv(CblasRowMajor, product == SPOOR_A_BT ? CblasNoTrans : CblasTrans,
+        openblas.cblas_sgemv(CblasRowMajor, product == SPOOR_A_BT ? CblasNoTrans : CblasTrans,
                     (int) b.num_rows, (int) b.num_columns, 1, b.values, (int) b.num_columns,
                     a.values, 1, keep, out, 1);
     } else {
-        cblas_sgemm(CblasRowMajor, product == SPOOR_AT_B ? CblasTrans : CblasNoTrans,
+        openblas.cblas_sgemm(CblasRowMajor, product == SPOOR_AT_B ? CblasTrans : CblasNoTrans,
                     product == SPOOR_A_BT ? CblasTrans : CblasNoTrans, rows, columns, depth, 1,
                     a.values, (int) a.num_columns, b.values, (int) b.num_columns, keep, out,
                     columns);

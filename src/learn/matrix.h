@@ -35,6 +35,9 @@ typedef enum {
     SPOOR_A_BT,
 } spoor_product;
 
+/* Call before the first product. Making or loading a network or a classifier does so. */
+int spoor_multiply_prepare(spoor_error *error);
+
 /* out = keep * out + the product. Always on one thread, so that rounding is reproducible. */
 void spoor_multiply(spoor_product product, spoor_matrix a, spoor_matrix b, float keep, float *out);
 

@@ -10,6 +10,7 @@ from pathlib import Path
 
 BUILD = Path(os.environ["SPOOR"]).parent
 SOURCE = Path(os.environ["SPOOR_SOURCE"])
+CLASSES = ["neutral", "hard"]
 PROJECT = """
 cmake_minimum_required(VERSION 3.18)
 project(diversity C)
@@ -88,8 +89,22 @@ def check_completion(prefix):
 
 def check_deb():
     shell('cpack --config "$B/CPackConfig.cmake" -B deb; dpkg-deb -x deb/*.deb root', B=BUILD)
-    assert "libhts3" in shell("dpkg-deb -f deb/*.deb Depends")
+    depends = shell("dpkg-deb -f deb/*.deb Depends")
+    for name in "hts", "openblas", "linear", "svm", "xgboost", "cairo":
+        assert re.search(rf"\blib{name}\d", depends), depends
     check_demo(Path("root/usr"))
+
+
+def check_bundled(words, library):
+    """The tarball's command loads this library only when needed, and none of the machine's."""
+
+    def loaded_by(words):
+        loaded = re.findall(r"calling init: (.*)", shell(f"LD_DEBUG=libs ./link {words} 2>&1"))
+        return loaded[loaded.index(str(Path.cwd() / "any where/lib/spoor/loader")) :]
+
+    own = loaded_by(words)
+    assert len(own) > 10 and all("any where" in path for path in own), own
+    assert any(f"/lib{library}." in path for path in set(own) - set(loaded_by("--version"))), own
 
 
 def check_tarball():
@@ -99,9 +114,14 @@ def check_tarball():
         B=BUILD,
     )
     check_demo(Path("any where"))
-    loaded = re.findall(r"calling init: (.*)", shell("LD_DEBUG=libs ./link --version 2>&1"))
-    own = loaded[loaded.index(str(Path.cwd() / "any where/lib/spoor/loader")) :]
-    assert len(own) > 10 and all("any where" in path for path in own), own
+    rows = (f"{name}\t{row % 2 + row % 7 / 7}\n" for row, name in enumerate(CLASSES * 100))
+    Path("examples.tsv").write_text("class\tfeature\n" + "".join(rows))
+    train = "train --feature-table examples.tsv -q -o model --classifier"
+    check_bundled("plot demo -o demo.pdf", "cairo")
+    check_bundled(f"{train} logistic", "linear")
+    check_bundled(f"{train} svm", "svm")
+    check_bundled(f"{train} forest", "xgboost")
+    check_bundled(f"{train} dense", "openblas")
 
 
 if "SPOOR_SANITIZE:BOOL=ON" in (BUILD / "CMakeCache.txt").read_text():

@@ -82,6 +82,9 @@ static int tune(const spoor_labelled *data, spoor_fitting *how, spoor_error *err
 int spoor_classifier_fit(const spoor_labelled *data, spoor_fitting how, spoor_archive *archive,
                          spoor_error *error)
 {
+    if (spoor_multiply_prepare(error) != SPOOR_OK) {
+        return error->status;
+    }
     int status = how.tunes ? tune(data, &how, error) : SPOOR_OK;
     if (status != SPOOR_OK) {
         return status;
@@ -131,6 +134,9 @@ int spoor_classifier_open(spoor_classifier *classifier, const spoor_archive *arc
     if (!sound || from.fault[0] != '\0') {
         spoor_unpacker_reject(&from, prefix, "kind");
         return spoor_unpacker_status(&from, error);
+    }
+    if (spoor_multiply_prepare(error) != SPOOR_OK) {
+        return error->status;
     }
     self->state = spoor_arena_alloc(&self->arena, 1, self->kind->state_size);
     const int status =

@@ -2,7 +2,16 @@
  * is C, the inverse strength of the penalty. */
 #include <linear.h>
 
+#include "base/on_demand.h"
 #include "learn/classify/kind.h"
+
+#define LINEAR_FUNCTIONS(EACH) \
+    EACH(free_and_destroy_model) \
+    EACH(get_decfun_bias) \
+    EACH(get_decfun_coef) \
+    EACH(set_print_string_function) \
+    EACH(train)
+SPOOR_ON_DEMAND(linear, LINEAR_FUNCTIONS)
 
 static struct problem pose(const spoor_labelled *data, spoor_arena *arena)
 {
@@ -26,24 +35,27 @@ static struct problem pose(const spoor_labelled *data, spoor_arena *arena)
 static int fit(const spoor_labelled *data, const spoor_fitting *how, spoor_archive *archive,
                spoor_error *error)
 {
+    if (load_linear(error) != SPOOR_OK) {
+        return error->status;
+    }
     spoor_arena arena = {0};
     const struct problem problem = pose(data, &arena);
     const spoor_matrix weights = spoor_matrix_new((size_t) problem.n, data->num_classes, &arena);
     const struct parameter parameter = {how->type == SPOOR_LOGISTIC ? L2R_LR : L2R_L2LOSS_SVC,
                                         .eps = 1e-3, .C = how->setting};
-    set_print_string_function(spoor_say_nothing);
-    struct model *model = arena.failed ? NULL : train(&problem, &parameter);
+    linear.set_print_string_function(spoor_say_nothing);
+    struct model *model = arena.failed ? NULL : linear.train(&problem, &parameter);
     const int status = model == NULL ? spoor_no_memory(error) : SPOOR_OK;
     for (int place = 0; model != NULL && place < model->nr_class; place++) {
         for (int input = 0; input < problem.n; input++) {
             spoor_matrix_row(weights, (size_t) input)[model->label[place]] =
-                (float) (input + 1 < problem.n ? get_decfun_coef(model, input + 1, place)
-                                               : get_decfun_bias(model, place));
+                (float) (input + 1 < problem.n ? linear.get_decfun_coef(model, input + 1, place)
+                                               : linear.get_decfun_bias(model, place));
         }
     }
     if (model != NULL) {
         spoor_classifier_put(archive, "weights", weights);
-        free_and_destroy_model(&model);
+        linear.free_and_destroy_model(&model);
     }
     spoor_arena_free(&arena);
     return status;

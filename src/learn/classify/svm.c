@@ -4,8 +4,15 @@
 
 #include <libsvm/svm.h>
 
+#include "base/on_demand.h"
 #include "learn/classify/kind.h"
 #include "learn/nearest.h"
+
+#define SVM_FUNCTIONS(EACH) \
+    EACH(svm_free_and_destroy_model) \
+    EACH(svm_set_print_string_function) \
+    EACH(svm_train)
+SPOOR_ON_DEMAND(svm, SVM_FUNCTIONS)
 
 typedef struct {
     spoor_matrix vectors;
@@ -59,14 +66,17 @@ static void tabulate_duels(const struct svm_model *model, spoor_matrix duels)
 static int fit(const spoor_labelled *data, const spoor_fitting *how, spoor_archive *archive,
                spoor_error *error)
 {
+    if (load_svm(error) != SPOOR_OK) {
+        return error->status;
+    }
     spoor_arena arena = {0};
     const struct svm_problem problem = pose(data, &arena);
     const struct svm_parameter parameter = {C_SVC, RBF,
                                             .gamma = 1 / (double) data->features.num_columns,
                                             .cache_size = 200, .eps = 1e-3, .C = how->setting,
                                             .shrinking = 1};
-    svm_set_print_string_function(spoor_say_nothing);
-    struct svm_model *model = arena.failed ? NULL : svm_train(&problem, &parameter);
+    svm.svm_set_print_string_function(spoor_say_nothing);
+    struct svm_model *model = arena.failed ? NULL : svm.svm_train(&problem, &parameter);
     const size_t count = model == NULL ? 0 : (size_t) model->l;
     size_t *rows = SPOOR_NEW(&arena, size_t, count);
     for (size_t vector = 0; !arena.failed && vector < count; vector++) {
@@ -81,7 +91,7 @@ static int fit(const spoor_labelled *data, const spoor_fitting *how, spoor_archi
         spoor_classifier_put(archive, "vectors", vectors);
         spoor_classifier_put(archive, "duels", duels);
     }
-    svm_free_and_destroy_model(&model);
+    svm.svm_free_and_destroy_model(&model);
     spoor_arena_free(&arena);
     return status;
 }

@@ -6,20 +6,35 @@
 
 #include <xgboost/c_api.h>
 
+#include "base/on_demand.h"
 #include "learn/classify/kind.h"
+
+#define XGBOOST_FUNCTIONS(EACH) \
+    EACH(XGBGetLastError) \
+    EACH(XGBoosterCreate) \
+    EACH(XGBoosterFree) \
+    EACH(XGBoosterLoadModelFromBuffer) \
+    EACH(XGBoosterPredict) \
+    EACH(XGBoosterSaveModelToBuffer) \
+    EACH(XGBoosterSetParam) \
+    EACH(XGBoosterUpdateOneIter) \
+    EACH(XGDMatrixCreateFromMat_omp) \
+    EACH(XGDMatrixFree) \
+    EACH(XGDMatrixSetFloatInfo)
+SPOOR_ON_DEMAND(xgboost, XGBOOST_FUNCTIONS)
 
 
 static int xgboost_failure(spoor_error *error)
 {
-    return spoor_fail(error, SPOOR_ERR_DATA, "XGBoost: %.*s", (int) strcspn(XGBGetLastError(), "\n"),
-                      XGBGetLastError());
+    return spoor_fail(error, SPOOR_ERR_DATA, "XGBoost: %.*s", (int) strcspn(xgboost.XGBGetLastError(), "\n"),
+                      xgboost.XGBGetLastError());
 }
 
 static int set_number(BoosterHandle booster, const char *name, double number)
 {
     char text[32];
     snprintf(text, sizeof(text), "%.10g", number);
-    return XGBoosterSetParam(booster, name, text);
+    return xgboost.XGBoosterSetParam(booster, name, text);
 }
 
 /* A forest is one round of many deep trees, each on a share of the examples. */
@@ -44,8 +59,8 @@ static int configure(BoosterHandle booster, const spoor_labelled *data, const sp
         {"subsample", forest ? 0.632 : 0.8},
         {"colsample_bynode", forest ? 1 / sqrt(width) : 0.3},
     };
-    int failed = XGBoosterSetParam(booster, "objective", "multi:softprob") ||
-                 XGBoosterSetParam(booster, "tree_method", "hist");
+    int failed = xgboost.XGBoosterSetParam(booster, "objective", "multi:softprob") ||
+                 xgboost.XGBoosterSetParam(booster, "tree_method", "hist");
     for (size_t index = 0; !failed && index < SPOOR_COUNT(numbers); index++) {
         failed = set_number(booster, numbers[index].name, numbers[index].value);
     }
@@ -54,13 +69,16 @@ static int configure(BoosterHandle booster, const spoor_labelled *data, const sp
 
 static int make_matrix(spoor_matrix features, DMatrixHandle *matrix_out)
 {
-    return XGDMatrixCreateFromMat_omp(features.values, features.num_rows, features.num_columns, NAN,
+    return xgboost.XGDMatrixCreateFromMat_omp(features.values, features.num_rows, features.num_columns, NAN,
                                       matrix_out, 1);
 }
 
 static int fit(const spoor_labelled *data, const spoor_fitting *how, spoor_archive *archive,
                spoor_error *error)
 {
+    if (load_xgboost(error) != SPOOR_OK) {
+        return error->status;
+    }
     const size_t count = data->features.num_rows;
     float *labels = calloc(count, sizeof(float));
     if (labels == NULL) {
@@ -72,33 +90,36 @@ static int fit(const spoor_labelled *data, const spoor_fitting *how, spoor_archi
     DMatrixHandle matrix = NULL;
     BoosterHandle booster = NULL;
     int failed = make_matrix(data->features, &matrix) ||
-                 XGDMatrixSetFloatInfo(matrix, "label", labels, count) ||
-                 XGBoosterCreate(&matrix, 1, &booster) || configure(booster, data, how);
+                 xgboost.XGDMatrixSetFloatInfo(matrix, "label", labels, count) ||
+                 xgboost.XGBoosterCreate(&matrix, 1, &booster) || configure(booster, data, how);
     const int rounds = how->type == SPOOR_FOREST ? 1 : 150;
     for (int round = 0; !failed && round < rounds; round++) {
         spoor_log_progress(how->log, "training", (size_t) round, (size_t) rounds);
-        failed = XGBoosterUpdateOneIter(booster, round, matrix);
+        failed = xgboost.XGBoosterUpdateOneIter(booster, round, matrix);
     }
     bst_ulong size = 0;
     const char *bytes = NULL;
-    failed = failed || XGBoosterSaveModelToBuffer(booster, "{\"format\": \"ubj\"}", &size, &bytes);
+    failed = failed || xgboost.XGBoosterSaveModelToBuffer(booster, "{\"format\": \"ubj\"}", &size, &bytes);
     const int status = failed ? xgboost_failure(error) : SPOOR_OK;
     if (!failed) {
         spoor_archive_put(archive, SPOOR_CLASSIFIER_PREFIX, "trees", SPOOR_ARCHIVE_TEXT, bytes, size);
     }
-    XGBoosterFree(booster);
-    XGDMatrixFree(matrix);
+    xgboost.XGBoosterFree(booster);
+    xgboost.XGDMatrixFree(matrix);
     free(labels);
     return status;
 }
 
 static int open_trees(const spoor_classifier *self, spoor_unpacker *from, spoor_error *error)
 {
+    if (load_xgboost(error) != SPOOR_OK) {
+        return error->status;
+    }
     BoosterHandle *booster = self->state;
     const size_t size = spoor_unpack_length(from, SPOOR_CLASSIFIER_PREFIX, "trees");
     const char *bytes = spoor_unpack_text(from, SPOOR_CLASSIFIER_PREFIX, "trees");
-    const bool failed = *bytes == '\0' || XGBoosterCreate(NULL, 0, booster) ||
-                        XGBoosterLoadModelFromBuffer(*booster, bytes, size) ||
+    const bool failed = *bytes == '\0' || xgboost.XGBoosterCreate(NULL, 0, booster) ||
+                        xgboost.XGBoosterLoadModelFromBuffer(*booster, bytes, size) ||
                         set_number(*booster, "nthread", 1);
     if (failed) {
         spoor_unpacker_reject(from, SPOOR_CLASSIFIER_PREFIX, "trees");
@@ -115,20 +136,23 @@ static int score(const spoor_classifier *self, spoor_matrix features, float *sco
     bst_ulong count = 0;
     const float *margins = NULL;
     const bool failed = make_matrix(features, &matrix) ||
-                        XGBoosterPredict(*(BoosterHandle *) self->state, matrix, raw_margins, 0, 0,
+                        xgboost.XGBoosterPredict(*(BoosterHandle *) self->state, matrix, raw_margins, 0, 0,
                                          &count, &margins) ||
                         count != wanted;
     const int status = failed ? xgboost_failure(error) : SPOOR_OK;
     if (!failed) {
         memcpy(scores, margins, wanted * sizeof(float));
     }
-    XGDMatrixFree(matrix);
+    xgboost.XGDMatrixFree(matrix);
     return status;
 }
 
 static void release(void *state)
 {
-    XGBoosterFree(*(BoosterHandle *) state);
+    BoosterHandle booster = *(BoosterHandle *) state;
+    if (booster != NULL) {
+        xgboost.XGBoosterFree(booster);
+    }
 }
 
 const spoor_classifier_kind spoor_forest_classifier = {

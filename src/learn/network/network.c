@@ -56,7 +56,7 @@ int spoor_network_initialise(spoor_network *network, uint64_t seed, spoor_error 
             layer->kind->initialise(layer, &random, network->weights + layer->first_weight);
         }
     }
-    return SPOOR_OK;
+    return spoor_multiply_prepare(error);
 }
 
 size_t spoor_network_num_outputs(const spoor_network *network)

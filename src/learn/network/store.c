@@ -118,5 +118,5 @@ int spoor_network_load(spoor_unpacker *from, const char *prefix, spoor_network *
         return spoor_no_memory(error);
     }
     memcpy(network_out->weights, weights, count * sizeof(float));
-    return SPOOR_OK;
+    return spoor_multiply_prepare(error);
 }

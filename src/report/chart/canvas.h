@@ -44,5 +44,5 @@ typedef struct spoor_canvas {
 int spoor_figure_png(const spoor_figure *figure, spoor_text *out, spoor_error *error);
 int spoor_figure_pdf(const spoor_figure *figure, spoor_text *out, spoor_error *error);
 
-/* Add a PNG file with a pixel for each cell; failure is left in `out`. */
-void spoor_picture_png(spoor_picture picture, spoor_text *out);
+/* Add a PNG file with a pixel for each cell. */
+int spoor_picture_png(spoor_picture picture, spoor_text *out, spoor_error *error);

@@ -7,6 +7,8 @@ typedef struct {
     spoor_canvas canvas;
     spoor_text *out;
     const char *name;
+    spoor_error *error;
+    int status;
     int num_clips;
 } svg_canvas;
 
@@ -103,9 +105,10 @@ static void add_base64(spoor_text *out, const unsigned char *bytes, size_t size)
 
 static void draw_picture(spoor_canvas *canvas, spoor_picture picture, spoor_box box)
 {
-    spoor_text *out = ((svg_canvas *) canvas)->out;
+    svg_canvas *svg = (svg_canvas *) canvas;
+    spoor_text *out = svg->out;
     spoor_text png = {0};
-    spoor_picture_png(picture, &png);
+    svg->status = svg->status ? svg->status : spoor_picture_png(picture, &png, svg->error);
     spoor_text_printf(out,
                       "<image transform=\"translate(%ld %ld) scale(%d %d)\" width=\"%ld\" "
                       "height=\"%ld\" preserveAspectRatio=\"none\" "
@@ -116,7 +119,6 @@ static void draw_picture(spoor_canvas *canvas, spoor_picture picture, spoor_box 
                       tenths(fabs(box.y1 - box.y0)));
     add_base64(out, (const unsigned char *) png.data, png.length);
     spoor_text_add(out, "\"/>\n");
-    canvas->failed |= png.failed;
     spoor_text_free(&png);
 }
 
@@ -152,8 +154,8 @@ int spoor_figure_svg(const spoor_figure *figure, const char *name, spoor_text *o
                       "stroke-linejoin=\"round\">\n"
                       "<rect width=\"100%%\" height=\"100%%\" fill=\"#ffffff\"/>\n",
                       width, height, tenths(width), tenths(height));
-    svg_canvas svg = {{draw_path, draw_text, draw_picture, clip}, out, name};
+    svg_canvas svg = {{draw_path, draw_text, draw_picture, clip}, out, name, error};
     const bool drawn = spoor_figure_draw(figure, &svg.canvas, &width, &height);
     spoor_text_add(out, "</svg>\n");
-    return drawn && !out->failed ? SPOOR_OK : spoor_no_memory(error);
+    return drawn && !out->failed ? svg.status : spoor_no_memory(error);
 }
