@@ -23,8 +23,7 @@ spoor_degradation spoor_degradation_like(const spoor_contig *real)
     return like;
 }
 
-/* Put each individual's derived alleles last, as unphased genotypes are written. */
-static void lose_phase(const spoor_panel *panel, uint64_t *row)
+void spoor_lose_phase(const spoor_panel *panel, uint64_t *row)
 {
     if (panel->ploidy == 2) {
         for (size_t word = 0; word < panel->words_per_site; word++) {
@@ -221,7 +220,8 @@ int spoor_degrade(const spoor_degradation *degradation, spoor_random *random, sp
             lose_polarity(degradation, random, contig, site);
         }
         for (size_t index = 0; degradation->unphased && index < contig->num_panels; index++) {
-            lose_phase(&contig->panels[index], spoor_derived_row(&contig->panels[index], site));
+            spoor_lose_phase(&contig->panels[index],
+                             spoor_derived_row(&contig->panels[index], site));
         }
         if (loses_calls) {
             lose_calls(degradation, random, contig, site);

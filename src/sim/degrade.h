@@ -26,6 +26,9 @@ typedef struct {
 /* The mask, missing calls and lack of phase and polarity that `real` has. */
 spoor_degradation spoor_degradation_like(const spoor_contig *real);
 
+/* Put each individual's derived alleles last in a row, as unphased genotypes are written. */
+void spoor_lose_phase(const spoor_panel *panel, uint64_t *row);
+
 /* Degrade a contig that holds haplotypes. Sites that no longer segregate are dropped. */
 int spoor_degrade(const spoor_degradation *degradation, spoor_random *random, spoor_contig *contig,
                   spoor_error *error);

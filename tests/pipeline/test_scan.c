@@ -206,6 +206,21 @@ static void test_array_and_inbred_data_are_ranked_without_a_verdict(void **state
     assert_region_holds(malaria, rank, 1156706);
 }
 
+static void test_unphased_samples_of_any_ploidy_are_fitted(void **state)
+{
+    (void) state;
+    static const char *const inputs[] = {"-n 6 --ploidy 4 | tr '|' /",
+                                         "-n 14 | awk -v OFS='\\t' '!/^#/ { for (i = 10; i <= NF; "
+                                         "i += 2) $i = substr($i, 1, 1) } 1' | tr '|' /"};
+    for (size_t index = 0; index < SPOOR_COUNT(inputs); index++) {
+        const test_outcome fitted = test_shell(
+            "spoor sim --ne 1e4 --length 6Mb %s | spoor demography - --ne 1e4", inputs[index]);
+        const char *rate = strstr(fitted.out, "recombination rate ");
+        assert_non_null(rate);
+        assert_close(log(strtod(rate + strlen("recombination rate "), NULL)), log(1e-8), 0, 0.7);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -222,6 +237,7 @@ int main(void)
         cmocka_unit_test(test_lactase_is_the_first_region),
         cmocka_unit_test(test_a_classical_hla_gene_is_first_and_balanced),
         cmocka_unit_test(test_array_and_inbred_data_are_ranked_without_a_verdict),
+        cmocka_unit_test(test_unphased_samples_of_any_ploidy_are_fitted),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

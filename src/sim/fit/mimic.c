@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include <string.h>
+
 #include "base/numeric.h"
 #include "sim/degrade.h"
 
@@ -202,12 +204,27 @@ static int add_substitutions(double rate, spoor_random *random, spoor_contig *co
 }
 
 /* Make a simulated contig look as the real one does to a method. */
+/* A sample of mixed ploidy, as on an X chromosome, is simulated as haploids and then grouped. */
+static int group_like(const spoor_panel *real, spoor_panel *panel, spoor_error *error)
+{
+    if (!SPOOR_RESIZE(panel->first_haplotype, (size_t) real->num_individuals + 1)) {
+        return spoor_no_memory(error);
+    }
+    memcpy(panel->first_haplotype, real->first_haplotype,
+           ((size_t) real->num_individuals + 1) * sizeof(*real->first_haplotype));
+    panel->num_individuals = real->num_individuals;
+    panel->ploidy = real->ploidy;
+    return SPOOR_OK;
+}
+
 static int disguise(const spoor_sample *sample, const spoor_contig *real, spoor_stretch stretch,
                     spoor_random *random, spoor_contig *contig, spoor_error *error)
 {
     spoor_degradation degradation = spoor_degradation_like(real);
     degradation.unpolarised_share = real->polarised ? sample->unpolarised_share : 0;
-    int status = spoor_degrade(&degradation, random, contig, error);
+    const bool is_mixed = real->panels[0].ploidy == 0 && !real->counts_only;
+    int status = is_mixed ? group_like(real->panels, contig->panels, error) : SPOOR_OK;
+    status = status ? status : spoor_degrade(&degradation, random, contig, error);
     if (status == SPOOR_OK && sample->substitution_rate > 0) {
         status = add_substitutions(sample->substitution_rate, random, contig, error);
     }

@@ -5,6 +5,7 @@
 
 #include "base/numeric.h"
 #include "base/statistics.h"
+#include "sim/degrade.h"
 
 enum {
     MOST_WORDS = 4, /* 256 haplotypes show LD and homozygosity as well as any number. */
@@ -75,10 +76,10 @@ static double homozygosity_of(const spoor_panel *panel, size_t first, size_t end
 }
 
 /* Returns the number of common SNPs that it adds to `snps`. */
-static size_t add_block(spoor_portrait *portrait, const spoor_contig *contig, size_t block,
-                        int64_t width, spoor_common_snp *snps)
+static size_t add_block(spoor_portrait *portrait, const spoor_contig *contig,
+                        const spoor_panel *panel, size_t block, int64_t width,
+                        spoor_common_snp *snps)
 {
-    const spoor_panel *panel = &contig->panels[0];
     const int64_t start = contig->start + (int64_t) block * width;
     const int64_t end = SPOOR_MIN(start + width - 1, contig->end);
     const size_t first = spoor_lower_bound(contig->position, contig->num_sites, start);
@@ -115,20 +116,39 @@ static size_t add_block(spoor_portrait *portrait, const spoor_contig *contig, si
     return num_common;
 }
 
+/* Unphased calls of other ploidies are compared slot by slot, so every input and every simulation
+ * must write them in one order. Gives the panel such a copy of its rows. */
+static void order_alleles(spoor_panel *panel, size_t num_sites, spoor_arena *arena)
+{
+    if (panel->phased || is_by_dosage(panel) || panel->derived == NULL) {
+        return;
+    }
+    const size_t words = num_sites * panel->words_per_site;
+    uint64_t *rows = SPOOR_NEW(arena, uint64_t, words);
+    if (rows != NULL) {
+        panel->derived = memcpy(rows, panel->derived, words * sizeof(*rows));
+        for (size_t site = 0; site < num_sites; site++) {
+            spoor_lose_phase(panel, spoor_derived_row(panel, site));
+        }
+    }
+}
+
 bool spoor_portrait_add(spoor_portrait *portrait, const spoor_sample *sample,
                         const spoor_contig *contig)
 {
-    const spoor_panel *panel = &contig->panels[0];
+    spoor_panel focal = contig->panels[0];
+    const spoor_panel *panel = &focal;
     const int64_t width = SPOOR_BLOCK_WINDOWS * sample->window;
     const size_t num_blocks = (size_t) ((contig->end - contig->start) / width) + 1;
     spoor_arena arena = {0};
+    order_alleles(&focal, contig->num_sites, &arena);
     spoor_common_snp *snps = SPOOR_NEW(&arena, spoor_common_snp, contig->num_sites);
     double *block_pairs = SPOOR_NEW(&arena, double, num_blocks);
     const bool has_room = !arena.failed && reserve_blocks(portrait, num_blocks);
     if (has_room) {
         size_t num_snps = 0;
         for (size_t block = 0; block < num_blocks; block++) {
-            num_snps += add_block(portrait, contig, block, width, snps + num_snps);
+            num_snps += add_block(portrait, contig, panel, block, width, snps + num_snps);
         }
         const uint32_t num_haplotypes = SPOOR_MIN(panel->num_haplotypes, 64 * MOST_WORDS);
         const double least_morgans =
