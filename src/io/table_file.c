@@ -190,6 +190,54 @@ static int read_cell(const spoor_lines *lines, const spoor_column *known, size_t
     return cell->text == NULL ? spoor_no_memory(error) : SPOOR_OK;
 }
 
+static int read_header(const spoor_lines *lines, const spoor_column *known, spoor_table *table,
+                       spoor_error *error)
+{
+    table->num_columns = 0;
+    for (size_t field = 0; field < lines->num_fields; field++) {
+        const spoor_column *column = find_known(known, lines->fields[field]);
+        if (spoor_table_add_column(table, column ? *column : (spoor_column){lines->fields[field]}) <
+            0) {
+            return spoor_no_memory(error);
+        }
+    }
+    return SPOOR_OK;
+}
+
+static int read_row(const spoor_lines *lines, const spoor_column *known, spoor_table *table,
+                    spoor_error *error)
+{
+    if (lines->num_fields > table->num_columns) {
+        return spoor_lines_fail(lines, error, "%zu fields, but the header has %zu",
+                                lines->num_fields, table->num_columns);
+    }
+    int status = spoor_table_add_rows(table, 1) == NULL ? spoor_no_memory(error) : SPOOR_OK;
+    for (size_t field = 0; status == SPOOR_OK && field < lines->num_fields; field++) {
+        if (!is_not_available(lines->fields[field])) {
+            status = read_cell(lines, known, field, table, error);
+        }
+    }
+    return status;
+}
+
+/* Whether what was taken for the header was a title, as this line does better: it names more of the
+ * known columns, or as many and is the wider. */
+static bool follows_title(const spoor_lines *lines, const spoor_column *known,
+                          const spoor_table *table)
+{
+    if (table->num_rows > 0 || !spoor_lines_is_heading(lines)) {
+        return false;
+    }
+    int lead = 0;
+    for (size_t field = 0; field < lines->num_fields; field++) {
+        lead += find_known(known, lines->fields[field]) != NULL;
+    }
+    for (size_t column = 0; column < table->num_columns; column++) {
+        lead -= find_known(known, table->columns[column].name) != NULL;
+    }
+    return lead > 0 || (lead == 0 && lines->num_fields > table->num_columns);
+}
+
 static int read_rows(spoor_lines *lines, const spoor_column *known, spoor_table *table,
                      spoor_error *error)
 {
@@ -198,25 +246,10 @@ static int read_rows(spoor_lines *lines, const spoor_column *known, spoor_table 
                    ? lines->status
                    : spoor_fail(error, SPOOR_ERR_DATA, "%s: the table is empty", lines->path);
     }
-    for (size_t field = 0; field < lines->num_fields; field++) {
-        const spoor_column *column = find_known(known, lines->fields[field]);
-        if (spoor_table_add_column(table, column ? *column : (spoor_column){lines->fields[field]}) <
-            0) {
-            return spoor_no_memory(error);
-        }
-    }
-    int status = SPOOR_OK;
+    int status = read_header(lines, known, table, error);
     while (status == SPOOR_OK && spoor_lines_next_row(lines, error)) {
-        if (lines->num_fields > table->num_columns) {
-            return spoor_lines_fail(lines, error, "%zu fields, but the header has %zu",
-                                    lines->num_fields, table->num_columns);
-        }
-        status = spoor_table_add_rows(table, 1) == NULL ? spoor_no_memory(error) : SPOOR_OK;
-        for (size_t field = 0; status == SPOOR_OK && field < lines->num_fields; field++) {
-            if (!is_not_available(lines->fields[field])) {
-                status = read_cell(lines, known, field, table, error);
-            }
-        }
+        status = follows_title(lines, known, table) ? read_header(lines, known, table, error)
+                                                    : read_row(lines, known, table, error);
     }
     return status != SPOOR_OK ? status : lines->status;
 }

@@ -8,7 +8,8 @@ void spoor_table_format_header(const spoor_table *table, spoor_text *text);
 void spoor_table_format_rows(const spoor_table *table, size_t first, size_t count,
                              spoor_text *text);
 
-/* Read a table with a header. Columns listed in `known`, which may be NULL, get the type given
- * there; `chrom` is text; any other is real if every cell is a number or NA, and else text. */
+/* Read a table with a header, which may have a title above it. Columns listed in `known`, which may
+ * be NULL, get the type given there; `chrom` is text; any other is real if every cell is a number
+ * or NA, and else text. */
 int spoor_table_read(const char *path, const spoor_column *known, spoor_table **table_out,
                      spoor_error *error);

@@ -174,6 +174,15 @@ static int take_listed(const spoor_table *listed, const char *contig_name, spoor
     return SPOOR_OK;
 }
 
+const char *spoor_grid_name_in(const spoor_table *listed, const spoor_contig *contig)
+{
+    const char *first = listed == NULL ? NULL : spoor_table_text(listed, 0, 0);
+    return contig->nameless && first != NULL &&
+                   strcmp(first, spoor_table_text(listed, listed->num_rows - 1, 0)) == 0
+               ? first
+               : contig->name;
+}
+
 int spoor_grid_lay(const spoor_grid_settings *settings, const char *contig_name, int64_t first,
                    int64_t last, int64_t usual_spacing, spoor_arena *arena, double **points_out,
                    size_t *count_out, spoor_error *error)

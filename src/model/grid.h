@@ -43,6 +43,10 @@ bool spoor_grid_is_given(const spoor_grid_settings *settings);
 /* An error if the user chose them in more than one. */
 int spoor_grid_check(const spoor_grid_settings *settings, spoor_error *error);
 
+/* What a contig is called in the table of --at, which may be NULL. One that its input did not name
+ * takes the name of the only one listed. */
+const char *spoor_grid_name_in(const spoor_table *listed, const spoor_contig *contig);
+
 /* Sorted test positions for a contig whose usable SNPs run from `first` to `last`, in `arena`.
  * Those of --grid are fractional; round them to print. With no choice made, the multiples of
  * `usual_spacing` are taken. */

@@ -20,6 +20,8 @@ enum {
     SPOOR_NEEDS_TREES = 1 << 7,
     /* Swapping the first two panels says nothing new, so each pair is run once. */
     SPOOR_SYMMETRIC = 1 << 8,
+    /* Genotypes are read if the input has them; `prepare` decides what to do if it has none. */
+    SPOOR_MAY_LACK_GENOTYPES = 1 << 9,
 };
 
 /* What is known of the data before any contig is scored. */

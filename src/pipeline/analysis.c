@@ -61,7 +61,8 @@ int spoor_setup_admit(const spoor_setup *setup, const spoor_study *study, spoor_
     const unsigned on_genotypes =
         SPOOR_NEEDS_HAPLOTYPES | SPOOR_NEEDS_GENOTYPE_COUNTS | SPOOR_NEEDS_PHASE;
     const char *lack = NULL;
-    if ((setup->needs & on_genotypes) && !study->has_genotypes) {
+    if ((setup->needs & on_genotypes) && !(setup->needs & SPOOR_MAY_LACK_GENOTYPES) &&
+        !study->has_genotypes) {
         lack = "genotypes, and the input has only allele counts";
     } else if ((setup->needs & SPOOR_NEEDS_PHASE) && !study->phased) {
         lack = "phased genotypes, and the input has unphased heterozygotes";

@@ -6,6 +6,7 @@
 
 #include "base/parallel.h"
 #include "base/text.h"
+#include "model/grid.h"
 #include "pipeline/contrast.h"
 
 /* Small contigs are gathered up to these sizes and scored side by side. */
@@ -122,8 +123,9 @@ static int receive(driver *self, spoor_contig *contig, spoor_error *error)
     }
     if (self->unmet_positions != NULL) {
         const spoor_table *listed = self->unmet_positions->content;
-        self->unmet_positions =
-            spoor_names_find(&listed->texts, contig->name) < 0 ? self->unmet_positions : NULL;
+        if (spoor_names_find(&listed->texts, spoor_grid_name_in(listed, contig)) >= 0) {
+            self->unmet_positions = NULL;
+        }
     }
     if (status != SPOOR_OK || setup->method->score == NULL) {
         return status;
@@ -158,8 +160,9 @@ static int score_one(void *context, size_t index, int worker, spoor_error *error
     const driver *self = context;
     const run *current = &self->runs[index % self->num_runs];
     spoor_panel panels[SPOOR_MOST_CONTRASTED];
-    const spoor_contig view =
+    spoor_contig view =
         spoor_contrast_view(&current->contrast, &self->waiting[index / self->num_runs], panels);
+    view.expendable = self->num_runs == 1;
     spoor_table_free(self->scored[worker]);
     self->scored[worker] = NULL;
     return spoor_plan_score(&current->plan, &view, &self->scored[worker], error);

@@ -1,5 +1,6 @@
 #include <string.h>
 
+#include "io/table_file.h"
 #include "support/command.h"
 
 #define SMALL "$DATA/small.vcf.gz --ancestral ref"
@@ -120,6 +121,24 @@ static void test_the_library_gives_what_the_command_prints(void **state)
                         test_shell("spoor ihs " SMALL " --trunc-ok").out);
 }
 
+static void a_title_above_a_table_is_passed_over(void **state)
+{
+    (void) state;
+    static const char *const titles[] = {"", "Diversity\n", "pi of chrom two, in 50 kb windows\n\n",
+                                         "Run 7\t\t\nSecond line\n"};
+    static const spoor_column known[] = {{"pos", SPOOR_INTEGER}, {0}};
+    for (size_t index = 0; index < SPOOR_COUNT(titles); index++) {
+        const char *text = test_format("%schrom\tpos\tpi\nX\t5\t0.25\n", titles[index]);
+        spoor_error error;
+        spoor_table *table = NULL;
+        assert_ok(spoor_table_read(test_write("titled", text), known, &table, &error));
+        assert_int_equal(table->num_rows, 1);
+        assert_int_equal(table->num_columns, 3);
+        assert_close(test_number(table, 0, "pi"), 0.25, 0, 0);
+        spoor_table_free(table);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -132,6 +151,7 @@ int main(void)
         cmocka_unit_test(test_names_stay_text_in_a_spreadsheet),
         cmocka_unit_test(test_each_population_and_pair_gets_its_rows),
         cmocka_unit_test(test_the_library_gives_what_the_command_prints),
+        cmocka_unit_test(a_title_above_a_table_is_passed_over),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/numeric.h"
 #include "base/parallel.h"
 #include "support/command.h"
 #include "support/counts.h"
@@ -202,6 +203,60 @@ static void unphased_data_take_the_unphased_form(void **state)
     assert_string_equal(found.out, test_shell("spoor nsl $DATA/partial.vcf.gz --unphased").out);
 }
 
+/* Against a slice that is short enough to be one section. */
+static void assert_seamless(const char *method)
+{
+    enum {
+        SEAM = 1 << 16,
+        MARGIN = 1000,
+        REACH = 4 * MARGIN
+    };
+    spoor_random random = spoor_random_stream(4, 0);
+    spoor_contig contig = test_mosaic_contig(&(test_mosaic){{8, 4}, 2, 200000, 12, 0.003}, &random);
+    const char *options = strstr(method, "nsl") ? "--trunc-ok" : "--trunc-ok --max-extend 20000";
+    spoor_table *whole = test_score(method, options, &contig);
+    assert_true(whole->num_rows > SEAM * 3 / 2);
+    const size_t offset = SEAM - REACH;
+    const size_t first = spoor_lower_bound(contig.position, contig.num_sites,
+                                           (int64_t) test_number(whole, offset, "pos"));
+    spoor_panel panels[2];
+    const spoor_contig slice = spoor_contig_slice(&contig, first, (size_t) 4 * REACH, panels);
+    spoor_table *part = test_score(method, options, &slice);
+    assert_true(part->num_rows > REACH + 2 * MARGIN);
+    for (size_t row = MARGIN; row + MARGIN < part->num_rows; row++) {
+        assert_close(test_number(whole, offset + row, "pos"), test_number(part, row, "pos"), 0, 0);
+        assert_close(test_number(whole, offset + row, method), test_number(part, row, method), 1e-6,
+                     1e-6);
+    }
+    spoor_table_free(part);
+    spoor_table_free(whole);
+    spoor_contig_free(&contig);
+}
+
+static void sections_of_a_long_contig_leave_no_seam(void **state)
+{
+    (void) state;
+    assert_seamless("xpehh");
+    assert_seamless("xpnsl");
+}
+
+static void spent_sites_are_not_read_again(void **state)
+{
+    (void) state;
+    spoor_random random = spoor_random_stream(5, 0);
+    for (size_t index = 0; index < 2; index++) {
+        const char *method = index == 0 ? "ihs" : "sds";
+        spoor_contig contig =
+            test_mosaic_contig(&(test_mosaic){{10}, 2, 260000, 12, 0.003, 0.1}, &random);
+        drop_calls(&contig, 0.01);
+        spoor_table *kept = test_score(method, "--trunc-ok", &contig);
+        assert_true(kept->num_rows > 100000);
+        contig.expendable = true;
+        assert_same_column(kept, test_score(method, "--trunc-ok", &contig), method);
+        spoor_contig_free(&contig);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -214,6 +269,8 @@ int main(void)
         cmocka_unit_test(gap_rules_widen_among_sparse_snps),
         cmocka_unit_test(without_polarity_minor_meets_major),
         cmocka_unit_test(unphased_data_take_the_unphased_form),
+        cmocka_unit_test(sections_of_a_long_contig_leave_no_seam),
+        cmocka_unit_test(spent_sites_are_not_read_again),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

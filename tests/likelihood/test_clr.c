@@ -134,6 +134,15 @@ static void what_is_lacking_is_named(void **state)
                    "no B values for contig 1");
 }
 
+static void listed_positions_serve_a_table_that_names_no_contig(void **state)
+{
+    (void) state;
+    const char *at = test_write("named", "chr2 460000\n");
+    assert_true(test_number(test_table("spoor clr " FILES "small.sf.gz --at %s", at), 0, "clr") >
+                20);
+    assert_refused(test_shell("spoor clr $DATA/small.vcf.gz --at %s", at), 1, "shares no contig");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -143,6 +152,7 @@ int main(void)
         cmocka_unit_test(filtered_input_needs_no_option),
         cmocka_unit_test(threads_and_instruction_sets_agree),
         cmocka_unit_test(what_is_lacking_is_named),
+        cmocka_unit_test(listed_positions_serve_a_table_that_names_no_contig),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,3 +1,5 @@
+#include <string.h>
+
 #include "base/numeric.h"
 #include "support/command.h"
 #include "support/counts.h"
@@ -33,7 +35,7 @@ static void test_matches_raisd(void **state)
     compare_with_raisd("small.missingM2", "$DATA/omega/small.missing.vcf.gz", 0, false);
     compare_with_raisd("small.missing", "$DATA/omega/small.missing.vcf.gz --drop-missing", 0,
                        false);
-    compare_with_raisd("small.ms", "$DATA/small.ms.gz --length 1Mb --region-length 1Mb", 1, false);
+    compare_with_raisd("small.ms", "$DATA/small.ms.gz --length 1Mb", 1, false);
 }
 
 static bool share_pattern(const spoor_panel *panel, size_t first, size_t second)
@@ -182,6 +184,15 @@ static void test_explains_odd_windows_and_short_contigs(void **state)
                     "under 2000 SNPs");
 }
 
+static void test_few_singletons_by_chance_are_no_filter(void **state)
+{
+    (void) state;
+    const test_outcome found =
+        test_shell("spoor ms 20 300 -t 15 -r 10 10000 -seeds 1 2 3 | spoor mu - --length 10kb");
+    assert_int_equal(found.status, 0);
+    assert_null(strstr(found.err, "frequency filter"));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -192,6 +203,7 @@ int main(void)
         cmocka_unit_test(test_masked_bases_are_no_sweep),
         cmocka_unit_test(test_pooling_by_maximum_keeps_the_peak),
         cmocka_unit_test(test_explains_odd_windows_and_short_contigs),
+        cmocka_unit_test(test_few_singletons_by_chance_are_no_filter),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -214,6 +214,14 @@ static void test_refuses_windows_at_odds(void **state)
                    "only one");
 }
 
+static void test_a_short_contig_is_not_passed_over(void **state)
+{
+    (void) state;
+    const spoor_table *rows = test_table("spoor omega $DATA/small.ms.gz --length 8kb");
+    assert_int_equal(rows->num_rows, 7);
+    assert_true(test_number(rows, 3, "omega") > 0);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -223,6 +231,7 @@ int main(void)
         cmocka_unit_test(test_no_phase_is_invented),
         cmocka_unit_test(test_threads_do_not_change_the_bytes),
         cmocka_unit_test(test_refuses_windows_at_odds),
+        cmocka_unit_test(test_a_short_contig_is_not_passed_over),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

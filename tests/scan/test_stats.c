@@ -195,6 +195,16 @@ static void test_spectra_match_scikit_allel_and_scipy(void **state)
     assert_refused(test_shell("spoor sfs --project 51 " COMPLETE), 1, "the most is 50");
 }
 
+static void test_a_count_table_gives_what_counts_can(void **state)
+{
+    (void) state;
+    const char *command = "spoor stats $DATA/likelihood/small.sf.gz --stat";
+    const spoor_table *rows = test_table("%s all", command);
+    assert_true(spoor_table_find(rows, "h12") < 0);
+    assert_close(test_number(rows, 0, "tajima_d"), -0.725456470611, 1e-9, 0);
+    assert_refused(test_shell("%s pi,h12", command), 1, "h12 needs genotypes");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -207,6 +217,7 @@ int main(void)
         cmocka_unit_test(test_says_what_the_data_lack),
         cmocka_unit_test(test_threads_do_not_change_the_bytes),
         cmocka_unit_test(test_spectra_match_scikit_allel_and_scipy),
+        cmocka_unit_test(test_a_count_table_gives_what_counts_can),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

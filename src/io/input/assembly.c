@@ -41,7 +41,9 @@ int spoor_assembly_start(spoor_assembly *assembly, const spoor_source *source,
                              .start = SPOOR_MAX(source->start, 1),
                              .trees = source->trees,
                              .holds = holds & (counts_only ? SPOOR_LABELS : ~0U),
-                             .counts_only = counts_only};
+                             .counts_only = counts_only,
+                             .nameless = source->traits & SPOOR_NAMELESS_CONTIGS,
+                             .end_is_known = source->traits & SPOOR_COVERS_ITS_LENGTH};
     if (contig->name == NULL) {
         return spoor_no_memory(error);
     }

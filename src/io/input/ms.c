@@ -359,7 +359,8 @@ static void close_ms(spoor_source *source)
 
 const spoor_input_format spoor_ms_input = {
     "ms output",
-    SPOOR_ZERO_IS_ANCESTRAL | SPOOR_REPEATS_POSITIONS | SPOOR_HAS_NO_HOLES | SPOOR_NAMELESS_CONTIGS,
+    SPOOR_ZERO_IS_ANCESTRAL | SPOOR_REPEATS_POSITIONS | SPOOR_HAS_NO_HOLES |
+        SPOOR_NAMELESS_CONTIGS | SPOOR_COVERS_ITS_LENGTH,
     is_ms,
     sizeof(ms_reader),
     open_ms,

@@ -18,6 +18,7 @@ enum {
     SPOOR_LISTS_ALL_SITES = 1 << 7,
     SPOOR_NUMBERS_LINES = 1 << 8,
     SPOOR_PLACED_BY_MAP = 1 << 9, /* --map may serve just to give positions in bp. */
+    SPOOR_COVERS_ITS_LENGTH = 1 << 10,
 };
 
 typedef struct spoor_source spoor_source;

@@ -4,6 +4,7 @@
 
 #include "base/numeric.h"
 #include "model/standardise.h"
+#include "scan/haplotype/sections.h"
 #include "scan/haplotype/sides.h"
 
 static const spoor_reason reasons[SPOOR_FATES] = {
@@ -44,21 +45,28 @@ int spoor_statistic_prepare(const spoor_statistic *statistic, const void *settin
     return SPOOR_OK;
 }
 
-/* Give each step its number among the cores, or -1, and return their count. */
-static size_t number_cores(const spoor_statistic_plan *plan, const spoor_sequences *sequences,
-                           int32_t *core_at)
+/* What the sections of a contig share. */
+typedef struct {
+    const spoor_statistic_plan *plan;
+    spoor_gap_rules gaps;
+    int64_t to_skip; /* Cores, for --thin. */
+} contig_work;
+
+/* Give each step its number among the section's cores, or -1, and return their count. */
+static size_t number_cores(contig_work *self, const spoor_section *section, int32_t *core_at)
 {
-    const bool needs_pairs = plan->statistic->contrasts_alleles && !plan->settings.unphased;
+    const spoor_haplotype_settings *settings = &self->plan->settings;
+    const spoor_sequences *sequences = &section->sequences;
+    const bool needs_pairs = self->plan->statistic->contrasts_alleles && !settings->unphased;
     const spoor_count *counts = sequences->contig->panels[0].counts;
     int32_t num_cores = 0;
-    int64_t to_skip = 0;
     for (size_t step = 0; step < sequences->num_steps; step++) {
         core_at[step] = -1;
-        if (spoor_is_common(counts[sequences->site[step]], plan->settings.maf,
-                            needs_pairs ? 2 : 0) &&
-            to_skip-- == 0) {
+        if (step >= section->first && step < section->end &&
+            spoor_is_common(counts[sequences->site[step]], settings->maf, needs_pairs ? 2 : 0) &&
+            self->to_skip-- == 0) {
             core_at[step] = num_cores++;
-            to_skip = plan->settings.thin - 1;
+            self->to_skip = settings->thin - 1;
         }
     }
     return (size_t) num_cores;
@@ -85,22 +93,23 @@ static spoor_core_fate report_core(const spoor_statistic_plan *plan, const spoor
     return fate;
 }
 
-static int score_sequences(const spoor_statistic_plan *plan, const spoor_sequences *sequences,
-                           spoor_arena *arena, spoor_table *rows, spoor_error *error)
+static int score_section(contig_work *self, const spoor_section *section, spoor_arena *arena,
+                         spoor_table *rows, spoor_error *error)
 {
+    const spoor_statistic_plan *plan = self->plan;
+    const spoor_sequences *sequences = &section->sequences;
     const spoor_contig *contig = sequences->contig;
     int32_t *core_at = SPOOR_NEW(arena, int32_t, sequences->num_steps);
     if (core_at == NULL) {
         return spoor_no_memory(error);
     }
-    const size_t num_cores = number_cores(plan, sequences, core_at);
+    const size_t num_cores = number_cores(self, section, core_at);
     const bool comparable = spoor_sequences_are_comparable(sequences);
     spoor_sides sides[2];
-    spoor_gap_rules gaps;
-    int status = spoor_gap_rules_choose(&plan->settings, sequences, rows, &gaps, error);
-    if (status == SPOOR_OK && comparable && num_cores > 0) {
-        status =
-            spoor_measure_sides(plan, sequences, gaps, core_at, num_cores, arena, sides, error);
+    int status = SPOOR_OK;
+    if (comparable && num_cores > 0) {
+        status = spoor_measure_sides(plan, sequences, self->gaps, core_at, num_cores, arena, sides,
+                                     error);
     }
     if (status != SPOOR_OK) {
         return status;
@@ -129,6 +138,22 @@ static int score_sequences(const spoor_statistic_plan *plan, const spoor_sequenc
     return SPOOR_OK;
 }
 
+static int score_sequences(const spoor_statistic_plan *plan, const spoor_sequences *sequences,
+                           spoor_table *rows, spoor_error *error)
+{
+    contig_work self = {plan};
+    int status = spoor_gap_rules_choose(&plan->settings, sequences, rows, &self.gaps, error);
+    for (size_t first = 0; status == SPOOR_OK && first < sequences->num_steps;) {
+        const spoor_section section = spoor_section_at(&plan->settings, sequences, first);
+        spoor_contig_done_before(sequences->contig, section.sequences.site[0]);
+        spoor_arena arena = {0};
+        status = score_section(&self, &section, &arena, rows, error);
+        spoor_arena_free(&arena);
+        first += section.end - section.first;
+    }
+    return status;
+}
+
 int spoor_statistic_score(const void *plan, const spoor_contig *contig, spoor_table *rows,
                           spoor_error *error)
 {
@@ -139,7 +164,7 @@ int spoor_statistic_score(const void *plan, const spoor_contig *contig, spoor_ta
                                         &arena, &sequences, error);
     if (status == SPOOR_OK) {
         spoor_sequences_note(&sequences, rows);
-        status = score_sequences(self, &sequences, &arena, rows, error);
+        status = score_sequences(self, &sequences, rows, error);
     }
     spoor_arena_free(&arena);
     return status;

@@ -110,7 +110,7 @@ static int apply_b_values(contig_scan *self, spoor_error *error)
     const spoor_file *file = &self->plan->settings->b_values;
     spoor_track *track = &self->track;
     const spoor_b_map *map = file->content;
-    const spoor_b_track *values = track->contig->counts_only && map->contigs.count == 1
+    const spoor_b_track *values = track->contig->nameless && map->contigs.count == 1
                                       ? map->tracks
                                       : spoor_b_map_find(map, track->contig->name);
     if (values == NULL || values->count == 0) {

@@ -124,16 +124,6 @@ int spoor_track_build(const spoor_contig *contig, const spoor_site_classes *clas
     return SPOOR_OK;
 }
 
-/* A count table does not name its contig, so takes the name of the one that is listed. */
-static const char *name_in(const spoor_table *listed, const spoor_contig *contig)
-{
-    const char *first = listed == NULL ? NULL : spoor_table_text(listed, 0, 0);
-    return contig->counts_only && first != NULL &&
-                   strcmp(first, spoor_table_text(listed, listed->num_rows - 1, 0)) == 0
-               ? first
-               : contig->name;
-}
-
 int spoor_track_lay_grid(spoor_track *track, const spoor_grid_settings *settings,
                          int64_t usual_spacing, double **points_out, size_t *count_out,
                          spoor_error *error)
@@ -145,9 +135,9 @@ int spoor_track_lay_grid(spoor_track *track, const spoor_grid_settings *settings
     /* Left to ourselves, we do not pass over a contig that is shorter than the spacing. */
     const int64_t span = track->last - track->first + 1;
     usual_spacing = SPOOR_MIN(usual_spacing, span);
-    const int status =
-        spoor_grid_lay(settings, name_in(settings->at.content, track->contig), track->first,
-                       track->last, usual_spacing, &track->arena, points_out, count_out, error);
+    const int status = spoor_grid_lay(
+        settings, spoor_grid_name_in(settings->at.content, track->contig), track->first,
+        track->last, usual_spacing, &track->arena, points_out, count_out, error);
     for (size_t point = 0; status == SPOOR_OK && settings->grid > 0 && point < *count_out;
          point++) {
         (*points_out)[point] = floor((*points_out)[point]);

@@ -161,14 +161,15 @@ static void take_highest(const contig_work *self, size_t next, double low, doubl
     }
 }
 
-static int add_test_positions(const contig_work *self, const char *contig_name, spoor_arena *arena,
-                              spoor_table *rows, spoor_error *error)
+static int add_test_positions(const contig_work *self, const spoor_contig *contig,
+                              spoor_arena *arena, spoor_table *rows, spoor_error *error)
 {
     double *points = NULL;
     size_t count = 0;
-    const int status = spoor_grid_lay(&self->settings->grid, contig_name, window_middle(self, 0),
-                                      window_middle(self, self->windows.count - 1), 0, arena,
-                                      &points, &count, error);
+    const spoor_grid_settings *grid = &self->settings->grid;
+    const int status = spoor_grid_lay(
+        grid, spoor_grid_name_in(grid->at.content, contig), window_middle(self, 0),
+        window_middle(self, self->windows.count - 1), 0, arena, &points, &count, error);
     spoor_cell *row = status == SPOOR_OK ? spoor_table_add_rows(rows, count) : NULL;
     if (row == NULL) {
         return status != SPOOR_OK ? status : spoor_no_memory(error);
@@ -217,8 +218,9 @@ static int score(const void *plan, const spoor_contig *contig, spoor_table *rows
                          settings->windows.window_snps);
     } else if (status == SPOOR_OK) {
         spoor_snps_explain(&self.snps, contig->panels, "mu", rows);
+        spoor_contig_done_before(contig, contig->num_sites);
         status = spoor_grid_is_given(&settings->grid)
-                     ? add_test_positions(&self, contig->name, &arena, rows, error)
+                     ? add_test_positions(&self, contig, &arena, rows, error)
                      : add_every_window(&self, rows, error);
     }
     if (self.windows.lacks_rare) {

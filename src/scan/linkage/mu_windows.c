@@ -12,10 +12,16 @@
 /* With under this share of the rare variants that a constant population has, they were filtered. */
 #define LEAST_RARE 0.25
 
-/* Callable bases up to the last site: from the contig's start or, in a slice, from just before the
- * first site. */
+/* Where fewer than this are expected, one genealogy can leave so few by chance. */
+#define TELLING_RARE 50
+
+/* Callable bases. Where the sites may stop short of the end, those up to the last site: from the
+ * contig's start or, in a slice, from just before the first site. */
 static double region_length(const spoor_contig *contig)
 {
+    if (contig->end_is_known) {
+        return (double) spoor_mask_bases(&contig->callable, contig->start, contig->end);
+    }
     const int64_t first = contig->position[0];
     const int64_t last = contig->position[contig->num_sites - 1];
     const double lead = (double) spoor_mask_bases(&contig->callable, contig->start, first - 1);
@@ -91,7 +97,7 @@ static bool choose_extremes(uint32_t slack, const spoor_panel *panel, const spoo
     const double share =
         (spoor_harmonic(classes + 1) + harmonic - spoor_harmonic(size - classes)) / harmonic;
     const double expected = SPOOR_MIN(share, 1) * (double) snps->count;
-    if ((double) found >= LEAST_RARE * expected) {
+    if ((double) found >= LEAST_RARE * expected || (found > 0 && expected < TELLING_RARE)) {
         return true;
     }
     size_t *with_copies = SPOOR_NEW(arena, size_t, (size_t) size + 1);

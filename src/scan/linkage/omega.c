@@ -4,6 +4,7 @@
 
 #include "base/numeric.h"
 #include "base/parallel.h"
+#include "base/statistics.h"
 #include "model/grid.h"
 #include "model/method.h"
 #include "scan/linkage/omega_search.h"
@@ -11,6 +12,7 @@
 
 enum {
     USUAL_SPACING = 10000,
+    POSITIONS_ON_A_SHORT_CONTIG = 10,
     /* A batch measures its first reach of SNPs a second time, so it is many reaches long, unless
      * the left flanks that it holds at once would be too many numbers. */
     REACHES_PER_BATCH = 16,
@@ -213,6 +215,18 @@ static int add_rows(const contig_work *self, spoor_table *rows, spoor_error *err
     return SPOOR_OK;
 }
 
+static int lay_positions(contig_work *self, const spoor_contig *contig, spoor_arena *arena,
+                         spoor_error *error)
+{
+    const spoor_grid_settings *grid = &self->settings->grid;
+    const int64_t first = self->snps.position[0];
+    const int64_t last = self->snps.position[self->snps.count - 1];
+    const double share = fmax((double) (last - first) / POSITIONS_ON_A_SHORT_CONTIG, 1);
+    const int64_t spacing = llround(fmin(spoor_round_to_125(share), USUAL_SPACING));
+    return spoor_grid_lay(grid, spoor_grid_name_in(grid->at.content, contig), first, last, spacing,
+                          arena, &self->positions, &self->num_positions, error);
+}
+
 static int score(const void *plan, const spoor_contig *contig, spoor_table *rows,
                  spoor_error *error)
 {
@@ -220,9 +234,7 @@ static int score(const void *plan, const spoor_contig *contig, spoor_table *rows
     spoor_arena arena = {0};
     int status = spoor_snps_choose(&self.settings->snps, contig, &arena, &self.snps, error);
     if (status == SPOOR_OK && self.snps.count > 0) {
-        status = spoor_grid_lay(&self.settings->grid, contig->name, self.snps.position[0],
-                                self.snps.position[self.snps.count - 1], USUAL_SPACING, &arena,
-                                &self.positions, &self.num_positions, error);
+        status = lay_positions(&self, contig, &arena, error);
     }
     status = status == SPOOR_OK ? search_all(&self, &arena, error) : status;
     status = status == SPOOR_OK ? add_rows(&self, rows, error) : status;
@@ -234,7 +246,8 @@ const spoor_method spoor_omega_method = {
     .name = "omega",
     .summary = "Completed sweeps, from strong LD on each side and little across (as OmegaPlus)",
     .description =
-        "At each test position (every 10 kb unless told), finds the left and right flanks that "
+        "At each test position (unless told, every 10 kb, or about ten on a short contig), finds "
+        "the left and right flanks that "
         "maximise Kim and Nielsen's omega: the mean LD between SNPs of the same flank, over that "
         "between SNPs of opposite flanks.\n\n"
         "Each pair of SNPs is measured on the samples called at both. Unphased genotypes are "

@@ -8,7 +8,8 @@
 #include "scan/sds/spacing.h"
 
 enum {
-    CORES_PER_TASK = 512
+    CORES_PER_TASK = 512,
+    CORES_PER_SECTION = 1 << 16
 };
 
 /* Wider than any contig, and narrower than the infinity that stands for no singleton. */
@@ -182,6 +183,25 @@ static int take_observability(const survey *self, size_t count, spoor_error *err
     return SPOOR_OK;
 }
 
+/* A section of the cores at a time, so that rows take the place of the sites that were passed. */
+static int score_sections(const survey *whole, spoor_table *rows, spoor_error *error)
+{
+    int status = SPOOR_OK;
+    for (size_t first = 0; status == SPOOR_OK && first < whole->num_cores;
+         first += CORES_PER_SECTION) {
+        spoor_contig_done_before(whole->singletons.contig, whole->cores[first]);
+        survey section = *whole;
+        section.cores += first;
+        section.num_cores = SPOOR_MIN(whole->num_cores - first, CORES_PER_SECTION);
+        section.cells = spoor_table_add_rows(rows, section.num_cores);
+        const size_t num_tasks = (section.num_cores + CORES_PER_TASK - 1) / CORES_PER_TASK;
+        status = section.cells == NULL
+                     ? spoor_no_memory(error)
+                     : spoor_parallel_for(num_tasks, score_cores, &section, error);
+    }
+    return status;
+}
+
 int spoor_sds_score(const void *settings, const spoor_contig *contig, spoor_table *rows,
                     spoor_error *error)
 {
@@ -200,10 +220,7 @@ int spoor_sds_score(const void *settings, const spoor_contig *contig, spoor_tabl
         status == SPOOR_OK ? spoor_singletons_note_outliers(&self.singletons, rows, error) : status;
     if (status == SPOOR_OK) {
         choose_cores(&self, contig);
-        self.cells = spoor_table_add_rows(rows, self.num_cores);
-        const size_t num_tasks = (self.num_cores + CORES_PER_TASK - 1) / CORES_PER_TASK;
-        status = self.cells == NULL ? spoor_no_memory(error)
-                                    : spoor_parallel_for(num_tasks, score_cores, &self, error);
+        status = score_sections(&self, rows, error);
     }
     spoor_arena_free(&arena);
     return status;

@@ -95,6 +95,15 @@ int spoor_selection_admit(const spoor_selection *chosen, unsigned available, spo
 {
     const unsigned on_phase = SPOOR_FAMILY_HAPLOTYPES | SPOOR_FAMILY_WALL;
     const unsigned lacking = chosen->families_named & ~spoor_families_within(available);
+    const unsigned on_genotypes =
+        available & SPOOR_NEEDS_HAPLOTYPES
+            ? 0
+            : ~spoor_families_within(~(SPOOR_NEEDS_HAPLOTYPES | SPOOR_NEEDS_GENOTYPE_COUNTS));
+    if (lacking & on_genotypes) {
+        return spoor_fail(error, SPOOR_ERR_UNSUITED,
+                          "%s needs genotypes, and the input has only allele counts",
+                          first_of_families(chosen, lacking & on_genotypes));
+    }
     if (lacking & on_phase) {
         return spoor_fail(error, SPOOR_ERR_UNSUITED,
                           "%s needs phased genotypes, and the input has unphased heterozygotes; "
@@ -107,7 +116,9 @@ int spoor_selection_admit(const spoor_selection *chosen, unsigned available, spo
                           "--ancestral",
                           first_of_families(chosen, SPOOR_FAMILY_UNFOLDED));
     }
-    if (chosen->families_skipped & on_phase) {
+    if (chosen->families_skipped & on_genotypes) {
+        spoor_table_note(notes, "left out the statistics that need genotypes");
+    } else if (chosen->families_skipped & on_phase) {
         spoor_table_note(notes, "left out the haplotype statistics, which need phase; g12, g123 "
                                 "and g2_g1 stand in for them");
     }

@@ -244,6 +244,7 @@ const spoor_method spoor_stats_method = {
     .settings_size = sizeof(stats_settings),
     .columns = columns,
     .signals = signals,
+    .needs = SPOOR_MAY_LACK_GENOTYPES,
     .check = check,
     .prepare = prepare,
     .score = score,
