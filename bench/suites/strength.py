@@ -1,0 +1,209 @@
+"""`clues` against CLUES2, and the accuracy of `clues`, `sia` and `polygenic` in simulations.
+
+STRENGTH=speed,coverage in the environment runs only those parts. SIA_EXAMPLES sets the training
+examples of each class; the models are kept among the inputs. Every s is the homozygote's advantage,
+twice that of the published SIA.
+"""
+
+import csv
+import os
+import random
+import statistics
+from collections.abc import Sequence
+from pathlib import Path
+
+from harness import ROOT, Bench
+
+DATA = ROOT / "tests" / "data" / "clues"
+Rows = list[dict[str, str]]
+
+# The European history of Tennessen et al. (2012), in the steps that SIA was trained on.
+SIZES = {0: 188088, 90: 23383, 205: 8007, 300: 5930, 400: 4360, 500: 3206, 600: 2357, 700: 1733}
+SIZES |= {800: 1237, 921: 1861, 1500: 1864, 2041: 14474, 4700: 14462, 5921: 7310}
+RATES = ["--mutation-rate=1.875e-8", "--recombination-rate=1.875e-8"]
+S_PRIOR, FREQUENCY_PRIOR = "uniform:0.0002:0.04", "uniform:0.01:0.99"
+
+
+def read(path: Path) -> Rows:
+    with open(path) as lines:
+        return list(csv.DictReader(lines, delimiter="\t"))
+
+
+def table(bench: Bench, *arguments: object) -> Rows:
+    bench.time([bench.spoor, *arguments, "-q", "-t", 1], 0, bench.scratch / "table")
+    return read(bench.scratch / "table")
+
+
+def column(rows: Rows, name: str) -> list[float]:
+    return [float(row[name]) for row in rows if row[name] != "NA"]
+
+
+def share(flags: Sequence[bool]) -> float:
+    return sum(flags) / len(flags)
+
+
+def simulate(bench: Bench, name: str, count: int, *selection: object) -> Rows:
+    """Regions as in SIA's benchmark, with a seed that follows from the name."""
+    rates = [f"--{kind}-rate=uniform:1.25e-8:2.5e-8" for kind in ("mutation", "recombination")]
+    seed = random.Random(f"{name}{bench.seed}").randrange(10**9)
+    sample = ["-n", 99, "--demes=ceu.yaml", "--length=100kb", "--replicates", count]
+    return table(bench, "sim", *sample, *rates, *selection, "--seed", seed, "-o", f"{name}.bcf")
+
+
+def speed(bench: Bench) -> None:
+    peer = bench.peer("clues2")
+    for name, job, target in ("sweep", "one tree", 100), ("multi", "ten trees", 50):
+        times = ["--times", DATA / f"{name}_times.txt"]
+        ours = bench.time_spoor("clues", *times, "--frequency=0.7", "--ne=1e4", "--cutoff=1000")
+        if peer is None:
+            bench.figure(f"`clues`, {job}", f"{ours.cpu:.3g} s, {ours.megabytes:.0f} MB")
+            continue
+        options = ["--popFreq=0.7", "--N=20000", "--tCutoff=1000", "--noAlleleTraj", "--CI=0.95"]
+        theirs = bench.time([peer, *times, *options, "--out=theirs"])
+        bench.ratio(f"`clues`, {job}", ours, "CLUES2", theirs, target)
+
+
+def train(bench: Bench, model: Path, *options: object) -> Rows:
+    examples = os.environ.get("SIA_EXAMPLES", "10000")
+    command = [bench.spoor, "train", "--task=sia", "-n", 99, "--demes=ceu.yaml", "--window=100kb"]
+    command += [*RATES, "--rate-factor=uniform:0.667:1.333", "--mispolarised=0", "--soft-share=0"]
+    command += ["-s", S_PRIOR, "--final-frequency", FREQUENCY_PRIOR, "--examples", examples]
+    cost = bench.time([*command, *options, "-q", "-o", model], 0, bench.scratch / "table")
+    measured = f"{cost.cpu:.0f} s, {cost.megabytes:.0f} MB"
+    met = cost.cpu < 7200 and cost.megabytes < 2000
+    bench.figure(f"Training {model.name}, {examples} of each class", measured, "2 h, 2 GB", met)
+    return read(bench.scratch / "table")
+
+
+def european_model(bench: Bench) -> Path:
+    model = bench.inputs / "european.sia"
+    if not model.exists():
+        train(bench, model)
+    return model
+
+
+def true_trees(bench: Bench) -> None:
+    error = float(train(bench, bench.scratch / "true.sia", "--true-trees")[-1]["rmse_s"])
+    bench.figure("`sia` on true trees, half neutral: RMSE", f"{error:.4f}", "0.0019", error < 0.0019)
+
+
+def cells(bench: Bench) -> None:
+    def scores(name: str, count: int, s: float, frequency: float) -> list[float]:
+        simulate(bench, name, count, "-s", s, "--final-frequency", frequency)
+        model = european_model(bench)
+        return column(table(bench, "sia", f"{name}.bcf", "--model", model, "--site=50000"), "p_sweep")
+
+    areas = []
+    for frequency in 0.25, 0.5, 0.75, 0.9:
+        neutral = scores(f"neutral-{frequency}", 200, 0, frequency)
+        for s in 0.002, 0.005, 0.01, 0.015:
+            swept = scores(f"sweep-{frequency}-{s}", 100, s, frequency)
+            areas.append(statistics.mean((a > b) + (a == b) / 2 for a in swept for b in neutral))
+        bench.figure(f"`sia` AUROC at {frequency}", " ".join(f"{area:.2f}" for area in areas[-4:]))
+    mean = statistics.mean(areas)
+    bench.figure("`sia` mean AUROC", f"{mean:.3f}", "0.878", mean > 0.878)
+
+
+def choose_neutral_snps(bench: Bench, count: int) -> None:
+    """In each neutral region, the common SNP nearest to the middle."""
+    simulate(bench, "neutral", count)
+    with open(bench.scratch / "neutral.at", "w") as out:
+        nearest: dict[str, int] = {}
+        for row in table(bench, "nsl", "neutral.bcf"):
+            position = int(row["pos"])
+            if abs(position - 50000) < abs(nearest.get(row["chrom"], 0) - 50000):
+                nearest[row["chrom"]] = position
+        for chrom, position in nearest.items():
+            print(chrom, position, file=out)
+
+
+def coverage(bench: Bench) -> None:
+    truths = simulate(bench, "sweeps", 300, "-s", S_PRIOR, "--final-frequency", FREQUENCY_PRIOR)
+    truth = {row["chrom"]: float(row["s"]) for row in truths}
+    choose_neutral_snps(bench, 300)
+    methods: dict[str, list[object]] = {
+        "sia": ["--model", european_model(bench)],
+        "clues": ["--demes=ceu.yaml", *RATES],
+    }
+    for method, options in methods.items():
+        swept = table(bench, method, "sweeps.bcf", "--site=50000", "--level=0.9", *options)
+        swept = [row for row in swept if row["s"] != "NA"]
+        neutral = table(bench, method, "neutral.bcf", "--at=neutral.at", "--level=0.9", *options)
+        covered = share([float(r["s_low"]) <= truth[r["chrom"]] <= float(r["s_high"]) for r in swept])
+        job = f"`{method}`: 90% intervals that cover, of {len(swept)} sweeps"
+        bench.figure(job, f"{covered:.1%}", "85-95%", 0.85 <= covered <= 0.95)
+        rejected = [p < 0.05 for p in column(neutral, "p_value")]
+        job = f"`{method}`: rejected at 5%, of {len(rejected)} neutral SNPs"
+        bench.figure(job, f"{share(rejected):.1%}", "7%", share(rejected) <= 0.07)
+        squares = statistics.mean((float(row["s"]) - truth[row["chrom"]]) ** 2 for row in swept)
+        error = ((squares + statistics.mean(s * s for s in column(neutral, "s"))) / 2) ** 0.5
+        target = ("0.0055", error < 0.0055) if method == "sia" else ("", None)
+        bench.figure(f"`{method}`, half neutral: RMSE", f"{error:.4f}", *target)
+
+
+def lactase(bench: Bench) -> None:
+    folder = bench.shared("real/lct")
+    if folder is None:
+        return
+    site = [folder / "ceu.2mb.vcf.gz", "--site=2:136608646", "--map", folder / "chr2.b37.gmap.gz"]
+    model = bench.inputs / "lactase.sia"
+    species = ["--demes=ceu.yaml", "--mutation-rate=1.25e-8"]
+    if not model.exists():
+        setting = ["-n", 99, "--window=300kb", "--recombination-rate=5e-9", "--examples=1500"]
+        table(bench, "train", "--task=sia", *species, *setting, "-s", "loguniform:0.002:0.2", "-o", model)
+    methods: dict[str, Sequence[object]] = {"sia": ["--model", model], "clues": species}
+    for method, options in methods.items():
+        row = table(bench, method, *site, *options)[0]
+        s, low, high, p = (float(row[name]) for name in ("s", "s_low", "s_high", "p_value"))
+        measured = f"s = {s:.3f} ({low:.3f} to {high:.3f}), p = {p:.2g}, {row['status']}"
+        bench.figure(f"`{method}` on rs4988235", measured, "strong", low > 0.005)
+
+
+def write_effects(bench: Bench, effects: Sequence[tuple[str, object, float]]) -> None:
+    with open(bench.scratch / "effects", "w") as out:
+        print("chrom pos effect_allele beta", file=out)
+        for chrom, position, effect in effects:
+            print(chrom, position, "T", effect, file=out)
+
+
+def polygenic(bench: Bench) -> None:
+    species = ["--ne=1000", "--mutation-rate=1e-7", "--recombination-rate=1e-7"]
+    trait = ["--effects=effects", "--same-strand", "--permutations=999", "--cutoff=200", *species]
+    loci = ["-s", 0, "--final-frequency=uniform:0.1:0.9", "--length=20kb", "--replicates=400"]
+    table(bench, "sim", "-n", 50, *species, *loci, "--seed", bench.seed, "-o", "loci.bcf")
+    draw = random.Random(bench.seed)
+    p_values: dict[str, list[float]] = {}
+    for seed in range(100):
+        chosen = draw.sample(range(1, 401), 30)
+        write_effects(bench, [(str(chrom), 10000, draw.gauss(0.3, 1)) for chrom in chosen])
+        for row in table(bench, "polygenic", "loci.bcf", *trait, "--seed", seed):
+            p_values.setdefault(row["test"], []).append(float(row["p_value"]))
+    for test, values in p_values.items():
+        gap = max(abs(p - (rank + 0.5) / 100) for rank, p in enumerate(sorted(values))) + 0.005
+        measured = f"{share([p <= 0.05 for p in values]):.0%} below 0.05; KS distance {gap:.2f}"
+        bench.figure(f"`polygenic` {test}, 100 neutral traits", measured, "0.16", gap < 0.16)
+    shift(bench, species, trait)
+
+
+def shift(bench: Bench, species: list[str], trait: list[str]) -> None:
+    model = ["--forward", "--trait-rate=1e-8", "--trait-effect=0.05", "--trait-width=3"]
+    model += ["--trait-shift=2", "--trait-shift-time=100", "--length=5Mb", "--burn-in=2000"]
+    saved = ["--save-mutations=mutations", "--save-trait=trait", "-o", "shift.vcf.gz"]
+    table(bench, "sim", "-n", 100, *species, *model, *saved, "--seed", bench.seed)
+    mutations = read(bench.scratch / "mutations")
+    write_effects(bench, [(row["chrom"], row["pos"], float(row["effect"])) for row in mutations])
+    history = {row["generation"]: row["mean"] for row in read(bench.scratch / "trait")}
+    bench.figure("A shifted optimum", f"the trait rose by {float(history['0']) - float(history['200']):.2f}")
+    for row in table(bench, "polygenic", "shift.vcf.gz", *trait, "--max-r2=1"):
+        measured = f"{row['estimate']} ({row['low']} to {row['high']}), p = {row['p_value']}"
+        bench.figure(f"`polygenic` {row['test']}, {row['snps']} SNPs", measured)
+
+
+def run(bench: Bench) -> None:
+    epochs = (f"  - {{end_time: {time}, start_size: {SIZES[time]}}}\n" for time in reversed(SIZES))
+    heading = "time_units: generations\ndemes:\n- name: CEU\n  epochs:\n"
+    (bench.scratch / "ceu.yaml").write_text(heading + "".join(epochs))
+    chosen = os.environ.get("STRENGTH")
+    for part in speed, cells, true_trees, coverage, lactase, polygenic:
+        if chosen is None or part.__name__ in chosen.split(","):
+            part(bench)
