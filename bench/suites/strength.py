@@ -191,7 +191,7 @@ def shift(bench: Bench, species: list[str], trait: list[str]) -> None:
     saved = ["--save-mutations=mutations", "--save-trait=trait", "-o", "shift.vcf.gz"]
     table(bench, "sim", "-n", 100, *species, *model, *saved, "--seed", bench.seed)
     mutations = read(bench.scratch / "mutations")
-    write_effects(bench, [(row["chrom"], row["pos"], float(row["effect"])) for row in mutations])
+    write_effects(bench, [("1", row["pos"], float(row["trait_effect"])) for row in mutations])
     history = {row["generation"]: row["mean"] for row in read(bench.scratch / "trait")}
     bench.figure("A shifted optimum", f"the trait rose by {float(history['0']) - float(history['200']):.2f}")
     for row in table(bench, "polygenic", "shift.vcf.gz", *trait, "--max-r2=1"):

@@ -1,7 +1,10 @@
 #include "pipeline/sia/features.h"
 
 #include "base/numeric.h"
+#include "trees/strength/carriers.h"
 #include "trees/strength/lineages.h"
+
+_Static_assert(SPOOR_CARRIER_BANDS * SPOOR_CARRIER_MEASURES == SPOOR_SIA_TIMES, "a measure for each step");
 
 /* The SNP's own tree, and then four for each further ring, in hundredths of the window. */
 static const int places[] = {0, -2, 2, -6, 6, -12, 12, -20, 20, -30, 30, -42, 42};
@@ -75,13 +78,14 @@ int spoor_sia_measure(const spoor_sia_view *view, const spoor_contig *contig, co
     const spoor_tree_supply supply = {&seen, {&inference, seed, &view->history}, view->num_draws,
                                       view->window / 2, offsets, SPOOR_COUNT(offsets), take_tree,
                                       .context = &self, log};
-    const int status =
-        arena.failed ? spoor_no_memory(error) : spoor_supply_trees(&supply, sites, count, error);
+    int status = arena.failed ? spoor_no_memory(error) : spoor_supply_trees(&supply, sites, count, error);
     for (size_t index = 0; status == SPOOR_OK && index < count; index++) {
         float *row = spoor_matrix_row(features, index);
-        for (size_t feature = 0; feature < SPOOR_SIA_FEATURES; feature++) {
-            row[feature] = log1pf(row[feature] / (float) self.num_trees[index]);
-        }
+        status = spoor_describe_carriers(&seen, sites[index], view->window / 2, SPOOR_SIA_CHANNELS, row + 2 * SPOOR_SIA_RINGS, error);
+for (size_t feature = 0; feature < SPOOR_SIA_FEATURES; feature++) {
+const bool is_count = feature % SPOOR_SIA_CHANNELS < 2 * SPOOR_SIA_RINGS;
+row[feature] = log1pf(row[feature] / (is_count ? (float) self.num_trees[index] : 1));
+}
         if (fits_out != NULL) {
             fits_out[index] = 2 * self.num_fitting[index] > self.num_trees[index];
         }

@@ -8,7 +8,8 @@
 enum {
     SPOOR_SIA_TIMES = 32,
     SPOOR_SIA_RINGS = 4,
-    SPOOR_SIA_CHANNELS = 2 * SPOOR_SIA_RINGS,
+    /* The last two are not in time: they describe the haplotypes, one measure at each step. */
+    SPOOR_SIA_CHANNELS = 2 * SPOOR_SIA_RINGS + 2,
     SPOOR_SIA_FEATURES = SPOOR_SIA_TIMES * SPOOR_SIA_CHANNELS,
 };
 
