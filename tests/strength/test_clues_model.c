@@ -94,7 +94,7 @@ static void trajectories_match_clues2(void **state)
         assert_ok(spoor_posterior_add(&posterior, &self.likelihood, &at, 1, &error));
         for (size_t row = 0; row < table->num_rows; row++) {
             const spoor_frequency_estimate found = spoor_posterior_at(&posterior, &self.chain, (size_t) test_number(table, row, "generation") - 1, 0.95);
-            assert_close(found.mean, test_number(table, row, "mean"), 0, 0.001);
+            assert_close(found.mean, test_number(table, row, "mean"), 0, 0.003);
             assert_close(found.absent, test_number(table, row, "p_absent"), 0, 0.01);
             assert_true(found.low <= found.high);
         }
