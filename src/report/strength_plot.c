@@ -31,9 +31,9 @@ void spoor_chart_history(spoor_figure *figure, spoor_chart *chart, const spoor_t
 void spoor_draw_trajectory(const spoor_table *trajectory, const char *title, spoor_figure *figure)
 {
     /* The long past before the allele arose is of no interest. */
-    const size_t high = (size_t) spoor_table_find(trajectory, "high");
+    const size_t mean = (size_t) spoor_table_find(trajectory, "mean");
     size_t count = trajectory->num_rows;
-    while (count > 2 && spoor_table_number(trajectory, count - 2, high) < 0.005) {
+    while (count > 2 && spoor_table_number(trajectory, count - 2, mean) < 0.002) {
         count--;
     }
     spoor_chart *chart =

@@ -51,7 +51,8 @@ void spoor_sia_store(const spoor_sia_model *model, spoor_archive *archive)
     spoor_archive_put_number(archive, prefix, "s_unit", model->s_unit);
     spoor_archive_put_number(archive, prefix, "s_stretch", model->s_stretch);
     spoor_archive_put_number(archive, prefix, "onset_stretch", model->onset_stretch);
-    spoor_archive_put_number(archive, prefix, "farthest", model->farthest);
+    spoor_archive_put_number(archive, prefix, "strongest", model->strongest);
+spoor_archive_put_number(archive, prefix, "farthest", model->farthest);
     spoor_archive_put(archive, prefix, "trajectory_errors", SPOOR_ARCHIVE_FLOATS,
                       model->trajectory_errors, SPOOR_SIA_TIMES * SPOOR_SIA_BANDS);
     spoor_archive_put(archive, prefix, "neutral_scores", SPOOR_ARCHIVE_REALS, model->neutral_scores,
@@ -105,7 +106,8 @@ int spoor_sia_load(const spoor_archive *archive, spoor_sia_model *model_out, spo
     model->s_unit = spoor_unpack_number(&from, prefix, "s_unit");
     model->s_stretch = spoor_unpack_number(&from, prefix, "s_stretch");
     model->onset_stretch = spoor_unpack_number(&from, prefix, "onset_stretch");
-    model->farthest = spoor_unpack_number(&from, prefix, "farthest");
+    model->strongest = spoor_unpack_number(&from, prefix, "strongest");
+model->farthest = spoor_unpack_number(&from, prefix, "farthest");
     model->num_neutral = spoor_unpack_length(&from, prefix, "neutral_scores");
     model->neutral_scores =
         spoor_unpack(&from, prefix, "neutral_scores", SPOOR_ARCHIVE_REALS, model->num_neutral);

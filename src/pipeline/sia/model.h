@@ -37,6 +37,7 @@ typedef struct {
 
     /* From held-out examples. Quantiles are stretched about their median until they cover. */
     double s_stretch, onset_stretch;
+    double strongest; /* The greatest s among them. */
     float trajectory_errors[SPOOR_SIA_TIMES][SPOOR_SIA_BANDS];
     const double *neutral_scores; /* Ascending. */
     size_t num_neutral;

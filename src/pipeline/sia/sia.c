@@ -30,7 +30,7 @@ const spoor_column spoor_sia_columns[] = {
     {"onset_low", SPOOR_REAL, "Lower end of that interval"},
     {"onset_high", SPOOR_REAL, "Upper end"},
     {"status", SPOOR_TEXT,
-     "ok; unlike, if no simulation had such trees; or why there is no estimate: absent, fixed, "
+     "ok; unlike or at_bound, if no simulation had such trees or a greater s; or why there is no estimate: absent, fixed, "
      "unpolarised, too_rare, not_a_clade"},
     {0},
 };
@@ -41,8 +41,11 @@ typedef struct SPOOR_CELLS {
     const char *status;
 } sia_row;
 
+/* As a share of the strongest sweep that the model knows. */
+#define NEAR_BOUND 0.85
+
 enum {
-    CURVE_POINTS = 99
+CURVE_POINTS = 99
 };
 
 typedef struct {
@@ -104,7 +107,10 @@ static int answer_snp(job *self, const float *features, bool draws, sia_row *snp
         snp->status = "unlike";
         spoor_table_note(self->table, "some trees are unlike any that the model was trained on, so "
                                       "its answers there are guesses");
-    }
+} else if (snp->answer.s > NEAR_BOUND * self->model.strongest) {
+snp->status = "at_bound";
+spoor_table_note(self->table, "an estimate is near the top of the model's prior, so s may be greater; train with a wider -s");
+}
     if (status == SPOOR_OK && (draws || self->settings->results.trajectory_path != NULL)) {
         status = trace(self, snp, &outputs, &details, error);
     }

@@ -198,7 +198,8 @@ static int calibrate(school *self, spoor_error *error)
     double *for_s = scores + count, *for_onset = for_s + count;
     for (size_t pair = 0; pair < count; pair++) {
         const size_t sweep = 2 * pair + 1;
-        scores[pair] = spoor_sia_score(&self->outputs[2 * pair]);
+        model->strongest = fmax(model->strongest, model->s_unit * truth_at(self, sweep)->s);
+scores[pair] = spoor_sia_score(&self->outputs[2 * pair]);
         for_s[pair] = stretch_needed(self->outputs[sweep].warped_s, truth_at(self, sweep)->warped_s);
         for_onset[pair] = stretch_needed(self->outputs[sweep].log_onset, truth_at(self, sweep)->log_onset);
     }

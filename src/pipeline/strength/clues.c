@@ -199,8 +199,12 @@ static int estimate(const part *self, spoor_allele_evidence evidence, size_t sit
     evidence.calls = whole->from_files.calls;
     evidence.num_calls = whole->from_files.num_calls;
     evidence.frequency = isnan(whole->settings->frequency) ? 0 : whole->settings->frequency;
-    spoor_strength_verdict verdict;
-    int status = spoor_gauge_judge(&whole->gauge, &evidence, site, &verdict, error);
+    if (evidence.frequency == 0 && whole->gauge.calibrated) {
+/* Trees that are too old for the calibrated s would drag a free frequency upwards. */
+evidence.frequency = (double) evidence.count.derived / evidence.count.called;
+}
+spoor_strength_verdict verdict;
+int status = spoor_gauge_judge(&whole->gauge, &evidence, site, &verdict, error);
     const bool answered = status == SPOOR_OK && isfinite(verdict.fit.log_lr);
     if (status == SPOOR_OK) {
         fill_rows(whole, &verdict, rows);
