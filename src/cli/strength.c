@@ -54,8 +54,9 @@ const spoor_command spoor_sia_command = {
         "1+s, so s is twice that of the published SIA.\n\n"
         "The model fixes the sample size, the history, the mutation rate and the prior of s. The "
         "input is phased and polarised.",
-    .example = "spoor train --task sia chr2.vcf.gz --map chr2.map -o ceu.sia\n"
-               "spoor sia chr2.vcf.gz --map chr2.map --model ceu.sia --site rs4988235 --plot lct.pdf",
+    .example =
+        "spoor train --task sia chr2.vcf.gz --map chr2.map -o ceu.sia\n"
+        "spoor sia chr2.vcf.gz --map chr2.map --model ceu.sia --site rs4988235 --plot lct.pdf",
     .options = spoor_sia_options,
     .settings_size = sizeof(spoor_sia_settings),
     .columns = spoor_sia_columns,
@@ -82,8 +83,9 @@ const spoor_command spoor_polygenic_command = {
         "it. It also gives trait SDS, and the selection gradient of Stern et al. (2021).\n\n"
         "The input is phased, polarised genotypes, whose trees are inferred, or .trees files. "
         "Stratification in the GWAS looks just like selection, and no test here can tell.",
-    .example = "spoor polygenic chr*.vcf.gz --effects height.tsv --map genome.map --demes gbr.yaml \\\n"
-               "    --trajectory score.tsv --plot score.pdf",
+    .example =
+        "spoor polygenic chr*.vcf.gz --effects height.tsv --map genome.map --demes gbr.yaml \\\n"
+        "    --trajectory score.tsv --plot score.pdf",
     .options = spoor_polygenic_options,
     .settings_size = sizeof(spoor_polygenic_settings),
     .columns = spoor_polygenic_columns,

@@ -1,6 +1,6 @@
+#include "pipeline/learn/train.h"
 #include "cli/command.h"
 #include "pipeline/learn/detector.h"
-#include "pipeline/learn/train.h"
 #include "pipeline/sia/task.h"
 
 typedef struct {
@@ -20,7 +20,8 @@ static const spoor_option options[] = {
     {"task", SPOOR_OPTION_CHOICE, offsetof(train_settings, task), "NAME", SPOOR_DETECTOR_TASK,
      "What the model is for", .choices = tasks},
     {"examples", SPOOR_OPTION_INTEGER, offsetof(train_settings, examples), "N", NULL,
-     "Simulations of each class (default: 2,000 for a classifier, 10,000 for sia)", .low = 10, .high = 1e7},
+     "Simulations of each class (default: 2,000 for a classifier, 10,000 for sia)", .low = 10,
+     .high = 1e7},
     {"epochs", SPOOR_OPTION_INTEGER, offsetof(train_settings, epochs), "N", NULL,
      "Times that a network sees each of them (default: fewer as they are more)", .low = 1,
      .high = 1e4},

@@ -43,7 +43,8 @@ static bool find_columns(const spoor_lines *lines, size_t *columns)
     }
     for (size_t field = lines->num_fields; field-- > 0;) {
         for (size_t role = 0; role < NUM_ROLES; role++) {
-            columns[role] = spoor_lines_is_called(lines->fields[field], keywords[role]) ? field : columns[role];
+            columns[role] =
+                spoor_lines_is_called(lines->fields[field], keywords[role]) ? field : columns[role];
         }
         saige |= spoor_lines_is_called(lines->fields[field], " afallele2 acallele2 ");
     }
@@ -56,7 +57,8 @@ static bool find_columns(const spoor_lines *lines, size_t *columns)
     if (columns[CONTIG] == ABSENT) {
         columns[POSITION] = ABSENT;
     }
-    return (columns[POSITION] != ABSENT || columns[ID] != ABSENT) && columns[EFFECT_ALLELE] != ABSENT &&
+    return (columns[POSITION] != ABSENT || columns[ID] != ABSENT) &&
+           columns[EFFECT_ALLELE] != ABSENT &&
            (columns[EFFECT] != ABSENT || columns[ODDS_RATIO] != ABSENT);
 }
 
@@ -72,7 +74,9 @@ static const char *cell(const spoor_lines *lines, size_t column)
 static char allele_in(const spoor_lines *lines, size_t column)
 {
     const char *text = cell(lines, column);
-    return (char) (text == NULL ? SPOOR_NO_ALLELE : text[1] != '\0' ? SPOOR_LONG_ALLELE : toupper((unsigned char) text[0]));
+    return (char) (text == NULL      ? SPOOR_NO_ALLELE
+                   : text[1] != '\0' ? SPOOR_LONG_ALLELE
+                                     : toupper((unsigned char) text[0]));
 }
 
 static int read_effect(const spoor_lines *lines, const size_t *columns, double *effect_out,
@@ -81,7 +85,8 @@ static int read_effect(const spoor_lines *lines, const size_t *columns, double *
     const bool is_ratio = columns[EFFECT] == ABSENT;
     const size_t column = columns[is_ratio ? ODDS_RATIO : EFFECT];
     *effect_out = NAN;
-    if (cell(lines, column) != NULL && spoor_lines_real(lines, column, "the effect", effect_out, error)) {
+    if (cell(lines, column) != NULL &&
+        spoor_lines_real(lines, column, "the effect", effect_out, error)) {
         return error->status;
     }
     if (is_ratio && *effect_out <= 0) {

@@ -74,10 +74,10 @@ int spoor_allele_evidence_add(spoor_allele_evidence *evidence, const spoor_local
                               const uint64_t *derived, const uint64_t *missing, spoor_error *error)
 {
     spoor_arena scratch = {0};
-    const branches self = {
-        tree, SPOOR_NEW(&scratch, uint32_t, tree->num_nodes),
-        SPOOR_NEW(&scratch, uint32_t, tree->num_nodes), SPOOR_NEW(&scratch, bool, tree->num_nodes),
-        SPOOR_NEW(&scratch, bool, tree->num_nodes)};
+    const branches self = {tree, SPOOR_NEW(&scratch, uint32_t, tree->num_nodes),
+                           SPOOR_NEW(&scratch, uint32_t, tree->num_nodes),
+                           SPOOR_NEW(&scratch, bool, tree->num_nodes),
+                           SPOOR_NEW(&scratch, bool, tree->num_nodes)};
     double *lists = SPOOR_NEW(&evidence->arena, double, 2 * tree->num_tips);
     spoor_allele_tree *split =
         scratch.failed || lists == NULL ? NULL : spoor_allele_evidence_extend(evidence);
@@ -89,7 +89,8 @@ int spoor_allele_evidence_add(spoor_allele_evidence *evidence, const spoor_local
         const size_t stem = find_stem(&self, &split->misfits);
         split->derived = (spoor_allele_class){lists, 0, lists + tree->num_tips};
         const size_t carriers = tree->nodes[stem].tips;
-        split->ancestral = (spoor_allele_class){lists + carriers, 0, split->derived.ages + carriers};
+        split->ancestral =
+            (spoor_allele_class){lists + carriers, 0, split->derived.ages + carriers};
         split_tree(&self, stem, split);
         spoor_allele_class *sides[] = {&split->derived, &split->ancestral};
         for (size_t side = 0; side < SPOOR_COUNT(sides); side++) {

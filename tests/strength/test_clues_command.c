@@ -14,15 +14,23 @@ static void estimates_match_clues2(void **state)
     } cases[] = {
         {SWEEP "--ne 1e4", 0, 96.0681, 0.04829, 1e-4, 0.04144, 0.05513},
         {SWEEP "--ne 1e4 --dominance 0.8", 0, 92.6811, 0.03909, 1e-4, 0.03345, 0.04473},
-        {"--times $DATA/clues/neutral_times.txt --frequency 0.25 --ne 1e4", 0, 1.5125, 0.00325, 1e-4, -0.00041, 0.00692},
-        {"--times $DATA/clues/multi_times.txt --frequency 0.7 --ne 1e4", 0, 102.9583, 0.06068, 1e-4, 0.05026, 0.07111},
-        {"--times $DATA/clues/tips_times.txt --frequency 0.6 --ne 2000", 0, 0.8761, 0.00365, 1e-4, -0.00176, 0.00905},
-        {"--ancient $DATA/clues/ancient_genotypes.txt --ancient $DATA/clues/ancient_haplotypes.txt --frequency 0.7 --ne 1e4 --cutoff 300", 0, 59.8017, 0.05023, 1e-4, 0.03717, 0.06330},
-        {SWEEP "--coal $DATA/clues/sizes.coal --cutoff 400 --epochs 100 --frequency-bins 450", 0, 75.5212, 0.04844, 5e-4, 0.03604, 0.06083},
-        {SWEEP "--coal $DATA/clues/sizes.coal --cutoff 400 --epochs 100 --frequency-bins 450", 1, 75.5212, 0.03201, 5e-4, 0.01486, 0.04915},
+        {"--times $DATA/clues/neutral_times.txt --frequency 0.25 --ne 1e4", 0, 1.5125, 0.00325,
+         1e-4, -0.00041, 0.00692},
+        {"--times $DATA/clues/multi_times.txt --frequency 0.7 --ne 1e4", 0, 102.9583, 0.06068, 1e-4,
+         0.05026, 0.07111},
+        {"--times $DATA/clues/tips_times.txt --frequency 0.6 --ne 2000", 0, 0.8761, 0.00365, 1e-4,
+         -0.00176, 0.00905},
+        {"--ancient $DATA/clues/ancient_genotypes.txt --ancient $DATA/clues/ancient_haplotypes.txt "
+         "--frequency 0.7 --ne 1e4 --cutoff 300",
+         0, 59.8017, 0.05023, 1e-4, 0.03717, 0.06330},
+        {SWEEP "--coal $DATA/clues/sizes.coal --cutoff 400 --epochs 100 --frequency-bins 450", 0,
+         75.5212, 0.04844, 5e-4, 0.03604, 0.06083},
+        {SWEEP "--coal $DATA/clues/sizes.coal --cutoff 400 --epochs 100 --frequency-bins 450", 1,
+         75.5212, 0.03201, 5e-4, 0.01486, 0.04915},
     };
     for (size_t index = 0; index < SPOOR_COUNT(cases); index++) {
-        const spoor_table *table = test_table("spoor clues --cutoff 1000 %s", cases[index].arguments);
+        const spoor_table *table =
+            test_table("spoor clues --cutoff 1000 %s", cases[index].arguments);
         const size_t row = cases[index].row;
         const double slack = 0.15 * (cases[index].high - cases[index].low);
         assert_close(test_number(table, row, "log_lr"), cases[index].log_lr, 0, 0.2);
@@ -66,16 +74,16 @@ static void odd_times_are_read_and_bad_ones_refused(void **state)
 static void a_snp_without_an_answer_says_why(void **state)
 {
     (void) state;
-    test_write("few.vcf",
-               "##fileformat=VCFv4.2\n##contig=<ID=1,length=9000>\n"
-               "##INFO=<ID=AA,Number=1,Type=String,Description=\"\">\n"
-               "##FORMAT=<ID=GT,Number=1,Type=String,Description=\"\">\n"
-               "#CHROM\tPOS\tID\tREF\tALT\tQUAL\tFILTER\tINFO\tFORMAT\ta\tb\tc\n"
-               "1\t1000\trs1\tA\tG\t.\t.\tAA=A\tGT\t1|1\t1|1\t1|1\n"
-               "1\t2000\trs2\tA\tG\t.\t.\tAA=N\tGT\t1|1\t1|0\t0|0\n"
-               "1\t3000\trs3\tA\tG\t.\t.\tAA=A\tGT\t0|1\t0|0\t0|0\n"
-               "1\t4000\trs4\tA\tG\t.\t.\tAA=A\tGT\t0|0\t0|0\t0|0\n");
-    const spoor_table *table = test_table("spoor clues few.vcf --ne 1e4 --site rs1 --site chr1:2000 --site 3,000,4000,5000");
+    test_write("few.vcf", "##fileformat=VCFv4.2\n##contig=<ID=1,length=9000>\n"
+                          "##INFO=<ID=AA,Number=1,Type=String,Description=\"\">\n"
+                          "##FORMAT=<ID=GT,Number=1,Type=String,Description=\"\">\n"
+                          "#CHROM\tPOS\tID\tREF\tALT\tQUAL\tFILTER\tINFO\tFORMAT\ta\tb\tc\n"
+                          "1\t1000\trs1\tA\tG\t.\t.\tAA=A\tGT\t1|1\t1|1\t1|1\n"
+                          "1\t2000\trs2\tA\tG\t.\t.\tAA=N\tGT\t1|1\t1|0\t0|0\n"
+                          "1\t3000\trs3\tA\tG\t.\t.\tAA=A\tGT\t0|1\t0|0\t0|0\n"
+                          "1\t4000\trs4\tA\tG\t.\t.\tAA=A\tGT\t0|0\t0|0\t0|0\n");
+    const spoor_table *table = test_table(
+        "spoor clues few.vcf --ne 1e4 --site rs1 --site chr1:2000 --site 3,000,4000,5000");
     static const char *const reasons[] = {"fixed", "unpolarised", "too_rare", "absent", "absent"};
     assert_int_equal(table->num_rows, SPOOR_COUNT(reasons));
     for (size_t row = 0; row < table->num_rows; row++) {
@@ -85,13 +93,16 @@ static void a_snp_without_an_answer_says_why(void **state)
     }
 }
 
-#define SIMULATE "spoor sim -q -n 20 --ne 2000 --length 100kb --mutation-rate 5e-8 -s 0.1 --final-frequency 0.7 "
+#define SIMULATE                                                                                 \
+    "spoor sim -q -n 20 --ne 2000 --length 100kb --mutation-rate 5e-8 -s 0.1 --final-frequency " \
+    "0.7 "
 
 static void a_true_tree_gives_s_and_the_trajectory(void **state)
 {
     (void) state;
     const spoor_table *truth = test_table(SIMULATE "-o true.trees");
-    const spoor_table *table = test_table("spoor clues true.trees --site 50000 --ne 2000 --cutoff 400 --level 0.99 --trajectory path.tsv --plot one.svg");
+    const spoor_table *table = test_table("spoor clues true.trees --site 50000 --ne 2000 --cutoff "
+                                          "400 --level 0.99 --trajectory path.tsv --plot one.svg");
     assert_true(test_number(table, 0, "s_low") < 0.1 && 0.1 < test_number(table, 0, "s_high"));
     assert_true(test_number(table, 0, "p_value") < 1e-4);
     const spoor_table *path = test_read_table(test_scratch("path.tsv"));
@@ -104,7 +115,8 @@ static void inferred_trees_are_calibrated_alike_on_any_threads(void **state)
 {
     (void) state;
     test_table(SIMULATE "-o sweep.vcf");
-    const char *command = "spoor clues sweep.vcf --site 50000 --ne 2000 --mutation-rate 5e-8 --cutoff 400 --simulations %s";
+    const char *command = "spoor clues sweep.vcf --site 50000 --ne 2000 --mutation-rate 5e-8 "
+                          "--cutoff 400 --simulations %s";
     const spoor_table *table = test_table(command, "60");
     assert_true(test_number(table, 0, "s_low") < 0.1 && 0.1 < test_number(table, 0, "s_high"));
     assert_string_equal(test_text(table, 0, "status"), "ok");
@@ -116,7 +128,8 @@ static void every_common_snp_gets_a_row(void **state)
 {
     (void) state;
     test_table(SIMULATE "-o all.trees");
-    const spoor_table *table = test_table("spoor clues all.trees -r 1:40000-60000 --min-frequency 0.2 --cutoff 100 --plot all.svg");
+    const spoor_table *table = test_table(
+        "spoor clues all.trees -r 1:40000-60000 --min-frequency 0.2 --cutoff 100 --plot all.svg");
     assert_true(table->num_rows > 1);
     for (size_t row = 0; row < table->num_rows; row++) {
         assert_true(test_number(table, row, "freq") >= 0.2);
@@ -139,7 +152,8 @@ static void a_region_gives_its_best_snp(void **state)
     spoor_error error;
     assert_ok(spoor_simulate(simulator, &scenario, &random, &contig, NULL, &error));
     spoor_table *rows = spoor_table_create(spoor_found_layouts[SPOOR_FOUND_STRENGTHS].columns);
-    const spoor_sweep_region region = {&(spoor_biology_settings){5e-8, 2000}, NULL, 1, 1, 100000, 50000, 7};
+    const spoor_sweep_region region = {
+        &(spoor_biology_settings){5e-8, 2000}, NULL, 1, 1, 100000, 50000, 7};
     assert_ok(spoor_region_strength(&contig, &region, rows, &error));
     assert_int_equal(rows->num_rows, 1);
     const spoor_strength_row *row = SPOOR_ROW(spoor_strength_row, rows, 0);

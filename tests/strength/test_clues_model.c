@@ -31,18 +31,29 @@ static void set_up(fixture *self, const reference *given)
     spoor_error error;
     *self = (fixture){{.frequency = given->frequency}};
     if (given->times != NULL) {
-        assert_ok(spoor_coalescence_times_read(test_data(test_format("clues/%s_times.txt", given->times)), &self->evidence, &error));
+        assert_ok(spoor_coalescence_times_read(
+            test_data(test_format("clues/%s_times.txt", given->times)), &self->evidence, &error));
     } else {
-        assert_ok(spoor_ancient_calls_read(test_data("clues/ancient_genotypes.txt"), &self->evidence, &error));
-        assert_ok(spoor_ancient_calls_read(test_data("clues/ancient_haplotypes.txt"), &self->evidence, &error));
+        assert_ok(spoor_ancient_calls_read(test_data("clues/ancient_genotypes.txt"),
+                                           &self->evidence, &error));
+        assert_ok(spoor_ancient_calls_read(test_data("clues/ancient_haplotypes.txt"),
+                                           &self->evidence, &error));
     }
     spoor_demography history = {0};
-    assert_ok(given->size > 0 ? spoor_demography_constant(given->size, &history, &error)
-                              : spoor_coalescence_rates_read(test_data("clues/sizes.coal"), &history, &error));
-    const spoor_chain_plan plan = {spoor_sizes_by_generation(&history, NULL, given->cutoff, test_arena()),
-                                   given->cutoff, 450, true, given->dominance, (double[]){100}, given->size > 0 ? 1 : 2};
+    assert_ok(given->size > 0
+                  ? spoor_demography_constant(given->size, &history, &error)
+                  : spoor_coalescence_rates_read(test_data("clues/sizes.coal"), &history, &error));
+    const spoor_chain_plan plan = {
+        spoor_sizes_by_generation(&history, NULL, given->cutoff, test_arena()),
+        given->cutoff,
+        450,
+        true,
+        given->dominance,
+        (double[]){100},
+        given->size > 0 ? 1 : 2};
     assert_ok(spoor_chain_lay(&self->chain, &plan, &error));
-    assert_ok(spoor_likelihood_start(&self->likelihood, &self->chain, &self->evidence, SPOOR_IMPORTANCE, &error));
+    assert_ok(spoor_likelihood_start(&self->likelihood, &self->chain, &self->evidence,
+                                     SPOOR_IMPORTANCE, &error));
     spoor_demography_free(&history);
 }
 
@@ -56,13 +67,17 @@ static void tear_down(fixture *self)
 static void likelihoods_match_clues2(void **state)
 {
     (void) state;
-    for (const reference *given = references; given < references + SPOOR_COUNT(references); given++) {
+    for (const reference *given = references; given < references + SPOOR_COUNT(references);
+         given++) {
         fixture self;
         set_up(&self, given);
-        const spoor_table *table = test_read_table(test_data(test_format("clues/%s_loglik.tsv", given->name)));
+        const spoor_table *table =
+            test_read_table(test_data(test_format("clues/%s_loglik.tsv", given->name)));
         for (size_t row = 0; row < table->num_rows; row++) {
-            const spoor_coefficients at = {{spoor_table_number(table, row, 0), spoor_table_number(table, row, 1)}};
-            assert_close(spoor_likelihood_at(&self.likelihood, &at), test_number(table, row, "logLR"), 0, 0.5);
+            const spoor_coefficients at = {
+                {spoor_table_number(table, row, 0), spoor_table_number(table, row, 1)}};
+            assert_close(spoor_likelihood_at(&self.likelihood, &at),
+                         test_number(table, row, "logLR"), 0, 0.5);
         }
         tear_down(&self);
     }
@@ -87,13 +102,15 @@ static void trajectories_match_clues2(void **state)
     for (const reference *given = references; given < references + 3; given++) {
         fixture self;
         set_up(&self, given);
-        const spoor_table *table = test_read_table(test_data(test_format("clues/%s_trajectory.tsv", given->name)));
+        const spoor_table *table =
+            test_read_table(test_data(test_format("clues/%s_trajectory.tsv", given->name)));
         spoor_posterior posterior = {0};
         spoor_error error;
         const spoor_coefficients at = {{test_number(table, 0, "s")}};
         assert_ok(spoor_posterior_add(&posterior, &self.likelihood, &at, 1, &error));
         for (size_t row = 0; row < table->num_rows; row++) {
-            const spoor_frequency_estimate found = spoor_posterior_at(&posterior, &self.chain, (size_t) test_number(table, row, "generation") - 1, 0.95);
+            const spoor_frequency_estimate found = spoor_posterior_at(
+                &posterior, &self.chain, (size_t) test_number(table, row, "generation") - 1, 0.95);
             assert_close(found.mean, test_number(table, row, "mean"), 0, 0.003);
             assert_close(found.absent, test_number(table, row, "p_absent"), 0, 0.01);
             assert_true(found.low <= found.high);
@@ -110,12 +127,18 @@ static void every_row_of_a_matrix_sums_to_one(void **state)
     spoor_error error;
     for (int trial = 0; trial < 30; trial++) {
         const double size = 2 * pow(10, 6 * spoor_random_uniform(&random));
-        const spoor_chain_plan plan = {(double[]){size, size}, 2, 20 + spoor_random_below(&random, 300), true,
-                                       spoor_random_uniform(&random), NULL, 1};
+        const spoor_chain_plan plan = {(double[]){size, size},
+                                       2,
+                                       20 + spoor_random_below(&random, 300),
+                                       true,
+                                       spoor_random_uniform(&random),
+                                       NULL,
+                                       1};
         spoor_chain chain;
         spoor_transition transition = {0};
         assert_ok(spoor_chain_lay(&chain, &plan, &error));
-        assert_true(spoor_transition_fill(&transition, &chain, chain.stretches, 1.8 * spoor_random_uniform(&random) - 0.9));
+        assert_true(spoor_transition_fill(&transition, &chain, chain.stretches,
+                                          1.8 * spoor_random_uniform(&random) - 0.9));
         double *ones = spoor_chain_vector(&chain, test_arena());
         double *sums = spoor_chain_vector(&chain, test_arena());
         for (size_t bin = 0; bin < chain.num_bins; bin++) {
@@ -130,14 +153,17 @@ static void every_row_of_a_matrix_sums_to_one(void **state)
     }
 }
 
-/* Tips 0 and 1 are carriers; their branch ends in a node with three children, and tip 4 is apart. */
+/* Tips 0 and 1 are carriers; their branch ends in a node with three children, and tip 4 is apart.
+ */
 static void polytomies_and_several_roots_keep_their_counts(void **state)
 {
     (void) state;
-    spoor_local_node nodes[] = {{0, 5, 1}, {0, 5, 1}, {0, 6, 1}, {3, 6, 1}, {0, SPOOR_NONE, 1}, {10, 6, 2}, {40, SPOOR_NONE, 4}};
+    spoor_local_node nodes[] = {{0, 5, 1},          {0, 5, 1},  {0, 6, 1},          {3, 6, 1},
+                                {0, SPOOR_NONE, 1}, {10, 6, 2}, {40, SPOOR_NONE, 4}};
     spoor_allele_evidence evidence = {0};
     spoor_error error;
-    assert_ok(spoor_allele_evidence_add(&evidence, &(spoor_local_tree){nodes, 5, 7, 2}, &(uint64_t){3}, NULL, &error));
+    assert_ok(spoor_allele_evidence_add(&evidence, &(spoor_local_tree){nodes, 5, 7, 2},
+                                        &(uint64_t){3}, NULL, &error));
     const spoor_allele_tree *tree = evidence.trees;
     assert_int_equal(tree->misfits, 0);
     assert_int_equal(spoor_modern_carriers(tree), 2);
@@ -166,7 +192,8 @@ static void a_yardstick_undoes_a_known_bias(void **state)
     int covered = 0, rejected = 0;
     for (int trial = 0; trial < 300; trial++) {
         const double s = 0.05 * spoor_random_uniform(&random);
-        const spoor_yardstick_reading reading = spoor_yardstick_read(&yardstick, shrunken(s, &random), 0.9);
+        const spoor_yardstick_reading reading =
+            spoor_yardstick_read(&yardstick, shrunken(s, &random), 0.9);
         covered += reading.low <= s && s <= reading.high;
         rejected += spoor_yardstick_read(&yardstick, shrunken(0, &random), 0.9).p_value < 0.05;
     }

@@ -6,7 +6,8 @@
 static inline spoor_floats logistic(spoor_floats x)
 {
     const spoor_floats limit = (spoor_floats){0} + 40;
-    const spoor_floats exponent = spoor_max_floats(spoor_min_floats(x * (float) -M_LOG2E, limit), -limit);
+    const spoor_floats exponent =
+        spoor_max_floats(spoor_min_floats(x * (float) -M_LOG2E, limit), -limit);
     return 1 / (1 + spoor_exp2_floats(exponent));
 }
 

@@ -7,9 +7,8 @@
 #include "learn/network/recurrent.h"
 
 static const spoor_layer_kind *const kinds[] = {
-    &spoor_dense_layer, &spoor_convolution_layer, &spoor_relu_layer,
-    &spoor_tanh_layer,  &spoor_dropout_layer,     &spoor_lstm_layer,
-    &spoor_reversal_layer,
+    &spoor_dense_layer,   &spoor_convolution_layer, &spoor_relu_layer,     &spoor_tanh_layer,
+    &spoor_dropout_layer, &spoor_lstm_layer,        &spoor_reversal_layer,
 };
 
 enum {

@@ -30,14 +30,16 @@ typedef struct SPOOR_CELLS {
     double statistic, p_value, estimate, low, high;
 } test_row;
 
-static const spoor_column history_columns[] = {{"estimator", SPOOR_TEXT}, {"generation"}, {"mean"}, {"low"}, {"high"}, {0}};
+static const spoor_column history_columns[] = {
+    {"estimator", SPOOR_TEXT}, {"generation"}, {"mean"}, {"low"}, {"high"}, {0}};
 
 typedef struct SPOOR_CELLS {
     const char *estimator;
     double generation, mean, low, high;
 } history_row;
 
-static const spoor_column snp_columns[] = {SPOOR_TARGET_COLUMNS, {"effect"}, {"status", SPOOR_TEXT}, {0}};
+static const spoor_column snp_columns[] = {
+    SPOOR_TARGET_COLUMNS, {"effect"}, {"status", SPOOR_TEXT}, {0}};
 
 typedef struct SPOOR_CELLS {
     spoor_target_cells target;
@@ -64,9 +66,9 @@ static void count_fates(const spoor_trait_findings *self, spoor_text *text)
         spoor_text_printf(text, "%s%zu %s", fate > 0 ? ", " : "", counts[fate], fates.items[fate]);
     }
     if (spoor_names_find(&fates, "ambiguous") >= 0) {
-spoor_text_add(text, " (A/T and C/G SNPs are ambiguous without --same-strand)");
-}
-spoor_names_free(&fates);
+        spoor_text_add(text, " (A/T and C/G SNPs are ambiguous without --same-strand)");
+    }
+    spoor_names_free(&fates);
 }
 
 static int write_snps(const spoor_trait_findings *self, const char *path, spoor_error *error)
@@ -92,7 +94,8 @@ static int write_snps(const spoor_trait_findings *self, const char *path, spoor_
 static int draw(const spoor_table *history, const spoor_trait_verdict *verdict, const char *path,
                 spoor_error *error)
 {
-    static const char *const labels[] = {"Proportion of lineages", "Waiting time", "Lineages remaining"};
+    static const char *const labels[] = {"Proportion of lineages", "Waiting time",
+                                         "Lineages remaining"};
     spoor_figure figure = {.columns = SPOOR_NUM_ESTIMATORS};
     const size_t count = history->num_rows / SPOOR_NUM_ESTIMATORS;
     spoor_axis scores = {"Mean polygenic score", INFINITY, -INFINITY};
@@ -102,9 +105,12 @@ static int draw(const spoor_table *history, const spoor_trait_verdict *verdict, 
     }
     for (size_t estimator = 0; estimator < SPOOR_NUM_ESTIMATORS; estimator++) {
         char title[64];
-        snprintf(title, sizeof(title), "%s, p = %.2g", labels[estimator], verdict->tests[estimator].p_value);
-        spoor_chart *chart = spoor_figure_add(&figure, (spoor_frame){title, {"Generations ago", .reversed = true}, scores});
-        spoor_chart_history(&figure, chart, history, estimator * count, count, (spoor_style){spoor_palette(estimator)});
+        snprintf(title, sizeof(title), "%s, p = %.2g", labels[estimator],
+                 verdict->tests[estimator].p_value);
+        spoor_chart *chart = spoor_figure_add(
+            &figure, (spoor_frame){title, {"Generations ago", .reversed = true}, scores});
+        spoor_chart_history(&figure, chart, history, estimator * count, count,
+                            (spoor_style){spoor_palette(estimator)});
         scores.label = NULL;
     }
     const int status = spoor_figure_save(&figure, path, error);
@@ -112,17 +118,21 @@ static int draw(const spoor_table *history, const spoor_trait_verdict *verdict, 
     return status;
 }
 
-static int publish_history(const spoor_trait_findings *self, const spoor_polygenic_settings *settings,
+static int publish_history(const spoor_trait_findings *self,
+                           const spoor_polygenic_settings *settings,
                            const spoor_trait_verdict *verdict, spoor_error *error)
 {
     spoor_table *table = spoor_table_create(history_columns);
     const size_t count = SPOOR_NUM_ESTIMATORS * self->num_times;
-    int status = table != NULL && spoor_table_add_rows(table, count) ? SPOOR_OK : spoor_no_memory(error);
+    int status =
+        table != NULL && spoor_table_add_rows(table, count) ? SPOOR_OK : spoor_no_memory(error);
     for (size_t row = 0; status == SPOOR_OK && row < count; row++) {
         const size_t estimator = row / self->num_times, time = row % self->num_times;
         const double score = self->score[estimator][time];
         const double margin = DEVIATES * sqrt(self->variance[estimator][time]);
-        *SPOOR_ROW(history_row, table, row) = (history_row){spoor_estimator_names[estimator], self->times[time], score, score - margin, score + margin};
+        *SPOOR_ROW(history_row, table, row) =
+            (history_row){spoor_estimator_names[estimator], self->times[time], score,
+                          score - margin, score + margin};
     }
     if (status == SPOOR_OK && settings->history_path != NULL) {
         status = spoor_table_write(table, settings->history_path, error);
@@ -137,7 +147,8 @@ static int publish_history(const spoor_trait_findings *self, const spoor_polygen
 static int add_tests(const spoor_trait_findings *self, const spoor_trait_verdict *verdict,
                      spoor_table *table, spoor_error *error)
 {
-    static const char *const names[] = {"tx_proportion", "tx_waiting_time", "tx_lineages_remaining", "sds", "gradient"};
+    static const char *const names[] = {"tx_proportion", "tx_waiting_time", "tx_lineages_remaining",
+                                        "sds", "gradient"};
     const size_t last = self->num_times - 1;
     for (size_t test = 0; test < SPOOR_NUM_TRAIT_TESTS; test++) {
         test_row *row = SPOOR_ADD_ROW(test_row, table);
@@ -150,8 +161,13 @@ static int add_tests(const spoor_trait_findings *self, const spoor_trait_verdict
             estimate = self->score[test][0] - self->score[test][last];
             margin = DEVIATES * sqrt(self->variance[test][0] + self->variance[test][last]);
         }
-        *row = (test_row){names[test], (int64_t) self->num_loci, verdict->tests[test].statistic,
-                          verdict->tests[test].p_value, estimate, estimate - margin, estimate + margin};
+        *row = (test_row){names[test],
+                          (int64_t) self->num_loci,
+                          verdict->tests[test].statistic,
+                          verdict->tests[test].p_value,
+                          estimate,
+                          estimate - margin,
+                          estimate + margin};
     }
     return SPOOR_OK;
 }
@@ -167,13 +183,15 @@ int spoor_trait_publish(const spoor_trait_findings *findings,
                  : settings->snps_path != NULL ? write_snps(findings, settings->snps_path, error)
                                                : SPOOR_OK;
     if (status == SPOOR_OK && findings->num_loci < LEAST_LOCI) {
-        status = spoor_fail(error, SPOOR_ERR_UNSUITED, "a trait needs %d usable SNPs, and those of %s are: %s",
-                            LEAST_LOCI, settings->effects_path, spoor_text_string(&fates));
+        status = spoor_fail(error, SPOOR_ERR_UNSUITED,
+                            "a trait needs %d usable SNPs, and those of %s are: %s", LEAST_LOCI,
+                            settings->effects_path, spoor_text_string(&fates));
     }
     spoor_text_free(&fates);
     spoor_trait_verdict verdict;
     status = status ? status
-                    : spoor_test_trait(findings->loci, findings->num_loci, (size_t) settings->num_intervals,
+                    : spoor_test_trait(findings->loci, findings->num_loci,
+                                       (size_t) settings->num_intervals,
                                        (size_t) settings->num_permutations, seed, &verdict, error);
     status = status ? status : add_tests(findings, &verdict, table, error);
     return status ? status : publish_history(findings, settings, &verdict, error);

@@ -53,14 +53,19 @@ static void match_row(const matcher *self, size_t row, size_t site)
     const spoor_contig *contig = self->contig;
     const spoor_count count = contig->panels[0].counts[site];
     const char *obstacle = spoor_site_obstacle(contig, site, self->settings->min_frequency);
-    const double effect = obstacle != NULL ? NAN
-                                           : spoor_derived_effect(&self->gwas->rows[row], contig->alleles[site],
-                                                                  self->settings->same_strand, &obstacle);
-    obstacle = obstacle != NULL ? obstacle : isnan(effect) ? "no_effect" : self->row_at[site] > 0 ? "repeated" : NULL;
+    const double effect = obstacle != NULL
+                              ? NAN
+                              : spoor_derived_effect(&self->gwas->rows[row], contig->alleles[site],
+                                                     self->settings->same_strand, &obstacle);
+    obstacle = obstacle != NULL         ? obstacle
+               : isnan(effect)          ? "no_effect"
+               : self->row_at[site] > 0 ? "repeated"
+                                        : NULL;
     self->row_at[site] = obstacle == NULL ? row + 1 : self->row_at[site];
     const bool polarised = contig->flags[site] & SPOOR_SITE_POLARISED;
-    self->matches[row] = (spoor_gwas_match){obstacle == NULL ? SPOOR_STATUS_OK : obstacle, site, effect,
-                                            polarised ? (double) count.derived / count.called : NAN};
+    self->matches[row] =
+        (spoor_gwas_match){obstacle == NULL ? SPOOR_STATUS_OK : obstacle, site, effect,
+                           polarised ? (double) count.derived / count.called : NAN};
 }
 
 static bool match_rows(const matcher *self, spoor_arena *arena)
@@ -86,8 +91,10 @@ static bool match_rows(const matcher *self, spoor_arena *arena)
         /* An ID holds across assemblies, so it comes before the position. */
         if (row->id >= 0 && site_of_id[row->id] > 0 && self->matches[index].status == NULL) {
             match_row(self, index, site_of_id[row->id] - 1);
-        } else if (row->contig >= 0 && is_here[row->contig] && self->matches[index].status == NULL) {
-            const size_t site = spoor_lower_bound(contig->position, contig->num_sites, row->position);
+        } else if (row->contig >= 0 && is_here[row->contig] &&
+                   self->matches[index].status == NULL) {
+            const size_t site =
+                spoor_lower_bound(contig->position, contig->num_sites, row->position);
             if (site < contig->num_sites && contig->position[site] == row->position) {
                 match_row(self, index, site);
             }
@@ -101,7 +108,9 @@ static double squared_correlation(const spoor_panel *panel, size_t one, size_t o
     const double all = panel->num_haplotypes;
     const double p = panel->counts[one].derived / all, q = panel->counts[other].derived / all;
     const double both = SPOOR_KERNEL(spoor_count_shared_bits)(spoor_derived_row(panel, one),
-                                                              spoor_derived_row(panel, other), panel->words_per_site) / all;
+                                                              spoor_derived_row(panel, other),
+                                                              panel->words_per_site) /
+                        all;
     return fmin(pow(both - p * q, 2) / (p * (1 - p) * q * (1 - q)), 1);
 }
 
@@ -116,7 +125,8 @@ static bool has_linked(const matcher *self, const size_t *rows, size_t count, co
             if (step * (contig->position[there] - contig->position[site]) > LINKED_BASES) {
                 break;
             }
-            if (kept[other] && squared_correlation(contig->panels, site, there) > self->settings->max_r2) {
+            if (kept[other] &&
+                squared_correlation(contig->panels, site, there) > self->settings->max_r2) {
                 return true;
             }
         }
@@ -135,7 +145,8 @@ static size_t prune(const matcher *self, size_t *rows, size_t count, spoor_arena
     }
     for (size_t place = 0; place < count; place++) {
         const spoor_gwas_match *match = &self->matches[rows[place]];
-        const double explained = match->effect * match->effect * match->frequency * (1 - match->frequency);
+        const double explained =
+            match->effect * match->effect * match->frequency * (1 - match->frequency);
         order[place] = (spoor_keyed_row){spoor_real_key(-explained), (int32_t) place};
     }
     spoor_order_rows(order, order + count, count);
@@ -156,7 +167,8 @@ int spoor_gwas_match_contig(const spoor_gwas *gwas, const spoor_contig *contig,
                             spoor_arena *arena, size_t **usable_out, size_t *count_out,
                             spoor_error *error)
 {
-    const matcher self = {gwas, contig, settings, matches, SPOOR_NEW(arena, size_t, contig->num_sites)};
+    const matcher self = {gwas, contig, settings, matches,
+                          SPOOR_NEW(arena, size_t, contig->num_sites)};
     *count_out = 0;
     if (!match_rows(&self, arena)) {
         return spoor_no_memory(error);

@@ -11,13 +11,15 @@
 
 const spoor_option spoor_polygenic_options[] = {
     {"effects", SPOOR_OPTION_TEXT, FIELD(effects_path), "FILE", NULL,
-     "The GWAS: a table with chrom and pos or id, effect_allele, other_allele, and beta or odds_ratio"},
+     "The GWAS: a table with chrom and pos or id, effect_allele, other_allele, and beta or "
+     "odds_ratio"},
     {"same-strand", SPOOR_OPTION_FLAG, FIELD(matching.same_strand), NULL, NULL,
      "Its alleles are on the input's strand, so A/T and C/G SNPs can be used"},
     {"min-frequency", SPOOR_OPTION_REAL, FIELD(matching.min_frequency), "F", "0.01",
      "Leave out derived alleles that are rarer, or have under 3 copies", .low = 0, .high = 1},
     {"max-r2", SPOOR_OPTION_REAL, FIELD(matching.max_r2), "R2", "0.2",
-     "Of SNPs within 1 Mb that are more correlated, keep the one that explains most", .low = 0, .high = 1},
+     "Of SNPs within 1 Mb that are more correlated, keep the one that explains most", .low = 0,
+     .high = 1},
     {"cutoff", SPOOR_OPTION_INTEGER, FIELD(cutoff), "GENERATIONS", "2000", "How far back to look",
      .low = 2, .high = SPOOR_MOST_CUTOFF},
     {"intervals", SPOOR_OPTION_INTEGER, FIELD(num_intervals), "N", "10",
@@ -79,7 +81,8 @@ static int fit_parabola(const part *self, snp *own, spoor_error *error)
 {
     const double step = fmin(1 / (double) self->gauge.settings->cutoff, 0.01);
     spoor_likelihood likelihood;
-    int status = spoor_likelihood_start(&likelihood, &self->gauge.chain, &own->evidence, SPOOR_POOLED, error);
+    int status = spoor_likelihood_start(&likelihood, &self->gauge.chain, &own->evidence,
+                                        SPOOR_POOLED, error);
     if (status == SPOOR_OK) {
         const double above = spoor_likelihood_at(&likelihood, &(spoor_coefficients){{step}});
         const double below = spoor_likelihood_at(&likelihood, &(spoor_coefficients){{-step}});
@@ -106,13 +109,14 @@ static int finish_snp(void *context, size_t index, spoor_error *error)
     for (size_t cell = 0; cell < SPOOR_NUM_ESTIMATORS * grid->num_times; cell++) {
         const size_t estimator = cell / grid->num_times, time = cell % grid->num_times;
         for (size_t tree = 0; tree < own->evidence.num_trees; tree++) {
-            const spoor_past_frequency past =
-                spoor_frequency_at(&trees[tree], (spoor_estimator) estimator, grid->times, grid->num_times, time);
+            const spoor_past_frequency past = spoor_frequency_at(
+                &trees[tree], (spoor_estimator) estimator, grid->times, grid->num_times, time);
             own->past[cell].frequency += share * past.frequency;
             own->past[cell].variance += share * past.variance;
         }
         if (time % SPOOR_POINTS_PER_INTERVAL == 0) {
-            own->locus.frequency[estimator][time / SPOOR_POINTS_PER_INTERVAL] = own->past[cell].frequency;
+            own->locus.frequency[estimator][time / SPOOR_POINTS_PER_INTERVAL] =
+                own->past[cell].frequency;
         }
     }
     own->locus.tip_contrast *= share;
@@ -137,7 +141,8 @@ static int add_locus(spoor_trait_findings *findings, snp *own, spoor_gwas_match 
     for (size_t cell = 0; cell < SPOOR_NUM_ESTIMATORS * findings->num_times; cell++) {
         const size_t estimator = cell / findings->num_times, time = cell % findings->num_times;
         findings->score[estimator][time] += 2 * match->effect * own->past[cell].frequency;
-        findings->variance[estimator][time] += 4 * match->effect * match->effect * own->past[cell].variance;
+        findings->variance[estimator][time] +=
+            4 * match->effect * match->effect * own->past[cell].variance;
     }
     return SPOOR_OK;
 }
@@ -145,13 +150,16 @@ static int add_locus(spoor_trait_findings *findings, snp *own, spoor_gwas_match 
 static int read_trees(job *whole, part *self, size_t count, spoor_error *error)
 {
     const spoor_polygenic_settings *settings = whole->settings;
-    const spoor_strength_settings model = {settings->cutoff, .dominance = 0.5, .num_draws = settings->num_draws};
+    const spoor_strength_settings model = {settings->cutoff, .dominance = 0.5,
+                                           .num_draws = settings->num_draws};
     self->gauge.settings = &model;
     spoor_demography history = {0};
-    spoor_tree_supply supply = {self->contig, {&settings->inference, whole->seed}, .take = take_tree,
-                                finish_snp, self, whole->log};
+    spoor_tree_supply supply = {
+        self->contig, {&settings->inference, whole->seed}, .take = take_tree, finish_snp, self,
+        whole->log};
     int status = spoor_settle_history(self->contig, &supply.request, &history, error);
-    status = status ? status : spoor_gauge_prepare(&self->gauge, &supply, self->sites, count, error);
+    status =
+        status ? status : spoor_gauge_prepare(&self->gauge, &supply, self->sites, count, error);
     supply.reach = spoor_rehearsal_reach(self->contig);
     status = status ? status : spoor_supply_trees(&supply, self->sites, count, error);
     spoor_note_assumptions(&supply, supply.request.history == &history, whole->table);
@@ -189,7 +197,9 @@ static int visit_contig(void *context, const spoor_contig *contig, spoor_error *
     }
     status = status || count == 0 ? status : read_trees(whole, &self, count, error);
     for (size_t index = 0; index < count; index++) {
-        status = status ? status : add_locus(findings, &self.snps[index], &findings->matches[rows[index]], error);
+        status =
+            status ? status
+                   : add_locus(findings, &self.snps[index], &findings->matches[rows[index]], error);
         spoor_allele_evidence_free(&self.snps[index].evidence);
     }
     spoor_arena_free(&arena);
@@ -207,13 +217,16 @@ int spoor_polygenic_run(const spoor_polygenic_settings *settings, uint64_t seed,
     spoor_trait_findings *findings = &self.findings;
     findings->num_times = (size_t) settings->num_intervals * SPOOR_POINTS_PER_INTERVAL + 1;
     for (size_t time = 0; time < findings->num_times; time++) {
-        findings->times[time] = (double) settings->cutoff * (double) time / (double) (findings->num_times - 1);
+        findings->times[time] =
+            (double) settings->cutoff * (double) time / (double) (findings->num_times - 1);
     }
-    bool failed = spoor_arg_check(&settings->inference, error) ||
-                  (settings->plot_path != NULL && spoor_figure_check_path(settings->plot_path, error)) ||
-                  spoor_gwas_read(settings->effects_path, &findings->gwas, error);
+    bool failed =
+        spoor_arg_check(&settings->inference, error) ||
+        (settings->plot_path != NULL && spoor_figure_check_path(settings->plot_path, error)) ||
+        spoor_gwas_read(settings->effects_path, &findings->gwas, error);
     findings->matches = calloc(findings->gwas.count + 1, sizeof(*findings->matches));
-    failed = failed || ((self.table == NULL || findings->matches == NULL) && spoor_no_memory(error)) ||
+    failed = failed ||
+             ((self.table == NULL || findings->matches == NULL) && spoor_no_memory(error)) ||
              spoor_visit_population(&settings->input, log, visit_contig, &self, error) ||
              spoor_trait_publish(findings, settings, seed, self.table, error);
     spoor_gwas_free(&findings->gwas);

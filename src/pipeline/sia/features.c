@@ -4,7 +4,8 @@
 #include "trees/strength/carriers.h"
 #include "trees/strength/lineages.h"
 
-_Static_assert(SPOOR_CARRIER_BANDS * SPOOR_CARRIER_MEASURES == SPOOR_SIA_TIMES, "a measure for each step");
+_Static_assert(SPOOR_CARRIER_BANDS *SPOOR_CARRIER_MEASURES == SPOOR_SIA_TIMES,
+               "a measure for each step");
 
 /* The SNP's own tree, and then four for each further ring, in hundredths of the window. */
 static const int places[] = {0, -2, 2, -6, 6, -12, 12, -20, 20, -30, 30, -42, 42};
@@ -16,7 +17,8 @@ enum {
 void spoor_sia_lay_times(spoor_sia_view *view, double unit, double oldest)
 {
     for (size_t index = 0; index < SPOOR_SIA_TIMES; index++) {
-        view->times[index] = unit * expm1(log1p(oldest / unit) * (double) index / (SPOOR_SIA_TIMES - 1));
+        view->times[index] =
+            unit * expm1(log1p(oldest / unit) * (double) index / (SPOOR_SIA_TIMES - 1));
     }
 }
 
@@ -35,11 +37,11 @@ static int take_tree(void *context, size_t index, size_t offset, const spoor_loc
     const tally *self = context;
     const size_t site = self->sites[index];
     const size_t ring = (offset + TREES_PER_RING - 1) / TREES_PER_RING;
-    int status = spoor_count_lineages(
-        tree, spoor_derived_row(self->contig->panels, site),
-        spoor_missing_row(self->contig->panels, site), self->view->times, SPOOR_SIA_TIMES,
-        ring == 0 ? 1 : 1.0F / TREES_PER_RING, SPOOR_SIA_CHANNELS,
-        spoor_matrix_row(self->features, index) + 2 * ring, error);
+    int status = spoor_count_lineages(tree, spoor_derived_row(self->contig->panels, site),
+                                      spoor_missing_row(self->contig->panels, site),
+                                      self->view->times, SPOOR_SIA_TIMES,
+                                      ring == 0 ? 1 : 1.0F / TREES_PER_RING, SPOOR_SIA_CHANNELS,
+                                      spoor_matrix_row(self->features, index) + 2 * ring, error);
     self->num_trees[index] += ring == 0;
     if (status == SPOOR_OK && ring == 0 && self->checks_fit) {
         spoor_allele_evidence evidence = {0};
@@ -73,19 +75,32 @@ int spoor_sia_measure(const spoor_sia_view *view, const spoor_contig *contig, co
     }
     spoor_arena arena = {0};
     const size_t count = features.num_rows;
-    tally self = {view, &seen, sites, features, SPOOR_NEW(&arena, size_t, count),
-                  SPOOR_NEW(&arena, size_t, count), fits_out != NULL};
-    const spoor_tree_supply supply = {&seen, {&inference, seed, &view->history}, view->num_draws,
-                                      view->window / 2, offsets, SPOOR_COUNT(offsets), take_tree,
-                                      .context = &self, log};
-    int status = arena.failed ? spoor_no_memory(error) : spoor_supply_trees(&supply, sites, count, error);
+    tally self = {view,
+                  &seen,
+                  sites,
+                  features,
+                  SPOOR_NEW(&arena, size_t, count),
+                  SPOOR_NEW(&arena, size_t, count),
+                  fits_out != NULL};
+    const spoor_tree_supply supply = {&seen,
+                                      {&inference, seed, &view->history},
+                                      view->num_draws,
+                                      view->window / 2,
+                                      offsets,
+                                      SPOOR_COUNT(offsets),
+                                      take_tree,
+                                      .context = &self,
+                                      log};
+    int status =
+        arena.failed ? spoor_no_memory(error) : spoor_supply_trees(&supply, sites, count, error);
     for (size_t index = 0; status == SPOOR_OK && index < count; index++) {
         float *row = spoor_matrix_row(features, index);
-        status = spoor_describe_carriers(&seen, sites[index], view->window / 2, SPOOR_SIA_CHANNELS, row + 2 * SPOOR_SIA_RINGS, error);
-for (size_t feature = 0; feature < SPOOR_SIA_FEATURES; feature++) {
-const bool is_count = feature % SPOOR_SIA_CHANNELS < 2 * SPOOR_SIA_RINGS;
-row[feature] = log1pf(row[feature] / (is_count ? (float) self.num_trees[index] : 1));
-}
+        status = spoor_describe_carriers(&seen, sites[index], view->window / 2, SPOOR_SIA_CHANNELS,
+                                         row + 2 * SPOOR_SIA_RINGS, error);
+        for (size_t feature = 0; feature < SPOOR_SIA_FEATURES; feature++) {
+            const bool is_count = feature % SPOOR_SIA_CHANNELS < 2 * SPOOR_SIA_RINGS;
+            row[feature] = log1pf(row[feature] / (is_count ? (float) self.num_trees[index] : 1));
+        }
         if (fits_out != NULL) {
             fits_out[index] = 2 * self.num_fitting[index] > self.num_trees[index];
         }

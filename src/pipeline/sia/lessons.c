@@ -16,7 +16,8 @@ static spoor_sia_truth *truth_at(const spoor_sia_lessons *self, size_t row)
 static size_t find_focus(const spoor_example *example)
 {
     const spoor_contig *contig = &example->contig;
-    const size_t site = spoor_lower_bound(contig->position, contig->num_sites, example->outcome.position);
+    const size_t site =
+        spoor_lower_bound(contig->position, contig->num_sites, example->outcome.position);
     return site < contig->num_sites && contig->position[site] == example->outcome.position &&
                    spoor_site_obstacle(contig, site, 0) == NULL
                ? site
@@ -29,8 +30,8 @@ static int simulate_with_trees(const spoor_world *world, spoor_simulator *simula
 {
     const spoor_neutral_model *model = &world->model;
     const spoor_sample_set set = {NULL, model->deme, spoor_world_study(world).num_haplotypes};
-    spoor_scenario scenario = spoor_scenario_default(&model->history, &set, 1,
-                                                     example->stretch.end - example->stretch.start + 1);
+    spoor_scenario scenario = spoor_scenario_default(
+        &model->history, &set, 1, example->stretch.end - example->stretch.start + 1);
     scenario.ploidy = 1;
     scenario.mutation_rate = model->mutation_rate;
     scenario.recombination_rate = model->recombination_factor * world->sample.recombination_rate *
@@ -55,7 +56,8 @@ static int simulate(void *context, spoor_simulator *simulator, spoor_random *ran
         example->class = class;
         example->stretch.focus = (example->stretch.start + example->stretch.end) / 2;
         spoor_selection *selection = &example->selection;
-        const double initial = spoor_prior_draw(&world->priors[SPOOR_WORLD_INITIAL_FREQUENCY], random);
+        const double initial =
+            spoor_prior_draw(&world->priors[SPOOR_WORLD_INITIAL_FREQUENCY], random);
         if (class == SPOOR_CLASS_NEUTRAL) {
             selection->s = 0;
         } else if (spoor_random_uniform(random) < self->settings->soft_share &&
@@ -85,13 +87,18 @@ static int use(void *context, size_t index, int worker, const spoor_example *exa
     const double onset = neutral ? NAN : fmax(example->outcome.onset_time, 1);
     /* Real SNPs are nearly all neutral, so only neutral ones are made to resemble them. */
     spoor_sia_truth *truth = truth_at(self, index);
-    *truth = (spoor_sia_truth){neutral ? 0 : example->selection.initial_frequency > 0 ? 2 : 1, (float) s,
-                               (float) log(s), (float) log(onset / view->times[SPOOR_SIA_TIMES / 2]),
+    *truth = (spoor_sia_truth){neutral                                    ? 0
+                               : example->selection.initial_frequency > 0 ? 2
+                                                                          : 1,
+                               (float) s, (float) log(s),
+                               (float) log(onset / view->times[SPOOR_SIA_TIMES / 2]),
                                .domain = neutral ? 0 : NAN};
     for (size_t time = 0; time < SPOOR_SIA_TIMES; time++) {
         const spoor_trajectory *path = example->outcome.trajectory;
         truth->trajectory[time] =
-            path == NULL ? NAN : (float) asin(sqrt(spoor_trajectory_at(path, view->times[time])[view->deme]));
+            path == NULL
+                ? NAN
+                : (float) asin(sqrt(spoor_trajectory_at(path, view->times[time])[view->deme]));
     }
     const size_t site = find_focus(example);
     return spoor_sia_measure(view, &example->contig, &site, index, NULL,
@@ -101,7 +108,8 @@ static int use(void *context, size_t index, int worker, const spoor_example *exa
 static void carry(void *context, size_t index, spoor_parcel *parcel)
 {
     const spoor_sia_lessons *self = context;
-    spoor_parcel_carry(parcel, spoor_matrix_row(self->features, index), SPOOR_SIA_FEATURES * sizeof(float));
+    spoor_parcel_carry(parcel, spoor_matrix_row(self->features, index),
+                       SPOOR_SIA_FEATURES * sizeof(float));
     spoor_parcel_carry(parcel, truth_at(self, index), sizeof(spoor_sia_truth));
 }
 
@@ -109,9 +117,17 @@ int spoor_sia_simulate(const spoor_sia_lessons *lessons, const spoor_training *t
                        spoor_error *error)
 {
     static const spoor_class classes[] = {SPOOR_CLASS_NEUTRAL, SPOOR_CLASS_PARTIAL};
-    const spoor_example_run run = {lessons->world, classes, SPOOR_COUNT(classes),
-                                   lessons->features.num_rows, training->seed, simulate, use,
-                                   (void *) lessons, training->log, training->steps, carry};
+    const spoor_example_run run = {lessons->world,
+                                   classes,
+                                   SPOOR_COUNT(classes),
+                                   lessons->features.num_rows,
+                                   training->seed,
+                                   simulate,
+                                   use,
+                                   (void *) lessons,
+                                   training->log,
+                                   training->steps,
+                                   carry};
     return spoor_examples_run(&run, error);
 }
 
@@ -119,7 +135,9 @@ int spoor_sia_simulate(const spoor_sia_lessons *lessons, const spoor_training *t
 static double appeal_of(const spoor_contig *contig, size_t site)
 {
     const spoor_count count = contig->panels[0].counts[site];
-    return spoor_site_obstacle(contig, site, SPOOR_COMMON_FREQUENCY) == NULL ? (double) count.derived / count.called : 0;
+    return spoor_site_obstacle(contig, site, SPOOR_COMMON_FREQUENCY) == NULL
+               ? (double) count.derived / count.called
+               : 0;
 }
 
 int spoor_sia_observe(const spoor_sia_lessons *lessons, uint64_t seed, size_t *count_out,
@@ -128,7 +146,8 @@ int spoor_sia_observe(const spoor_sia_lessons *lessons, uint64_t seed, size_t *c
     const spoor_sample *sample = &lessons->world->sample;
     const size_t room = lessons->features.num_rows;
     double total = 0;
-    for (const spoor_contig *contig = sample->contigs; contig < sample->contigs + sample->num_contigs; contig++) {
+    for (const spoor_contig *contig = sample->contigs;
+         contig < sample->contigs + sample->num_contigs; contig++) {
         for (size_t site = 0; site < contig->num_sites; site++) {
             total += appeal_of(contig, site);
         }
@@ -142,12 +161,14 @@ int spoor_sia_observe(const spoor_sia_lessons *lessons, uint64_t seed, size_t *c
         const spoor_contig *contig = &sample->contigs[index];
         const size_t first = count;
         for (size_t site = 0; site < contig->num_sites && count < room; site++) {
-            if (spoor_random_uniform(&random) < appeal_of(contig, site) * fmin((double) room / total, 1)) {
+            if (spoor_random_uniform(&random) <
+                appeal_of(contig, site) * fmin((double) room / total, 1)) {
                 sites[count++] = site;
             }
         }
         status = spoor_sia_measure(&lessons->model->view, contig, sites + first, seed, NULL,
-                                   spoor_matrix_rows(lessons->features, first, count - first), NULL, error);
+                                   spoor_matrix_rows(lessons->features, first, count - first), NULL,
+                                   error);
     }
     for (size_t row = 0; row < count; row++) {
         for (size_t column = 0; column < lessons->truths.num_columns; column++) {

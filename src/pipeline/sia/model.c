@@ -36,7 +36,8 @@ void spoor_sia_design(spoor_sia_model *model, bool recurrent, double adaptation)
     spoor_network_add_head(network, body, SPOOR_LOSS_QUANTILES, SPOOR_SIA_QUANTILES, 2);
     spoor_network_add_head(network, body, SPOOR_LOSS_SQUARES, SPOOR_SIA_TIMES, 20);
     if (adaptation > 0) {
-        body = spoor_network_add(network, body, (spoor_layer){&spoor_reversal_layer, .rate = adaptation});
+        body = spoor_network_add(network, body,
+                                 (spoor_layer){&spoor_reversal_layer, .rate = adaptation});
         spoor_network_add_head(network, spoor_network_add_hidden(network, body, 32, 0),
                                SPOOR_LOSS_CLASSES, 2, 1);
     }
@@ -45,14 +46,15 @@ void spoor_sia_design(spoor_sia_model *model, bool recurrent, double adaptation)
 void spoor_sia_store(const spoor_sia_model *model, spoor_archive *archive)
 {
     spoor_archive_put_number(archive, prefix, "layout", LAYOUT_VERSION);
-    spoor_archive_put(archive, prefix, "times", SPOOR_ARCHIVE_REALS, model->view.times, SPOOR_SIA_TIMES);
+    spoor_archive_put(archive, prefix, "times", SPOOR_ARCHIVE_REALS, model->view.times,
+                      SPOOR_SIA_TIMES);
     spoor_archive_put_number(archive, prefix, "draws", (double) model->view.num_draws);
     spoor_archive_put_number(archive, prefix, "given_trees", model->view.given_trees);
     spoor_archive_put_number(archive, prefix, "s_unit", model->s_unit);
     spoor_archive_put_number(archive, prefix, "s_stretch", model->s_stretch);
     spoor_archive_put_number(archive, prefix, "onset_stretch", model->onset_stretch);
     spoor_archive_put_number(archive, prefix, "strongest", model->strongest);
-spoor_archive_put_number(archive, prefix, "farthest", model->farthest);
+    spoor_archive_put_number(archive, prefix, "farthest", model->farthest);
     spoor_archive_put(archive, prefix, "trajectory_errors", SPOOR_ARCHIVE_FLOATS,
                       model->trajectory_errors, SPOOR_SIA_TIMES * SPOOR_SIA_BANDS);
     spoor_archive_put(archive, prefix, "neutral_scores", SPOOR_ARCHIVE_REALS, model->neutral_scores,
@@ -99,7 +101,8 @@ int spoor_sia_load(const spoor_archive *archive, spoor_sia_model *model_out, spo
     }
     const size_t num_outputs = spoor_network_num_outputs(&model->network) * sizeof(float);
     if (spoor_shape_size(model->network.input) != SPOOR_SIA_FEATURES ||
-        num_outputs < offsetof(spoor_sia_outputs, domain) || num_outputs > sizeof(spoor_sia_outputs)) {
+        num_outputs < offsetof(spoor_sia_outputs, domain) ||
+        num_outputs > sizeof(spoor_sia_outputs)) {
         spoor_unpacker_reject(&from, "network", "layers");
     }
     model->scaling = spoor_scaling_load(&from, "scaling", SPOOR_SIA_FEATURES);
@@ -107,7 +110,7 @@ int spoor_sia_load(const spoor_archive *archive, spoor_sia_model *model_out, spo
     model->s_stretch = spoor_unpack_number(&from, prefix, "s_stretch");
     model->onset_stretch = spoor_unpack_number(&from, prefix, "onset_stretch");
     model->strongest = spoor_unpack_number(&from, prefix, "strongest");
-model->farthest = spoor_unpack_number(&from, prefix, "farthest");
+    model->farthest = spoor_unpack_number(&from, prefix, "farthest");
     model->num_neutral = spoor_unpack_length(&from, prefix, "neutral_scores");
     model->neutral_scores =
         spoor_unpack(&from, prefix, "neutral_scores", SPOOR_ARCHIVE_REALS, model->num_neutral);
@@ -130,7 +133,8 @@ int spoor_sia_run(const spoor_sia_model *model, const float *features, spoor_sia
 {
     *outputs = (spoor_sia_outputs){0};
     const int status = spoor_network_predict(
-        &model->network, (spoor_matrix){(float *) features, 1, SPOOR_SIA_FEATURES}, (float *) outputs, error);
+        &model->network, (spoor_matrix){(float *) features, 1, SPOOR_SIA_FEATURES},
+        (float *) outputs, error);
     gsl_sort_float(outputs->warped_s, 1, SPOOR_SIA_QUANTILES);
     gsl_sort_float(outputs->log_onset, 1, SPOOR_SIA_QUANTILES);
     return status;
@@ -161,7 +165,8 @@ double spoor_sia_quantile(const float *quantiles, double probability, double str
     const double to = gsl_cdf_ugaussian_Pinv(((double) below + 1.5) / count);
     const double share = (gsl_cdf_ugaussian_Pinv(probability) - from) / (to - from);
     const double value = quantiles[below] + share * (quantiles[below + 1] - quantiles[below]);
-    const double median = (quantiles[SPOOR_SIA_QUANTILES / 2 - 1] + quantiles[SPOOR_SIA_QUANTILES / 2]) / 2;
+    const double median =
+        (quantiles[SPOOR_SIA_QUANTILES / 2 - 1] + quantiles[SPOOR_SIA_QUANTILES / 2]) / 2;
     return median + stretch * (value - median);
 }
 
@@ -177,8 +182,10 @@ static double s_quantile(const spoor_sia_model *model, const spoor_sia_outputs *
                          double p_sweep, double probability)
 {
     const double among_sweeps = 1 - (1 - probability) / p_sweep;
-    return among_sweeps <= 0 ? 0
-                             : model->s_unit * exp(spoor_sia_quantile(outputs->warped_s, among_sweeps, model->s_stretch));
+    return among_sweeps <= 0
+               ? 0
+               : model->s_unit *
+                     exp(spoor_sia_quantile(outputs->warped_s, among_sweeps, model->s_stretch));
 }
 
 static double onset_quantile(const spoor_sia_model *model, const spoor_sia_outputs *outputs,
@@ -196,7 +203,8 @@ spoor_sia_answer spoor_sia_interpret(const spoor_sia_model *model, const spoor_s
     const size_t lower = spoor_lower_bound_real(model->neutral_scores, model->num_neutral, score);
     const double tail = (1 - level) / 2;
     spoor_sia_answer answer = {p_sweep,
-                               (double) (1 + model->num_neutral - lower) / (double) (1 + model->num_neutral),
+                               (double) (1 + model->num_neutral - lower) /
+                                   (double) (1 + model->num_neutral),
                                1 / (1 + exp((double) outputs->logits[1] - outputs->logits[2])),
                                p_sweep * model->s_unit * outputs->s,
                                s_quantile(model, outputs, p_sweep, tail),

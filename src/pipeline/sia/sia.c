@@ -13,7 +13,8 @@ const spoor_option spoor_sia_options[] = {
     {"model", SPOOR_OPTION_FILE, FIELD(model), "MODEL", NULL, "From `spoor train --task sia`",
      .format = "model"},
     {"targets", SPOOR_OPTION_GROUP, FIELD(targets), .group = spoor_target_options},
-    {"results", SPOOR_OPTION_GROUP, FIELD(results), .help = "Results", .group = spoor_result_options},
+    {"results", SPOOR_OPTION_GROUP, FIELD(results), .help = "Results",
+     .group = spoor_result_options},
     {"input", SPOOR_OPTION_GROUP, FIELD(input), .help = "Input", .group = spoor_input_options},
     {0},
 };
@@ -30,7 +31,8 @@ const spoor_column spoor_sia_columns[] = {
     {"onset_low", SPOOR_REAL, "Lower end of that interval"},
     {"onset_high", SPOOR_REAL, "Upper end"},
     {"status", SPOOR_TEXT,
-     "ok; unlike or at_bound, if no simulation had such trees or a greater s; or why there is no estimate: absent, fixed, "
+     "ok; unlike or at_bound, if no simulation had such trees or a greater s; or why there is no "
+     "estimate: absent, fixed, "
      "unpolarised, too_rare, not_a_clade"},
     {0},
 };
@@ -45,7 +47,7 @@ typedef struct SPOOR_CELLS {
 #define NEAR_BOUND 0.85
 
 enum {
-CURVE_POINTS = 99
+    CURVE_POINTS = 99
 };
 
 typedef struct {
@@ -66,16 +68,22 @@ static int trace(const job *self, const sia_row *snp, const spoor_sia_outputs *o
                  spoor_snp_details *details, spoor_error *error)
 {
     details->trajectory = spoor_table_create(spoor_trajectory_columns);
-    if (details->trajectory == NULL || !spoor_table_add_rows(details->trajectory, SPOOR_SIA_TIMES)) {
+    if (details->trajectory == NULL ||
+        !spoor_table_add_rows(details->trajectory, SPOOR_SIA_TIMES)) {
         return spoor_no_memory(error);
     }
     const double deviates = spoor_level_deviates(self->settings->results.level);
     for (size_t time = 0; time < SPOOR_SIA_TIMES; time++) {
         const float angle = outputs->trajectory[time];
         const double margin = deviates * self->model.trajectory_errors[time][spoor_sia_band(angle)];
-        *SPOOR_ROW(spoor_trajectory_row, details->trajectory, time) = (spoor_trajectory_row){
-            snp->target.chrom, snp->target.pos, self->model.view.times[time], frequency_of(angle),
-            frequency_of(angle - margin), frequency_of(angle + margin), NAN};
+        *SPOOR_ROW(spoor_trajectory_row, details->trajectory, time) =
+            (spoor_trajectory_row){snp->target.chrom,
+                                   snp->target.pos,
+                                   self->model.view.times[time],
+                                   frequency_of(angle),
+                                   frequency_of(angle - margin),
+                                   frequency_of(angle + margin),
+                                   NAN};
     }
     return SPOOR_OK;
 }
@@ -87,17 +95,24 @@ static void draw(const job *self, const sia_row *snp, const spoor_sia_outputs *o
     double x[CURVE_POINTS], y[CURVE_POINTS];
     for (size_t point = 0; point < CURVE_POINTS; point++) {
         const double share = ((double) point + 1) / (CURVE_POINTS + 1);
-        x[point] = model->s_unit * exp(spoor_sia_quantile(outputs->warped_s, share, model->s_stretch));
+        x[point] =
+            model->s_unit * exp(spoor_sia_quantile(outputs->warped_s, share, model->s_stretch));
         y[point] = snp->answer.p_sweep * (1 - share);
     }
-    const spoor_strength_curve curve = {x, y, CURVE_POINTS, "Chance that s is greater",
-                                        snp->answer.s, snp->answer.s_low, snp->answer.s_high};
+    const spoor_strength_curve curve = {x,
+                                        y,
+                                        CURVE_POINTS,
+                                        "Chance that s is greater",
+                                        snp->answer.s,
+                                        snp->answer.s_low,
+                                        snp->answer.s_high};
     details->figure.columns = 2;
     spoor_details_draw_trajectory(details, (const spoor_cell *) snp);
     spoor_draw_strength_curve(&curve, &details->figure);
 }
 
-static int answer_snp(job *self, const float *features, bool draws, sia_row *snp, spoor_error *error)
+static int answer_snp(job *self, const float *features, bool draws, sia_row *snp,
+                      spoor_error *error)
 {
     spoor_sia_outputs outputs;
     spoor_snp_details details = {0};
@@ -107,10 +122,11 @@ static int answer_snp(job *self, const float *features, bool draws, sia_row *snp
         snp->status = "unlike";
         spoor_table_note(self->table, "some trees are unlike any that the model was trained on, so "
                                       "its answers there are guesses");
-} else if (snp->answer.s > NEAR_BOUND * self->model.strongest) {
-snp->status = "at_bound";
-spoor_table_note(self->table, "an estimate is near the top of the model's prior, so s may be greater; train with a wider -s");
-}
+    } else if (snp->answer.s > NEAR_BOUND * self->model.strongest) {
+        snp->status = "at_bound";
+        spoor_table_note(self->table, "an estimate is near the top of the model's prior, so s may "
+                                      "be greater; train with a wider -s");
+    }
     if (status == SPOOR_OK && (draws || self->settings->results.trajectory_path != NULL)) {
         status = trace(self, snp, &outputs, &details, error);
     }
@@ -127,7 +143,8 @@ static int answer_contig(void *context, const spoor_targets *targets, spoor_erro
     const spoor_sia_view *view = &self->model.view;
     spoor_contig contig = *targets->contig;
     if (!contig.has_map && isnan(self->settings->input.recombination_rate)) {
-        contig.map.rate = spoor_unpack_number(&(spoor_unpacker){archive}, "world", "recombination_rate");
+        contig.map.rate =
+            spoor_unpack_number(&(spoor_unpacker){archive}, "world", "recombination_rate");
     }
     if (contig.trees != NULL && !view->given_trees) {
         spoor_table_note(self->table, "the model knows the errors of spoor's own trees, so they "
@@ -141,7 +158,8 @@ static int answer_contig(void *context, const spoor_targets *targets, spoor_erro
     int status = arena.failed ? spoor_no_memory(error) : spoor_world_admit(archive, &study, error);
     if (status == SPOOR_OK) {
         spoor_map_interpolate(&contig.map, contig.position, contig.num_sites, contig.genetic);
-        status = spoor_sia_measure(view, &contig, targets->sites, self->seed, self->log, features, fits, error);
+        status = spoor_sia_measure(view, &contig, targets->sites, self->seed, self->log, features,
+                                   fits, error);
         spoor_scaling_apply(&self->model.scaling, features);
     }
     const bool draws = spoor_results_want_figure(&self->results, targets->count);
@@ -166,13 +184,14 @@ int spoor_sia_answer_all(const spoor_sia_settings *settings, uint64_t seed, cons
                           "give a --model; `spoor train --task sia INPUT -o MODEL` makes one");
     }
     job self = {settings, seed, log, .table = spoor_table_create(spoor_sia_columns)};
-    const spoor_target_job search = {&settings->targets, &settings->input, log, self.table, 1,
-                                     answer_contig, &self};
-    const bool failed = (self.table == NULL && spoor_no_memory(error)) ||
-                        spoor_sia_load(settings->model.content, &self.model, error) ||
-                        spoor_results_start(&self.results, &settings->results, error) ||
-                        spoor_targets_answer(&search, error) ||
-                        spoor_results_save(&self.results, self.table, "p_sweep", "Chance of a sweep", error);
+    const spoor_target_job search = {
+        &settings->targets, &settings->input, log, self.table, 1, answer_contig, &self};
+    const bool failed =
+        (self.table == NULL && spoor_no_memory(error)) ||
+        spoor_sia_load(settings->model.content, &self.model, error) ||
+        spoor_results_start(&self.results, &settings->results, error) ||
+        spoor_targets_answer(&search, error) ||
+        spoor_results_save(&self.results, self.table, "p_sweep", "Chance of a sweep", error);
     spoor_results_free(&self.results);
     spoor_sia_free(&self.model);
     if (failed) {

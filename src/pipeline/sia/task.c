@@ -41,8 +41,9 @@ const spoor_option spoor_sia_training_options[] = {
     {0},
 };
 
-static const spoor_column report_columns[] = {
-    {"class", SPOOR_TEXT}, {"held_out", SPOOR_INTEGER}, {"called_sweep"}, {"rmse_s"}, {"covered_90"}, {0}};
+static const spoor_column report_columns[] = {{"class", SPOOR_TEXT}, {"held_out", SPOOR_INTEGER},
+                                              {"called_sweep"},      {"rmse_s"},
+                                              {"covered_90"},        {0}};
 
 typedef struct {
     const spoor_training *training;
@@ -68,15 +69,18 @@ static int open_world(school *self, spoor_error *error)
         return spoor_fail(error, SPOOR_ERR_USAGE, "--adapt needs input, and inferred trees");
     }
     if (self->training->examples > 0 && self->training->examples < LEAST_EXAMPLES) {
-        return spoor_fail(error, SPOOR_ERR_USAGE, "sia needs --examples of %d or more", LEAST_EXAMPLES);
+        return spoor_fail(error, SPOOR_ERR_USAGE, "sia needs --examples of %d or more",
+                          LEAST_EXAMPLES);
     }
-    if (spoor_world_open(&self->world, settings, self->training->seed, self->training->log, error)) {
+    if (spoor_world_open(&self->world, settings, self->training->seed, self->training->log,
+                         error)) {
         return error->status;
     }
     const spoor_study study = spoor_world_study(&self->world);
     return study.phased && study.polarised
                ? SPOOR_OK
-               : spoor_fail(error, SPOOR_ERR_UNSUITED, "sia needs phased genotypes and ancestral alleles");
+               : spoor_fail(error, SPOOR_ERR_UNSUITED,
+                            "sia needs phased genotypes and ancestral alleles");
 }
 
 /* Time is resolved finely enough for the strongest sweeps, and back to a neutral allele's age. */
@@ -91,12 +95,13 @@ static void choose_view(school *self)
     }
     spoor_sia_model *model = &self->model;
     model->s_unit = sqrt(squares / PRIOR_DRAWS);
-    model->view = (spoor_sia_view){.window = world->sample.window * (int64_t) (2 * world->flanks + 1),
-                                   (size_t) settings->num_draws,
-                                   settings->true_trees,
-                                   world->model.mutation_rate,
-                                   world->model.history,
-                                   world->model.deme};
+    model->view =
+        (spoor_sia_view){.window = world->sample.window * (int64_t) (2 * world->flanks + 1),
+                         (size_t) settings->num_draws,
+                         settings->true_trees,
+                         world->model.mutation_rate,
+                         world->model.history,
+                         world->model.deme};
     spoor_sia_lay_times(&model->view, fmin(2 / model->s_unit, world->size / 20), 3 * world->size);
 }
 
@@ -115,7 +120,8 @@ static int gather(school *self, spoor_error *error)
     const size_t each = training->examples > 0 ? (size_t) training->examples : USUAL_EXAMPLES;
     const size_t room = (settings->adapt ? 3 : 2) * each;
     const spoor_sia_lessons all = {
-        &self->world, settings, &self->model, spoor_matrix_new(room, SPOOR_SIA_FEATURES, &self->arena),
+        &self->world, settings, &self->model,
+        spoor_matrix_new(room, SPOOR_SIA_FEATURES, &self->arena),
         spoor_matrix_new(room, sizeof(spoor_sia_truth) / sizeof(float), &self->arena)};
     self->num_held_out = 2 * (each / HELD_OUT_SHARE);
     self->outputs = SPOOR_NEW(&self->arena, spoor_sia_outputs, self->num_held_out);
@@ -139,8 +145,8 @@ static int teach(school *self, spoor_error *error)
     const spoor_training *training = self->training;
     const spoor_sia_training_settings *settings = training->settings;
     spoor_sia_model *model = &self->model;
-    const spoor_sia_lessons shown = some_lessons(&self->lessons, self->num_held_out,
-                                                 self->lessons.features.num_rows - self->num_held_out);
+    const spoor_sia_lessons shown = some_lessons(
+        &self->lessons, self->num_held_out, self->lessons.features.num_rows - self->num_held_out);
     model->scaling = spoor_scaling_fit(shown.features, &self->arena);
     if (self->arena.failed) {
         return spoor_no_memory(error);
@@ -152,7 +158,8 @@ static int teach(school *self, spoor_error *error)
                                  .decay = 0.3, training->seed, .log = training->log};
     int status = spoor_network_fit(&model->network, &course, shown.features, shown.truths, error);
     for (size_t row = 0; status == SPOOR_OK && row < self->num_held_out; row++) {
-        status = spoor_sia_run(model, spoor_matrix_row(self->lessons.features, row), &self->outputs[row], error);
+        status = spoor_sia_run(model, spoor_matrix_row(self->lessons.features, row),
+                               &self->outputs[row], error);
     }
     return status;
 }
@@ -166,7 +173,8 @@ static const spoor_sia_truth *truth_at(const school *self, size_t row)
 static double stretch_needed(const float *quantiles, double truth)
 {
     const double median = spoor_sia_quantile(quantiles, 0.5, 1);
-    const double end = spoor_sia_quantile(quantiles, 0.5 + copysign(CHECKED_LEVEL / 2, truth - median), 1);
+    const double end =
+        spoor_sia_quantile(quantiles, 0.5 + copysign(CHECKED_LEVEL / 2, truth - median), 1);
     return fabs(truth - median) / fmax(fabs(end - median), 1e-6);
 }
 
@@ -182,7 +190,8 @@ static void measure_trajectory_errors(school *self)
             counts[spoor_sia_band(angle)] += !isnan(miss);
         }
         for (size_t band = 0; band < SPOOR_SIA_BANDS; band++) {
-            self->model.trajectory_errors[time][band] = (float) sqrt((squares[band] + 0.1) / (counts[band] + 1));
+            self->model.trajectory_errors[time][band] =
+                (float) sqrt((squares[band] + 0.1) / (counts[band] + 1));
         }
     }
 }
@@ -199,9 +208,11 @@ static int calibrate(school *self, spoor_error *error)
     for (size_t pair = 0; pair < count; pair++) {
         const size_t sweep = 2 * pair + 1;
         model->strongest = fmax(model->strongest, model->s_unit * truth_at(self, sweep)->s);
-scores[pair] = spoor_sia_score(&self->outputs[2 * pair]);
-        for_s[pair] = stretch_needed(self->outputs[sweep].warped_s, truth_at(self, sweep)->warped_s);
-        for_onset[pair] = stretch_needed(self->outputs[sweep].log_onset, truth_at(self, sweep)->log_onset);
+        scores[pair] = spoor_sia_score(&self->outputs[2 * pair]);
+        for_s[pair] =
+            stretch_needed(self->outputs[sweep].warped_s, truth_at(self, sweep)->warped_s);
+        for_onset[pair] =
+            stretch_needed(self->outputs[sweep].log_onset, truth_at(self, sweep)->log_onset);
     }
     for (size_t list = 0; list < 3; list++) {
         spoor_sort_reals(scores + list * count, count);
@@ -211,7 +222,8 @@ scores[pair] = spoor_sia_score(&self->outputs[2 * pair]);
     model->s_stretch = spoor_quantile(for_s, count, CHECKED_LEVEL);
     model->onset_stretch = spoor_quantile(for_onset, count, CHECKED_LEVEL);
     for (size_t row = 0; row < self->num_held_out; row++) {
-        model->farthest = fmax(model->farthest, spoor_sia_distance(spoor_matrix_row(self->lessons.features, row)));
+        model->farthest = fmax(model->farthest,
+                               spoor_sia_distance(spoor_matrix_row(self->lessons.features, row)));
     }
     measure_trajectory_errors(self);
     return SPOOR_OK;
@@ -226,7 +238,8 @@ static int report(const school *self, spoor_table **report_out, spoor_error *err
         for (size_t row = 0; row < self->num_held_out; row++) {
             const spoor_sia_truth *truth = truth_at(self, row);
             if (class + 1 == SPOOR_COUNT(names) || truth->class == (float) class) {
-                const spoor_sia_answer answer = spoor_sia_interpret(&self->model, &self->outputs[row], CHECKED_LEVEL);
+                const spoor_sia_answer answer =
+                    spoor_sia_interpret(&self->model, &self->outputs[row], CHECKED_LEVEL);
                 const double s = truth->class == 0 ? 0 : truth->s * self->model.s_unit;
                 count++;
                 called += answer.p_sweep > 0.5;
@@ -273,7 +286,8 @@ static int train(const spoor_training *training, spoor_archive *archive, spoor_t
     return status;
 }
 
-/* The model is asked about a SNP, as in use: the common one nearest to where selection would act. */
+/* The model is asked about a SNP, as in use: the common one nearest to where selection would act.
+ */
 static int judge(const void *state, const spoor_example *example, spoor_opinion *opinion_out,
                  spoor_error *error)
 {
@@ -326,7 +340,8 @@ static int examine(const spoor_archive *archive, spoor_examinee *examinee_out, s
         release(model);
         return error->status;
     }
-    *examinee_out = (spoor_examinee){{SPOOR_CLASS_NEUTRAL, SPOOR_CLASS_PARTIAL}, 2, judge, release, model};
+    *examinee_out =
+        (spoor_examinee){{SPOOR_CLASS_NEUTRAL, SPOOR_CLASS_PARTIAL}, 2, judge, release, model};
     return SPOOR_OK;
 }
 

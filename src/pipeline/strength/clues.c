@@ -13,7 +13,7 @@
 const spoor_option spoor_clues_options[] = {
     {"targets", SPOOR_OPTION_GROUP, FIELD(targets), .group = spoor_target_options},
     {"model", SPOOR_OPTION_GROUP, FIELD(model), .group = spoor_strength_options},
-{"sample-ages", SPOOR_OPTION_TEXT, FIELD(ages_path), "FILE", NULL,
+    {"sample-ages", SPOOR_OPTION_TEXT, FIELD(ages_path), "FILE", NULL,
      "Table of sample and age in generations, for ancient samples among the genotypes"},
     {"frequency", SPOOR_OPTION_REAL, FIELD(frequency), "F", NULL,
      "One SNP's frequency in the population today (default: as uncertain as the sample leaves it)",
@@ -25,7 +25,8 @@ const spoor_option spoor_clues_options[] = {
      "or of 0 and 1"},
     {"coal", SPOOR_OPTION_TEXT, FIELD(rates_path), "FILE", NULL,
      "Population history as a .coal file, in place of --ne or --demes"},
-    {"results", SPOOR_OPTION_GROUP, FIELD(results), .help = "Results", .group = spoor_result_options},
+    {"results", SPOOR_OPTION_GROUP, FIELD(results), .help = "Results",
+     .group = spoor_result_options},
     {"inference", SPOOR_OPTION_GROUP, FIELD(inference), .help = "History and genealogies",
      .group = spoor_arg_options},
     {"input", SPOOR_OPTION_GROUP, FIELD(input), .help = "Input", .group = spoor_input_options},
@@ -44,7 +45,8 @@ const spoor_column spoor_clues_columns[] = {
     {"trees", SPOOR_INTEGER, "Draws of the local tree"},
     {"ess", SPOOR_REAL, "How many of them the estimate rests on"},
     {"status", SPOOR_TEXT,
-     "ok; collapsed, uncalibrated or at_bound, if the estimate is unsound; or why there is none: absent, fixed, "
+     "ok; collapsed, uncalibrated or at_bound, if the estimate is unsound; or why there is none: "
+     "absent, fixed, "
      "unpolarised, too_rare, not_a_clade, impossible"},
     {0},
 };
@@ -73,7 +75,7 @@ typedef struct {
     spoor_ages ages;
     spoor_table *table;
     spoor_strength_gauge gauge;
-spoor_results results;
+    spoor_results results;
 } job;
 
 /* The SNPs of one contig, or the one that files describe. */
@@ -92,11 +94,10 @@ static int check(const spoor_clues_settings *settings, spoor_error *error)
         !isnan(biology->ne) + (biology->demes.path != NULL) + (settings->rates_path != NULL);
     const bool has_input = settings->input.paths.count > 0;
     const char *fault =
-        histories > 1                              ? "give only one of --ne, --demes and --coal"
+        histories > 1                               ? "give only one of --ne, --demes and --coal"
         : has_input && settings->times_path != NULL ? "give INPUT or --times, not both"
-        : has_input                                ? NULL
-        : settings->times_path == NULL && settings->ancient_paths.count == 0
-            ? "no input was given"
+        : has_input                                 ? NULL
+        : settings->times_path == NULL && settings->ancient_paths.count == 0 ? "no input was given"
         : isnan(settings->frequency) ? "give the derived allele's frequency today, with --frequency"
         : histories == 0 ? "give the population's size, with --ne (diploids), --demes or --coal"
                          : NULL;
@@ -108,10 +109,11 @@ static int read_files(job *self, spoor_error *error)
 {
     const spoor_clues_settings *settings = self->settings;
     spoor_allele_evidence *evidence = &self->from_files;
-    bool failed =
-        (settings->times_path && spoor_coalescence_times_read(settings->times_path, evidence, error)) ||
-        (settings->rates_path && spoor_coalescence_rates_read(settings->rates_path, &self->rates, error)) ||
-        (settings->ages_path && spoor_ages_read(settings->ages_path, &self->ages, error));
+    bool failed = (settings->times_path &&
+                   spoor_coalescence_times_read(settings->times_path, evidence, error)) ||
+                  (settings->rates_path &&
+                   spoor_coalescence_rates_read(settings->rates_path, &self->rates, error)) ||
+                  (settings->ages_path && spoor_ages_read(settings->ages_path, &self->ages, error));
     for (size_t index = 0; !failed && index < settings->ancient_paths.count; index++) {
         failed = spoor_ancient_calls_read(settings->ancient_paths.items[index], evidence, error);
     }
@@ -137,11 +139,13 @@ static int trace(const part *self, spoor_strength_verdict *verdict, const clues_
         details->trajectory == NULL || !spoor_table_add_rows(details->trajectory, chain->num_steps)
             ? spoor_no_memory(error)
             : spoor_posterior_average(&posterior, &verdict->likelihood, &verdict->fit,
-                                      spoor_level_deviates(level), self->whole->settings->model.most_s, error);
+                                      spoor_level_deviates(level),
+                                      self->whole->settings->model.most_s, error);
     for (size_t step = 0; status == SPOOR_OK && step < chain->num_steps; step++) {
         const spoor_frequency_estimate at = spoor_posterior_at(&posterior, chain, step, level);
         *SPOOR_ROW(spoor_trajectory_row, details->trajectory, step) = (spoor_trajectory_row){
-            snp->target.chrom, snp->target.pos, chain->time[step], at.mean, at.low, at.high, at.absent};
+            snp->target.chrom, snp->target.pos, chain->time[step], at.mean, at.low,
+            at.high,           at.absent};
     }
     spoor_posterior_free(&posterior);
     return status;
@@ -162,11 +166,19 @@ static void draw_curve(const part *self, spoor_strength_verdict *verdict, size_t
             at.s[other] = SPOOR_CLAMP(at.s[other], -most_s, most_s);
         }
         x[point] = at.s[epoch];
-        y[point] = verdict->yardstick == NULL ? spoor_likelihood_at(&verdict->likelihood, &at) : -pow(spoor_yardstick_deviate(verdict->yardstick, verdict->raw, x[point]), 2) / 2;
+        y[point] =
+            verdict->yardstick == NULL
+                ? spoor_likelihood_at(&verdict->likelihood, &at)
+                : -pow(spoor_yardstick_deviate(verdict->yardstick, verdict->raw, x[point]), 2) / 2;
     }
     const char *label = verdict->yardstick == NULL ? "ln likelihood ratio" : "Calibrated support";
-const spoor_strength_curve curve = {x, y, CURVE_POINTS, label, fit->best.s[epoch],
-                                        fit->ends[epoch][0].s[epoch], fit->ends[epoch][1].s[epoch]};
+    const spoor_strength_curve curve = {x,
+                                        y,
+                                        CURVE_POINTS,
+                                        label,
+                                        fit->best.s[epoch],
+                                        fit->ends[epoch][0].s[epoch],
+                                        fit->ends[epoch][1].s[epoch]};
     spoor_draw_strength_curve(&curve, figure);
 }
 
@@ -177,16 +189,17 @@ static void fill_rows(const job *self, const spoor_strength_verdict *verdict, cl
     for (size_t epoch = 0; epoch < self->num_epochs; epoch++) {
         const bool oldest = epoch + 1 == self->num_epochs;
         if (isfinite(fit->log_lr)) {
-            rows[epoch] = (clues_row){rows[epoch].target,
-                                      epoch == 0 ? 0 : (int64_t) self->breaks[epoch - 1],
-                                      oldest ? self->settings->model.cutoff : (int64_t) self->breaks[epoch],
-                                      fit->log_lr,
-                                      verdict->p_value,
-                                      fit->best.s[epoch],
-                                      fit->ends[epoch][0].s[epoch],
-                                      fit->ends[epoch][1].s[epoch],
-                                      (int64_t) num_trees,
-                                      num_trees > 0 ? fit->effective_trees : NAN};
+            rows[epoch] =
+                (clues_row){rows[epoch].target,
+                            epoch == 0 ? 0 : (int64_t) self->breaks[epoch - 1],
+                            oldest ? self->settings->model.cutoff : (int64_t) self->breaks[epoch],
+                            fit->log_lr,
+                            verdict->p_value,
+                            fit->best.s[epoch],
+                            fit->ends[epoch][0].s[epoch],
+                            fit->ends[epoch][1].s[epoch],
+                            (int64_t) num_trees,
+                            num_trees > 0 ? fit->effective_trees : NAN};
         }
         rows[epoch].status = verdict->doubt != NULL ? verdict->doubt : SPOOR_STATUS_OK;
     }
@@ -200,11 +213,11 @@ static int estimate(const part *self, spoor_allele_evidence evidence, size_t sit
     evidence.num_calls = whole->from_files.num_calls;
     evidence.frequency = isnan(whole->settings->frequency) ? 0 : whole->settings->frequency;
     if (evidence.frequency == 0 && whole->gauge.calibrated) {
-/* Trees that are too old for the calibrated s would drag a free frequency upwards. */
-evidence.frequency = (double) evidence.count.derived / evidence.count.called;
-}
-spoor_strength_verdict verdict;
-int status = spoor_gauge_judge(&whole->gauge, &evidence, site, &verdict, error);
+        /* Trees that are too old for the calibrated s would drag a free frequency upwards. */
+        evidence.frequency = (double) evidence.count.derived / evidence.count.called;
+    }
+    spoor_strength_verdict verdict;
+    int status = spoor_gauge_judge(&whole->gauge, &evidence, site, &verdict, error);
     const bool answered = status == SPOOR_OK && isfinite(verdict.fit.log_lr);
     if (status == SPOOR_OK) {
         fill_rows(whole, &verdict, rows);
@@ -238,7 +251,8 @@ static int finish_snp(void *context, size_t index, spoor_error *error)
     clues_row *rows = SPOOR_ROW(clues_row, self->whole->table, self->targets->rows[index]);
     int status = SPOOR_OK;
     if (spoor_carriers_form_clade(&self->evidence[index])) {
-        status = estimate(self, self->evidence[index], self->targets->sites[index], rows, &self->details[index], error);
+        status = estimate(self, self->evidence[index], self->targets->sites[index], rows,
+                          &self->details[index], error);
     } else {
         for (size_t epoch = 0; epoch < self->whole->num_epochs; epoch++) {
             rows[epoch].status = SPOOR_STATUS_MISFIT;
@@ -266,21 +280,24 @@ static int answer_contig(void *context, const spoor_targets *targets, spoor_erro
     const spoor_contig *contig = targets->contig;
     spoor_arena arena = {0};
     spoor_demography history = {0};
-    part self = {whole, targets, .draws_figure = spoor_results_want_figure(&whole->results, targets->count),
+    part self = {whole, targets,
+                 .draws_figure = spoor_results_want_figure(&whole->results, targets->count),
                  SPOOR_NEW(&arena, spoor_allele_evidence, targets->count),
                  SPOOR_NEW(&arena, spoor_snp_details, targets->count)};
     const size_t count = arena.failed ? 0 : targets->count;
-    spoor_tree_supply supply = {contig, request_of(whole),
-                                .take = take_tree, finish_snp, &self, whole->log};
+    spoor_tree_supply supply = {contig, request_of(whole), .take = take_tree, finish_snp,
+                                &self,  whole->log};
     int status = arena.failed ? spoor_no_memory(error) : SPOOR_OK;
     if (status == SPOOR_OK && settings->ages_path != NULL) {
-        status = spoor_ages_of_haplotypes(&whole->ages, contig, whole->log, &arena, &supply.request.ages, error);
+        status = spoor_ages_of_haplotypes(&whole->ages, contig, whole->log, &arena,
+                                          &supply.request.ages, error);
     }
     status = status ? status : spoor_settle_history(contig, &supply.request, &history, error);
     if (supply.request.history == &history && isnan(settings->inference.biology.ne)) {
-spoor_gauge_free(&whole->gauge); /* It was for another history. */
-}
-status = status ? status : spoor_gauge_prepare(&whole->gauge, &supply, targets->sites, count, error);
+        spoor_gauge_free(&whole->gauge); /* It was for another history. */
+    }
+    status =
+        status ? status : spoor_gauge_prepare(&whole->gauge, &supply, targets->sites, count, error);
     status = status ? status : spoor_supply_trees(&supply, targets->sites, count, error);
     for (size_t index = 0; index < count; index++) {
         status = spoor_results_collect(&whole->results, &self.details[index], status, error);
@@ -323,8 +340,9 @@ static void note_doubts(spoor_table *table)
             spoor_table_note(table, "the importance sample has collapsed onto too few trees (see "
                                     "ess): that log_lr is too high and its interval too narrow");
         } else if (strcmp(status, "uncalibrated") == 0) {
- spoor_table_note(table, "inferred trees make s too small and too sure. Simulations correct that only for one epoch without ancient samples");
- } else if (strcmp(status, "at_bound") == 0) {
+            spoor_table_note(table, "inferred trees make s too small and too sure. Simulations "
+                                    "correct that only for one epoch without ancient samples");
+        } else if (strcmp(status, "at_bound") == 0) {
             spoor_table_note(table, "the likelihood still rises at --max-s, so that s is a bound");
         }
     }
@@ -334,23 +352,29 @@ int spoor_clues_run(const spoor_clues_settings *settings, uint64_t seed, const s
                     spoor_table **table_out, spoor_error *error)
 {
     const bool has_ancient = settings->ancient_paths.count > 0 || settings->ages_path != NULL;
-job self = {settings, seed, log, .num_epochs = settings->model.breaks.count + 1, .table = spoor_table_create(spoor_clues_columns), .gauge = {&settings->model, settings->results.level, has_ancient}};
+    job self = {settings,
+                seed,
+                log,
+                .num_epochs = settings->model.breaks.count + 1,
+                .table = spoor_table_create(spoor_clues_columns),
+                .gauge = {&settings->model, settings->results.level, has_ancient}};
     int status = self.table == NULL ? spoor_no_memory(error) : check(settings, error);
     status = status ? status : spoor_strength_breaks(&settings->model, self.breaks, error);
     status = status ? status : spoor_results_start(&self.results, &settings->results, error);
     status = status ? status : read_files(&self, error);
-    const spoor_target_job search = {&settings->targets, &settings->input, log, self.table,
-                                     self.num_epochs, answer_contig, &self};
+    const spoor_target_job search = {&settings->targets, &settings->input, log,  self.table,
+                                     self.num_epochs,    answer_contig,    &self};
     if (status == SPOOR_OK) {
         status = settings->input.paths.count > 0 ? spoor_targets_answer(&search, error)
                                                  : answer_files(&self, error);
     }
     if (status == SPOOR_OK) {
         note_doubts(self.table);
-        status = spoor_results_save(&self.results, self.table, "log_lr", "ln likelihood ratio", error);
+        status =
+            spoor_results_save(&self.results, self.table, "log_lr", "ln likelihood ratio", error);
     }
     spoor_gauge_free(&self.gauge);
-spoor_results_free(&self.results);
+    spoor_results_free(&self.results);
     spoor_allele_evidence_free(&self.from_files);
     spoor_demography_free(&self.rates);
     spoor_ages_free(&self.ages);

@@ -1,7 +1,6 @@
 /* The job of `clues`: the likelihood of selection on SNPs, from files to a table. */
 #pragma once
 
-
 #include "pipeline/strength/results.h"
 #include "pipeline/strength/targets.h"
 #include "pipeline/strength/verdict.h"
@@ -15,7 +14,7 @@ typedef struct {
     const char *ages_path;
 
     spoor_strength_settings model;
-spoor_result_settings results;
+    spoor_result_settings results;
     spoor_arg_settings inference;
     spoor_input_settings input;
 } spoor_clues_settings;

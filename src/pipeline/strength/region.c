@@ -25,7 +25,8 @@ static int score_tree(void *context, size_t index, size_t offset, const spoor_lo
     (void) offset;
     const contest *self = context;
     spoor_allele_evidence evidence = {0};
-    const int status = spoor_add_site_tree(&evidence, self->contig, self->sites[index], tree, error);
+    const int status =
+        spoor_add_site_tree(&evidence, self->contig, self->sites[index], tree, error);
     if (status == SPOOR_OK && spoor_carriers_form_clade(&evidence)) {
         self->log_p[index] += spoor_allele_tree_log_p(evidence.trees);
     }
@@ -67,15 +68,16 @@ static int measure(contest *self, spoor_tree_supply *supply, int64_t rank, spoor
     supply->take = keep_tree;
     int status = spoor_gauge_prepare(&gauge, supply, self->sites, 1, error);
     status = status ? status : spoor_supply_trees(supply, self->sites, 1, error);
-    status = status ? status : spoor_gauge_judge(&gauge, &self->evidence, self->sites[0], &verdict, error);
+    status = status ? status
+                    : spoor_gauge_judge(&gauge, &self->evidence, self->sites[0], &verdict, error);
     if (status == SPOOR_OK && verdict.doubt == NULL) {
         spoor_strength_row *row = SPOOR_ADD_ROW(spoor_strength_row, rows);
         if (row == NULL) {
             status = spoor_no_memory(error);
         } else {
             const spoor_strength_fit *fit = &verdict.fit;
-            *row = (spoor_strength_row){rank, self->contig->position[self->sites[0]], fit->best.s[0],
-                                        fit->ends[0][0].s[0], fit->ends[0][1].s[0]};
+            *row = (spoor_strength_row){rank, self->contig->position[self->sites[0]],
+                                        fit->best.s[0], fit->ends[0][0].s[0], fit->ends[0][1].s[0]};
         }
     }
     spoor_likelihood_free(&verdict.likelihood);
@@ -95,8 +97,11 @@ int spoor_region_strength(const spoor_contig *contig, const spoor_sweep_region *
     spoor_demography history = {0};
     contest self = {&focal, SPOOR_NEW(&arena, size_t, 2 * SITES_EITHER_SIDE), 0,
                     SPOOR_NEW(&arena, double, 2 * SITES_EITHER_SIDE)};
-    spoor_tree_supply supply = {&focal, {&inference, region->seed, region->history}, 2,
-                                .take = score_tree, .context = &self};
+    spoor_tree_supply supply = {&focal,
+                                {&inference, region->seed, region->history},
+                                2,
+                                .take = score_tree,
+                                .context = &self};
     int status = arena.failed ? spoor_no_memory(error)
                               : spoor_settle_history(&focal, &supply.request, &history, error);
     if (status == SPOOR_OK) {

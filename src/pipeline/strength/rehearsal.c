@@ -51,7 +51,8 @@ static spoor_surroundings surroundings_of(const spoor_tree_supply *supply, size_
     const double length = (double) (end - start + 1);
     const double callable = (double) spoor_mask_bases(&contig->callable, start, end) / length;
     const double rate = (spoor_map_morgans(&contig->map, (double) end) -
-                         spoor_map_morgans(&contig->map, (double) start)) / length;
+                         spoor_map_morgans(&contig->map, (double) start)) /
+                        length;
     const spoor_count count = contig->panels[0].counts[site];
     const double odds =
         rounded((double) count.derived / (count.called - count.derived), FREQUENCY_STEP, 1);
@@ -89,9 +90,10 @@ int spoor_rehearsals_start(spoor_rehearsals *rehearsals, spoor_chain_plan plan, 
         return SPOOR_OK;
     }
     const double size = spoor_chain_typical_size(&plan);
-const double unit = fmax(UNIT_BY_SIZE / size, UNIT_BY_TIME / (double) plan.cutoff);
+    const double unit = fmax(UNIT_BY_SIZE / size, UNIT_BY_TIME / (double) plan.cutoff);
     rehearsals->unit = fmin(unit, rehearsals->most_s / 10);
-    plan.num_bins = (size_t) SPOOR_CLAMP(COARSENESS * sqrt(size), LEAST_BINS, SPOOR_MOST_FREQUENCIES);
+    plan.num_bins =
+        (size_t) SPOOR_CLAMP(COARSENESS * sqrt(size), LEAST_BINS, SPOOR_MOST_FREQUENCIES);
     plan.single_steps = false;
     return spoor_chain_lay(&rehearsals->chain, &plan, error);
 }
@@ -103,9 +105,11 @@ int spoor_raw_strength(const spoor_rehearsals *rehearsals, const spoor_allele_ev
     sampled.frequency = 0;
     spoor_likelihood likelihood;
     spoor_strength_fit fit = {NAN};
-    int status = spoor_likelihood_start(&likelihood, &rehearsals->chain, &sampled, SPOOR_POOLED, error);
+    int status =
+        spoor_likelihood_start(&likelihood, &rehearsals->chain, &sampled, SPOOR_POOLED, error);
     status = status ? status
-                    : spoor_strength_find(&likelihood, (spoor_fit_plan){rehearsals->most_s}, &fit, error);
+                    : spoor_strength_find(&likelihood, (spoor_fit_plan){rehearsals->most_s}, &fit,
+                                          error);
     *raw_out = isfinite(fit.log_lr) ? fit.best.s[0] : NAN;
     spoor_likelihood_free(&likelihood);
     return status;
@@ -150,14 +154,16 @@ static int run_trial(void *context, size_t index, int worker, spoor_error *error
     scenario.recombination_rate = like->recombination_rate;
     spoor_selection *selection = &scenario.selection;
     selection->kind = SPOOR_SIM_SWEEP;
-    selection->s = spoor_yardstick_trial(&self->rehearsal->yardstick, index, self->all->num_simulations);
+    selection->s =
+        spoor_yardstick_trial(&self->rehearsal->yardstick, index, self->all->num_simulations);
     selection->dominance = self->all->chain.dominance;
     selection->deme = sample.deme;
     selection->position = like->left;
     selection->final_frequency = like->carriers / like->haplotypes;
     selection->carriers = (int64_t) like->carriers;
 
-    spoor_random random = spoor_random_stream(self->real->request.seed + selection->carriers, index);
+    spoor_random random =
+        spoor_random_stream(self->real->request.seed + selection->carriers, index);
     trial run = {0};
     spoor_outcome outcome;
     self->raw[index] = NAN;
@@ -165,14 +171,13 @@ static int run_trial(void *context, size_t index, int worker, spoor_error *error
         spoor_simulate(self->simulators[worker], &scenario, &random, &run.contig, &outcome, error);
     if (status == SPOOR_OK && outcome.site >= 0) {
         run.site = (size_t) outcome.site;
-        const spoor_tree_supply supply = {&run.contig,
-                                          {&self->inference, spoor_random_bits(&random), history},
-                                          self->real->num_draws,
-                                          scenario.end,
-                                          .take = take_tree,
-                                          .context = &run};
+        const spoor_tree_supply supply = {
+            &run.contig,           {&self->inference, spoor_random_bits(&random), history},
+            self->real->num_draws, scenario.end,
+            .take = take_tree,     .context = &run};
         status = spoor_supply_trees(&supply, &run.site, 1, error);
-        status = status ? status : spoor_raw_strength(self->all, &run.evidence, &self->raw[index], error);
+        status = status ? status
+                        : spoor_raw_strength(self->all, &run.evidence, &self->raw[index], error);
     }
     spoor_allele_evidence_free(&run.evidence);
     spoor_contig_free(&run.contig);
@@ -189,15 +194,21 @@ int spoor_rehearse(spoor_rehearsals *rehearsals, const spoor_tree_supply *supply
     const size_t count = rehearsals->num_simulations;
     const size_t width = (size_t) spoor_parallel_width();
     spoor_arena arena = {0};
-    stage self = {rehearsals, &made, supply, *supply->request.settings,
-                  SPOOR_NEW(&arena, spoor_simulator *, width), SPOOR_NEW(&arena, double, count)};
+    stage self = {rehearsals,
+                  &made,
+                  supply,
+                  *supply->request.settings,
+                  SPOOR_NEW(&arena, spoor_simulator *, width),
+                  SPOOR_NEW(&arena, double, count)};
     self.inference.biology.mutation_rate = made.surroundings.mutation_rate;
-    bool ready = !arena.failed && SPOOR_RESERVE(rehearsals->made, rehearsals->capacity, rehearsals->count + 1);
+    bool ready = !arena.failed &&
+                 SPOOR_RESERVE(rehearsals->made, rehearsals->capacity, rehearsals->count + 1);
     for (size_t worker = 0; ready && worker < width; worker++) {
         self.simulators[worker] = spoor_simulator_create();
         ready = self.simulators[worker] != NULL;
     }
-    int status = ready ? spoor_parallel_for(count, run_trial, &self, error) : spoor_no_memory(error);
+    int status =
+        ready ? spoor_parallel_for(count, run_trial, &self, error) : spoor_no_memory(error);
     if (status == SPOOR_OK) {
         spoor_yardstick_mark(&made.yardstick, self.raw, count);
         rehearsals->made[rehearsals->count++] = made;

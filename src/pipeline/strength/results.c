@@ -16,8 +16,14 @@ const spoor_option spoor_result_options[] = {
 };
 
 const spoor_column spoor_trajectory_columns[] = {
-    {"chrom", SPOOR_TEXT}, {"pos", SPOOR_INTEGER}, {"generation"}, {"mean"}, {"low"},
-    {"high"},              {"p_absent"},           {0},
+    {"chrom", SPOOR_TEXT},
+    {"pos", SPOOR_INTEGER},
+    {"generation"},
+    {"mean"},
+    {"low"},
+    {"high"},
+    {"p_absent"},
+    {0},
 };
 
 int spoor_results_start(spoor_results *results, const spoor_result_settings *settings,

@@ -81,7 +81,8 @@ static int read_draw(void *context, size_t draw, const spoor_trees *trees, spoor
         const size_t query = (size_t) self->queries[place].row;
         if (place == 0 || self->coordinates[query] >= walk.right) {
             spoor_tree_walk_seek(&walk, self->coordinates[query]);
-            status = spoor_local_tree_take(&tree, &walk, tips, contig->panels->num_haplotypes, error);
+            status =
+                spoor_local_tree_take(&tree, &walk, tips, contig->panels->num_haplotypes, error);
         }
         status = status ? status
                         : supply->take(supply->context, self->first + query / width, query % width,
@@ -218,7 +219,8 @@ int spoor_supply_trees(const spoor_tree_supply *supply, const size_t *sites, siz
                        spoor_error *error)
 {
     delivery all = {supply, sites, count, calloc(count + 1, sizeof(size_t))};
-    int status = all.starts == NULL ? spoor_no_memory(error) : spoor_supply_admit(supply->contig, error);
+    int status =
+        all.starts == NULL ? spoor_no_memory(error) : spoor_supply_admit(supply->contig, error);
     if (status == SPOOR_OK) {
         status = spoor_parallel_outer(lay_batches(&all), run_batch,
                                       supply->log != NULL ? tell_progress : NULL, &all, error);
@@ -295,11 +297,13 @@ void spoor_note_assumptions(const spoor_tree_supply *supply, bool own_history, s
 {
     const spoor_biology_settings *biology = &supply->request.settings->biology;
     if (own_history && isnan(biology->ne)) {
-        spoor_table_note(table, "population sizes were estimated from the input. A sweep that fills "
-                                "much of it passes for a bottleneck: give --demes or --ne");
+        spoor_table_note(table,
+                         "population sizes were estimated from the input. A sweep that fills "
+                         "much of it passes for a bottleneck: give --demes or --ne");
     }
     if (supply->contig->trees == NULL && isnan(biology->mutation_rate)) {
-        spoor_table_note(table, "times, and so s, assume a --mutation-rate of %g", SPOOR_USUAL_RATE);
+        spoor_table_note(table, "times, and so s, assume a --mutation-rate of %g",
+                         SPOOR_USUAL_RATE);
     }
 }
 

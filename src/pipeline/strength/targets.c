@@ -30,12 +30,12 @@ const char *spoor_site_obstacle(const spoor_contig *contig, size_t site, double 
 {
     const spoor_count count = contig->panels[0].counts[site];
     const bool polarised = contig->flags[site] & SPOOR_SITE_POLARISED;
-    return count.derived == 0                               ? SPOOR_STATUS_ABSENT
-           : count.derived == count.called                  ? "fixed"
-           : !polarised                                     ? "unpolarised"
-           : count.derived < LEAST_CARRIERS ||
-                   count.derived < min_frequency * count.called ? "too_rare"
-                                                            : NULL;
+    return count.derived == 0              ? SPOOR_STATUS_ABSENT
+           : count.derived == count.called ? "fixed"
+           : !polarised                    ? "unpolarised"
+           : count.derived < LEAST_CARRIERS || count.derived < min_frequency * count.called
+               ? "too_rare"
+               : NULL;
 }
 
 int spoor_visit_population(const spoor_input_settings *input, const spoor_log *log,
@@ -135,7 +135,8 @@ static void mark_requested(request *wanted, const spoor_contig *contig, bool *ch
             }
         }
     } else if (wanted->chrom == NULL || spoor_same_contig(wanted->chrom, contig->name)) {
-        const size_t site = spoor_lower_bound(contig->position, contig->num_sites, wanted->position);
+        const size_t site =
+            spoor_lower_bound(contig->position, contig->num_sites, wanted->position);
         if (site < contig->num_sites && contig->position[site] == wanted->position) {
             chosen[site] = wanted->found = true;
         }
@@ -205,7 +206,8 @@ int spoor_targets_answer(const spoor_target_job *job, spoor_error *error)
     int status = gather_requests(&self, error);
     spoor_input_settings input = *job->input;
     input.keep_monomorphic = self.count > 0;
-    status = status ? status : spoor_visit_population(&input, job->log, answer_contig, &self, error);
+    status =
+        status ? status : spoor_visit_population(&input, job->log, answer_contig, &self, error);
     for (size_t index = 0; status == SPOOR_OK && index < self.count; index++) {
         const request *wanted = &self.requests[index];
         const spoor_target_cells cells = {wanted->chrom != NULL ? wanted->chrom : self.only_contig,

@@ -12,11 +12,11 @@ typedef struct {
 extern const spoor_option spoor_target_options[];
 
 /* The first columns of a table with a row for each SNP. */
-#define SPOOR_TARGET_COLUMNS                                                                      \
-    {"chrom", SPOOR_TEXT, "Contig"}, {"pos", SPOOR_INTEGER, "The SNP"},                           \
-        {"id", SPOOR_TEXT, "Its name"},                                                           \
-    {                                                                                             \
-        "freq", SPOOR_REAL, "Frequency of the derived allele"                                     \
+#define SPOOR_TARGET_COLUMNS                                            \
+    {"chrom", SPOOR_TEXT, "Contig"}, {"pos", SPOOR_INTEGER, "The SNP"}, \
+        {"id", SPOOR_TEXT, "Its name"},                                 \
+    {                                                                   \
+        "freq", SPOOR_REAL, "Frequency of the derived allele"           \
     }
 
 typedef struct {

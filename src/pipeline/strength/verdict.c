@@ -74,7 +74,8 @@ int spoor_gauge_lay(spoor_strength_gauge *gauge, const spoor_demography *history
                                    breaks,
                                    settings->breaks.count + 1};
     spoor_chain_free(&gauge->chain);
-    int status = arena.failed ? spoor_no_memory(error) : spoor_strength_breaks(settings, breaks, error);
+    int status =
+        arena.failed ? spoor_no_memory(error) : spoor_strength_breaks(settings, breaks, error);
     status = status ? status : spoor_chain_lay(&gauge->chain, &plan, error);
     if (status == SPOOR_OK && gauge->calibrated) {
         gauge->rehearsals.num_simulations = (size_t) settings->num_simulations;
@@ -137,10 +138,11 @@ static const char *find_doubt(const spoor_strength_gauge *gauge, const spoor_str
     return NULL;
 }
 
-static int calibrate(const spoor_strength_gauge *gauge, size_t site, spoor_strength_verdict *verdict,
-                     spoor_error *error)
+static int calibrate(const spoor_strength_gauge *gauge, size_t site,
+                     spoor_strength_verdict *verdict, spoor_error *error)
 {
-    if (spoor_raw_strength(&gauge->rehearsals, verdict->likelihood.evidence, &verdict->raw, error)) {
+    if (spoor_raw_strength(&gauge->rehearsals, verdict->likelihood.evidence, &verdict->raw,
+                           error)) {
         return error->status;
     }
     verdict->yardstick = spoor_rehearsed(&gauge->rehearsals, gauge->supply, site);

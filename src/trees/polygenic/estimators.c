@@ -61,9 +61,11 @@ static double size_by_remaining(subtree side, const double *times, size_t count,
     const double change = side.times[SPOOR_MIN(lost_by(side, times[index - 1]), in_view - 1)];
     const size_t older = spoor_lower_bound_real(times, count, change);
     const size_t lost = lost_by(side, times[older - 1]);
-    const size_t younger = lost == 0 ? 0 : spoor_lower_bound_real(times, count, side.times[lost - 1]);
-    return (times[older] - times[younger]) / (coalescent_time(side, lineages_at(side, times[older])) -
-                                              coalescent_time(side, lineages_at(side, times[younger])));
+    const size_t younger =
+        lost == 0 ? 0 : spoor_lower_bound_real(times, count, side.times[lost - 1]);
+    return (times[older] - times[younger]) /
+           (coalescent_time(side, lineages_at(side, times[older])) -
+            coalescent_time(side, lineages_at(side, times[younger])));
 }
 
 /* The variance of the coalescent time that a count of lineages implies, but for a factor. */
@@ -80,7 +82,8 @@ static spoor_past_frequency by_remaining(const subtree *sides, const double *tim
     const double ancestral = size_by_remaining(sides[1], times, count, index);
     const double p = derived / (derived + ancestral);
     const double span = times[index] - times[index - 1];
-    const double lineages[] = {lineages_at(sides[0], times[index - 1]), lineages_at(sides[1], times[index - 1])};
+    const double lineages[] = {lineages_at(sides[0], times[index - 1]),
+                               lineages_at(sides[1], times[index - 1])};
     if (lineages[0] == 1 && lineages[1] == 1) {
         return (spoor_past_frequency){p, 1.0 / 12};
     }

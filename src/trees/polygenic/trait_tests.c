@@ -66,7 +66,8 @@ static int measure(void *context, size_t index, int worker, spoor_error *error)
         for (size_t interval = 0; interval < self->num_intervals; interval++) {
             const double change = score[estimator][interval + 1] - score[estimator][interval];
             const double drift = self->drift[estimator][interval];
-            statistics[estimator] += drift > 1e-15 ? change * change / (2 * additive_variance * drift) : 0;
+            statistics[estimator] +=
+                drift > 1e-15 ? change * change / (2 * additive_variance * drift) : 0;
         }
     }
     statistics[SPOOR_TRAIT_SDS] = sds;
@@ -86,12 +87,13 @@ static spoor_trait_test rank(const double *statistics, size_t num_permutations, 
         varies |= other != seen;
     }
     /* Effects that are all alike leave nothing to permute. */
-    return (spoor_trait_test){signed_sum ? (varies ? seen / sqrt(squares / (double) num_permutations) : NAN) : seen,
-                              varies ? as_large / (double) (num_permutations + 1) : NAN};
+    return (spoor_trait_test){
+        signed_sum ? (varies ? seen / sqrt(squares / (double) num_permutations) : NAN) : seen,
+        varies ? as_large / (double) (num_permutations + 1) : NAN};
 }
 
-/* A homozygote's s is twice the gradient times the effect. The error is the sandwich estimate, which
- * does not trust the likelihood's own curvature. */
+/* A homozygote's s is twice the gradient times the effect. The error is the sandwich estimate,
+ * which does not trust the likelihood's own curvature. */
 static void fit_gradient(const trial *self, spoor_trait_verdict *verdict)
 {
     double slope = 0, curvature = 0, squares = 0;
@@ -112,7 +114,10 @@ int spoor_test_trait(const spoor_trait_locus *loci, size_t count, size_t num_int
                      spoor_error *error)
 {
     spoor_arena arena = {0};
-    trial self = {loci, count, num_intervals, .seed = seed,
+    trial self = {loci,
+                  count,
+                  num_intervals,
+                  .seed = seed,
                   SPOOR_NEW(&arena, double, (size_t) spoor_parallel_width() * count),
                   SPOOR_NEW(&arena, double, (num_permutations + 1) * SPOOR_NUM_TRAIT_TESTS)};
     for (size_t locus = 0; locus < count; locus++) {
@@ -124,10 +129,12 @@ int spoor_test_trait(const spoor_trait_locus *loci, size_t count, size_t num_int
             self.drift[estimator][interval] = drift_in(&self, estimator, interval);
         }
     }
-    const int status = arena.failed ? spoor_no_memory(error)
-                                    : spoor_parallel_for(num_permutations + 1, measure, &self, error);
+    const int status = arena.failed
+                           ? spoor_no_memory(error)
+                           : spoor_parallel_for(num_permutations + 1, measure, &self, error);
     for (size_t test = 0; status == SPOOR_OK && test < SPOOR_NUM_TRAIT_TESTS; test++) {
-        verdict_out->tests[test] = rank(self.statistics + test, num_permutations, test >= SPOOR_TRAIT_SDS);
+        verdict_out->tests[test] =
+            rank(self.statistics + test, num_permutations, test >= SPOOR_TRAIT_SDS);
     }
     fit_gradient(&self, verdict_out);
     spoor_arena_free(&arena);

@@ -1,5 +1,6 @@
 /* Tests for selection on a trait, from the trees of its SNPs. Each permutes the effects among the
- * SNPs, so it does not matter that the trees are imperfect, nor that derived alleles lean one way. */
+ * SNPs, so it does not matter that the trees are imperfect, nor that derived alleles lean one way.
+ */
 #pragma once
 
 #include "base/error.h"

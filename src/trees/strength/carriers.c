@@ -37,7 +37,8 @@ static void add_site(walk *self, size_t site)
     for (size_t class = 0; class < 2; class ++) {
         const double own = copies[class], size = self->sizes[class];
         if (own > 0 && own < size) {
-            self->sums[class][copies[!class] > 0 ? SHARED : PRIVATE + (own > 1) + (own > 3) + (own > 10)]++;
+            self->sums[class][copies[!class] > 0 ? SHARED
+                                                 : PRIVATE + (own > 1) + (own > 3) + (own > 10)]++;
             self->sums[class][DIFFERENCES] += 2 * own * (size - own) / (size * (size - 1));
         }
     }
@@ -72,19 +73,24 @@ int spoor_describe_carriers(const spoor_contig *contig, size_t site, int64_t rea
         return spoor_no_memory(error);
     }
     for (int step = -1; step <= 1; step += 2) {
-        walk self = {panel, spoor_derived_row(panel, site), {carriers, count - carriers},
-                     hashes + (step > 0 ? count : 0), hashes + 2 * (size_t) count};
+        walk self = {panel,
+                     spoor_derived_row(panel, site),
+                     {carriers, count - carriers},
+                     hashes + (step > 0 ? count : 0),
+                     hashes + 2 * (size_t) count};
         size_t next = site + (size_t) step;
         for (size_t band = 0; band < SPOOR_CARRIER_BANDS; band++) {
             const int64_t limit = reach >> (SPOOR_CARRIER_BANDS - 1 - band);
-            for (; next < contig->num_sites && step * (contig->position[next] - contig->position[site]) <= limit;
+            for (; next < contig->num_sites &&
+                   step * (contig->position[next] - contig->position[site]) <= limit;
                  next += (size_t) step) {
                 add_site(&self, next);
             }
             for (size_t class = 0; class < 2; class ++) {
                 count_haplotypes(&self, class);
                 for (size_t measure = 0; measure < SPOOR_CARRIER_MEASURES; measure++) {
-                    float *value = &values[(band * SPOOR_CARRIER_MEASURES + measure) * stride + class];
+                    float *value =
+                        &values[(band * SPOOR_CARRIER_MEASURES + measure) * stride + class];
                     *value = (step < 0 ? 0 : *value) + (float) self.sums[class][measure];
                 }
             }

@@ -35,9 +35,9 @@ static size_t choose_bins(const spoor_chain_plan *plan)
 {
     double largest = 0;
     for (size_t time = 0; time + 1 < plan->cutoff; time++) {
-largest = fmax(largest, plan->sizes[time]);
-}
-const double typical = spoor_chain_typical_size(plan);
+        largest = fmax(largest, plan->sizes[time]);
+    }
+    const double typical = spoor_chain_typical_size(plan);
     const double bins = 2 + fmax(fmin(M_PI * sqrt(typical), MOST_BINS_FOR_SINGLE_STEPS),
                                  M_PI * sqrt(largest / LONGEST_STRIDE));
     return (size_t) SPOOR_CLAMP(bins, LEAST_BINS, SPOOR_MOST_FREQUENCIES);
@@ -87,15 +87,17 @@ static size_t add_stretch(spoor_chain *chain, const spoor_chain_plan *plan, size
         end++;
     }
     const double width = M_PI / (double) (chain->num_bins - 1);
-    const size_t wanted = plan->single_steps ? 1 : (size_t) fmin(ceil(first * width * width), LONGEST_STRIDE);
+    const size_t wanted =
+        plan->single_steps ? 1 : (size_t) fmin(ceil(first * width * width), LONGEST_STRIDE);
     const size_t stride = SPOOR_MIN(wanted, limit - time);
     const size_t steps = SPOOR_MAX((end - time) / stride, 1);
     double drift = 0;
     for (size_t generation = time; generation < time + steps * stride; generation++) {
         drift += 1 / plan->sizes[generation];
     }
-    chain->stretches[chain->num_stretches++] = (spoor_chain_stretch){
-        chain->num_steps, chain->num_steps + steps, stride, epoch, (double) (steps * stride) / drift};
+    chain->stretches[chain->num_stretches++] =
+        (spoor_chain_stretch){chain->num_steps, chain->num_steps + steps, stride, epoch,
+                              (double) (steps * stride) / drift};
     for (size_t step = 0; step < steps; step++) {
         /* Each frequency answers for the generations that are nearest to it. */
         if (chain->num_steps > 0) {

@@ -17,10 +17,10 @@
 #define SPOOR_BIN_BLOCK 8
 
 typedef struct {
-    const double *sizes;  /* Haplotypes in the population, for each generation before `cutoff`. */
-    size_t cutoff;        /* At least 2. */
-    size_t num_bins;      /* 0 to suit the sizes. */
-    bool single_steps; /* Of one generation, even if drift then moves less than a bin. */
+    const double *sizes; /* Haplotypes in the population, for each generation before `cutoff`. */
+    size_t cutoff;       /* At least 2. */
+    size_t num_bins;     /* 0 to suit the sizes. */
+    bool single_steps;   /* Of one generation, even if drift then moves less than a bin. */
     double dominance;
     const double *breaks; /* Whole generations at which s changes, ascending. */
     size_t num_epochs;

@@ -33,8 +33,9 @@ static inline spoor_doubles normal_below(spoor_doubles deviate)
     return spoor_select_doubles(deviate < 0, tail, 1 - tail);
 }
 
-void SPOOR_DEFINE_KERNEL(spoor_chain_drift)(const spoor_chain *chain, const spoor_chain_stretch *stretch,
-                                            double s, spoor_transition *transition)
+void SPOOR_DEFINE_KERNEL(spoor_chain_drift)(const spoor_chain *chain,
+                                            const spoor_chain_stretch *stretch, double s,
+                                            spoor_transition *transition)
 {
     const double h = chain->dominance;
     for (size_t bin = 0; bin < chain->padded; bin += LANES) {

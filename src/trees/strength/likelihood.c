@@ -25,7 +25,7 @@ static int cross_stretch(void *context, size_t index, int worker, spoor_error *e
     for (size_t step = self->stretch->first_step; step < self->stretch->end_step && !pass->ended;
          step++) {
         spoor_chain_pass_advance(pass, self->likelihood->chain, self->stretch,
-                           &self->likelihood->transition, step);
+                                 &self->likelihood->transition, step);
     }
     return SPOOR_OK;
 }

@@ -10,7 +10,8 @@ typedef struct {
 
 /* How several trees make one likelihood ratio. */
 typedef enum {
-    /* They are draws from a neutral posterior, and the mean of their ratios is exact in the limit. */
+    /* They are draws from a neutral posterior, and the mean of their ratios is exact in the limit.
+     */
     SPOOR_IMPORTANCE,
     /* They are rough guesses, of which none may decide alone: the geometric mean. */
     SPOOR_POOLED,

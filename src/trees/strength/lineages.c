@@ -37,7 +37,8 @@ int spoor_count_lineages(const spoor_local_tree *tree, const uint64_t *derived,
         const spoor_local_node *below = &tree->nodes[node];
         slots[node] = spoor_lower_bound_real(times, num_times, below->time);
         if (below->parent != SPOOR_NONE) {
-            const size_t mixed = carriers[node] == 0 || carriers[node] + unknown[node] < below->tips;
+            const size_t mixed =
+                carriers[node] == 0 || carriers[node] + unknown[node] < below->tips;
             changes[2 * slots[node] + mixed]++;
             changes[2 * slots[below->parent] + mixed]--;
         }

@@ -127,9 +127,9 @@ static void weigh_call(spoor_bin_weights *weights, const spoor_chain *chain,
     double highest = 0;
     for (size_t bin = 0; bin < chain->num_bins; bin++) {
         const double x = slip + (1 - 2 * slip) * chain->frequency[bin];
-        weights->values[bin] *= call->haploid ? chance[0] * (1 - x) + chance[1] * x
-                                              : (chance[0] * (1 - x) + 2 * chance[1] * x) * (1 - x) +
-                                                    chance[2] * x * x;
+        weights->values[bin] *=
+            call->haploid ? chance[0] * (1 - x) + chance[1] * x
+                          : (chance[0] * (1 - x) + 2 * chance[1] * x) * (1 - x) + chance[2] * x * x;
         highest = SPOOR_MAX(highest, weights->values[bin]);
     }
     /* Many samples of one age would otherwise vanish together. */
@@ -166,8 +166,9 @@ static size_t whole_blocks(int32_t bins)
     return (size_t) (bins + SPOOR_BIN_BLOCK - 1) / SPOOR_BIN_BLOCK * SPOOR_BIN_BLOCK;
 }
 
-void spoor_chain_pass_advance(spoor_chain_pass *pass, const spoor_chain *chain, const spoor_chain_stretch *stretch,
-                        const spoor_transition *transition, size_t step)
+void spoor_chain_pass_advance(spoor_chain_pass *pass, const spoor_chain *chain,
+                              const spoor_chain_stretch *stretch,
+                              const spoor_transition *transition, size_t step)
 {
     spoor_chain_pass_cursor *cursor = &pass->cursor;
     const spoor_allele_evidence *evidence = cursor->evidence;
@@ -201,12 +202,12 @@ void spoor_chain_pass_advance(spoor_chain_pass *pass, const spoor_chain *chain, 
 spoor_chain_pass spoor_chain_pass_create(const spoor_chain *chain, spoor_arena *arena)
 {
     return (spoor_chain_pass){.mass = spoor_chain_vector(chain, arena),
-                        .spare = spoor_chain_vector(chain, arena),
-                        .weights.values = SPOOR_NEW(arena, double, chain->padded)};
+                              .spare = spoor_chain_vector(chain, arena),
+                              .weights.values = SPOOR_NEW(arena, double, chain->padded)};
 }
 
 void spoor_chain_pass_start(spoor_chain_pass *pass, const spoor_chain *chain,
-                      const spoor_allele_evidence *evidence, size_t tree, const double *today)
+                            const spoor_allele_evidence *evidence, size_t tree, const double *today)
 {
     spoor_chain_pass_cursor cursor = {evidence};
     if (evidence->num_trees > 0) {
@@ -214,8 +215,9 @@ void spoor_chain_pass_start(spoor_chain_pass *pass, const spoor_chain *chain,
         cursor.derived.lineages = spoor_modern_carriers(cursor.tree);
         cursor.ancestral.lineages = spoor_modern_others(cursor.tree);
     }
-    *pass = (spoor_chain_pass){cursor, pass->mass, pass->spare, 0, chain->padded,
-                         {.values = pass->weights.values}, .sum = 1};
+    *pass = (spoor_chain_pass){cursor,  pass->mass,    pass->spare,
+                               0,       chain->padded, {.values = pass->weights.values},
+                               .sum = 1};
     memcpy(pass->mass, today, chain->padded * sizeof(double));
     trim(pass);
 }
@@ -229,16 +231,18 @@ double *spoor_frequencies_today(const spoor_chain *chain, const spoor_allele_evi
     }
     const spoor_count count = evidence->count;
     const bool known = evidence->frequency > 0;
-    const size_t likeliest = SPOOR_CLAMP(
-        spoor_chain_bin(chain, known ? evidence->frequency : (double) count.derived / fmax(count.called, 1)),
-        1, chain->num_bins - 2);
+    const size_t likeliest =
+        SPOOR_CLAMP(spoor_chain_bin(chain, known ? evidence->frequency
+                                                 : (double) count.derived / fmax(count.called, 1)),
+                    1, chain->num_bins - 2);
     today[likeliest] = 1;
     double sum = 1;
     /* The bins' own spacing is Jeffreys' prior for a binomial sample. */
     for (size_t bin = 1; !known && bin + 1 < chain->num_bins; bin++) {
         double *const *logs = chain->log_frequency;
-        const double exponent = count.derived * (logs[0][bin] - logs[0][likeliest]) +
-                                (count.called - count.derived) * (logs[1][bin] - logs[1][likeliest]);
+        const double exponent =
+            count.derived * (logs[0][bin] - logs[0][likeliest]) +
+            (count.called - count.derived) * (logs[1][bin] - logs[1][likeliest]);
         if (bin != likeliest && exponent > -100) {
             sum += today[bin] = exp2(exponent);
         }

@@ -47,11 +47,13 @@ spoor_chain_pass spoor_chain_pass_create(const spoor_chain *chain, spoor_arena *
 
 /* Go back to the present, with the frequencies `today`. */
 void spoor_chain_pass_start(spoor_chain_pass *pass, const spoor_chain *chain,
-                      const spoor_allele_evidence *evidence, size_t tree, const double *today);
+                            const spoor_allele_evidence *evidence, size_t tree,
+                            const double *today);
 
 /* Take the next step, which is `step` of `stretch`, unless the pass has ended. */
-void spoor_chain_pass_advance(spoor_chain_pass *pass, const spoor_chain *chain, const spoor_chain_stretch *stretch,
-                        const spoor_transition *transition, size_t step);
+void spoor_chain_pass_advance(spoor_chain_pass *pass, const spoor_chain *chain,
+                              const spoor_chain_stretch *stretch,
+                              const spoor_transition *transition, size_t step);
 
 static inline double spoor_chain_pass_log_likelihood(const spoor_chain_pass *pass)
 {

@@ -75,8 +75,10 @@ static void come_back(const smoother *self, size_t num_steps, double weight)
         const double share = weight / sum;
         const double scale = 1 / highest;
         for (size_t bin = 0; bin < chain->num_bins; bin++) {
-            self->kept->mass[row + bin] += self->kept->masses[row + bin] * self->kept->earlier[bin] * share;
-            self->kept->later[bin] = self->kept->earlier[bin] * scale * self->kept->weights[row + bin];
+            self->kept->mass[row + bin] +=
+                self->kept->masses[row + bin] * self->kept->earlier[bin] * share;
+            self->kept->later[bin] =
+                self->kept->earlier[bin] * scale * self->kept->weights[row + bin];
         }
         SPOOR_KERNEL(spoor_chain_retreat)
         (chain, &self->likelihood->transition, self->kept->later, self->kept->earlier);

@@ -27,8 +27,9 @@ static double top_of(const spoor_yardstick *self)
 static double place_of_trial(const spoor_yardstick *self, size_t index, size_t count)
 {
     const size_t neutral = count / 4;
-    return index < neutral ? 0
-                           : top_of(self) * (double) (index + 1 - neutral) / (double) (count - neutral);
+    return index < neutral
+               ? 0
+               : top_of(self) * (double) (index + 1 - neutral) / (double) (count - neutral);
 }
 
 double spoor_yardstick_trial(const spoor_yardstick *yardstick, size_t index, size_t count)
@@ -72,7 +73,8 @@ static double spread_at(const spoor_yardstick *self, const double *raw, size_t c
     double weight = 0, squares = 0;
     for (size_t index = 0; index < count; index++) {
         const double own = place_of_trial(self, index, count);
-        const double miss = asinh(raw[index] / self->raw_unit) - interpolate(self, self->centre, own);
+        const double miss =
+            asinh(raw[index] / self->raw_unit) - interpolate(self, self->centre, own);
         if (!isnan(miss)) {
             weight += kernel(own - place, SPREAD_WIDTH);
             squares += kernel(own - place, SPREAD_WIDTH) * miss * miss;
@@ -115,7 +117,8 @@ spoor_yardstick_reading spoor_yardstick_read(const spoor_yardstick *yardstick, d
     const double limit = gsl_cdf_tdist_Qinv((1 - level) / 2, INTERVAL_FREEDOM);
     const double neutral = fabs(spoor_yardstick_deviate(yardstick, raw, 0));
     const double most = yardstick->most_s;
-    spoor_yardstick_reading reading = {NAN, most, -most, 2 * gsl_cdf_tdist_Q(neutral, TEST_FREEDOM)};
+    spoor_yardstick_reading reading = {NAN, most, -most,
+                                       2 * gsl_cdf_tdist_Q(neutral, TEST_FREEDOM)};
     /* Where the trees saturate, the s that fits best is arbitrary; the mean over those that fit is
      * steady. */
     double weight = 0, mean = 0;
