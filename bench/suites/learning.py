@@ -218,8 +218,9 @@ def safeguards(bench: Bench) -> None:
 
 def abc(bench: Bench) -> None:
     data = [bench.input("small"), "--ancestral", "ref", "--site", 500_000, "--ne", 10_000]
-    rows, cost = spoor(bench, "abc", *data)
+    rows, cost = spoor(bench, "abc", *data, "--recombination-rate", 1e-8)
     for row in rows:
+        bench.figure(f"ABC: {row['parameter']}", f"{row['estimate']} ({row['low']}-{row['high']})")
         if row["coverage_90"] != "NA":
             coverage = float(row["coverage_90"])
             measured = f"{coverage:.1%}; {float(row['relative_width']):.2f} of the prior's width"

@@ -6,7 +6,8 @@ static int run(void *context, const spoor_invocation *invocation, spoor_error *e
     spoor_abc_settings *settings = context;
     settings->world.input.paths = invocation->operands;
     spoor_table *table = NULL;
-    const int status = spoor_abc(settings, (uint64_t) invocation->seed, invocation->log, &table, error);
+    const int status =
+        spoor_abc(settings, (uint64_t) invocation->seed, invocation->log, &table, error);
     return spoor_deliver_table(invocation, status, table, error);
 }
 

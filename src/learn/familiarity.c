@@ -92,7 +92,8 @@ static void fit_class(const spoor_labelled *taught, const spoor_labelled *held_o
     char prefix[PREFIX_SIZE];
     spoor_scaling_store(&scaling, prefix_of(label, prefix), archive);
     spoor_archive_put(archive, prefix, "whitening", SPOOR_ARCHIVE_FLOATS, whitening, width * width);
-    spoor_archive_put(archive, prefix, "distances", SPOOR_ARCHIVE_REALS, distances, others.num_rows);
+    spoor_archive_put(archive, prefix, "distances", SPOOR_ARCHIVE_REALS, distances,
+                      others.num_rows);
 }
 
 int spoor_familiarity_fit(const spoor_labelled *taught, const spoor_labelled *held_out,
@@ -131,8 +132,9 @@ double spoor_familiarity_of(const spoor_familiarity *familiarity, const float *e
 {
     double sum = 0;
     for (size_t label = 0; label < familiarity->num_classes; label++) {
-        const double distance = distance_of(&familiarity->classes[label].scaling,
-                                            familiarity->classes[label].whitening, example, scratch);
+        const double distance =
+            distance_of(&familiarity->classes[label].scaling, familiarity->classes[label].whitening,
+                        example, scratch);
         sum += weights[label] * spoor_share_reaching(familiarity->classes[label].distances,
                                                      familiarity->classes[label].num_distances,
                                                      distance);

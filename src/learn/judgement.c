@@ -30,7 +30,8 @@ double spoor_calibration_factor(spoor_matrix scores, const uint8_t *labels)
             }
             spoor_softmax(chances, classes);
             for (size_t label = 0; label < classes; label++) {
-                const double truth = (1 - doubt) * (label == labels[row]) + doubt / (double) classes;
+                const double truth =
+                    (1 - doubt) * (label == labels[row]) + doubt / (double) classes;
                 slope += (truth - chances[label]) * own[label];
             }
         }

@@ -25,7 +25,8 @@ typedef struct {
 } spoor_association;
 
 /* Whether two series along a genome go together. Neighbouring values are not independent, so the
- * null turns one series round a circle, by up to 1,000 evenly spaced shifts. No value may be NaN. */
+ * null turns one series round a circle, by up to 1,000 evenly spaced shifts. No value may be NaN.
+ */
 int spoor_shift_test(const double *first, const double *second, size_t count,
                      spoor_association *association_out, spoor_error *error);
 

@@ -27,11 +27,13 @@ spoor_matrix spoor_matrix_pick(spoor_matrix matrix, const size_t *rows, size_t c
     return picked;
 }
 
-spoor_matrix spoor_matrix_columns(spoor_matrix matrix, size_t first, size_t count, spoor_arena *arena)
+spoor_matrix spoor_matrix_columns(spoor_matrix matrix, size_t first, size_t count,
+                                  spoor_arena *arena)
 {
     const spoor_matrix part = spoor_matrix_new(matrix.num_rows, count, arena);
     for (size_t row = 0; !arena->failed && row < matrix.num_rows; row++) {
-        memcpy(spoor_matrix_row(part, row), spoor_matrix_row(matrix, row) + first, count * sizeof(float));
+        memcpy(spoor_matrix_row(part, row), spoor_matrix_row(matrix, row) + first,
+               count * sizeof(float));
     }
     return part;
 }
@@ -50,13 +52,13 @@ void spoor_multiply(spoor_product product, spoor_matrix a, spoor_matrix b, float
     omp_set_num_threads(1);
     if (rows == 1) { /* sgemm would copy all of `b` first. */
         openblas.cblas_sgemv(CblasRowMajor, product == SPOOR_A_BT ? CblasNoTrans : CblasTrans,
-                    (int) b.num_rows, (int) b.num_columns, 1, b.values, (int) b.num_columns,
-                    a.values, 1, keep, out, 1);
+                             (int) b.num_rows, (int) b.num_columns, 1, b.values,
+                             (int) b.num_columns, a.values, 1, keep, out, 1);
     } else {
         openblas.cblas_sgemm(CblasRowMajor, product == SPOOR_AT_B ? CblasTrans : CblasNoTrans,
-                    product == SPOOR_A_BT ? CblasTrans : CblasNoTrans, rows, columns, depth, 1,
-                    a.values, (int) a.num_columns, b.values, (int) b.num_columns, keep, out,
-                    columns);
+                             product == SPOOR_A_BT ? CblasTrans : CblasNoTrans, rows, columns,
+                             depth, 1, a.values, (int) a.num_columns, b.values, (int) b.num_columns,
+                             keep, out, columns);
     }
     omp_set_num_threads(threads);
 }

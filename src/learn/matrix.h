@@ -27,7 +27,8 @@ spoor_matrix spoor_matrix_pick(spoor_matrix matrix, const size_t *rows, size_t c
                                spoor_arena *arena);
 
 /* A copy of some adjacent columns. */
-spoor_matrix spoor_matrix_columns(spoor_matrix matrix, size_t first, size_t count, spoor_arena *arena);
+spoor_matrix spoor_matrix_columns(spoor_matrix matrix, size_t first, size_t count,
+                                  spoor_arena *arena);
 
 typedef enum {
     SPOOR_A_B,

@@ -43,7 +43,8 @@ void spoor_plot_confusion(spoor_figure *figure, const char *title, const spoor_c
         const char *joint = strchr(name, '_');
         labels[3 * truth] = name[0];
         labels[3 * truth + 1] = (char) (joint != NULL ? joint[1] : name[1]);
-        columns[truth] = (spoor_tick){(double) truth + 0.5, width < 4 ? in_words(name, figure) : labels + 3 * truth};
+        columns[truth] = (spoor_tick){(double) truth + 0.5,
+                                      width < 4 ? in_words(name, figure) : labels + 3 * truth};
         for (size_t call = 0; call < height; call++) {
             rows[call] = (spoor_tick){(double) call + 0.5, in_words(matrix->calls[call], figure)};
             cells[call * width + truth] = matrix->shares[truth * height + call];
@@ -51,17 +52,19 @@ void spoor_plot_confusion(spoor_figure *figure, const char *title, const spoor_c
     }
     const spoor_box box = {0, 0, (double) width, (double) height};
     spoor_chart *chart = spoor_figure_add(
-        figure, (spoor_frame){in_words(title, figure),
-                              {"Truth", 0, box.x1, .ticks = columns, .num_ticks = width},
-                              {"Call (%)", 0, box.y1, .reversed = true, .ticks = rows, .num_ticks = height},
-                              .height = 12 * box.y1 + 12});
+        figure,
+        (spoor_frame){in_words(title, figure),
+                      {"Truth", 0, box.x1, .ticks = columns, .num_ticks = width},
+                      {"Call (%)", 0, box.y1, .reversed = true, .ticks = rows, .num_ticks = height},
+                      .height = 12 * box.y1 + 12});
     spoor_chart_heat(chart, cells, height, width, box, 1, (spoor_style){SPOOR_BLUE});
     for (size_t cell = 0; cell < width * height; cell++) {
         char percent[8];
         snprintf(percent, sizeof(percent), "%.0f", 100 * cells[cell]);
         const spoor_label label = {percent, columns[cell % width].at, rows[cell / width].at};
         if (cells[cell] > 0) {
-            spoor_chart_label(chart, label, (spoor_style){cells[cell] > 0.6 ? SPOOR_WHITE : SPOOR_INK});
+            spoor_chart_label(chart, label,
+                              (spoor_style){cells[cell] > 0.6 ? SPOOR_WHITE : SPOOR_INK});
         }
     }
 }
@@ -74,11 +77,14 @@ void spoor_plot_roc(spoor_figure *figure, const char *title, const double *negat
     for (size_t point = 0; point < CURVE_POINTS; point++) {
         false_rates[point] = pow((double) point / (CURVE_POINTS - 1), 2);
         const double threshold = spoor_threshold_for(negatives, num_negatives, false_rates[point]);
-        powers[point] = spoor_share_reaching(positives, num_positives, nextafter(threshold, INFINITY));
+        powers[point] =
+            spoor_share_reaching(positives, num_positives, nextafter(threshold, INFINITY));
     }
     powers[CURVE_POINTS - 1] = 1;
-    spoor_chart *chart = spoor_figure_add(
-        figure, (spoor_frame){in_words(title, figure), {"False-positive rate", 0, 1}, {"Power", 0, 1.02}, 85});
+    spoor_chart *chart = spoor_figure_add(figure, (spoor_frame){in_words(title, figure),
+                                                                {"False-positive rate", 0, 1},
+                                                                {"Power", 0, 1.02},
+                                                                85});
     draw_diagonal(chart, 0, 1);
     spoor_chart_line(chart, false_rates, powers, CURVE_POINTS, (spoor_style){SPOOR_BLUE});
 }
@@ -92,23 +98,31 @@ void spoor_plot_calibration(spoor_figure *figure, const double *claimed, const d
     spoor_chart_points(chart, claimed, found, count, (spoor_style){SPOOR_BLUE, .size = 4});
 }
 
-/* A Gaussian kernel estimate at evenly spaced points, folded back at both ends. NULL weights are
- * equal. The result is per step between points. */
+/* In points of a curve, from 0. */
+static double place_on(spoor_axis axis, double value)
+{
+    return (CURVE_POINTS - 1) * (axis.log ? log(value / axis.low) / log(axis.high / axis.low)
+                                          : (value - axis.low) / (axis.high - axis.low));
+}
+
+/* A Gaussian kernel estimate from sorted values, folded back at both ends. NULL weights are
+ * equal. */
 static void estimate_density(const double *values, const double *weights, size_t count,
                              spoor_axis axis, double *density)
 {
     const double last = CURVE_POINTS - 1;
-    const double bandwidth = 3.5;
+    const double quartile_gap =
+        place_on(axis, values[3 * count / 4]) - place_on(axis, values[count / 4]);
+    const double bandwidth = fmax(0.8 * quartile_gap * pow((double) count, -0.2), 1);
     memset(density, 0, CURVE_POINTS * sizeof(*density));
     for (size_t index = 0; index < count; index++) {
-        const double at = last * (axis.log ? log(values[index] / axis.low) / log(axis.high / axis.low)
-                                           : (values[index] - axis.low) / (axis.high - axis.low));
+        const double at = place_on(axis, values[index]);
         const double images[] = {at, -at, 2 * last - at};
         const double weight = weights != NULL ? weights[index] : 1 / (double) count;
         for (size_t point = 0; point < CURVE_POINTS; point++) {
             for (size_t image = 0; image < SPOOR_COUNT(images); image++) {
                 const double gap = ((double) point - images[image]) / bandwidth;
-                density[point] += fabs(gap) < 4 ? weight * exp(-gap * gap / 2) : 0;
+                density[point] += fabs(gap) < 4 ? weight * exp(-gap * gap / 2) / bandwidth : 0;
             }
         }
     }
@@ -127,10 +141,12 @@ static void plot_densities(spoor_figure *figure, spoor_axis axis, const spoor_re
     }
     spoor_chart *chart = spoor_figure_add(
         figure, (spoor_frame){.x = axis, .y = {.from_zero = true, .hidden = true}, .height = 100});
-    estimate_density(reference->values, NULL, reference->summaries.num_rows, axis, density);
-    spoor_chart_line(chart, x, density, CURVE_POINTS, (spoor_style){SPOOR_GREY, "Prior", .dashed = true});
+    estimate_density(reference->sorted, NULL, reference->summaries.num_rows, axis, density);
+    spoor_chart_line(chart, x, density, CURVE_POINTS,
+                     (spoor_style){SPOOR_GREY, "Prior", .dashed = true});
     estimate_density(posterior->values, posterior->weights, posterior->count, axis, density);
-    spoor_chart_band(chart, x, zeros, density, CURVE_POINTS, (spoor_style){SPOOR_BLUE, .fade = 0.8});
+    spoor_chart_band(chart, x, zeros, density, CURVE_POINTS,
+                     (spoor_style){SPOOR_BLUE, .fade = 0.8});
     spoor_chart_line(chart, x, density, CURVE_POINTS, (spoor_style){SPOOR_BLUE, "Posterior"});
 }
 
@@ -157,16 +173,19 @@ void spoor_plot_posterior(spoor_figure *figure, const char *parameter,
         truths[index] = check->trials[index].truth;
         estimates[index] = check->trials[index].median;
         for (size_t point = 0; point < CURVE_POINTS; point++) {
-            covered[point] += (fabs(check->trials[index].rank - 0.5) <= levels[point] / 2) / (double) check->count;
+            covered[point] += (fabs(check->trials[index].rank - 0.5) <= levels[point] / 2) /
+                              (double) check->count;
         }
     }
     spoor_frame frame = {.x = axis, .y = axis, .height = 100};
     frame.x.label = "Held-out truth";
     frame.y.label = "Posterior median";
     spoor_chart *chart = spoor_figure_add(figure, frame);
-    spoor_chart_points(chart, truths, estimates, check->count, (spoor_style){SPOOR_BLUE, .size = 1.5, .fade = 0.6});
+    spoor_chart_points(chart, truths, estimates, check->count,
+                       (spoor_style){SPOOR_BLUE, .size = 1.5, .fade = 0.6});
     draw_diagonal(chart, low, high);
-    chart = spoor_figure_add(figure, (spoor_frame){NULL, {"Interval", 0, 1}, {"Truths covered", 0, 1}, 100});
+    chart = spoor_figure_add(
+        figure, (spoor_frame){NULL, {"Interval", 0, 1}, {"Truths covered", 0, 1}, 100});
     draw_diagonal(chart, 0, 1);
     spoor_chart_line(chart, levels, covered, CURVE_POINTS, (spoor_style){SPOOR_BLUE});
 }

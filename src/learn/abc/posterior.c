@@ -94,8 +94,9 @@ static int adjust(const spoor_reference *reference, spoor_matrix offsets, spoor_
         fitted[draw] = log(values[draw] * values[draw] + 1e-12);
     }
     double spread = 0;
-    status = status ? status
-                    : spoor_regress(kind, offsets, posterior->weights, seed + 1, fitted, &spread, error);
+    status =
+        status ? status
+               : spoor_regress(kind, offsets, posterior->weights, seed + 1, fitted, &spread, error);
     const double *prior = reference->sorted;
     for (size_t draw = 0; draw < posterior->count; draw++) {
         const double value = bind(map, centre + values[draw] * exp((spread - fitted[draw]) / 2));
@@ -110,7 +111,8 @@ int spoor_posterior_find(const spoor_reference *reference, const float *observed
 {
     const spoor_matrix table = reference->summaries;
     const size_t count = reference->num_accepted;
-    spoor_posterior self = {SPOOR_NEW(arena, double, count), SPOOR_NEW(arena, double, count), count};
+    spoor_posterior self = {SPOOR_NEW(arena, double, count), SPOOR_NEW(arena, double, count),
+                            count};
     float *point = SPOOR_NEW(arena, float, table.num_columns);
     float *distances = SPOOR_NEW(arena, float, table.num_rows);
     size_t *nearest = SPOOR_NEW(arena, size_t, count);
@@ -129,7 +131,8 @@ int spoor_posterior_find(const spoor_reference *reference, const float *observed
     for (size_t draw = 0; draw < count; draw++) {
         const double distance = distances[nearest[draw]];
         self.values[draw] = reference->values[nearest[draw]];
-        total += self.weights[draw] = distances[nearest[0]] < farthest ? 1 - distance / farthest : 1;
+        total += self.weights[draw] =
+            distances[nearest[0]] < farthest ? 1 - distance / farthest : 1;
         self.distance += sqrt(distance) / (double) count;
         for (size_t column = 0; column < table.num_columns; column++) {
             spoor_matrix_row(offsets, draw)[column] =

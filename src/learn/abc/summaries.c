@@ -35,9 +35,10 @@ static int summarise(void *context, size_t row, int worker, spoor_error *error)
     const summariser *self = context;
     int status = SPOOR_OK;
     for (size_t member = 0; status == SPOOR_OK && member < MEMBERS; member++) {
-        status = spoor_profile_predict(
-            &self->networks[member], spoor_matrix_row(self->features, self->parameters.num_rows + row),
-            spoor_matrix_row(self->summaries, row), error);
+        status =
+            spoor_profile_predict(&self->networks[member],
+                                  spoor_matrix_row(self->features, self->parameters.num_rows + row),
+                                  spoor_matrix_row(self->summaries, row), error);
     }
     return status;
 }

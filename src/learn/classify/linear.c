@@ -5,10 +5,10 @@
 #include "base/on_demand.h"
 #include "learn/classify/kind.h"
 
-#define LINEAR_FUNCTIONS(EACH) \
-    EACH(free_and_destroy_model) \
-    EACH(get_decfun_bias) \
-    EACH(get_decfun_coef) \
+#define LINEAR_FUNCTIONS(EACH)      \
+    EACH(free_and_destroy_model)    \
+    EACH(get_decfun_bias)           \
+    EACH(get_decfun_coef)           \
     EACH(set_print_string_function) \
     EACH(train)
 SPOOR_ON_DEMAND(linear, LINEAR_FUNCTIONS)
@@ -75,8 +75,9 @@ static int score(const spoor_classifier *self, spoor_matrix features, float *sco
 {
     (void) error;
     for (size_t row = 0; row < features.num_rows; row++) {
-        spoor_affine_forward(*(const float **) self->state, spoor_matrix_rows(features, row, 1),
-                             (spoor_matrix){scores + row * self->num_classes, 1, self->num_classes});
+        spoor_affine_forward(
+            *(const float **) self->state, spoor_matrix_rows(features, row, 1),
+            (spoor_matrix){scores + row * self->num_classes, 1, self->num_classes});
     }
     return SPOOR_OK;
 }

@@ -29,7 +29,8 @@ static int open_electorate(const spoor_classifier *self, spoor_unpacker *from, s
     electorate *state = self->state;
     state->examples = spoor_classifier_take(from, "examples", self->num_kept);
     const size_t count = state->examples.num_rows;
-    state->labels = spoor_unpack(from, SPOOR_CLASSIFIER_PREFIX, "labels", SPOOR_ARCHIVE_TEXT, count);
+    state->labels =
+        spoor_unpack(from, SPOOR_CLASSIFIER_PREFIX, "labels", SPOOR_ARCHIVE_TEXT, count);
     state->voters = spoor_unpack_count(from, SPOOR_CLASSIFIER_PREFIX, "voters", count);
     return SPOOR_OK;
 }

@@ -8,8 +8,8 @@
 #include "learn/classify/kind.h"
 #include "learn/nearest.h"
 
-#define SVM_FUNCTIONS(EACH) \
-    EACH(svm_free_and_destroy_model) \
+#define SVM_FUNCTIONS(EACH)             \
+    EACH(svm_free_and_destroy_model)    \
     EACH(svm_set_print_string_function) \
     EACH(svm_train)
 SPOOR_ON_DEMAND(svm, SVM_FUNCTIONS)
@@ -31,7 +31,8 @@ static struct svm_problem pose(const spoor_labelled *data, spoor_arena *arena)
         problem.y[row] = data->labels[row];
         problem.x[row] = node;
         for (size_t column = 0; column < width; column++) {
-            *node++ = (struct svm_node){(int) column, spoor_matrix_row(data->features, row)[column]};
+            *node++ =
+                (struct svm_node){(int) column, spoor_matrix_row(data->features, row)[column]};
         }
         (node++)->index = -1;
     }
@@ -58,7 +59,8 @@ static void tabulate_duels(const struct svm_model *model, spoor_matrix duels)
             }
         }
         for (int other = own + 1; other < model->nr_class; other++) {
-            enter(model, own, other, -model->rho[pair++], spoor_matrix_row(duels, (size_t) model->l));
+            enter(model, own, other, -model->rho[pair++],
+                  spoor_matrix_row(duels, (size_t) model->l));
         }
     }
 }
@@ -71,9 +73,12 @@ static int fit(const spoor_labelled *data, const spoor_fitting *how, spoor_archi
     }
     spoor_arena arena = {0};
     const struct svm_problem problem = pose(data, &arena);
-    const struct svm_parameter parameter = {C_SVC, RBF,
+    const struct svm_parameter parameter = {C_SVC,
+                                            RBF,
                                             .gamma = 1 / (double) data->features.num_columns,
-                                            .cache_size = 200, .eps = 1e-3, .C = how->setting,
+                                            .cache_size = 200,
+                                            .eps = 1e-3,
+                                            .C = how->setting,
                                             .shrinking = 1};
     svm.svm_set_print_string_function(spoor_say_nothing);
     struct svm_model *model = arena.failed ? NULL : svm.svm_train(&problem, &parameter);

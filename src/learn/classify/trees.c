@@ -9,25 +9,24 @@
 #include "base/on_demand.h"
 #include "learn/classify/kind.h"
 
-#define XGBOOST_FUNCTIONS(EACH) \
-    EACH(XGBGetLastError) \
-    EACH(XGBoosterCreate) \
-    EACH(XGBoosterFree) \
+#define XGBOOST_FUNCTIONS(EACH)        \
+    EACH(XGBGetLastError)              \
+    EACH(XGBoosterCreate)              \
+    EACH(XGBoosterFree)                \
     EACH(XGBoosterLoadModelFromBuffer) \
-    EACH(XGBoosterPredict) \
-    EACH(XGBoosterSaveModelToBuffer) \
-    EACH(XGBoosterSetParam) \
-    EACH(XGBoosterUpdateOneIter) \
-    EACH(XGDMatrixCreateFromMat_omp) \
-    EACH(XGDMatrixFree) \
+    EACH(XGBoosterPredict)             \
+    EACH(XGBoosterSaveModelToBuffer)   \
+    EACH(XGBoosterSetParam)            \
+    EACH(XGBoosterUpdateOneIter)       \
+    EACH(XGDMatrixCreateFromMat_omp)   \
+    EACH(XGDMatrixFree)                \
     EACH(XGDMatrixSetFloatInfo)
 SPOOR_ON_DEMAND(xgboost, XGBOOST_FUNCTIONS)
 
-
 static int xgboost_failure(spoor_error *error)
 {
-    return spoor_fail(error, SPOOR_ERR_DATA, "XGBoost: %.*s", (int) strcspn(xgboost.XGBGetLastError(), "\n"),
-                      xgboost.XGBGetLastError());
+    return spoor_fail(error, SPOOR_ERR_DATA, "XGBoost: %.*s",
+                      (int) strcspn(xgboost.XGBGetLastError(), "\n"), xgboost.XGBGetLastError());
 }
 
 static int set_number(BoosterHandle booster, const char *name, double number)
@@ -69,8 +68,8 @@ static int configure(BoosterHandle booster, const spoor_labelled *data, const sp
 
 static int make_matrix(spoor_matrix features, DMatrixHandle *matrix_out)
 {
-    return xgboost.XGDMatrixCreateFromMat_omp(features.values, features.num_rows, features.num_columns, NAN,
-                                      matrix_out, 1);
+    return xgboost.XGDMatrixCreateFromMat_omp(features.values, features.num_rows,
+                                              features.num_columns, NAN, matrix_out, 1);
 }
 
 static int fit(const spoor_labelled *data, const spoor_fitting *how, spoor_archive *archive,
@@ -99,10 +98,12 @@ static int fit(const spoor_labelled *data, const spoor_fitting *how, spoor_archi
     }
     bst_ulong size = 0;
     const char *bytes = NULL;
-    failed = failed || xgboost.XGBoosterSaveModelToBuffer(booster, "{\"format\": \"ubj\"}", &size, &bytes);
+    failed = failed ||
+             xgboost.XGBoosterSaveModelToBuffer(booster, "{\"format\": \"ubj\"}", &size, &bytes);
     const int status = failed ? xgboost_failure(error) : SPOOR_OK;
     if (!failed) {
-        spoor_archive_put(archive, SPOOR_CLASSIFIER_PREFIX, "trees", SPOOR_ARCHIVE_TEXT, bytes, size);
+        spoor_archive_put(archive, SPOOR_CLASSIFIER_PREFIX, "trees", SPOOR_ARCHIVE_TEXT, bytes,
+                          size);
     }
     xgboost.XGBoosterFree(booster);
     xgboost.XGDMatrixFree(matrix);
@@ -136,8 +137,8 @@ static int score(const spoor_classifier *self, spoor_matrix features, float *sco
     bst_ulong count = 0;
     const float *margins = NULL;
     const bool failed = make_matrix(features, &matrix) ||
-                        xgboost.XGBoosterPredict(*(BoosterHandle *) self->state, matrix, raw_margins, 0, 0,
-                                         &count, &margins) ||
+                        xgboost.XGBoosterPredict(*(BoosterHandle *) self->state, matrix,
+                                                 raw_margins, 0, 0, &count, &margins) ||
                         count != wanted;
     const int status = failed ? xgboost_failure(error) : SPOOR_OK;
     if (!failed) {
@@ -155,7 +156,7 @@ static void release(void *state)
     }
 }
 
-const spoor_classifier_kind spoor_forest_classifier = {
-    {16, 6, 10}, fit, sizeof(BoosterHandle), open_trees, score, release};
-const spoor_classifier_kind spoor_boosting_classifier = {
-    {4, 2, 6}, fit, sizeof(BoosterHandle), open_trees, score, release};
+const spoor_classifier_kind spoor_forest_classifier = {{16, 6, 10}, fit,   sizeof(BoosterHandle),
+                                                       open_trees,  score, release};
+const spoor_classifier_kind spoor_boosting_classifier = {{4, 2, 6},  fit,   sizeof(BoosterHandle),
+                                                         open_trees, score, release};

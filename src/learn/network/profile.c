@@ -8,8 +8,8 @@
 int spoor_profile_add_body(spoor_network *network, bool convolutional)
 {
     const spoor_layer layers[] = {
-        {&spoor_convolution_layer, 32, 1}, {&spoor_relu_layer},
-        {&spoor_convolution_layer, 32, 3}, {&spoor_relu_layer},
+        {&spoor_convolution_layer, 32, 1},   {&spoor_relu_layer},
+        {&spoor_convolution_layer, 32, 3},   {&spoor_relu_layer},
         {&spoor_dropout_layer, .rate = 0.2},
     };
     int last = SPOOR_NETWORK_INPUT;
@@ -45,8 +45,12 @@ spoor_course spoor_profile_course(const spoor_shape *shape, size_t num_examples,
                                   uint64_t seed)
 {
     const size_t usual = SPOOR_CLAMP(200000 / num_examples, 12, 30);
-    return (spoor_course){epochs > 0 ? epochs : usual, .batch = num_examples < 2000 ? 32 : 64,
-                          .rate = 0.004, .decay = 0.3, .seed = seed, .vary = maybe_mirror,
+    return (spoor_course){epochs > 0 ? epochs : usual,
+                          .batch = num_examples < 2000 ? 32 : 64,
+                          .rate = 0.004,
+                          .decay = 0.3,
+                          .seed = seed,
+                          .vary = maybe_mirror,
                           .context = shape};
 }
 
@@ -62,7 +66,8 @@ int spoor_profile_predict(const spoor_network *network, const float *profile, fl
     float *outputs = both + 2 * width;
     memcpy(both, profile, width * sizeof(float));
     spoor_profile_mirror(network->input, memcpy(both + width, profile, width * sizeof(float)));
-    const int status = spoor_network_predict(network, (spoor_matrix){both, 2, width}, outputs, error);
+    const int status =
+        spoor_network_predict(network, (spoor_matrix){both, 2, width}, outputs, error);
     for (size_t index = 0; index < count; index++) {
         sums[index] += outputs[index] + outputs[count + index];
     }

@@ -32,8 +32,9 @@ static const spoor_option own_table_options[] = {
 const spoor_option spoor_abc_options[] = {
     {"site", SPOOR_OPTION_TEXT, FIELD(site), "[CHROM:]POS", NULL, "Where the sweep is"},
     {"examples", SPOOR_OPTION_INTEGER, FIELD(examples), "N", "5000",
-     "Simulations from a new mutation, and as many from standing variation", .low = 100, .high = 1e7},
-    {"accept", SPOOR_OPTION_REAL, FIELD(accept), "F", "0.05",
+     "Simulations from a new mutation, and as many from standing variation", .low = 100,
+     .high = 1e7},
+    {"accept", SPOOR_OPTION_REAL, FIELD(accept), "F", "0.1",
      "The share of simulations that is accepted; at least 50 are", .low = 1e-6, .high = 1},
     {"adjust", SPOOR_OPTION_CHOICE, FIELD(adjustment), "KIND", "linear",
      "The regression that corrects accepted values", .choices = adjustments},
@@ -68,7 +69,8 @@ enum {
 };
 
 const spoor_column spoor_abc_columns[] = {
-    {"parameter", SPOOR_TEXT, "s, onset_time, initial_frequency (if standing) or standing_variation"},
+    {"parameter", SPOOR_TEXT,
+     "s, onset_time, initial_frequency (if standing) or standing_variation"},
     {"estimate", SPOOR_REAL, "The posterior median; for a choice of models, the probability"},
     {"low", SPOOR_REAL, "The 90% interval's lower end"},
     {"high", SPOOR_REAL, "Its upper end"},
@@ -120,9 +122,10 @@ static int summarise(inference *self, spoor_error *error)
             spoor_matrix_row(targets, row)[parameter] = (float) table->values[parameter][row];
         }
     }
-    return self->arena.failed ? spoor_no_memory(error)
-                              : spoor_summaries_learn(table->features, table->shape, targets,
-                                                      self->seed, &self->arena, &self->summaries, error);
+    return self->arena.failed
+               ? spoor_no_memory(error)
+               : spoor_summaries_learn(table->features, table->shape, targets, self->seed,
+                                       &self->arena, &self->summaries, error);
 }
 
 static bool is_choice(const spoor_reference *reference)
@@ -178,6 +181,14 @@ static int report_estimate(inference *self, const spoor_reference *reference,
     cells[UNIFORMITY].real = check->uniformity_p;
     cells[WIDTH].real = check->relative_width;
     cells[ERROR].real = check->relative_error;
+    const double below = spoor_posterior_below(posterior, cells[PRIOR_LOW].real);
+    const double above = 1 - spoor_posterior_below(posterior, cells[PRIOR_HIGH].real);
+    if (fmax(below, above) > 0.25) {
+        spoor_table_note(self->rows,
+                         "the posterior of %s leans on the %s end of its prior, and the "
+                         "truth may lie beyond",
+                         cells[PARAMETER].text, below > above ? "lower" : "upper");
+    }
     spoor_plot_posterior(&self->figure, cells[PARAMETER].text, reference, posterior, check);
     spoor_cell *draw = spoor_table_add_rows(self->draws, posterior->count);
     for (size_t index = 0; draw != NULL && index < posterior->count; index++) {
@@ -205,22 +216,26 @@ static int infer(inference *self, size_t parameter, spoor_error *error)
         return spoor_fail(error, SPOOR_ERR_DATA, "%s has no values", name);
     }
     if (reference.num_constant > 0) {
-        spoor_table_note(self->rows, "%zu summaries are constant, and left out", reference.num_constant);
+        spoor_table_note(self->rows, "%zu summaries are constant, and left out",
+                         reference.num_constant);
     }
     const bool chooses = is_choice(&reference);
     const spoor_adjustment adjustment = chooses ? SPOOR_ADJUST_NONE : self->settings->adjustment;
     spoor_posterior posterior;
     spoor_abc_check check;
-    int status = spoor_posterior_find(&reference, spoor_matrix_row(self->summaries, count + self->num_checks),
+    int status = spoor_posterior_find(&reference,
+                                      spoor_matrix_row(self->summaries, count + self->num_checks),
                                       adjustment, self->seed, &self->arena, &posterior, error);
     status = status ? status
-                    : spoor_abc_check_run(&reference, spoor_matrix_rows(self->summaries, count, self->num_checks),
-                                          values + count, adjustment, self->seed, &self->arena, &check, error);
+                    : spoor_abc_check_run(
+                          &reference, spoor_matrix_rows(self->summaries, count, self->num_checks),
+                          values + count, adjustment, self->seed, &self->arena, &check, error);
     if (status != SPOOR_OK) {
         return status;
     }
     const double tests = isnan(self->table.familiarity) ? 1 : 2;
-    const double fit = tests * fmin(spoor_abc_fit_p(&check, posterior.distance), self->table.familiarity);
+    const double fit =
+        tests * fmin(spoor_abc_fit_p(&check, posterior.distance), self->table.familiarity);
     cells[FIT].real = fit > 1 ? 1 : fit;
     if (fit < 0.01) {
         spoor_table_note(self->rows, "warning: the data are unlike any simulation, so these "
@@ -239,24 +254,29 @@ static int check_settings(const spoor_abc_settings *settings, spoor_error *error
                     (settings->parameters.count > 0);
     const int site = (settings->site != NULL) + (settings->world.input.paths.count > 0);
     if (!(own == 3 && site == 0) && !(own == 0 && site == 2)) {
-        return spoor_fail(error, SPOOR_ERR_USAGE,
-                          "give input and --site, or else --reference, --observed and --parameters");
+        return spoor_fail(
+            error, SPOOR_ERR_USAGE,
+            "give input and --site, or else --reference, --observed and --parameters");
     }
-    return settings->plot_path != NULL ? spoor_figure_check_path(settings->plot_path, error) : SPOOR_OK;
+    return settings->plot_path != NULL ? spoor_figure_check_path(settings->plot_path, error)
+                                       : SPOOR_OK;
 }
 
 int spoor_abc(const spoor_abc_settings *settings, uint64_t seed, const spoor_log *log,
               spoor_table **table_out, spoor_error *error)
 {
-    static const spoor_column draw_columns[] = {{"parameter", SPOOR_TEXT}, {"value"}, {"weight"}, {0}};
+    static const spoor_column draw_columns[] = {
+        {"parameter", SPOOR_TEXT}, {"value"}, {"weight"}, {0}};
     inference self = {settings, seed, .rows = spoor_table_create(spoor_abc_columns),
                       .draws = spoor_table_create(draw_columns), .figure.columns = 3};
     int status = self.rows && self.draws ? check_settings(settings, error) : spoor_no_memory(error);
-    status = status                  ? status
-             : settings->site != NULL ? spoor_abc_simulate(settings, seed, log, &self.arena, &self.table, error)
-                                      : spoor_abc_read(settings, &self.arena, &self.table, error);
+    status = status ? status
+             : settings->site != NULL
+                 ? spoor_abc_simulate(settings, seed, log, &self.arena, &self.table, error)
+                 : spoor_abc_read(settings, &self.arena, &self.table, error);
     status = status ? status : summarise(&self, error);
-    for (size_t parameter = 0; status == SPOOR_OK && parameter < self.table.num_parameters; parameter++) {
+    for (size_t parameter = 0; status == SPOOR_OK && parameter < self.table.num_parameters;
+         parameter++) {
         status = infer(&self, parameter, error);
     }
     if (status == SPOOR_OK && settings->plot_path != NULL) {
@@ -266,8 +286,9 @@ int spoor_abc(const spoor_abc_settings *settings, uint64_t seed, const spoor_log
         status = spoor_table_write(self.draws, settings->draws_path, error);
     }
     if (status == SPOOR_OK && settings->site != NULL) {
-        spoor_table_note(self.rows, "these estimates assume a sweep at the site, and are conditional "
-                                    "on the history and the priors");
+        spoor_table_note(self.rows,
+                         "these estimates assume a sweep at the site, and are conditional "
+                         "on the history and the priors");
     }
     *table_out = self.rows;
     spoor_table_free(self.draws);

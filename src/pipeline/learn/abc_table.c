@@ -70,8 +70,8 @@ static int gauge(const spoor_textbook *book, spoor_abc_table *table, spoor_arena
                  spoor_error *error)
 {
     const size_t count = book->rows.num_rows - 1;
-    const spoor_matrix gauges = spoor_matrix_columns(book->rows, table->features.num_columns,
-                                                     SPOOR_NUM_GAUGES, arena);
+    const spoor_matrix gauges =
+        spoor_matrix_columns(book->rows, table->features.num_columns, SPOOR_NUM_GAUGES, arena);
     const uint8_t *labels = SPOOR_NEW(arena, uint8_t, count);
     if (arena->failed) {
         return spoor_no_memory(error);
@@ -97,9 +97,10 @@ static int observe(locus *self, const char *site, float *row, spoor_error *error
 {
     spoor_world *world = &self->world;
     int status = find_site(world, site, &world->site_contig, &world->site, error);
-    status = status ? status
-                    : spoor_layout_describe(&self->layout, &world->sample.contigs[world->site_contig],
-                                            (world->site - 1) / world->sample.window, 1, row, error);
+    status = status
+                 ? status
+                 : spoor_layout_describe(&self->layout, &world->sample.contigs[world->site_contig],
+                                         (world->site - 1) / world->sample.window, 1, row, error);
     if (status == SPOOR_OK && !spoor_layout_row_is_judged(&self->layout, row)) {
         status = spoor_fail(error, SPOOR_ERR_UNSUITED,
                             "too little is callable around %s for windows of %" PRId64
@@ -117,15 +118,21 @@ int spoor_abc_simulate(const spoor_abc_settings *settings, uint64_t seed, const 
     spoor_world *world = &self.world;
     int status = spoor_layout_check(settings->features, error);
     status = status ? status : spoor_world_open(world, &settings->world, seed, log, error);
-    status = status ? status
-                    : spoor_layout_open(&self.layout, settings->features, world->sample.window,
-                                        world->flanks, spoor_world_study(world), world, seed, error);
+    status = status
+                 ? status
+                 : spoor_layout_open(&self.layout, settings->features, world->sample.window,
+                                     world->flanks, spoor_world_study(world), world, seed, error);
     world->all_partial = settings->world.priors[SPOOR_WORLD_FINAL_FREQUENCY] != NULL;
     const size_t width = spoor_layout_width(&self.layout);
     float *observed = SPOOR_NEW(arena, float, width);
     status = status || observed != NULL ? status : spoor_no_memory(error);
     status = status ? status : observe(&self, settings->site, observed, error);
-    const spoor_example_run run = {world, classes, 2, 2 * (size_t) settings->examples,
+    if (status == SPOOR_OK && !world->sample.contigs[world->site_contig].has_map &&
+        isnan(settings->world.input.recombination_rate)) {
+        spoor_log_note(log, "warning: s scales with the rate of recombination, which was guessed "
+                            "from LD; give --map or --recombination-rate");
+    }
+    const spoor_example_run run = {world,           classes,   2, 2 * (size_t) settings->examples,
                                    spoor_mix(seed), .log = log};
     status = status ? status : spoor_textbook_simulate(&self.book, &self.layout, run, error);
     status = status || spoor_textbook_grow(&self.book, 1) ? status : spoor_no_memory(error);
@@ -181,20 +188,22 @@ static int take_tables(const spoor_abc_settings *settings, const spoor_table *re
                                NAN};
     double *values = SPOOR_NEW(arena, double, (parameters->count + 1) * count + 1);
     int status = arena->failed ? spoor_no_memory(error) : SPOOR_OK;
-    for (size_t index = 0; status == SPOOR_OK && index < parameters->count; index++, values += count) {
+    for (size_t index = 0; status == SPOOR_OK && index < parameters->count;
+         index++, values += count) {
         table->values[index] = values;
         status = take_column(reference, settings->reference_path, parameters->items[index], true,
                              values, error);
     }
     for (size_t column = 0; status == SPOOR_OK && column < observed->num_columns; column++) {
         const char *name = observed->columns[column].name;
-        status = is_parameter(parameters, name)
-                     ? spoor_fail(error, SPOOR_ERR_DATA, "%s: '%s' is a parameter; give only statistics",
-                                  settings->observed_path, name)
-                     : take_column(reference, settings->reference_path, name, false, values, error);
+        status =
+            is_parameter(parameters, name)
+                ? spoor_fail(error, SPOOR_ERR_DATA, "%s: '%s' is a parameter; give only statistics",
+                             settings->observed_path, name)
+                : take_column(reference, settings->reference_path, name, false, values, error);
         status = status ? status
-                        : take_column(observed, settings->observed_path, name, false, values + count,
-                                      error);
+                        : take_column(observed, settings->observed_path, name, false,
+                                      values + count, error);
         for (size_t row = 0; row <= count; row++) {
             spoor_matrix_row(table->features, row)[column] = (float) values[row];
         }

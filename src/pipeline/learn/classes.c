@@ -4,8 +4,8 @@
 
 #include "io/lines.h"
 
-const char *const spoor_class_names[] = {"neutral",     "hard",        "soft",      "partial", "sweep",
-                                         "linked_hard", "linked_soft", "balancing", NULL};
+const char *const spoor_class_names[] = {
+    "neutral", "hard", "soft", "partial", "sweep", "linked_hard", "linked_soft", "balancing", NULL};
 
 int spoor_class_find(const char *name)
 {

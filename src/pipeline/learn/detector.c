@@ -49,7 +49,8 @@ int spoor_detector_open(spoor_detector *detector, const spoor_archive *archive, 
         !(unpack_classes(self, &from) && unpack_names(&from, "columns", "\t", &self->features))) {
         status = spoor_no_memory(error);
     }
-    status = status || !self->has_layout ? status : spoor_layout_load(&self->layout, archive, error);
+    status =
+        status || !self->has_layout ? status : spoor_layout_load(&self->layout, archive, error);
     status = status ? status : spoor_classifier_open(&self->classifier, archive, error);
     if (status != SPOOR_OK) {
         return status;
@@ -86,7 +87,8 @@ static void form_opinion(const spoor_detector *self, spoor_detection *detection)
                      probabilities[best] >= least_type_share * opinion->p_sweep;
     const double count = (double) self->num_null;
     detection->p_value =
-        (1 + count * spoor_share_reaching(self->null, self->num_null, opinion->p_sweep)) / (1 + count);
+        (1 + count * spoor_share_reaching(self->null, self->num_null, opinion->p_sweep)) /
+        (1 + count);
 }
 
 int spoor_detector_judge(const spoor_detector *detector, spoor_matrix rows,
@@ -103,7 +105,8 @@ int spoor_detector_judge(const spoor_detector *detector, spoor_matrix rows,
     for (size_t row = 0; status == SPOOR_OK && row < rows.num_rows; row++) {
         spoor_detection *detection = &detections[row];
         for (size_t label = 0; label < classes; label++) {
-            detection->probabilities[label] = (float) detector->factor * scores[row * classes + label];
+            detection->probabilities[label] =
+                (float) detector->factor * scores[row * classes + label];
         }
         spoor_softmax(detection->probabilities, classes);
         detection->familiarity =

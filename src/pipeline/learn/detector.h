@@ -26,8 +26,9 @@ typedef struct {
 } spoor_detector;
 
 typedef struct {
-    float probabilities[SPOOR_NUM_CLASSES]; /* Of the detector's classes, taken as equally common. */
-    double p_value;                         /* Of p_sweep, among neutral examples. */
+    float
+        probabilities[SPOOR_NUM_CLASSES]; /* Of the detector's classes, taken as equally common. */
+    double p_value;                       /* Of p_sweep, among neutral examples. */
     double familiarity; /* Small if the window is unlike the classes that it is put in. */
     spoor_opinion opinion;
 } spoor_detection;

@@ -20,9 +20,11 @@ const spoor_option spoor_detector_options[] = {
      "What learns (default: convolutional, or dense for unordered features)",
      .choices = spoor_classifier_names},
     {"keep", SPOOR_OPTION_INTEGER, FIELD(keep), "N", NULL,
-     "Use only so many features, by their mutual information with the class", .low = 1, .high = 1e6},
+     "Use only so many features, by their mutual information with the class", .low = 1,
+     .high = 1e6},
     {"tune", SPOOR_OPTION_FLAG, FIELD(tune), NULL, NULL,
-     "Choose the classifier's penalty, k or depth, and the number of features, by cross-validation"},
+     "Choose the classifier's penalty, k or depth, and the number of features, by "
+     "cross-validation"},
     {"folds", SPOOR_OPTION_INTEGER, FIELD(folds), "N", NULL,
      "Also report the accuracy of cross-validation, with any tuning nested within it", .low = 2,
      .high = 10},
@@ -119,8 +121,8 @@ static int lay_out_files(materials *self, const spoor_training *training, spoor_
                             "give the examples' --length or, with a table, --window and --samples");
     }
     return status ? status
-                  : spoor_layout_open(&self->layout, settings->features, window, flanks, study, NULL,
-                                      0, error);
+                  : spoor_layout_open(&self->layout, settings->features, window, flanks, study,
+                                      NULL, 0, error);
 }
 
 static int train(const spoor_training *training, spoor_archive *model, spoor_table **report_out,
@@ -130,7 +132,7 @@ static int train(const spoor_training *training, spoor_archive *model, spoor_tab
     const bool own_examples = spoor_example_files_given(&settings->files);
     materials self = {0};
     int status = spoor_layout_check(settings->features, error);
-    status = status          ? status
+    status = status         ? status
              : own_examples ? lay_out_files(&self, training, error)
                             : simulate(&self, training, model, error);
     const spoor_layout *layout = self.layout.window > 0 ? &self.layout : NULL;
@@ -140,19 +142,20 @@ static int train(const spoor_training *training, spoor_archive *model, spoor_tab
                                                                          : spoor_no_memory(error);
     }
     if (status == SPOOR_OK && own_examples) {
-        status =
-            spoor_textbook_read(&self.book, &settings->files, &training->world->input, layout, error);
+        status = spoor_textbook_read(&self.book, &settings->files, &training->world->input, layout,
+                                     error);
     }
     if (status == SPOOR_OK && !spoor_steps_are_partial(training->steps)) {
-        const spoor_shape shape = layout ? layout->shape : (spoor_shape){1, self.book.features.count};
+        const spoor_shape shape =
+            layout ? layout->shape : (spoor_shape){1, self.book.features.count};
         spoor_textbook classed = self.book;
         classed.rows.num_rows -= self.num_controls;
         if (settings->examples_path != NULL) {
             status = spoor_textbook_write(&classed, shape.channels, settings->examples_path, error);
         }
         status = status ? status
-                        : spoor_detector_teach(&self.book, shape, self.num_controls, training, model,
-                                               report_out, error);
+                        : spoor_detector_teach(&self.book, shape, self.num_controls, training,
+                                               model, report_out, error);
     }
     spoor_textbook_free(&self.book);
     spoor_layout_free(&self.layout);
@@ -205,5 +208,5 @@ static int examine(const spoor_archive *model, spoor_examinee *examinee_out, spo
     return SPOOR_OK;
 }
 
-const spoor_learning_task spoor_classifier_task = {
-    SPOOR_DETECTOR_TASK, spoor_detector_options, sizeof(spoor_detector_settings), train, examine};
+const spoor_learning_task spoor_classifier_task = {SPOOR_DETECTOR_TASK, spoor_detector_options,
+                                                   sizeof(spoor_detector_settings), train, examine};

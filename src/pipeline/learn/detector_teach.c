@@ -20,7 +20,8 @@ typedef struct {
     spoor_arena arena;
 } course;
 
-static int label_examples(course *self, const spoor_textbook *book, size_t count, spoor_error *error)
+static int label_examples(course *self, const spoor_textbook *book, size_t count,
+                          spoor_error *error)
 {
     size_t sizes[SPOOR_NUM_CLASSES] = {0};
     uint8_t label_of[SPOOR_NUM_CLASSES] = {0};
@@ -60,7 +61,8 @@ static void even_out(course *self, const spoor_log *log)
     for (size_t label = 0; label < self->all.num_classes; label++) {
         least = SPOOR_MIN(least, sizes[label]);
     }
-    size_t *rows = least * self->all.num_classes < count ? SPOOR_NEW(&self->arena, size_t, count) : NULL;
+    size_t *rows =
+        least * self->all.num_classes < count ? SPOOR_NEW(&self->arena, size_t, count) : NULL;
     size_t credit[SPOOR_NUM_CLASSES] = {0};
     size_t kept = 0;
     for (size_t row = 0; rows != NULL && row < count; row++) {
@@ -88,7 +90,8 @@ static void store_names(const course *self, const spoor_names *features)
 {
     spoor_text text = {0};
     for (size_t label = 0; label < self->all.num_classes; label++) {
-        spoor_text_printf(&text, "%s%s", label > 0 ? "," : "", spoor_class_names[self->classes[label]]);
+        spoor_text_printf(&text, "%s%s", label > 0 ? "," : "",
+                          spoor_class_names[self->classes[label]]);
     }
     spoor_archive_put_text(self->model, "", "classes", spoor_text_string(&text));
     spoor_text_clear(&text);
@@ -124,10 +127,11 @@ static int fit(course *self, spoor_error *error)
 static int calibrate(course *self, spoor_detector *detector, spoor_error *error)
 {
     const spoor_matrix rows = self->held_out.features;
-    const spoor_matrix scores = spoor_matrix_new(rows.num_rows, detector->num_classes, &self->arena);
-    const int status = self->arena.failed
-                           ? spoor_no_memory(error)
-                           : spoor_classifier_score(&detector->classifier, rows, scores.values, error);
+    const spoor_matrix scores =
+        spoor_matrix_new(rows.num_rows, detector->num_classes, &self->arena);
+    const int status = self->arena.failed ? spoor_no_memory(error)
+                                          : spoor_classifier_score(&detector->classifier, rows,
+                                                                   scores.values, error);
     if (status == SPOOR_OK) {
         detector->factor = spoor_calibration_factor(scores, self->held_out.labels);
         spoor_archive_put_number(self->model, "calls", "factor", detector->factor);
@@ -161,7 +165,8 @@ static void set_threshold(course *self, spoor_detection *detections, double *nul
                              (called + 1) / ((double) count + 1));
 }
 
-static spoor_table *report_on(const course *self, const spoor_detection *detections, double validated)
+static spoor_table *report_on(const course *self, const spoor_detection *detections,
+                              double validated)
 {
     enum {
         CLASS,
@@ -172,7 +177,8 @@ static spoor_table *report_on(const course *self, const spoor_detection *detecti
         FIRST_AS
     };
     static const spoor_column columns[] = {{"class", SPOOR_TEXT}, {"held_out", SPOOR_INTEGER},
-                                           {"accuracy"}, {"called_sweep"}, {"cross_validated"}, {0}};
+                                           {"accuracy"},          {"called_sweep"},
+                                           {"cross_validated"},   {0}};
     const size_t classes = self->all.num_classes;
     spoor_table *table = spoor_table_create(columns);
     bool ready = table != NULL;
@@ -223,10 +229,10 @@ static int examine(course *self, spoor_detector *detector, spoor_table **report_
     if (status == SPOOR_OK && self->settings->folds > 0) {
         const spoor_labelled features =
             some_columns(&self->all, 0, spoor_shape_size(self->all.shape), &self->arena);
-        status = self->arena.failed ? spoor_no_memory(error)
-                                    : spoor_cross_validate(&features, self->how,
-                                                           (size_t) self->settings->folds,
-                                                           &validated, error);
+        status = self->arena.failed
+                     ? spoor_no_memory(error)
+                     : spoor_cross_validate(&features, self->how, (size_t) self->settings->folds,
+                                            &validated, error);
     }
     if (status == SPOOR_OK) {
         set_threshold(self, detections, null);
@@ -245,8 +251,9 @@ int spoor_detector_teach(const spoor_textbook *book, spoor_shape shape, size_t n
     const bool is_profile = shape.steps > 1 && settings->keep == 0;
     const int usual = is_profile ? SPOOR_CONVOLUTIONAL : SPOOR_DENSE;
     course self = {settings,
-                   {settings->classifier < 0 ? usual : settings->classifier, (size_t) settings->keep,
-                    0, settings->tune, (size_t) training->epochs, training->seed, training->log},
+                   {settings->classifier < 0 ? usual : settings->classifier,
+                    (size_t) settings->keep, 0, settings->tune, (size_t) training->epochs,
+                    training->seed, training->log},
                    .all.shape = shape,
                    .controls = spoor_matrix_rows(book->rows, count, num_controls),
                    .model = model};
@@ -254,7 +261,8 @@ int spoor_detector_teach(const spoor_textbook *book, spoor_shape shape, size_t n
     int status = label_examples(&self, book, count, error);
     if (status == SPOOR_OK) {
         even_out(&self, training->log);
-        spoor_labelled_split(&self.all, FOLDS - 1, FOLDS, &self.taught, &self.held_out, &self.arena);
+        spoor_labelled_split(&self.all, FOLDS - 1, FOLDS, &self.taught, &self.held_out,
+                             &self.arena);
         store_names(&self, &book->features);
         status = fit(&self, error);
     }

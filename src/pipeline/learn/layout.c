@@ -21,7 +21,8 @@ int spoor_layout_check(spoor_strings names, spoor_error *error)
 static int add_set(spoor_layout *layout, const spoor_feature_set *set, spoor_error *error)
 {
     for (size_t earlier = 0; earlier < layout->num_sets; earlier++) {
-        if (layout->sets[earlier] == set || layout->sets[earlier]->is_unphased != set->is_unphased) {
+        if (layout->sets[earlier] == set ||
+            layout->sets[earlier]->is_unphased != set->is_unphased) {
             return spoor_fail(error, SPOOR_ERR_USAGE, "--features: %s does not go with %s",
                               set->name, layout->sets[earlier]->name);
         }
@@ -184,8 +185,10 @@ static int measure_windows(const spoor_layout *layout, const spoor_contig *conti
     for (size_t index = 0; status == SPOOR_OK && index < count; index++) {
         if (is_callable(contig, layout->window, first + (int64_t) index)) {
             spoor_window window = bounds_of(contig, layout->window, first + (int64_t) index);
-            window.first_site = spoor_lower_bound(contig->position, contig->num_sites, window.start);
-            window.end_site = spoor_lower_bound(contig->position, contig->num_sites, window.end + 1);
+            window.first_site =
+                spoor_lower_bound(contig->position, contig->num_sites, window.start);
+            window.end_site =
+                spoor_lower_bound(contig->position, contig->num_sites, window.end + 1);
             status = spoor_measure_window(&measurer, contig, &window, layout->families,
                                           measures + index * SPOOR_NUM_MEASURES, error);
         }
@@ -201,8 +204,8 @@ static int add_scans(const spoor_layout *layout, const spoor_contig *contig, con
     const size_t width = layout->scans.battery.num_measures;
     const int64_t first = sources[layout->flanks] - (int64_t) layout->flanks;
     float values[SPOOR_MOST_ROW_WINDOWS * SPOOR_MOST_SIGNALS];
-    const int status =
-        spoor_scans_measure(&layout->scans, contig, first, layout->shape.steps, false, values, error);
+    const int status = spoor_scans_measure(&layout->scans, contig, first, layout->shape.steps,
+                                           false, values, error);
     for (size_t step = 0; step < layout->shape.steps; step++) {
         float *channels = row + (step + 1) * layout->shape.channels - width;
         for (size_t measure = 0; measure < width; measure++) {
@@ -251,7 +254,8 @@ int spoor_layout_describe(const spoor_layout *layout, const spoor_contig *contig
             windows[step] = measures + (sources[step] - leftmost) * SPOOR_NUM_MEASURES;
         }
         fill_row(layout, windows, row);
-        status = layout->methods.count > 0 ? add_scans(layout, &seen, sources, row, error) : SPOOR_OK;
+        status =
+            layout->methods.count > 0 ? add_scans(layout, &seen, sources, row, error) : SPOOR_OK;
     }
     spoor_arena_free(&arena);
     return status;

@@ -111,9 +111,9 @@ static bool add_columns(const predict_plan *plan, spoor_table *table)
         added = !name.failed && spoor_table_add_column(table, (spoor_column){name.data}) >= 0;
     }
     spoor_text_free(&name);
-    return added &&
-           (!plan->settings->with_features ||
-            spoor_features_add_columns(&detector->features, detector->layout.shape.channels, table));
+    return added && (!plan->settings->with_features ||
+                     spoor_features_add_columns(&detector->features,
+                                                detector->layout.shape.channels, table));
 }
 
 static int prepare(const void *settings, const spoor_study *study, spoor_table *table,
@@ -135,8 +135,8 @@ static int prepare(const void *settings, const spoor_study *study, spoor_table *
         return spoor_fail_within(error, "%s", model->path);
     }
     const spoor_archive_item *prior = spoor_archive_find(model->content, "prior", "coefficient");
-    spoor_table_note(table, "these results are conditional on what %s was trained on%s%s", model->path,
-                     prior != NULL ? ": its history, and s " : "",
+    spoor_table_note(table, "these results are conditional on what %s was trained on%s%s",
+                     model->path, prior != NULL ? ": its history, and s " : "",
                      spoor_unpack_text(&(spoor_unpacker){model->content}, "prior", "coefficient"));
     *plan_out = plan;
     return SPOOR_OK;
@@ -180,9 +180,9 @@ static int judge_chunk(void *context, size_t chunk, int worker, spoor_error *err
     spoor_arena arena = {0};
     const spoor_matrix rows = spoor_matrix_new(count, spoor_layout_width(layout), &arena);
     spoor_detection detections[CHUNK];
-    int status = arena.failed
-                     ? spoor_no_memory(error)
-                     : spoor_layout_describe(layout, self->contig, first, count, rows.values, error);
+    int status = arena.failed ? spoor_no_memory(error)
+                              : spoor_layout_describe(layout, self->contig, first, count,
+                                                      rows.values, error);
     status = status ? status : spoor_detector_judge(&self->plan->detector, rows, detections, error);
     for (size_t index = 0; status == SPOOR_OK && index < count; index++) {
         spoor_cell *cells = spoor_table_row(self->table, self->first_row + chunk * CHUNK + index);
@@ -209,8 +209,9 @@ static int score(const void *context, const spoor_contig *contig, spoor_table *r
         return spoor_fail_within(error, "%s", contig->name);
     }
     const int64_t first = (contig->start - 1) / layout->window;
-    slide self = {plan, contig, rows, rows->num_rows, first,
-                  (size_t) ((contig->end - 1) / layout->window + 1 - first)};
+    slide self = {plan,  contig,
+                  rows,  rows->num_rows,
+                  first, (size_t) ((contig->end - 1) / layout->window + 1 - first)};
     if (self.count > SPOOR_MOST_GRID_POINTS) {
         return spoor_fail(error, SPOOR_ERR_DATA, "%s has too many windows", contig->name);
     }
@@ -264,7 +265,8 @@ static void keep_regions(spoor_table *rows)
 }
 
 /* What the genome is made of, once the classes' confusion is allowed for. */
-static void note_shares(const spoor_detector *detector, spoor_matrix probabilities, spoor_table *rows)
+static void note_shares(const spoor_detector *detector, spoor_matrix probabilities,
+                        spoor_table *rows)
 {
     double shares[SPOOR_NUM_CLASSES];
     spoor_class_shares(probabilities, shares);
@@ -304,13 +306,15 @@ static int finish(const void *context, spoor_table *rows, spoor_error *error)
     const int64_t num_regions = number_regions(rows);
     const double expected = detector->false_positive_rate * (double) judged;
     const size_t unlike = judged - familiar.num_rows;
-    spoor_table_note(rows,
-                     "%zu of %zu windows are called sweeps, in %" PRId64 " regions; %.1f calls are "
-                     "expected by chance, a false discovery rate of %.2f; %zu are unlike any simulation",
-                     called, judged, num_regions, expected, fmin(expected / (double) called, 1), unlike);
+    spoor_table_note(
+        rows,
+        "%zu of %zu windows are called sweeps, in %" PRId64 " regions; %.1f calls are "
+        "expected by chance, a false discovery rate of %.2f; %zu are unlike any simulation",
+        called, judged, num_regions, expected, fmin(expected / (double) called, 1), unlike);
     if (judged == 0) {
-        spoor_table_note(rows, "warning: no contig has %zu callable windows of %" PRId64
-                               " bp together; train with a lower --window",
+        spoor_table_note(rows,
+                         "warning: no contig has %zu callable windows of %" PRId64
+                         " bp together; train with a lower --window",
                          detector->layout.flanks + 1, detector->layout.window);
     } else if (unlike > 2 + judged / 10) {
         spoor_table_note(rows, "warning: the model's history does not suit these data, and its "

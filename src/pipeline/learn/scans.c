@@ -35,8 +35,7 @@ int spoor_scans_open(spoor_scans *scans, spoor_strings names, int64_t window, sp
                      spoor_error *error)
 {
     scans->window = window;
-    scans->settings = (spoor_battery_settings){
-        .window = fine_window(window), .methods = names};
+    scans->settings = (spoor_battery_settings){.window = fine_window(window), .methods = names};
     study.tally = &scans->tally;
     study.num_panels = 1;
     study.has_genotypes = true;
@@ -66,7 +65,8 @@ int spoor_scans_teach(spoor_scans *scans, spoor_strings names, const spoor_world
     spoor_experiment experiment = spoor_experiment_start(&sample, &world->model, seed, 1);
     int status = SPOOR_OK;
     for (size_t windows = 0; status == SPOOR_OK && windows < TEACHING_WINDOWS; windows += length) {
-        status = spoor_experiment_add(&experiment, length, NULL) ? SPOOR_OK : spoor_no_memory(error);
+        status =
+            spoor_experiment_add(&experiment, length, NULL) ? SPOOR_OK : spoor_no_memory(error);
     }
     status = status ? status : spoor_experiment_tally(&experiment, &scans->tally, error);
     status = status ? status : spoor_scans_open(scans, names, world->sample.window, study, error);
@@ -134,7 +134,8 @@ int spoor_scans_load(spoor_scans *scans, spoor_strings names, int64_t window, sp
     return status ? status : spoor_unpacker_status(from, error);
 }
 
-static int lend(void *contig, size_t piece, int worker, spoor_contig *contig_out, spoor_error *error)
+static int lend(void *contig, size_t piece, int worker, spoor_contig *contig_out,
+                spoor_error *error)
 {
     (void) piece;
     (void) worker;

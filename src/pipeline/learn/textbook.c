@@ -2,9 +2,9 @@
 
 #include <stdlib.h>
 
-const char *const spoor_truth_names[] = {"s",       "onset_time",    "initial_frequency",
-                                         "end_time", "final_frequency", "origins",
-                                         "source_contig", "source_start", "selected_site"};
+const char *const spoor_truth_names[] = {
+    "s",       "onset_time",    "initial_frequency", "end_time",     "final_frequency",
+    "origins", "source_contig", "source_start",      "selected_site"};
 
 static double if_known(bool known, double value)
 {
@@ -16,13 +16,13 @@ spoor_truths spoor_truths_of(const spoor_example *example)
     const spoor_selection *selection = &example->selection;
     const spoor_outcome *outcome = &example->outcome;
     const bool selected = selection->kind != SPOOR_SIM_NEUTRAL;
-    return (spoor_truths){
-        example->class,
-        {if_known(selected, selection->s), outcome->onset_time,
-         if_known(selection->initial_frequency > 0, selection->initial_frequency),
-         outcome->fixation_time, outcome->final_frequency,
-         if_known(outcome->origins > 0, outcome->origins), (double) example->stretch.contig + 1,
-         (double) example->stretch.start, if_known(selected, (double) example->stretch.focus)}};
+    return (spoor_truths){example->class,
+                          {if_known(selected, selection->s), outcome->onset_time,
+                           if_known(selection->initial_frequency > 0, selection->initial_frequency),
+                           outcome->fixation_time, outcome->final_frequency,
+                           if_known(outcome->origins > 0, outcome->origins),
+                           (double) example->stretch.contig + 1, (double) example->stretch.start,
+                           if_known(selected, (double) example->stretch.focus)}};
 }
 
 bool spoor_textbook_grow(spoor_textbook *book, size_t count)
@@ -75,7 +75,8 @@ int spoor_textbook_simulate(spoor_textbook *book, const spoor_layout *layout, sp
                                                 : spoor_no_memory(error);
 }
 
-bool spoor_features_add_columns(const spoor_names *features, size_t num_channels, spoor_table *table)
+bool spoor_features_add_columns(const spoor_names *features, size_t num_channels,
+                                spoor_table *table)
 {
     bool added = true;
     for (size_t channel = 0; channel < num_channels; channel++) {

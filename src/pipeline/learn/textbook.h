@@ -70,5 +70,6 @@ bool spoor_textbook_grow(spoor_textbook *book, size_t count);
 void spoor_textbook_free(spoor_textbook *book);
 
 /* Add a column for each feature, channel by channel, and fill such cells from a row. */
-bool spoor_features_add_columns(const spoor_names *features, size_t num_channels, spoor_table *table);
+bool spoor_features_add_columns(const spoor_names *features, size_t num_channels,
+                                spoor_table *table);
 void spoor_features_fill_cells(const float *row, spoor_shape shape, spoor_cell *cells);

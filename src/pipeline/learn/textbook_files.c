@@ -14,8 +14,8 @@ enum {
 const spoor_option spoor_example_file_options[] = {
     {"simulations", SPOOR_OPTION_LIST, offsetof(spoor_example_files, simulations), "CLASS=FILE",
      NULL, "Your own examples of a class, such as ms output with --length; one for each replicate"},
-    {"feature-table", SPOOR_OPTION_LIST, offsetof(spoor_example_files, tables), "[CLASS=]FILE", NULL,
-     "Or their features, a row each, with a column `class` unless one is named"},
+    {"feature-table", SPOOR_OPTION_LIST, offsetof(spoor_example_files, tables), "[CLASS=]FILE",
+     NULL, "Or their features, a row each, with a column `class` unless one is named"},
     {0},
 };
 
@@ -123,15 +123,17 @@ static int describe_replicate(void *context, size_t index, int worker, spoor_err
     if (status == SPOOR_OK && !(suits && spoor_layout_row_is_judged(layout, row))) {
         return spoor_fail(error, SPOOR_ERR_DATA,
                           "%s: example %s has %u haplotypes and %" PRId64 " bp; all must have %u, "
-                          "the same phase and polarity, and %" PRId64 " callable windows of %" PRId64 " bp",
+                          "the same phase and polarity, and %" PRId64
+                          " callable windows of %" PRId64 " bp",
                           self->path, contig->name, study.num_haplotypes, contig->end,
                           layout->study.num_haplotypes, steps, layout->window);
     }
     return status;
 }
 
-static int read_simulations(spoor_textbook *book, const char *item, const spoor_input_settings *input,
-                            const spoor_layout *layout, spoor_error *error)
+static int read_simulations(spoor_textbook *book, const char *item,
+                            const spoor_input_settings *input, const spoor_layout *layout,
+                            spoor_error *error)
 {
     replicates self = {.layout = layout};
     book->rows.num_columns = spoor_layout_width(layout);
@@ -207,7 +209,8 @@ static int copy_features(spoor_textbook *book, const spoor_table *table, spoor_e
     return SPOOR_OK;
 }
 
-static int copy_classes(const spoor_table *table, int class, spoor_truths *truths, spoor_error *error)
+static int copy_classes(const spoor_table *table, int class, spoor_truths *truths,
+                        spoor_error *error)
 {
     const int column = find_column(table, "class");
     if (class < 0 && column < 0) {

@@ -25,7 +25,9 @@ spoor_study spoor_world_study(const spoor_world *world)
 
 static uint32_t stated_ploidy(const spoor_world_settings *settings)
 {
-    return settings->input.haploid ? 1 : settings->input.ploidy > 0 ? (uint32_t) settings->input.ploidy : 2;
+    return settings->input.haploid      ? 1
+           : settings->input.ploidy > 0 ? (uint32_t) settings->input.ploidy
+                                        : 2;
 }
 
 spoor_study spoor_world_stated_study(const spoor_world_settings *settings)
@@ -132,7 +134,8 @@ int spoor_world_lay_sample(spoor_world *world, int64_t window, const spoor_study
             store->data.num_contigs, window};
     } else {
         world->sample = (spoor_sample){&store->blank, 1, window};
-        status = make_blank(world, window * (int64_t) (2 * world->flanks + 1), study, ploidy, error);
+        status =
+            make_blank(world, window * (int64_t) (2 * world->flanks + 1), study, ploidy, error);
     }
     if (status == SPOOR_OK &&
         (store->arena.failed || !spoor_sample_measure(&world->sample, &store->arena))) {
@@ -158,13 +161,13 @@ int spoor_world_set_priors(spoor_world *world, const spoor_world_settings *setti
     char usual[SPOOR_NUM_WORLD_PRIORS][64] = {
         "", "", "uniform:0.01:0.1", "uniform:0.3:0.9", "", "loguniform:0.67:1.5", "uniform:0:0.02"};
     snprintf(usual[SPOOR_WORLD_S], sizeof(*usual), "loguniform:%.2g:%.2g", weakest,
-             fmin(20 * weakest, 1));
+             fmin(fmax(20 * weakest, 1000 / world->size), 1));
     snprintf(usual[SPOOR_WORLD_END_TIME], sizeof(*usual), "uniform:0:%.0f", ceil(world->size / 5));
     snprintf(usual[SPOOR_WORLD_BALANCE_AGE], sizeof(*usual), "loguniform:%.2g:%.2g",
              20 * world->size, 200 * world->size);
     int status = SPOOR_OK;
     for (size_t prior = 0; status == SPOOR_OK && prior < SPOOR_NUM_WORLD_PRIORS; prior++) {
-        const char *text = settings->priors[prior] ? settings->priors[prior]
+        const char *text = settings->priors[prior]     ? settings->priors[prior]
                            : world->prior_texts[prior] ? world->prior_texts[prior]
                                                        : usual[prior];
         world->prior_texts[prior] = spoor_arena_copy_text(&world->store->arena, text);
@@ -187,7 +190,8 @@ int spoor_world_set_priors(spoor_world *world, const spoor_world_settings *setti
 static int64_t usual_window(const spoor_world *world, double recombination_rate)
 {
     const double theta = 4 * world->size * world->model.mutation_rate;
-    const double wanted = SPOOR_CLAMP(10 / (world->size * recombination_rate), 8 / theta, 200 / theta);
+    const double wanted =
+        SPOOR_CLAMP(10 / (world->size * recombination_rate), 8 / theta, 200 / theta);
     double window = spoor_round_to_125(SPOOR_CLAMP(wanted, 10, 1e7));
     double longest = world->is_real ? 0 : INFINITY;
     for (size_t index = 0; world->is_real && index < world->sample.num_contigs; index++) {
@@ -204,13 +208,15 @@ static void compare_with_data(const spoor_history_fit *fit, const spoor_log *log
 {
     const double density = fit->simulated.snp_density / fit->observed.snp_density;
     const size_t median = SPOOR_NUM_QUANTILES / 2;
-    spoor_log_note(log, "history: %s; simulations have %.2f times the data's SNPs and %.2f times "
-                        "their diversity",
+    spoor_log_note(log,
+                   "history: %s; simulations have %.2f times the data's SNPs and %.2f times "
+                   "their diversity",
                    fit->description, density,
                    fit->simulated.diversity[median] / fit->observed.diversity[median]);
     if (fit->misfit != NULL || fabs(log2(density)) > 0.5) {
-        spoor_log_note(log, "warning: the simulations do not reproduce the data's %s, so what is "
-                            "learned from them may not hold",
+        spoor_log_note(log,
+                       "warning: the simulations do not reproduce the data's %s, so what is "
+                       "learned from them may not hold",
                        fit->misfit != NULL ? fit->misfit : "density of SNPs");
     }
 }
@@ -226,15 +232,21 @@ static int fit_history(spoor_world *world, const spoor_world_settings *settings,
     for (size_t index = 0; status == SPOOR_OK && index < sample->num_contigs; index++) {
         status = spoor_tally_add_contig(&tally, &sample->contigs[index], error);
     }
+    const bool knows =
+        world->store->data.contigs[0].has_map || !isnan(settings->input.recombination_rate);
     if (status == SPOOR_OK) {
-        const bool knows = sample->contigs[0].has_map || !isnan(settings->input.recombination_rate);
-        status = spoor_fit_history(
-            sample, &tally, &(spoor_fit_settings){&settings->biology, knows, seed, log}, fit, error);
+        status = spoor_fit_history(sample, &tally,
+                                   &(spoor_fit_settings){&settings->biology, knows, seed, log}, fit,
+                                   error);
     }
     spoor_tally_free(&tally);
     if (status == SPOOR_OK) {
         compare_with_data(fit, log);
         world->model = fit->unstructured;
+        /* The fit tunes the rate to LD, which a sweep distorts; what the user stated stands. */
+        if (knows && (settings->biology.demes.content != NULL || !isnan(settings->biology.ne))) {
+            world->model.recombination_factor = 1;
+        }
         world->model.recombination_factor *= sample->recombination_rate;
         world->size = spoor_world_size_of(&world->model.history, world->model.deme);
         const bool differs = fit->model.history.num_demes > world->model.history.num_demes;
@@ -271,8 +283,9 @@ int spoor_world_open(spoor_world *world, const spoor_world_settings *settings, u
     status = status ? status : spoor_world_set_priors(world, settings, error);
     if (status == SPOOR_OK) {
         const double scale = 4 * world->size * (double) window;
-        spoor_log_note(log, "N is about %.0f; a window of %" PRId64 " bp has 4Nu %.3g and 4Nr %.3g; "
-                            "s is %s",
+        spoor_log_note(log,
+                       "N is about %.0f; a window of %" PRId64 " bp has 4Nu %.3g and 4Nr %.3g; "
+                       "s is %s",
                        world->size, window, scale * world->model.mutation_rate,
                        scale * recombination_rate_of(world), world->prior_texts[SPOOR_WORLD_S]);
     }

@@ -47,7 +47,7 @@ typedef struct {
     spoor_sample sample; /* Real contigs, or one without sites. Its `window` is the world's. */
     bool is_real;
     const spoor_table *inputs; /* Their files and checksums. */
-    size_t flanks; /* Windows on each side of the middle one. */
+    size_t flanks;             /* Windows on each side of the middle one. */
     spoor_neutral_model model;
     /* If the data looked structured: the history of half of the neutral examples. */
     const spoor_neutral_model *structured;
@@ -55,7 +55,7 @@ typedef struct {
     spoor_prior priors[SPOOR_NUM_WORLD_PRIORS];
     const char *prior_texts[SPOOR_NUM_WORLD_PRIORS];
     double start_time; /* If not NaN, complete sweeps are fixed by it and not by their end. */
-    bool all_partial; /* Hard and soft sweeps too stop at the final frequency, today. */
+    bool all_partial;  /* Hard and soft sweeps too stop at the final frequency, today. */
     /* If `site` is not 0, every example lies there. */
     size_t site_contig;
     int64_t site;
@@ -77,7 +77,8 @@ int spoor_world_restore(spoor_world *world, const spoor_archive *archive,
 /* What a model records of the sample and the windows, which is all that one without a world has. */
 void spoor_world_store_sample(const spoor_study *study, int64_t window, size_t flanks,
                               spoor_archive *archive);
-spoor_study spoor_world_unpack_sample(spoor_unpacker *from, int64_t *window_out, size_t *flanks_out);
+spoor_study spoor_world_unpack_sample(spoor_unpacker *from, int64_t *window_out,
+                                      size_t *flanks_out);
 
 /* What the world's samples are like. */
 spoor_study spoor_world_study(const spoor_world *world);

@@ -122,7 +122,8 @@ static int restore_history(spoor_world *world, spoor_unpacker *from,
                                          "the model's history", &world->store->history, error);
     if (status == SPOOR_OK) {
         model->history = world->store->history;
-        model->deme = (uint32_t) spoor_unpack_count(from, prefix, "deme", model->history.num_demes - 1);
+        model->deme =
+            (uint32_t) spoor_unpack_count(from, prefix, "deme", model->history.num_demes - 1);
         world->size = spoor_world_size_of(&model->history, model->deme);
     }
     return status;
@@ -134,8 +135,9 @@ int spoor_world_restore(spoor_world *world, const spoor_archive *archive,
 {
     spoor_unpacker from = {archive};
     int status = spoor_world_start(world, settings, log, error);
-    if (status == SPOOR_OK && (settings->samples > 0 || settings->window > 0 || settings->flanks >= 0 ||
-                               settings->unphased || settings->unpolarised)) {
+    if (status == SPOOR_OK &&
+        (settings->samples > 0 || settings->window > 0 || settings->flanks >= 0 ||
+         settings->unphased || settings->unpolarised)) {
         status = spoor_fail(error, SPOOR_ERR_USAGE, "the model sets the sample and the windows");
     }
     int64_t window = 0;
@@ -148,7 +150,8 @@ int spoor_world_restore(spoor_world *world, const spoor_archive *archive,
     }
     status = status ? status : restore_history(world, &from, settings, error);
     status = status ? status : spoor_unpacker_status(&from, error);
-    status = status ? status : spoor_world_lay_sample(world, window, &study, (uint32_t) ploidy, error);
+    status =
+        status ? status : spoor_world_lay_sample(world, window, &study, (uint32_t) ploidy, error);
     if (status == SPOOR_OK) {
         const spoor_study present = spoor_world_study(world);
         status = spoor_world_admit(archive, &present, error);

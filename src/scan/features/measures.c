@@ -31,7 +31,8 @@ static double *zeroed_reals(spoor_measurer *self, size_t count)
 static size_t describe_spectrum(const spoor_contig *contig, const spoor_window *window,
                                 size_t *sites, double *values)
 {
-    double *spectrum = memset(values + SPOOR_MEASURE_SPECTRUM, 0, SPOOR_MEASURE_BINS * sizeof(double));
+    double *spectrum =
+        memset(values + SPOOR_MEASURE_SPECTRUM, 0, SPOOR_MEASURE_BINS * sizeof(double));
     double highest = 0;
     size_t num_sites = 0;
     for (size_t site = window->first_site; site < window->end_site; site++) {
@@ -47,7 +48,9 @@ static size_t describe_spectrum(const spoor_contig *contig, const spoor_window *
                                     ? count.derived
                                     : SPOOR_MIN(count.derived, count.called - count.derived);
         const double frequency = (contig->polarised ? 1.0 : 2.0) * copies / count.called;
-        spectrum[copies == 1 ? 0 : 1 + spoor_lower_bound_real(bin_ends, SPOOR_COUNT(bin_ends), frequency)]++;
+        spectrum[copies == 1
+                     ? 0
+                     : 1 + spoor_lower_bound_real(bin_ends, SPOOR_COUNT(bin_ends), frequency)]++;
         highest = fmax(highest, frequency);
     }
     values[SPOOR_MEASURE_HIGHEST_FREQUENCY] = contig->polarised ? highest : NAN;
@@ -139,7 +142,8 @@ static bool describe_linkage(spoor_measurer *self, const spoor_units *units, siz
         across += with_later[left - 1] - with_earlier[left - 1];
         const double pairs_across = (double) left * (double) (count - left);
         if (left >= LEAST_FLANK && across > 0) {
-            omega = fmax(omega, (total - across) / (all_pairs - pairs_across) * pairs_across / across);
+            omega =
+                fmax(omega, (total - across) / (all_pairs - pairs_across) * pairs_across / across);
         }
     }
     values[SPOOR_STAT_ZNS] = defined > 0 ? total / (double) defined : NAN;

@@ -4,18 +4,18 @@
 
 #include "base/numeric.h"
 
-#define BINS(treatment)                                                                         \
-    {"singletons", SPOOR_MEASURE_SPECTRUM, treatment},                                          \
-        {"bin1", SPOOR_MEASURE_SPECTRUM + 1, treatment},                                        \
-        {"bin2", SPOOR_MEASURE_SPECTRUM + 2, treatment},                                        \
-        {"bin3", SPOOR_MEASURE_SPECTRUM + 3, treatment},                                        \
-        {"bin4", SPOOR_MEASURE_SPECTRUM + 4, treatment},                                        \
-        {"bin5", SPOOR_MEASURE_SPECTRUM + 5, treatment},                                        \
-        {"bin6", SPOOR_MEASURE_SPECTRUM + 6, treatment},                                        \
-        {"bin7", SPOOR_MEASURE_SPECTRUM + 7, treatment},                                        \
-        {"bin8", SPOOR_MEASURE_SPECTRUM + 8, treatment},                                        \
-    {                                                                                           \
-        "bin9", SPOOR_MEASURE_SPECTRUM + 9, treatment                                           \
+#define BINS(treatment)                                  \
+    {"singletons", SPOOR_MEASURE_SPECTRUM, treatment},   \
+        {"bin1", SPOOR_MEASURE_SPECTRUM + 1, treatment}, \
+        {"bin2", SPOOR_MEASURE_SPECTRUM + 2, treatment}, \
+        {"bin3", SPOOR_MEASURE_SPECTRUM + 3, treatment}, \
+        {"bin4", SPOOR_MEASURE_SPECTRUM + 4, treatment}, \
+        {"bin5", SPOOR_MEASURE_SPECTRUM + 5, treatment}, \
+        {"bin6", SPOOR_MEASURE_SPECTRUM + 6, treatment}, \
+        {"bin7", SPOOR_MEASURE_SPECTRUM + 7, treatment}, \
+        {"bin8", SPOOR_MEASURE_SPECTRUM + 8, treatment}, \
+    {                                                    \
+        "bin9", SPOOR_MEASURE_SPECTRUM + 9, treatment    \
     }
 
 static const spoor_channel full[] = {
@@ -159,14 +159,17 @@ static double value_of(const spoor_channel *channel, const double *window)
 {
     const double value = isfinite(window[channel->measure]) ? window[channel->measure] : 0;
     const double one_snp = 1 / window[SPOOR_STAT_CALLABLE];
-    const bool per_base = channel->measure == SPOOR_STAT_PI || channel->measure == SPOOR_STAT_THETA_W;
+    const bool per_base =
+        channel->measure == SPOOR_STAT_PI || channel->measure == SPOOR_STAT_THETA_W;
     const double mean = window[SPOOR_MEASURE_DISTANCE_MEAN] + 0.1 * one_snp;
     switch (channel->treatment) {
     case SPOOR_AS_NEGATIVE_SHARE:
         return -value;
     case SPOOR_AS_LOG:
     case SPOOR_AS_RELATIVE:
-        return log(value + (per_base ? 0.1 * one_snp : channel->measure == SPOOR_MEASURE_OMEGA ? 1 : 0.002));
+        return log(value + (per_base                                  ? 0.1 * one_snp
+                            : channel->measure == SPOOR_MEASURE_OMEGA ? 1
+                                                                      : 0.002));
     case SPOOR_AS_ROOT:
         return copysign(sqrt(fabs(value)), value);
     case SPOOR_AS_SPECTRUM:
@@ -236,7 +239,8 @@ void spoor_gauges_fill(const double *const *windows, size_t num_windows, float *
         double roughness = 0;
         for (size_t index = 0; index < num_windows; index++) {
             level += values[index] / (double) num_windows;
-            ends += index < outer ? (values[index] + values[last - index]) / (double) (2 * outer) : 0;
+            ends +=
+                index < outer ? (values[index] + values[last - index]) / (double) (2 * outer) : 0;
             roughness += index > 0 ? fabs(values[index] - values[index - 1]) / (double) last : 0;
         }
         *gauges++ = (float) level;

@@ -6,7 +6,7 @@
 
 typedef enum {
     SPOOR_AS_IS,
-    SPOOR_AS_SHARE,    /* Of the row's sum, after any negative least is taken from all. */
+    SPOOR_AS_SHARE, /* Of the row's sum, after any negative least is taken from all. */
     SPOOR_AS_NEGATIVE_SHARE,
     SPOOR_AS_LOG,      /* ln(x + floor), with a floor that suits the measure. */
     SPOOR_AS_RELATIVE, /* That, less its mean over the row. */
@@ -46,8 +46,8 @@ void spoor_feature_set_fill(const spoor_feature_set *set, const double *const *w
  * diversity, the spectrum and linkage. They tell whether a row is like any simulation. */
 enum {
     SPOOR_NUM_GAUGES = 24,
-    SPOOR_GAUGE_FAMILIES = SPOOR_FAMILY_DIVERSITY | SPOOR_FAMILY_HAPLOTYPES |
-                           SPOOR_FAMILY_LINKAGE | SPOOR_FAMILY_DISTANCES,
+    SPOOR_GAUGE_FAMILIES = SPOOR_FAMILY_DIVERSITY | SPOOR_FAMILY_HAPLOTYPES | SPOOR_FAMILY_LINKAGE |
+                           SPOOR_FAMILY_DISTANCES,
     SPOOR_MOST_FLANKS = 50,
 };
 

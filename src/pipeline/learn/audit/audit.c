@@ -80,7 +80,8 @@ static int check_names(const spoor_audit_settings *settings, spoor_error *error)
     }
     for (size_t index = 0; index < settings->methods.count; index++) {
         if (index + 1 == MOST_EXAMINEES || !spoor_scans_know(settings->methods.items[index])) {
-            return spoor_fail(error, SPOOR_ERR_USAGE, "--methods: '%s' is no further method of `scan`",
+            return spoor_fail(error, SPOOR_ERR_USAGE,
+                              "--methods: '%s' is no further method of `scan`",
                               settings->methods.items[index]);
         }
     }
@@ -97,7 +98,8 @@ static int check_names(const spoor_audit_settings *settings, spoor_error *error)
 static const spoor_detector *detector_of(const auditor *self)
 {
     const spoor_archive *model = self->settings->model.content;
-    return model != NULL && spoor_model_check_task(model, SPOOR_DETECTOR_TASK, &(spoor_error){0}) == 0
+    return model != NULL &&
+                   spoor_model_check_task(model, SPOOR_DETECTOR_TASK, &(spoor_error){0}) == 0
                ? self->examinees[0].state
                : NULL;
 }
@@ -107,9 +109,10 @@ static int open_model(auditor *self, spoor_error *error)
     const spoor_file *model = &self->settings->model;
     const char *name = spoor_unpack_text(&(spoor_unpacker){model->content}, "", "task");
     const spoor_learning_task *task = spoor_learning_task_find(name);
-    const int status = task == NULL
-                           ? spoor_fail(error, SPOOR_ERR_DATA, "there is no task '%s'", name)
-                           : task->examine(model->content, &self->examinees[self->num_examinees++], error);
+    const int status =
+        task == NULL
+            ? spoor_fail(error, SPOOR_ERR_DATA, "there is no task '%s'", name)
+            : task->examine(model->content, &self->examinees[self->num_examinees++], error);
     return status ? spoor_fail_within(error, "%s", model->path) : status;
 }
 
@@ -124,7 +127,8 @@ static int open_world(auditor *self, const spoor_world_settings *settings, spoor
 static int open_methods(auditor *self, spoor_error *error)
 {
     const spoor_audit_settings *settings = self->settings;
-    const size_t count = (size_t) fmax(5 / settings->false_positive_rate, (double) settings->examples);
+    const size_t count =
+        (size_t) fmax(5 / settings->false_positive_rate, (double) settings->examples);
     int status = SPOOR_OK;
     for (size_t index = 0; status == SPOOR_OK && index < settings->methods.count; index++) {
         spoor_log_progress(self->log, "setting thresholds", index, settings->methods.count);
@@ -139,7 +143,8 @@ static int choose_classes(auditor *self, spoor_error *error)
 {
     unsigned chosen = 0;
     const int status = spoor_classes_parse(self->settings->classes, &chosen, error);
-    for (size_t index = 0; self->settings->classes.count == 0 && index < self->num_examinees; index++) {
+    for (size_t index = 0; self->settings->classes.count == 0 && index < self->num_examinees;
+         index++) {
         for (size_t place = 0; place < self->examinees[index].num_classes; place++) {
             chosen |= 1U << self->examinees[index].classes[place];
         }
@@ -156,7 +161,8 @@ static void record(auditor *self, size_t examinee, spoor_sitting sitting)
     sitting.examinee =
         sitting.is_classifier ? "model" : settings->methods.items[examinee - first_method];
     sitting.calls = 1 << SPOOR_CLASS_NEUTRAL | 1 << SPOOR_CLASS_SWEEP;
-    for (size_t place = 0; sitting.is_classifier && place < self->examinees[0].num_classes; place++) {
+    for (size_t place = 0; sitting.is_classifier && place < self->examinees[0].num_classes;
+         place++) {
         sitting.calls |= 1U << self->examinees[0].classes[place] | 1 << SPOOR_CALL_UNCERTAIN |
                          1 << SPOOR_CALL_UNLIKE;
     }
@@ -211,9 +217,11 @@ static int run_stress(auditor *self, size_t number, const spoor_world *world, sp
     status = status ? status : spoor_examples_run(&run, error);
     for (size_t examinee = 0; status == SPOOR_OK && examinee < self->num_examinees; examinee++) {
         record(self, examinee,
-               (spoor_sitting){.stress = stress->name, .truths = self->truths,
+               (spoor_sitting){.stress = stress->name,
+                               .truths = self->truths,
                                .opinions = self->opinions + examinee * self->count,
-                               .count = self->count, .is_baseline = number == 0});
+                               .count = self->count,
+                               .is_baseline = number == 0});
     }
     if (status != SPOOR_OK && status != SPOOR_ERR_NO_MEMORY && number > 0) {
         spoor_table_note(self->results.tables[SPOOR_AUDIT_SUMMARY], "%s is left out: %s",
@@ -280,7 +288,8 @@ static int audit_on_files(auditor *self, spoor_error *error)
     const spoor_audit_settings *settings = self->settings;
     const spoor_detector *detector = detector_of(self);
     if (detector == NULL) {
-        return spoor_fail(error, SPOOR_ERR_USAGE, "only a classifier is tested on your own examples");
+        return spoor_fail(error, SPOOR_ERR_USAGE,
+                          "only a classifier is tested on your own examples");
     }
     spoor_textbook book = {0};
     spoor_arena arena = {0};
@@ -298,7 +307,8 @@ static int audit_on_files(auditor *self, spoor_error *error)
         opinions[row] = detections[row].opinion;
     }
     if (status == SPOOR_OK) {
-        record(self, 0, (spoor_sitting){NULL, "given", book.truths, opinions, count, .is_baseline = true});
+        record(self, 0,
+               (spoor_sitting){NULL, "given", book.truths, opinions, count, .is_baseline = true});
     }
     spoor_arena_free(&arena);
     spoor_textbook_free(&book);

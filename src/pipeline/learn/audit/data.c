@@ -69,11 +69,13 @@ static void fill_traits(const spoor_contig *contig, int64_t start, int64_t width
     for (size_t site = first; site < end; site++) {
         missing += contig->panels[0].num_haplotypes - contig->panels[0].counts[site].called;
     }
-    traits[UNCALLABLE] = (float) (width - spoor_mask_bases(&contig->callable, start, start + width - 1));
+    traits[UNCALLABLE] =
+        (float) (width - spoor_mask_bases(&contig->callable, start, start + width - 1));
     traits[MISSING] = (float) (missing / fmax((double) (end - first), 1));
-    traits[RECOMBINATION] = !contig->has_map ? 0
-                                             : (float) (spoor_map_morgans(&contig->map, (double) (start + width)) -
-                                                        spoor_map_morgans(&contig->map, (double) start));
+    traits[RECOMBINATION] =
+        !contig->has_map ? 0
+                         : (float) (spoor_map_morgans(&contig->map, (double) (start + width)) -
+                                    spoor_map_morgans(&contig->map, (double) start));
 }
 
 static int survey_piece(void *context, size_t index, int worker, spoor_error *error)
@@ -84,11 +86,14 @@ static int survey_piece(void *context, size_t index, int worker, spoor_error *er
     const spoor_layout *layout = &self->detector->layout;
     const spoor_matrix rows = spoor_matrix_rows(self->rows, own->row, own->count);
     for (size_t window = 0; window < own->count; window++) {
-        fill_traits(own->contig, (own->first + (int64_t) window) * layout->window + 1, layout->window,
-                    spoor_matrix_row(self->traits, own->row + window));
+        fill_traits(own->contig, (own->first + (int64_t) window) * layout->window + 1,
+                    layout->window, spoor_matrix_row(self->traits, own->row + window));
     }
-    int status = spoor_layout_describe(layout, own->contig, own->first, own->count, rows.values, error);
-    status = status ? status : spoor_detector_judge(self->detector, rows, self->detections + own->row, error);
+    int status =
+        spoor_layout_describe(layout, own->contig, own->first, own->count, rows.values, error);
+    status = status
+                 ? status
+                 : spoor_detector_judge(self->detector, rows, self->detections + own->row, error);
     return status ? status
                   : spoor_scans_measure(&self->scans, own->contig, own->first, own->count, true,
                                         spoor_matrix_row(self->evidence, own->row), error);
@@ -129,9 +134,11 @@ static int add_agreement(survey *self, const char *name, spoor_matrix measures, 
     return status;
 }
 
-static int add_clusters(survey *self, uint64_t seed, spoor_audit_results *results, spoor_error *error)
+static int add_clusters(survey *self, uint64_t seed, spoor_audit_results *results,
+                        spoor_error *error)
 {
-    const spoor_matrix judged = spoor_matrix_pick(self->rows, self->judged, self->num_judged, &self->arena);
+    const spoor_matrix judged =
+        spoor_matrix_pick(self->rows, self->judged, self->num_judged, &self->arena);
     const spoor_matrix features =
         spoor_matrix_columns(judged, 0, self->detector->features.count, &self->arena);
     const spoor_scaling scaling = spoor_scaling_fit(features, &self->arena);
@@ -170,7 +177,8 @@ static int compare(survey *self, uint64_t seed, spoor_audit_results *results, sp
             spoor_layout_row_is_judged(&self->detector->layout, spoor_matrix_row(self->rows, row));
     }
     int status = SPOOR_OK;
-    for (size_t measure = 0; status == SPOOR_OK && measure < self->evidence.num_columns; measure++) {
+    for (size_t measure = 0; status == SPOOR_OK && measure < self->evidence.num_columns;
+         measure++) {
         status = add_agreement(self, self->scans.battery.measures[measure].name, self->evidence,
                                measure, results, error);
     }
@@ -197,7 +205,8 @@ int spoor_audit_data(const spoor_detector *detector, const spoor_world *world, u
     self.scans.battery.standardised = true; /* None of these has z-scores. */
     lay_pieces(&self, sample);
     status = status || !self.arena.failed ? status : spoor_no_memory(error);
-    status = status ? status : spoor_parallel_outer(self.num_pieces, survey_piece, NULL, &self, error);
+    status =
+        status ? status : spoor_parallel_outer(self.num_pieces, survey_piece, NULL, &self, error);
     status = status ? status : compare(&self, seed, results, error);
     spoor_scans_free(&self.scans);
     spoor_arena_free(&self.arena);

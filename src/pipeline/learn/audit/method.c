@@ -74,26 +74,31 @@ int spoor_method_examine(const char *const *name, const spoor_world *world, size
     }
     *examinee_out = (spoor_examinee){
         {SPOOR_CLASS_NEUTRAL, SPOOR_CLASS_HARD, SPOOR_CLASS_SOFT, SPOOR_CLASS_PARTIAL},
-        4, judge, release, self};
+        4,
+        judge,
+        release,
+        self};
     self->null = calloc(count, sizeof(double));
     int status = self->null == NULL
                      ? spoor_no_memory(error)
-                     : spoor_scans_teach(&self->scans, (spoor_strings){(const char **) name, 1}, world,
-                                         spoor_world_study(world), seed, error);
+                     : spoor_scans_teach(&self->scans, (spoor_strings){(const char **) name, 1},
+                                         world, spoor_world_study(world), seed, error);
     const unsigned kinds = status ? 0 : choose_measure(self, *name);
     if (status == SPOOR_OK && kinds == 0) {
-        status = spoor_fail(error, SPOOR_ERR_UNSUITED, "%s gives no evidence on one population", *name);
+        status =
+            spoor_fail(error, SPOOR_ERR_UNSUITED, "%s gives no evidence on one population", *name);
     }
     if (kinds == SPOOR_BALANCING) {
         examinee_out->classes[1] = SPOOR_CLASS_BALANCING;
         examinee_out->num_classes = 2;
     }
-    const spoor_example_run run = {world, examinee_out->classes, 1, count, spoor_mix(seed) + 1,
-                                   .use = note_null, .context = self};
+    const spoor_example_run run = {world,          examinee_out->classes, 1,
+                                   count,          spoor_mix(seed) + 1,   .use = note_null,
+                                   .context = self};
     status = status ? status : spoor_examples_run(&run, error);
     if (status == SPOOR_OK) {
-        self->threshold =
-            spoor_threshold_for(self->null, spoor_sort_known(self->null, count), false_positive_rate);
+        self->threshold = spoor_threshold_for(self->null, spoor_sort_known(self->null, count),
+                                              false_positive_rate);
     }
     return status;
 }

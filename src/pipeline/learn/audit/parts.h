@@ -21,8 +21,8 @@ typedef struct {
 const spoor_stress *spoor_stress_at(size_t index);
 
 /* Alter a copy of a world. It borrows *history_out, which the caller frees even if this fails. */
-int spoor_stress_apply(const spoor_stress *stress, spoor_world *world, spoor_demography *history_out,
-                       spoor_error *error);
+int spoor_stress_apply(const spoor_stress *stress, spoor_world *world,
+                       spoor_demography *history_out, spoor_error *error);
 
 /* As spoor_example_simulate, in a world that the stress was applied to. */
 int spoor_stress_simulate(const spoor_stress *stress, const spoor_world *world,

@@ -29,34 +29,46 @@ const spoor_column spoor_audit_columns[] = {
     {0},
 };
 
-static const spoor_column confusion_columns[] = {
-    {"method", SPOOR_TEXT}, {"stress", SPOOR_TEXT}, {"truth", SPOOR_TEXT}, {"call", SPOOR_TEXT},
-    {"share"}, {"unguarded_share"}, {0}};
-static const spoor_column power_columns[] = {
-    {"method", SPOOR_TEXT}, {"class", SPOOR_TEXT}, {"by", SPOOR_TEXT}, {"low"}, {"high"},
-    {"examples", SPOOR_INTEGER}, {"power"}, {"accuracy"}, {0}};
+static const spoor_column confusion_columns[] = {{"method", SPOOR_TEXT},
+                                                 {"stress", SPOOR_TEXT},
+                                                 {"truth", SPOOR_TEXT},
+                                                 {"call", SPOOR_TEXT},
+                                                 {"share"},
+                                                 {"unguarded_share"},
+                                                 {0}};
+static const spoor_column power_columns[] = {{"method", SPOOR_TEXT},
+                                             {"class", SPOOR_TEXT},
+                                             {"by", SPOOR_TEXT},
+                                             {"low"},
+                                             {"high"},
+                                             {"examples", SPOOR_INTEGER},
+                                             {"power"},
+                                             {"accuracy"},
+                                             {0}};
 static const spoor_column threshold_columns[] = {
-    {"method", SPOOR_TEXT}, {"threshold"}, {"false_positive_rate"}, {"power"},
-    {"bin_examples", SPOOR_INTEGER}, {"bin_p_sweep"}, {"bin_sweeps"}, {0}};
+    {"method", SPOOR_TEXT},          {"threshold"},   {"false_positive_rate"}, {"power"},
+    {"bin_examples", SPOOR_INTEGER}, {"bin_p_sweep"}, {"bin_sweeps"},          {0}};
 static const spoor_column agreement_columns[] = {
-    {"measure", SPOOR_TEXT}, {"windows", SPOOR_INTEGER}, {"correlation"}, {"p_value"},
-    {"calls_in_top_tenth"}, {0}};
+    {"measure", SPOOR_TEXT}, {"windows", SPOOR_INTEGER},
+    {"correlation"},         {"p_value"},
+    {"calls_in_top_tenth"},  {0}};
 static const spoor_column cluster_columns[] = {
     {"cluster", SPOOR_INTEGER}, {"windows", SPOOR_INTEGER}, {"calls", SPOOR_INTEGER},
-    {"unlike", SPOOR_INTEGER}, {"mean_p_sweep"}, {0}};
+    {"unlike", SPOOR_INTEGER},  {"mean_p_sweep"},           {0}};
 
 static const struct {
     const char *name;
     const spoor_column *columns;
 } tables[SPOOR_NUM_AUDIT_TABLES] = {
-    {"summary", spoor_audit_columns},  {"confusion", confusion_columns}, {"power", power_columns},
-    {"thresholds", threshold_columns}, {"agreement", agreement_columns}, {"clusters", cluster_columns},
+    {"summary", spoor_audit_columns}, {"confusion", confusion_columns},
+    {"power", power_columns},         {"thresholds", threshold_columns},
+    {"agreement", agreement_columns}, {"clusters", cluster_columns},
 };
 
 int spoor_audit_results_start(spoor_audit_results *results, spoor_error *error)
 {
-    *results = (spoor_audit_results){.confusion.columns = 3, .roc.columns = 4,
-                                     .calibration.width = SPOOR_ONE_COLUMN};
+    *results = (spoor_audit_results){
+        .confusion.columns = 3, .roc.columns = 4, .calibration.width = SPOOR_ONE_COLUMN};
     for (size_t table = 0; table < SPOOR_NUM_AUDIT_TABLES; table++) {
         results->tables[table] = spoor_table_create(tables[table].columns);
         results->arena.failed |= results->tables[table] == NULL;
@@ -82,13 +94,14 @@ static void add_row(spoor_audit_results *results, spoor_audit_table table, const
 /* What a call is meant to find. */
 static bool is_target(const spoor_sitting *sitting, spoor_class class)
 {
-    return spoor_class_is_sweep(class) || (class == SPOOR_CLASS_BALANCING && !sitting->is_classifier);
+    return spoor_class_is_sweep(class) ||
+           (class == SPOOR_CLASS_BALANCING && !sitting->is_classifier);
 }
 
 static bool is_right(spoor_class truth, spoor_class best)
 {
-    return best == truth || (best == SPOOR_CLASS_SWEEP &&
-                             (truth == SPOOR_CLASS_HARD || truth == SPOOR_CLASS_SOFT));
+    return best == truth ||
+           (best == SPOOR_CLASS_SWEEP && (truth == SPOOR_CLASS_HARD || truth == SPOOR_CLASS_SOFT));
 }
 
 typedef struct {
@@ -127,7 +140,8 @@ static marks mark(const spoor_sitting *sitting, spoor_arena *arena)
     return self;
 }
 
-static void add_summary(spoor_audit_results *results, const spoor_sitting *sitting, const marks *own)
+static void add_summary(spoor_audit_results *results, const spoor_sitting *sitting,
+                        const marks *own)
 {
     const double sizes[] = {(double) own->sizes[0], (double) own->sizes[1]};
     const double only_classifiers = sitting->is_classifier ? 1 : NAN;
@@ -183,11 +197,12 @@ static void add_confusion(spoor_audit_results *results, const spoor_sitting *sit
 }
 
 /* Power in up to four ranges of one truth, with about as many examples in each. */
-static void add_strata(spoor_audit_results *results, const spoor_sitting *sitting, spoor_class class,
-                       spoor_truth by, double *sorted)
+static void add_strata(spoor_audit_results *results, const spoor_sitting *sitting,
+                       spoor_class class, spoor_truth by, double *sorted)
 {
     for (size_t index = 0; index < sitting->count; index++) {
-        sorted[index] = sitting->truths[index].class == class ? sitting->truths[index].values[by] : NAN;
+        sorted[index] =
+            sitting->truths[index].class == class ? sitting->truths[index].values[by] : NAN;
     }
     const size_t count = spoor_sort_known(sorted, sitting->count);
     for (size_t stratum = 1, first = 0; stratum <= STRATA && first < count; stratum++) {
@@ -227,7 +242,8 @@ static void add_power(spoor_audit_results *results, const spoor_sitting *sitting
 }
 
 /* What other thresholds would give, and whether p_sweep is the probability that it claims to be. */
-static void add_thresholds(spoor_audit_results *results, const spoor_sitting *sitting, const marks *own)
+static void add_thresholds(spoor_audit_results *results, const spoor_sitting *sitting,
+                           const marks *own)
 {
     double counts[PROBABILITY_BINS] = {0};
     double claimed[PROBABILITY_BINS] = {0};
@@ -245,13 +261,14 @@ static void add_thresholds(spoor_audit_results *results, const spoor_sitting *si
         const double threshold = (double) bin / PROBABILITY_BINS;
         claimed[bin] /= counts[bin];
         found[bin] /= counts[bin];
-        const spoor_cell cells[] = {{.text = sitting->examinee},
-                                    {threshold},
-                                    {spoor_share_reaching(own->scores[0], own->sizes[0], threshold)},
-                                    {spoor_share_reaching(own->scores[1], own->sizes[1], threshold)},
-                                    {.integer = (int64_t) counts[bin]},
-                                    {claimed[bin]},
-                                    {found[bin]}};
+        const spoor_cell cells[] = {
+            {.text = sitting->examinee},
+            {threshold},
+            {spoor_share_reaching(own->scores[0], own->sizes[0], threshold)},
+            {spoor_share_reaching(own->scores[1], own->sizes[1], threshold)},
+            {.integer = (int64_t) counts[bin]},
+            {claimed[bin]},
+            {found[bin]}};
         add_row(results, SPOOR_AUDIT_THRESHOLDS, cells);
     }
     spoor_plot_calibration(&results->calibration, claimed, found, PROBABILITY_BINS);
@@ -265,11 +282,13 @@ void spoor_audit_results_add(spoor_audit_results *results, const spoor_sitting *
     }
     char title[96];
     snprintf(title, sizeof(title), "%s%s%s", sitting->is_classifier ? "" : sitting->examinee,
-             sitting->is_classifier ? "" : ": ", sitting->is_baseline ? "baseline" : sitting->stress);
+             sitting->is_classifier ? "" : ": ",
+             sitting->is_baseline ? "baseline" : sitting->stress);
     add_summary(results, sitting, &own);
     add_confusion(results, sitting, &own, title);
     if (own.sizes[0] > 0 && own.sizes[1] > 0) {
-        spoor_plot_roc(&results->roc, title, own.scores[0], own.sizes[0], own.scores[1], own.sizes[1]);
+        spoor_plot_roc(&results->roc, title, own.scores[0], own.sizes[0], own.scores[1],
+                       own.sizes[1]);
     }
     if (sitting->is_baseline) {
         add_power(results, sitting);
@@ -285,7 +304,8 @@ int spoor_audit_results_save(const spoor_audit_results *results, const char *dir
     const struct {
         const char *name;
         const spoor_figure *figure;
-    } figures[] = {{"confusion", &results->confusion}, {"roc", &results->roc},
+    } figures[] = {{"confusion", &results->confusion},
+                   {"roc", &results->roc},
                    {"calibration", &results->calibration}};
     char path[PATH_MAX];
     int status = SPOOR_OK;
@@ -296,7 +316,8 @@ int spoor_audit_results_save(const spoor_audit_results *results, const char *dir
     for (size_t index = 0; status == SPOOR_OK && index < SPOOR_COUNT(figures); index++) {
         const spoor_figure *figure = figures[index].figure;
         snprintf(path, sizeof(path), "%s/%s.%s", directory, figures[index].name, figure_format);
-        status = figure->first || figure->arena.failed ? spoor_figure_save(figure, path, error) : SPOOR_OK;
+        status = figure->first || figure->arena.failed ? spoor_figure_save(figure, path, error)
+                                                       : SPOOR_OK;
     }
     return status;
 }

@@ -6,7 +6,7 @@
 #include "sim/forward/forward.h"
 
 #define ONE_DEME(epochs) "{time_units: generations, demes: [{name: A, epochs: [" epochs "]}]}"
-#define BOTTLENECK(start, size, end, recent)                                               \
+#define BOTTLENECK(start, size, end, recent)                                                 \
     ONE_DEME("{start_size: 1e4, end_time: " start "}, {start_size: " size ", end_time: " end \
              "}, {start_size: " recent "}")
 
@@ -21,9 +21,10 @@ static const spoor_stress stresses[] = {
     {"structure", "{time_units: generations, defaults: {epoch: {start_size: 2500}}, demes: [{name: "
                   "A}, {name: B}, {name: C}, {name: D}], migrations: [{demes: [A, B, C, D], rate: "
                   "3e-5}]}"},
-    {"migration", "{time_units: generations, defaults: {epoch: {start_size: 1e4}}, demes: [{name: "
-                  "A}, {name: B, ancestors: [A], start_time: 20000}], pulses: [{sources: [B], dest: "
-                  "A, time: 200, proportions: [0.1]}]}"},
+    {"migration",
+     "{time_units: generations, defaults: {epoch: {start_size: 1e4}}, demes: [{name: "
+     "A}, {name: B, ancestors: [A], start_time: 20000}], pulses: [{sources: [B], dest: "
+     "A, time: 200, proportions: [0.1]}]}"},
     {"background_selection", .has_background = true},
     {"weak_sweeps", .weakens = true},
     {"old_sweeps", .ages = true},
@@ -76,15 +77,16 @@ static spoor_prior between(double low, double high)
     return (spoor_prior){SPOOR_PRIOR_UNIFORM, {low, high}, low, high};
 }
 
-int spoor_stress_apply(const spoor_stress *stress, spoor_world *world, spoor_demography *history_out,
-                       spoor_error *error)
+int spoor_stress_apply(const spoor_stress *stress, spoor_world *world,
+                       spoor_demography *history_out, spoor_error *error)
 {
     double low = 0;
     double high = 0;
     world->model.mutation_rate *= stress->mutation > 0 ? stress->mutation : 1;
     world->model.recombination_factor *= stress->recombination > 0 ? stress->recombination : 1;
     if (stress->mispolarised > 0) {
-        world->priors[SPOOR_WORLD_MISPOLARISED] = between(stress->mispolarised, stress->mispolarised);
+        world->priors[SPOOR_WORLD_MISPOLARISED] =
+            between(stress->mispolarised, stress->mispolarised);
     }
     if (stress->weakens) {
         range_of(&world->priors[SPOOR_WORLD_S], &low, &high);
@@ -101,8 +103,8 @@ int spoor_stress_apply(const spoor_stress *stress, spoor_world *world, spoor_dem
 
 /* The middle window is all conserved and its flanks are free, which is the arrangement most like
  * a sweep. The population is scaled down to a few hundred. */
-static int simulate_background(const spoor_world *world, spoor_random *random, spoor_example *example,
-                               spoor_error *error)
+static int simulate_background(const spoor_world *world, spoor_random *random,
+                               spoor_example *example, spoor_error *error)
 {
     const spoor_neutral_model *neutral = &world->model;
     spoor_panel panel;
@@ -139,6 +141,7 @@ int spoor_stress_simulate(const spoor_stress *stress, const spoor_world *world,
                           spoor_error *error)
 {
     example->stretch.start = stress->cuts ? example->middle : example->stretch.start;
-    return stress->has_background ? simulate_background(world, random, example, error)
-                                  : spoor_example_simulate(world, simulator, random, example, error);
+    return stress->has_background
+               ? simulate_background(world, random, example, error)
+               : spoor_example_simulate(world, simulator, random, example, error);
 }

@@ -1,0 +1,166 @@
+#include "support/command.h"
+
+#define SMALL "$DATA/small.vcf.gz --ancestral ref"
+#define TINY "--ne 1e4 -n 5 --window 20kb --flanks 1 --examples 20 --false-positive-rate 0.2"
+
+static int train_once(void **state)
+{
+    (void) state;
+    return test_shell(
+               "spoor train --ne 1e4 -n 25 --flanks 3 --examples 150 --epochs 12 -o sweeps.model")
+        .status;
+}
+
+static void a_sweep_is_called_where_it_is(void **state)
+{
+    (void) state;
+    const char *command = "spoor predict " SMALL " --model sweeps.model --regions";
+    const spoor_table *regions = test_table("%s", command);
+    assert_int_equal(regions->num_rows, 1);
+    assert_true(test_number(regions, 0, "start") <= 500001 &&
+                test_number(regions, 0, "end") >= 500000);
+    assert_true(test_number(regions, 0, "p_sweep") > 0.5);
+    assert_contains(test_shell("%s", command).err, "expected by chance");
+}
+
+static void a_call_does_not_depend_on_the_rest_of_the_file(void **state)
+{
+    (void) state;
+    assert_int_equal(test_shell("spoor train " SMALL
+                                " --ne 1e4 --window 50kb --flanks 1 --examples 15 "
+                                "--classes two --features full,clr,nsl --false-positive-rate 0.2 "
+                                "--classifier logistic -o scans.model")
+                         .status,
+                     0);
+    const char *predict = "spoor predict " SMALL " --model scans.model --with-features";
+    const spoor_table *whole = test_table("%s", predict);
+    const spoor_table *part =
+        test_table("%s -r %s:300001-450000", predict, test_text(whole, 0, "chrom"));
+    assert_close(test_number(part, 1, "start"), 350001, 0, 0);
+    static const char *const columns[] = {"p_sweep", "familiarity", "clr_win0", "nsl_z_win2"};
+    for (size_t index = 0; index < SPOOR_COUNT(columns); index++) {
+        assert_true(test_number(part, 1, columns[index]) == test_number(whole, 7, columns[index]));
+    }
+}
+
+static void a_wrong_history_is_unlike_any_simulation(void **state)
+{
+    (void) state;
+    const spoor_table *rows = test_table("spoor audit --model sweeps.model --examples 60 --classes "
+                                         "neutral,hard --stress none,severe_bottleneck -o audit");
+    assert_true(test_number(rows, 0, "power") > 0.6 && test_number(rows, 0, "auc") > 0.9);
+    assert_true(test_number(rows, 0, "unlike") < 0.1 && test_number(rows, 1, "unlike") > 0.6);
+    assert_true(test_number(rows, 1, "false_positive_rate") <= 0.05);
+    assert_true(test_exists(test_scratch("audit/confusion.pdf")));
+    assert_contains(test_read(test_scratch("audit/power.tsv")), "model\thard\torigins\t1\t1\t60\t");
+}
+
+static void every_stress_runs_and_calls_are_set_against_the_scans(void **state)
+{
+    (void) state;
+    const spoor_table *rows =
+        test_table("spoor audit " SMALL " --model sweeps.model --examples 1 -o data");
+    assert_int_equal(rows->num_rows, 17);
+    const spoor_table *agreement = test_read_table(test_scratch("data/agreement.tsv"));
+    assert_string_equal(test_text(agreement, 0, "measure"), "pi");
+    assert_true(test_number(agreement, 0, "correlation") > 0);
+    assert_int_equal(test_read_table(test_scratch("data/clusters.tsv"))->num_rows, 5);
+}
+
+static void any_method_has_a_power(void **state)
+{
+    (void) state;
+    const spoor_table *rows =
+        test_table("spoor audit --methods pi --ne 1e4 -n 10 --flanks 1 -s 0.05 --end-time 0 "
+                   "--classes neutral,hard --false-positive-rate 0.1 --examples 100");
+    assert_close(test_number(rows, 0, "false_positive_rate"), 0.1, 0, 0.09);
+    assert_true(test_number(rows, 0, "power") > 0.9);
+}
+
+static void the_recorded_command_gives_the_same_bytes(void **state)
+{
+    (void) state;
+    const test_outcome outcome = test_shell(
+        "spoor train " TINY " --classes five,partial,balancing --seed 7 -t 1 -o one.model && "
+        "eval \"$(grep -a -A1 '^command text' one.model | tail -1)\" -t 3 -o again.model && "
+        "cmp one.model again.model");
+    assert_int_equal(outcome.status, 0);
+}
+
+static void unsound_or_unsuited_models_are_refused(void **state)
+{
+    (void) state;
+    assert_refused(test_shell("head -c 9000 sweeps.model > cut.model; spoor predict " SMALL
+                              " --model cut.model"),
+                   1, "damaged");
+    assert_refused(test_shell("sed '1s/1/2/' sweeps.model > new.model; spoor predict " SMALL
+                              " --model new.model"),
+                   1, "version 2");
+    assert_refused(test_shell("spoor predict " SMALL " --model $DATA/small.vcf.gz"), 1,
+                   "not a model");
+    assert_refused(
+        test_shell("spoor predict $DATA/partial.vcf.gz --ancestral ref --model sweeps.model"), 1,
+        "50 haplotypes, and the input has 100");
+    assert_refused(test_shell("spoor predict $DATA/small.vcf.gz --model sweeps.model"), 1,
+                   "ancestral alleles");
+    assert_refused(test_shell("spoor train " TINY), 2, "-o");
+    assert_refused(test_shell("spoor train -n 5 -o none.model"), 2, "--demes or --ne");
+    assert_refused(test_shell("spoor train " TINY " --features nonsense -o none.model"), 2,
+                   "nonsense");
+    assert_false(test_exists(test_scratch("none.model")));
+}
+
+static void own_simulations_and_their_features_train_alike(void **state)
+{
+    (void) state;
+    const spoor_table *direct = test_table(
+        "sim='spoor sim --ne 1e4 -n 5 --length 60kb --replicates 40 -q'; $sim -o n.ms >/dev/null "
+        "&& "
+        "$sim -s 0.05 --seed 2 -o h.ms >/dev/null && spoor train --simulations "
+        "neutral=n.ms,Hard=h.ms "
+        "--length 60kb --flanks 1 --classifier svm --folds 4 --save-examples own.tsv -o own.model");
+    const spoor_table *tabled =
+        test_table("tr '\\t' , < own.tsv > own.csv; spoor train --feature-table own.csv "
+                   "--classifier svm --folds 4 -o table.model");
+    assert_true(test_number(direct, 2, "cross_validated") > 0.9);
+    assert_close(test_number(tabled, 2, "cross_validated"),
+                 test_number(direct, 2, "cross_validated"), 0, 1e-9);
+    assert_true(test_number(test_table("spoor audit --model table.model --feature-table own.tsv"),
+                            0, "auc") > 0.95);
+    assert_refused(test_shell("spoor predict n.ms --length 60kb --model table.model"), 1,
+                   "cannot compute");
+    assert_refused(
+        test_shell("spoor audit --model own.model --simulations hard=h.ms --length 90kb"), 1,
+        "all must have");
+}
+
+static void abc_covers_held_out_truths(void **state)
+{
+    (void) state;
+    const spoor_table *rows =
+        test_table("spoor abc " SMALL " --ne 1e4 --site 500000 --flanks 2 --examples 500 "
+                   "--recombination-rate 1e-8 --accept 0.3 --plot abc.svg");
+    assert_string_equal(test_text(rows, 0, "parameter"), "s");
+    assert_close(test_number(rows, 0, "coverage_90"), 0.88, 0, 0.08);
+    assert_true(test_number(rows, 0, "relative_width") < 0.85);
+    assert_true(test_number(rows, 0, "low") < 0.05 && test_number(rows, 0, "high") > 0.05);
+    assert_contains(test_read(test_scratch("abc.svg")), "Posterior");
+    assert_refused(test_shell("spoor abc " SMALL " --ne 1e4 --site 9Mb"), 1,
+                   "not within the input");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_sweep_is_called_where_it_is),
+        cmocka_unit_test(a_call_does_not_depend_on_the_rest_of_the_file),
+        cmocka_unit_test(a_wrong_history_is_unlike_any_simulation),
+        cmocka_unit_test(every_stress_runs_and_calls_are_set_against_the_scans),
+        cmocka_unit_test(any_method_has_a_power),
+        cmocka_unit_test(the_recorded_command_gives_the_same_bytes),
+        cmocka_unit_test(unsound_or_unsuited_models_are_refused),
+        cmocka_unit_test(own_simulations_and_their_features_train_alike),
+        cmocka_unit_test(abc_covers_held_out_truths),
+    };
+    return cmocka_run_group_tests(tests, train_once, NULL);
+}
