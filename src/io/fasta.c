@@ -2,8 +2,12 @@
 
 #include <string.h>
 
-static void add_sequence(spoor_text *sequence, const char *line)
+static void add_sequence(spoor_text *sequence, const char *line, size_t size)
 {
+    if (memchr(line, ' ', size) == NULL && memchr(line, '\t', size) == NULL) {
+        spoor_text_append(sequence, line, size);
+        return;
+    }
     while (*(line += strspn(line, " \t")) != '\0') {
         const size_t length = strcspn(line, " \t");
         spoor_text_append(sequence, line, length);
@@ -21,7 +25,7 @@ static void read_to_header(spoor_lines *lines, spoor_fasta_record *record, spoor
         if (record->at_header || lines->line[0] == ';') {
             continue;
         }
-        add_sequence(&record->sequence, lines->line);
+        add_sequence(&record->sequence, lines->line, lines->length);
         if (record->line == 0 && record->sequence.length > 0) {
             lines->status = spoor_lines_fail(lines, error, "FASTA starts with a line '>name'");
         }

@@ -13,6 +13,7 @@ enum {
 typedef struct {
     spoor_tree_walk walk;
     int32_t *bit_of_node;
+    int32_t *queue; /* Has room for the nodes and one more. */
     size_t num_words;
     uint64_t *rows;
     uint64_t *sampled;
@@ -55,14 +56,29 @@ static void seek(decoder *self, double coordinate)
     note_edges(self, before.trees->insertion, before.inserted, self->walk.inserted);
 }
 
-static void give_state(const decoder *self, int32_t top, int state)
+/* Set the bits of the samples below `top`. The walk is breadth first and has no branch, since the
+ * shape of a tree cannot be predicted. */
+static void mark_samples(const decoder *self, int32_t top, uint64_t *row)
 {
-    uint64_t *given = row_of(self, state);
-    for (int32_t node = top; node != SPOOR_NONE;
-         node = spoor_tree_walk_below(&self->walk, top, node)) {
-        if (self->bit_of_node[node] != SPOOR_NONE) {
-            spoor_set_bit(given, (size_t) self->bit_of_node[node]);
-        }
+    const spoor_tree_links *links = self->walk.links;
+    int32_t *queue = self->queue;
+    queue[0] = top;
+    queue[1] = links[top].first_child;
+    size_t count = 1 + (queue[1] != SPOOR_NONE);
+    for (size_t next = 1; next < count; next++) {
+        const spoor_tree_links *own = &links[queue[next]];
+        queue[count] = own->next_sibling;
+        count += own->next_sibling != SPOOR_NONE;
+        queue[count] = own->first_child;
+        count += own->first_child != SPOOR_NONE;
+    }
+    size_t num_bits = 0;
+    for (size_t next = 0; next < count; next++) {
+        queue[num_bits] = self->bit_of_node[queue[next]];
+        num_bits += queue[num_bits] != SPOOR_NONE;
+    }
+    for (size_t next = 0; next < num_bits; next++) {
+        spoor_set_bit(row, (size_t) queue[next]);
     }
 }
 
@@ -85,7 +101,7 @@ static bool decode_site(decoder *self, char ancestral, const spoor_mutation *mut
         const int state = known == NULL ? self->num_states++ : (int) (known - self->states);
         self->states[state] = mutations[index].derived;
         uint64_t *below = row_of(self, UNCALLED + 1);
-        give_state(self, mutations[index].node, UNCALLED + 1);
+        mark_samples(self, mutations[index].node, below);
         for (size_t word = 0; word < self->num_words; word++) {
             for (int other = 0; other <= UNCALLED; other++) {
                 row_of(self, other)[word] &= ~below[word];
@@ -214,6 +230,7 @@ int spoor_trees_fill_contig(const spoor_trees *trees, spoor_contig *contig, spoo
     }
     spoor_arena arena = {0};
     self.bit_of_node = SPOOR_NEW(&arena, int32_t, trees->num_nodes);
+    self.queue = SPOOR_NEW(&arena, int32_t, trees->num_nodes + 1);
     self.rows = SPOOR_NEW(&arena, uint64_t, (UNCALLED + 2) * self.num_words);
     self.sampled = SPOOR_NEW(&arena, uint64_t, self.num_words);
     self.isolated = SPOOR_NEW(&arena, uint64_t, self.num_words);

@@ -5,6 +5,10 @@
 
 #include "base/numeric.h"
 
+enum {
+    LOOKAHEAD = 32
+};
+
 int spoor_tree_walk_start(spoor_tree_walk *walk, const spoor_trees *trees, spoor_error *error)
 {
     *walk = (spoor_tree_walk){.trees = trees};
@@ -40,6 +44,20 @@ static void insert_edge(spoor_tree_links *links, const spoor_edge *edge)
     }
 }
 
+/* Edges are stored by age but met by position, so each one and its nodes would miss the cache. */
+static inline const spoor_edge *edge_at(const spoor_tree_walk *walk, const int32_t *order,
+                                        size_t place)
+{
+    const spoor_edge *edges = walk->trees->edges;
+    if (place + LOOKAHEAD < walk->trees->num_edges) {
+        const spoor_edge *soon = &edges[order[place + LOOKAHEAD / 2]];
+        __builtin_prefetch(&edges[order[place + LOOKAHEAD]]);
+        __builtin_prefetch(&walk->links[soon->parent]);
+        __builtin_prefetch(&walk->links[soon->child]);
+    }
+    return &edges[order[place]];
+}
+
 bool spoor_tree_walk_next(spoor_tree_walk *walk)
 {
     const spoor_trees *trees = walk->trees;
@@ -49,7 +67,7 @@ bool spoor_tree_walk_next(spoor_tree_walk *walk)
     walk->left = walk->right;
     walk->right = trees->length;
     for (; walk->removed < trees->num_edges; walk->removed++) {
-        const spoor_edge *edge = &trees->edges[trees->removal[walk->removed]];
+        const spoor_edge *edge = edge_at(walk, trees->removal, walk->removed);
         if (edge->right > walk->left) {
             walk->right = edge->right;
             break;
@@ -57,7 +75,7 @@ bool spoor_tree_walk_next(spoor_tree_walk *walk)
         remove_edge(walk->links, edge);
     }
     for (; walk->inserted < trees->num_edges; walk->inserted++) {
-        const spoor_edge *edge = &trees->edges[trees->insertion[walk->inserted]];
+        const spoor_edge *edge = edge_at(walk, trees->insertion, walk->inserted);
         if (edge->left > walk->left) {
             walk->right = SPOOR_MIN(walk->right, edge->left);
             break;

@@ -1,6 +1,7 @@
 /* Formats other than VCF, and the real files where they are at hand. */
 #include <string.h>
 
+#include "base/random.h"
 #include "model/trees.h"
 #include "support/command.h"
 #include "support/reading.h"
@@ -176,6 +177,36 @@ static void test_alignments_list_all_sites(void **state)
     assert_unreadable("@a.fa", "letter 2 of sequence 'a' is 'E'");
 }
 
+/* With a region, each column goes in alone. */
+static void test_runs_of_invariant_columns_read_as_the_columns_do(void **state)
+{
+    (void) state;
+    spoor_random random = spoor_random_stream(5, 0);
+    spoor_text text = {0};
+    for (int sequence = 0; sequence < 3; sequence++) {
+        spoor_text_printf(&text, ">%d\n", sequence);
+        bool in_gap = false;
+        for (int column = 0; column < 40001; column++) {
+            in_gap ^= spoor_random_uniform(&random) < 0.01;
+            const int shift = spoor_random_uniform(&random) < 0.005 ? 1 + sequence : 0;
+            spoor_text_append(&text, in_gap ? "N" : &"ACGT"[(column + shift) % 4], 1);
+        }
+        spoor_text_add(&text, "\n");
+    }
+    test_write("long.fa", text.data);
+    spoor_text_free(&text);
+    const test_reading *runs = test_input("@long.fa --ancestral sample:2");
+    const test_reading *columns = test_input("@long.fa --ancestral sample:2 -r long");
+    assert_true(runs->contigs->num_sites > 50);
+    assert_string_equal(test_sites(runs->contigs, 0), test_sites(columns->contigs, 0));
+    assert_string_equal(test_intervals(&runs->contigs->callable),
+                        test_intervals(&columns->contigs->callable));
+    assert_string_equal(test_intervals(&runs->contigs->dropped),
+                        test_intervals(&columns->contigs->dropped));
+    assert_string_equal(runs->notes, columns->notes);
+    assert_int_equal(test_fate(runs, "read"), 40001);
+}
+
 static void test_the_lactase_slices(void **state)
 {
     (void) state;
@@ -226,6 +257,7 @@ int main(void)
         cmocka_unit_test(test_tables_may_mix_blanks_or_lack_them),
         cmocka_unit_test(test_unphased_tables_say_so),
         cmocka_unit_test(test_alignments_list_all_sites),
+        cmocka_unit_test(test_runs_of_invariant_columns_read_as_the_columns_do),
         cmocka_unit_test(test_the_lactase_slices),
         cmocka_unit_test(test_the_other_real_files),
     };

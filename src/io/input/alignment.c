@@ -3,7 +3,9 @@
 #include "io/input/source.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 
+#include "base/numeric.h"
 #include "io/fasta.h"
 #include "io/input/matrix.h"
 
@@ -17,6 +19,7 @@ typedef struct {
     spoor_matrix matrix;
     uint32_t ploidy;
     size_t next_column;
+    uint64_t *run_starts; /* A bit for each column that is not like the one before it. */
     uint64_t num_codes, num_differences;
 } alignment;
 
@@ -99,6 +102,10 @@ static int open_alignment(spoor_source *source, spoor_error *error)
                        self->num_codes);
     }
     source->length = (int64_t) self->matrix.num_sites;
+    if (!SPOOR_RESIZE(self->run_starts, spoor_words_for(self->matrix.num_sites))) {
+        return spoor_no_memory(error);
+    }
+    SPOOR_KERNEL(spoor_find_run_starts)(&self->matrix, self->run_starts);
     return SPOOR_OK;
 }
 
@@ -135,6 +142,16 @@ static void sort_bases(const uint64_t *const *bits, spoor_calls *calls, spoor_si
     site->lacks_alt = num_bases < 2;
 }
 
+/* The first column from `column` on that starts a run, or the end. */
+static size_t end_of_run(const alignment *self, size_t column)
+{
+    while (column < self->matrix.num_sites && !spoor_bit(self->run_starts, column)) {
+        column += self->run_starts[column / 64] >> column % 64 == 0 ? 64 - column % 64 : 1;
+    }
+    return SPOOR_MIN(column, self->matrix.num_sites);
+}
+
+/* Invariant columns that lack the same calls go in as one record, like a gVCF block. */
 static int add_column(spoor_source *source, spoor_span name, spoor_batch *batch, spoor_error *error)
 {
     alignment *self = source->state;
@@ -149,7 +166,11 @@ static int add_column(spoor_source *source, spoor_span name, spoor_batch *batch,
         return spoor_no_memory(error);
     }
     site->contig = name;
-    site->position = site->last = (int64_t) ++self->next_column;
+    site->position = (int64_t) ++self->next_column;
+    if (source->may_merge_invariants) {
+        self->next_column = end_of_run(self, self->next_column);
+    }
+    site->last = (int64_t) self->next_column;
     site->folded = spoor_bit(bits[SPOOR_UNKNOWN_BASE], 0);
     sort_bases(bits, &batch->calls, site);
     if (self->ploidy == 2 && !site->lacks_alt) {
@@ -174,7 +195,9 @@ static int read_alignment(spoor_source *source, spoor_batch *batches, size_t num
 
 static void close_alignment(spoor_source *source)
 {
-    spoor_matrix_free(&((alignment *) source->state)->matrix);
+    alignment *self = source->state;
+    spoor_matrix_free(&self->matrix);
+    free(self->run_starts);
 }
 
 const spoor_input_format spoor_alignment_input = {

@@ -217,7 +217,9 @@ static inline int add_record(spoor_assembly *self, const spoor_batch *batch, con
         status = site->multiallelic ? add_multiallelic(self, batch, site, error)
                                     : add_biallelic(self, batch, site, orientation, error);
     }
-    self->fates[fate]++;
+    /* Each column of an alignment counts as a record, even within a run. */
+    self->fates[fate] +=
+        self->traits & SPOOR_LISTS_ALL_SITES ? (uint64_t) (site->last - site->position) + 1 : 1;
     const bool is_read = fate == SPOOR_USED || fate == SPOOR_INVARIANT || fate == SPOOR_MONOMORPHIC;
     const bool observed =
         is_read && (!site->thin || contig->counts_only) && self->state != SPOOR_ADDED_TOO_MUCH;
@@ -307,6 +309,13 @@ int spoor_assembly_finish(spoor_assembly *assembly, spoor_contig *contig_out, bo
     }
     spoor_contig_free(&assembly->contig);
     return status;
+}
+
+bool spoor_assembly_takes_runs(const spoor_assembly *assembly)
+{
+    const spoor_input_settings *settings = assembly->scope.settings;
+    return settings->regions.count == 0 && settings->mask_path == NULL &&
+           settings->exclude_path == NULL && assembly->polarity.rule != SPOOR_BY_GENOME;
 }
 
 void spoor_assembly_free(spoor_assembly *assembly)

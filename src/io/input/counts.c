@@ -3,6 +3,8 @@
  * allows, lines "//NAME". */
 #include "io/input/source.h"
 
+#include <ctype.h>
+
 enum {
     ROWS_PER_BATCH = 4096,
     LARGEST_SAMPLE = 100000000,
@@ -32,7 +34,9 @@ static bool find_columns(const spoor_lines *lines, int columns_out[NUM_ROLES])
         " chrom chr chromosome contig "};
     int found[NUM_ROLES] = {-1, -1, -1, -1, -1, -1};
     for (size_t field = 0; field < lines->num_fields; field++) {
-        for (int role = 0; role < NUM_ROLES; role++) {
+        /* A haplotype table, which is tried next, has thousands of digits to a line. */
+        const bool is_word = !isdigit((unsigned char) lines->fields[field][0]);
+        for (int role = 0; is_word && role < NUM_ROLES; role++) {
             found[role] = spoor_lines_is_called(lines->fields[field], names[role]) ? (int) field
                                                                                    : found[role];
         }

@@ -55,3 +55,7 @@ typedef struct {
  * the first or the second as `copy` is 0 or 1, and none if it is -1. */
 SPOOR_DECLARE_KERNEL(spoor_packed_bases, spoor_pack_bases, const char *text, size_t count, int copy,
                      const uint64_t *first, uint64_t *planes_out);
+
+/* In a matrix of such planes, set a bit for each column that varies, follows one that does, or
+ * differs from the one before in which sequences have a base. The first bit means nothing. */
+SPOOR_DECLARE_KERNEL(void, spoor_find_run_starts, const spoor_matrix *matrix, uint64_t *starts_out);

@@ -1,6 +1,11 @@
 #include "io/input/matrix.h"
 
+#include "base/numeric.h"
 #include "io/input/lanes.h"
+
+enum {
+    WORDS_PER_STRETCH = 256
+};
 
 size_t SPOOR_DEFINE_KERNEL(spoor_pack_digits)(const char *text, size_t count, uint64_t *bits_out)
 {
@@ -85,4 +90,36 @@ spoor_packed_bases SPOOR_DEFINE_KERNEL(spoor_pack_bases)(const char *text, size_
                                  known & ~first[SPOOR_UNKNOWN_BASE * num_words + word]);
     }
     return packed;
+}
+
+void SPOOR_DEFINE_KERNEL(spoor_find_run_starts)(const spoor_matrix *matrix, uint64_t *starts_out)
+{
+    const size_t num_words = spoor_words_for(matrix->num_sites);
+    uint64_t varied = 0;
+    for (size_t first = 0; first < num_words; first += WORDS_PER_STRETCH) {
+        const size_t count = SPOOR_MIN(num_words - first, WORDS_PER_STRETCH);
+        uint64_t seen[4][WORDS_PER_STRETCH] = {0}; /* Each value of the low and the high bit. */
+        uint64_t changes[WORDS_PER_STRETCH] = {0};
+        for (size_t haplotype = 0; haplotype < matrix->num_haplotypes; haplotype++) {
+            const uint64_t *planes =
+                matrix->rows + haplotype * SPOOR_NUM_BASE_PLANES * num_words + first;
+            const uint64_t *low = planes + SPOOR_LOW_BIT * num_words;
+            const uint64_t *high = planes + SPOOR_HIGH_BIT * num_words;
+            const uint64_t *unknown = planes + SPOOR_UNKNOWN_BASE * num_words;
+            const uint64_t *before = unknown - 1;
+            for (size_t word = 0; word < count; word++) {
+                changes[word] |= unknown[word] ^ (unknown[word] << 1 | before[word] >> 63);
+                seen[0][word] |= low[word] & ~unknown[word];
+                seen[1][word] |= ~low[word] & ~unknown[word];
+                seen[2][word] |= high[word] & ~unknown[word];
+                seen[3][word] |= ~high[word] & ~unknown[word];
+            }
+        }
+        for (size_t word = 0; word < count; word++) {
+            const uint64_t varies =
+                (seen[0][word] & seen[1][word]) | (seen[2][word] & seen[3][word]);
+            starts_out[first + word] = changes[word] | varies | varies << 1 | varied >> 63;
+            varied = varies;
+        }
+    }
 }

@@ -45,6 +45,7 @@ struct spoor_source {
     size_t number;                 /* Among the inputs, from 0. */
     size_t contigs_before;         /* In earlier files. */
     unsigned holds;                /* What is wanted of the contig that is being read. */
+    bool may_merge_invariants;     /* No mask, region or genome tells such bases apart. */
     spoor_stream stream;
     unsigned traits;
     bool finished;
