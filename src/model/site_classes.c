@@ -209,14 +209,3 @@ spoor_class_band spoor_class_band_of(spoor_site_class class, uint32_t size, doub
     }
     return (spoor_class_band){room + first, first, last - first + 1, mirrored};
 }
-
-double spoor_class_probability(spoor_class_band band, const double *shares, uint32_t size)
-{
-    double probability = 0;
-    for (uint32_t index = 0; index < band.count; index++) {
-        const uint32_t copies = band.first + index;
-        probability +=
-            band.chance[index] * (shares[copies] + (band.mirrored ? shares[size - copies] : 0));
-    }
-    return probability;
-}

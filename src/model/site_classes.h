@@ -67,6 +67,3 @@ typedef struct {
 /* Leaves out chances below `negligible` times the greatest. `room` holds size + 1 numbers. */
 spoor_class_band spoor_class_band_of(spoor_site_class class, uint32_t size, double negligible,
                                      double *room);
-
-/* The probability of the band's class under a spectrum of size + 1 shares. */
-double spoor_class_probability(spoor_class_band band, const double *shares, uint32_t size);

@@ -64,34 +64,29 @@ static void lay_bands(estimation *self, spoor_unseen_sites unseen, double *room,
     }
 }
 
-static void credit(spoor_class_band band, uint32_t size, double amount, double *gains)
-{
-    for (uint32_t index = 0; index < band.count; index++) {
-        gains[band.first + index] += amount * band.chance[index];
-    }
-    for (uint32_t index = 0; band.mirrored && index < band.count; index++) {
-        gains[size - band.first - index] += amount * band.chance[index];
-    }
-}
-
 /* One round of EM; returns the largest change. */
 static double improve(const estimation *self, double *shares, double *gains)
 {
+    __auto_type probability_of = SPOOR_KERNEL(spoor_class_probability);
+    __auto_type credit = SPOOR_KERNEL(spoor_class_credit);
     const uint32_t size = self->size;
     memset(gains, 0, (size + 1) * sizeof(double));
     for (size_t index = 0; index < self->classes->count; index++) {
-        const double probability = spoor_class_probability(self->bands[index], shares, size);
+        const double probability = probability_of(&self->bands[index], shares, size);
         if (probability > 0) {
-            credit(self->bands[index], size, self->classes->sites[index] / probability, gains);
+            credit(&self->bands[index], size, self->classes->sites[index] / probability, gains);
         }
     }
     for (uint32_t called = 1; called < size; called++) {
         const sample_size *sample = &self->by_called[called];
-        const double seen = 1 - spoor_class_probability(sample->unseen[0], shares, size) -
-                            spoor_class_probability(sample->unseen[1], shares, size);
-        if (sample->sites > 0 && seen > 0) {
-            credit(sample->unseen[0], size, sample->sites / seen, gains);
-            credit(sample->unseen[1], size, sample->sites / seen, gains);
+        if (sample->sites == 0) {
+            continue;
+        }
+        const double seen = 1 - probability_of(&sample->unseen[0], shares, size) -
+                            probability_of(&sample->unseen[1], shares, size);
+        if (seen > 0) {
+            credit(&sample->unseen[0], size, sample->sites / seen, gains);
+            credit(&sample->unseen[1], size, sample->sites / seen, gains);
         }
     }
     for (uint32_t copies = 0; copies <= size; copies++) {
@@ -143,8 +138,8 @@ void spoor_spectrum_project(const double *shares, uint32_t size, uint32_t smalle
 {
     for (uint32_t copies = 0; copies <= smaller; copies++) {
         const spoor_site_class class = {smaller, copies, copies};
-        shares_out[copies] = spoor_class_probability(
-            spoor_class_band_of(class, size, NEGLIGIBLE_CHANCE, room), shares, size);
+        const spoor_class_band band = spoor_class_band_of(class, size, NEGLIGIBLE_CHANCE, room);
+        shares_out[copies] = SPOOR_KERNEL(spoor_class_probability)(&band, shares, size);
     }
 }
 

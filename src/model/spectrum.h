@@ -2,6 +2,7 @@
  * missing. A spectrum is size + 1 shares, by derived count, that add up to 1. */
 #pragma once
 
+#include "base/kernel.h"
 #include "model/site_classes.h"
 
 /* What is made of sites that vary in the full sample but not among their calls. */
@@ -38,3 +39,14 @@ typedef struct {
      * middle class stands for every SNP. */
     bool lacks_frequencies;
 } spoor_stated_spectrum;
+
+/* From the spectrum of `size` haplotypes to that of one fewer. The two must not overlap. */
+SPOOR_DECLARE_KERNEL(void, spoor_spectrum_drop_one, const double *from, int size, double *to);
+
+/* The probability of the band's class under a spectrum of size + 1 shares. */
+SPOOR_DECLARE_KERNEL(double, spoor_class_probability, const spoor_class_band *band,
+                     const double *shares, uint32_t size);
+
+/* Add `amount` times the band's chances to size + 1 gains. */
+SPOOR_DECLARE_KERNEL(void, spoor_class_credit, const spoor_class_band *band, uint32_t size,
+                     double amount, double *gains);

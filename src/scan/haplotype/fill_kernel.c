@@ -50,6 +50,18 @@ static void put_bit(uint64_t *row, size_t index, bool value)
     row[index / 64] |= (uint64_t) value << index % 64;
 }
 
+/* The least key among the donors that have a call at a step; UINT32_MAX if none has. */
+static uint32_t nearest_called(const uint32_t *keys, const uint32_t *lacking, size_t count,
+                               int step)
+{
+    uint32_t best = UINT32_MAX;
+    for (size_t donor = 0; donor < count; donor++) {
+        const uint32_t key = keys[donor] | -(lacking[donor] >> step & 1);
+        best = SPOOR_MIN(best, key);
+    }
+    return best;
+}
+
 static void fill_sequence(const spoor_filler *self, size_t member)
 {
     const size_t size = self->cohort->size;
@@ -72,18 +84,19 @@ static void fill_sequence(const spoor_filler *self, size_t member)
     /* Ties fall differently for each sequence and block. Otherwise samples that lack a whole
      * stretch would become clones of one donor there, which looks like a sweep. */
     const uint64_t hash = spoor_mix(self->block * size + member + 1);
+    keys[own] = DIFFERENCE_COST * SPOOR_FILL_WINDOW + 1; /* It is no donor to itself. */
+    uint32_t nearest = UINT32_MAX;
     for (uint32_t donor = 0; donor < count; donor++) {
         const uint32_t lot = ((donor + (uint32_t) (hash >> 32)) * ((uint32_t) hash | 1)) >> 23;
         keys[donor] = (keys[donor] << 9 | lot) * SPOOR_FILL_DONORS + donor;
+        nearest = SPOOR_MIN(nearest, keys[donor]);
     }
     const size_t slot = (size_t) self->cohort->slots[member];
     for (uint32_t wanted = lacking[own]; wanted != 0; wanted &= wanted - 1) {
         const int step = __builtin_ctz(wanted);
-        uint32_t best = UINT32_MAX;
-        for (size_t donor = 0; donor < count; donor++) {
-            const uint32_t key = keys[donor] | -(lacking[donor] >> step & 1);
-            best = SPOOR_MIN(best, key);
-        }
+        const uint32_t best = lacking[nearest % SPOOR_FILL_DONORS] >> step & 1
+                                  ? nearest_called(keys, lacking, count, step)
+                                  : nearest;
         const size_t donor = best == UINT32_MAX ? own : best % SPOOR_FILL_DONORS;
         const size_t row = SPOOR_FILL_MARGIN + (size_t) step;
         uint64_t *bits = self->rows + row * self->cohort->panel->words_per_site;

@@ -140,7 +140,7 @@ static void note_impossible_sites(const choice *self, double *room)
     for (size_t index = 0; index < neutral->classes->count; index++) {
         const spoor_class_band band =
             spoor_class_band_of(neutral->classes->classes[index], neutral->size, 0, room);
-        if (spoor_class_probability(band, neutral->shares, neutral->size) <= 0) {
+        if (SPOOR_KERNEL(spoor_class_probability)(&band, neutral->shares, neutral->size) <= 0) {
             sites += neutral->classes->sites[index];
         }
     }

@@ -5,6 +5,7 @@
 
 #include "base/numeric.h"
 #include "base/parallel.h"
+#include "model/spectrum.h"
 
 /* Ratios are held within this factor of 1, so that sixteen can be multiplied in a double. */
 static const double WIDEST_RATIO = 1e15;
@@ -16,6 +17,10 @@ static const double LEAST_ENVELOPE = 0x1p-7 - 1;
 
 /* Covers the error of a weight in single precision. */
 static const double ENVELOPE_MARGIN = 4e-6;
+
+enum {
+    NEAR_SIZES = 8
+};
 
 typedef struct {
     const spoor_mixture_background *background;
@@ -86,18 +91,32 @@ static void add_beta_binomial(double a, double mean, uint32_t size, double *room
     }
 }
 
+/* A subsample of a beta-binomial follows the same one, so from the largest sample size down, each
+ * that is near the last comes from it more cheaply than afresh. */
 static void share_out(const spoor_mixture_background *background, spoor_mixture_shape shape,
                       double *weights, double *room, double *shares_out)
 {
     const spoor_site_classes *classes = background->classes;
-    for (size_t first = 0, count = 0; first < classes->count; first += count) {
-        const uint32_t size = classes->classes[background->by_size[first]].called;
-        count = spoor_mixture_same_size(background, first);
-        memset(weights, 0, (size + 1) * sizeof(double));
-        add_beta_binomial(shape.a, shape.x, size, room, weights);
-        add_beta_binomial(shape.a, 1 - shape.x, size, room, weights);
-        spoor_mixture_shares(background->statistic, classes, background->by_size + first, count,
-                             weights, shares_out);
+    uint32_t held = UINT32_MAX;
+    for (size_t end = classes->count, first = end; end > 0; end = first) {
+        const uint32_t size = classes->classes[background->by_size[end - 1]].called;
+        while (first > 0 && classes->classes[background->by_size[first - 1]].called == size) {
+            first--;
+        }
+        if (held - size > NEAR_SIZES) {
+            memset(weights, 0, (size + 1) * sizeof(double));
+            add_beta_binomial(shape.a, shape.x, size, room, weights);
+            add_beta_binomial(shape.a, 1 - shape.x, size, room, weights);
+            held = size;
+        }
+        for (; held > size; held--) {
+            double *fewer = room;
+            SPOOR_KERNEL(spoor_spectrum_drop_one)(weights, (int) held, fewer);
+            room = weights;
+            weights = fewer;
+        }
+        spoor_mixture_shares(background->statistic, classes, background->by_size + first,
+                             end - first, weights, shares_out);
     }
 }
 

@@ -9,6 +9,7 @@
 
 #include "base/numeric.h"
 #include "base/vector.h"
+#include "model/spectrum.h"
 
 enum {
     BATCH = 8 /* Numbers of escapes mixed in at once, to spare passes over the spectra. */
@@ -28,15 +29,6 @@ typedef struct {
     double chances[BATCH][SPOOR_SWEEP_COLUMNS];
     int first_node, end_node; /* Where any of these chances is above 0. */
 } mixture;
-
-/* From the spectrum of `count` lineages to that of one fewer. */
-static void drop_lineage(const double *restrict from, int count, double *restrict to)
-{
-    const double scale = 1.0 / count;
-    for (int copies = 0; copies < count; copies++) {
-        to[copies] = ((count - copies) * from[copies] + (copies + 1) * from[copies + 1]) * scale;
-    }
-}
 
 static void copy_one_lineage(const double *restrict lineages, int escapes, int size,
                              double *restrict outcome)
@@ -104,7 +96,7 @@ static void mix_batch(mixture *self, int most, double *spectra)
         }
         copy_one_lineage(self->lineages, escapes, size, self->outcomes[slot]);
         double *fewer = self->spare;
-        drop_lineage(self->lineages, escapes + 1, fewer);
+        SPOOR_KERNEL(spoor_spectrum_drop_one)(self->lineages, escapes + 1, fewer);
         self->spare = self->lineages;
         self->lineages = fewer;
     }
