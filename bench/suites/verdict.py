@@ -7,7 +7,7 @@ import numpy as np
 from harness import Bench
 from scans import METHODS, Scan, read_rows, scan_all
 
-GENOMES, SWEEPS_EACH, BACKGROUND_GENOMES = 40, 10, 10
+GENOMES, SWEEPS_EACH = 40, 10
 STRETCH, FALSE_SHARE = 1_000_000, 0.01  # power is compared where 1% of neutral Mb are called
 
 
@@ -94,8 +94,7 @@ def region_track(scan: Scan) -> np.ndarray:
 
 def planted(directory: Path, name: str, kinds: list[str], seeds: range, count: int) -> list[object]:
     """Arguments for one large neutral genome with selected contigs added."""
-    background = seeds[:BACKGROUND_GENOMES]
-    files = [genomes.neutral_genome(directory, name, seed)[0] for seed in background]
+    files = [genomes.neutral_genome(directory, name, seed)[0] for seed in seeds]
     for kind in kinds:
         files += [genomes.selected_contig(directory, name, kind, seed) for seed in seeds[:count]]
     return [*files, "--ancestral", "ref"]
