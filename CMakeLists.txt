@@ -30,7 +30,6 @@ include(cmake/library.cmake)
 file(GLOB_RECURSE cli_sources CONFIGURE_DEPENDS src/cli/*.c)
 add_executable(spoor ${cli_sources})
 target_link_libraries(spoor PRIVATE spoor_static)
-set_property(TARGET spoor PROPERTY LINK_LIBRARY_OVERRIDE_spoor_static WHOLE_ARCHIVE)
 
 include(cmake/install.cmake)
 if(SPOOR_TESTS)

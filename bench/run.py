@@ -7,11 +7,15 @@ from pathlib import Path
 
 from harness import ROOT, Bench
 
+# These take from ten minutes to hours, and run only when named.
+STUDIES = {"arg", "background", "holes", "learning", "scale", "sim_slim", "strength", "verdict"}
+
 
 def main() -> None:
     known = sorted(path.stem for path in (ROOT / "bench" / "suites").glob("[a-z]*.py"))
+    usual = [suite for suite in known if suite not in STUDIES]
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("suites", nargs="*", default=known, help=", ".join(known))
+    parser.add_argument("suites", nargs="*", default=usual, help=", ".join(known))
     parser.add_argument("--inputs", type=Path, help="where simulated inputs are kept")
     parser.add_argument("--seed", type=int, default=1)
     arguments = parser.parse_args()

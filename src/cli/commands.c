@@ -5,55 +5,42 @@
 #include "base/spelling.h"
 #include "pipeline/methods.h"
 
-extern const spoor_command spoor_scan_command __attribute__((weak));
-extern const spoor_command spoor_plot_command __attribute__((weak));
-extern const spoor_command spoor_demography_command __attribute__((weak));
-extern const spoor_command spoor_merge_command __attribute__((weak));
-extern const spoor_command spoor_sim_command __attribute__((weak));
-extern const spoor_command spoor_ms_command __attribute__((weak));
-extern const spoor_command spoor_discoal_command __attribute__((weak));
-extern const spoor_command spoor_arg_infer_command __attribute__((weak));
-extern const spoor_command spoor_arg_thread_command __attribute__((weak));
-extern const spoor_command spoor_arg_tree_command __attribute__((weak));
-extern const spoor_command spoor_arg_newick_command __attribute__((weak));
-extern const spoor_command spoor_clues_command __attribute__((weak));
-extern const spoor_command spoor_sia_command __attribute__((weak));
-extern const spoor_command spoor_polygenic_command __attribute__((weak));
-extern const spoor_command spoor_train_command __attribute__((weak));
-extern const spoor_command spoor_predict_command __attribute__((weak));
-extern const spoor_command spoor_audit_command __attribute__((weak));
-extern const spoor_command spoor_abc_command __attribute__((weak));
-extern const spoor_command spoor_mk_command __attribute__((weak));
-extern const spoor_command spoor_hka_command __attribute__((weak));
-extern const spoor_command spoor_dnds_command __attribute__((weak));
-extern const spoor_command spoor_bmap_command __attribute__((weak));
+extern const spoor_command spoor_scan_command, spoor_plot_command, spoor_merge_command,
+    spoor_sim_command, spoor_demography_command, spoor_ms_command, spoor_discoal_command,
+    spoor_arg_infer_command, spoor_arg_thread_command, spoor_arg_tree_command,
+    spoor_arg_newick_command, spoor_clues_command, spoor_sia_command, spoor_polygenic_command,
+    spoor_train_command, spoor_audit_command, spoor_abc_command, spoor_mk_command,
+    spoor_hka_command, spoor_dnds_command, spoor_bmap_command;
 
-/* The row without a command stands for all the methods. */
+/* The row that names neither a command nor a method stands for the methods that no row names. */
 static const struct {
     const char *heading;
     const spoor_command *command;
+    const char *method;
 } rows[] = {
     {"Whole jobs", &spoor_scan_command},
     {"Whole jobs", &spoor_plot_command},
     {"Whole jobs", &spoor_merge_command},
-    {"Single methods", NULL},
+    {"Single methods"},
     {"Simulation", &spoor_sim_command},
     {"Simulation", &spoor_demography_command},
     {"Simulation", &spoor_ms_command},
     {"Simulation", &spoor_discoal_command},
     {"Genealogies", &spoor_arg_infer_command},
     {"Genealogies", &spoor_arg_thread_command},
+    {"Genealogies", .method = "arg stats"},
     {"Genealogies", &spoor_arg_tree_command},
     {"Genealogies", &spoor_arg_newick_command},
     {"Genealogies", &spoor_clues_command},
     {"Genealogies", &spoor_sia_command},
     {"Genealogies", &spoor_polygenic_command},
     {"Learning from simulations", &spoor_train_command},
-    {"Learning from simulations", &spoor_predict_command},
+    {"Learning from simulations", .method = "predict"},
     {"Learning from simulations", &spoor_audit_command},
     {"Learning from simulations", &spoor_abc_command},
     {"Older and purifying selection", &spoor_mk_command},
     {"Older and purifying selection", &spoor_hka_command},
+    {"Older and purifying selection", .method = "hka-windows"},
     {"Older and purifying selection", &spoor_dnds_command},
     {"Older and purifying selection", &spoor_bmap_command},
 };
@@ -84,6 +71,18 @@ static spoor_command command_of(const spoor_method *method)
                            .columns = method->columns};
 }
 
+static size_t row_of(const spoor_method *method)
+{
+    size_t found = 0;
+    for (size_t row = 0; row < SPOOR_COUNT(rows); row++) {
+        if (rows[row].method != NULL && strcmp(rows[row].method, method->name) == 0) {
+            return row;
+        }
+        found = rows[row].command == NULL && rows[row].method == NULL ? row : found;
+    }
+    return found;
+}
+
 bool spoor_entry_at(size_t index, spoor_entry *entry_out)
 {
     for (size_t row = 0; row < SPOOR_COUNT(rows); row++) {
@@ -91,10 +90,9 @@ bool spoor_entry_at(size_t index, spoor_entry *entry_out)
             *entry_out = (spoor_entry){rows[row].heading, *rows[row].command, NULL};
             return true;
         }
-        const bool all_methods = strcmp(rows[row].heading, "Single methods") == 0;
-        for (size_t slot = 0; all_methods && spoor_method_at(slot) != NULL; slot++) {
-            if (index-- == 0) {
-                const spoor_method *method = spoor_method_at(slot);
+        for (size_t slot = 0; rows[row].command == NULL && spoor_method_at(slot) != NULL; slot++) {
+            const spoor_method *method = spoor_method_at(slot);
+            if (row_of(method) == row && index-- == 0) {
                 *entry_out = (spoor_entry){rows[row].heading, command_of(method), method};
                 return true;
             }

@@ -5,35 +5,32 @@
 
 #include "io/format.h"
 
-extern const spoor_format spoor_positions_format __attribute__((weak));
-extern const spoor_format spoor_demes_format __attribute__((weak));
-extern const spoor_format spoor_spectrum_format __attribute__((weak));
-extern const spoor_format spoor_b_values_format __attribute__((weak));
-extern const spoor_format spoor_genes_format __attribute__((weak));
-extern const spoor_format spoor_sds_singletons_format __attribute__((weak));
-extern const spoor_format spoor_sds_test_snps_format __attribute__((weak));
-extern const spoor_format spoor_sds_observability_format __attribute__((weak));
-extern const spoor_format spoor_sds_boundaries_format __attribute__((weak));
-extern const spoor_format spoor_sds_shapes_format __attribute__((weak));
-extern const spoor_format spoor_trees_format __attribute__((weak));
-extern const spoor_format spoor_trajectory_format __attribute__((weak));
-extern const spoor_format spoor_model_format __attribute__((weak));
+/* clang-format off */
+#define EACH_FORMAT(FORMAT) \
+    FORMAT(b_values) \
+    FORMAT(demes) \
+    FORMAT(genes) \
+    FORMAT(model) \
+    FORMAT(positions) \
+    FORMAT(sds_boundaries) \
+    FORMAT(sds_observability) \
+    FORMAT(sds_shapes) \
+    FORMAT(sds_singletons) \
+    FORMAT(spectrum) \
+    FORMAT(trajectory)
+/* clang-format on */
 
-static const spoor_format *const formats[] = {
-    &spoor_positions_format,      &spoor_demes_format,
-    &spoor_spectrum_format,       &spoor_b_values_format,
-    &spoor_genes_format,          &spoor_sds_singletons_format,
-    &spoor_sds_test_snps_format,  &spoor_sds_observability_format,
-    &spoor_sds_boundaries_format, &spoor_sds_shapes_format,
-    &spoor_trees_format,          &spoor_trajectory_format,
-    &spoor_model_format,
-};
+#define DECLARE(name) extern const spoor_format spoor_##name##_format;
+#define LIST(name) &spoor_##name##_format,
+
+EACH_FORMAT(DECLARE)
+static const spoor_format *const formats[] = {EACH_FORMAT(LIST)};
 
 static const spoor_format *format_of(const spoor_option *option)
 {
     const spoor_format *found = NULL;
     for (size_t index = 0; index < SPOOR_COUNT(formats); index++) {
-        if (formats[index] != NULL && strcmp(formats[index]->name, option->format) == 0) {
+        if (strcmp(formats[index]->name, option->format) == 0) {
             found = formats[index];
         }
     }

@@ -55,12 +55,11 @@ static bool has_option(const spoor_method *method, const char *name)
 
 bool spoor_recipe_at(size_t index, spoor_recipe *recipe_out)
 {
-    for (size_t slot = 0; slot < SPOOR_COUNT(recipes); slot++) {
-        if (spoor_method_find(recipes[slot].method) != NULL && index-- == 0) {
-            *recipe_out = recipes[slot];
-            return true;
-        }
+    if (index < SPOOR_COUNT(recipes)) {
+        *recipe_out = recipes[index];
+        return true;
     }
+    index -= SPOOR_COUNT(recipes);
     const spoor_method *method = NULL;
     for (size_t slot = 0; (method = spoor_method_at(slot)) != NULL; slot++) {
         if (method->signals != NULL && !has_recipe(method) && index-- == 0) {
