@@ -42,7 +42,13 @@ def small_genomes(bench: Bench, directory: Path, seeds: range) -> None:
     """Halves of those genomes, in which the best region may be left out of the bulk."""
     for scenario in ("bottleneck", "island"):
         jobs = [
-            [*genomes.neutral_genome(directory, scenario, seed), "-r", f"{seed}_0", "-r", f"{seed}_1"]
+            [
+                *genomes.neutral_genome(directory, scenario, seed),
+                "-r",
+                f"{seed}_0",
+                "-r",
+                f"{seed}_1",
+            ]
             for seed in seeds[: len(seeds) // 2]
         ]
         verdicts = [scan.verdict() for scan in scan_all(bench.spoor, bench.scratch, jobs)]
@@ -148,10 +154,14 @@ def balancing_power(bench: Bench, directory: Path, seeds: range) -> None:
         "that of B0",
         power["scan"] >= power["b0"],
     )
-    firsts = {row["chrom"]: row["type"] for row in reversed(scan.regions)}
-    types = [kind for chrom, kind in firsts.items() if chrom.startswith("balancing")]
+    types = [
+        row["type"]
+        for row in scan.regions
+        if row["chrom"].startswith("balancing")
+        and int(row["start"]) <= stretch / 2 <= int(row["end"])
+    ]
     bench.figure(
-        "balanced contigs' first region typed so", f"{types.count('balancing')} of {len(types)}"
+        "regions at a balanced site typed so", f"{types.count('balancing')} of {len(types)}"
     )
 
 
