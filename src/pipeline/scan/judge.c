@@ -145,13 +145,12 @@ static spoor_region describe(const spoor_judge *judge, const spoor_judgement *ju
         }
         const double height = spoor_peak_highest(peak, judgement->scores[kind]);
         const double rate = judge->calibrated ? spoor_tail_rate(&judge->tails[kind], height) : NAN;
-        const double expected = rate * num_tests(judge, kind, exposure);
-        const double strength = judge->calibrated ? -expected : height;
+        region.expected = fmin(region.expected, rate * num_tests(judge, kind, exposure));
+        const double strength = judge->calibrated ? -rate : height;
         if (strength > best) {
             best = strength;
             region.kind = kind;
             region.score = height;
-            region.expected = expected;
         }
         all_peaks += judge->calibrated ? spoor_tail_rate(&judge->tails[kind], 0) : NAN;
     }
