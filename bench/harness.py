@@ -3,6 +3,7 @@
 A suite is a module in suites/ with a function `run(bench: Bench) -> None`.
 """
 
+import csv
 import os
 import resource
 import shutil
@@ -16,6 +17,11 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 Command = Sequence[object]
+
+
+def read_table(path: Path) -> list[dict[str, str]]:
+    with open(path) as table:
+        return list(csv.DictReader(table, delimiter="\t"))
 
 
 @dataclass(frozen=True)

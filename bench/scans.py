@@ -1,6 +1,5 @@
 """Running `scan` and reading its tables, for the suites that judge it."""
 
-import csv
 import subprocess
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -9,17 +8,13 @@ from os import cpu_count
 from pathlib import Path
 
 import numpy as np
+from harness import read_table
 
 # Each single method's track, signed so that high means selection.
 METHODS = {
     "clr": 1, "omega": 1, "mu": 1, "pi": -1, "tajima_d": -1, "zeng_h": -1, "h12": 1,
     "ihs_z": 1, "nsl_z": 1, "ihh12_z": 1,
 }  # fmt: skip
-
-
-def read_rows(path: Path) -> list[dict[str, str]]:
-    with open(path) as table:
-        return list(csv.DictReader(table, delimiter="\t"))
 
 
 @dataclass
@@ -47,7 +42,7 @@ def scan_all(spoor: str, scratch: Path, jobs: Sequence[Sequence[object]]) -> lis
         out = scratch / f"scan-{number}"
         command = [spoor, "scan", *jobs[number], "-o", out, "-t", 1, "-q"]
         subprocess.run(list(map(str, command)), check=True)
-        return Scan(read_rows(out / "regions.tsv"), read_rows(out / "windows.tsv"))
+        return Scan(read_table(out / "regions.tsv"), read_table(out / "windows.tsv"))
 
     with ThreadPoolExecutor(cpu_count()) as pool:
         return list(pool.map(scan, range(len(jobs))))

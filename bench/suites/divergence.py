@@ -1,12 +1,11 @@
 """dnds against PAML's yn00, bmap against calc_bkgd, and mk against reading its VCF."""
 
-import csv
 import itertools
 from pathlib import Path
 from typing import TypeAlias
 
 import numpy as np
-from harness import Bench
+from harness import Bench, read_table
 from numpy.typing import NDArray
 
 LETTERS = np.frombuffer(b"TCAG", dtype=np.uint8)
@@ -26,11 +25,6 @@ def diverge(rng: np.random.Generator, codons: Integers, rate: float) -> Integers
         change = rng.choice([1, 2, 3], len(codons), p=[0.6, 0.2, 0.2])
         changed ^= (rng.random(len(codons)) < rate * share) * change << shift
     return np.where(np.isin(changed, STOPS), codons, changed)
-
-
-def read_table(path: Path) -> list[dict[str, str]]:
-    with open(path) as table:
-        return list(csv.DictReader(table, delimiter="\t"))
 
 
 def run_dnds(bench: Bench, num_sequences: int) -> None:

@@ -1,10 +1,9 @@
 """How often a sweep's trough is taken for a hole in the data, and how often a hole is found."""
 
-import csv
 from collections import defaultdict
 from pathlib import Path
 
-from harness import Bench
+from harness import Bench, read_table
 
 LENGTH = 1_000_000
 REPLICATES = 200
@@ -32,9 +31,8 @@ def bases_left_out(bench: Bench, vcf: Path) -> list[int]:
     table = bench.scratch / "callable.tsv"
     bench.time([bench.spoor, "stats", vcf, "--stat", "pi", "-q", "-o", table], seconds=0)
     callable_bases: dict[str, int] = defaultdict(int)
-    with table.open() as rows:
-        for row in csv.DictReader(rows, delimiter="\t"):
-            callable_bases[row["chrom"]] += int(row["callable"])
+    for row in read_table(table):
+        callable_bases[row["chrom"]] += int(row["callable"])
     return [LENGTH - bases for bases in callable_bases.values()]
 
 

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import genomes
 import numpy as np
-from harness import Bench
-from scans import METHODS, Scan, read_rows, scan_all
+from harness import Bench, read_table
+from scans import METHODS, Scan, scan_all
 
 GENOMES, SWEEPS_EACH = 40, 10
 STRETCH, FALSE_SHARE = 1_000_000, 0.01  # power is compared where 1% of neutral Mb are called
@@ -146,7 +146,7 @@ def balancing_power(bench: Bench, directory: Path, seeds: range) -> None:
     table = bench.scratch / "b0.tsv"
     options = ["--stat", "b0", "--find", "balancing", "--step", 4, "-o", table]
     bench.time([bench.spoor, "ballermix", *job, *options], seconds=0)
-    alone = Scan([], [{**row, "start": row["pos"]} for row in read_rows(table)])
+    alone = Scan([], [{**row, "start": row["pos"]} for row in read_table(table)])
     power["b0"] = np.mean(detected(alone, alone.track("clr"), "balancing", stretch))
     bench.figure(
         f"power, old balancing selection, of {len(seeds)}",

@@ -3,7 +3,6 @@
 #include "arg/convert.h"
 #include "arg/dating.h"
 #include "arg/mutations.h"
-#include "base/numeric.h"
 #include "base/order.h"
 
 /* Younger samples go first, since an ancient one says little of recent branches. At a focal site

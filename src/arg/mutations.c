@@ -1,7 +1,5 @@
 #include "arg/mutations.h"
 
-#include <string.h>
-
 #include "base/numeric.h"
 #include "model/tree_walk.h"
 

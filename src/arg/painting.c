@@ -1,6 +1,7 @@
 #include "arg/painting.h"
 
 #include "base/numeric.h"
+#include "base/statistics.h"
 #include "trees/census.h"
 
 typedef struct {

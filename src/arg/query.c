@@ -1,7 +1,5 @@
 #include "arg/query.h"
 
-#include <stdlib.h>
-
 #include "arg/convert.h"
 #include "arg/mutations.h"
 #include "arg/painting.h"

@@ -1,5 +1,4 @@
 #include "arg/dating.h"
-#include "base/numeric.h"
 #include "base/order.h"
 
 enum {

@@ -3,9 +3,11 @@
 #include <string.h>
 
 #include "base/numeric.h"
+#include "base/rounding.h"
 #include "model/local_tree.h"
 
 enum {
+    DIGITS = 4, /* Of a history's times and sizes, which is more than is known. */
     TREES_COUNTED = 200,
     SITES_PER_TREE = 100 /* About so many part two trees that are independent. */
 };
@@ -107,14 +109,6 @@ static double log_rate_at(const spoor_levels *levels, double time)
     return (1 - share) * log(levels->rate[above - 1]) + share * log(levels->rate[above]);
 }
 
-/* To four digits, which is more than is known. */
-static double rounded(double value)
-{
-    const double digits = 3 - floor(log10(value));
-    return digits > 0 ? round(value * pow(10, digits)) / pow(10, digits)
-                      : round(value / pow(10, -digits)) * pow(10, -digits);
-}
-
 int spoor_levels_history(const spoor_weighted_levels *fits, size_t count,
                          spoor_demography *history_out, spoor_error *error)
 {
@@ -131,8 +125,8 @@ int spoor_levels_history(const spoor_weighted_levels *fits, size_t count,
             sum += fits[index].weight *
                    log_rate_at(&fits[index].levels, heaviest->levels.centre[level]);
         }
-        times[level] = level == 0 ? 0 : rounded(heaviest->levels.edge[level]);
-        sizes[level] = rounded(1 / (2 * exp(sum / total)));
+        times[level] = level == 0 ? 0 : spoor_round_to_digits(heaviest->levels.edge[level], DIGITS);
+        sizes[level] = spoor_round_to_digits(1 / (2 * exp(sum / total)), DIGITS);
     }
     return spoor_demography_piecewise(times, sizes, SPOOR_LEVELS, history_out, error);
 }

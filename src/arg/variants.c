@@ -1,7 +1,6 @@
 #include "arg/variants.h"
 
 #include <math.h>
-#include <string.h>
 
 #include "base/numeric.h"
 #include "model/totals.h"

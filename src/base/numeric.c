@@ -1,10 +1,7 @@
 #include "base/numeric.h"
 
-#include <math.h>
-
 #include <gsl/gsl_math.h>
 #include <gsl/gsl_sf_psi.h>
-#include <gsl/gsl_statistics_double.h>
 #include <htslib/ksort.h>
 
 /* NOLINTBEGIN: htslib's introsort, which inlines the comparison as qsort cannot. It does not check
@@ -31,11 +28,6 @@ void spoor_sort_integers(int64_t *values, size_t count)
 void spoor_sort_words(uint64_t *values, size_t count)
 {
     ks_introsort(uint64_t, count, values);
-}
-
-double spoor_quantile(const double *sorted, size_t count, double probability)
-{
-    return count == 0 ? NAN : gsl_stats_quantile_from_sorted_data(sorted, 1, count, probability);
 }
 
 double spoor_harmonic(uint32_t n)

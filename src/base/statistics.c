@@ -2,14 +2,9 @@
 
 #include <math.h>
 
-#include "base/numeric.h"
+#include <gsl/gsl_statistics_double.h>
 
-double spoor_round_to_125(double value)
-{
-    const double power = pow(10, floor(log10(value)));
-    const double square = (value / power) * (value / power);
-    return power * (square < 2 ? 1 : square < 10 ? 2 : square < 50 ? 5 : 10);
-}
+#include "base/numeric.h"
 
 size_t spoor_sort_known(double *values, size_t count)
 {
@@ -20,4 +15,9 @@ size_t spoor_sort_known(double *values, size_t count)
     }
     spoor_sort_reals(values, known);
     return known;
+}
+
+double spoor_quantile(const double *sorted, size_t count, double probability)
+{
+    return count == 0 ? NAN : gsl_stats_quantile_from_sorted_data(sorted, 1, count, probability);
 }

@@ -6,6 +6,7 @@
 #include <gsl/gsl_min.h>
 
 #include "base/numeric.h"
+#include "base/statistics.h"
 
 /* The decay rate c is sought between these. */
 #define SLOWEST_DECAY 0.01

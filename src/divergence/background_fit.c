@@ -2,7 +2,6 @@
 
 #include <stdlib.h>
 
-#include "base/numeric.h"
 #include "divergence/background.h"
 #include "model/biology.h"
 

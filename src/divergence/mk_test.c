@@ -6,6 +6,7 @@
 
 #include "base/numeric.h"
 #include "base/order.h"
+#include "base/statistics.h"
 
 enum {
     NUM_RESAMPLES = 1000

@@ -34,21 +34,12 @@ static int add_age(const spoor_lines *lines, const char *sample, double age, spo
     return SPOOR_OK;
 }
 
-static size_t find_field(const spoor_lines *lines, const char *keywords)
-{
-    size_t field = 0;
-    while (field < lines->num_fields && !spoor_lines_is_called(lines->fields[field], keywords)) {
-        field++;
-    }
-    return field;
-}
-
 static int add_heading(const spoor_lines *lines, layout *columns, spoor_ages *ages,
                        spoor_error *error)
 {
-    const size_t sample = find_field(lines, SAMPLE_WORDS);
-    const size_t age = find_field(lines, AGE_WORDS);
-    const size_t years = find_field(lines, YEAR_WORDS);
+    const size_t sample = spoor_lines_find(lines, SAMPLE_WORDS);
+    const size_t age = spoor_lines_find(lines, AGE_WORDS);
+    const size_t years = spoor_lines_find(lines, YEAR_WORDS);
     if (years < lines->num_fields && age == lines->num_fields) {
         return spoor_lines_fail(lines, error,
                                 "ages must be in generations; divide '%s' by the generation time",

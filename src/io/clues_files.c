@@ -212,7 +212,7 @@ static int compare_calls(const void *first, const void *second)
 {
     const spoor_ancient_call *one = first;
     const spoor_ancient_call *other = second;
-    return (one->time > other->time) - (one->time < other->time);
+    return SPOOR_COMPARE(one->time, other->time);
 }
 
 int spoor_ancient_calls_read(const char *path, spoor_allele_evidence *evidence, spoor_error *error)

@@ -9,7 +9,6 @@
 #include <htslib/faidx.h>
 
 #include "base/numeric.h"
-#include "base/text.h"
 #include "io/lines.h"
 
 enum {

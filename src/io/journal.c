@@ -10,14 +10,14 @@
 #include <sys/file.h>
 #include <unistd.h>
 
+#include "base/numeric.h"
 #include "io/output.h"
 
 static int compare_places(const void *first, const void *second)
 {
     const spoor_step_id a = ((const spoor_step_place *) first)->step;
     const spoor_step_id b = ((const spoor_step_place *) second)->step;
-    return a.stage != b.stage ? (a.stage > b.stage) - (a.stage < b.stage)
-                              : (a.index > b.index) - (a.index < b.index);
+    return a.stage != b.stage ? SPOOR_COMPARE(a.stage, b.stage) : SPOOR_COMPARE(a.index, b.index);
 }
 
 static void sort_places(spoor_step_places *places)

@@ -196,6 +196,15 @@ bool spoor_lines_is_called(const char *name, const char *keywords)
     return strstr(keywords, word) != NULL;
 }
 
+size_t spoor_lines_find(const spoor_lines *lines, const char *keywords)
+{
+    size_t field = 0;
+    while (field < lines->num_fields && !spoor_lines_is_called(lines->fields[field], keywords)) {
+        field++;
+    }
+    return field;
+}
+
 void spoor_lines_close(spoor_lines *lines)
 {
     spoor_stream_close(&lines->own_stream);

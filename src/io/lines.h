@@ -60,4 +60,7 @@ void spoor_lines_keyword(const char *name, char *word_out, size_t size);
 /* Whether that keyword is among `keywords`, each with a space on both sides: " chr chrom ". */
 bool spoor_lines_is_called(const char *name, const char *keywords);
 
+/* The first field that is called one of `keywords`, or `num_fields`. */
+size_t spoor_lines_find(const spoor_lines *lines, const char *keywords);
+
 void spoor_lines_close(spoor_lines *lines);

@@ -4,7 +4,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/numeric.h"
 #include "base/text.h"
 #include "io/lines.h"
 

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/numeric.h"
 #include "io/format.h"
 #include "io/lines.h"
 #include "model/mask_set.h"
@@ -36,7 +37,7 @@ static int compare_rows(const void *first, const void *second)
     const spoor_cell *a = first;
     const spoor_cell *b = second;
     return a[0].text != b[0].text ? strcmp(a[0].text, b[0].text)
-                                  : (a[1].real > b[1].real) - (a[1].real < b[1].real);
+                                  : SPOOR_COMPARE(a[1].real, b[1].real);
 }
 
 static int read_positions(const char *path, void **content_out, spoor_error *error)

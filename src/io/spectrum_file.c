@@ -9,7 +9,6 @@
 #include <string.h>
 #include <strings.h>
 
-#include "base/numeric.h"
 #include "base/text.h"
 #include "io/format.h"
 #include "io/lines.h"

@@ -3,6 +3,8 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "base/numeric.h"
+
 bool spoor_b_track_add(spoor_b_track *track, int64_t start, int64_t end, double value)
 {
     spoor_b_run *last = track->count == 0 ? NULL : &track->runs[track->count - 1];
@@ -22,17 +24,10 @@ double spoor_b_track_value(const spoor_b_track *track, int64_t position)
     if (track->count == 0) {
         return NAN;
     }
-    size_t low = 0;
-    size_t high = track->count - 1;
-    while (low < high) {
-        const spoor_b_run *run = &track->runs[low + (high - low) / 2];
-        if (position - run->end > run[1].start - position) {
-            low = (size_t) (run - track->runs) + 1;
-        } else {
-            high = (size_t) (run - track->runs);
-        }
-    }
-    return track->runs[low].value;
+    const spoor_b_run *runs = track->runs;
+    const size_t nearest = SPOOR_BISECT(at, 0, track->count - 1,
+                                        position - runs[at].end > runs[at + 1].start - position);
+    return runs[nearest].value;
 }
 
 void spoor_b_track_free(spoor_b_track *track)

@@ -155,7 +155,7 @@ spoor_contig spoor_contig_slice(const spoor_contig *contig, size_t first, size_t
     return slice;
 }
 
-static void move_site(spoor_contig *contig, size_t from, size_t to)
+void spoor_contig_move_site(spoor_contig *contig, size_t from, size_t to)
 {
     contig->position[to] = contig->position[from];
     contig->genetic[to] = contig->genetic[from];
@@ -211,7 +211,8 @@ static size_t keep_callable(spoor_contig *contig, const int64_t *positions, size
 size_t spoor_contig_keep_callable(spoor_contig *contig)
 {
     const size_t before = contig->num_sites + contig->num_multiallelic;
-    contig->num_sites = keep_callable(contig, contig->position, contig->num_sites, move_site);
+    contig->num_sites =
+        keep_callable(contig, contig->position, contig->num_sites, spoor_contig_move_site);
     contig->num_multiallelic = keep_callable(contig, contig->multiallelic_position,
                                              contig->num_multiallelic, move_multiallelic);
     return before - contig->num_sites - contig->num_multiallelic;

@@ -147,6 +147,9 @@ int spoor_contig_finish(spoor_contig *contig, spoor_error *error);
 spoor_contig spoor_contig_slice(const spoor_contig *contig, size_t first, size_t count,
                                 spoor_panel *panels_out);
 
+/* Copy all that is held of one site over another. */
+void spoor_contig_move_site(spoor_contig *contig, size_t from, size_t to);
+
 /* Remove the sites that lie outside `callable`, and return how many they were. */
 size_t spoor_contig_keep_callable(spoor_contig *contig);
 

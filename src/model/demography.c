@@ -5,6 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/numeric.h"
+
 static void *copy_array(spoor_arena *arena, const void *items, size_t count, size_t size)
 {
     void *copy = spoor_arena_alloc(arena, count, size);
@@ -190,17 +192,8 @@ uint32_t spoor_demography_forebear(const spoor_demography *demography, uint32_t 
 
 const spoor_epoch *spoor_deme_epoch(const spoor_deme *deme, double time)
 {
-    size_t first = 0;
-    size_t last = deme->num_epochs - 1;
-    while (first < last) {
-        const size_t middle = (first + last) / 2;
-        if (deme->epochs[middle].end_time <= time) {
-            last = middle;
-        } else {
-            first = middle + 1;
-        }
-    }
-    return &deme->epochs[first];
+    const spoor_epoch *epochs = deme->epochs;
+    return &epochs[SPOOR_BISECT(at, 0, deme->num_epochs - 1, !(epochs[at].end_time <= time))];
 }
 
 double spoor_epoch_size(const spoor_epoch *epoch, double time)

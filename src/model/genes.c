@@ -19,7 +19,7 @@ int spoor_gene_parts_compare(const void *first, const void *second)
 {
     const spoor_gene_part *a = first;
     const spoor_gene_part *b = second;
-    return (a->start > b->start) - (a->start < b->start);
+    return SPOOR_COMPARE(a->start, b->start);
 }
 
 bool spoor_genes_index(spoor_genes *genes)
@@ -50,15 +50,8 @@ const spoor_gene *spoor_genes_within(const spoor_genes *genes, const char *conti
         return genes->genes;
     }
     const size_t limit = genes->first_gene[number + 1];
-    size_t low = genes->first_gene[number];
-    for (size_t high = limit; low < high;) {
-        const size_t middle = low + (high - low) / 2;
-        if (genes->genes[middle].reach < start) {
-            low = middle + 1;
-        } else {
-            high = middle;
-        }
-    }
+    const size_t low =
+        SPOOR_BISECT(at, genes->first_gene[number], limit, genes->genes[at].reach < start);
     for (size_t gene = low; gene < limit && genes->genes[gene].start <= end; gene++) {
         if (genes->genes[gene].end >= start) {
             *count_out = gene - low + 1;

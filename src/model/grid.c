@@ -1,7 +1,6 @@
 #include "model/grid.h"
 
 #include <inttypes.h>
-#include <math.h>
 #include <string.h>
 
 #include "base/numeric.h"
@@ -141,21 +140,16 @@ int spoor_grid_check(const spoor_grid_settings *settings, spoor_error *error)
                : SPOOR_OK;
 }
 
+static bool sorts_before(const char *chrom, const char *name, bool past)
+{
+    return chrom == NULL ? !past : strcmp(chrom, name) < past;
+}
+
 /* The first row whose contig does not sort before `name`, or with `past`, sorts after it. */
 static size_t seek_contig(const spoor_table *listed, const char *name, bool past)
 {
-    size_t low = 0;
-    size_t high = listed->num_rows;
-    while (low < high) {
-        const size_t middle = low + (high - low) / 2;
-        const char *chrom = spoor_table_row(listed, middle)[0].text;
-        if (chrom == NULL ? !past : strcmp(chrom, name) < past) {
-            low = middle + 1;
-        } else {
-            high = middle;
-        }
-    }
-    return low;
+    return SPOOR_BISECT(row, 0, listed->num_rows,
+                        sorts_before(spoor_table_row(listed, row)[0].text, name, past));
 }
 
 static int take_listed(const spoor_table *listed, const char *contig_name, spoor_arena *arena,

@@ -1,7 +1,5 @@
 #include "model/local_tree.h"
 
-#include <stdlib.h>
-
 #include "base/order.h"
 
 /* Of each node of the genealogy; all zero between uses. */

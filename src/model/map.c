@@ -17,6 +17,18 @@ bool spoor_map_add(spoor_map *map, double position, double morgans)
     return true;
 }
 
+bool spoor_map_add_part(spoor_map *map, const spoor_map *source, double from, double to)
+{
+    const size_t first = spoor_lower_bound_real(source->position, source->count, from);
+    const size_t last = spoor_lower_bound_real(source->position, source->count, to);
+    bool added = true;
+    for (size_t point = first - (first > 0); added && point <= last && point < source->count;
+         point++) {
+        added = spoor_map_add(map, source->position[point], source->morgans[point]);
+    }
+    return added;
+}
+
 /* The line through the points at `value`, where `next` is the first point not below it. */
 static double follow(const double *x, const double *y, size_t count, double outer_slope,
                      size_t next, double value)

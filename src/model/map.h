@@ -16,6 +16,9 @@ typedef struct {
 /* Add a point to the right of all others. False if memory ran out. */
 bool spoor_map_add(spoor_map *map, double position, double morgans);
 
+/* Add the points of `source` that it takes to cover from .. to. False if memory ran out. */
+bool spoor_map_add_part(spoor_map *map, const spoor_map *source, double from, double to);
+
 double spoor_map_morgans(const spoor_map *map, double position);
 
 /* The first position that reaches `morgans`. */

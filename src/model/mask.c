@@ -35,17 +35,7 @@ bool spoor_mask_add(spoor_mask *mask, int64_t start, int64_t end)
 
 size_t spoor_mask_seek(const spoor_mask *mask, int64_t position)
 {
-    size_t low = 0;
-    size_t high = mask->count;
-    while (low < high) {
-        const size_t middle = low + (high - low) / 2;
-        if (mask->intervals[middle].end < position) {
-            low = middle + 1;
-        } else {
-            high = middle;
-        }
-    }
-    return low;
+    return SPOOR_BISECT(at, 0, mask->count, mask->intervals[at].end < position);
 }
 
 static int64_t bases_before(const spoor_mask *mask, int64_t position)

@@ -27,7 +27,7 @@ static int compare_starts(const void *first, const void *second)
 {
     const int64_t a = ((const spoor_interval *) first)->start;
     const int64_t b = ((const spoor_interval *) second)->start;
-    return (a > b) - (a < b);
+    return SPOOR_COMPARE(a, b);
 }
 
 void spoor_mask_set_finish(spoor_mask_set *set)

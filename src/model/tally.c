@@ -17,7 +17,7 @@ static uint64_t class_key(const spoor_tally_class *class)
 
 static int compare_classes(const void *first, const void *second)
 {
-    return (class_key(first) > class_key(second)) - (class_key(first) < class_key(second));
+    return SPOOR_COMPARE(class_key(first), class_key(second));
 }
 
 /* Sort the classes, joining equal ones and dropping empty ones. */

@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/numeric.h"
+
 #define HAS_ROOM(trees, rows, count, capacity) \
     ((trees)->count < SPOOR_MOST_TREE_ROWS &&  \
      SPOOR_RESERVE((trees)->rows, (trees)->capacity, (trees)->count + 1))
@@ -156,4 +158,17 @@ void spoor_trees_free(spoor_trees *trees)
     spoor_trees_clear(trees);
     free_rows(trees);
     *trees = (spoor_trees){0};
+}
+
+size_t spoor_tree_sites_seek(const spoor_tree_site *sites, size_t count, int64_t position)
+{
+    return SPOOR_BISECT(at, 0, count, spoor_trees_position(sites[at].position) < position);
+}
+
+double spoor_trees_coordinate(const spoor_trees *trees, int64_t position)
+{
+    const size_t site = spoor_tree_sites_seek(trees->sites, trees->num_sites, position);
+    return site < trees->num_sites && spoor_trees_position(trees->sites[site].position) == position
+               ? trees->sites[site].position
+               : (double) position;
 }

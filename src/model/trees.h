@@ -99,6 +99,12 @@ bool spoor_trees_are_draws(const spoor_trees *first, const spoor_trees *second);
 void spoor_trees_clear(spoor_trees *trees);
 void spoor_trees_free(spoor_trees *trees);
 
+/* The first of some sorted sites that rounds to `position` or beyond, or `count`. */
+size_t spoor_tree_sites_seek(const spoor_tree_site *sites, size_t count, int64_t position);
+
+/* That of the site which rounds to the position, if there is one, as its tree may be the next. */
+double spoor_trees_coordinate(const spoor_trees *trees, int64_t position);
+
 static inline int64_t spoor_trees_position(double coordinate)
 {
     return coordinate < 1 ? 1 : (int64_t) rint(coordinate);

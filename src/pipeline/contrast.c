@@ -1,6 +1,5 @@
 #include "pipeline/contrast.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #include "base/numeric.h"

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "base/numeric.h"
-#include "base/statistics.h"
+#include "base/rounding.h"
 #include "pipeline/job.h"
 
 /* Does something to one of a contig's arrays, which is given by address. */

@@ -145,25 +145,6 @@ static bool is_common_enough(const spoor_degradation *degradation, const spoor_c
            (double) minor / all.called >= degradation->least_minor_frequency;
 }
 
-static void move_site(spoor_contig *contig, size_t from, size_t to)
-{
-    contig->position[to] = contig->position[from];
-    contig->genetic[to] = contig->genetic[from];
-    contig->flags[to] = contig->flags[from];
-    for (size_t index = 0; index < contig->num_panels; index++) {
-        spoor_panel *panel = &contig->panels[index];
-        const size_t size = panel->words_per_site * sizeof(uint64_t);
-        panel->counts[to] = panel->counts[from];
-        memcpy(spoor_derived_row(panel, to), spoor_derived_row(panel, from), size);
-        if (panel->missing != NULL) {
-            memcpy(spoor_missing_row(panel, to), spoor_missing_row(panel, from), size);
-        }
-        if (panel->genotypes != NULL) {
-            panel->genotypes[to] = panel->genotypes[from];
-        }
-    }
-}
-
 static bool apply_mask(const spoor_mask *mask, spoor_contig *contig)
 {
     contig->callable.count = 0;
@@ -191,7 +172,7 @@ static void drop_sites(const spoor_degradation *degradation, spoor_contig *conti
             callable->intervals[interval].start <= contig->position[site] &&
             is_common_enough(degradation, contig, site)) {
             if (kept != site) {
-                move_site(contig, site, kept);
+                spoor_contig_move_site(contig, site, kept);
             }
             kept++;
         }

@@ -119,14 +119,7 @@ static bool copy_map(const spoor_scenario *scenario, spoor_contig *contig)
         from = -INFINITY;
         to = INFINITY;
     }
-    const size_t first = spoor_lower_bound_real(map->position, map->count, from);
-    const size_t last = spoor_lower_bound_real(map->position, map->count, to);
-    bool added = true;
-    for (size_t point = first - (first > 0); added && point <= last && point < map->count;
-         point++) {
-        added = spoor_map_add(&contig->map, map->position[point], map->morgans[point]);
-    }
-    return added;
+    return spoor_map_add_part(&contig->map, map, from, to);
 }
 
 int spoor_scenario_start_contig(const spoor_scenario *scenario, unsigned holds,

@@ -1,6 +1,5 @@
 #include "sim/selected_site.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 static void open_gap(void *array, size_t index, size_t count, size_t size)

@@ -2,7 +2,6 @@
 
 #include <stdlib.h>
 
-#include "base/numeric.h"
 #include "trees/lineage_test.h"
 
 enum {

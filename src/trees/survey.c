@@ -128,15 +128,7 @@ int spoor_tree_survey_add(spoor_tree_survey *survey, const spoor_trees *trees, s
 
 size_t spoor_tree_survey_best(const spoor_tree_survey *survey, int64_t start, int64_t end)
 {
-    size_t first = 0;
-    for (size_t beyond = survey->num_sites; first < beyond;) {
-        const size_t middle = (first + beyond) / 2;
-        if (spoor_trees_position(survey->sites[middle].position) < start) {
-            first = middle + 1;
-        } else {
-            beyond = middle;
-        }
-    }
+    const size_t first = spoor_tree_sites_seek(survey->sites, survey->num_sites, start);
     size_t best = survey->num_sites;
     double lowest = INFINITY;
     for (size_t site = first;

@@ -1,4 +1,3 @@
-#include <string.h>
 
 #include "base/bits.h"
 #include "base/names.h"

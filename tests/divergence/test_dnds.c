@@ -1,7 +1,5 @@
 #include "divergence/dnds.h"
 
-#include <string.h>
-
 #include "support/command.h"
 
 static void meets_yn00(void **state)

@@ -1,7 +1,5 @@
 #include "io/gff.h"
 
-#include <string.h>
-
 #include "base/random.h"
 #include "base/text.h"
 #include "support/test.h"

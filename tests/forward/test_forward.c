@@ -5,15 +5,6 @@
 
 static const char small[] = "spoor sim --forward -n 10 --ne 100 --length 10kb";
 
-static double column_mean(const spoor_table *table, const char *column)
-{
-    double sum = 0;
-    for (size_t row = 0; row < table->num_rows; row++) {
-        sum += test_number(table, row, column);
-    }
-    return sum / (double) table->num_rows;
-}
-
 /* A haplotype carries U / hs mutations, and none of them is common. */
 static void reaches_mutation_selection_balance(void **state)
 {
@@ -23,8 +14,8 @@ static void reaches_mutation_selection_balance(void **state)
         "spoor sim --forward -n 200 --ne 500 --length 1Mb --recombination-rate 1e-6 --burn-in 100 "
         "--conserved gene.bed --dfe fixed:-0.5 --dfe-dominance 0.3 --mutation-rate 1e-7 "
         "--replicates 20 -o x.ms --table t.tsv --save-mutations -");
-    assert_close(column_mean(table, "carriers") * (double) table->num_rows / (20 * 400),
-                 0.05 / 0.15, 0.1, 0);
+    assert_close(test_mean(table, "carriers") * (double) table->num_rows / (20 * 400), 0.05 / 0.15,
+                 0.1, 0);
     for (size_t row = 0; row < table->num_rows; row++) {
         assert_in_range(test_number(table, row, "pos"), 100001, 600000);
     }
@@ -37,8 +28,8 @@ static void selected_mutations_take_the_place_of_neutral_ones(void **state)
         "%s --mutation-rate 2e-6 --recombination-rate 1e-5 --replicates 60 --burn-in 600 -o x.ms",
         small);
     const double sites = 4 * 100 * 2e-6 * 10000 * 3.5477;
-    assert_close(column_mean(test_table("%s --dfe fixed:-1e-9@0.5", run), "sites"), sites, 0.1, 0);
-    assert_close(column_mean(test_table("%s --dfe fixed:-1e-9 --dfe-rate 2e-6", run), "sites"),
+    assert_close(test_mean(test_table("%s --dfe fixed:-1e-9@0.5", run), "sites"), sites, 0.1, 0);
+    assert_close(test_mean(test_table("%s --dfe fixed:-1e-9 --dfe-rate 2e-6", run), "sites"),
                  2 * sites, 0.1, 0);
 }
 
@@ -49,9 +40,9 @@ static void a_sweep_ends_as_asked(void **state)
         "spoor sim -n 10 --ne 400 --length 10kb -s 0.05 --end-time 30 --replicates 100 -o x.ms";
     const spoor_table *fixed = test_table("%s --forward", sweep);
     const spoor_table *backwards = test_table("%s", sweep);
-    assert_close(column_mean(fixed, "carriers"), 20, 0, 0);
-    assert_close(column_mean(fixed, "fixation"), 31, 0, 0);
-    assert_close(column_mean(fixed, "origin"), column_mean(backwards, "origin"), 0.1, 0);
+    assert_close(test_mean(fixed, "carriers"), 20, 0, 0);
+    assert_close(test_mean(fixed, "fixation"), 31, 0, 0);
+    assert_close(test_mean(fixed, "origin"), test_mean(backwards, "origin"), 0.1, 0);
 
     const spoor_table *young =
         test_table("%s -s 0.2 --start-time 40 --least-frequency 0.3 --final-frequency 0.7 "

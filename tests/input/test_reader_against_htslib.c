@@ -5,7 +5,6 @@
 
 #include <htslib/vcf.h>
 
-#include "base/numeric.h"
 #include "base/parallel.h"
 #include "base/random.h"
 #include "support/command.h"

@@ -1,5 +1,4 @@
 /* Formats other than VCF, and the real files where they are at hand. */
-#include <string.h>
 
 #include "base/random.h"
 #include "model/trees.h"

@@ -1,7 +1,6 @@
 /* The pruned search against every point of the grids, scored plainly with logarithms. */
 #include <gsl/gsl_sf_gamma.h>
 
-#include "base/numeric.h"
 #include "support/command.h"
 #include "support/counts.h"
 

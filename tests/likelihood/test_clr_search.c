@@ -1,7 +1,6 @@
 /* The tabulated, pruned search against the model written out plainly and searched exhaustively. */
 #include <gsl/gsl_randist.h>
 
-#include "base/numeric.h"
 #include "model/spectrum.h"
 #include "support/command.h"
 #include "support/counts.h"

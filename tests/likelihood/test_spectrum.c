@@ -1,5 +1,4 @@
 /* Spectra: estimated, expected, and read from files. */
-#include <stdlib.h>
 
 #include "base/numeric.h"
 #include "io/format.h"

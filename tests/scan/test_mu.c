@@ -117,15 +117,6 @@ static size_t highest_row(const spoor_table *rows)
     return highest;
 }
 
-static double mean_of(const spoor_table *rows, const char *column)
-{
-    double sum = 0;
-    for (size_t row = 0; row < rows->num_rows; row++) {
-        sum += test_number(rows, row, column);
-    }
-    return sum / (double) rows->num_rows;
-}
-
 static void test_a_slice_scores_as_it_would_alone(void **state)
 {
     (void) state;
@@ -144,7 +135,7 @@ static void test_survives_a_frequency_filter(void **state)
     (void) state;
     const spoor_table *rows = test_table("spoor mu $DATA/small.vcf.gz --maf 0.1 --factors");
     assert_close(test_number(rows, highest_row(rows), "pos"), 500000, 0, 100000);
-    assert_close(mean_of(rows, "mu_sfs"), 1, 0.1, 0);
+    assert_close(test_mean(rows, "mu_sfs"), 1, 0.1, 0);
     assert_contains(test_shell("spoor mu $DATA/small.vcf.gz --maf 0.1").err, "rare variants");
 }
 

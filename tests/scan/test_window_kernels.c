@@ -1,5 +1,4 @@
 /* The statistics that work on bits, against plain versions that take one call at a time. */
-#include <stdlib.h>
 
 #include "base/numeric.h"
 #include "scan/windows/summarise.h"

@@ -15,15 +15,6 @@ static const char *output(const char *command)
     return outcome.out;
 }
 
-static double mean(const spoor_table *table, const char *column)
-{
-    double sum = 0;
-    for (size_t row = 0; row < spoor_table_num_rows(table); row++) {
-        sum += test_number(table, row, column);
-    }
-    return sum / (double) spoor_table_num_rows(table);
-}
-
 static void test_bytes_depend_on_the_seed_alone(void **state)
 {
     (void) state;
@@ -79,15 +70,15 @@ static void test_priors_are_drawn_and_reported(void **state)
         sites_per_theta += test_number(table, row, "sites") / theta / 1000;
     }
     assert_close(sites_per_theta, 1, 0.06, 0);
-    assert_close(mean(table, "N"), 200, 0.04, 0);
+    assert_close(test_mean(table, "N"), 200, 0.04, 0);
     assert_int_equal(spoor_table_find(table, "N_time"), -1);
 
     output(
         "spoor discoal 4 1000 100 -Pt 2 4 -t 100 -Pre 1 2 -Pe1 9 10 1 1 -d 1 2 --table drawn.tsv");
     table = test_read_table(test_scratch("drawn.tsv"));
-    assert_close(mean(table, "theta"), 3, 0.03, 0);
-    assert_close(mean(table, "rho"), -expm1(-2), 0.1, 0);
-    assert_close(mean(table, "sites"), 3 * 11 / 6.0, 0.1, 0);
+    assert_close(test_mean(table, "theta"), 3, 0.03, 0);
+    assert_close(test_mean(table, "rho"), -expm1(-2), 0.1, 0);
+    assert_close(test_mean(table, "sites"), 3 * 11 / 6.0, 0.1, 0);
 }
 
 static void test_each_prior_has_its_mean(void **state)
@@ -246,7 +237,7 @@ static void test_discoal_prints_as_discoal_does(void **state)
     assert_contains(output("spoor discoal 2 1 100 -t 5 -T"), "//\n[100](0:");
     /* Sweeps at rate 3 in 2N generations leave a quarter of the diversity. */
     output("spoor discoal 2 1000 100 -t 40 -R 3 -a 5000 -N 1e5 -d 1 2 --table swept.tsv");
-    assert_close(mean(test_read_table(test_scratch("swept.tsv")), "sites"), 10, 0.13, 0);
+    assert_close(test_mean(test_read_table(test_scratch("swept.tsv")), "sites"), 10, 0.13, 0);
 }
 
 static void test_an_ms_history_is_saved_in_natural_units(void **state)

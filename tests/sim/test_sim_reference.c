@@ -1,5 +1,4 @@
 /* The distributions of statistics against those of msprime and discoal. */
-#include <stdlib.h>
 #include <string.h>
 
 #include "base/numeric.h"

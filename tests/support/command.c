@@ -73,6 +73,15 @@ const char *test_text(const spoor_table *table, size_t row, const char *column)
     return text != NULL ? text : "NA";
 }
 
+double test_mean(const spoor_table *table, const char *column)
+{
+    double sum = 0;
+    for (size_t row = 0; row < table->num_rows; row++) {
+        sum += test_number(table, row, column);
+    }
+    return sum / (double) table->num_rows;
+}
+
 void test_assert_refused(test_outcome outcome, int exit_status, const char *part, const char *file,
                          int line)
 {

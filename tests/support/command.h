@@ -24,6 +24,8 @@ const spoor_table *test_read_table(const char *path);
 double test_number(const spoor_table *table, size_t row, const char *column);
 const char *test_text(const spoor_table *table, size_t row, const char *column);
 
+double test_mean(const spoor_table *table, const char *column);
+
 /* The command ended with this exit status, and its messages hold `part`. */
 #define assert_refused(outcome, exit_status, part) \
     test_assert_refused((outcome), (exit_status), (part), __FILE__, __LINE__)

@@ -29,7 +29,7 @@ static int compare_pairs(const void *first, const void *second)
 {
     const int32_t *a = first;
     const int32_t *b = second;
-    return a[0] != b[0] ? (a[0] > b[0]) - (a[0] < b[0]) : (a[1] > b[1]) - (a[1] < b[1]);
+    return a[0] != b[0] ? SPOOR_COMPARE(a[0], b[0]) : SPOOR_COMPARE(a[1], b[1]);
 }
 
 /* Put the nodes of each individual together. Returns their number if all have as many, else 0. */

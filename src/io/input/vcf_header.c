@@ -2,7 +2,6 @@
  * passed over, since the records speak for themselves. */
 #include "io/input/vcf.h"
 
-#include <stdlib.h>
 #include <strings.h>
 
 enum {

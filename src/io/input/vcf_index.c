@@ -11,7 +11,7 @@ static int compare_ranges(const void *first, const void *second)
 {
     const uint64_t a = ((const spoor_virtual_range *) first)->begin;
     const uint64_t b = ((const spoor_virtual_range *) second)->begin;
-    return (a > b) - (a < b);
+    return SPOOR_COMPARE(a, b);
 }
 
 static bool add_ranges(spoor_vcf *vcf, size_t *capacity, const hts_idx_t *index, int contig,

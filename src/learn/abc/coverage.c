@@ -4,6 +4,7 @@
 
 #include "base/numeric.h"
 #include "base/parallel.h"
+#include "base/statistics.h"
 
 const double spoor_coverage_levels[] = {0.5, 0.9, 0.95};
 

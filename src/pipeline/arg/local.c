@@ -34,22 +34,10 @@ static size_t site_at(const spoor_contig *contig, int64_t position)
     return site < contig->num_sites && contig->position[site] == position ? site : SPOOR_NO_SITE;
 }
 
-/* That of the site which rounds to the position, if there is one, since its tree may be the next.
- */
-static double coordinate_of(const spoor_trees *trees, int64_t position)
-{
-    for (size_t site = 0; site < trees->num_sites; site++) {
-        if (spoor_trees_position(trees->sites[site].position) == position) {
-            return trees->sites[site].position;
-        }
-    }
-    return (double) position;
-}
-
 static int take_tree(const spoor_trees *trees, int64_t position, spoor_local_tree *tree,
                      spoor_error *error)
 {
-    return spoor_local_tree_at(tree, trees, coordinate_of(trees, position), trees->samples,
+    return spoor_local_tree_at(tree, trees, spoor_trees_coordinate(trees, position), trees->samples,
                                trees->num_samples, error);
 }
 

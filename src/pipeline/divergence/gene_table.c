@@ -1,7 +1,6 @@
 #include "pipeline/divergence/gene_table.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 #include "io/alignment_file.h"
 

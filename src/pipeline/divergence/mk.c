@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "base/numeric.h"
 #include "divergence/mk_test.h"
 #include "io/count_table.h"
 #include "report/alpha_plot.h"
@@ -133,7 +134,7 @@ static int compare_bins(const void *first, const void *second)
 {
     const spoor_mk_bin *a = first;
     const spoor_mk_bin *b = second;
-    return (a->frequency > b->frequency) - (a->frequency < b->frequency);
+    return SPOOR_COMPARE(a->frequency, b->frequency);
 }
 
 /* A spectrum stands for one gene. */

@@ -1,6 +1,7 @@
 #include "pipeline/learn/abc.h"
 
 #include "base/numeric.h"
+#include "base/statistics.h"
 #include "learn/abc/coverage.h"
 #include "learn/abc/summaries.h"
 #include "report/learning_plots.h"

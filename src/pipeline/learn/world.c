@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "base/numeric.h"
-#include "base/statistics.h"
+#include "base/rounding.h"
 #include "pipeline/analysis.h"
 #include "pipeline/learn/world_parts.h"
 

@@ -1,7 +1,7 @@
 #include "pipeline/scan/lessons.h"
 
 #include "base/numeric.h"
-#include "base/statistics.h"
+#include "base/rounding.h"
 
 enum {
     SWEEP,

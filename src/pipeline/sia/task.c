@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "base/numeric.h"
+#include "base/statistics.h"
 #include "pipeline/sia/lessons.h"
 #include "pipeline/strength/targets.h"
 

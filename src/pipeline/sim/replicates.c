@@ -1,7 +1,5 @@
 #include "pipeline/sim/replicates.h"
 
-#include <stdlib.h>
-
 #include <htslib/bgzf.h>
 
 #include "base/numeric.h"

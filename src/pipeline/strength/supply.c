@@ -36,24 +36,6 @@ typedef struct {
     double *coordinates;
 } batch;
 
-/* That of the site which rounds to the position, if there is one, since its tree may be the next.
- */
-static double coordinate_of(const spoor_trees *trees, int64_t position)
-{
-    size_t low = 0;
-    for (size_t high = trees->num_sites; low < high;) {
-        const size_t middle = (low + high) / 2;
-        if (spoor_trees_position(trees->sites[middle].position) < position) {
-            low = middle + 1;
-        } else {
-            high = middle;
-        }
-    }
-    return low < trees->num_sites && spoor_trees_position(trees->sites[low].position) == position
-               ? trees->sites[low].position
-               : (double) position;
-}
-
 static int read_draw(void *context, size_t draw, const spoor_trees *trees, spoor_error *error)
 {
     (void) draw;
@@ -67,7 +49,7 @@ static int read_draw(void *context, size_t draw, const spoor_trees *trees, spoor
     for (size_t query = 0; query < self->count * width; query++) {
         const int64_t offset = supply->offsets == NULL ? 0 : supply->offsets[query % width];
         const double at =
-            coordinate_of(trees, contig->position[self->sites[query / width]]) + (double) offset;
+            spoor_trees_coordinate(trees, contig->position[self->sites[query / width]]) + (double) offset;
         self->coordinates[query] = SPOOR_CLAMP(at, left, right);
         self->queries[query] =
             (spoor_keyed_row){spoor_real_key(self->coordinates[query]), (int32_t) query};

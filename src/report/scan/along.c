@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "base/numeric.h"
+#include "base/statistics.h"
 #include "report/scan/figures.h"
 #include "report/scan/genes.h"
 #include "report/typeset.h"

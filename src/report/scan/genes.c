@@ -28,7 +28,7 @@ static int nearest_first(const void *first, const void *second)
     if (a->distance != b->distance) {
         return a->distance < b->distance ? -1 : 1;
     }
-    return (a->row > b->row) - (a->row < b->row);
+    return SPOOR_COMPARE(a->row, b->row);
 }
 
 static size_t find_genes(const spoor_scan_view *view, spoor_stretch stretch, spoor_stretch known,

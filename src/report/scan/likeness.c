@@ -1,10 +1,8 @@
 #include "report/scan/likeness.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 #include "base/bits.h"
-#include "base/numeric.h"
 
 /* Differences between every two haplotypes. The half of the SNPs nearest to the focus count
  * twice, and the nearest quarter three times. */

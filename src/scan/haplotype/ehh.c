@@ -117,7 +117,10 @@ static void trace_side(const ehh_settings *settings, spoor_walker *walker, bool 
     trace(settings, walker, SPOOR_ANCESTRAL, SPOOR_DERIVED, limit, rows, WHOLE_EHH);
 }
 
-SPOOR_DEFINE_LOWER_BOUND(step_from_site, uint32_t)
+static size_t step_from_site(const uint32_t *sites, size_t count, uint32_t site)
+{
+    return SPOOR_BISECT(step, 0, count, sites[step] < site);
+}
 
 /* The first step at or after a position. */
 static size_t step_at(const spoor_sequences *sequences, int64_t position)

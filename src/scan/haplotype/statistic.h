@@ -8,7 +8,6 @@
 #include "scan/haplotype/curve.h"
 
 enum {
-    SPOOR_MOST_AREAS = 4,
     SPOOR_UNFIT = SPOOR_NEVER - 1 /* The core's genotypes allow no score. */
 };
 

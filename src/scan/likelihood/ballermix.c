@@ -1,6 +1,5 @@
 /* The B statistics, which test for balancing and for positive selection with one mixture. */
 #include <stdlib.h>
-#include <string.h>
 
 #include "base/numeric.h"
 #include "base/parallel.h"

@@ -4,6 +4,7 @@
 
 #include "base/numeric.h"
 #include "base/parallel.h"
+#include "base/rounding.h"
 #include "model/b_map.h"
 #include "scan/likelihood/census.h"
 #include "scan/likelihood/clr_background.h"
@@ -69,8 +70,7 @@ static int check(const void *given, size_t num_panels, unsigned *needs, spoor_er
 /* 1, 2 or 5 times a power of ten. */
 static int64_t round_down(double length)
 {
-    const double power = pow(10, floor(log10(fmax(length, 1))));
-    return llround(power * (length >= 5 * power ? 5 : length >= 2 * power ? 2 : 1));
+    return llround(spoor_floor_to_125(fmax(length, 1)));
 }
 
 static void release(void *state)

@@ -1,7 +1,5 @@
 #include "scan/likelihood/clr_background.h"
 
-#include <inttypes.h>
-
 #include "base/numeric.h"
 #include "model/b_map.h"
 #include "model/expected_spectrum.h"

@@ -4,7 +4,6 @@
  * by power, and interpolated once at the end. */
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "base/numeric.h"
 #include "base/vector.h"

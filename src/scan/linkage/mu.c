@@ -1,8 +1,6 @@
 /* The method `mu`: Alachiotis and Pavlidis's product of three signatures of a sweep. */
 #include <inttypes.h>
-#include <stdlib.h>
 
-#include "base/numeric.h"
 #include "model/grid.h"
 #include "model/method.h"
 #include "scan/linkage/mu_windows.h"

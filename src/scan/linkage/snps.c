@@ -1,7 +1,5 @@
 #include "scan/linkage/snps.h"
 
-#include <math.h>
-
 #include "base/numeric.h"
 
 enum {

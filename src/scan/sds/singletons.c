@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/numeric.h"
+#include "base/statistics.h"
 #include "base/text.h"
 
 enum {

@@ -56,17 +56,9 @@ static uint64_t count_snps(const spoor_tally *tally, uint32_t least_called, bool
 static uint32_t usual_size(const spoor_tally *tally)
 {
     const double wanted = USUAL_SHARE_KEPT * (double) count_snps(tally, 0, false);
-    uint32_t low = 2;
-    uint32_t high = tally->most_called;
-    while (low < high) {
-        const uint32_t middle = high - (high - low) / 2;
-        if ((double) count_snps(tally, middle, false) >= wanted) {
-            low = middle;
-        } else {
-            high = middle - 1;
-        }
-    }
-    return low;
+    return (uint32_t) SPOOR_BISECT(size, 2, SPOOR_MAX(tally->most_called, 2),
+                                   (double) count_snps(tally, (uint32_t) size + 1, false) >=
+                                       wanted);
 }
 
 /* Projections compose, so one spectrum goes down through the sample sizes and gathers the sites of

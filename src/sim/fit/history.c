@@ -158,7 +158,7 @@ static int compare_misfit(const void *first, const void *second)
 {
     const double difference =
         ((const candidate *) first)->misfit - ((const candidate *) second)->misfit;
-    return (difference > 0) - (difference < 0);
+    return SPOOR_COMPARE(difference, 0);
 }
 
 static int play_round(contest *self, size_t round, size_t windows, spoor_error *error)

@@ -1,7 +1,5 @@
 #include "sim/fit/likeness.h"
 
-#include "base/numeric.h"
-
 enum {
     MEDIAN = SPOOR_NUM_QUANTILES / 2
 };

@@ -48,17 +48,9 @@ bool spoor_sample_measure(spoor_sample *sample, spoor_arena *arena)
 /* The position of a contig's callable base of the given rank, from 0. */
 static int64_t callable_base(const spoor_contig *contig, int64_t rank)
 {
-    int64_t low = contig->start;
-    int64_t high = contig->end;
-    while (low < high) {
-        const int64_t middle = low + (high - low) / 2;
-        if (spoor_mask_bases(&contig->callable, contig->start, middle) > rank) {
-            high = middle;
-        } else {
-            low = middle + 1;
-        }
-    }
-    return low;
+    return (int64_t) SPOOR_BISECT(
+        base, (size_t) contig->start, (size_t) contig->end,
+        spoor_mask_bases(&contig->callable, contig->start, (int64_t) base) <= rank);
 }
 
 spoor_stretch spoor_sample_draw(const spoor_sample *sample, size_t num_windows,
@@ -92,16 +84,9 @@ spoor_contig spoor_sample_slice(const spoor_sample *sample, spoor_stretch stretc
 /* The part of a map that covers a stretch. */
 static bool copy_map(const spoor_map *map, spoor_stretch stretch, spoor_map *copy_out)
 {
-    const size_t first = spoor_lower_bound_real(map->position, map->count, (double) stretch.start);
-    const size_t last = spoor_lower_bound_real(map->position, map->count, (double) stretch.end);
-    bool copied = true;
     spoor_map_free(copy_out);
     copy_out->rate = map->rate;
-    for (size_t point = first - (first > 0); copied && point <= last && point < map->count;
-         point++) {
-        copied = spoor_map_add(copy_out, map->position[point], map->morgans[point]);
-    }
-    return copied;
+    return spoor_map_add_part(copy_out, map, (double) stretch.start, (double) stretch.end);
 }
 
 /* Background selection shrinks the local population, which to the coalescent is the same as

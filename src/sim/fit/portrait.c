@@ -1,7 +1,6 @@
 #include "sim/fit/portrait.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 #include "base/numeric.h"
 #include "base/statistics.h"

@@ -1,7 +1,5 @@
 #include "sim/forward/ancestry.h"
 
-#include <stdlib.h>
-
 #include "base/numeric.h"
 
 static bool make_room(spoor_ancestry *self, size_t stretches)

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "base/numeric.h"
 #include "model/tree_genotypes.h"
 #include "sim/forward/past.h"
 #include "sim/forward/run.h"
@@ -65,7 +66,7 @@ static int compare_origins(const void *first, const void *second)
     while (key + 1 < SPOOR_COUNT(leads) && leads[key] == 0) {
         key++;
     }
-    return (leads[key] > 0) - (leads[key] < 0);
+    return SPOOR_COMPARE(leads[key], 0);
 }
 
 /* A site has two alleles, so of the mutations on one base only the first is shown. */

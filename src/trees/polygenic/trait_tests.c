@@ -1,5 +1,6 @@
 #include "trees/polygenic/trait_tests.h"
 
+#include "base/numeric.h"
 #include "base/parallel.h"
 #include "base/random.h"
 
@@ -15,7 +16,7 @@ typedef struct {
 
 static double sign_of(double value)
 {
-    return (value > 0) - (value < 0);
+    return SPOOR_COMPARE(value, 0);
 }
 
 /* The variance among loci of an interval's standardised change. */
