@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "base/numeric.h"
-#include "model/naming.h"
+#include "model/demography.h"
 
 /* In units of the population's size: levels are even below the first and geometric above it, up
  * to the second. */

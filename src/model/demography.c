@@ -166,6 +166,15 @@ int64_t spoor_demography_find(const spoor_demography *demography, const char *na
     return -1;
 }
 
+uint32_t spoor_demography_sampled(const spoor_demography *history, const char *name)
+{
+    int64_t chosen = name == NULL ? -1 : spoor_demography_find(history, name);
+    for (size_t index = 0; chosen < 0 && index < history->num_demes; index++) {
+        chosen = spoor_deme_end(&history->demes[index]) == 0 ? (int64_t) index : -1;
+    }
+    return chosen < 0 ? 0 : (uint32_t) chosen;
+}
+
 void spoor_demography_free(spoor_demography *demography)
 {
     free(demography->demes);

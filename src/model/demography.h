@@ -95,6 +95,9 @@ int spoor_demography_scale(const spoor_demography *demography, double size_facto
 /* The index of the named deme, or -1. */
 int64_t spoor_demography_find(const spoor_demography *demography, const char *name);
 
+/* The deme with a population's name, which may be NULL; or else the first that exists today. */
+uint32_t spoor_demography_sampled(const spoor_demography *history, const char *name);
+
 void spoor_demography_free(spoor_demography *demography);
 
 static inline double spoor_deme_start(const spoor_deme *deme)

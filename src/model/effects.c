@@ -45,7 +45,7 @@ static bool take_number(const char **text, char mark, double *value_out)
     return true;
 }
 
-/* The class's `rate` is its share, for now. */
+/* The class's `rate` holds its share until the shares are scaled to rates. */
 static bool parse_class(const char *text, spoor_effect_class *effect)
 {
     const size_t length = strcspn(text, ":");

@@ -1,10 +1,11 @@
-/* Matching the names that different files give to one thing. */
+/* Matching the names that different files give to one contig. */
 #pragma once
 
+#include <stdbool.h>
 #include <string.h>
 #include <strings.h>
 
-#include "model/demography.h"
+#include "base/error.h"
 
 static inline const char *spoor_without_chr(const char *contig)
 {
@@ -16,13 +17,11 @@ static inline bool spoor_same_contig(const char *one, const char *other)
     return strcmp(spoor_without_chr(one), spoor_without_chr(other)) == 0;
 }
 
-/* The deme that is named as a population, which may be NULL; or else the first that exists today.
- */
-static inline uint32_t spoor_demography_sampled(const spoor_demography *history, const char *name)
+/* Refuse the file at `path`, showing one of its names beside one of the data's. */
+static inline int spoor_fail_unshared_contigs(const char *path, const char *its_name,
+                                              const char *data_name, spoor_error *error)
 {
-    int64_t chosen = name == NULL ? -1 : spoor_demography_find(history, name);
-    for (size_t index = 0; chosen < 0 && index < history->num_demes; index++) {
-        chosen = spoor_deme_end(&history->demes[index]) == 0 ? (int64_t) index : -1;
-    }
-    return chosen < 0 ? 0 : (uint32_t) chosen;
+    return spoor_fail(error, SPOOR_ERR_DATA,
+                      "%s shares no contig with the data: it has '%s' where they have '%s'", path,
+                      its_name, data_name);
 }

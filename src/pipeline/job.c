@@ -7,6 +7,7 @@
 #include "base/parallel.h"
 #include "base/text.h"
 #include "model/grid.h"
+#include "model/naming.h"
 #include "pipeline/contrast.h"
 
 /* Small contigs are gathered up to these sizes and scored side by side. */
@@ -230,11 +231,9 @@ static int read_and_score(driver *self, spoor_reader *reader, spoor_error *error
         status = spoor_fail(error, SPOOR_ERR_DATA, "the input has no sites");
     }
     if (status == SPOOR_OK && self->unmet_positions != NULL) {
-        status =
-            spoor_fail(error, SPOOR_ERR_DATA,
-                       "%s shares no contig with the data: it has '%s' where they have '%s'",
-                       self->unmet_positions->path,
-                       spoor_table_text(self->unmet_positions->content, 0, 0), self->first_name);
+        status = spoor_fail_unshared_contigs(self->unmet_positions->path,
+                                             spoor_table_text(self->unmet_positions->content, 0, 0),
+                                             self->first_name, error);
     }
     return status;
 }

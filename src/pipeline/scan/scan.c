@@ -9,6 +9,7 @@
 #include "io/scan_directory.h"
 #include "model/genes.h"
 #include "model/grid.h"
+#include "model/naming.h"
 #include "pipeline/demography.h"
 #include "pipeline/scan/publish.h"
 #include "report/page.h"
@@ -62,10 +63,9 @@ static int check_contig_names(const spoor_scanner *self, spoor_error *error)
         return SPOOR_OK;
     }
     const spoor_names *theirs = genes_match ? &b_map->contigs : &genes->contigs;
-    return spoor_fail(error, SPOOR_ERR_DATA,
-                      "%s shares no contig with the data: it has '%s' where they have '%s'",
-                      genes_match ? settings->verdict.b_map.path : settings->genes.path,
-                      theirs->count > 0 ? theirs->items[0] : "", self->data.contigs[0].name);
+    return spoor_fail_unshared_contigs(
+        genes_match ? settings->verdict.b_map.path : settings->genes.path,
+        theirs->count > 0 ? theirs->items[0] : "", self->data.contigs[0].name, error);
 }
 
 static int check_inputs(const spoor_scanner *self, spoor_error *error)

@@ -4,7 +4,7 @@
 
 #include "base/numeric.h"
 #include "base/parallel.h"
-#include "model/naming.h"
+#include "model/demography.h"
 #include "sim/simulator.h"
 #include "trees/strength/fit.h"
 

@@ -6,7 +6,7 @@
 #include "base/numeric.h"
 #include "base/order.h"
 #include "base/parallel.h"
-#include "model/naming.h"
+#include "model/demography.h"
 
 enum {
     /* SNPs that lie within so many varying sites share the trees that are inferred for them, from
@@ -49,7 +49,8 @@ static int read_draw(void *context, size_t draw, const spoor_trees *trees, spoor
     for (size_t query = 0; query < self->count * width; query++) {
         const int64_t offset = supply->offsets == NULL ? 0 : supply->offsets[query % width];
         const double at =
-            spoor_trees_coordinate(trees, contig->position[self->sites[query / width]]) + (double) offset;
+            spoor_trees_coordinate(trees, contig->position[self->sites[query / width]]) +
+            (double) offset;
         self->coordinates[query] = SPOOR_CLAMP(at, left, right);
         self->queries[query] =
             (spoor_keyed_row){spoor_real_key(self->coordinates[query]), (int32_t) query};

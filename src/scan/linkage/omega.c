@@ -4,6 +4,7 @@
 
 #include "base/numeric.h"
 #include "base/parallel.h"
+#include "base/rounding.h"
 #include "base/statistics.h"
 #include "model/grid.h"
 #include "model/method.h"
