@@ -1,6 +1,7 @@
 #include "sim/fit/portrait.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/numeric.h"
 #include "base/statistics.h"
