@@ -84,14 +84,18 @@ def european_model(bench: Bench) -> Path:
 
 def true_trees(bench: Bench) -> None:
     error = float(train(bench, bench.scratch / "true.sia", "--true-trees")[-1]["rmse_s"])
-    bench.figure("`sia` on true trees, half neutral: RMSE", f"{error:.4f}", "0.0019", error < 0.0019)
+    bench.figure(
+        "`sia` on true trees, half neutral: RMSE", f"{error:.4f}", "0.0019", error < 0.0019
+    )
 
 
 def cells(bench: Bench) -> None:
     def scores(name: str, count: int, s: float, frequency: float) -> list[float]:
         simulate(bench, name, count, "-s", s, "--final-frequency", frequency)
         model = european_model(bench)
-        return column(table(bench, "sia", f"{name}.bcf", "--model", model, "--site=50000"), "p_sweep")
+        return column(
+            table(bench, "sia", f"{name}.bcf", "--model", model, "--site=50000"), "p_sweep"
+        )
 
     areas = []
     for frequency in 0.25, 0.5, 0.75, 0.9:
@@ -129,7 +133,9 @@ def coverage(bench: Bench) -> None:
         swept = table(bench, method, "sweeps.bcf", "--site=50000", "--level=0.9", *options)
         swept = [row for row in swept if row["s"] != "NA"]
         neutral = table(bench, method, "neutral.bcf", "--at=neutral.at", "--level=0.9", *options)
-        covered = share([float(r["s_low"]) <= truth[r["chrom"]] <= float(r["s_high"]) for r in swept])
+        covered = share(
+            [float(r["s_low"]) <= truth[r["chrom"]] <= float(r["s_high"]) for r in swept]
+        )
         job = f"`{method}`: 90% intervals that cover, of {len(swept)} sweeps"
         bench.figure(job, f"{covered:.1%}", "85-95%", 0.85 <= covered <= 0.95)
         rejected = [p < 0.05 for p in column(neutral, "p_value")]
@@ -149,8 +155,18 @@ def lactase(bench: Bench) -> None:
     model = bench.inputs / "lactase.sia"
     species = ["--demes=ceu.yaml", "--mutation-rate=1.25e-8"]
     if not model.exists():
-        setting = ["-n", 99, "--window=300kb", "--recombination-rate=5e-9", "--examples=1500"]
-        table(bench, "train", "--task=sia", *species, *setting, "-s", "loguniform:0.002:0.2", "-o", model)
+        setting = ["-n", 99, "--window=200kb", "--recombination-rate=5e-9", "--examples=800"]
+        table(
+            bench,
+            "train",
+            "--task=sia",
+            *species,
+            *setting,
+            "-s",
+            "loguniform:0.002:0.2",
+            "-o",
+            model,
+        )
     methods: dict[str, Sequence[object]] = {"sia": ["--model", model], "clues": species}
     for method, options in methods.items():
         row = table(bench, method, *site, *options)[0]
@@ -193,7 +209,9 @@ def shift(bench: Bench, species: list[str], trait: list[str]) -> None:
     mutations = read(bench.scratch / "mutations")
     write_effects(bench, [("1", row["pos"], float(row["trait_effect"])) for row in mutations])
     history = {row["generation"]: row["mean"] for row in read(bench.scratch / "trait")}
-    bench.figure("A shifted optimum", f"the trait rose by {float(history['0']) - float(history['200']):.2f}")
+    bench.figure(
+        "A shifted optimum", f"the trait rose by {float(history['0']) - float(history['200']):.2f}"
+    )
     for row in table(bench, "polygenic", "shift.vcf.gz", *trait, "--max-r2=1"):
         measured = f"{row['estimate']} ({row['low']} to {row['high']}), p = {row['p_value']}"
         bench.figure(f"`polygenic` {row['test']}, {row['snps']} SNPs", measured)
