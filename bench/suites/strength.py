@@ -21,6 +21,8 @@ Rows = list[dict[str, str]]
 SIZES = {0: 188088, 90: 23383, 205: 8007, 300: 5930, 400: 4360, 500: 3206, 600: 2357, 700: 1733}
 SIZES |= {800: 1237, 921: 1861, 1500: 1864, 2041: 14474, 4700: 14462, 5921: 7310}
 RATES = ["--mutation-rate=1.875e-8", "--recombination-rate=1.875e-8"]
+SMALL = ["--ne=1000", "--mutation-rate=1e-7", "--recombination-rate=1e-7"]
+TRAIT = ["--effects=effects", "--same-strand", "--permutations=999", "--cutoff=200", *SMALL]
 S_PRIOR, FREQUENCY_PRIOR = "uniform:0.0002:0.04", "uniform:0.01:0.99"
 
 
@@ -141,10 +143,14 @@ def coverage(bench: Bench) -> None:
         rejected = [p < 0.05 for p in column(neutral, "p_value")]
         job = f"`{method}`: rejected at 5%, of {len(rejected)} neutral SNPs"
         bench.figure(job, f"{share(rejected):.1%}", "7%", share(rejected) <= 0.07)
-        squares = statistics.mean((float(row["s"]) - truth[row["chrom"]]) ** 2 for row in swept)
-        error = ((squares + statistics.mean(s * s for s in column(neutral, "s"))) / 2) ** 0.5
-        target = ("0.0055", error < 0.0055) if method == "sia" else ("", None)
-        bench.figure(f"`{method}`, half neutral: RMSE", f"{error:.4f}", *target)
+        if method == "sia":
+            simulate(bench, "matched", 300, "-s", 0, "--final-frequency", FREQUENCY_PRIOR)
+            matched = table(bench, method, "matched.bcf", "--site=50000", *options)
+            squares = statistics.mean((float(r["s"]) - truth[r["chrom"]]) ** 2 for r in swept)
+            for name, rows in ("matched in frequency", matched), ("as they come", neutral):
+                error = ((squares + statistics.mean(s * s for s in column(rows, "s"))) / 2) ** 0.5
+                job = f"`sia` RMSE, half of the SNPs neutral and {name}"
+                bench.figure(job, f"{error:.4f}", "0.0055", error < 0.0055)
 
 
 def lactase(bench: Bench) -> None:
@@ -152,22 +158,11 @@ def lactase(bench: Bench) -> None:
     if folder is None:
         return
     site = [folder / "ceu.2mb.vcf.gz", "--site=2:136608646", "--map", folder / "chr2.b37.gmap.gz"]
-    model = bench.inputs / "lactase.sia"
     species = ["--demes=ceu.yaml", "--mutation-rate=1.25e-8"]
-    if not model.exists():
-        setting = ["-n", 99, "--window=200kb", "--recombination-rate=5e-9", "--examples=800"]
-        table(
-            bench,
-            "train",
-            "--task=sia",
-            *species,
-            *setting,
-            "-s",
-            "loguniform:0.002:0.2",
-            "-o",
-            model,
-        )
-    methods: dict[str, Sequence[object]] = {"sia": ["--model", model], "clues": species}
+    methods: dict[str, Sequence[object]] = {
+        "sia": ["--model", european_model(bench)],
+        "clues": species,
+    }
     for method, options in methods.items():
         row = table(bench, method, *site, *options)[0]
         s, low, high, p = (float(row[name]) for name in ("s", "s_low", "s_high", "p_value"))
@@ -182,37 +177,34 @@ def write_effects(bench: Bench, effects: Sequence[tuple[str, object, float]]) ->
             print(chrom, position, "T", effect, file=out)
 
 
-def polygenic(bench: Bench) -> None:
-    species = ["--ne=1000", "--mutation-rate=1e-7", "--recombination-rate=1e-7"]
-    trait = ["--effects=effects", "--same-strand", "--permutations=999", "--cutoff=200", *species]
-    loci = ["-s", 0, "--final-frequency=uniform:0.1:0.9", "--length=20kb", "--replicates=400"]
-    table(bench, "sim", "-n", 50, *species, *loci, "--seed", bench.seed, "-o", "loci.bcf")
+def neutral_traits(bench: Bench) -> None:
+    loci = ["-s", 0, "--final-frequency=uniform:0.1:0.9", "--length=20kb", "--replicates=100"]
+    table(bench, "sim", "-n", 50, *SMALL, *loci, "--seed", bench.seed, "-o", "loci.bcf")
     draw = random.Random(bench.seed)
     p_values: dict[str, list[float]] = {}
-    for seed in range(100):
-        chosen = draw.sample(range(1, 401), 30)
+    for seed in range(300):
+        chosen = draw.sample(range(1, 101), 15)
         write_effects(bench, [(str(chrom), 10000, draw.gauss(0.3, 1)) for chrom in chosen])
-        for row in table(bench, "polygenic", "loci.bcf", *trait, "--seed", seed):
+        for row in table(bench, "polygenic", "loci.bcf", *TRAIT, "--seed", seed):
             p_values.setdefault(row["test"], []).append(float(row["p_value"]))
     for test, values in p_values.items():
-        gap = max(abs(p - (rank + 0.5) / 100) for rank, p in enumerate(sorted(values))) + 0.005
-        measured = f"{share([p <= 0.05 for p in values]):.0%} below 0.05; KS distance {gap:.2f}"
-        bench.figure(f"`polygenic` {test}, 100 neutral traits", measured, "0.16", gap < 0.16)
-    shift(bench, species, trait)
+        gap = max(abs(p - (rank + 0.5) / 300) for rank, p in enumerate(sorted(values))) + 0.5 / 300
+        measured = f"{share([p <= 0.05 for p in values]):.0%} below 0.05; KS distance {gap:.3f}"
+        bench.figure(f"`polygenic` {test}, 300 neutral traits", measured, "0.094", gap < 0.094)
 
 
-def shift(bench: Bench, species: list[str], trait: list[str]) -> None:
+def shift(bench: Bench) -> None:
     model = ["--forward", "--trait-rate=1e-8", "--trait-effect=0.05", "--trait-width=3"]
     model += ["--trait-shift=2", "--trait-shift-time=100", "--length=5Mb", "--burn-in=2000"]
     saved = ["--save-mutations=mutations", "--save-trait=trait", "-o", "shift.vcf.gz"]
-    table(bench, "sim", "-n", 100, *species, *model, *saved, "--seed", bench.seed)
+    table(bench, "sim", "-n", 100, *SMALL, *model, *saved, "--seed", bench.seed)
     mutations = read(bench.scratch / "mutations")
     write_effects(bench, [("1", row["pos"], float(row["trait_effect"])) for row in mutations])
-    history = {row["generation"]: row["mean"] for row in read(bench.scratch / "trait")}
+    history = {row["generations_ago"]: row["mean"] for row in read(bench.scratch / "trait")}
     bench.figure(
         "A shifted optimum", f"the trait rose by {float(history['0']) - float(history['200']):.2f}"
     )
-    for row in table(bench, "polygenic", "shift.vcf.gz", *trait, "--max-r2=1"):
+    for row in table(bench, "polygenic", "shift.vcf.gz", *TRAIT, "--max-r2=1"):
         measured = f"{row['estimate']} ({row['low']} to {row['high']}), p = {row['p_value']}"
         bench.figure(f"`polygenic` {row['test']}, {row['snps']} SNPs", measured)
 
@@ -222,6 +214,6 @@ def run(bench: Bench) -> None:
     heading = "time_units: generations\ndemes:\n- name: CEU\n  epochs:\n"
     (bench.scratch / "ceu.yaml").write_text(heading + "".join(epochs))
     chosen = os.environ.get("STRENGTH")
-    for part in speed, cells, true_trees, coverage, lactase, polygenic:
+    for part in speed, cells, true_trees, coverage, lactase, neutral_traits, shift:
         if chosen is None or part.__name__ in chosen.split(","):
             part(bench)

@@ -16,6 +16,8 @@ enum {
     LSTM_UNITS = 100,
 };
 
+#define LIKE_ANGLE 0.12
+
 static const char prefix[] = SPOOR_SIA_TASK;
 
 void spoor_sia_design(spoor_sia_model *model, bool recurrent, double adaptation)
@@ -58,6 +60,8 @@ void spoor_sia_store(const spoor_sia_model *model, spoor_archive *archive)
     spoor_archive_put(archive, prefix, "trajectory_errors", SPOOR_ARCHIVE_FLOATS,
                       model->trajectory_errors, SPOOR_SIA_TIMES * SPOOR_SIA_BANDS);
     spoor_archive_put(archive, prefix, "neutral_scores", SPOOR_ARCHIVE_REALS, model->neutral_scores,
+                      model->num_neutral);
+    spoor_archive_put(archive, prefix, "neutral_angles", SPOOR_ARCHIVE_REALS, model->neutral_angles,
                       model->num_neutral);
     spoor_scaling_store(&model->scaling, "scaling", archive);
     spoor_network_store(&model->network, "network", archive);
@@ -114,6 +118,8 @@ int spoor_sia_load(const spoor_archive *archive, spoor_sia_model *model_out, spo
     model->num_neutral = spoor_unpack_length(&from, prefix, "neutral_scores");
     model->neutral_scores =
         spoor_unpack(&from, prefix, "neutral_scores", SPOOR_ARCHIVE_REALS, model->num_neutral);
+    model->neutral_angles =
+        spoor_unpack(&from, prefix, "neutral_angles", SPOOR_ARCHIVE_REALS, model->num_neutral);
     const float *errors = spoor_unpack(&from, prefix, "trajectory_errors", SPOOR_ARCHIVE_FLOATS,
                                        SPOOR_SIA_TIMES * SPOOR_SIA_BANDS);
     if (errors != NULL) {
@@ -195,16 +201,30 @@ static double onset_quantile(const spoor_sia_model *model, const spoor_sia_outpu
            exp(spoor_sia_quantile(outputs->log_onset, probability, model->onset_stretch));
 }
 
+/* Scores spread differently at each frequency, and most real SNPs are rarer than the examples. So
+ * the share among those of like frequency counts if it is the greater. */
+static double neutral_share(const spoor_sia_model *model, double score, double angle)
+{
+    double higher = 0, alike = 0, alike_and_higher = 0;
+    for (size_t index = 0; index < model->num_neutral; index++) {
+        const bool is_alike = fabs(model->neutral_angles[index] - angle) < LIKE_ANGLE;
+        higher += model->neutral_scores[index] >= score;
+        alike += is_alike;
+        alike_and_higher += is_alike && model->neutral_scores[index] >= score;
+    }
+    return fmax((1 + higher) / (double) (1 + model->num_neutral),
+                alike_and_higher / fmax(alike, 1));
+}
+
 spoor_sia_answer spoor_sia_interpret(const spoor_sia_model *model, const spoor_sia_outputs *outputs,
                                      double level)
 {
     const double score = spoor_sia_score(outputs);
     const double p_sweep = 1 / (1 + exp(-score));
-    const size_t lower = spoor_lower_bound_real(model->neutral_scores, model->num_neutral, score);
+
     const double tail = (1 - level) / 2;
     spoor_sia_answer answer = {p_sweep,
-                               (double) (1 + model->num_neutral - lower) /
-                                   (double) (1 + model->num_neutral),
+                               neutral_share(model, score, outputs->trajectory[0]),
                                1 / (1 + exp((double) outputs->logits[1] - outputs->logits[2])),
                                p_sweep * model->s_unit * outputs->s,
                                s_quantile(model, outputs, p_sweep, tail),

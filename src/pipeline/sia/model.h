@@ -39,7 +39,7 @@ typedef struct {
     double s_stretch, onset_stretch;
     double strongest; /* The greatest s among them. */
     float trajectory_errors[SPOOR_SIA_TIMES][SPOOR_SIA_BANDS];
-    const double *neutral_scores; /* Ascending. */
+    const double *neutral_scores, *neutral_angles; /* The latter are of the frequency today. */
     size_t num_neutral;
     double farthest; /* Of their scaled features from 0, as a mean square. */
 

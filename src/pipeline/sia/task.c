@@ -201,23 +201,24 @@ static int calibrate(school *self, spoor_error *error)
 {
     spoor_sia_model *model = &self->model;
     const size_t count = self->num_held_out / 2;
-    double *scores = SPOOR_NEW(&self->arena, double, 3 * count);
+    double *scores = SPOOR_NEW(&self->arena, double, 4 * count);
     if (scores == NULL) {
         return spoor_no_memory(error);
     }
-    double *for_s = scores + count, *for_onset = for_s + count;
+    double *for_s = scores + count, *for_onset = for_s + count, *angles = for_onset + count;
     for (size_t pair = 0; pair < count; pair++) {
         const size_t sweep = 2 * pair + 1;
         model->strongest = fmax(model->strongest, model->s_unit * truth_at(self, sweep)->s);
         scores[pair] = spoor_sia_score(&self->outputs[2 * pair]);
+        angles[pair] = self->outputs[2 * pair].trajectory[0];
         for_s[pair] =
             stretch_needed(self->outputs[sweep].warped_s, truth_at(self, sweep)->warped_s);
         for_onset[pair] =
             stretch_needed(self->outputs[sweep].log_onset, truth_at(self, sweep)->log_onset);
     }
-    for (size_t list = 0; list < 3; list++) {
-        spoor_sort_reals(scores + list * count, count);
-    }
+    spoor_sort_reals(for_s, count);
+    spoor_sort_reals(for_onset, count);
+    model->neutral_angles = angles;
     model->neutral_scores = scores;
     model->num_neutral = count;
     model->s_stretch = spoor_quantile(for_s, count, CHECKED_LEVEL);
