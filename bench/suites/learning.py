@@ -9,7 +9,6 @@ import statistics
 from pathlib import Path
 
 import numpy as np
-import numpy.typing as npt
 from harness import Bench, Cost
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.linear_model import LogisticRegression
@@ -19,9 +18,8 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 
 Row = dict[str, str]
-Matrix = npt.NDArray[np.float64]
 
-REPLICATES = int(os.environ.get("LEARNING_REPLICATES", "150"))  # of each class and bottleneck
+REPLICATES = int(os.environ.get("LEARNING_REPLICATES", "100"))  # of each class and bottleneck
 SEVERE = (12, 24, 36, 48, 60)
 TRUTHS = 10  # columns before the features in a table of examples
 WORLD = ("--ne", 10_000, "-n", 50)
@@ -61,7 +59,7 @@ def bottleneck_history(model: int) -> str:
 def judges_accuracy(examples: Path) -> dict[str, float]:
     """scikit-learn with spoor's settings, on the same five folds."""
     rows = read(examples)
-    features: Matrix = np.array([[float(v) for v in list(row.values())[TRUTHS:]] for row in rows])
+    features = np.array([[float(v) for v in list(row.values())[TRUTHS:]] for row in rows])
     labels = np.array([row["class"] != "neutral" for row in rows])
     folds = np.arange(len(rows)) % REPLICATES % 5
     judges = {
@@ -199,7 +197,9 @@ def classifiers(bench: Bench) -> None:
     table = ["--feature-table", "all.tsv", "--features", "full", "--window", 100_000, "-n", 50]
     for name in ("convolutional", "dense", "logistic", "svm", "knn", "forest", "boosting"):
         report, cost = spoor(bench, "train", *table, "--classifier", name, "-o", "all.model")
-        bench.figure(f"Five classes: {name}", f"{float(report[-1]['accuracy']):.1%}, {cost.cpu:.1f} s")
+        bench.figure(
+            f"Five classes: {name}", f"{float(report[-1]['accuracy']):.1%}, {cost.cpu:.1f} s"
+        )
 
 
 def safeguards(bench: Bench) -> None:
@@ -210,6 +210,9 @@ def safeguards(bench: Bench) -> None:
         rate, bare = float(row["false_positive_rate"]), float(row["unguarded_false_positive_rate"])
         measured = f"{rate:.1%}; without safeguards {bare:.1%}"
         bench.figure(f"Calls on neutral data: {row['stress']}", measured, "5%", rate <= 0.05)
+    right = ["--stress", "none", "--classes", "neutral", "--examples", 2000]
+    (row,), _ = spoor(bench, "audit", "--model", "constant.model", *right)
+    bench.figure("Calls on neutral data: as trained", f"{float(row['false_positive_rate']):.1%}")
     (row,), _ = spoor(bench, *audit, "--stress", "none", "--classes", "hard", "-s", 0.05)
     power = float(row["power"])
     measured = f"{power:.1%}; without safeguards {float(row['unguarded_power']):.1%}"

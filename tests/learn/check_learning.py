@@ -82,7 +82,10 @@ def check_abc():
     spoor(*common, "--summaries", "raw", "--checks", "0", "--save-draws", "draws.tsv")
     draws = np.loadtxt("draws.tsv", skiprows=1, usecols=1)
     assert np.allclose(draws, adjusted_draws(truths, statistics, observed), atol=2e-3)
-    for options in (["--checks", "600"], ["--summaries", "raw", "--adjust", "neural", "--checks", "0"]):
+    for options in (
+        ["--checks", "600"],
+        ["--summaries", "raw", "--adjust", "neural", "--checks", "0"],
+    ):
         (row,) = spoor(*common, *options)
         for column, deviations in (("low", -1.645), ("estimate", 0), ("high", 1.645)):
             assert abs(float(row[column]) - (1 + deviations / np.sqrt(3))) < 0.2, row

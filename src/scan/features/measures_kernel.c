@@ -71,6 +71,27 @@ static inline void mark_differences(const strings *units, size_t word, size_t un
     }
 }
 
+/* For each earlier unit, the word of marks that is nearest to the middle site on one side, among
+ * those that have a mark, and the number of that word's first site. */
+typedef struct {
+    uint64_t marks[SPOOR_MOST_COMPARED_UNITS];
+    uint64_t first[SPOOR_MOST_COMPARED_UNITS];
+} border;
+
+/* Words come from the left, so the left border keeps the last and the right one the first. */
+static inline void move_border(border *side, bool keeps_last, const uint64_t *marks, uint64_t mask,
+                               uint64_t first, size_t count)
+{
+    for (size_t at = 0; mask != 0 && at < count; at += SPOOR_LANES(uint64_t)) {
+        const spoor_words found = *(const spoor_words *) (marks + at) & mask;
+        spoor_words *kept = (spoor_words *) (side->marks + at);
+        spoor_words *place = (spoor_words *) (side->first + at);
+        const spoor_words stays = (spoor_words) (keeps_last ? found == 0 : *kept != 0);
+        *kept = (*kept & stays) | (found & ~stays);
+        *place = (*place & stays) | (first & ~stays);
+    }
+}
+
 double SPOOR_DEFINE_KERNEL(spoor_compare_units)(const spoor_units *units, const size_t *sites,
                                                 size_t num_sites, uint64_t *scratch,
                                                 double *histogram)
@@ -78,15 +99,11 @@ double SPOOR_DEFINE_KERNEL(spoor_compare_units)(const spoor_units *units, const 
     const strings laid = lay_out(units, sites, num_sites, scratch);
     const size_t middle = num_sites / 2;
     uint64_t marks[SPOOR_MOST_COMPARED_UNITS] = {0};
-    uint64_t distances[SPOOR_MOST_COMPARED_UNITS];
-    uint64_t lefts[SPOOR_MOST_COMPARED_UNITS];
-    uint64_t rights[SPOOR_MOST_COMPARED_UNITS];
+    uint64_t distances[SPOOR_MOST_COMPARED_UNITS] = {0};
+    border left = {{0}};
+    border right = {{0}};
     uint64_t shared = 0;
     for (size_t unit = 1; unit < laid.count; unit++) {
-        for (size_t other = 0; other < unit; other++) {
-            distances[other] = lefts[other] = 0;
-            rights[other] = num_sites;
-        }
         for (size_t word = 0; word < laid.words; word++) {
             mark_differences(&laid, word, unit, marks);
             const uint64_t first = 64 * word;
@@ -94,20 +111,18 @@ double SPOOR_DEFINE_KERNEL(spoor_compare_units)(const spoor_units *units, const 
                                     : middle > first     ? ((uint64_t) 1 << (middle - first)) - 1
                                                          : 0;
             for (size_t other = 0; other < unit; other++) {
-                uint64_t left = marks[other] & before;
-                const uint64_t right = marks[other] & ~before;
-                for (int shift = 1; shift < 64; shift *= 2) {
-                    left |= left >> shift;
-                }
-                const uint64_t stop = first + (uint64_t) __builtin_popcountll(~right & (right - 1));
                 distances[other] += (uint64_t) __builtin_popcountll(marks[other]);
-                lefts[other] = left ? first + (uint64_t) __builtin_popcountll(left) : lefts[other];
-                rights[other] = right && stop < rights[other] ? stop : rights[other];
             }
+            move_border(&left, true, marks, before, first, unit);
+            move_border(&right, false, marks, ~before, first, unit);
         }
         for (size_t other = 0; other < unit; other++) {
             histogram[distances[other]]++;
-            shared += rights[other] - lefts[other];
+            shared += right.marks[other] ? right.first[other] + __builtin_ctzll(right.marks[other])
+                                         : num_sites;
+            shared -=
+                left.marks[other] ? left.first[other] + 64 - __builtin_clzll(left.marks[other]) : 0;
+            distances[other] = left.marks[other] = right.marks[other] = 0;
         }
     }
     return 2 * (double) shared / (double) (laid.count * (laid.count - 1));
