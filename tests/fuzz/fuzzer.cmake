@@ -1,6 +1,8 @@
 # Given to CMake as CMAKE_PROJECT_INCLUDE by scripts/fuzz.
 add_compile_options(-fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all
   -gline-tables-only)
+# htslib tells only GCC that its unaligned loads are meant.
+add_compile_definitions(HTS_ALLOW_UNALIGNED=0)
 add_executable(fuzzer tests/fuzz/fuzzer.c tests/support/parsers.c)
 target_include_directories(fuzzer PRIVATE tests)
 target_link_libraries(fuzzer PRIVATE spoor_static)

@@ -92,6 +92,11 @@ static int decode(spoor_source *source, spoor_error *error)
     if (status != SPOOR_OK) {
         return status;
     }
+    /* Its arrays are read in place, and a byte-order mark would have shifted them. */
+    if ((uintptr_t) stream->data % sizeof(double) != 0) {
+        return spoor_fail(error, SPOOR_ERR_DATA, "%s: a text editor has damaged this .trees file",
+                          stream->name);
+    }
     if ((source->trees = calloc(1, sizeof(spoor_trees))) == NULL) {
         return spoor_no_memory(error);
     }
