@@ -25,20 +25,22 @@ def simulate(bench: Bench, haplotypes: int, length: int, contigs: int) -> Path:
 
 def run(bench: Bench) -> None:
     for haplotypes, length, contigs in SHAPES:
-        cost = bench.time_spoor("scan", simulate(bench, haplotypes, length, contigs), "-o", "whole")
+        path = simulate(bench, haplotypes, length, contigs)
+        cost = bench.time_spoor("scan", path, "-o", "whole")
+        ranks = bench.time_spoor("scan", path, "-o", "whole", "--ranks-only")
         bench.figure(
             f"`scan`, {haplotypes:,} haplotypes, {length * contigs / 1e6:,.0f} Mb in {contigs:,}",
-            f"{cost.cpu:.0f} s, {cost.megabytes:.0f} MB",
+            f"{cost.cpu:.0f} s, {cost.megabytes:.0f} MB; ranks only, {ranks.cpu:.1f} s",
             f"{MOST_MEGABYTES} MB",
             cost.megabytes < MOST_MEGABYTES,
         )
-    scan = [bench.spoor, "scan", simulate(bench, *SHAPES[2]), "-o", "parts", "-t", 1, "-q"]
+    scan = [bench.spoor, "scan", simulate(bench, *SHAPES[-1]), "-o", "parts", "-t", 1, "-q"]
     shards = [
         bench.time([*scan, "--shard", f"{index + 1}/{NUM_SHARDS}"], seconds=0).cpu
         for index in range(NUM_SHARDS)
     ]
     merge = bench.time_spoor("merge", "parts.shards")
     bench.figure(
-        f"`scan`, 200 haplotypes, 100 Mb, in {NUM_SHARDS} shards",
+        f"`scan`, 200 haplotypes, 1,000 Mb, in {NUM_SHARDS} shards",
         f"{min(shards):.1f} to {max(shards):.1f} s each, and {merge.cpu:.1f} s to merge",
     )
