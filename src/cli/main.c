@@ -39,6 +39,7 @@ static void take_over_process(void)
             sigaction(stops[index], &stop, NULL);
         }
     }
+    atexit(spoor_output_abandon_all); /* OpenMP exits if it cannot start a thread. */
     /* These become failed writes, which get a message. */
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);

@@ -87,6 +87,16 @@ static void test_exhausted_memory(void **state)
     }
 }
 
+static void test_too_little_memory_for_the_threads(void **state)
+{
+    (void) state;
+    skip_if_sanitized();
+    assert_refused(
+        test_shell("mkdir out;" CAPPED "OMP_STACKSIZE=1G " SIM " --replicates 9 -t 2 -o out/a.vcf"),
+        1, "Thread creation failed");
+    assert_nothing_is_left();
+}
+
 static void test_what_is_past_the_limits_is_refused_at_once(void **state)
 {
     (void) state;
@@ -127,6 +137,7 @@ int main(void)
         cmocka_unit_test(test_a_closed_pipe),
         cmocka_unit_test(test_an_interrupt),
         cmocka_unit_test(test_exhausted_memory),
+        cmocka_unit_test(test_too_little_memory_for_the_threads),
         cmocka_unit_test(test_what_is_past_the_limits_is_refused_at_once),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
