@@ -194,7 +194,8 @@ static void add_segment(const joining *self, spoor_segment segment)
     add_piece(self, first_step, segment.end_step, times);
 }
 
-void spoor_thread_commit(spoor_threader *threader, spoor_scaffold *scaffold)
+/* Make the last path the lineage of the next rank. */
+static void commit_path(spoor_threader *threader, spoor_scaffold *scaffold)
 {
     const uint32_t query = scaffold->num_threaded;
     joining self = {threader, scaffold, query, .age = spoor_age_of(&scaffold->strip, query)};
@@ -213,6 +214,6 @@ void spoor_thread_all(spoor_threader *threader, spoor_scaffold *scaffold)
     }
     while (scaffold->num_threaded < scaffold->strip.num_ranks && !scaffold->failed) {
         SPOOR_KERNEL(spoor_thread_path)(threader, scaffold, scaffold->num_threaded);
-        spoor_thread_commit(threader, scaffold);
+        commit_path(threader, scaffold);
     }
 }

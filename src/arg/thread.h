@@ -49,8 +49,5 @@ spoor_threader spoor_threader_for(spoor_scaffold *scaffold, spoor_thread_model m
 SPOOR_DECLARE_KERNEL(void, spoor_thread_path, spoor_threader *threader,
                      const spoor_scaffold *scaffold, uint32_t query);
 
-/* Make the last path the lineage of the next rank. */
-void spoor_thread_commit(spoor_threader *threader, spoor_scaffold *scaffold);
-
 /* Thread and commit every rank that remains. */
 void spoor_thread_all(spoor_threader *threader, spoor_scaffold *scaffold);

@@ -105,7 +105,8 @@ static void walk_tables(double a, double b, double c, double d, double sums[2])
     }
 }
 
-double spoor_mk_fisher(const spoor_mk_counts *counts)
+/* The two-sided p-value of Fisher's exact test. */
+static double fisher_p_value(const spoor_mk_counts *counts)
 {
     const double ds = (double) counts->fixed[0];
     const double dn = (double) counts->fixed[1];
@@ -140,7 +141,7 @@ int spoor_mk_test(spoor_table *genes, spoor_error *error)
             row[NI].real = ratio(pn * ds, ps * dn);
             row[ALPHA].real = 1 - row[NI].real;
             row[DOS].real = ratio(dn, dn + ds) - ratio(pn, pn + ps);
-            row[P_VALUE].real = spoor_mk_fisher(&counts);
+            row[P_VALUE].real = fisher_p_value(&counts);
             tested[num_tested++] =
                 (spoor_keyed_row){spoor_real_key(row[P_VALUE].real), (int32_t) gene};
         }

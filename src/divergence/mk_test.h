@@ -18,9 +18,6 @@ int spoor_mk_add_g_test(spoor_table *genes, spoor_error *error);
 
 spoor_mk_counts spoor_mk_total(const spoor_table *genes);
 
-/* The two-sided p-value of Fisher's exact test. */
-double spoor_mk_fisher(const spoor_mk_counts *counts);
-
 extern const spoor_column spoor_mk_summary_columns[];
 
 /* Add the one row of a summary. */

@@ -4,6 +4,7 @@
 #include "base/numeric.h"
 #include "base/parallel.h"
 #include "base/random.h"
+#include "base/rounding.h"
 #include "support/test.h"
 
 static void test_an_arena_remembers_a_failure(void **state)
@@ -112,6 +113,30 @@ static void test_harmonic_numbers_match_their_sums(void **state)
     }
 }
 
+static void test_bisection_finds_every_border(void **state)
+{
+    (void) state;
+    for (size_t begin = 0; begin < 3; begin++) {
+        for (size_t end = begin; end < 20; end++) {
+            for (size_t border = 0; border < 22; border++) {
+                assert_int_equal(SPOOR_BISECT(at, begin, end, at < border),
+                                 SPOOR_CLAMP(border, begin, end));
+            }
+        }
+    }
+}
+
+static void test_round_numbers(void **state)
+{
+    (void) state;
+    assert_close(spoor_round_to_125(3100), 2000, 1e-15, 0);
+    assert_close(spoor_round_to_125(3200), 5000, 1e-15, 0);
+    assert_close(spoor_floor_to_125(4999), 2000, 1e-15, 0);
+    assert_close(spoor_floor_to_125(5000), 5000, 1e-15, 0);
+    assert_close(spoor_round_to_digits(123456, 4), 123500, 0, 0);
+    assert_close(spoor_round_to_digits(0.0123449, 4), 0.01234, 1e-15, 0);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -121,6 +146,8 @@ int main(void)
         cmocka_unit_test(test_loops_collect_in_order_and_report_the_first_failure),
         cmocka_unit_test(test_names_are_numbered_in_order_of_arrival),
         cmocka_unit_test(test_harmonic_numbers_match_their_sums),
+        cmocka_unit_test(test_bisection_finds_every_border),
+        cmocka_unit_test(test_round_numbers),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -11,7 +11,8 @@ enum {
         SPOOR_FAMILY_HAPLOTYPES | SPOOR_FAMILY_GENOTYPES | SPOOR_FAMILY_ZNS | SPOOR_FAMILY_WALL
 };
 
-unsigned spoor_families_supported(const spoor_contig *contig)
+/* The families that a contig has the data for. */
+static unsigned families_supported(const spoor_contig *contig)
 {
     return spoor_families_within(
         contig->holds |
@@ -226,7 +227,7 @@ int spoor_summarise_window(spoor_summariser *summariser, const spoor_contig *con
     const double bases = (double) spoor_mask_bases(&contig->callable, window->start, window->end);
     values[SPOOR_STAT_CALLABLE] = bases;
     values[SPOOR_STAT_SEGSITES] = (double) sums.sites;
-    families &= bases > 0 ? spoor_families_supported(contig) : 0;
+    families &= bases > 0 ? families_supported(contig) : 0;
     if (panels[0].num_haplotypes < 2) {
         families &= SPOOR_FAMILY_HUDSON;
     } else if (families & (SPOOR_FAMILY_DIVERSITY | SPOOR_FAMILY_HUDSON)) {

@@ -17,9 +17,6 @@ typedef struct {
     spoor_pairs pairs;
 } spoor_summariser;
 
-/* The families that a contig has the data for. */
-unsigned spoor_families_supported(const spoor_contig *contig);
-
 /* Fill values[SPOOR_NUM_STATISTICS]. A value is NaN if it is undefined, if its family was not asked
  * for or is not supported, or if no base is callable; `callable` and `segsites` are always set. */
 int spoor_summarise_window(spoor_summariser *summariser, const spoor_contig *contig,

@@ -42,7 +42,7 @@ static size_t count_moves_by(const spoor_route *route, double time)
     return count;
 }
 
-uint32_t spoor_route_state(const spoor_route *route, double time)
+static uint32_t route_state(const spoor_route *route, double time)
 {
     const size_t count = count_moves_by(route, time);
     return count == 0 ? route->first_state : route->moves[count - 1].state;
@@ -119,7 +119,7 @@ static spoor_branch_point find_host(const spoor_smc_tree *tree, uint32_t state, 
         older = parent->time > time ? older : slot / 2;
         if ((parent->time > time) & (tree->nodes[node].time < time) &&
             (hazards->timeline->num_states == 1 ||
-             spoor_route_state(&tree->routes[node], time) == state) &&
+             route_state(&tree->routes[node], time) == state) &&
             spoor_timeline_accepts(hazards->timeline, row, state, time, tree->random)) {
             return (spoor_branch_point){node, time};
         }
@@ -229,7 +229,7 @@ static void graft(spoor_smc_tree *tree, int32_t node, size_t rank, spoor_branch_
         spoor_route *lower = &tree->routes[landing.node];
         spoor_route *upper = &tree->routes[inner];
         const size_t kept = count_moves_by(lower, landing.time);
-        upper->first_state = spoor_route_state(lower, landing.time);
+        upper->first_state = route_state(lower, landing.time);
         upper->count = 0;
         add_moves(tree, upper, lower, kept);
         lower->count = kept;
@@ -276,7 +276,7 @@ spoor_branch_point spoor_smc_tree_recombine(spoor_smc_tree *tree, spoor_branch_p
         return float_back(tree, cut.time, 0);
     }
     spoor_route *route = &tree->routes[cut.node];
-    uint32_t state = spoor_route_state(route, cut.time);
+    uint32_t state = route_state(route, cut.time);
     tree->floating.count = 0;
     if (spoor_timeline_is_selected(timeline)) {
         const uint32_t drawn = spoor_timeline_redraw(

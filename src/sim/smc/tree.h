@@ -68,8 +68,6 @@ void spoor_smc_tree_regraft(spoor_smc_tree *tree, int32_t node, spoor_branch_poi
 /* Go over to the neutral timeline of the same history, and forget all backgrounds. */
 void spoor_smc_tree_forget_allele(spoor_smc_tree *tree, const spoor_hazards *neutral);
 
-uint32_t spoor_route_state(const spoor_route *route, double time);
-
 static inline int32_t spoor_smc_sibling(const spoor_smc_tree *tree, int32_t node)
 {
     const int32_t *children = tree->nodes[tree->nodes[node].parent].children;
