@@ -7,6 +7,8 @@
 #include "base/text.h"
 #include "io/lines.h"
 
+const char *const spoor_map_units[] = {"cm", "morgans", NULL};
+
 typedef enum {
     CONTIG,
     POSITION,

@@ -36,3 +36,6 @@ double spoor_map_mean_rate(const spoor_map *map);
 
 /* Fill an empty map. False if memory ran out. */
 bool spoor_map_copy(const spoor_map *map, spoor_map *copy_out);
+
+/* The choices of --map-unit, in the order of those units. */
+extern const char *const spoor_map_units[];

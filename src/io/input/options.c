@@ -1,11 +1,11 @@
 #include "io/reader.h"
 
 #include "io/input/calls.h"
+#include "io/map_file.h"
 
 #define FIELD(name) offsetof(spoor_input_settings, name)
 
 /* In the order of spoor_map_unit and of spoor_callable_rule. */
-static const char *const map_units[] = {"cm", "morgans", NULL};
 static const char *const callable_rules[] = {"auto", "records", "all", NULL};
 
 const spoor_option spoor_input_options[] = {
@@ -24,7 +24,7 @@ const spoor_option spoor_input_options[] = {
     {"map", SPOOR_OPTION_LIST, FIELD(map_paths), "FILE", NULL,
      "Genetic map, to be interpolated: PLINK, SHAPEIT, HapMap or SweepFinder2"},
     {"map-unit", SPOOR_OPTION_CHOICE, FIELD(map_unit), "UNIT", "cm",
-     "Unit of the map's genetic positions", .choices = map_units},
+     "Unit of the map's genetic positions", .choices = spoor_map_units},
     {"recombination-rate", SPOOR_OPTION_REAL, FIELD(recombination_rate), "RATE", NULL,
      "Per bp per generation, where there is no map (default 1e-8)", .low = 0, .high = 0.5},
     {"mask", SPOOR_OPTION_TEXT, FIELD(mask_path), "FILE.bed", NULL, "The callable bases"},

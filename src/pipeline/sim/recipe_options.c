@@ -1,8 +1,8 @@
+#include "io/map_file.h"
 #include "pipeline/sim/recipe.h"
 
 #define FIELD(name) offsetof(spoor_recipe_settings, name)
 
-static const char *const map_units[] = {"cM", "M", NULL};
 static const char *const engines[] = {"auto", "exact", "smc", NULL};
 static const char *const selections[] = {"neutral", "sweep", "balancing", "recurrent", NULL};
 
@@ -33,8 +33,8 @@ static const spoor_option sequence_options[] = {
     {"recombination-rate", SPOOR_OPTION_TEXT, FIELD(recombination_rate), "RATE", NULL,
      "Crossovers per bp per generation (default 1e-8)"},
     {"map", SPOOR_OPTION_TEXT, FIELD(map_path), "FILE", NULL, "Genetic map, in place of that rate"},
-    {"map-unit", SPOOR_OPTION_CHOICE, FIELD(map_unit), "UNIT", "cM",
-     "Unit of the map's genetic positions, if its header names none", .choices = map_units},
+    {"map-unit", SPOOR_OPTION_CHOICE, FIELD(map_unit), "UNIT", "cm",
+     "Unit of the map's genetic positions, if its header names none", .choices = spoor_map_units},
     {"conversion-rate", SPOOR_OPTION_TEXT, FIELD(conversion_rate), "RATE", NULL,
      "Tracts of gene conversion that start per bp per generation"},
     {"conversion-tract", SPOOR_OPTION_TEXT, FIELD(conversion_tract), "BP", NULL,
