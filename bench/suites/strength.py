@@ -126,7 +126,7 @@ def choose_neutral_snps(bench: Bench, count: int) -> None:
 def coverage(bench: Bench) -> None:
     truths = simulate(bench, "sweeps", 300, "-s", S_PRIOR, "--final-frequency", FREQUENCY_PRIOR)
     truth = {row["chrom"]: float(row["s"]) for row in truths}
-    choose_neutral_snps(bench, 300)
+    choose_neutral_snps(bench, 600)
     methods: dict[str, list[object]] = {
         "sia": ["--model", european_model(bench)],
         "clues": ["--demes=ceu.yaml", *RATES],

@@ -22,6 +22,9 @@ enum {
 #define RATE_STEP 0.5
 #define CALLABLE_STEP 0.2
 
+/* True local rates differ from the stated ones, by up to this in their logarithm. */
+#define RATE_DOUBT 0.4
+
 /* The likelihood bends over about this much of s times the haplotypes in the population, or times
  * the generations in view. */
 #define UNIT_BY_SIZE 10
@@ -139,6 +142,11 @@ static int take_tree(void *context, size_t index, size_t offset, const spoor_loc
     return spoor_add_site_tree(&self->evidence, &self->contig, self->site, tree, error);
 }
 
+static double draw_factor(double reach, spoor_random *random)
+{
+    return exp(reach * (2 * spoor_random_uniform(random) - 1));
+}
+
 static int run_trial(void *context, size_t index, int worker, spoor_error *error)
 {
     const stage *self = context;
@@ -149,9 +157,11 @@ static int run_trial(void *context, size_t index, int worker, spoor_error *error
                                      (uint32_t) like->haplotypes};
     spoor_scenario scenario =
         spoor_scenario_default(history, &sample, 1, (int64_t) (like->left + like->right));
+    spoor_random random =
+        spoor_random_stream(self->real->request.seed + (uint64_t) like->carriers, index);
     scenario.ploidy = 1;
-    scenario.mutation_rate = like->mutation_rate;
-    scenario.recombination_rate = like->recombination_rate;
+    scenario.mutation_rate = like->mutation_rate * draw_factor(RATE_DOUBT, &random);
+    scenario.recombination_rate = like->recombination_rate * draw_factor(RATE_DOUBT, &random);
     spoor_selection *selection = &scenario.selection;
     selection->kind = SPOOR_SIM_SWEEP;
     selection->s =
@@ -162,8 +172,6 @@ static int run_trial(void *context, size_t index, int worker, spoor_error *error
     selection->final_frequency = like->carriers / like->haplotypes;
     selection->carriers = (int64_t) like->carriers;
 
-    spoor_random random =
-        spoor_random_stream(self->real->request.seed + selection->carriers, index);
     trial run = {0};
     spoor_outcome outcome;
     self->raw[index] = NAN;
@@ -171,6 +179,9 @@ static int run_trial(void *context, size_t index, int worker, spoor_error *error
         spoor_simulate(self->simulators[worker], &scenario, &random, &run.contig, &outcome, error);
     if (status == SPOOR_OK && outcome.site >= 0) {
         run.site = (size_t) outcome.site;
+        run.contig.map.rate = like->recombination_rate;
+        spoor_map_interpolate(&run.contig.map, run.contig.position, run.contig.num_sites,
+                              run.contig.genetic);
         const spoor_tree_supply supply = {
             &run.contig,           {&self->inference, spoor_random_bits(&random), history},
             self->real->num_draws, scenario.end,

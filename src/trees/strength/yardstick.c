@@ -10,6 +10,10 @@
 #define CENTRE_WIDTH 0.45
 #define SPREAD_WIDTH 0.7
 
+/* About so many numbers describe the centres. Fitting them hides some of the spread, and their own
+ * error adds as much. */
+#define FITTED_NUMBERS 8
+
 /* Student's t allows for marks that are estimates, and for tails that are heavier than normal. */
 #define INTERVAL_FREEDOM 30
 #define TEST_FREEDOM 10
@@ -80,7 +84,7 @@ static double spread_at(const spoor_yardstick *self, const double *raw, size_t c
             squares += kernel(own - place, SPREAD_WIDTH) * miss * miss;
         }
     }
-    return fmax(sqrt(squares / weight), 1e-3);
+    return fmax(sqrt(squares / weight) * (1 + FITTED_NUMBERS / (double) count), 1e-3);
 }
 
 void spoor_yardstick_mark(spoor_yardstick *yardstick, const double *raw, size_t count)
