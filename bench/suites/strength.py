@@ -5,14 +5,13 @@ examples of each class; the models are kept among the inputs. Every s is the hom
 twice that of the published SIA.
 """
 
-import csv
 import os
 import random
 import statistics
 from collections.abc import Sequence
 from pathlib import Path
 
-from harness import ROOT, Bench
+from harness import ROOT, Bench, read_table
 
 DATA = ROOT / "tests" / "data" / "clues"
 Rows = list[dict[str, str]]
@@ -26,14 +25,9 @@ TRAIT = ["--effects=effects", "--same-strand", "--permutations=999", "--cutoff=2
 S_PRIOR, FREQUENCY_PRIOR = "uniform:0.0002:0.04", "uniform:0.01:0.99"
 
 
-def read(path: Path) -> Rows:
-    with open(path) as lines:
-        return list(csv.DictReader(lines, delimiter="\t"))
-
-
 def table(bench: Bench, *arguments: object) -> Rows:
     bench.time([bench.spoor, *arguments, "-q", "-t", 1], 0, bench.scratch / "table")
-    return read(bench.scratch / "table")
+    return read_table(bench.scratch / "table")
 
 
 def column(rows: Rows, name: str) -> list[float]:
@@ -74,7 +68,7 @@ def train(bench: Bench, model: Path, *options: object) -> Rows:
     measured = f"{cost.cpu:.0f} s, {cost.megabytes:.0f} MB"
     met = cost.cpu < 7200 and cost.megabytes < 2000
     bench.figure(f"Training {model.name}, {examples} of each class", measured, "2 h, 2 GB", met)
-    return read(bench.scratch / "table")
+    return read_table(bench.scratch / "table")
 
 
 def european_model(bench: Bench) -> Path:
@@ -198,9 +192,9 @@ def shift(bench: Bench) -> None:
     model += ["--trait-shift=2", "--trait-shift-time=100", "--length=5Mb", "--burn-in=2000"]
     saved = ["--save-mutations=mutations", "--save-trait=trait", "-o", "shift.vcf.gz"]
     table(bench, "sim", "-n", 100, *SMALL, *model, *saved, "--seed", bench.seed)
-    mutations = read(bench.scratch / "mutations")
+    mutations = read_table(bench.scratch / "mutations")
     write_effects(bench, [("1", row["pos"], float(row["trait_effect"])) for row in mutations])
-    history = {row["generations_ago"]: row["mean"] for row in read(bench.scratch / "trait")}
+    history = {row["generations_ago"]: row["mean"] for row in read_table(bench.scratch / "trait")}
     bench.figure(
         "A shifted optimum", f"the trait rose by {float(history['0']) - float(history['200']):.2f}"
     )

@@ -189,16 +189,18 @@ static void a_yardstick_undoes_a_known_bias(void **state)
         raw[index] = shrunken(spoor_yardstick_trial(&yardstick, index, SPOOR_COUNT(raw)), &random);
     }
     spoor_yardstick_mark(&yardstick, raw, SPOOR_COUNT(raw));
-    int covered = 0, rejected = 0;
+    int covered = 0, rejected = 0, found = 0;
     for (int trial = 0; trial < 300; trial++) {
         const double s = 0.05 * spoor_random_uniform(&random);
         const spoor_yardstick_reading reading =
             spoor_yardstick_read(&yardstick, shrunken(s, &random), 0.9);
         covered += reading.low <= s && s <= reading.high;
         rejected += spoor_yardstick_read(&yardstick, shrunken(0, &random), 0.9).p_value < 0.05;
+        found += spoor_yardstick_read(&yardstick, shrunken(0.04, &random), 0.9).p_value < 0.05;
     }
     assert_in_range(covered, 255, 287);
-    assert_in_range(rejected, 1, 21);
+    assert_true(rejected <= 21);
+    assert_true(found >= 285);
 }
 
 int main(void)
