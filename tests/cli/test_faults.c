@@ -6,6 +6,9 @@
 #define SMALL "$DATA/small.vcf.gz"
 #define SIM "spoor sim -n 50 --ne 1e4 --length 1Mb"
 
+/* htslib 1.16 leaks its handle of a file that fails to close. */
+#define LEAKING "export ASAN_OPTIONS=detect_leaks=0; "
+
 static void assert_nothing_is_left(void)
 {
     assert_string_equal(test_shell("find out -type f ! -name '*unfinished'; rm -r out").out, "");
@@ -24,7 +27,8 @@ static void test_a_full_disk(void **state)
         "spoor scan " SMALL " -o out",
     };
     for (size_t index = 0; index < SPOOR_COUNT(commands); index++) {
-        assert_refused(test_shell("mkdir out; ulimit -f 4; %s", commands[index]), 1, "too large");
+        assert_refused(test_shell(LEAKING "mkdir out; ulimit -f 4; %s", commands[index]), 1,
+                       "too large");
         assert_nothing_is_left();
     }
 }
@@ -39,8 +43,8 @@ static void test_a_closed_pipe(void **state)
         "spoor ms 20 1000000000 -t 20",
     };
     for (size_t index = 0; index < SPOOR_COUNT(commands); index++) {
-        const test_outcome outcome =
-            test_shell("{ timeout 20 %s; echo status $? >&2; } | head -c 1", commands[index]);
+        const test_outcome outcome = test_shell(
+            LEAKING "{ timeout 20 %s; echo status $? >&2; } | head -c 1", commands[index]);
         assert_contains(outcome.err, "cannot write standard output: Broken pipe");
         assert_contains(outcome.err, "status 1\n");
     }
