@@ -161,20 +161,31 @@ def write_for_peer(examples: Path, directory: Path) -> None:
         (directory / f"{stem}.fvec").write_text("".join(lines))
 
 
+def make_examples(bench: Bench, features_name: str) -> None:
+    """train-NAME.tsv and test-NAME.tsv. One seed gives the same simulations for any features."""
+    for name, count, seed in (("train", 1000, 1), ("test", 600, 2)):
+        arguments = ["--unphased", "--unpolarised", "--examples", count, "--seed", seed]
+        arguments += ["--features", features_name, "--save-examples", f"{name}-{features_name}.tsv"]
+        spoor(bench, "train", *WORLD, *arguments, "--epochs", 1, "-o", "unused.model")
+
+
+def held_out_accuracy(bench: Bench, features_name: str, classifier: str) -> tuple[float, Cost]:
+    table = ["--feature-table", f"train-{features_name}.tsv", "--features", features_name]
+    table += ["--window", 100_000, "-n", 50, "--classifier", classifier]
+    _, cost = spoor(bench, "train", *table, "-o", "own.model")
+    test = ["--feature-table", f"test-{features_name}.tsv"]
+    (summary,), _ = spoor(bench, "audit", "--model", "own.model", *test)
+    return float(summary["accuracy"]), cost
+
+
 def network(bench: Bench) -> None:
-    """One seed gives the same simulations whatever the features."""
     peer = bench.peer("diploSHIC")
     if peer is None:
         return
-    tables = {}
-    for name, count, seed in (("train", 1000, 1), ("test", 600, 2)):
-        for features_name in ("diploshic", "full"):
-            tables[name, features_name] = path = bench.scratch / f"{name}-{features_name}.tsv"
-            arguments = ["--unphased", "--unpolarised", "--examples", count, "--seed", seed]
-            arguments += ["--features", features_name, "--save-examples", path]
-            arguments += [] if name == "train" else ["--epochs", 1]
-            spoor(bench, "train", *WORLD, *arguments, "-o", f"{name}-{features_name}.model")
-        write_for_peer(tables[name, "diploshic"], bench.scratch / name)
+    for name in ("diploshic", "full"):
+        make_examples(bench, name)
+    for name in ("train", "test"):
+        write_for_peer(bench.scratch / f"{name}-diploshic.tsv", bench.scratch / name)
     log = bench.scratch / "peer.log"
     cost = bench.time([peer, "train", "train/", "test/", "peer"], seconds=0, stdout=log)
     theirs = float(re.findall(r"diploSHIC accuracy: (\S+)", log.read_text())[0])
@@ -184,22 +195,16 @@ def network(bench: Bench) -> None:
         f"{theirs:.1%} (best epoch on its validation half {best:.1%}); {cost.cpu:.0f} s",
     )
     for name in ("diploshic", "full"):
-        test = ["--feature-table", tables["test", name]]
-        summary, _ = spoor(bench, "audit", "--model", f"train-{name}.model", *test)
-        ours = float(summary[0]["accuracy"])
+        ours, _ = held_out_accuracy(bench, name, "convolutional")
         bench.figure(f"Five classes: {name}", f"{ours:.1%}", f"{theirs:.1%}", ours >= theirs)
 
 
 def classifiers(bench: Bench) -> None:
     """The measurement behind the choice of the default."""
-    saving = ["--examples", 1000, "--save-examples", "all.tsv", "--epochs", 1]
-    spoor(bench, "train", *WORLD, *saving, "-o", "all.model")
-    table = ["--feature-table", "all.tsv", "--features", "full", "--window", 100_000, "-n", 50]
-    for name in ("convolutional", "dense", "logistic", "svm", "knn", "forest", "boosting"):
-        report, cost = spoor(bench, "train", *table, "--classifier", name, "-o", "all.model")
-        bench.figure(
-            f"Five classes: {name}", f"{float(report[-1]['accuracy']):.1%}, {cost.cpu:.1f} s"
-        )
+    make_examples(bench, "full")
+    for name in ("convolutional", "dense", "logistic", "knn", "svm", "boosting", "forest"):
+        accuracy, cost = held_out_accuracy(bench, "full", name)
+        bench.figure(f"Five classes: {name}", f"{accuracy:.1%}, {cost.cpu:.1f} s")
 
 
 def safeguards(bench: Bench) -> None:
