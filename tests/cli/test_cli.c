@@ -55,7 +55,7 @@ static void test_a_failed_run_keeps_the_earlier_file(void **state)
     test_write("kept.tsv", "earlier\n");
     assert_refused(test_shell("head -c 9000 $DATA/small.vcf.gz | spoor stats - -o kept.tsv"), 1,
                    "truncated");
-    assert_refused(test_shell("ulimit -f 8; spoor ihs " SMALL " -o kept.tsv"), 1,
+    assert_refused(test_shell(LEAKING "ulimit -f 8; spoor ihs " SMALL " -o kept.tsv"), 1,
                    "cannot write kept.tsv");
     assert_string_equal(test_read(test_scratch("kept.tsv")), "earlier\n");
     assert_null(strstr(test_shell("ls -A").out, ".part"));
@@ -71,7 +71,7 @@ static void test_positions_on_other_contigs_are_an_error(void **state)
 static void test_a_failed_write_is_reported(void **state)
 {
     (void) state;
-    assert_refused(test_shell("spoor stats " SMALL " >/dev/full"), 1, "No space left");
+    assert_refused(test_shell(LEAKING "spoor stats " SMALL " >/dev/full"), 1, "No space left");
     assert_refused(test_shell("spoor stats " SMALL " -o nowhere/t.tsv"), 1, "nowhere/t.tsv");
 }
 

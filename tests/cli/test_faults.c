@@ -6,9 +6,6 @@
 #define SMALL "$DATA/small.vcf.gz"
 #define SIM "spoor sim -n 50 --ne 1e4 --length 1Mb"
 
-/* htslib 1.16 leaks its handle of a file that fails to close. */
-#define LEAKING "export ASAN_OPTIONS=detect_leaks=0; "
-
 static void assert_nothing_is_left(void)
 {
     assert_string_equal(test_shell("find out -type f ! -name '*unfinished'; rm -r out").out, "");

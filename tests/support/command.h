@@ -4,6 +4,9 @@
 #include "model/table.h"
 #include "support/test.h"
 
+/* htslib 1.16 leaks its handle of a file that fails to close. */
+#define LEAKING "export ASAN_OPTIONS=detect_leaks=0; "
+
 typedef struct {
     int status;
     const char *out;
