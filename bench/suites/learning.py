@@ -171,7 +171,7 @@ def make_examples(bench: Bench, features_name: str) -> None:
 
 def held_out_accuracy(bench: Bench, features_name: str, classifier: str) -> tuple[float, Cost]:
     table = ["--feature-table", f"train-{features_name}.tsv", "--features", features_name]
-    table += ["--window", 100_000, "-n", 50, "--classifier", classifier]
+    table += ["--window", "100kb", "-n", "50", "--classifier", classifier]
     _, cost = spoor(bench, "train", *table, "-o", "own.model")
     test = ["--feature-table", f"test-{features_name}.tsv"]
     (summary,), _ = spoor(bench, "audit", "--model", "own.model", *test)

@@ -166,6 +166,17 @@ static bool is_feature(const spoor_column *column)
     return strcasecmp(column->name, "class") != 0 && strcasecmp(column->name, "chrom") != 0;
 }
 
+/* A column of remarks has none; one of numbers with a slip in it must not be passed over. */
+static bool has_a_number(const spoor_table *table, size_t column)
+{
+    bool found = table->columns[column].type != SPOOR_TEXT;
+    for (size_t row = 0; !found && row < table->num_rows; row++) {
+        const char *text = spoor_table_text(table, row, column);
+        found = text != NULL && strspn(text, "+-.0123456789") > 0;
+    }
+    return found;
+}
+
 static int find_column(const spoor_table *table, const char *name)
 {
     for (size_t column = 0; column < table->num_columns; column++) {
@@ -180,7 +191,7 @@ static int copy_features(spoor_textbook *book, const spoor_table *table, spoor_e
 {
     const bool all = book->features.count == 0;
     for (size_t column = 0; all && column < table->num_columns; column++) {
-        if (is_feature(&table->columns[column]) &&
+        if (is_feature(&table->columns[column]) && has_a_number(table, column) &&
             spoor_names_add(&book->features, table->columns[column].name) < 0) {
             return spoor_no_memory(error);
         }
