@@ -1,6 +1,7 @@
 #include <string.h>
 
 #include "base/numeric.h"
+#include "base/parallel.h"
 #include "base/statistics.h"
 #include "model/genes.h"
 #include "pipeline/arg/local.h"
@@ -96,19 +97,55 @@ static bool publish_haplotypes(const spoor_contig *contig, const spoor_region_ro
     return !table->texts.arena.failed;
 }
 
+typedef struct {
+    const spoor_scanner *scanner;
+    spoor_findings *findings;
+    spoor_table *trees[SPOOR_DETAILED_REGIONS];
+} forest;
+
 /* A tree that cannot be made, or would be too large to read, only leaves its figure out. */
-static bool publish_tree(const spoor_scanner *scanner, const spoor_contig *contig,
-                         const spoor_region_row *region, spoor_table *table)
+static int grow_tree(void *context, size_t rank, int worker, spoor_error *error)
 {
     enum {
         MOST_TIPS = 1000
     };
-    const spoor_scan_request *request = scanner->request;
+    (void) worker;
+    forest *self = context;
+    const spoor_scan_request *request = self->scanner->request;
+    const spoor_region *region = &self->scanner->regions[rank];
+    const spoor_contig *contig =
+        &self->scanner->subjects[region->subject].sample.contigs[region->peak.piece];
+    self->trees[rank] = spoor_table_create(spoor_found_layouts[SPOOR_FOUND_TREES].columns);
+    if (self->trees[rank] == NULL) {
+        return spoor_no_memory(error);
+    }
+    if (contig->panels[0].num_haplotypes > MOST_TIPS ||
+        self->scanner->data.traits.lacks_rare_variants) {
+        return SPOOR_OK;
+    }
+    const int status =
+        spoor_region_tree(contig, &request->settings->biology, request->seed, region->centre,
+                          (int64_t) rank + 1, self->trees[rank], error);
+    return status == SPOOR_ERR_NO_MEMORY ? status : SPOOR_OK;
+}
+
+static int gather_tree(void *context, size_t rank, int worker, spoor_error *error)
+{
+    (void) worker;
+    const forest *self = context;
+    return spoor_table_absorb(self->findings->tables[SPOOR_FOUND_TREES], self->trees[rank], error);
+}
+
+static bool publish_trees(const spoor_scanner *scanner, spoor_findings *findings)
+{
+    const size_t count = SPOOR_MIN(scanner->num_regions, SPOOR_DETAILED_REGIONS);
+    forest self = {scanner, findings};
     spoor_error error;
-    return contig->panels[0].num_haplotypes > MOST_TIPS ||
-           scanner->data.traits.lacks_rare_variants ||
-           spoor_region_tree(contig, &request->settings->biology, request->seed, region->peak,
-                             region->rank, table, &error) != SPOOR_ERR_NO_MEMORY;
+    const int status = spoor_parallel_ordered(count, grow_tree, gather_tree, &self, &error);
+    for (size_t rank = 0; rank < count; rank++) {
+        spoor_table_free(self.trees[rank]);
+    }
+    return status == SPOOR_OK;
 }
 
 /* For each significant sweep that is still under way, where the data have phase. */
@@ -201,7 +238,7 @@ bool spoor_publish_details(const spoor_scanner *scanner, spoor_findings *finding
     const spoor_genes *genes = scanner->request->settings->genes.content;
     spoor_names listed = {0};
     bool published =
-        publish_strengths(scanner, findings) &&
+        publish_trees(scanner, findings) && publish_strengths(scanner, findings) &&
         publish_recombination(&scanner->subjects[0], findings->tables[SPOOR_FOUND_RECOMBINATION]);
     for (size_t rank = 0;
          published && rank < SPOOR_MIN(scanner->num_regions, SPOOR_DETAILED_REGIONS); rank++) {
@@ -211,7 +248,6 @@ bool spoor_publish_details(const spoor_scanner *scanner, spoor_findings *finding
         const spoor_contig *contig =
             &scanner->subjects[region->subject].sample.contigs[region->peak.piece];
         published = publish_haplotypes(contig, row, findings->tables[SPOOR_FOUND_HAPLOTYPES]) &&
-                    publish_tree(scanner, contig, row, findings->tables[SPOOR_FOUND_TREES]) &&
                     (genes == NULL ||
                      publish_genes(genes, row, &listed, findings->tables[SPOOR_FOUND_GENES]));
     }
