@@ -120,6 +120,7 @@ int spoor_publish(const spoor_variants *variants, spoor_trees *trees, spoor_erro
         edge->right = borders[(size_t) edge->right].coordinate;
     }
     restate_sites(variants, trees);
+    trees->inferred = true;
     if (name_samples(variants->contig, trees, error) || spoor_trees_finish(trees, error)) {
         return error->status;
     }

@@ -6,6 +6,9 @@
 #include "io/kastore.h"
 #include "model/trees.h"
 
+/* In the provenance of a genealogy that spoor inferred. */
+#define SPOOR_INFERRING_COMMAND "arg infer"
+
 /* Fill an empty genealogy from the bytes of a file, aligned as by malloc, and finish it. The
  * caller frees it even on failure. Nameless populations are called pop_0, pop_1 ... */
 int spoor_trees_decode(const char *bytes, size_t size, spoor_trees *trees_out, spoor_error *error);

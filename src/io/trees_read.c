@@ -124,6 +124,24 @@ static void read_names(store *file, spoor_trees *trees)
     trees->num_individuals = individuals.num_rows;
 }
 
+static bool has_member(const json_t *record, const char *group, const char *key, const char *value)
+{
+    const char *found = json_string_value(json_object_get(json_object_get(record, group), key));
+    return found != NULL && strcmp(found, value) == 0;
+}
+
+static void read_provenance(store *file, spoor_trees *trees)
+{
+    const ragged records = ragged_column(file, "provenances/record", "provenances/record_offset");
+    for (size_t row = 0; row < records.num_rows && !trees->inferred; row++) {
+        const slice text = row_of(&records, row);
+        json_t *record = json_loadb(text.start, text.length, 0, NULL);
+        trees->inferred = has_member(record, "parameters", "command", SPOOR_INFERRING_COMMAND) ||
+                          has_member(record, "software", "name", "tsinfer");
+        json_decref(record);
+    }
+}
+
 static void read_nodes(store *file, spoor_trees *trees)
 {
     const size_t count = count_of(file, "nodes/time");
@@ -229,6 +247,7 @@ int spoor_trees_decode(const char *bytes, size_t size, spoor_trees *trees_out, s
     const slice units = text_of(&file, "time_units");
     trees_out->undated = text_is(units, "uncalibrated");
     read_names(&file, trees_out);
+    read_provenance(&file, trees_out);
     read_nodes(&file, trees_out);
     read_edges(&file, trees_out);
     read_sites(&file, trees_out);

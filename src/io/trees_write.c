@@ -166,16 +166,20 @@ static void add_sites(contents *file, spoor_tree_walk *walk)
     ADD_UNUSED_RAGGED(file, "mutations/metadata", SPOOR_KASTORE_UINT8, count);
 }
 
+#define PROVENANCE(parameters)                                                                    \
+    "{\"schema_version\":\"1.0.0\",\"software\":{\"name\":\"spoor\",\"version\":\"" SPOOR_VERSION \
+    "\"},\"parameters\":{" parameters "},\"environment\":{}}"
+
 /* The identifier and the time are constants, so that the same seed gives the same bytes. */
 static void add_formalities(contents *file, const spoor_trees *trees)
 {
     static const uint32_t version[] = {12, 7};
     static const char timestamp[] = "1970-01-01T00:00:00";
-    static const char record[] = "{\"schema_version\":\"1.0.0\",\"software\":{\"name\":\"spoor\","
-                                 "\"version\":\"" SPOOR_VERSION "\"},"
-                                 "\"parameters\":{},\"environment\":{}}";
+    static const char plain[] = PROVENANCE("");
+    static const char inferred[] = PROVENANCE("\"command\":\"" SPOOR_INFERRING_COMMAND "\"");
     static const uint32_t timestamp_offsets[] = {0, sizeof(timestamp) - 1};
-    static const uint32_t record_offsets[] = {0, sizeof(record) - 1};
+    static const uint32_t plain_offsets[] = {0, sizeof(plain) - 1};
+    static const uint32_t inferred_offsets[] = {0, sizeof(inferred) - 1};
     add_text(file, "format/name", SPOOR_KASTORE_INT8, "tskit.trees");
     add(file, "format/version", SPOOR_KASTORE_UINT32, version, 2, 0);
     add(file, "sequence_length", SPOOR_KASTORE_DOUBLE, &trees->length, 1, 0);
@@ -184,8 +188,9 @@ static void add_formalities(contents *file, const spoor_trees *trees)
              trees->undated ? "uncalibrated" : "generations");
     add_text(file, "provenances/timestamp", SPOOR_KASTORE_UINT8, timestamp);
     add(file, "provenances/timestamp_offset", SPOOR_KASTORE_UINT32, timestamp_offsets, 2, 0);
-    add_text(file, "provenances/record", SPOOR_KASTORE_UINT8, record);
-    add(file, "provenances/record_offset", SPOOR_KASTORE_UINT32, record_offsets, 2, 0);
+    add_text(file, "provenances/record", SPOOR_KASTORE_UINT8, trees->inferred ? inferred : plain);
+    add(file, "provenances/record_offset", SPOOR_KASTORE_UINT32,
+        trees->inferred ? inferred_offsets : plain_offsets, 2, 0);
     add(file, "migrations/left", SPOOR_KASTORE_DOUBLE, NULL, 0, 0);
     add(file, "migrations/right", SPOOR_KASTORE_DOUBLE, NULL, 0, 0);
     add(file, "migrations/time", SPOOR_KASTORE_DOUBLE, NULL, 0, 0);

@@ -150,7 +150,7 @@ void spoor_trees_clear(spoor_trees *trees)
     trees->individual_names = NULL;
     trees->num_nodes = trees->num_samples = trees->num_edges = 0;
     trees->num_sites = trees->num_mutations = trees->num_individuals = 0;
-    trees->undated = trees->failed = false;
+    trees->undated = trees->inferred = trees->failed = false;
 }
 
 void spoor_trees_free(spoor_trees *trees)

@@ -45,6 +45,7 @@ typedef struct spoor_trees {
     double length;
     const char *contig_name; /* NULL if unknown. */
     bool undated;            /* Times are not in generations. */
+    bool inferred;           /* Known to be an estimate from genotypes. */
 
     spoor_node *nodes;
     size_t num_nodes, node_capacity;

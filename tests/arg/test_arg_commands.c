@@ -52,9 +52,24 @@ static void unsuitable_input_is_refused(void **state)
     assert_refused(test_shell("spoor arg tree $DATA/small.trees --site 505 -o tree.txt"), 2,
                    ".png");
     assert_refused(test_shell("spoor arg thread " SMALL), 2, "give a genealogy");
+    assert_refused(test_shell("spoor arg infer " SMALL " -o own.trees && "
+                              "spoor arg thread own.trees " SMALL " -o twice.trees"),
+                   1, "already has a sample");
     assert_refused(test_shell("zcat $DATA/small.vcf.gz | awk -v OFS='\\t' '!/^#/ {$2++} 1' | "
                               "spoor arg thread $DATA/small.trees -"),
                    1, "same assembly");
+}
+
+static void bases_without_data_are_not_callable_in_inferred_trees(void **state)
+{
+    (void) state;
+    const spoor_table *rows = test_table(
+        "spoor sim -n 10 --length 2Mb --ne 1e4 -o whole.vcf --table whole.tsv && "
+        "awk '/^#/ || $2 < 500000 || ($2 > 1100000 && $2 < 1500000)' whole.vcf > cut.vcf && "
+        "spoor arg infer cut.vcf -o cut.trees && spoor stats cut.trees --window 100kb --stat pi");
+    assert_int_equal(rows->num_rows, 15);
+    assert_true(test_number(rows, 2, "pi") > 0);
+    assert_true(test_number(rows, 7, "callable") == 0 && isnan(test_number(rows, 7, "pi")));
 }
 
 static void bad_ages_name_their_line(void **state)
@@ -152,6 +167,7 @@ int main(void)
         cmocka_unit_test(output_is_the_same_at_any_thread_count),
         cmocka_unit_test(every_instruction_set_finds_the_sweep),
         cmocka_unit_test(unsuitable_input_is_refused),
+        cmocka_unit_test(bases_without_data_are_not_callable_in_inferred_trees),
         cmocka_unit_test(bad_ages_name_their_line),
         cmocka_unit_test(ages_are_found_by_their_header),
         cmocka_unit_test(a_tree_is_drawn_with_its_carriers),

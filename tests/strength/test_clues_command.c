@@ -111,6 +111,16 @@ static void a_true_tree_gives_s_and_the_trajectory(void **state)
     assert_contains(test_read(test_scratch("one.svg")), "Generations ago");
 }
 
+static void a_file_of_inferred_trees_is_not_taken_for_the_truth(void **state)
+{
+    (void) state;
+    test_table(SIMULATE "-o seen.vcf");
+    const spoor_table *table = test_table("spoor arg infer seen.vcf --ne 2000 -o guess.trees && "
+                                          "spoor clues guess.trees --site 50000 --ne 2000");
+    assert_string_equal(test_text(table, 0, "status"), "uncalibrated");
+    assert_refused(test_shell("spoor clues guess.trees --site rs1 --ne 2000"), 2, "no IDs");
+}
+
 static void inferred_trees_are_calibrated_alike_on_any_threads(void **state)
 {
     (void) state;
@@ -171,6 +181,7 @@ int main(void)
         cmocka_unit_test(odd_times_are_read_and_bad_ones_refused),
         cmocka_unit_test(a_snp_without_an_answer_says_why),
         cmocka_unit_test(a_true_tree_gives_s_and_the_trajectory),
+        cmocka_unit_test(a_file_of_inferred_trees_is_not_taken_for_the_truth),
         cmocka_unit_test(inferred_trees_are_calibrated_alike_on_any_threads),
         cmocka_unit_test(every_common_snp_gets_a_row),
         cmocka_unit_test(a_region_gives_its_best_snp),

@@ -108,6 +108,28 @@ static int decode(spoor_source *source, spoor_error *error)
     return SPOOR_OK;
 }
 
+/* Bases without a tree were not looked at, and would pass for a perfect sweep. So would the gaps
+ * in the data that inferred trees bridge. */
+static void find_extent(spoor_source *source, const spoor_trees *trees)
+{
+    const double left = trees->num_edges == 0 ? 1 : trees->edges[trees->insertion[0]].left;
+    double right = trees->num_edges == 0 ? trees->length : left;
+    bool may_have_holes = trees->inferred;
+    for (size_t index = 0; index < trees->num_edges; index++) {
+        const spoor_edge *edge = &trees->edges[trees->insertion[index]];
+        may_have_holes |= edge->left > right;
+        right = fmax(right, edge->right);
+    }
+    source->traits |= may_have_holes ? 0 : SPOOR_HAS_NO_HOLES;
+    source->start = (int64_t) left;
+    source->length = SPOOR_MAX((int64_t) ceil(right) - (right < trees->length), 1);
+    if (trees->num_sites > 0) {
+        const spoor_tree_site *last = &trees->sites[trees->num_sites - 1];
+        source->start = SPOOR_MIN(source->start, spoor_trees_position(trees->sites[0].position));
+        source->length = SPOOR_MAX(source->length, spoor_trees_position(last->position));
+    }
+}
+
 static int open_trees(spoor_source *source, spoor_error *error)
 {
     trees_reader *self = source->state;
@@ -127,11 +149,7 @@ static int open_trees(spoor_source *source, spoor_error *error)
     }
     *spoor_format_integer(self->number, (int64_t) source->contigs_before + 1) = '\0';
     source->traits |= trees->contig_name == NULL ? SPOOR_NAMELESS_CONTIGS : 0;
-    source->length = (int64_t) ceil(trees->length);
-    source->start = trees->num_edges == 0 ? 1 : (int64_t) trees->edges[trees->insertion[0]].left;
-    if (trees->num_sites > 0) {
-        source->start = SPOOR_MIN(source->start, spoor_trees_position(trees->sites[0].position));
-    }
+    find_extent(source, trees);
     return list_samples(source, trees, error);
 }
 
@@ -264,7 +282,7 @@ static void close_trees(spoor_source *source)
 }
 
 const spoor_input_format spoor_trees_input = {
-    "a tree sequence", SPOOR_ZERO_IS_ANCESTRAL | SPOOR_REPEATS_POSITIONS | SPOOR_HAS_NO_HOLES,
+    "a tree sequence", SPOOR_ZERO_IS_ANCESTRAL | SPOOR_REPEATS_POSITIONS,
     is_trees,          sizeof(trees_reader),
     open_trees,        read_trees,
     close_trees,

@@ -147,6 +147,23 @@ static int read_queries(job *self, spoor_error *error)
     return status;
 }
 
+/* A genealogy with two samples of one name could not be read again. */
+static int check_names(const job *self, spoor_error *error)
+{
+    const spoor_trees *trees = self->reference.trees;
+    for (size_t index = 0; index < trees->num_individuals && trees->individual_names; index++) {
+        const char *name = trees->individual_names[index];
+        for (size_t panel = 0; name != NULL && panel < self->queries.num_panels; panel++) {
+            if (spoor_names_find(&self->queries.panels[panel].individuals, name) >= 0) {
+                return spoor_fail(error, SPOOR_ERR_DATA,
+                                  "the genealogy already has a sample named '%s'; rename the query",
+                                  name);
+            }
+        }
+    }
+    return SPOOR_OK;
+}
+
 static int pair_up(job *self, spoor_error *error)
 {
     spoor_pairing_account account;
@@ -299,7 +316,8 @@ int spoor_run_thread(const spoor_thread_settings *settings, spoor_arg_call call,
     const bool failed =
         spoor_arg_check(&settings->inference, error) || spoor_grid_check(&settings->grid, error) ||
         sort_inputs(&self, error) || read_reference(&self, error) || read_queries(&self, error) ||
-        pair_up(&self, error) || lay_plan(&self, error) ||
+        (writes_trees && check_names(&self, error)) || pair_up(&self, error) ||
+        lay_plan(&self, error) ||
         spoor_thread_queries(&self.paired, &self.plan, writes_trees ? &self.trees : NULL, error) ||
         fill_table(&self, error) ||
         (writes_trees && spoor_trees_write(&self.trees, call.output, error)) ||

@@ -308,9 +308,10 @@ static int finish(const void *context, spoor_table *rows, spoor_error *error)
     const size_t unlike = judged - familiar.num_rows;
     spoor_table_note(
         rows,
-        "%zu of %zu windows are called sweeps, in %" PRId64 " regions; %.1f calls are "
+        "%zu of %zu windows are called sweeps, in %" PRId64 " region%s; %.1f calls are "
         "expected by chance, a false discovery rate of %.2f; %zu are unlike any simulation",
-        called, judged, num_regions, expected, fmin(expected / (double) called, 1), unlike);
+        called, judged, num_regions, num_regions == 1 ? "" : "s", expected,
+        fmin(expected / (double) called, 1), unlike);
     if (judged == 0) {
         spoor_table_note(rows,
                          "warning: no contig has %zu callable windows of %" PRId64

@@ -163,7 +163,7 @@ static int read_trees(job *whole, part *self, size_t count, spoor_error *error)
     supply.reach = spoor_rehearsal_reach(self->contig);
     status = status ? status : spoor_supply_trees(&supply, self->sites, count, error);
     spoor_note_assumptions(&supply, supply.request.history == &history, whole->table);
-    if (self->contig->trees == NULL) {
+    if (self->contig->trees == NULL || self->contig->trees->inferred) {
         spoor_table_note(whole->table, "inferred trees lean towards neutrality: the p-values hold, "
                                        "but the estimates are too near 0");
     }

@@ -114,7 +114,7 @@ static void tell_model(const spoor_forward_model *model, const spoor_scenario *s
     }
     const bool open_ended =
         scenario->selection.kind == SPOOR_SIM_SWEEP && isnan(scenario->selection.start_time);
-    spoor_log_note(log, "forwards for %.0f generations%s, rescaled by %g; N is about %.4g",
+    spoor_log_note(log, "forwards for %.0f generations%s, rescaled by %g; N is about %.0f",
                    spoor_forward_start(model, scenario),
                    open_ended ? " and the time that the sweep takes" : "", model->rescale,
                    spoor_scenario_typical_size(scenario));

@@ -286,7 +286,7 @@ static void tell_model(const job *self, const spoor_log *log)
         return;
     }
     spoor_log_note(
-        log, "%sN is about %.4g, so theta = %.4g, rho = %.4g and alpha = Ns = %.4g; engine: %s",
+        log, "%sN is about %.0f, so theta = %.4g, rho = %.4g and alpha = Ns = %.4g; engine: %s",
         self->recipe.common.num_drawn > 0 ? "in one draw, " : "", size,
         4 * size * scenario->mutation_rate * (double) (scenario->end - scenario->start + 1),
         4 * size * spoor_scenario_morgans(scenario), size * selection->s,

@@ -341,7 +341,8 @@ static void note_doubts(spoor_table *table)
                                     "ess): that log_lr is too high and its interval too narrow");
         } else if (strcmp(status, "uncalibrated") == 0) {
             spoor_table_note(table, "inferred trees make s too small and too sure. Simulations "
-                                    "correct that only for one epoch without ancient samples");
+                                    "correct that if the input is genotypes, not .trees, with one "
+                                    "epoch and no ancient samples");
         } else if (strcmp(status, "at_bound") == 0) {
             spoor_table_note(table, "the likelihood still rises at --max-s, so that s is a bound");
         }

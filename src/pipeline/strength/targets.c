@@ -73,7 +73,7 @@ typedef struct {
     size_t count;
     const char *only_contig; /* NULL once there are several. */
     size_t num_contigs;
-    bool polarised;
+    bool polarised, has_trees;
     spoor_arena arena;
 } search;
 
@@ -168,6 +168,7 @@ static int answer_contig(void *context, const spoor_contig *contig, spoor_error 
     self->only_contig =
         self->num_contigs++ == 0 ? spoor_arena_copy_text(&self->arena, contig->name) : NULL;
     self->polarised |= contig->polarised;
+    self->has_trees |= contig->trees != NULL;
     spoor_arena arena = {0};
     bool *chosen = SPOOR_NEW(&arena, bool, contig->num_sites);
     size_t *sites = SPOOR_NEW(&arena, size_t, contig->num_sites);
@@ -212,7 +213,11 @@ int spoor_targets_answer(const spoor_target_job *job, spoor_error *error)
         const request *wanted = &self.requests[index];
         const spoor_target_cells cells = {wanted->chrom != NULL ? wanted->chrom : self.only_contig,
                                           wanted->position, wanted->id, NAN};
-        if (!wanted->found && !add_rows(job, cells, SPOOR_STATUS_ABSENT)) {
+        if (!wanted->found && wanted->id != NULL && self.has_trees) {
+            status = spoor_fail(error, SPOOR_ERR_USAGE,
+                                "the SNPs of a .trees file have no IDs; give the position of %s",
+                                wanted->id);
+        } else if (!wanted->found && !add_rows(job, cells, SPOOR_STATUS_ABSENT)) {
             status = spoor_no_memory(error);
         }
     }

@@ -92,8 +92,8 @@ int spoor_gauge_prepare(spoor_strength_gauge *gauge, spoor_tree_supply *supply, 
     const spoor_strength_settings *settings = gauge->settings;
     const spoor_contig *contig = supply->contig;
     gauge->supply = supply;
-    gauge->inferred = contig->trees == NULL;
-    gauge->calibrated = gauge->inferred && settings->num_simulations > 0 &&
+    gauge->inferred = contig->trees == NULL || contig->trees->inferred;
+    gauge->calibrated = contig->trees == NULL && settings->num_simulations > 0 &&
                         settings->breaks.count == 0 && !gauge->has_ancient;
     supply->num_draws = (size_t) settings->num_draws;
     supply->reach = gauge->calibrated ? spoor_rehearsal_reach(contig) : 0;
