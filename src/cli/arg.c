@@ -67,7 +67,7 @@ static int run_newick(void *opaque, const spoor_invocation *invocation, spoor_er
 const spoor_command spoor_arg_newick_command = {
     .name = "arg newick",
     .summary = "Print the tree at one position as Newick",
-    .usage = "INPUT... --site POS [options]",
+    .usage = "INPUT... --site [CHROM:]POS [options]",
     .description = "Tips are named SAMPLE_1, SAMPLE_2 and so on, and lengths are in generations. "
                    "Several draws give a line each. From phased genotypes, the tree is inferred.",
     .example = "spoor arg newick chr2.trees --site 136608646 -o lct.nwk",
@@ -85,7 +85,7 @@ static int run_tree(void *opaque, const spoor_invocation *invocation, spoor_erro
 const spoor_command spoor_arg_tree_command = {
     .name = "arg tree",
     .summary = "Draw the tree at a SNP, with its carriers coloured",
-    .usage = "INPUT --site POS -o FILE [options]",
+    .usage = "INPUT --site [CHROM:]POS -o FILE [options]",
     .description = "Time is on a logarithmic axis, where a sweep is a flat-topped comb. The "
                    "extension of FILE chooses the format: .png, .svg or .pdf. From phased "
                    "genotypes, the tree is inferred, with the SNP's carriers as one clade.",

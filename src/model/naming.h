@@ -6,6 +6,7 @@
 #include <strings.h>
 
 #include "base/error.h"
+#include "base/text.h"
 
 static inline const char *spoor_without_chr(const char *contig)
 {
@@ -15,6 +16,27 @@ static inline const char *spoor_without_chr(const char *contig)
 static inline bool spoor_same_contig(const char *one, const char *other)
 {
     return strcmp(spoor_without_chr(one), spoor_without_chr(other)) == 0;
+}
+
+/* POS or CHROM:POS, as typed. It borrows the text. */
+typedef struct {
+    const char *contig;
+    size_t contig_length; /* 0 if none was named. */
+    int64_t position;
+} spoor_typed_site;
+
+/* A contig's name may hold colons. */
+static inline bool spoor_parse_site(const char *text, spoor_typed_site *site_out)
+{
+    const char *colon = strrchr(text, ':');
+    *site_out = (spoor_typed_site){text, colon == NULL ? 0 : (size_t) (colon - text)};
+    return spoor_parse_quantity(colon == NULL ? text : colon + 1, &site_out->position);
+}
+
+static inline bool spoor_site_may_lie_on(spoor_typed_site site, const char *contig)
+{
+    return site.contig_length == 0 || (strncmp(site.contig, contig, site.contig_length) == 0 &&
+                                       contig[site.contig_length] == '\0');
 }
 
 /* Refuse the file at `path`, showing one of its names beside one of the data's. */

@@ -72,6 +72,18 @@ static void bases_without_data_are_not_callable_in_inferred_trees(void **state)
     assert_true(test_number(rows, 7, "callable") == 0 && isnan(test_number(rows, 7, "pi")));
 }
 
+static void a_site_may_name_its_contig(void **state)
+{
+    (void) state;
+    const test_outcome outcome =
+        test_shell("spoor sim -n 5 --length 100kb --ne 1e4 --replicates 3 -o three.vcf && "
+                   "spoor arg newick three.vcf --site 2:50kb -o named.nwk && "
+                   "spoor arg newick three.vcf -r 2 --site 50000 | cmp - named.nwk");
+    assert_int_equal(outcome.status, 0);
+    assert_refused(test_shell("spoor arg newick three.vcf --site 50000"), 2, "CHROM:POS");
+    assert_refused(test_shell("spoor arg newick three.vcf --site 4:50000"), 1, "outside");
+}
+
 static void bad_ages_name_their_line(void **state)
 {
     (void) state;
@@ -168,6 +180,7 @@ int main(void)
         cmocka_unit_test(every_instruction_set_finds_the_sweep),
         cmocka_unit_test(unsuitable_input_is_refused),
         cmocka_unit_test(bases_without_data_are_not_callable_in_inferred_trees),
+        cmocka_unit_test(a_site_may_name_its_contig),
         cmocka_unit_test(bad_ages_name_their_line),
         cmocka_unit_test(ages_are_found_by_their_header),
         cmocka_unit_test(a_tree_is_drawn_with_its_carriers),

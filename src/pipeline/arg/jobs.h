@@ -42,7 +42,7 @@ int spoor_run_thread(const spoor_thread_settings *settings, spoor_arg_call call,
                      spoor_error *error);
 
 typedef struct {
-    int64_t site;
+    const char *site;
     spoor_arg_settings inference;
     spoor_input_settings input;
 } spoor_local_settings;

@@ -7,6 +7,7 @@
 #include "base/numeric.h"
 #include "io/newick.h"
 #include "io/output.h"
+#include "model/naming.h"
 #include "pipeline/arg/jobs.h"
 #include "pipeline/arg/names.h"
 #include "report/tree_plot.h"
@@ -19,9 +20,7 @@
 #define NOTABLE_LOG_P (-3)
 
 const spoor_option spoor_local_options[] = {
-    {"site", SPOOR_OPTION_INTEGER, FIELD(site), "POS", NULL,
-     "The position of the tree; with several contigs, choose one with --region", .low = 1,
-     .high = 1e15},
+    {"site", SPOOR_OPTION_TEXT, FIELD(site), "[CHROM:]POS", NULL, "The position of the tree"},
     {"inference", SPOOR_OPTION_GROUP, FIELD(inference), .help = "Inferring the tree from genotypes",
      .group = spoor_arg_options},
     {"input", SPOOR_OPTION_GROUP, FIELD(input), .help = "Input", .group = spoor_input_options},
@@ -127,6 +126,7 @@ int spoor_region_tree(const spoor_contig *contig, const spoor_biology_settings *
 
 /* The contig that holds the site, and its trees. */
 typedef struct {
+    spoor_typed_site site;
     spoor_reader *reader;
     spoor_contig contig;
     spoor_trees inferred;
@@ -136,22 +136,27 @@ typedef struct {
 static int find_contig(const spoor_local_settings *settings, locus *self, spoor_error *error)
 {
     const unsigned holds = SPOOR_HAPLOTYPES | SPOOR_LABELS;
+    const bool named = self->site.contig_length > 0;
     bool found = false;
-    if (spoor_reader_next(self->reader, holds, &self->contig, &found, error)) {
-        return error->status;
+    do {
+        spoor_contig_free(&self->contig);
+        if (spoor_reader_next(self->reader, holds, &self->contig, &found, error)) {
+            return error->status;
+        }
+    } while (found && !spoor_site_may_lie_on(self->site, self->contig.name));
+    if (!found || self->site.position < self->contig.start ||
+        self->site.position > self->contig.end) {
+        return spoor_fail(error, SPOOR_ERR_DATA, "position %s is outside the input%s",
+                          settings->site, found && !named ? "'s first contig; give CHROM:POS" : "");
     }
-    if (!found || settings->site < self->contig.start || settings->site > self->contig.end) {
-        return spoor_fail(error, SPOOR_ERR_DATA, "position %" PRId64 " is outside the input%s",
-                          settings->site, found ? "'s first contig; see --region" : "");
-    }
-    if (self->contig.trees != NULL) {
+    if (named || self->contig.trees != NULL) {
         return SPOOR_OK;
     }
     spoor_contig next = {0};
     int status = spoor_reader_next(self->reader, 0, &next, &found, error);
     if (status == SPOOR_OK && found) {
         status = spoor_fail(error, SPOOR_ERR_USAGE,
-                            "the input has several contigs; choose one with --region");
+                            "the input has several contigs; give --site CHROM:POS");
     }
     spoor_contig_free(&next);
     return status;
@@ -161,8 +166,9 @@ static int find_contig(const spoor_local_settings *settings, locus *self, spoor_
 static int open_locus(const spoor_local_settings *settings, spoor_arg_call call, locus *self,
                       spoor_error *error)
 {
-    if (settings->site == 0) {
-        return spoor_fail(error, SPOOR_ERR_USAGE, "give the position of the tree with --site");
+    if (settings->site == NULL || !spoor_parse_site(settings->site, &self->site)) {
+        return spoor_fail(error, SPOOR_ERR_USAGE,
+                          "give the position of the tree, as --site POS or CHROM:POS");
     }
     if (spoor_arg_check(&settings->inference, error) ||
         spoor_reader_open(&settings->input, call.log, &self->reader, error) ||
@@ -171,11 +177,11 @@ static int open_locus(const spoor_local_settings *settings, spoor_arg_call call,
     }
     self->trees = self->contig.trees != NULL ? self->contig.trees : &self->inferred;
     const spoor_arg_request request = {&settings->inference, call.seed,
-                                       .focal_position = settings->site};
+                                       .focal_position = self->site.position};
     return self->contig.trees != NULL
                ? SPOOR_OK
-               : spoor_arg_infer_near(&self->contig, &request, settings->site, 0, &self->inferred,
-                                      error);
+               : spoor_arg_infer_near(&self->contig, &request, self->site.position, 0,
+                                      &self->inferred, error);
 }
 
 static void close_locus(locus *self)
@@ -233,7 +239,7 @@ int spoor_run_newick(const spoor_local_settings *settings, spoor_arg_call call, 
     locus self = {0};
     spoor_text text = {0};
     const bool failed = open_locus(settings, call, &self, error) ||
-                        print_trees(&self, settings->site, &text, error) ||
+                        print_trees(&self, self.site.position, &text, error) ||
                         spoor_output_save(call.output, text.data, text.length, error);
     spoor_text_free(&text);
     close_locus(&self);
@@ -251,11 +257,11 @@ int spoor_run_tree(const spoor_local_settings *settings, spoor_arg_call call, sp
     bool failed = (rows == NULL && spoor_no_memory(error)) ||
                   spoor_figure_check_path(call.output, error) ||
                   open_locus(settings, call, &self, error) ||
-                  add_nodes(&self.contig, self.trees, settings->site, 1, rows, error);
+                  add_nodes(&self.contig, self.trees, self.site.position, 1, rows, error);
     if (!failed) {
-        if (site_at(&self.contig, settings->site) == SPOOR_NO_SITE) {
+        if (site_at(&self.contig, self.site.position) == SPOOR_NO_SITE) {
             spoor_log_note(call.log, "there is no SNP at %" PRId64 ", so no carriers are coloured",
-                           settings->site);
+                           self.site.position);
         }
         spoor_draw_tree(rows, 0, rows->num_rows, self.contig.name, &figure);
         failed = spoor_figure_save(&figure, call.output, error);

@@ -5,6 +5,7 @@
 #include "base/numeric.h"
 #include "io/table_file.h"
 #include "learn/familiarity.h"
+#include "model/naming.h"
 #include "pipeline/learn/abc.h"
 #include "pipeline/learn/textbook.h"
 
@@ -21,17 +22,15 @@ static int find_site(const spoor_world *world, const char *site, size_t *contig_
                      int64_t *position_out, spoor_error *error)
 {
     const spoor_sample *sample = &world->sample;
-    const char *colon = strrchr(site, ':');
-    const size_t length = colon != NULL ? (size_t) (colon - site) : 0;
-    if (!spoor_parse_quantity(colon != NULL ? colon + 1 : site, position_out) ||
-        (colon == NULL && sample->num_contigs > 1)) {
+    spoor_typed_site typed;
+    if (!spoor_parse_site(site, &typed) || (typed.contig_length == 0 && sample->num_contigs > 1)) {
         return spoor_fail(error, SPOOR_ERR_USAGE, "--site takes CHROM:POS, or POS for one contig");
     }
     for (size_t index = 0; index < sample->num_contigs; index++) {
         const spoor_contig *contig = &sample->contigs[index];
-        const bool named = colon == NULL || (strncmp(contig->name, site, length) == 0 &&
-                                             contig->name[length] == '\0');
-        if (named && *position_out >= contig->start && *position_out <= contig->end) {
+        if (spoor_site_may_lie_on(typed, contig->name) && typed.position >= contig->start &&
+            typed.position <= contig->end) {
+            *position_out = typed.position;
             *contig_out = index;
             return SPOOR_OK;
         }

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "base/numeric.h"
-#include "base/text.h"
+#include "model/naming.h"
 #include "scan/haplotype/curve.h"
 
 typedef struct {
@@ -23,22 +23,12 @@ enum {
     WHOLE_EHH
 };
 
-/* POS or CHROM:POS. A contig's name may hold colons. */
-static bool parse_site(const char *site, size_t *name_length_out, int64_t *position_out)
-{
-    const char *colon = strrchr(site, ':');
-    *name_length_out = colon == NULL ? 0 : (size_t) (colon - site);
-    return spoor_parse_quantity(colon == NULL ? site : colon + 1, position_out);
-}
-
 /* The position that a --site names on a contig, or -1. */
 static int64_t position_on(const char *site, const char *contig)
 {
-    size_t length = 0;
-    int64_t position = -1;
-    parse_site(site, &length, &position);
-    const bool matches = strlen(contig) == length && strncmp(site, contig, length) == 0;
-    return length == 0 || matches ? position : -1;
+    spoor_typed_site typed;
+    return spoor_parse_site(site, &typed) && spoor_site_may_lie_on(typed, contig) ? typed.position
+                                                                                  : -1;
 }
 
 static int check(const void *settings, size_t num_panels, unsigned *needs, spoor_error *error)
@@ -50,9 +40,8 @@ static int check(const void *settings, size_t num_panels, unsigned *needs, spoor
         return spoor_fail(error, SPOOR_ERR_USAGE, "ehh needs a core SNP: give --site CHROM:POS");
     }
     for (size_t index = 0; index < sites->count; index++) {
-        size_t length = 0;
-        int64_t position = 0;
-        if (!parse_site(sites->items[index], &length, &position)) {
+        spoor_typed_site typed;
+        if (!spoor_parse_site(sites->items[index], &typed)) {
             return spoor_fail(error, SPOOR_ERR_USAGE, "--site takes POS or CHROM:POS, not '%s'",
                               sites->items[index]);
         }
