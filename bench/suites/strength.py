@@ -5,6 +5,7 @@ examples of each class; the models are kept among the inputs. Every s is the hom
 twice that of the published SIA.
 """
 
+import itertools
 import os
 import random
 import statistics
@@ -15,6 +16,7 @@ from harness import ROOT, Bench, read_table
 
 DATA = ROOT / "tests" / "data" / "clues"
 Rows = list[dict[str, str]]
+Cells = dict[tuple[float, float], Rows]  # by s and frequency
 
 # The European history of Tennessen et al. (2012), in the steps that SIA was trained on.
 SIZES = {0: 188088, 90: 23383, 205: 8007, 300: 5930, 400: 4360, 500: 3206, 600: 2357, 700: 1733}
@@ -23,6 +25,12 @@ RATES = ["--mutation-rate=1.875e-8", "--recombination-rate=1.875e-8"]
 SMALL = ["--ne=1000", "--mutation-rate=1e-7", "--recombination-rate=1e-7"]
 TRAIT = ["--effects=effects", "--same-strand", "--permutations=999", "--cutoff=200", *SMALL]
 S_PRIOR, FREQUENCY_PRIOR = "uniform:0.0002:0.04", "uniform:0.01:0.99"
+
+# SIA's test set, and its RMSE at each s, read off Figures 3B and 4B of Hejase et al. (2022).
+FREQUENCIES = 0.25, 0.5, 0.75, 0.9
+STRENGTHS = 0, 0.002, 0.005, 0.01, 0.015, 0.02
+ON_TRUE_TREES = 0.00092, 0.00164, 0.00256, 0.00266, 0.00288, 0.00276
+ON_INFERRED_TREES = 0.0036, 0.0048, 0.0066, 0.0075, 0.0078, 0.0074
 
 
 def table(bench: Bench, *arguments: object) -> Rows:
@@ -38,12 +46,12 @@ def share(flags: Sequence[bool]) -> float:
     return sum(flags) / len(flags)
 
 
-def simulate(bench: Bench, name: str, count: int, *selection: object) -> Rows:
+def simulate(bench: Bench, name: str, count: int, *selection: object, kind: str = "bcf") -> Rows:
     """Regions as in SIA's benchmark, with a seed that follows from the name."""
-    rates = [f"--{kind}-rate=uniform:1.25e-8:2.5e-8" for kind in ("mutation", "recombination")]
+    rates = [f"--{event}-rate=uniform:1.25e-8:2.5e-8" for event in ("mutation", "recombination")]
     seed = random.Random(f"{name}{bench.seed}").randrange(10**9)
     sample = ["-n", 99, "--demes=ceu.yaml", "--length=100kb", "--replicates", count]
-    return table(bench, "sim", *sample, *rates, *selection, "--seed", seed, "-o", f"{name}.bcf")
+    return table(bench, "sim", *sample, *rates, *selection, "--seed", seed, "-o", f"{name}.{kind}")
 
 
 def speed(bench: Bench) -> None:
@@ -78,26 +86,50 @@ def european_model(bench: Bench) -> Path:
     return model
 
 
+def answer_cells(bench: Bench, model: Path, kind: str) -> Cells:
+    answers: Cells = {}
+    for s, frequency in itertools.product(STRENGTHS, FREQUENCIES):
+        name, count = f"cell-{frequency}-{s}", 200 if s else 500
+        simulate(bench, name, count, "-s", s, "--final-frequency", frequency, kind=kind)
+        files = sorted(bench.scratch.glob(f"{name}.*{kind}"))
+        answers[s, frequency] = table(bench, "sia", *files, "--model", model, "--site=50000")
+        for file in files:
+            file.unlink()
+    return answers
+
+
+def score_cells(
+    bench: Bench, trees: str, answers: Cells, published: Sequence[float], target: float
+) -> None:
+    """Neutral SNPs weigh half, which gives SIA's overall errors from its errors at each s."""
+    squares = []
+    for s, theirs in zip(STRENGTHS, published, strict=True):
+        rows = [row for frequency in FREQUENCIES for row in answers[s, frequency]]
+        estimates = column(rows, "s")
+        squares.append(statistics.mean((estimate - s) ** 2 for estimate in estimates))
+        job = f"`sia` on {trees} trees: RMSE at s = {s}, {len(estimates)} of {len(rows)} answered"
+        bench.figure(job, f"{squares[-1] ** 0.5:.5f}; SIA {theirs}")
+    error = ((squares[0] + statistics.mean(squares[1:])) / 2) ** 0.5
+    job = f"`sia` on {trees} trees: RMSE on SIA's test set"
+    bench.figure(job, f"{error:.5f}", f"{target}", error < target)
+
+
 def true_trees(bench: Bench) -> None:
-    error = float(train(bench, bench.scratch / "true.sia", "--true-trees")[-1]["rmse_s"])
-    bench.figure(
-        "`sia` on true trees, half neutral: RMSE", f"{error:.4f}", "0.0019", error < 0.0019
-    )
+    model = bench.scratch / "true.sia"
+    error = float(train(bench, model, "--true-trees")[-1]["rmse_s"])
+    job = "`sia` on true trees: RMSE over the whole prior, a harder test set than SIA's"
+    bench.figure(job, f"{error:.5f}", "0.0019", error < 0.0019)
+    score_cells(bench, "true", answer_cells(bench, model, "trees"), ON_TRUE_TREES, 0.0019)
 
 
 def cells(bench: Bench) -> None:
-    def scores(name: str, count: int, s: float, frequency: float) -> list[float]:
-        simulate(bench, name, count, "-s", s, "--final-frequency", frequency)
-        model = european_model(bench)
-        return column(
-            table(bench, "sia", f"{name}.bcf", "--model", model, "--site=50000"), "p_sweep"
-        )
-
+    answers = answer_cells(bench, european_model(bench), "bcf")
+    score_cells(bench, "inferred", answers, ON_INFERRED_TREES, 0.0055)
     areas = []
-    for frequency in 0.25, 0.5, 0.75, 0.9:
-        neutral = scores(f"neutral-{frequency}", 200, 0, frequency)
-        for s in 0.002, 0.005, 0.01, 0.015:
-            swept = scores(f"sweep-{frequency}-{s}", 100, s, frequency)
+    for frequency in FREQUENCIES:
+        neutral = column(answers[0, frequency], "p_sweep")
+        for s in STRENGTHS[1:-1]:
+            swept = column(answers[s, frequency], "p_sweep")
             areas.append(statistics.mean((a > b) + (a == b) / 2 for a in swept for b in neutral))
         bench.figure(f"`sia` AUROC at {frequency}", " ".join(f"{area:.2f}" for area in areas[-4:]))
     mean = statistics.mean(areas)
