@@ -71,7 +71,6 @@ static int read_contigs(spoor_dataset *data, spoor_reader *reader, spoor_error *
             each_array(move_out, &data->spool, contig);
             data->num_contigs++;
         } else {
-            data->num_empty += found;
             spoor_contig_free(contig);
         }
     }
@@ -130,6 +129,7 @@ int spoor_dataset_read(spoor_dataset *data, const spoor_input_settings *input,
             each_array(map_back, &data->spool, &data->contigs[contig]);
         }
         agree_on_phase(data);
+        data->knows_recombination = data->contigs[0].has_map || !isnan(input->recombination_rate);
     }
     return status;
 }

@@ -8,7 +8,7 @@
 typedef struct {
     spoor_contig *contigs; /* Those with a SNP, read-only. */
     size_t num_contigs, capacity;
-    size_t num_empty;              /* Contigs left out for having none. */
+    bool knows_recombination;      /* From a map or a stated rate. */
     spoor_table *account, *inputs; /* See spoor_reader_account and spoor_reader_inputs. */
     spoor_input_traits traits;
     spoor_input_settings chosen; /* Only `pop` and `versus`, as they came to apply. */

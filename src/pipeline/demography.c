@@ -66,8 +66,8 @@ int spoor_demography_job(const spoor_input_settings *input, const spoor_biology_
                             "frequency-filtered SNPs do");
     }
     if (status == SPOOR_OK) {
-        const bool knows = data.contigs[0].has_map || !isnan(input->recombination_rate);
-        status = fit_and_write(&data, (spoor_fit_settings){biology, knows, seed, log}, path, error);
+        status = fit_and_write(
+            &data, (spoor_fit_settings){biology, data.knows_recombination, seed, log}, path, error);
     }
     spoor_dataset_free(&data);
     return status;

@@ -137,9 +137,7 @@ static int learn_kind(calibrator *self, int kind, spoor_error *error)
             windows[count++] = spoor_experiment_focus(selected, lesson->first + piece);
         }
     }
-    /* A sweep leaves the marks of a partial one beside it, and the reverse. */
-    const unsigned sweeps = SPOOR_SWEEP | SPOOR_PARTIAL_SWEEP;
-    const unsigned kinds = sweeps & 1U << kind ? sweeps : 1U << kind;
+    const unsigned kinds = spoor_kindred(kind);
     spoor_judge *judge = &self->judge;
     spoor_weights learned;
     const int status =

@@ -7,6 +7,13 @@
 #include "model/method.h"
 #include "pipeline/scan/peaks.h"
 
+/* Indexes of spoor_kind_names. */
+enum {
+    SPOOR_KIND_SWEEP,
+    SPOOR_KIND_PARTIAL,
+    SPOOR_KIND_BALANCING
+};
+
 enum {
     SPOOR_MOST_SIGNALS = 32,
     SPOOR_NUM_SPANS = 3,
@@ -58,6 +65,14 @@ bool spoor_scales_of(const spoor_signals *signals, const spoor_tracks *tracks,
 /* In `arena`, which tells of a failure. Borrows `tracks`. */
 spoor_features spoor_features_of(const spoor_signals *signals, const spoor_scale *scales,
                                  const spoor_tracks *tracks, spoor_arena *arena);
+
+/* The kinds whose signals bear on this one, an index of spoor_kind_names: a complete sweep leaves
+ * the marks of a partial one beside it, and the reverse. */
+static inline unsigned spoor_kindred(int kind)
+{
+    const unsigned sweeps = SPOOR_SWEEP | SPOOR_PARTIAL_SWEEP;
+    return sweeps & 1U << kind ? sweeps : 1U << kind;
+}
 
 /* The kinds that some signal speaks for. */
 unsigned spoor_signals_kinds(const spoor_signals *signals);

@@ -6,12 +6,6 @@
 #include "base/numeric.h"
 
 enum {
-    SWEEP,
-    PARTIAL_SWEEP,
-    BALANCING
-};
-
-enum {
     SMALL_GENOME = 800 /* windows */
 };
 
@@ -31,7 +25,7 @@ spoor_judge spoor_judge_plain(const spoor_signals *signals, const spoor_tracks *
     /* Beside a sweep that fills most of the data, ordinary diversity looks balanced. */
     if (spoor_tracks_exposure(tracks) < SPOOR_LEAST_BACKGROUND) {
         for (size_t feature = 0; feature < SPOOR_MOST_FEATURES; feature++) {
-            judge.weights[BALANCING].of_feature[feature] /= 2;
+            judge.weights[SPOOR_KIND_BALANCING].of_feature[feature] /= 2;
         }
     }
     return judge;
@@ -129,8 +123,8 @@ static int kind_of_sweep(const spoor_judge *judge, const spoor_features *feature
                          const spoor_peak *peak)
 {
     const float partial = highest_plain(judge, features, peak, SPOOR_PARTIAL_SWEEP);
-    return highest_plain(judge, features, peak, SPOOR_SWEEP) >= 0.9F * partial ? SWEEP
-                                                                               : PARTIAL_SWEEP;
+    return highest_plain(judge, features, peak, SPOOR_SWEEP) >= 0.9F * partial ? SPOOR_KIND_SWEEP
+                                                                               : SPOOR_KIND_PARTIAL;
 }
 
 static spoor_region describe(const spoor_judge *judge, const spoor_judgement *judgement,
@@ -158,9 +152,9 @@ static spoor_region describe(const spoor_judge *judge, const spoor_judgement *ju
         region.p_value = fmin(region.expected / (all_peaks * (double) exposure), 1);
     }
     const unsigned sweeps = SPOOR_SWEEP | SPOOR_PARTIAL_SWEEP;
-    if (region.kind <= PARTIAL_SWEEP && (judge->kinds & sweeps) == sweeps) {
+    if (region.kind <= SPOOR_KIND_PARTIAL && (judge->kinds & sweeps) == sweeps) {
         region.kind = has_empty_trough(judge, judgement, peak)
-                          ? SWEEP
+                          ? SPOOR_KIND_SWEEP
                           : kind_of_sweep(judge, &judgement->features, peak);
     }
     region.centre =

@@ -4,11 +4,6 @@
 #include "base/rounding.h"
 
 enum {
-    SWEEP,
-    PARTIAL_SWEEP,
-    BALANCING
-};
-enum {
     SWEEP_WINDOWS = 35,
     BALANCING_WINDOWS = 11
 };
@@ -22,33 +17,26 @@ static const struct {
     double strength, age;
     bool soft;
 } syllabus[] = {
-    {SWEEP, 12, 25, 0},
-    {SWEEP, 12, 25, 0.1},
-    {SWEEP, 12, 80, 0},
-    {SWEEP, 12, 80, 0.1},
-    {SWEEP, 12, 80, 0.4},
-    {SWEEP, 12, 250, 0},
-    {SWEEP, 12, 250, 0.1},
-    {SWEEP, 12, 250, 0.4},
-    {PARTIAL_SWEEP, 16, 80, 0, true},
-    {PARTIAL_SWEEP, 32, 250, 0, true},
-    {PARTIAL_SWEEP, 16, 25},
-    {PARTIAL_SWEEP, 24, 80},
-    {PARTIAL_SWEEP, 48, 250},
-    {BALANCING, 30, 80, 20},
-    {BALANCING, 30, 80, 100},
+    {SPOOR_KIND_SWEEP, 12, 25, 0},         {SPOOR_KIND_SWEEP, 12, 25, 0.1},
+    {SPOOR_KIND_SWEEP, 12, 80, 0},         {SPOOR_KIND_SWEEP, 12, 80, 0.1},
+    {SPOOR_KIND_SWEEP, 12, 80, 0.4},       {SPOOR_KIND_SWEEP, 12, 250, 0},
+    {SPOOR_KIND_SWEEP, 12, 250, 0.1},      {SPOOR_KIND_SWEEP, 12, 250, 0.4},
+    {SPOOR_KIND_PARTIAL, 16, 80, 0, true}, {SPOOR_KIND_PARTIAL, 32, 250, 0, true},
+    {SPOOR_KIND_PARTIAL, 16, 25},          {SPOOR_KIND_PARTIAL, 24, 80},
+    {SPOOR_KIND_PARTIAL, 48, 250},         {SPOOR_KIND_BALANCING, 30, 80, 20},
+    {SPOOR_KIND_BALANCING, 30, 80, 100},
 };
 
 static spoor_selection draw_selection(const spoor_lesson *lesson, spoor_random *random)
 {
     spoor_selection selection = spoor_scenario_default(NULL, NULL, 0, 1).selection;
-    selection.kind = lesson->kind == BALANCING ? SPOOR_SIM_BALANCING : SPOOR_SIM_SWEEP;
+    selection.kind = lesson->kind == SPOOR_KIND_BALANCING ? SPOOR_SIM_BALANCING : SPOOR_SIM_SWEEP;
     selection.s = lesson->s;
     const double chance = spoor_random_uniform(random);
-    if (lesson->kind == BALANCING) {
+    if (lesson->kind == SPOOR_KIND_BALANCING) {
         selection.start_time = lesson->age;
         selection.final_frequency = 0.25 + 0.25 * chance;
-    } else if (lesson->kind == PARTIAL_SWEEP && !lesson->soft) {
+    } else if (lesson->kind == SPOOR_KIND_PARTIAL && !lesson->soft) {
         selection.final_frequency = 0.3 + 0.6 * chance;
     } else {
         selection.end_time = lesson->age;
@@ -82,7 +70,8 @@ int spoor_lessons_plan(spoor_experiment *experiment, unsigned kinds, double dive
         };
         for (size_t replicate = 0; replicate < lesson->count; replicate++) {
             const spoor_selection selection = draw_selection(lesson, &experiment->random);
-            const size_t windows = lesson->kind == BALANCING ? BALANCING_WINDOWS : SWEEP_WINDOWS;
+            const size_t windows =
+                lesson->kind == SPOOR_KIND_BALANCING ? BALANCING_WINDOWS : SWEEP_WINDOWS;
             if (!spoor_experiment_add(experiment, windows, &selection)) {
                 return -1;
             }

@@ -35,8 +35,7 @@ static void describe_evidence(const spoor_subject *subject, const spoor_region *
 {
     const spoor_signals *signals = &subject->battery.signals;
     const spoor_features *features = &subject->judgement.features;
-    const unsigned sweeps = SPOOR_SWEEP | SPOOR_PARTIAL_SWEEP;
-    const unsigned kinds = sweeps & 1U << region->kind ? sweeps : 1U << region->kind;
+    const unsigned kinds = spoor_kindred(region->kind);
     float strength[SPOOR_MOST_SIGNALS] = {0};
     for (size_t signal = 0; signal < signals->count; signal++) {
         const float *spans =

@@ -92,11 +92,9 @@ static int calibrate(spoor_scanner *scanner, spoor_subject *subject, spoor_error
         }
         sample->b_map = &subject->fitted_b;
     }
-    const bool knows_recombination =
-        subject->sample.contigs[0].has_map || !isnan(settings->input.recombination_rate);
     const spoor_calibration_settings how = {
         .battery = &scanner->battery,
-        .fit = {&settings->biology, knows_recombination, request->seed, request->log},
+        .fit = {&settings->biology, scanner->data.knows_recombination, request->seed, request->log},
         .traits = scanner->data.traits,
         .effort = settings->verdict.effort,
         .fdr = settings->verdict.fdr,
