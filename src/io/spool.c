@@ -1,6 +1,7 @@
 #include "io/spool.h"
 
 #include <errno.h>
+#include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -18,6 +19,10 @@ static int fail_spool(const spoor_spool *spool, spoor_error *error)
 
 int spoor_spool_open(spoor_spool *spool, const char *directory, spoor_error *error)
 {
+    if (directory == NULL) {
+        const char *chosen = getenv("TMPDIR");
+        directory = chosen != NULL && chosen[0] != '\0' ? chosen : P_tmpdir;
+    }
     *spool = (spoor_spool){.directory = directory};
     char *path = NULL;
     if (asprintf(&path, "%s/.spoor-XXXXXX", directory) < 0) {
@@ -42,11 +47,24 @@ size_t spoor_spool_add(spoor_spool *spool, const void *bytes, size_t size)
     return offset;
 }
 
+int spoor_spool_flush(const spoor_spool *spool, spoor_error *error)
+{
+    return fflush(spool->file) != 0 || ferror(spool->file) ? fail_spool(spool, error) : SPOOR_OK;
+}
+
+int spoor_spool_read(const spoor_spool *spool, size_t offset, void *bytes, size_t size,
+                     spoor_error *error)
+{
+    const bool whole = fseeko(spool->file, (off_t) offset, SEEK_SET) == 0 &&
+                       fread(bytes, 1, size, spool->file) == size;
+    return whole && fseeko(spool->file, 0, SEEK_END) == 0 ? SPOOR_OK : fail_spool(spool, error);
+}
+
 int spoor_spool_map(spoor_spool *spool, spoor_error *error)
 {
     spoor_spool_add(spool, "", 1);
-    if (fflush(spool->file) != 0 || ferror(spool->file)) {
-        return fail_spool(spool, error);
+    if (spoor_spool_flush(spool, error) != SPOOR_OK) {
+        return error->status;
     }
     void *mapping = mmap(NULL, spool->size, PROT_READ, MAP_SHARED, fileno(spool->file), 0);
     if (mapping == MAP_FAILED) {

@@ -13,12 +13,18 @@ typedef struct {
     char *mapping;
 } spoor_spool;
 
-/* Borrows `directory`, which must exist. Close the spool even if this fails. */
+/* Borrows `directory`, which must exist; NULL is that of temporary files. Close the spool even if
+ * this fails. */
 int spoor_spool_open(spoor_spool *spool, const char *directory, spoor_error *error);
 
-/* Store bytes, and return where they will be within the mapping. spoor_spool_map reports a
- * failure. */
+/* Store bytes, and return their offset. Flushing or mapping reports a failure. */
 size_t spoor_spool_add(spoor_spool *spool, const void *bytes, size_t size);
+
+int spoor_spool_flush(const spoor_spool *spool, spoor_error *error);
+
+/* Copy stored bytes back, with no mapping. */
+int spoor_spool_read(const spoor_spool *spool, size_t offset, void *bytes, size_t size,
+                     spoor_error *error);
 
 int spoor_spool_map(spoor_spool *spool, spoor_error *error);
 

@@ -101,9 +101,6 @@ int spoor_dataset_read(spoor_dataset *data, const spoor_input_settings *input,
     if (input->paths.count == 0) {
         return spoor_fail(error, SPOOR_ERR_USAGE, "no input was given");
     }
-    if (directory == NULL) {
-        directory = getenv("TMPDIR") != NULL ? getenv("TMPDIR") : P_tmpdir;
-    }
     spoor_reader *reader = NULL;
     int status = spoor_reader_open(input, log, &reader, error);
     if (status != SPOOR_OK) {
