@@ -1,113 +1,128 @@
-"""Every method on every input format, small and large: a table of CPU milliseconds for each size.
+"""Every command on every input format, small and large: a table of CPU milliseconds for each size.
 
 The same haplotypes go into each format, so a cell that stands out in its row is a reader's fault,
-and a row that stands out between the sizes is a method's.
+and a row that stands out between the sizes is a command's. Commands that simulate are given little
+to do, and those that infer whole genealogies get the first Mb.
 """
 
-import re
-from collections.abc import Sequence
+import shutil
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-from harness import Bench
+from forms import Form, Sample, write_effects, write_forms, write_genes
+from harness import ROOT, Bench, Command
 
 SHAPES = {"Small": (50, 1_000_000), "Long": (200, 30_000_000), "Wide": (2_000, 5_000_000)}
-LARGEST_ALIGNMENT = 100_000_000
-FROM_COUNTS = ["sfs", "stats", "clr", "ballermix --grid 1000"]
-FROM_HAPLOTYPES = ["stats --stat all", "omega", "mu", "ihs", "nsl", "ihh12", "ehh", "sds"]
-FROM_TWO_POPULATIONS = ["xpehh", "xpnsl"]
-FROM_TREES = ["arg stats"]
+
+VCFS = frozenset({"VCF, bgzip", "VCF", "BCF", "BCF, 5% missing"})
+WITH_BASES = VCFS | {".trees", ".haps", "FASTA"}
+HAPLOTYPES = WITH_BASES | {"ms"}
+ALL = HAPLOTYPES | {"Counts"}
+
+TWO = "--pops pops.tsv --pop A --vs B"
+WORLD = "--ne 1e4 --window 10kb"
+SLICE = "-r 1:1-1Mb"
 
 
 @dataclass(frozen=True)
-class Form:
-    """A file, what it takes to read it, and what its individuals are called."""
+class Job:
+    """A row. `more` is the rest of the command, which the table does not show."""
 
-    path: Path
-    options: str = ""
-    prefix: str = "pop0_"
-    first_number: int = 1
-    methods: Sequence[str] = (*FROM_COUNTS, *FROM_HAPLOTYPES, *FROM_TWO_POPULATIONS)
+    title: str
+    takes: frozenset[str] = HAPLOTYPES
+    more: str = ""
 
 
-def read_ms(path: Path, length: int) -> tuple[list[int], list[str]]:
-    """The positions and the haplotypes."""
-    line, *haplotypes = path.read_text().partition("positions:")[2].strip().splitlines()
-    return [int(float(word) * length) + 1 for word in line.split()], haplotypes
+JOBS = [
+    *(Job(title, ALL) for title in ["sfs", "stats", "clr", "ballermix --grid 1000"]),
+    *map(Job, ["stats --stat all", "omega", "mu", "ihs", "nsl", "ihh12", "sds"]),
+    Job("ehh", more="--site {site}"),
+    Job("xpehh", more=TWO),
+    Job("xpnsl", more=TWO),
+    Job("hka-windows", more="--pops few.tsv"),
+    Job("mk", VCFS, "--genes genes.gff3 --reference reference.fa --outgroup outgroup.fa"),
+    Job("scan --ranks-only", ALL, "-o out"),
+    Job("scan --effort 0.25", ALL, "--ne 1e4 -o out"),
+    Job("demography", ALL),
+    Job("train --examples 20", more=f"{WORLD} --classes two --classifier logistic -o sweeps.model"),
+    Job("predict", more="--model sweeps.model"),
+    Job("audit --examples 20", more="--model sweeps.model --stress none -o out"),
+    Job("abc --examples 100", more=f"{WORLD} --site {{site}} --summaries raw --features classic"),
+    Job("arg infer", more=f"{SLICE} --ne 1e4 -o inferred.trees"),
+    Job("arg thread --draws 1", WITH_BASES, f"{SLICE} --trees 1.trees"),
+    Job("arg stats", more=f"{SLICE} --ne 1e4"),
+    Job("arg newick", more="--site {site} --ne 1e4"),
+    Job("arg tree", more="--site {site} --ne 1e4 -o tree.svg"),
+    Job("clues --simulations 0", more="--site {site} --ne 1e4"),
+    Job("train --task sia --examples 50", more=f"{WORLD} -o sia.model"),
+    Job("sia", more="--site {site} --model sia.model"),
+    Job("polygenic", WITH_BASES, "--effects effects.tsv --same-strand --ne 1e4"),
+]
 
 
-def write_tables(stem: Path, positions: list[int], haplotypes: list[str]) -> None:
-    """Oxford haplotypes and SweepFinder's counts."""
-    with open(f"{stem}.haps", "w") as haps, open(f"{stem}.counts", "w") as counts:
-        counts.write("position\tx\tn\tfolded\n")
-        for position, alleles in zip(positions, zip(*haplotypes, strict=True), strict=True):
-            haps.write(f"1 . {position} A T {' '.join(alleles)}\n")
-            counts.write(f"{position}\t{alleles.count('1')}\t{len(alleles)}\t0\n")
+def write_populations(bench: Bench, form: Form, sample: Sample) -> None:
+    """Two halves; and three individuals, among whom some derived alleles are fixed."""
+    names = [form.individual(index) for index in range(len(sample.haplotypes) // 2)]
+    halves = (f"{name}\t{'AB'[index % 2]}\n" for index, name in enumerate(names))
+    (bench.scratch / "pops.tsv").write_text("".join(halves))
+    (bench.scratch / "few.tsv").write_text("\n".join(names[-3:]))
 
 
-def write_fasta(path: Path, positions: list[int], haplotypes: list[str], length: int) -> None:
-    with path.open("wb") as out:
-        for number, haplotype in enumerate(haplotypes, 1):
-            bases = bytearray(b"A" * length)
-            for derived in re.finditer("1", haplotype):
-                bases[positions[derived.start()] - 1] = ord("T")
-            out.write(b">%d\n%s\n" % (number, b"\n".join(re.findall(b".{1,60}", bases))))
+def milliseconds(bench: Bench, command: Command) -> str:
+    # A second scan into the same directory would only resume the first.
+    shutil.rmtree(bench.scratch / "out", ignore_errors=True)
+    return f"{1000 * bench.time(command, seconds=0 if 'out' in command else 0.1).cpu:.0f}"
 
 
-def find_common_snp(positions: list[int], haplotypes: list[str]) -> int:
-    for site in range(len(positions) // 3, len(positions)):
-        if 0.3 < sum(haplotype[site] == "1" for haplotype in haplotypes) / len(haplotypes) < 0.7:
-            return positions[site]
-    raise RuntimeError("no common SNP")
+def time_cell(bench: Bench, job: Job, form: Form, sample: Sample) -> str:
+    write_populations(bench, form, sample)
+    [site] = sample.common_snps(1)
+    words = f"{job.title} {job.more.format(site=site)} {form.options} -t 1 -q".split()
+    return milliseconds(bench, [bench.spoor, *words, form.path])
 
 
-def write_forms(bench: Bench, haplotypes: int, length: int) -> tuple[dict[str, Form], int]:
-    """Also returns the position of a common SNP."""
-
-    def simulate(name: str, *options: object) -> Path:
-        model = f"-n {haplotypes // 2} --length {length} --ne 10000 -s 0.02 --seed {bench.seed}"
-        bench.time([bench.spoor, "sim", *model.split(), *options, "-o", name], seconds=0)
-        return bench.scratch / name
-
-    ms = simulate("data.ms")
-    positions, rows = read_ms(ms, length)
-    stem = ms.with_suffix("")
-    write_tables(stem, positions, rows)
-    forms = {
-        "VCF, bgzip": Form(simulate("data.vcf.gz")),
-        "VCF": Form(simulate("data.vcf")),
-        "BCF": Form(simulate("data.bcf")),
-        "BCF, 5% missing": Form(simulate("gaps.bcf", "--missing-rate", 0.05)),
-        "ms": Form(ms, prefix=""),
-        ".trees": Form(simulate("data.trees"), "", "tsk_", 0, [*Form.methods, *FROM_TREES]),
-        ".haps": Form(stem.with_suffix(".haps"), f"--ancestral ref --length {length}", ""),
-        "Counts": Form(stem.with_suffix(".counts"), f"--length {length}", methods=FROM_COUNTS),
-    }
-    if haplotypes * length <= LARGEST_ALIGNMENT:
-        write_fasta(stem.with_suffix(".fa"), positions, rows, length)
-        forms["FASTA"] = Form(stem.with_suffix(".fa"), "--ancestral ref", "")
-    return forms, find_common_snp(positions, rows)
+def print_row(title: str, cells: Iterable[str]) -> None:
+    print(f"| {title} | {' | '.join(cells)} |", flush=True)
 
 
-def time_cell(bench: Bench, method: str, form: Form, individuals: int, site: int) -> str:
-    if method not in form.methods:
-        return ""
-    words = f"{method} {form.options} -t 1 -q"
-    if method == "ehh":
-        words += f" --site {site}"
-    if method in FROM_TWO_POPULATIONS:
-        names = (f"{form.prefix}{form.first_number + index}" for index in range(individuals))
-        halves = (f"{name}\t{'AB'[index % 2]}\n" for index, name in enumerate(names))
-        (bench.scratch / "pops.tsv").write_text("".join(halves))
-        words += " --pops pops.tsv --pop A --vs B"
-    return f"{1000 * bench.time([bench.spoor, *words.split(), form.path], seconds=0.1).cpu:.0f}"
+def time_hka(bench: Bench, forms: dict[str, Form]) -> None:
+    """It takes an alignment for each locus."""
+    alignment = forms["FASTA"].path
+    other = shutil.copy(alignment, alignment.with_stem("2"))
+    cost = milliseconds(bench, [bench.spoor, "hka", alignment, other, "--outgroup", 1, "-t", 1])
+    print_row("`hka`, two loci", (cost if name == "FASTA" else "" for name in forms))
+
+
+def build_example(bench: Bench) -> Path | None:
+    """examples/diversity.c, against the shared library beside the command."""
+    compiler = bench.peer("cc")
+    if compiler is None:
+        return None
+    folder = Path(bench.spoor).parent
+    source = [ROOT / "examples" / "diversity.c", f"-I{ROOT / 'include'}"]
+    library = [f"-L{folder}", f"-Wl,-rpath,{folder}", "-lspoor"]
+    bench.time([compiler, "-O2", *source, *library, "-o", "diversity"], seconds=0)
+    return bench.scratch / "diversity"
 
 
 def run(bench: Bench) -> None:
+    example = build_example(bench)
     for shape, (haplotypes, length) in SHAPES.items():
-        forms, site = write_forms(bench, haplotypes, length)
-        title = f"{shape}: {haplotypes:,} haplotypes, {length // 1_000_000} Mb"
-        print(f"\n| {title} | {' | '.join(forms)} |\n|---|{'--:|' * len(forms)}")
-        for method in forms[".trees"].methods:
-            row = (time_cell(bench, method, form, haplotypes // 2, site) for form in forms.values())
-            print(f"| `{method}` | {' | '.join(row)} |", flush=True)
+        forms, sample = write_forms(bench, haplotypes, length)
+        write_genes(bench, length)
+        write_effects(bench, sample)
+        print()
+        print_row(f"{shape}: {haplotypes:,} haplotypes, {length // 1_000_000} Mb", forms)
+        print(f"|---|{'--:|' * len(forms)}")
+        for job in JOBS:
+            cells = (
+                time_cell(bench, job, form, sample) if name in job.takes else ""
+                for name, form in forms.items()
+            )
+            print_row(f"`{job.title}`", cells)
+        if "FASTA" in forms:
+            time_hka(bench, forms)
+        if example is not None:
+            cells = (milliseconds(bench, [example, form.path]) for form in forms.values())
+            print_row("`examples/diversity.c`", cells)
