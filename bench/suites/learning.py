@@ -9,7 +9,7 @@ import statistics
 from pathlib import Path
 
 import numpy as np
-from harness import Bench, Cost
+from harness import Bench, Cost, read_table
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.linear_model import LogisticRegression
 from sklearn.neighbors import KNeighborsClassifier
@@ -32,15 +32,10 @@ PEER_CLASSES = {
 }
 
 
-def read(path: Path) -> list[Row]:
-    names, *rows = (line.split("\t") for line in path.read_text().splitlines())
-    return [dict(zip(names, row, strict=True)) for row in rows]
-
-
 def spoor(bench: Bench, *arguments: object) -> tuple[list[Row], Cost]:
     out = bench.scratch / "out.tsv"
     cost = bench.time([bench.spoor, *arguments, "-t", 1, "-q"], seconds=0, stdout=out)
-    return (read(out) if out.stat().st_size else []), cost
+    return read_table(out), cost
 
 
 def bottleneck_history(model: int) -> str:
@@ -58,7 +53,7 @@ def bottleneck_history(model: int) -> str:
 
 def judges_accuracy(examples: Path) -> dict[str, float]:
     """scikit-learn with spoor's settings, on the same five folds."""
-    rows = read(examples)
+    rows = read_table(examples)
     features = np.array([[float(v) for v in list(row.values())[TRUTHS:]] for row in rows])
     labels = np.array([row["class"] != "neutral" for row in rows])
     folds = np.arange(len(rows)) % REPLICATES % 5
@@ -139,7 +134,7 @@ def features(bench: Bench) -> None:
         rows, _ = spoor(bench, *predict, "few.ms")
         gap = max(
             abs(float(ours[column]) - float(value))
-            for ours, row in zip(rows[5::11], read(bench.scratch / "few.fvec"), strict=True)
+            for ours, row in zip(rows[5::11], read_table(bench.scratch / "few.fvec"), strict=True)
             for column, value in row.items()
         )
         bench.figure(f"{name}: greatest gap from diploS/HIC's features", f"{gap:.1e}")
@@ -154,7 +149,7 @@ def features(bench: Bench) -> None:
 
 def write_for_peer(examples: Path, directory: Path) -> None:
     directory.mkdir()
-    rows = read(examples)
+    rows = read_table(examples)
     for name, stem in PEER_CLASSES.items():
         own = [list(row.values()) for row in rows if row["class"] == name]
         lines = ("\t".join(cells[TRUTHS:]) + "\n" for cells in [list(rows[0]), *own])
@@ -215,6 +210,11 @@ def safeguards(bench: Bench) -> None:
         rate, bare = float(row["false_positive_rate"]), float(row["unguarded_false_positive_rate"])
         measured = f"{rate:.1%}; without safeguards {bare:.1%}"
         bench.figure(f"Calls on neutral data: {row['stress']}", measured, "5%", rate <= 0.05)
+    conserved = ["--stress", "background_selection", "--examples", 800]
+    (row,), _ = spoor(bench, "audit", "--model", "constant.model", *conserved)
+    rate, bare = float(row["false_positive_rate"]), float(row["unguarded_false_positive_rate"])
+    measured = f"{rate:.1%} of {row['examples']}; without safeguards {bare:.1%}"
+    bench.figure("Calls on neutral data: background selection", measured)
     right = ["--stress", "none", "--classes", "neutral", "--examples", 2000]
     (row,), _ = spoor(bench, "audit", "--model", "constant.model", *right)
     bench.figure("Calls on neutral data: as trained", f"{float(row['false_positive_rate']):.1%}")

@@ -63,28 +63,73 @@ double spoor_roc_area(const double *negatives, size_t num_negatives, const doubl
     return sum / (2 * (double) num_negatives);
 }
 
-/* By expectation and maximisation. */
+static double mixture_of(const float *probabilities, const double *shares, size_t classes)
+{
+    double total = 0;
+    for (size_t label = 0; label < classes; label++) {
+        total += shares[label] * probabilities[label];
+    }
+    return total;
+}
+
+/* Climb by expectation and maximisation, and return the log-likelihood. The share of the class
+ * `held`, if there is such a class, stays as it is. */
+static double improve_shares(spoor_matrix probabilities, size_t held, int rounds, double *shares)
+{
+    const size_t classes = probabilities.num_columns;
+    const double free_share = held < classes ? 1 - shares[held] : 1;
+    for (int round = 0; round < rounds; round++) {
+        double pulls[SPOOR_MOST_CLASSES] = {0};
+        for (size_t row = 0; row < probabilities.num_rows; row++) {
+            const float *own = spoor_matrix_row(probabilities, row);
+            const double weight = 1 / mixture_of(own, shares, classes);
+            for (size_t label = 0; label < classes; label++) {
+                pulls[label] += weight * own[label];
+            }
+        }
+        double total = 0;
+        for (size_t label = 0; label < classes; label++) {
+            total += label == held ? 0 : shares[label] * pulls[label];
+        }
+        for (size_t label = 0; label < classes; label++) {
+            shares[label] *= label == held ? 1 : pulls[label] * free_share / total;
+        }
+    }
+    double likelihood = 0;
+    for (size_t row = 0; row < probabilities.num_rows; row++) {
+        likelihood += log(mixture_of(spoor_matrix_row(probabilities, row), shares, classes));
+    }
+    return likelihood;
+}
+
 void spoor_class_shares(spoor_matrix probabilities, double *shares_out)
 {
     const size_t classes = probabilities.num_columns;
     for (size_t label = 0; label < classes; label++) {
         shares_out[label] = 1 / (double) classes;
     }
-    for (int round = 0; round < 100; round++) {
-        double next[SPOOR_MOST_CLASSES] = {0};
-        for (size_t row = 0; row < probabilities.num_rows; row++) {
-            const float *own = spoor_matrix_row(probabilities, row);
-            double total = 0;
-            for (size_t label = 0; label < classes; label++) {
-                total += shares_out[label] * own[label];
-            }
-            for (size_t label = 0; label < classes; label++) {
-                next[label] +=
-                    shares_out[label] * own[label] / (total * (double) probabilities.num_rows);
-            }
+    improve_shares(probabilities, classes, 100, shares_out);
+}
+
+double spoor_class_share_limit(spoor_matrix probabilities, const double *shares, size_t label)
+{
+    const double half_chi_square = 1.92;
+    const size_t classes = probabilities.num_columns;
+    const double least = 0.1 / (double) probabilities.num_rows;
+    double trial[SPOOR_MOST_CLASSES];
+    const double best =
+        improve_shares(probabilities, classes, 0, memcpy(trial, shares, classes * sizeof(double)));
+    double low = fmax(shares[label], least);
+    double high = 1;
+    for (int halving = 0; halving < 9; halving++) {
+        const double share = sqrt(low * high);
+        for (size_t other = 0; other < classes; other++) {
+            trial[other] = other == label ? share : fmax(shares[other], least);
         }
-        memcpy(shares_out, next, classes * sizeof(*next));
+        const double loss = best - improve_shares(probabilities, label, 12, trial);
+        *(loss < half_chi_square ? &low : &high) = share;
     }
+    return high;
 }
 
 /* Mid-ranks about their mean, scaled to unit length. */

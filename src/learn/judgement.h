@@ -19,6 +19,10 @@ double spoor_roc_area(const double *negatives, size_t num_negatives, const doubl
 /* The shares of the classes in a mixture, from probabilities that assume them equal. */
 void spoor_class_shares(spoor_matrix probabilities, double *shares_out);
 
+/* The upper end of the 95% profile-likelihood interval of one of those shares, were the rows
+ * independent. */
+double spoor_class_share_limit(spoor_matrix probabilities, const double *shares, size_t label);
+
 typedef struct {
     double correlation; /* Spearman's; NaN if either series is constant. */
     double p_value;     /* Two-sided. */

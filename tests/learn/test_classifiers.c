@@ -138,6 +138,21 @@ static void clusters_find_classes_that_lie_apart(void **state)
     }
 }
 
+/* With no doubt about any of n rows, the likelihood of a share f of the absent class is (1 - f)^n.
+ */
+static void an_absent_class_has_an_upper_limit(void **state)
+{
+    (void) state;
+    const spoor_matrix rows = spoor_matrix_new(500, 3, test_arena());
+    for (size_t row = 0; row < rows.num_rows; row++) {
+        spoor_matrix_row(rows, row)[row % 5 == 0] = 1;
+    }
+    double shares[3];
+    spoor_class_shares(rows, shares);
+    assert_close(shares[2], 0, 0, 1e-9);
+    assert_close(spoor_class_share_limit(rows, shares, 2), 1 - exp(-1.92 / 500), 0.03, 0);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -149,6 +164,7 @@ int main(void)
         cmocka_unit_test(areas_and_thresholds_count_ties),
         cmocka_unit_test(shifts_give_uniform_p_values_on_dependent_windows),
         cmocka_unit_test(clusters_find_classes_that_lie_apart),
+        cmocka_unit_test(an_absent_class_has_an_upper_limit),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

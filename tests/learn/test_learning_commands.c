@@ -1,3 +1,5 @@
+#include <string.h>
+
 #include "support/command.h"
 
 #define SMALL "$DATA/small.vcf.gz --ancestral ref"
@@ -149,6 +151,62 @@ static void abc_covers_held_out_truths(void **state)
                    "not within the input");
 }
 
+/* Run alone, mu gives the memory of a contig's sites back as soon as it has read them. */
+static void a_method_leaves_the_sites_for_other_windows(void **state)
+{
+    (void) state;
+    const char *predict =
+        "spoor predict long.vcf --model $DATA/stored-1/models/scans.model.gz -t 1";
+    const spoor_table *whole = test_table("spoor sim --ne 1e4 -n 25 --length 1Mb --mutation-rate "
+                                          "1e-7 -o long.vcf >/dev/null && %s --with-features",
+                                          predict);
+    const spoor_table *part = test_table("%s --with-features -r 1:700001-1000000", predict);
+    static const char *const columns[] = {"pi_win1", "clr_win1", "nsl_z_win1"};
+    for (size_t index = 0; index < SPOOR_COUNT(columns); index++) {
+        assert_true(test_number(part, 1, columns[index]) == test_number(whole, 8, columns[index]));
+    }
+}
+
+static void no_class_is_said_to_have_no_share(void **state)
+{
+    (void) state;
+    const test_outcome outcome =
+        test_shell("spoor sim --ne 1e4 -n 25 --length 5Mb --seed 3 -o neutral.vcf >/dev/null && "
+                   "spoor predict neutral.vcf --model sweeps.model");
+    assert_contains(outcome.err, "neutral, at most ");
+    assert_null(strstr(outcome.err, " 0%"));
+    assert_null(strstr(outcome.err, " 0.0%"));
+}
+
+/* The first thousand rows are of model 0, and the rest of model 1, which raises x. */
+static const char two_models[] =
+    "awk 'BEGIN { print \"model\\ts\\tS\\tx\"; for (i = 0; i < 2000; i++) "
+    "print int(i / 1000) \"\\t\" i % 7 \"\\t\" i % 7 + i % 3 \"\\t\" int(i / 1000) + i % 97 / 90 "
+    "}' > models.tsv";
+
+static void abc_takes_simulations_in_any_order(void **state)
+{
+    (void) state;
+    assert_int_equal(test_shell("%s", two_models).status, 0);
+    test_write("seen.csv", "S,X\n4,0.4\n");
+    const char *abc = "spoor abc --reference models.tsv --observed seen.csv --parameters model,s";
+    const spoor_table *rows = test_table("%s", abc);
+    assert_true(test_number(rows, 0, "estimate") < 0.1);
+    assert_close(test_number(rows, 1, "estimate"), 3, 0, 1);
+    assert_refused(test_shell("sed -i '8s/$/x/' models.tsv; %s", abc), 1,
+                   "models.tsv: row 7 below");
+}
+
+static void segregating_sites_are_a_feature_and_s_is_not(void **state)
+{
+    (void) state;
+    assert_int_equal(test_shell("%s", two_models).status, 0);
+    const test_outcome outcome = test_shell(
+        "cut -f 2- models.tsv > own.tsv; spoor train --feature-table neutral=own.tsv,hard=own.tsv "
+        "--classifier logistic -o s.model >/dev/null && grep -a -A1 '^columns' s.model");
+    assert_contains(outcome.out, "\nS\tx\n");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -161,6 +219,10 @@ int main(void)
         cmocka_unit_test(unsound_or_unsuited_models_are_refused),
         cmocka_unit_test(own_simulations_and_their_features_train_alike),
         cmocka_unit_test(abc_covers_held_out_truths),
+        cmocka_unit_test(a_method_leaves_the_sites_for_other_windows),
+        cmocka_unit_test(no_class_is_said_to_have_no_share),
+        cmocka_unit_test(abc_takes_simulations_in_any_order),
+        cmocka_unit_test(segregating_sites_are_a_feature_and_s_is_not),
     };
     return cmocka_run_group_tests(tests, train_once, NULL);
 }

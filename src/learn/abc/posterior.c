@@ -4,8 +4,8 @@
 #include <string.h>
 
 #include <gsl/gsl_sort.h>
-#include <gsl/gsl_sort_float.h>
 #include <gsl/gsl_statistics_double.h>
+#include <gsl/gsl_statistics_float.h>
 
 #include "base/numeric.h"
 #include "learn/nearest.h"
@@ -105,6 +105,25 @@ static int adjust(const spoor_reference *reference, spoor_matrix offsets, spoor_
     return status;
 }
 
+/* List the `count` nearest rows, and return the distance of the farthest of them. `spare` has room
+ * for all the distances. */
+static float accept_nearest(const float *distances, size_t num_rows, size_t count, float *spare,
+                            size_t *nearest)
+{
+    const float farthest = gsl_stats_float_select(
+        memcpy(spare, distances, num_rows * sizeof(float)), 1, num_rows, count - 1);
+    size_t taken = 0;
+    for (size_t row = 0; row < num_rows; row++) {
+        nearest[taken] = row;
+        taken += distances[row] < farthest;
+    }
+    for (size_t row = 0; row < num_rows && taken < count; row++) {
+        nearest[taken] = row;
+        taken += distances[row] == farthest;
+    }
+    return farthest;
+}
+
 int spoor_posterior_find(const spoor_reference *reference, const float *observed,
                          spoor_adjustment adjustment, uint64_t seed, spoor_arena *arena,
                          spoor_posterior *posterior_out, spoor_error *error)
@@ -114,7 +133,7 @@ int spoor_posterior_find(const spoor_reference *reference, const float *observed
     spoor_posterior self = {SPOOR_NEW(arena, double, count), SPOOR_NEW(arena, double, count),
                             count};
     float *point = SPOOR_NEW(arena, float, table.num_columns);
-    float *distances = SPOOR_NEW(arena, float, table.num_rows);
+    float *distances = SPOOR_NEW(arena, float, 2 * table.num_rows);
     size_t *nearest = SPOOR_NEW(arena, size_t, count);
     double *fitted = SPOOR_NEW(arena, double, count);
     const spoor_matrix offsets = spoor_matrix_new(count, table.num_columns, arena);
@@ -125,8 +144,8 @@ int spoor_posterior_find(const spoor_reference *reference, const float *observed
         point[column] = observed[column] * reference->factor[column];
     }
     SPOOR_KERNEL(spoor_squared_distances)(table, point, distances);
-    gsl_sort_float_smallest_index(nearest, count, distances, 1, table.num_rows);
-    const double farthest = distances[nearest[count - 1]];
+    const double farthest =
+        accept_nearest(distances, table.num_rows, count, distances + table.num_rows, nearest);
     double total = 0;
     for (size_t draw = 0; draw < count; draw++) {
         const double distance = distances[nearest[draw]];

@@ -22,7 +22,7 @@ static const char *const summary_kinds[] = {"learned", "raw", NULL};
 
 static const spoor_option own_table_options[] = {
     {"reference", SPOOR_OPTION_TEXT, FIELD(reference_path), "FILE", NULL,
-     "Simulations in random order, a row each, with their parameters and statistics"},
+     "Simulations, a row each, with their parameters and statistics"},
     {"observed", SPOOR_OPTION_TEXT, FIELD(observed_path), "FILE", NULL,
      "One row: the data's statistics, which are those that are used"},
     {"parameters", SPOOR_OPTION_LIST, FIELD(parameters), "LIST", NULL,
@@ -216,6 +216,11 @@ static int infer(inference *self, size_t parameter, spoor_error *error)
     if (reference.num_accepted == 0) {
         return spoor_fail(error, SPOOR_ERR_DATA, "%s has no values", name);
     }
+    if (reference.sorted[0] == reference.sorted[reference.summaries.num_rows - 1]) {
+        spoor_table_note(self->rows, "%s is the same in every simulation", name);
+        cells[ESTIMATE].real = reference.sorted[0];
+        return SPOOR_OK;
+    }
     if (reference.num_constant > 0) {
         spoor_table_note(self->rows, "%zu summaries are constant, and left out",
                          reference.num_constant);
@@ -274,7 +279,7 @@ int spoor_abc(const spoor_abc_settings *settings, uint64_t seed, const spoor_log
     status = status ? status
              : settings->site != NULL
                  ? spoor_abc_simulate(settings, seed, log, &self.arena, &self.table, error)
-                 : spoor_abc_read(settings, &self.arena, &self.table, error);
+                 : spoor_abc_read(settings, seed, &self.arena, &self.table, error);
     status = status ? status : summarise(&self, error);
     for (size_t parameter = 0; status == SPOOR_OK && parameter < self.table.num_parameters;
          parameter++) {

@@ -37,5 +37,5 @@ typedef struct {
 
 int spoor_abc_simulate(const spoor_abc_settings *settings, uint64_t seed, const spoor_log *log,
                        spoor_arena *arena, spoor_abc_table *table_out, spoor_error *error);
-int spoor_abc_read(const spoor_abc_settings *settings, spoor_arena *arena,
+int spoor_abc_read(const spoor_abc_settings *settings, uint64_t seed, spoor_arena *arena,
                    spoor_abc_table *table_out, spoor_error *error);

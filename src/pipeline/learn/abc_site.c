@@ -1,9 +1,8 @@
-/* ABC's table of simulations: made for a site, or read from a user's files. */
+/* ABC's table of simulations: made for a site. */
 #include <inttypes.h>
 #include <string.h>
 
 #include "base/numeric.h"
-#include "io/table_file.h"
 #include "learn/familiarity.h"
 #include "model/naming.h"
 #include "pipeline/learn/abc.h"
@@ -11,8 +10,7 @@
 
 enum {
     STANDING = SPOOR_TRUTH_INITIAL_FREQUENCY + 1, /* The truths before it are parameters too. */
-    NUM_PARAMETERS,
-    MOST_COLUMNS = 1000
+    NUM_PARAMETERS
 };
 
 static const char *const parameter_names[NUM_PARAMETERS] = {"s", "onset_time", "initial_frequency",
@@ -145,85 +143,5 @@ int spoor_abc_simulate(const spoor_abc_settings *settings, uint64_t seed, const 
     spoor_textbook_free(&self.book);
     spoor_layout_free(&self.layout);
     spoor_world_free(world);
-    return status;
-}
-
-/* A column of numbers, which may have NA only if `may_lack`. */
-static int take_column(const spoor_table *table, const char *path, const char *name, bool may_lack,
-                       double *values, spoor_error *error)
-{
-    const int column = spoor_table_find(table, name);
-    for (size_t row = 0; row < table->num_rows; row++) {
-        values[row] = column < 0 ? NAN : spoor_table_number(table, row, (size_t) column);
-        if (column < 0 || table->columns[column].type == SPOOR_TEXT ||
-            !(fabs(values[row]) < 1e30 || (may_lack && isnan(values[row])))) {
-            return spoor_fail(error, SPOOR_ERR_DATA, "%s: '%s' is %s", path, name,
-                              column < 0 ? "not among its columns" : "not a number in every row");
-        }
-    }
-    return SPOOR_OK;
-}
-
-static bool is_parameter(const spoor_strings *parameters, const char *name)
-{
-    bool found = false;
-    for (size_t index = 0; index < parameters->count; index++) {
-        found |= strcmp(parameters->items[index], name) == 0;
-    }
-    return found;
-}
-
-static int take_tables(const spoor_abc_settings *settings, const spoor_table *reference,
-                       const spoor_table *observed, spoor_arena *arena, spoor_abc_table *table,
-                       spoor_error *error)
-{
-    const size_t count = reference->num_rows;
-    const spoor_strings *parameters = &settings->parameters;
-    *table = (spoor_abc_table){spoor_matrix_new(count + 1, observed->num_columns, arena),
-                               {1, observed->num_columns},
-                               parameters->items,
-                               SPOOR_NEW(arena, const double *, parameters->count),
-                               parameters->count,
-                               NAN};
-    double *values = SPOOR_NEW(arena, double, (parameters->count + 1) * count + 1);
-    int status = arena->failed ? spoor_no_memory(error) : SPOOR_OK;
-    for (size_t index = 0; status == SPOOR_OK && index < parameters->count;
-         index++, values += count) {
-        table->values[index] = values;
-        status = take_column(reference, settings->reference_path, parameters->items[index], true,
-                             values, error);
-    }
-    for (size_t column = 0; status == SPOOR_OK && column < observed->num_columns; column++) {
-        const char *name = observed->columns[column].name;
-        status =
-            is_parameter(parameters, name)
-                ? spoor_fail(error, SPOOR_ERR_DATA, "%s: '%s' is a parameter; give only statistics",
-                             settings->observed_path, name)
-                : take_column(reference, settings->reference_path, name, false, values, error);
-        status = status ? status
-                        : take_column(observed, settings->observed_path, name, false,
-                                      values + count, error);
-        for (size_t row = 0; row <= count; row++) {
-            spoor_matrix_row(table->features, row)[column] = (float) values[row];
-        }
-    }
-    return status;
-}
-
-int spoor_abc_read(const spoor_abc_settings *settings, spoor_arena *arena,
-                   spoor_abc_table *table_out, spoor_error *error)
-{
-    spoor_table *reference = NULL;
-    spoor_table *observed = NULL;
-    int status = spoor_table_read(settings->observed_path, NULL, &observed, error);
-    if (status == SPOOR_OK && (observed->num_rows != 1 || observed->num_columns > MOST_COLUMNS)) {
-        status = spoor_fail(error, SPOOR_ERR_DATA,
-                            "%s should have a header and one row, of at most %d statistics",
-                            settings->observed_path, MOST_COLUMNS);
-    }
-    status = status ? status : spoor_table_read(settings->reference_path, NULL, &reference, error);
-    status = status ? status : take_tables(settings, reference, observed, arena, table_out, error);
-    spoor_table_free(reference);
-    spoor_table_free(observed);
     return status;
 }

@@ -264,7 +264,8 @@ static void keep_regions(spoor_table *rows)
     rows->num_rows = kept;
 }
 
-/* What the genome is made of, once the classes' confusion is allowed for. */
+/* What the genome is made of, once the classes' confusion is allowed for. The likeliest share of a
+ * rare class is often none, even beside a call of it, so such a class is given its upper limit. */
 static void note_shares(const spoor_detector *detector, spoor_matrix probabilities,
                         spoor_table *rows)
 {
@@ -272,12 +273,34 @@ static void note_shares(const spoor_detector *detector, spoor_matrix probabiliti
     spoor_class_shares(probabilities, shares);
     spoor_text list = {0};
     for (size_t label = 0; label < detector->num_classes; label++) {
-        spoor_text_printf(&list, "%s %.1f%% %s", label > 0 ? "," : "", 100 * shares[label],
+        const bool is_rare = shares[label] * (double) probabilities.num_rows < 1;
+        const double percent =
+            100 * (is_rare ? spoor_class_share_limit(probabilities, shares, label) : shares[label]);
+        spoor_text_printf(&list, "%s %s%.*g%% %s", label > 0 ? "," : "", is_rare ? "at most " : "",
+                          percent < 10 ? 2 : 3, percent,
                           spoor_class_names[detector->classes[label]]);
     }
     spoor_table_note(rows, "allowing for confusion, the familiar windows are%s",
                      spoor_text_string(&list));
     spoor_text_free(&list);
+}
+
+static void note_calls(const spoor_detector *detector, size_t judged, size_t called,
+                       int64_t num_regions, spoor_table *rows)
+{
+    const double expected = detector->false_positive_rate * (double) judged;
+    if (called == 0) {
+        spoor_table_note(rows,
+                         "none of %zu windows is called a sweep; %.1f calls are expected by chance",
+                         judged, expected);
+        return;
+    }
+    spoor_table_note(rows,
+                     "%zu of %zu windows are called sweeps, in %" PRId64
+                     " region%s; %.1f calls are "
+                     "expected by chance, a false discovery rate of %.2g",
+                     called, judged, num_regions, num_regions == 1 ? "" : "s", expected,
+                     fmin(expected / (double) called, 1));
 }
 
 static int finish(const void *context, spoor_table *rows, spoor_error *error)
@@ -303,21 +326,17 @@ static int finish(const void *context, spoor_table *rows, spoor_error *error)
             }
         }
     }
-    const int64_t num_regions = number_regions(rows);
-    const double expected = detector->false_positive_rate * (double) judged;
+    note_calls(detector, judged, called, number_regions(rows), rows);
     const size_t unlike = judged - familiar.num_rows;
-    spoor_table_note(
-        rows,
-        "%zu of %zu windows are called sweeps, in %" PRId64 " region%s; %.1f calls are "
-        "expected by chance, a false discovery rate of %.2f; %zu are unlike any simulation",
-        called, judged, num_regions, num_regions == 1 ? "" : "s", expected,
-        fmin(expected / (double) called, 1), unlike);
+    if (unlike > 0) {
+        spoor_table_note(rows, "windows unlike any simulation: %zu", unlike);
+    }
     if (judged == 0) {
         spoor_table_note(rows,
                          "warning: no contig has %zu callable windows of %" PRId64
                          " bp together; train with a lower --window",
                          detector->layout.flanks + 1, detector->layout.window);
-    } else if (unlike > 2 + judged / 10) {
+    } else if (unlike > 2 + judged / 10 || unlike == judged) {
         spoor_table_note(rows, "warning: the model's history does not suit these data, and its "
                                "calls cannot be trusted; train one on this input");
     } else {

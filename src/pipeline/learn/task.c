@@ -3,14 +3,14 @@
 #include <string.h>
 
 extern const spoor_learning_task spoor_classifier_task;
-extern const spoor_learning_task spoor_sia_task __attribute__((weak));
+extern const spoor_learning_task spoor_sia_task;
 
 static const spoor_learning_task *const tasks[] = {&spoor_classifier_task, &spoor_sia_task};
 
 const spoor_learning_task *spoor_learning_task_find(const char *name)
 {
     for (size_t index = 0; index < SPOOR_COUNT(tasks); index++) {
-        if (tasks[index] != NULL && strcmp(tasks[index]->name, name) == 0) {
+        if (strcmp(tasks[index]->name, name) == 0) {
             return tasks[index];
         }
     }

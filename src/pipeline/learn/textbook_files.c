@@ -4,6 +4,7 @@
 
 #include "base/parallel.h"
 #include "io/table_file.h"
+#include "pipeline/learn/columns.h"
 #include "pipeline/learn/textbook.h"
 
 enum {
@@ -155,15 +156,19 @@ static int read_simulations(spoor_textbook *book, const char *item,
     return status;
 }
 
-/* What an example was made from would give its class away. */
-static bool is_feature(const spoor_column *column)
+/* What an example was made from would give its class away. But S is the number of segregating
+ * sites, unless it stands beside the other drawn values. */
+static bool is_feature(const spoor_table *table, const char *name)
 {
+    if (strcmp(name, "S") == 0) {
+        return spoor_column_find(table, spoor_truth_names[SPOOR_TRUTH_ONSET_TIME]) < 0;
+    }
     for (size_t truth = 0; truth < SPOOR_NUM_TRUTHS; truth++) {
-        if (strcasecmp(column->name, spoor_truth_names[truth]) == 0) {
+        if (strcasecmp(name, spoor_truth_names[truth]) == 0) {
             return false;
         }
     }
-    return strcasecmp(column->name, "class") != 0 && strcasecmp(column->name, "chrom") != 0;
+    return strcasecmp(name, "class") != 0 && strcasecmp(name, "chrom") != 0;
 }
 
 /* A column of remarks has none; one of numbers with a slip in it must not be passed over. */
@@ -177,21 +182,11 @@ static bool has_a_number(const spoor_table *table, size_t column)
     return found;
 }
 
-static int find_column(const spoor_table *table, const char *name)
-{
-    for (size_t column = 0; column < table->num_columns; column++) {
-        if (strcasecmp(table->columns[column].name, name) == 0) {
-            return (int) column;
-        }
-    }
-    return -1;
-}
-
 static int copy_features(spoor_textbook *book, const spoor_table *table, spoor_error *error)
 {
     const bool all = book->features.count == 0;
     for (size_t column = 0; all && column < table->num_columns; column++) {
-        if (is_feature(&table->columns[column]) && has_a_number(table, column) &&
+        if (is_feature(table, table->columns[column].name) && has_a_number(table, column) &&
             spoor_names_add(&book->features, table->columns[column].name) < 0) {
             return spoor_no_memory(error);
         }
@@ -206,15 +201,14 @@ static int copy_features(spoor_textbook *book, const spoor_table *table, spoor_e
         return spoor_no_memory(error);
     }
     for (size_t feature = 0; feature < width; feature++) {
-        const int column = find_column(table, book->features.items[feature]);
-        if (column < 0 || table->columns[column].type == SPOOR_TEXT) {
-            return spoor_fail(error, SPOOR_ERR_DATA, "the feature '%s' is %s",
-                              book->features.items[feature],
-                              column < 0 ? "not among its columns" : "not a number in every row");
+        size_t column = 0;
+        if (spoor_column_require(table, book->features.items[feature], &column, error) !=
+            SPOOR_OK) {
+            return error->status;
         }
         for (size_t row = 0; row < table->num_rows; row++) {
             spoor_matrix_row(book->rows, first + row)[feature] =
-                (float) spoor_table_number(table, row, (size_t) column);
+                (float) spoor_table_number(table, row, column);
         }
     }
     return SPOOR_OK;
@@ -223,7 +217,7 @@ static int copy_features(spoor_textbook *book, const spoor_table *table, spoor_e
 static int copy_classes(const spoor_table *table, int class, spoor_truths *truths,
                         spoor_error *error)
 {
-    const int column = find_column(table, "class");
+    const int column = spoor_column_find(table, "class");
     if (class < 0 && column < 0) {
         return spoor_fail(error, SPOOR_ERR_DATA, "it has no column `class`; give it as CLASS=FILE");
     }

@@ -1,0 +1,36 @@
+#include "pipeline/learn/columns.h"
+
+#include <strings.h>
+
+#include "base/text.h"
+
+int spoor_column_find(const spoor_table *table, const char *name)
+{
+    int found = spoor_table_find(table, name);
+    for (size_t column = 0; found < 0 && column < table->num_columns; column++) {
+        found = strcasecmp(table->columns[column].name, name) == 0 ? (int) column : -1;
+    }
+    return found;
+}
+
+int spoor_column_require(const spoor_table *table, const char *name, size_t *column_out,
+                         spoor_error *error)
+{
+    const int column = spoor_column_find(table, name);
+    if (column < 0) {
+        return spoor_fail(error, SPOOR_ERR_DATA, "'%s' is not among its columns", name);
+    }
+    *column_out = (size_t) column;
+    if (table->columns[column].type != SPOOR_TEXT) {
+        return SPOOR_OK;
+    }
+    for (size_t row = 0; row < table->num_rows; row++) {
+        const char *text = spoor_table_text(table, row, (size_t) column);
+        if (text != NULL && !spoor_parse_real(text, &(double){0})) {
+            return spoor_fail(error, SPOOR_ERR_DATA,
+                              "row %zu below the header has '%s' for '%s', which is not a number",
+                              row + 1, text, name);
+        }
+    }
+    return spoor_fail(error, SPOOR_ERR_DATA, "'%s' is not a number in every row", name);
+}
