@@ -6,9 +6,10 @@
  *     if (status == SPOOR_OK && !spoor_steps_are_partial(steps)) { use the results }
  *
  * A step's result must depend only on the command, never on threads or on another shard's
- * steps. */
+ * steps. What all shards need, such as a fitted history, is a common step: see spoor_step_share. */
 #pragma once
 
+#include "base/memory.h"
 #include "base/text.h"
 
 /* Unique within a job. Shards take the indexes in turn. */
@@ -30,16 +31,23 @@ void spoor_parcel_carry(spoor_parcel *parcel, void *bytes, size_t size);
 void spoor_parcel_carry_array(spoor_parcel *parcel, void *array_address, size_t *count,
                               size_t *capacity, size_t size);
 
+/* The same for an array of known length, and for a string or NULL; they are unpacked into `arena`.
+ * False if the parcel has failed. */
+bool spoor_parcel_carry_new(spoor_parcel *parcel, void *array_address, size_t count, size_t size,
+                            spoor_arena *arena);
+bool spoor_parcel_carry_string(spoor_parcel *parcel, void *string_address, spoor_arena *arena);
+
 void spoor_parcel_carry_text(spoor_parcel *parcel, spoor_text *text);
 
 typedef enum {
     SPOOR_STEPS_ALONE, /* One process does them all, perhaps after an interruption. */
     SPOOR_STEPS_SHARD,
+    SPOOR_STEPS_COMMON, /* Goes ahead of the shards, and does only the common steps. */
     SPOOR_STEPS_MERGE,
 } spoor_steps_role;
 
 /* Where results are kept; see io/journal.h. Called from many threads at once. */
-typedef struct {
+typedef struct spoor_steps {
     spoor_steps_role role;
     size_t shard, num_shards; /* `shard` counts from 0. */
     /* With NULL `bytes`, only says whether the step was kept. */
@@ -47,12 +55,14 @@ typedef struct {
                   spoor_error *error);
     int (*keep)(void *context, spoor_step_id step, const spoor_text *bytes, spoor_error *error);
     void *context;
+    const struct spoor_steps *common; /* Keeps the common steps; NULL if these do. */
+    const char *prefix; /* Only in `common`: starts the path of a result too large to carry. */
 } spoor_steps;
 
 /* True in a shard, which lacks the results of some steps and so writes no output. */
 static inline bool spoor_steps_are_partial(const spoor_steps *steps)
 {
-    return steps != NULL && steps->role == SPOOR_STEPS_SHARD;
+    return steps != NULL && (steps->role == SPOOR_STEPS_SHARD || steps->role == SPOOR_STEPS_COMMON);
 }
 
 /* Whether any of `count` indexes from `first` falls to this process. */
@@ -67,3 +77,10 @@ typedef void spoor_step_carrier(void *context, spoor_parcel *parcel);
  * that it has done already. With NULL `steps`, only work. */
 int spoor_step_run(const spoor_steps *steps, spoor_step_id step, spoor_step_work *work,
                    spoor_step_carrier *carry, void *context, spoor_error *error);
+
+/* The same for a step whose result every shard needs. The first to come does the work, and the
+ * others wait for it. `name` has up to 8 letters. Call it from one thread, and never within
+ * another step. */
+int spoor_step_share(const spoor_steps *steps, const char *name, uint64_t index,
+                     spoor_step_work *work, spoor_step_carrier *carry, void *context,
+                     spoor_error *error);

@@ -17,7 +17,7 @@ typedef struct {
     spoor_strings words;     /* The whole command line, from the program's name. */
     spoor_strings essential; /* Those of the words that can change the results, for the record. */
     const spoor_log *log;
-    const char *shard;                  /* "I/N", or NULL. */
+    const char *shard;                  /* "I/N", "common" or NULL. */
     const struct spoor_journal *merged; /* The shards that `merge` was given. */
     const spoor_steps *steps;           /* NULL if none are kept. */
 } spoor_invocation;
@@ -35,8 +35,9 @@ typedef struct {
     const spoor_column *columns; /* For the help. */
     /* Another program's command line: every argument but a lone --help is an operand. */
     bool foreign;
-    bool divisible; /* It works in the invocation's steps, and so takes --shard. */
-    bool resumes;   /* It keeps those steps in its output directory even when run whole. */
+    bool divisible;  /* It works in the invocation's steps, and so takes --shard. */
+    bool has_common; /* Some of those steps are common to all shards. */
+    bool resumes;    /* It keeps those steps in its output directory even when run whole. */
     int (*run)(void *settings, const spoor_invocation *invocation, spoor_error *error);
 } spoor_command;
 

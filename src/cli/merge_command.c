@@ -38,7 +38,7 @@ const spoor_command spoor_merge_command = {
         "`scan`, `sim`, `train` and `arg infer` take --shard I/N, which does one part of the job "
         "and leaves it in OUTPUT.shards. Give merge that directory, or the files in it, and it "
         "writes the very bytes of a single run: to the job's own OUTPUT, or to -o.\n\n"
-        "It reads the job's input again, so run it from the same working directory. A shard that "
+        "It checks the job's input, so run it from the same working directory. A shard that "
         "is missing, repeated, damaged or of another job is an error.",
     .example = "spoor scan genome.bcf -o results --shard 1/2\n"
                "spoor scan genome.bcf -o results --shard 2/2\n"

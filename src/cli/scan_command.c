@@ -170,6 +170,7 @@ const spoor_command spoor_scan_command = {
     .options = options,
     .settings_size = sizeof(command_settings),
     .divisible = true,
+    .has_common = true,
     .resumes = true,
     .run = run,
 };

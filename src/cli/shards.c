@@ -9,7 +9,8 @@
 
 const spoor_option spoor_shard_options[] = {
     {"shard", SPOOR_OPTION_TEXT, offsetof(spoor_invocation, shard), "I/N", NULL,
-     "Do only part I of N, counting from 1, into OUTPUT.shards; `spoor merge` finishes the job"},
+     "Do only part I of N, counting from 1, into OUTPUT.shards; `spoor merge` finishes the job. "
+     "`common` in place of I/N does beforehand what all the parts need"},
     {0},
 };
 
@@ -41,6 +42,7 @@ static void list_essential(spoor_strings words, spoor_arena *arena, spoor_string
 
 typedef struct {
     spoor_step_label label;
+    spoor_steps_role role;
     const char *pipe; /* An input that cannot be read twice. */
     spoor_arena *arena;
 } labeller;
@@ -94,41 +96,50 @@ static void label_run(labeller *self, spoor_option_set set, const spoor_invocati
     self->label.words = invocation->essential;
 }
 
-static int choose_share(labeller *self, const char *share, spoor_error *error)
+static bool parse_share(const char *share, spoor_step_label *label)
 {
     char number[SPOOR_NUMBER_WIDTH];
     const size_t length = strcspn(share, "/");
     snprintf(number, sizeof(number), "%.*s", (int) length, share);
     int64_t shard = 0;
     int64_t count = 0;
-    if (share[length] != '/' || !spoor_parse_integer(number, &shard) ||
-        !spoor_parse_integer(share + length + 1, &count) || shard < 1 || shard > count ||
-        count > SPOOR_MOST_SHARDS) {
+    const bool parsed = share[length] == '/' && spoor_parse_integer(number, &shard) &&
+                        spoor_parse_integer(share + length + 1, &count);
+    label->shard = (size_t) shard - 1;
+    label->num_shards = (size_t) count;
+    return parsed && shard >= 1 && shard <= count && count <= SPOOR_MOST_SHARDS;
+}
+
+static int choose_share(labeller *self, const char *share, spoor_error *error)
+{
+    self->role = strcasecmp(share, "common") == 0 ? SPOOR_STEPS_COMMON : SPOOR_STEPS_SHARD;
+    if (self->role == SPOOR_STEPS_SHARD && !parse_share(share, &self->label)) {
         return spoor_fail(error, SPOOR_ERR_USAGE,
-                          "--shard takes I/N, with I from 1 to N and N at most %d, not '%s'",
+                          "--shard takes I/N, with I from 1 to N and N at most %d, or 'common', "
+                          "not '%s'",
                           SPOOR_MOST_SHARDS, share);
     }
     if (self->label.output == NULL || strcmp(self->label.output, "-") == 0) {
         return spoor_fail(error, SPOOR_ERR_USAGE, "a shard needs -o, to name the job's output");
     }
-    if (self->pipe != NULL) {
-        return spoor_fail(error, SPOOR_ERR_USAGE,
-                          "every shard reads the input, so it must be a file, and '%s' is a pipe",
-                          self->pipe);
-    }
-    self->label.shard = (size_t) shard - 1;
-    self->label.num_shards = (size_t) count;
-    return SPOOR_OK;
+    return self->pipe == NULL
+               ? SPOOR_OK
+               : spoor_fail(error, SPOOR_ERR_USAGE,
+                            "shards must see the same input, so it must be a file, and '%s' is a "
+                            "pipe",
+                            self->pipe);
 }
 
-static int run_with_journal(const spoor_command *command, void *settings,
-                            const spoor_step_label *label, spoor_invocation *invocation,
-                            spoor_error *error)
+static int run_with_journal(const spoor_command *command, void *settings, const labeller *self,
+                            spoor_invocation *invocation, spoor_error *error)
 {
+    const spoor_step_label *label = &self->label;
     spoor_journal journal;
-    int status = spoor_journal_start(&journal, label, error);
+    int status = spoor_journal_start(&journal, self->role, label, invocation->log, error);
     if (status == SPOOR_OK && journal.finished) {
         spoor_log_note(invocation->log, "%s is done already", journal.shard_path);
+    } else if (status == SPOOR_OK && self->role == SPOOR_STEPS_COMMON && !command->has_common) {
+        spoor_log_note(invocation->log, "the shards of %s have no work in common", command->name);
     } else if (status == SPOOR_OK) {
         if (journal.kept.count > 0) {
             spoor_log_note(invocation->log, "resumed from an earlier run, with %zu steps done",
@@ -163,7 +174,7 @@ static int run_labelled(const spoor_command *command, void *settings, labeller *
     }
     return self->pipe != NULL || invocation->output == NULL
                ? command->run(settings, invocation, error)
-               : run_with_journal(command, settings, &self->label, invocation, error);
+               : run_with_journal(command, settings, self, invocation, error);
 }
 
 int spoor_run_in_steps(const spoor_command *command, void *settings,
@@ -171,7 +182,7 @@ int spoor_run_in_steps(const spoor_command *command, void *settings,
 {
     spoor_arena arena = {0};
     spoor_invocation run = *invocation;
-    labeller self = {.arena = &arena};
+    labeller self = {.role = SPOOR_STEPS_ALONE, .arena = &arena};
     const bool has_steps = command->resumes || run.shard != NULL || run.merged != NULL;
     list_essential(run.words, &arena, &run.essential);
     if (has_steps) {

@@ -3,7 +3,6 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <libgen.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -67,11 +66,7 @@ static int write_out(spoor_journal *journal, spoor_text *text, spoor_error *erro
 /* Put off until there is something to keep, so that a refused command leaves nothing behind. */
 static int open_for_writing(spoor_journal *journal, spoor_error *error)
 {
-    char *directory = spoor_arena_copy_text(&journal->arena, journal->path);
-    if (directory == NULL) {
-        return spoor_no_memory(error);
-    }
-    if (spoor_output_make_directory(dirname(directory), error)) {
+    if (spoor_output_make_parent(journal->path, error)) {
         return error->status;
     }
     const int descriptor = open(journal->path, O_WRONLY | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0666);
@@ -114,26 +109,6 @@ static int keep(void *context, spoor_step_id step, const spoor_text *bytes, spoo
     return append(journal, &record, error);
 }
 
-static bool lists_agree(spoor_strings list, spoor_strings other, spoor_error *error)
-{
-    for (size_t index = 0; index < list.count || index < other.count; index++) {
-        const char *ours = index < list.count ? list.items[index] : "";
-        const char *theirs = index < other.count ? other.items[index] : "";
-        if (strcmp(ours, theirs) != 0) {
-            spoor_fail(error, SPOOR_ERR_DATA, "it has '%s' in place of '%s'", ours, theirs);
-            return false;
-        }
-    }
-    return true;
-}
-
-bool spoor_labels_agree(const spoor_step_label *label, const spoor_step_label *other,
-                        spoor_error *error)
-{
-    return lists_agree(label->words, other->words, error) &&
-           lists_agree(label->facts, other->facts, error);
-}
-
 /* Frees the text. */
 static const char *keep_path(spoor_journal *journal, spoor_text *text)
 {
@@ -151,14 +126,25 @@ static const char *name_file(spoor_journal *journal, const char *kind)
         length--;
     }
     spoor_text path = {0};
-    spoor_text_printf(&path, "%.*s", length, label->output);
+    spoor_text_printf(&path, "%.*s%s/", length, label->output,
+                      journal->steps.role == SPOOR_STEPS_ALONE ? "" : ".shards");
     if (label->num_shards > 0) {
-        spoor_text_printf(&path, ".shards/%zu-of-%zu.%s", label->shard + 1, label->num_shards,
-                          kind);
-    } else {
-        spoor_text_printf(&path, "/%s", kind);
+        spoor_text_printf(&path, "%zu-of-%zu.", label->shard + 1, label->num_shards);
     }
+    spoor_text_add(&path, kind);
     return keep_path(journal, &path);
+}
+
+/* The common steps lie beside the journal's file. */
+static int open_common(spoor_journal *journal, const spoor_log *log, spoor_error *error)
+{
+    spoor_text text = {0};
+    spoor_text_append(&text, journal->path, (size_t) (basename(journal->path) - journal->path));
+    spoor_text_add(&text, SPOOR_COMMON_PREFIX);
+    spoor_common_steps_open(&journal->common, keep_path(journal, &text), &journal->label,
+                            journal->steps.role == SPOOR_STEPS_MERGE, log);
+    journal->steps.common = &journal->common.steps;
+    return journal->arena.failed ? spoor_no_memory(error) : SPOOR_OK;
 }
 
 /* A file that is absent, unreadable or another command's has nothing to give. */
@@ -177,11 +163,12 @@ static spoor_step_file take_up(spoor_journal *journal, const char *path)
     return file;
 }
 
-int spoor_journal_start(spoor_journal *journal, const spoor_step_label *label, spoor_error *error)
+int spoor_journal_start(spoor_journal *journal, spoor_steps_role role,
+                        const spoor_step_label *label, const spoor_log *log, spoor_error *error)
 {
-    const spoor_steps_role role = label->num_shards > 0 ? SPOOR_STEPS_SHARD : SPOOR_STEPS_ALONE;
-    *journal = (spoor_journal){
-        {role, label->shard, label->num_shards, recall, keep, journal}, *label, .descriptor = -1};
+    *journal = (spoor_journal){{role, label->shard, label->num_shards, recall, keep, journal},
+                               .label = *label,
+                               .descriptor = -1};
     journal->path = name_file(journal, "unfinished");
     journal->shard_path = name_file(journal, "shard");
     if (journal->arena.failed) {
@@ -190,7 +177,7 @@ int spoor_journal_start(spoor_journal *journal, const spoor_step_label *label, s
     journal->finished = role == SPOOR_STEPS_SHARD && take_up(journal, journal->shard_path).finished;
     journal->size = take_up(journal, journal->path).whole_size;
     sort_places(&journal->kept);
-    return SPOOR_OK;
+    return role == SPOOR_STEPS_ALONE ? SPOOR_OK : open_common(journal, log, error);
 }
 
 /* `given` has the path of each shard so far, by its number. */
@@ -234,14 +221,20 @@ static int is_shard(const struct dirent *entry)
     return entry->d_name[0] != '.' && spoor_ends_with(entry->d_name, ".shard");
 }
 
+/* A shell's pattern names these along with the shards. */
+static bool is_common(const char *path)
+{
+    return strncmp(basename(path), SPOOR_COMMON_PREFIX, strlen(SPOOR_COMMON_PREFIX)) == 0;
+}
+
 static int join_path(spoor_journal *journal, const char *path, const char ***given,
                      spoor_error *error)
 {
     struct dirent **entries = NULL;
     const int count = scandir(path, &entries, is_shard, versionsort);
-    int status = count < 0    ? join_file(journal, path, given, error)
-                 : count == 0 ? spoor_fail(error, SPOOR_ERR_DATA, "%s has no finished shard", path)
-                              : SPOOR_OK;
+    int status = count == 0 ? spoor_fail(error, SPOOR_ERR_DATA, "%s has no finished shard", path)
+                 : count < 0 && !is_common(path) ? join_file(journal, path, given, error)
+                                                 : SPOOR_OK;
     for (int index = 0; index < count; index++) {
         spoor_text text = {0};
         spoor_text_printf(&text, "%s/%s", path, entries[index]->d_name);
@@ -263,14 +256,17 @@ int spoor_journal_join(spoor_journal *journal, spoor_strings paths, spoor_error 
             return error->status;
         }
     }
+    if (given == NULL) {
+        return spoor_fail(error, SPOOR_ERR_DATA, "no shard is among the files given");
+    }
     const size_t count = journal->label.num_shards;
     size_t missing = 0;
     size_t first = 0;
-    for (size_t shard = 0; given != NULL && shard < count; shard++) {
+    for (size_t shard = 0; shard < count; shard++) {
         first = given[shard] == NULL && missing++ == 0 ? shard : first;
     }
     sort_places(&journal->kept);
-    return missing == 0 ? SPOOR_OK
+    return missing == 0 ? open_common(journal, NULL, error)
                         : spoor_fail(error, SPOOR_ERR_DATA,
                                      "shard %zu/%zu is missing; %zu of the %zu are here", first + 1,
                                      count, count - missing, count);
@@ -298,6 +294,7 @@ int spoor_journal_close(spoor_journal *journal, int status, spoor_error *error)
     if (journal->descriptor >= 0) {
         close(journal->descriptor);
     }
+    spoor_common_steps_close(&journal->common);
     free(journal->kept.items);
     spoor_arena_free(&journal->arena);
     return status;

@@ -1,13 +1,14 @@
 /* Keeps the steps of a job in files: one that grows as the job runs, or the shards to be merged. */
 #pragma once
 
-#include "io/step_file.h"
+#include "io/common_steps.h"
 
 #define SPOOR_MOST_SHARDS 100000
 
 /* Must not move. Close it even if opening fails. */
 typedef struct spoor_journal {
     spoor_steps steps; /* For the job. */
+    spoor_common_steps common;
     spoor_step_label label;
     spoor_step_places kept; /* Steps that were found on opening. */
     bool finished;          /* The shard was found done. */
@@ -18,16 +19,14 @@ typedef struct spoor_journal {
     spoor_arena arena;
 } spoor_journal;
 
-/* Keep steps in OUTPUT.shards/I-of-N.shard or, for a job that is not divided, in OUTPUT/unfinished.
- * Those that an earlier run with this label left there are taken up. Borrows the label's text. */
-int spoor_journal_start(spoor_journal *journal, const spoor_step_label *label, spoor_error *error);
+/* Keep a shard's steps in OUTPUT.shards/I-of-N.shard, or those of a job that is not divided in
+ * OUTPUT/unfinished. Those that an earlier run with this label left there are taken up. Borrows
+ * the label's text and `log`. */
+int spoor_journal_start(spoor_journal *journal, spoor_steps_role role,
+                        const spoor_step_label *label, const spoor_log *log, spoor_error *error);
 
 /* Open every shard of one job, each given by its path or its directory's. */
 int spoor_journal_join(spoor_journal *journal, spoor_strings paths, spoor_error *error);
-
-/* False if the commands or facts differ, and then `error` says where. */
-bool spoor_labels_agree(const spoor_step_label *label, const spoor_step_label *other,
-                        spoor_error *error);
 
 /* If `status` is SPOOR_OK a shard is finished, and an undivided job's file is removed. Otherwise
  * the steps stay for the next run. Returns the first failure. */

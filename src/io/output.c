@@ -139,10 +139,11 @@ int spoor_output_save(const char *path, const void *bytes, size_t size, spoor_er
     return spoor_output_close(&output, status, error);
 }
 
-int spoor_output_make_directory(const char *path, spoor_error *error)
+/* Every directory of a path that ends in `ending`. */
+static int make_directories(const char *path, const char *ending, spoor_error *error)
 {
     char *partial = NULL;
-    if (asprintf(&partial, "%s/", path) < 0) {
+    if (asprintf(&partial, "%s%s", path, ending) < 0) {
         return spoor_no_memory(error);
     }
     int status = SPOOR_OK;
@@ -158,4 +159,14 @@ int spoor_output_make_directory(const char *path, spoor_error *error)
     }
     free(partial);
     return status;
+}
+
+int spoor_output_make_directory(const char *path, spoor_error *error)
+{
+    return make_directories(path, "/", error);
+}
+
+int spoor_output_make_parent(const char *path, spoor_error *error)
+{
+    return make_directories(path, "", error);
 }

@@ -26,8 +26,9 @@ int spoor_output_close(spoor_output *output, int status, spoor_error *error);
 /* Open, write and close. */
 int spoor_output_save(const char *path, const void *bytes, size_t size, spoor_error *error);
 
-/* Make a directory and any missing parents. */
+/* Make a directory, or the one that is to hold a file, and any missing parents. */
 int spoor_output_make_directory(const char *path, spoor_error *error);
+int spoor_output_make_parent(const char *path, spoor_error *error);
 
 /* Remove every unfinished file. For a signal handler. */
 void spoor_output_abandon_all(void);

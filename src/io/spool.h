@@ -1,21 +1,33 @@
-/* Arrays moved out to a nameless file and mapped back, so that the system pages them in when they
- * are used and a whole genome need not fit in memory. */
+/* Arrays moved out to a file and mapped back, so that the system pages them in when they are used
+ * and a whole genome need not fit in memory. The file is nameless, unless it is for others too. */
 #pragma once
 
+#include <stdint.h>
 #include <stdio.h>
 
-#include "base/error.h"
+#include "io/output.h"
 
 typedef struct {
-    const char *directory;
+    const char *place; /* For messages. */
     FILE *file;
     size_t size;
     char *mapping;
+    spoor_output draft; /* Of a named spool that is being written. */
+    uint32_t checksum;  /* Of a named spool; its last bytes repeat this. */
 } spoor_spool;
 
 /* Borrows `directory`, which must exist; NULL is that of temporary files. Close the spool even if
  * this fails. */
 int spoor_spool_open(spoor_spool *spool, const char *directory, spoor_error *error);
+
+/* The same for a spool that appears at `path` once it is mapped. */
+int spoor_spool_create(spoor_spool *spool, const char *path, spoor_error *error);
+
+/* Map such a spool, whose `size` and `checksum` are filled in. False if the file is not it. */
+bool spoor_spool_attach(spoor_spool *spool, const char *path);
+
+/* Whether every byte of an attached spool is as it was written. */
+bool spoor_spool_is_intact(const spoor_spool *spool);
 
 /* Store bytes, and return their offset. Flushing or mapping reports a failure. */
 size_t spoor_spool_add(spoor_spool *spool, const void *bytes, size_t size);

@@ -207,3 +207,23 @@ int spoor_step_file_survey(const char *path, spoor_arena *arena, spoor_step_plac
     fclose(file);
     return status;
 }
+
+static bool lists_agree(spoor_strings list, spoor_strings other, spoor_error *error)
+{
+    for (size_t index = 0; index < list.count || index < other.count; index++) {
+        const char *ours = index < list.count ? list.items[index] : "";
+        const char *theirs = index < other.count ? other.items[index] : "";
+        if (strcmp(ours, theirs) != 0) {
+            spoor_fail(error, SPOOR_ERR_DATA, "it has '%s' in place of '%s'", ours, theirs);
+            return false;
+        }
+    }
+    return true;
+}
+
+bool spoor_labels_agree(const spoor_step_label *label, const spoor_step_label *other,
+                        spoor_error *error)
+{
+    return lists_agree(label->words, other->words, error) &&
+           lists_agree(label->facts, other->facts, error);
+}

@@ -14,6 +14,10 @@ typedef struct {
     spoor_strings facts; /* Whatever else the results depend on. */
 } spoor_step_label;
 
+/* False if the commands or facts differ, and then `error` says where. */
+bool spoor_labels_agree(const spoor_step_label *label, const spoor_step_label *other,
+                        spoor_error *error);
+
 typedef struct {
     spoor_step_id step;
     uint64_t offset;

@@ -1,82 +1,151 @@
 #include "pipeline/dataset.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 #include "base/numeric.h"
 #include "base/rounding.h"
+#include "io/spooled_contig.h"
+#include "model/carriers.h"
 #include "pipeline/job.h"
 
-/* Does something to one of a contig's arrays, which is given by address. */
-typedef void array_action(spoor_spool *spool, void **array, size_t bytes);
+/* Summed over contigs and panels. */
+typedef struct {
+    double bases, snps, theta;
+} density;
 
-/* Until the spool is mapped, the pointer holds the array's offset plus one. */
-static void move_out(spoor_spool *spool, void **array, size_t bytes)
-{
-    const uintptr_t offset = spoor_spool_add(spool, *array, bytes) + 1;
-    free(*array);
-    memcpy(array, &offset, sizeof(offset));
-}
+typedef struct {
+    spoor_dataset *data;
+    const spoor_input_settings *input;
+    const char *directory;
+    const char *path; /* Of a spool that is for other shards too, or NULL. */
+    const spoor_log *log;
+} reading;
 
-static void map_back(spoor_spool *spool, void **array, size_t bytes)
+static void add_density(const spoor_contig *contig, density *sum)
 {
-    (void) bytes;
-    *array = spool->mapping + ((uintptr_t) *array - 1);
-}
-
-static void forget(spoor_spool *spool, void **array, size_t bytes)
-{
-    (void) spool;
-    (void) bytes;
-    *array = NULL;
-}
-
-static void act_on(array_action *act, spoor_spool *spool, void *address, size_t bytes)
-{
-    void *array = NULL;
-    memcpy(&array, address, sizeof(array));
-    if (array != NULL) {
-        act(spool, &array, bytes);
-        memcpy(address, &array, sizeof(array));
+    for (size_t panel = 0; panel < contig->num_panels; panel++) {
+        double segregating = 0;
+        for (size_t site = 0; site < contig->num_sites; site++) {
+            segregating += spoor_segregates(contig->panels[panel].counts[site]);
+        }
+        const uint32_t sample_size = contig->panels[panel].num_haplotypes;
+        sum->bases += (double) spoor_mask_bases(&contig->callable, contig->start, contig->end);
+        sum->snps += segregating;
+        sum->theta += segregating / spoor_harmonic(SPOOR_MAX(sample_size, 2));
     }
 }
 
-static void each_array(array_action *act, spoor_spool *spool, spoor_contig *contig)
+static int64_t window_for(density sum, size_t num_panels)
 {
-    const size_t sites = contig->num_sites;
-    act_on(act, spool, &contig->position, sites * sizeof(int64_t));
-    act_on(act, spool, &contig->genetic, sites * sizeof(double));
-    act_on(act, spool, &contig->flags, sites);
-    for (size_t index = 0; index < contig->num_panels; index++) {
-        spoor_panel *panel = &contig->panels[index];
-        const size_t row_bytes = panel->words_per_site * sizeof(uint64_t);
-        act_on(act, spool, &panel->counts, sites * sizeof(spoor_count));
-        act_on(act, spool, &panel->derived, sites * row_bytes);
-        act_on(act, spool, &panel->missing, sites * row_bytes);
-    }
+    /* Watterson's theta and not the count of SNPs, which a large sample swells with rare ones.
+     * Sparse markers would get windows wider than any sweep, so they make do with fewer. */
+    const double by_diversity = 8 * sum.bases / fmax(sum.theta, 1);
+    const double by_markers = fmax(100000, 4 * sum.bases / fmax(sum.snps, 1));
+    /* A single locus still needs windows enough to have a shape. */
+    const double by_length = fmax(sum.bases / (double) num_panels / 25, by_diversity / 4);
+    return (int64_t) spoor_round_to_125(fmax(fmin(fmin(by_diversity, by_markers), by_length), 10));
 }
 
 static int read_contigs(spoor_dataset *data, spoor_reader *reader, spoor_error *error)
 {
+    density sum = {0};
     int status = SPOOR_OK;
     for (bool found = true; status == SPOOR_OK && found;) {
         if (!SPOOR_RESERVE(data->contigs, data->capacity, data->num_contigs + 1)) {
             return spoor_no_memory(error);
         }
-        spoor_contig *contig = &data->contigs[data->num_contigs];
-        *contig = (spoor_contig){0};
-        status = spoor_reader_next(reader, SPOOR_HAPLOTYPES, contig, &found, error);
-        if (status == SPOOR_OK && found && contig->num_sites > 0) {
-            contig->trees = NULL; /* They are the reader's. */
-            each_array(move_out, &data->spool, contig);
-            data->num_contigs++;
-        } else {
-            spoor_contig_free(contig);
+        spoor_contig contig = {0};
+        status = spoor_reader_next(reader, SPOOR_HAPLOTYPES, &contig, &found, error);
+        if (status == SPOOR_OK && found && contig.num_sites > 0) {
+            add_density(&contig, &sum);
+            data->contigs[data->num_contigs++] =
+                spoor_spooled_contig_of(&contig, &data->spool, &data->arena);
+            status = data->arena.failed ? spoor_no_memory(error)
+                                        : spoor_spool_flush(&data->spool, error);
         }
+        spoor_contig_free(&contig);
     }
     if (status == SPOOR_OK && data->num_contigs == 0) {
         return spoor_fail(error, SPOOR_ERR_DATA, "the input has no usable SNPs");
     }
+    data->window = window_for(sum, spoor_reader_num_panels(reader));
+    return status;
+}
+
+static int read_input(void *context, spoor_error *error)
+{
+    const reading *self = context;
+    spoor_dataset *data = self->data;
+    spoor_reader *reader = NULL;
+    int status = spoor_reader_open(self->input, self->log, &reader, error);
+    if (status != SPOOR_OK) {
+        return status;
+    }
+    status = self->path != NULL ? spoor_spool_create(&data->spool, self->path, error)
+                                : spoor_spool_open(&data->spool, self->directory, error);
+    status = status ? status : read_contigs(data, reader, error);
+    status = status ? status : spoor_log_account(self->log, reader, error);
+    status = status ? status : spoor_reader_account(reader, &data->account, error);
+    status = status ? status : spoor_reader_inputs(reader, &data->inputs, error);
+    status = status ? status : spoor_spool_map(&data->spool, error);
+    data->traits = spoor_reader_traits(reader);
+    const spoor_strings *focal = &spoor_reader_settings(reader)->pop;
+    for (size_t index = 0; status == SPOOR_OK && index < focal->count; index++) {
+        if (!spoor_strings_add(&data->chosen.pop, focal->items[index], &data->arena)) {
+            status = spoor_no_memory(error);
+        }
+    }
+    spoor_reader_close(reader);
+    return status;
+}
+
+static void carry_input(void *context, spoor_parcel *parcel)
+{
+    spoor_dataset *data = ((const reading *) context)->data;
+    spoor_parcel_carry(parcel, &data->spool.size, sizeof(data->spool.size));
+    spoor_parcel_carry(parcel, &data->spool.checksum, sizeof(data->spool.checksum));
+    spoor_parcel_carry(parcel, &data->window, sizeof(data->window));
+    spoor_parcel_carry(parcel, &data->traits, sizeof(data->traits));
+    spoor_table_carry(&data->account, parcel);
+    spoor_table_carry(&data->inputs, parcel);
+    spoor_strings *focal = &data->chosen.pop;
+    spoor_parcel_carry(parcel, &focal->count, sizeof(focal->count));
+    spoor_parcel_carry_new(parcel, &focal->items, focal->count, sizeof(char *), &data->arena);
+    for (size_t index = 0; index < focal->count && !parcel->bytes.failed; index++) {
+        spoor_parcel_carry_string(parcel, &focal->items[index], &data->arena);
+    }
+    spoor_parcel_carry_array(parcel, &data->contigs, &data->num_contigs, &data->capacity,
+                             sizeof(spoor_contig));
+    for (size_t index = 0; index < data->num_contigs; index++) {
+        spoor_spooled_contig_carry(&data->contigs[index], parcel, &data->arena);
+    }
+}
+
+/* Take the reading that another shard has kept, or do it for all. `merge` keeps nothing, but
+ * checks the whole spool, which would cost each shard as much as it saves. */
+static int share_reading(const reading *alone, const spoor_steps *steps, spoor_error *error)
+{
+    spoor_dataset *data = alone->data;
+    const bool merges = steps->role == SPOOR_STEPS_MERGE;
+    char *path = NULL;
+    if (asprintf(&path, "%sgenotypes", steps->common->prefix) < 0) {
+        return spoor_no_memory(error);
+    }
+    reading self = *alone;
+    self.path = merges ? NULL : path;
+    int status = spoor_step_share(steps, "input", 0, read_input, carry_input, &self, error);
+    if (status == SPOOR_OK && data->spool.mapping == NULL) {
+        if (!spoor_spool_attach(&data->spool, path)) {
+            spoor_log_note(self.log, "%s is gone or changed, so the input is read again", path);
+            spoor_dataset_free(data);
+            status = read_input(&self, error);
+        } else if (merges && !spoor_spool_is_intact(&data->spool)) {
+            status =
+                spoor_fail(error, SPOOR_ERR_DATA,
+                           "%s is damaged; remove it and the shards, and run them again", path);
+        }
+    }
+    free(path);
     return status;
 }
 
@@ -95,69 +164,25 @@ static void agree_on_phase(spoor_dataset *data)
 }
 
 int spoor_dataset_read(spoor_dataset *data, const spoor_input_settings *input,
-                       const char *directory, const spoor_log *log, spoor_error *error)
+                       const char *directory, const spoor_steps *steps, const spoor_log *log,
+                       spoor_error *error)
 {
     *data = (spoor_dataset){0};
     if (input->paths.count == 0) {
         return spoor_fail(error, SPOOR_ERR_USAGE, "no input was given");
     }
-    spoor_reader *reader = NULL;
-    int status = spoor_reader_open(input, log, &reader, error);
-    if (status != SPOOR_OK) {
-        return status;
-    }
-    status = spoor_spool_open(&data->spool, directory, error);
-    status = status ? status : read_contigs(data, reader, error);
-    status = status ? status : spoor_log_account(log, reader, error);
-    status = status ? status : spoor_reader_account(reader, &data->account, error);
-    status = status ? status : spoor_reader_inputs(reader, &data->inputs, error);
-    status = status ? status : spoor_spool_map(&data->spool, error);
-    data->traits = spoor_reader_traits(reader);
-    const spoor_strings *focal = &spoor_reader_settings(reader)->pop;
-    for (size_t index = 0; status == SPOOR_OK && index < focal->count; index++) {
-        if (!spoor_strings_add(&data->chosen.pop, focal->items[index], &data->arena)) {
-            status = spoor_no_memory(error);
-        }
-    }
-    data->chosen.versus = input->versus;
-    spoor_reader_close(reader);
+    reading self = {data, input, directory, NULL, log};
+    const int status = steps != NULL && steps->common != NULL ? share_reading(&self, steps, error)
+                                                              : read_input(&self, error);
     if (status == SPOOR_OK) {
         for (size_t contig = 0; contig < data->num_contigs; contig++) {
-            each_array(map_back, &data->spool, &data->contigs[contig]);
+            spoor_spooled_contig_bind(&data->contigs[contig], &data->spool);
         }
         agree_on_phase(data);
+        data->chosen.versus = input->versus;
         data->knows_recombination = data->contigs[0].has_map || !isnan(input->recombination_rate);
     }
     return status;
-}
-
-int64_t spoor_dataset_window(const spoor_dataset *data)
-{
-    double bases = 0;
-    double snps = 0;
-    double theta = 0;
-    for (size_t index = 0; index < data->num_contigs; index++) {
-        const spoor_contig *contig = &data->contigs[index];
-        for (size_t panel = 0; panel < contig->num_panels; panel++) {
-            double segregating = 0;
-            for (size_t site = 0; site < contig->num_sites; site++) {
-                segregating += spoor_segregates(contig->panels[panel].counts[site]);
-            }
-            const uint32_t sample_size = contig->panels[panel].num_haplotypes;
-            bases += (double) spoor_mask_bases(&contig->callable, contig->start, contig->end);
-            snps += segregating;
-            theta += segregating / spoor_harmonic(SPOOR_MAX(sample_size, 2));
-        }
-        spoor_spool_rest(&data->spool);
-    }
-    /* Watterson's theta and not the count of SNPs, which a large sample swells with rare ones.
-     * Sparse markers would get windows wider than any sweep, so they make do with fewer. */
-    const double by_diversity = 8 * bases / fmax(theta, 1);
-    const double by_markers = fmax(100000, 4 * bases / fmax(snps, 1));
-    /* A single locus still needs windows enough to have a shape. */
-    const double by_length =
-        fmax(bases / (double) data->contigs[0].num_panels / 25, by_diversity / 4);
-    return (int64_t) spoor_round_to_125(fmax(fmin(fmin(by_diversity, by_markers), by_length), 10));
 }
 
 spoor_contig *spoor_dataset_view(const spoor_dataset *data, const spoor_contrast *contrast,
@@ -180,10 +205,6 @@ spoor_contig *spoor_dataset_view(const spoor_dataset *data, const spoor_contrast
 
 void spoor_dataset_free(spoor_dataset *data)
 {
-    for (size_t contig = 0; contig < data->num_contigs; contig++) {
-        each_array(forget, &data->spool, &data->contigs[contig]);
-        spoor_contig_free(&data->contigs[contig]);
-    }
     free(data->contigs);
     spoor_table_free(data->account);
     spoor_table_free(data->inputs);

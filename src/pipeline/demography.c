@@ -31,23 +31,18 @@ static int fit_and_write(const spoor_dataset *data, spoor_fit_settings settings,
                          spoor_error *error)
 {
     spoor_arena arena = {0};
-    const int64_t window = spoor_dataset_window(data);
-    spoor_sample sample = {spoor_dataset_view(data, &(spoor_contrast){.width = 1}, window, &arena),
-                           data->num_contigs, window};
-    int status =
-        arena.failed || !spoor_sample_measure(&sample, &arena) ? spoor_no_memory(error) : SPOOR_OK;
-    spoor_tally tally = {0};
-    for (size_t index = 0; status == SPOOR_OK && index < sample.num_contigs; index++) {
-        status = spoor_tally_add_contig(&tally, &sample.contigs[index], error);
-    }
+    spoor_sample sample = {
+        spoor_dataset_view(data, &(spoor_contrast){.width = 1}, data->window, &arena),
+        data->num_contigs, data->window};
     spoor_history_fit fit = {0};
-    status = status ? status : spoor_fit_history(&sample, &tally, &settings, &fit, error);
+    int status = arena.failed || !spoor_sample_measure(&sample, &arena)
+                     ? spoor_no_memory(error)
+                     : spoor_fit_history(&sample, &settings, &fit, error);
     if (status == SPOOR_OK && fit.misfit != NULL) {
         spoor_log_note(settings.log, "this history does not reproduce the data's %s", fit.misfit);
     }
     status = status ? status : spoor_fit_write(&fit, &sample, path, error);
     spoor_history_fit_free(&fit);
-    spoor_tally_free(&tally);
     spoor_arena_free(&arena);
     return status;
 }
@@ -56,7 +51,7 @@ int spoor_demography_job(const spoor_input_settings *input, const spoor_biology_
                          uint64_t seed, const spoor_log *log, const char *path, spoor_error *error)
 {
     spoor_dataset data;
-    int status = spoor_dataset_read(&data, input, NULL, log, error);
+    int status = spoor_dataset_read(&data, input, NULL, NULL, log, error);
     if (status == SPOOR_OK && data.contigs[0].num_panels > 1) {
         status = spoor_fail(error, SPOOR_ERR_USAGE, "choose one population with --pop");
     }

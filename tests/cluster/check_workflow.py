@@ -44,6 +44,8 @@ with tempfile.TemporaryDirectory() as scratch:
     assert finished.stat().st_mtime_ns == made
     logs = "".join(log.read_text() for log in directory.glob("logs/slow.ms.*-of-2.log"))
     assert logs.count("resumed from an earlier run") == 1, logs
+    reading = [log.name for log in directory.glob("logs/scan.*") if "records" in log.read_text()]
+    assert reading == ["scan.common.log"], reading
     for name, words in JOBS.items():
         assert_as_single_run(directory, name, words)
     assert not (directory / "ran").exists()

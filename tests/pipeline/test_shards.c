@@ -1,3 +1,5 @@
+#include <string.h>
+
 #include "support/command.h"
 
 #define EXAMPLE "$DATA/../../examples/sweep.vcf.gz"
@@ -50,6 +52,66 @@ static void test_a_scan_merges_with_its_null(void **state)
                 0.05);
     assert_merges_to_the_byte("spoor scan $DATA/small.vcf.gz --pops $DATA/summary/populations.tsv",
                               "out", 3);
+}
+
+/* A map, a mask, genes to fit B to and a history with a pulse: all that a common step can hold. */
+static void test_shards_do_their_common_work_once(void **state)
+{
+    (void) state;
+    assert_runs(test_shell(
+        "printf 'pos chr cM\\n1 1 0\\n3000000 1 2\\n9000000 1 10\\n' >map;"
+        "printf '1\\t0\\t2000000\\n1\\t2100000\\t6000000\\n' >mask.bed;"
+        "for i in $(seq 50); do printf '1\\t.\\tgene\\t%%d\\t%%d\\t.\\t+\\t.\\tID=g%%d\\n"
+        "1\\t.\\tCDS\\t%%d\\t%%d\\t.\\t+\\t0\\tParent=g%%d\\n' "
+        "${i}00000 ${i}02999 $i ${i}00000 ${i}02999 $i; done >genes.gff3;"
+        "echo '{time_units: generations, demes: [{name: a, epochs: [{start_size: 10000}]},"
+        " {name: b, ancestors: [a], start_time: 900, epochs: [{start_size: 900, end_time: 9}]}],"
+        " pulses: [{sources: [b], dest: a, time: 50, proportions: [0.1]}]}' >d.yaml;"
+        "spoor sim -n 8 --ne 1e4 --length 6Mb -o in.bcf"));
+#define RICH_SCAN                                                                    \
+    "spoor scan in.bcf --map map --mask mask.bed --genes genes.gff3 --demes d.yaml " \
+    "--methods pi,clr --effort 0.2 -t 1"
+    assert_runs(test_shell(RICH_SCAN " -o single"));
+    assert_contains(test_shell(RICH_SCAN " -o r --shard common").err, "records");
+    assert_string_equal(test_shell("echo $(ls r.shards | sed s/common.//)").out,
+                        "b-map-1 genotypes history-1 input-0 lock null-1 spectrum-1\n");
+    const test_outcome shards = test_shell(
+        "set -e; ls -i r.shards/common.* >before;" RICH_SCAN " -o r --shard 1/2;" RICH_SCAN
+        " -o r --shard 2/2; spoor merge r.shards; ls -i r.shards/common.* | cmp - before;"
+        "diff -r single r");
+    assert_runs(shards);
+    assert_null(strstr(shards.err, "records"));
+}
+
+static void test_shards_that_start_together_read_once(void **state)
+{
+    (void) state;
+    assert_runs(test_shell("for i in 1 2 3 4; do " SMALL_SCAN " -o t --shard $i/4 2>>log & done;"
+                           "wait; test $(grep -c records log) = 1 && spoor merge t.shards &&" //
+                           SMALL_SCAN " -o one && diff -r one t"));
+}
+
+static void test_common_work_that_is_lost_or_foreign_is_done_again(void **state)
+{
+    (void) state;
+    assert_runs(test_shell(SMALL_SCAN " -o clean"));
+    const char *const mishaps[] = {
+        "rm l.shards/common.*",
+        "rm l.shards/common.genotypes",
+        "truncate -s -64 l.shards/common.genotypes",
+        "truncate -s -9 l.shards/common.input-0 l.shards/common.spectrum-1",
+        "spoor scan $DATA/small.vcf.gz -o l --shard common",
+    };
+    for (size_t index = 0; index < SPOOR_COUNT(mishaps); index++) {
+        assert_runs(test_shell("set -e; rm -rf l l.shards;" SMALL_SCAN " -o l --shard 1/2; %1$s;" //
+                               SMALL_SCAN " -o l --shard 2/2; %1$s; spoor merge l.shards;"
+                               "diff -r clean l",
+                               mishaps[index]));
+    }
+    assert_refused(test_shell(SMALL_SCAN " -o l --shard common;"
+                                         "printf xx | dd of=l.shards/common.genotypes bs=1 "
+                                         "seek=40000 conv=notrunc; spoor merge l.shards"),
+                   1, "genotypes is damaged");
 }
 
 static void test_training_merges(void **state)
@@ -124,6 +186,9 @@ int main(void)
         cmocka_unit_test(test_simulations_merge_in_every_format),
         cmocka_unit_test(test_genealogies_merge),
         cmocka_unit_test(test_a_scan_merges_with_its_null),
+        cmocka_unit_test(test_shards_do_their_common_work_once),
+        cmocka_unit_test(test_shards_that_start_together_read_once),
+        cmocka_unit_test(test_common_work_that_is_lost_or_foreign_is_done_again),
         cmocka_unit_test(test_training_merges),
         cmocka_unit_test(test_a_shard_that_was_killed_does_only_the_rest),
         cmocka_unit_test(test_missing_repeated_and_foreign_shards_are_errors),

@@ -59,7 +59,7 @@ int spoor_world_start(spoor_world *world, const spoor_world_settings *settings,
     }
     input.checksums = true;
     const spoor_dataset *data = &world->store->data;
-    const int status = spoor_dataset_read(&world->store->data, &input, NULL, log, error);
+    const int status = spoor_dataset_read(&world->store->data, &input, NULL, NULL, log, error);
     if (status != SPOOR_OK) {
         return status;
     }
@@ -226,20 +226,13 @@ static int fit_history(spoor_world *world, const spoor_world_settings *settings,
 {
     spoor_history_fit *fit = &world->store->fit;
     const spoor_sample *sample = &world->sample;
-    int status =
-        spoor_world_lay_sample(world, spoor_dataset_window(&world->store->data), NULL, 0, error);
-    spoor_tally tally = {0};
-    for (size_t index = 0; status == SPOOR_OK && index < sample->num_contigs; index++) {
-        status = spoor_tally_add_contig(&tally, &sample->contigs[index], error);
-    }
+    int status = spoor_world_lay_sample(world, world->store->data.window, NULL, 0, error);
     const bool knows =
         world->store->data.contigs[0].has_map || !isnan(settings->input.recombination_rate);
     if (status == SPOOR_OK) {
-        status = spoor_fit_history(sample, &tally,
-                                   &(spoor_fit_settings){&settings->biology, knows, seed, log}, fit,
-                                   error);
+        status = spoor_fit_history(
+            sample, &(spoor_fit_settings){&settings->biology, knows, seed, log}, fit, error);
     }
-    spoor_tally_free(&tally);
     if (status == SPOOR_OK) {
         compare_with_data(fit, log);
         world->model = fit->unstructured;

@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "base/numeric.h"
+#include "model/carriers.h"
 #include "pipeline/scan/weighing.h"
 
 /* In windows, at an effort of 1. */
@@ -70,17 +71,30 @@ static const char *objection_to(const calibrator *self, const spoor_study *study
 
 static int run_step(calibrator *self, int step, spoor_error *error)
 {
-    const uint64_t number = (uint64_t) (step + 1) << 32 | self->settings->number;
+    const uint64_t number = (uint64_t) (step + 1) << 32 | self->settings->fit.number;
     spoor_experiment *experiment = &self->experiments[step];
     self->result->simulated_bases +=
         (int64_t) experiment->tracks.num_windows * self->sample->window;
     return spoor_experiment_run(experiment, &self->battery, number, stages[step], error);
 }
 
+static int tally_null(void *context, spoor_error *error)
+{
+    calibrator *self = context;
+    return spoor_experiment_tally(&self->experiments[TRAINING_STEP], &self->tally, error);
+}
+
+static void carry_tally(void *context, spoor_parcel *parcel)
+{
+    spoor_tally_carry(&((calibrator *) context)->tally, parcel);
+}
+
 /* The null's methods are tuned to the null's own spectrum, as the data's are to theirs. */
 static int open_battery(calibrator *self, const spoor_study *study, spoor_error *error)
 {
-    int status = spoor_experiment_tally(&self->experiments[TRAINING_STEP], &self->tally, error);
+    const spoor_fit_settings *fit = &self->settings->fit;
+    int status =
+        spoor_step_share(fit->steps, "null", fit->number, tally_null, carry_tally, self, error);
     /* With missing calls there are more classes of site than these simulations meet. */
     const spoor_tally *real = study->tally;
     spoor_tally unmet = {.classes = SPOOR_NEW(&self->arena, spoor_tally_class, real->num_classes)};
@@ -262,8 +276,7 @@ static int run_control(calibrator *self, spoor_error *error)
 static int calibrate(calibrator *self, const spoor_study *study, spoor_error *error)
 {
     spoor_calibration *result = self->result;
-    int status =
-        spoor_fit_history(self->sample, study->tally, &self->settings->fit, &result->fit, error);
+    int status = spoor_fit_history(self->sample, &self->settings->fit, &result->fit, error);
     if (status == SPOOR_OK && result->fit.misfit != NULL) {
         char sentence[200];
         snprintf(sentence, sizeof(sentence),

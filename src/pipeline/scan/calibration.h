@@ -13,11 +13,10 @@ enum {
 
 typedef struct {
     const spoor_battery_settings *battery;
-    spoor_fit_settings fit;
+    spoor_fit_settings fit; /* Its `number` is this population's among those of the run. */
     spoor_input_traits traits;
     double effort; /* Multiplies the amount simulated. */
     double fdr;
-    size_t number; /* Of this population among those of the run. */
 } spoor_calibration_settings;
 
 typedef struct {

@@ -83,7 +83,7 @@ static int choose_window(spoor_scanner *self, spoor_error *error)
 {
     const spoor_scan_request *request = self->request;
     const int64_t given = request->settings->window;
-    const int64_t window = given > 0 ? given : spoor_dataset_window(&self->data);
+    const int64_t window = given > 0 ? given : self->data.window;
     int64_t bases = 0;
     for (size_t index = 0; index < self->data.num_contigs; index++) {
         const spoor_mask *callable = &self->data.contigs[index].callable;
@@ -241,14 +241,14 @@ int spoor_scan(const spoor_scan_request *request, spoor_table **regions_out, spo
     spoor_findings findings = {0};
     spoor_input_settings input = request->settings->input;
     const bool is_shard = spoor_steps_are_partial(request->steps);
-    input.checksums = request->directory != NULL && !is_shard;
+    input.checksums = request->directory != NULL;
     int status = check_methods(&request->settings->methods, error);
-    if (status == SPOOR_OK && request->directory != NULL && input.paths.count > 0) {
+    if (status == SPOOR_OK && request->directory != NULL && input.paths.count > 0 && !is_shard) {
         status = spoor_output_make_directory(request->directory, error);
     }
-    status = status
-                 ? status
-                 : spoor_dataset_read(&self.data, &input, request->directory, request->log, error);
+    status = status ? status
+                    : spoor_dataset_read(&self.data, &input, request->directory, request->steps,
+                                         request->log, error);
     status = status ? status : check_contig_names(&self, error);
     status = status ? status : check_inputs(&self, error);
     status = status ? status : choose_window(&self, error);

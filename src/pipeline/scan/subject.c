@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "divergence/background_fit.h"
+#include "model/carriers.h"
 
 static const char *name_of(const spoor_contig *view, spoor_arena *arena)
 {
@@ -14,13 +15,39 @@ static const char *name_of(const spoor_contig *view, spoor_arena *arena)
     return kept;
 }
 
+static spoor_subject *subject_at_hand(const spoor_scanner *scanner)
+{
+    return &scanner->subjects[scanner->num_subjects - 1];
+}
+
+static int take_census(void *context, spoor_error *error)
+{
+    spoor_scanner *scanner = context;
+    spoor_subject *subject = subject_at_hand(scanner);
+    return spoor_sample_measure(&subject->sample, &scanner->arena)
+               ? spoor_sample_tally(&subject->sample, &subject->tally, error)
+               : spoor_no_memory(error);
+}
+
+static void carry_census(void *context, spoor_parcel *parcel)
+{
+    spoor_scanner *scanner = context;
+    spoor_subject *subject = subject_at_hand(scanner);
+    spoor_sample *sample = &subject->sample;
+    spoor_parcel_carry_new(parcel, &sample->bases_before, sample->num_contigs + 1, sizeof(int64_t),
+                           &scanner->arena);
+    spoor_parcel_carry(parcel, &sample->recombination_rate, sizeof(double));
+    spoor_parcel_carry(parcel, &sample->unpolarised_share, sizeof(double));
+    spoor_parcel_carry(parcel, &sample->substitution_rate, sizeof(double));
+    spoor_tally_carry(&subject->tally, parcel);
+}
+
 static int fetch_real(void *context, size_t piece, int worker, spoor_contig *contig_out,
                       spoor_error *error)
 {
     (void) worker;
     (void) error;
-    const spoor_scanner *scanner = context;
-    *contig_out = scanner->subjects[scanner->num_subjects - 1].sample.contigs[piece];
+    *contig_out = subject_at_hand(context)->sample.contigs[piece];
     return SPOOR_OK;
 }
 
@@ -33,13 +60,14 @@ static void release_real(void *context, spoor_contig *contig)
 static int survey(spoor_scanner *scanner, spoor_subject *subject, spoor_error *error)
 {
     const spoor_sample *sample = &subject->sample;
-    int status = SPOOR_OK;
+    int status = spoor_step_share(scanner->request->steps, "spectrum", scanner->num_subjects,
+                                  take_census, carry_census, scanner, error);
     subject->tracks.width = sample->window;
     for (size_t index = 0; status == SPOOR_OK && index < sample->num_contigs; index++) {
         const spoor_contig *contig = &sample->contigs[index];
-        status = spoor_tracks_add_piece(&subject->tracks, contig->start, contig->end)
-                     ? spoor_tally_add_contig(&subject->tally, contig, error)
-                     : spoor_no_memory(error);
+        if (!spoor_tracks_add_piece(&subject->tracks, contig->start, contig->end)) {
+            status = spoor_no_memory(error);
+        }
     }
     subject->study = spoor_study_of(&sample->contigs[0], &subject->tally, scanner->request->seed);
     status = status
@@ -67,6 +95,22 @@ static bool is_well_annotated(const spoor_sample *sample, const spoor_genes *gen
     return total >= LEAST_GENES;
 }
 
+static int fit_background(void *context, spoor_error *error)
+{
+    const spoor_scanner *scanner = context;
+    const spoor_scan_settings *settings = scanner->request->settings;
+    spoor_subject *subject = subject_at_hand(scanner);
+    double harmful_rate = 0;
+    return spoor_background_fit(settings->genes.content, subject->sample.contigs,
+                                subject->sample.num_contigs, settings->biology.ne,
+                                &subject->fitted_b, &harmful_rate, error);
+}
+
+static void carry_background(void *context, spoor_parcel *parcel)
+{
+    spoor_b_map_carry(&subject_at_hand(context)->fitted_b, parcel);
+}
+
 static int calibrate(spoor_scanner *scanner, spoor_subject *subject, spoor_error *error)
 {
     const spoor_scan_request *request = scanner->request;
@@ -83,22 +127,19 @@ static int calibrate(spoor_scanner *scanner, spoor_subject *subject, spoor_error
     spoor_sample *sample = &subject->sample;
     if (sample->b_map == NULL && is_well_annotated(sample, settings->genes.content) &&
         spoor_tracks_exposure(&subject->tracks) >= SPOOR_LEAST_BACKGROUND) {
-        double harmful_rate = 0;
-        const int status =
-            spoor_background_fit(settings->genes.content, sample->contigs, sample->num_contigs,
-                                 settings->biology.ne, &subject->fitted_b, &harmful_rate, error);
-        if (status != SPOOR_OK) {
-            return status;
+        if (spoor_step_share(request->steps, "b-map", scanner->num_subjects, fit_background,
+                             carry_background, scanner, error)) {
+            return error->status;
         }
         sample->b_map = &subject->fitted_b;
     }
     const spoor_calibration_settings how = {
         .battery = &scanner->battery,
-        .fit = {&settings->biology, scanner->data.knows_recombination, request->seed, request->log},
+        .fit = {&settings->biology, scanner->data.knows_recombination, request->seed, request->log,
+                request->steps, scanner->num_subjects},
         .traits = scanner->data.traits,
         .effort = settings->verdict.effort,
         .fdr = settings->verdict.fdr,
-        .number = scanner->num_subjects,
     };
     return spoor_calibrate(&subject->sample, &subject->study, &subject->tracks, &how,
                            &subject->judge, &subject->calibration, error);
@@ -112,7 +153,7 @@ int spoor_subject_scan(spoor_scanner *scanner, const spoor_contrast *contrast, s
         spoor_dataset_view(&scanner->data, contrast, window, &scanner->arena),
         scanner->data.num_contigs, window, scanner->request->settings->verdict.b_map.content,
         scanner->battery.has_outgroup};
-    if (scanner->arena.failed || !spoor_sample_measure(&subject->sample, &scanner->arena)) {
+    if (scanner->arena.failed) {
         return spoor_no_memory(error);
     }
     subject->name = name_of(&subject->sample.contigs[0], &scanner->arena);

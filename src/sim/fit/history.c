@@ -4,6 +4,7 @@
 
 #include "base/numeric.h"
 #include "base/parallel.h"
+#include "model/carriers.h"
 #include "sim/fit/likeness.h"
 #include "sim/fit/sizes.h"
 
@@ -242,7 +243,7 @@ static bool pool_two_demes(double size, double age, spoor_neutral_model *model)
     return added;
 }
 
-static int enter_fitted(contest *self, const spoor_tally *tally, spoor_error *error)
+static int enter_fitted(contest *self, spoor_error *error)
 {
     enum {
         NUM_ISLANDS = 4
@@ -252,8 +253,12 @@ static int enter_fitted(contest *self, const spoor_tally *tally, spoor_error *er
     const double mutation_rate = spoor_biology_mutation_rate(self->settings->biology);
     spoor_demography histories[NUM_SIZE_HISTORIES] = {0};
     spoor_random random = spoor_random_stream(self->settings->seed, 1);
-    int status = spoor_fit_sizes(tally, &self->observed, mutation_rate, &random, NUM_SIZE_HISTORIES,
-                                 histories, error);
+    spoor_tally tally = {0};
+    int status = spoor_sample_tally(self->sample, &tally, error);
+    status = status ? status
+                    : spoor_fit_sizes(&tally, &self->observed, mutation_rate, &random,
+                                      NUM_SIZE_HISTORIES, histories, error);
+    spoor_tally_free(&tally);
     for (size_t shape = 0; shape < NUM_SIZE_HISTORIES; shape++) {
         enter(self, "one population that changed in size", false)->history = histories[shape];
     }
@@ -327,24 +332,28 @@ static int hold_contest(contest *self, spoor_history_fit *fit, spoor_error *erro
     return status;
 }
 
-int spoor_fit_history(const spoor_sample *sample, const spoor_tally *tally,
-                      const spoor_fit_settings *settings, spoor_history_fit *fit_out,
-                      spoor_error *error)
+typedef struct {
+    const spoor_sample *sample;
+    const spoor_fit_settings *settings;
+    spoor_history_fit *fit;
+} fitting;
+
+static int fit_history(void *context, spoor_error *error)
 {
-    *fit_out = (spoor_history_fit){0};
+    const fitting *job = context;
     contest *self = calloc(1, sizeof(*self));
     spoor_portrait portrait = {0};
-    spoor_random random = spoor_random_stream(settings->seed, 0);
+    spoor_random random = spoor_random_stream(job->settings->seed, 0);
     int status = SPOOR_OK;
-    if (self == NULL || !portray_sample(sample, &random, &portrait)) {
+    if (self == NULL || !portray_sample(job->sample, &random, &portrait)) {
         status = spoor_no_memory(error);
     } else {
-        self->sample = sample;
-        self->settings = settings;
+        self->sample = job->sample;
+        self->settings = job->settings;
         self->observed = spoor_portrait_likeness(&portrait);
-        status = is_stated(settings->biology) ? enter_stated(self, error)
-                                              : enter_fitted(self, tally, error);
-        status = status ? status : hold_contest(self, fit_out, error);
+        status = is_stated(job->settings->biology) ? enter_stated(self, error)
+                                                   : enter_fitted(self, error);
+        status = status ? status : hold_contest(self, job->fit, error);
     }
     for (size_t index = 0; self != NULL && index < self->num_candidates; index++) {
         spoor_demography_free(&self->candidates[index].model.history);
@@ -352,6 +361,35 @@ int spoor_fit_history(const spoor_sample *sample, const spoor_tally *tally,
     spoor_portrait_free(&portrait);
     free(self);
     return status;
+}
+
+static void carry_model(spoor_neutral_model *model, spoor_parcel *parcel)
+{
+    spoor_demography_carry(&model->history, parcel);
+    spoor_parcel_carry(parcel, &model->deme, sizeof(model->deme));
+    spoor_parcel_carry(parcel, &model->mutation_rate, sizeof(double));
+    spoor_parcel_carry(parcel, &model->recombination_factor, sizeof(double));
+    spoor_parcel_carry(parcel, &model->rate_spread, sizeof(double));
+}
+
+static void carry_fit(void *context, spoor_parcel *parcel)
+{
+    spoor_history_fit *fit = ((const fitting *) context)->fit;
+    carry_model(&fit->model, parcel);
+    carry_model(&fit->unstructured, parcel);
+    spoor_parcel_carry_string(parcel, &fit->description, &fit->model.history.arena);
+    spoor_parcel_carry_string(parcel, &fit->misfit, &fit->model.history.arena);
+    spoor_parcel_carry(parcel, &fit->observed, sizeof(fit->observed));
+    spoor_parcel_carry(parcel, &fit->simulated, sizeof(fit->simulated));
+    spoor_parcel_carry(parcel, fit->replicates, sizeof(fit->replicates));
+}
+
+int spoor_fit_history(const spoor_sample *sample, const spoor_fit_settings *settings,
+                      spoor_history_fit *fit_out, spoor_error *error)
+{
+    *fit_out = (spoor_history_fit){0};
+    return spoor_step_share(settings->steps, "history", settings->number, fit_history, carry_fit,
+                            &(fitting){sample, settings, fit_out}, error);
 }
 
 void spoor_history_fit_free(spoor_history_fit *fit)

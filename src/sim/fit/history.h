@@ -4,8 +4,8 @@
 #pragma once
 
 #include "base/log.h"
+#include "base/steps.h"
 #include "model/biology.h"
-#include "model/tally.h"
 #include "sim/fit/portrait.h"
 
 enum {
@@ -17,6 +17,8 @@ typedef struct {
     bool knows_recombination;              /* From a map or a stated rate. */
     uint64_t seed;
     const spoor_log *log;
+    const spoor_steps *steps; /* The fit is a common step of these, or NULL. */
+    uint64_t number;          /* Tells it from the job's other fits. */
 } spoor_fit_settings;
 
 typedef struct {
@@ -31,8 +33,7 @@ typedef struct {
 } spoor_history_fit;
 
 /* Free the fit even if this fails. */
-int spoor_fit_history(const spoor_sample *sample, const spoor_tally *tally,
-                      const spoor_fit_settings *settings, spoor_history_fit *fit_out,
-                      spoor_error *error);
+int spoor_fit_history(const spoor_sample *sample, const spoor_fit_settings *settings,
+                      spoor_history_fit *fit_out, spoor_error *error);
 
 void spoor_history_fit_free(spoor_history_fit *fit);

@@ -1,7 +1,6 @@
 #include "sim/fit/mimic.h"
 
 #include <stdlib.h>
-
 #include <string.h>
 
 #include "base/numeric.h"
@@ -11,75 +10,6 @@
 enum {
     BLOCK_WINDOWS = 8
 };
-
-bool spoor_sample_measure(spoor_sample *sample, spoor_arena *arena)
-{
-    sample->bases_before = SPOOR_NEW(arena, int64_t, sample->num_contigs + 1);
-    double length = 0;
-    double morgans = 0;
-    double snps = 0;
-    double unpolarised = 0;
-    double substitutions = 0;
-    for (size_t index = 0; sample->bases_before != NULL && index < sample->num_contigs; index++) {
-        const spoor_contig *contig = &sample->contigs[index];
-        sample->bases_before[index + 1] =
-            sample->bases_before[index] +
-            spoor_mask_bases(&contig->callable, contig->start, contig->end);
-        length += (double) (contig->end - contig->start + 1);
-        morgans += spoor_map_morgans(&contig->map, (double) contig->end + 1) -
-                   spoor_map_morgans(&contig->map, (double) contig->start);
-        for (size_t site = 0; site < contig->num_sites; site++) {
-            const spoor_count count = contig->panels[0].counts[site];
-            const bool polarised = contig->flags[site] & SPOOR_SITE_POLARISED;
-            snps += spoor_segregates(count);
-            unpolarised += spoor_segregates(count) && !polarised;
-            substitutions += polarised && count.derived > 0 && count.derived == count.called;
-        }
-    }
-    sample->recombination_rate = morgans / length;
-    sample->unpolarised_share = unpolarised / fmax(snps, 1);
-    if (sample->has_outgroup && sample->bases_before != NULL) {
-        sample->substitution_rate =
-            substitutions / (double) sample->bases_before[sample->num_contigs];
-    }
-    return sample->bases_before != NULL;
-}
-
-/* The position of a contig's callable base of the given rank, from 0. */
-static int64_t callable_base(const spoor_contig *contig, int64_t rank)
-{
-    return (int64_t) SPOOR_BISECT(
-        base, (size_t) contig->start, (size_t) contig->end,
-        spoor_mask_bases(&contig->callable, contig->start, (int64_t) base) <= rank);
-}
-
-spoor_stretch spoor_sample_draw(const spoor_sample *sample, size_t num_windows,
-                                spoor_random *random)
-{
-    const int64_t rank =
-        (int64_t) spoor_random_below(random, (uint64_t) sample->bases_before[sample->num_contigs]);
-    const size_t index = spoor_lower_bound(sample->bases_before, sample->num_contigs, rank + 1) - 1;
-    const spoor_contig *contig = &sample->contigs[index];
-    const int64_t focus = callable_base(contig, rank - sample->bases_before[index]);
-    const int64_t width = sample->window;
-    const int64_t wanted = (int64_t) num_windows;
-    const int64_t latest = SPOOR_MAX((contig->end - contig->start) / width + 1 - wanted, 0);
-    const int64_t first = SPOOR_CLAMP((focus - contig->start) / width - wanted / 2, 0, latest);
-    const int64_t start = contig->start + first * width;
-    return (spoor_stretch){index, start, SPOOR_MIN(start + wanted * width - 1, contig->end), focus};
-}
-
-spoor_contig spoor_sample_slice(const spoor_sample *sample, spoor_stretch stretch,
-                                spoor_panel *panel_out)
-{
-    const spoor_contig *whole = &sample->contigs[stretch.contig];
-    const size_t first = spoor_lower_bound(whole->position, whole->num_sites, stretch.start);
-    const size_t end = spoor_lower_bound(whole->position, whole->num_sites, stretch.end + 1);
-    spoor_contig slice = spoor_contig_slice(whole, first, end - first, panel_out);
-    slice.start = stretch.start;
-    slice.end = stretch.end;
-    return slice;
-}
 
 /* The part of a map that covers a stretch. */
 static bool copy_map(const spoor_map *map, spoor_stretch stretch, spoor_map *copy_out)
@@ -188,7 +118,6 @@ static int add_substitutions(double rate, spoor_random *random, spoor_contig *co
     return status;
 }
 
-/* Make a simulated contig look as the real one does to a method. */
 /* A sample of mixed ploidy, as on an X chromosome, is simulated as haploids and then grouped. */
 static int group_like(const spoor_panel *real, spoor_panel *panel, spoor_error *error)
 {
@@ -202,6 +131,7 @@ static int group_like(const spoor_panel *real, spoor_panel *panel, spoor_error *
     return SPOOR_OK;
 }
 
+/* Make a simulated contig look as the real one does to a method. */
 static int disguise(const spoor_sample *sample, const spoor_contig *real, spoor_stretch stretch,
                     spoor_random *random, spoor_contig *contig, spoor_error *error)
 {
