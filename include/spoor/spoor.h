@@ -1,7 +1,8 @@
 /* libspoor: find natural selection in population-genomic data.
  *
  * A job runs one method on some input and gives a table. It takes the options of the subcommand
- * of the same name, so `spoor clr --help` documents the job "clr".
+ * of the same name, so `spoor clr --help` documents the job "clr"; only output, quiet, help and
+ * those of --calibrate are the command's alone.
  *
  * Every function that can fail returns SPOOR_OK or fills `error` and returns its status. The
  * library prints nothing and never exits. Separate jobs may run in separate threads. */
@@ -45,8 +46,18 @@ SPOOR_API int spoor_job_set(spoor_job *job, const char *option, const char *valu
 /* Add an input file, or "-" for standard input. Copies `path`. */
 SPOOR_API int spoor_job_add_input(spoor_job *job, const char *path, spoor_error *error);
 
-/* Read the input and run the method. On success the caller owns *table_out. */
+/* Hear what the command would print beside its table: which records were dropped, why scores are
+ * NA, and so on. Messages come one at a time, from any of the job's threads. */
+typedef void spoor_listener(void *context, const char *message);
+SPOOR_API void spoor_job_listen(spoor_job *job, spoor_listener *listener, void *context);
+
+/* Read the input and run the method. On success the caller owns *table_out. A large job keeps
+ * working data in $TMPDIR. */
 SPOOR_API int spoor_job_run(spoor_job *job, spoor_table **table_out, spoor_error *error);
+
+/* The same, but write the table as spoor_table_write does, without ever holding it whole. Working
+ * data go beside the file. */
+SPOOR_API int spoor_job_write(spoor_job *job, const char *path, spoor_error *error);
 
 SPOOR_API void spoor_job_free(spoor_job *job);
 

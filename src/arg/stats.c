@@ -69,6 +69,8 @@ static int prepare(const void *opaque, const spoor_study *study, spoor_table *co
          index++) {
         added &= spoor_table_add_column(columns, window_columns[index]) >= 0;
     }
+    spoor_table_move_first(columns, "end");
+    spoor_table_move_first(columns, "start");
     stats_plan *plan = added ? malloc(sizeof(*plan)) : NULL;
     if (plan == NULL) {
         return spoor_no_memory(error);
@@ -161,9 +163,10 @@ static int add_window_rows(const spoor_tree_survey *survey, spoor_table *rows, s
         if (cells == NULL) {
             return spoor_no_memory(error);
         }
-        fill_row(cells, position, reading, survey->contig->num_panels > 1);
-        cells[rows->num_columns - 2].integer = window->start;
-        cells[rows->num_columns - 1].integer = window->end;
+        cells[0].integer = window->start;
+        cells[1].integer = window->end;
+        fill_row(cells + SPOOR_COUNT(window_columns), position, reading,
+                 survey->contig->num_panels > 1);
     }
     return SPOOR_OK;
 }
@@ -185,14 +188,6 @@ static int score(const void *opaque, const spoor_contig *contig, spoor_table *ro
     }
     spoor_tree_survey_free(&survey);
     return status;
-}
-
-static int finish(const void *plan, spoor_table *rows, spoor_error *error)
-{
-    (void) plan, (void) error;
-    spoor_table_move_first(rows, "end");
-    spoor_table_move_first(rows, "start");
-    return SPOOR_OK;
 }
 
 const spoor_method spoor_arg_stats_method = {
@@ -258,6 +253,5 @@ const spoor_method spoor_arg_stats_method = {
     .check = check,
     .prepare = prepare,
     .score = score,
-    .finish = finish,
     .release = free,
 };

@@ -3,8 +3,6 @@
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
 enum {
     ALIGNMENT = 64
@@ -79,13 +77,4 @@ bool spoor_grow(void *array_address, size_t *capacity, size_t needed, size_t siz
     }
     *capacity = grown;
     return true;
-}
-
-void spoor_discard(void *bytes, size_t size)
-{
-    const size_t page = (size_t) sysconf(_SC_PAGESIZE);
-    const size_t lead = -(uintptr_t) bytes % page;
-    if (bytes != NULL && size >= lead + page) {
-        madvise((char *) bytes + lead, (size - lead) / page * page, MADV_DONTNEED);
-    }
 }

@@ -25,9 +25,6 @@ void spoor_arena_free(spoor_arena *arena);
 bool spoor_resize(void *array_address, size_t count, size_t size);
 bool spoor_grow(void *array_address, size_t *capacity, size_t needed, size_t size);
 
-/* Give the system back the whole pages among some bytes that will not be read again. */
-void spoor_discard(void *bytes, size_t size);
-
 /* NOLINTBEGIN(bugprone-sizeof-expression): the elements may be pointers. */
 #define SPOOR_RESIZE(array, count) spoor_resize(&(array), (count), sizeof(*(array)))
 

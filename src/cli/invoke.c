@@ -105,7 +105,8 @@ static int calibrate(spoor_job *job, calibration_settings *settings, spoor_table
         scan.biology = *(spoor_biology_settings *) ((char *) slot.field - slot.option->offset);
     }
     scan.input = job->input;
-    const spoor_scan_request request = {&scan, &job->setup, .seed = job->seed, .log = job->log};
+    const spoor_scan_request request = {&scan, &job->setup, .seed = (uint64_t) job->seed,
+                                        .log = job->log};
     status = status ? status : spoor_scan(&request, regions_out, error);
     spoor_files_release(set);
     return status;
@@ -128,12 +129,15 @@ static int invoke_method(const spoor_entry *entry, spoor_strings arguments, spoo
     status = parse(entry, sets, SPOOR_COUNT(sets), arguments, arena, invocation, error);
     if (status == SPOOR_OK && !invocation->help) {
         job->input.paths = invocation->operands;
-        job->seed = (uint64_t) invocation->seed;
+        job->seed = invocation->seed;
         job->log = invocation->log;
-        spoor_table *table = NULL;
-        status = calibration.wanted ? calibrate(job, &calibration, &table, error)
-                                    : spoor_job_run(job, &table, error);
-        status = spoor_deliver_table(invocation, status, table, error);
+        if (calibration.wanted) {
+            spoor_table *regions = NULL;
+            status = calibrate(job, &calibration, &regions, error);
+            status = spoor_deliver_table(invocation, status, regions, error);
+        } else {
+            status = spoor_job_write(job, invocation->output, error);
+        }
     }
     spoor_job_free(job);
     return status;

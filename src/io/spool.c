@@ -106,6 +106,15 @@ int spoor_spool_flush(const spoor_spool *spool, spoor_error *error)
     return fflush(spool->file) != 0 || ferror(spool->file) ? fail_spool(spool, error) : SPOOR_OK;
 }
 
+int spoor_spool_put(spoor_spool *spool, const void *bytes, size_t size, spoor_error *error)
+{
+    if (spool->file == NULL && spoor_spool_open(spool, spool->directory, error) != SPOOR_OK) {
+        return error->status;
+    }
+    spool->size += fwrite(bytes, 1, size, spool->file);
+    return spoor_spool_flush(spool, error);
+}
+
 int spoor_spool_read(const spoor_spool *spool, size_t offset, void *bytes, size_t size,
                      spoor_error *error)
 {

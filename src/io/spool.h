@@ -34,6 +34,9 @@ size_t spoor_spool_add(spoor_spool *spool, const void *bytes, size_t size);
 
 int spoor_spool_flush(const spoor_spool *spool, spoor_error *error);
 
+/* Store bytes at offset `size`, with no padding. Opens the spool if it has only a `directory`. */
+int spoor_spool_put(spoor_spool *spool, const void *bytes, size_t size, spoor_error *error);
+
 /* Copy stored bytes back, with no mapping. */
 int spoor_spool_read(const spoor_spool *spool, size_t offset, void *bytes, size_t size,
                      spoor_error *error);

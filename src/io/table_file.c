@@ -10,7 +10,7 @@
 
 enum {
     USUAL_DIGITS = 7,
-    ROWS_PER_BATCH = 4096
+    ROWS_PER_BATCH = 2048
 };
 
 /* A spreadsheet would run these as formulas, unless an apostrophe comes first. */
@@ -84,15 +84,16 @@ void spoor_table_format_rows(const spoor_table *table, size_t first, size_t coun
 typedef struct {
     const spoor_table *table;
     spoor_text *texts; /* By worker. */
-    spoor_output output;
-} writer;
+    spoor_table_writer *writer;
+    bool needs_header;
+} writing;
 
 static int format_batch(void *context, size_t batch, int worker, spoor_error *error)
 {
-    const writer *self = context;
+    const writing *self = context;
     spoor_text text = self->texts[worker];
     spoor_text_clear(&text);
-    if (batch == 0) {
+    if (batch == 0 && self->needs_header) {
         spoor_table_format_header(self->table, &text);
     }
     const size_t first = batch * ROWS_PER_BATCH;
@@ -106,31 +107,34 @@ static int write_batch(void *context, size_t batch, int worker, spoor_error *err
 {
     (void) batch;
     (void) error;
-    writer *self = context;
-    spoor_output_write(&self->output, self->texts[worker].data, self->texts[worker].length);
+    const writing *self = context;
+    spoor_output_write(&self->writer->output, self->texts[worker].data, self->texts[worker].length);
     return SPOOR_OK;
+}
+
+int spoor_table_writer_add(spoor_table_writer *writer, const spoor_table *part, spoor_error *error)
+{
+    const int width = spoor_parallel_width();
+    writing self = {part, calloc((size_t) width, sizeof(spoor_text)), writer, !writer->has_header};
+    writer->has_header = true;
+    const size_t num_batches = writer->output.failure ? 0 : part->num_rows / ROWS_PER_BATCH + 1;
+    const int status =
+        self.texts == NULL || part->lost_text
+            ? spoor_no_memory(error)
+            : spoor_parallel_ordered(num_batches, format_batch, write_batch, &self, error);
+    for (int worker = 0; self.texts != NULL && worker < width; worker++) {
+        spoor_text_free(&self.texts[worker]);
+    }
+    free(self.texts);
+    return status;
 }
 
 int spoor_table_write(const spoor_table *table, const char *path, spoor_error *error)
 {
-    if (table->lost_text) {
-        return spoor_no_memory(error);
-    }
-    const int width = spoor_parallel_width();
-    writer self = {.table = table, .texts = calloc((size_t) width, sizeof(spoor_text))};
-    if (self.texts == NULL) {
-        return spoor_no_memory(error);
-    }
-    int status = spoor_output_open(&self.output, path, error);
-    if (status == SPOOR_OK) {
-        const size_t num_batches = table->num_rows / ROWS_PER_BATCH + 1;
-        status = spoor_parallel_ordered(num_batches, format_batch, write_batch, &self, error);
-    }
-    for (int worker = 0; worker < width; worker++) {
-        spoor_text_free(&self.texts[worker]);
-    }
-    free(self.texts);
-    return spoor_output_close(&self.output, status, error);
+    spoor_table_writer writer = {0};
+    int status = spoor_output_open(&writer.output, path, error);
+    status = status ? status : spoor_table_writer_add(&writer, table, error);
+    return spoor_output_close(&writer.output, status, error);
 }
 
 static const spoor_column *find_known(const spoor_column *known, const char *name)

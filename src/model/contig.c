@@ -229,21 +229,6 @@ void spoor_contig_drop_haplotypes(spoor_contig *contig)
     contig->holds &= ~(unsigned) SPOOR_HAPLOTYPES;
 }
 
-void spoor_contig_done_before(const spoor_contig *contig, size_t site)
-{
-    if (!contig->expendable) {
-        return;
-    }
-    spoor_discard(contig->position, site * sizeof(*contig->position));
-    spoor_discard(contig->genetic, site * sizeof(*contig->genetic));
-    for (size_t index = 0; index < contig->num_panels; index++) {
-        const spoor_panel *panel = &contig->panels[index];
-        spoor_discard(panel->counts, site * sizeof(*panel->counts));
-        spoor_discard(panel->derived, site * panel->words_per_site * sizeof(uint64_t));
-        spoor_discard(panel->missing, site * panel->words_per_site * sizeof(uint64_t));
-    }
-}
-
 void spoor_contig_free(spoor_contig *contig)
 {
     spoor_contig_drop_haplotypes(contig);

@@ -79,7 +79,6 @@ typedef struct {
     bool nameless;    /* The input did not name it, so a file about one contig is about this one. */
     bool end_is_known; /* Its sites were sought up to `end`, as in ms output; a VCF may stop short.
                         */
-    bool expendable;   /* Nothing reads its sites after the method at hand. */
 
     /* Biallelic SNPs, in order; only simulations and count tables repeat a position. A site
      * need not segregate in a given panel: it may vary in another, be a substitution, or be listed
@@ -155,10 +154,6 @@ size_t spoor_contig_keep_callable(spoor_contig *contig);
 
 /* Give back the memory of the haplotypes, keeping the counts. */
 void spoor_contig_drop_haplotypes(spoor_contig *contig);
-
-/* A method says that it will not read the sites before this one again. If the contig is expendable,
- * their memory goes to the rows that take their place. */
-void spoor_contig_done_before(const spoor_contig *contig, size_t site);
 
 /* Safe on a zeroed or half-built contig. */
 void spoor_contig_free(spoor_contig *contig);

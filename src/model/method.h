@@ -5,6 +5,7 @@
 
 #include "model/contig.h"
 #include "model/option.h"
+#include "model/row_counts.h"
 #include "model/table.h"
 #include "model/tally.h"
 
@@ -62,6 +63,8 @@ typedef struct {
     const char *raw;
     const char *z;
     const char *frequency; /* NULL for one bin. */
+    /* Optional: the number of bins that the user asked for, or 0. */
+    size_t (*chosen_bins)(const void *plan);
 } spoor_standardisation;
 
 typedef struct spoor_method {
@@ -91,11 +94,17 @@ typedef struct spoor_method {
                    void **plan_out, spoor_error *error);
 
     /* Add a contig's rows, in order of position. May run on many contigs at once, so it leaves
-     * the plan alone. NULL for a method that reports on the tally only. */
+     * the plan alone. With a row for each SNP, it calls spoor_table_pass_on now and then. NULL for
+     * a method that reports on the tally only. */
     int (*score)(const void *plan, const spoor_contig *contig, spoor_table *rows,
                  spoor_error *error);
 
-    /* Optional: the last word on the whole genome's rows, after they are standardised. */
+    /* Optional: once every contig is scored, leave notes on how it went, or fail. */
+    int (*conclude)(const void *plan, const spoor_row_counts *counts, spoor_table *notes,
+                    spoor_error *error);
+
+    /* Optional: the last word on the whole genome's rows, which have gained `chrom`. They must then
+     * all be in memory, so this is for methods with few. */
     int (*finish)(const void *plan, spoor_table *rows, spoor_error *error);
 
     /* Frees a plan; `prepare` frees its own if it fails. */

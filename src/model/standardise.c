@@ -103,26 +103,11 @@ int spoor_score_bins_apply(const spoor_score_bins *bins, const spoor_standardisa
     return status;
 }
 
-int spoor_standardise_in(const spoor_standardisation *rule, size_t num_bins, double least,
-                         spoor_table *rows, spoor_error *error)
+void spoor_score_bins_explain(const spoor_score_bins *bins, const spoor_standardisation *rule,
+                              spoor_table *notes)
 {
-    spoor_score_bins bins = {.num_bins = num_bins};
-    const int status = spoor_score_bins_add(&bins, rule, rows, error);
-    if (status != SPOOR_OK) {
-        return status;
+    if (bins->bins[0].count > 0 && bins->bins[0].count < SPOOR_LEAST_BIN_SIZE) {
+        spoor_table_note(notes, "%s is NA: it takes at least %d scores to standardise them",
+                         rule->z, SPOOR_LEAST_BIN_SIZE);
     }
-    spoor_score_bins_pool(&bins, least);
-    if (bins.bins[0].count > 0 && bins.bins[0].count < SPOOR_LEAST_BIN_SIZE) {
-        spoor_table_note(rows, "%s is NA: it takes at least %d scores to standardise them", rule->z,
-                         SPOOR_LEAST_BIN_SIZE);
-    }
-    return spoor_score_bins_apply(&bins, rule, rows, error);
-}
-
-int spoor_standardise(const spoor_standardisation *rule, spoor_table *rows, spoor_error *error)
-{
-    if (rule->raw == NULL) {
-        return SPOOR_OK;
-    }
-    return spoor_standardise_in(rule, SPOOR_USUAL_BINS, SPOOR_USUAL_BIN_SIZE, rows, error);
 }

@@ -37,9 +37,6 @@ void spoor_score_bins_pool(spoor_score_bins *bins, double least);
 int spoor_score_bins_apply(const spoor_score_bins *bins, const spoor_standardisation *rule,
                            spoor_table *rows, spoor_error *error);
 
-/* All three steps on one table. */
-int spoor_standardise_in(const spoor_standardisation *rule, size_t num_bins, double least,
-                         spoor_table *rows, spoor_error *error);
-
-/* The same with the usual bins. Does nothing for a rule that names no column. */
-int spoor_standardise(const spoor_standardisation *rule, spoor_table *rows, spoor_error *error);
+/* Leave a note if pooled bins hold too few scores to be of use. */
+void spoor_score_bins_explain(const spoor_score_bins *bins, const spoor_standardisation *rule,
+                              spoor_table *notes);

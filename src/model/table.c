@@ -5,6 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/numeric.h"
+
 static spoor_cell not_available(spoor_column_type type)
 {
     switch (type) {
@@ -65,55 +67,60 @@ spoor_cell *spoor_table_add_rows(spoor_table *table, size_t count)
     for (size_t column = 0; count > 0 && column < width; column++) {
         first[column] = not_available(table->columns[column].type);
     }
-    for (size_t row = 1; row < count; row++) {
-        memcpy(first + row * width, first, width * sizeof(*first));
+    for (size_t filled = 1; filled < count;) {
+        const size_t copied = SPOOR_MIN(SPOOR_MIN(filled, count - filled), 256);
+        memcpy(first + filled * width, first, copied * width * sizeof(*first));
+        filled += copied;
     }
     table->num_rows += count;
     return first;
 }
 
+static bool copy_column(spoor_table *table, spoor_cell *to, const spoor_table *source,
+                        const spoor_cell *from, size_t count, bool is_text)
+{
+    const size_t to_width = table->num_columns;
+    const size_t from_width = source->num_columns;
+    const char *last = NULL; /* Texts come in runs. */
+    spoor_cell copy = {.text = NULL};
+    for (size_t row = 0; row < count; row++, to += to_width, from += from_width) {
+        if (is_text && from->text != last) {
+            last = from->text;
+            copy.text = last == NULL ? NULL : spoor_table_intern(table, last);
+        }
+        *to = is_text ? copy : *from;
+    }
+    return !table->lost_text;
+}
+
 int spoor_table_append(spoor_table *table, const spoor_table *source, size_t first, size_t count,
                        spoor_error *error)
 {
-    spoor_cell *rows = spoor_table_add_rows(table, count);
-    if (rows == NULL) {
-        return spoor_no_memory(error);
-    }
-    for (size_t from = 0; from < source->num_columns; from++) {
-        const int to = spoor_table_find(table, source->columns[from].name);
-        const bool is_text = source->columns[from].type == SPOOR_TEXT;
-        for (size_t row = 0; to >= 0 && row < count; row++) {
-            spoor_cell cell = spoor_table_row(source, first + row)[from];
-            if (is_text && cell.text != NULL) {
-                cell.text = spoor_table_intern(table, cell.text);
-                if (cell.text == NULL) {
-                    return spoor_no_memory(error);
-                }
-            }
-            rows[row * table->num_columns + (size_t) to] = cell;
+    enum {
+        CACHED_ROWS = 1024
+    };
+    bool copied = reserve_rows(table, count);
+    for (size_t done = 0; copied && done < count; done += CACHED_ROWS) {
+        const size_t part = SPOOR_MIN(count - done, CACHED_ROWS);
+        spoor_cell *rows = spoor_table_add_rows(table, part);
+        for (size_t from = 0; copied && from < source->num_columns; from++) {
+            const spoor_column *column = &source->columns[from];
+            const int to = spoor_table_find(table, column->name);
+            copied = to < 0 || copy_column(table, rows + to, source,
+                                           spoor_table_row(source, first + done) + from, part,
+                                           column->type == SPOOR_TEXT);
         }
     }
-    return SPOOR_OK;
+    return copied ? SPOOR_OK : spoor_no_memory(error);
 }
 
-int spoor_table_absorb(spoor_table *table, spoor_table *source, spoor_error *error)
+int spoor_table_pass_on(spoor_table *table, spoor_error *error)
 {
-    enum {
-        BATCH_ROWS = 1 << 14
-    };
-    const size_t first = table->num_rows;
-    const size_t total = first + source->num_rows;
-    int status = reserve_rows(table, source->num_rows) ? SPOOR_OK : spoor_no_memory(error);
-    spoor_table_copy_notes(table, source);
-    /* From the last rows back, so that the source can shrink as the table fills. */
-    while (status == SPOOR_OK && source->num_rows > 0) {
-        const size_t count = source->num_rows < BATCH_ROWS ? source->num_rows : BATCH_ROWS;
-        source->row_capacity = source->num_rows -= count;
-        table->num_rows = first + source->num_rows;
-        status = spoor_table_append(table, source, source->num_rows, count, error);
-        SPOOR_RESIZE(source->cells, source->num_rows * source->num_columns);
+    if (table->outlet.take == NULL) {
+        return SPOOR_OK;
     }
-    table->num_rows = status == SPOOR_OK ? total : first;
+    const int status = table->outlet.take(table->outlet.context, table, error);
+    table->num_rows = 0;
     return status;
 }
 

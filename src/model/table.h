@@ -31,6 +31,12 @@ typedef union {
     const char *text; /* A literal, or from spoor_table_intern. */
 } spoor_cell;
 
+/* Takes a table's rows while it is still being filled. */
+typedef struct {
+    int (*take)(void *context, const spoor_table *rows, spoor_error *error);
+    void *context;
+} spoor_table_outlet;
+
 struct spoor_table {
     spoor_column *columns;
     size_t num_columns;
@@ -40,6 +46,7 @@ struct spoor_table {
     spoor_names texts;
     spoor_names notes; /* Sentences for the user, which are no part of the file. */
     bool lost_text;    /* Memory ran out for a text, which is now NA; writing the table fails. */
+    spoor_table_outlet outlet;
 };
 
 /* A table with no rows and the listed columns, which may be NULL. NULL if memory ran out. */
@@ -57,9 +64,9 @@ spoor_cell *spoor_table_add_rows(spoor_table *table, size_t count);
 int spoor_table_append(spoor_table *table, const spoor_table *source, size_t first, size_t count,
                        spoor_error *error);
 
-/* Move all rows and notes out of `source`, matching columns by name, without ever holding the
- * rows twice. */
-int spoor_table_absorb(spoor_table *table, spoor_table *source, spoor_error *error);
+/* Say that the rows so far are final and will not be looked at again. If the table has an outlet,
+ * they leave by it. */
+int spoor_table_pass_on(spoor_table *table, spoor_error *error);
 
 /* Set the named text column, from row `first` to the last. */
 int spoor_table_fill_text(spoor_table *table, const char *column, size_t first, const char *text,

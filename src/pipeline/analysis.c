@@ -1,6 +1,5 @@
 #include "pipeline/analysis.h"
 
-#include "model/standardise.h"
 #include "pipeline/formats.h"
 #include "pipeline/methods.h"
 
@@ -139,19 +138,6 @@ int spoor_plan_score(const spoor_plan *plan, const spoor_contig *contig, spoor_t
     }
     *rows_out = rows;
     return SPOOR_OK;
-}
-
-int spoor_plan_finish(const spoor_plan *plan, spoor_table *rows, spoor_error *error)
-{
-    const spoor_method *method = plan->setup->method;
-    int status = SPOOR_OK;
-    if (method->standardisation.raw != NULL) {
-        status = spoor_standardise(&method->standardisation, rows, error);
-    }
-    if (status == SPOOR_OK && method->finish != NULL) {
-        status = method->finish(plan->state, rows, error);
-    }
-    return status;
 }
 
 void spoor_plan_free(spoor_plan *plan)

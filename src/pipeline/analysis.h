@@ -52,7 +52,4 @@ spoor_table *spoor_plan_table(const spoor_plan *plan);
 int spoor_plan_score(const spoor_plan *plan, const spoor_contig *contig, spoor_table **rows_out,
                      spoor_error *error);
 
-/* Standardise and finish a whole genome's rows. */
-int spoor_plan_finish(const spoor_plan *plan, spoor_table *rows, spoor_error *error);
-
 void spoor_plan_free(spoor_plan *plan);

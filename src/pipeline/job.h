@@ -8,8 +8,10 @@
 struct spoor_job {
     spoor_setup setup;
     spoor_input_settings input;
-    uint64_t seed;
+    int64_t seed;
+    int64_t threads; /* 0 for those of the caller. */
     const spoor_log *log;
+    spoor_log listeners_log;
 };
 
 /* Tell the user how many records were read, used and dropped. */

@@ -45,11 +45,9 @@ typedef struct {
                      "throughout)"                                                            \
     }
 
-size_t spoor_count_reason(const spoor_table *rows, const char *name);
-
 /* Sum up the `reason` column in one note. A reason with no name is passed over. */
 void spoor_note_reasons(const char *method, const spoor_reason *reasons, size_t num_reasons,
-                        spoor_table *rows);
+                        const spoor_row_counts *counts, spoor_table *notes);
 
 /* If there are no ancestral alleles, say what that means for a score that contrasts alleles. */
 void spoor_note_polarity(const char *method, const spoor_study *study, spoor_table *columns);

@@ -240,23 +240,6 @@ static void sections_of_a_long_contig_leave_no_seam(void **state)
     assert_seamless("xpnsl");
 }
 
-static void spent_sites_are_not_read_again(void **state)
-{
-    (void) state;
-    spoor_random random = spoor_random_stream(5, 0);
-    for (size_t index = 0; index < 2; index++) {
-        const char *method = index == 0 ? "ihs" : "sds";
-        spoor_contig contig =
-            test_mosaic_contig(&(test_mosaic){{10}, 2, 260000, 12, 0.003, 0.1}, &random);
-        drop_calls(&contig, 0.01);
-        spoor_table *kept = test_score(method, "--trunc-ok", &contig);
-        assert_true(kept->num_rows > 100000);
-        contig.expendable = true;
-        assert_same_column(kept, test_score(method, "--trunc-ok", &contig), method);
-        spoor_contig_free(&contig);
-    }
-}
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -270,7 +253,6 @@ int main(void)
         cmocka_unit_test(without_polarity_minor_meets_major),
         cmocka_unit_test(unphased_data_take_the_unphased_form),
         cmocka_unit_test(sections_of_a_long_contig_leave_no_seam),
-        cmocka_unit_test(spent_sites_are_not_read_again),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -54,23 +54,35 @@ static void moments_from_shards_serve_another_table(void **state)
     spoor_table_free(rows);
 }
 
+static void standardise(spoor_table *rows)
+{
+    spoor_error error;
+    spoor_score_bins bins = {.num_bins = SPOOR_USUAL_BINS};
+    assert_ok(spoor_score_bins_add(&bins, &rule, rows, &error));
+    spoor_score_bins_pool(&bins, SPOOR_USUAL_BIN_SIZE);
+    spoor_score_bins_explain(&bins, &rule, rows);
+    assert_ok(spoor_score_bins_apply(&bins, &rule, rows, &error));
+}
+
 static void few_scores_share_a_bin_and_fewer_get_none(void **state)
 {
     (void) state;
     spoor_error error;
     spoor_table *rows = draw_scores(1, 1 + SPOOR_LEAST_BIN_SIZE);
-    assert_ok(spoor_standardise(&rule, rows, &error));
+    standardise(rows);
     double squares = 0;
     for (size_t index = 1; index < rows->num_rows; index++) {
         squares += pow(spoor_table_row(rows, index)[Z].real, 2);
     }
     assert_close(squares, SPOOR_LEAST_BIN_SIZE - 1, 1e-8, 0);
     rows->num_rows--;
-    assert_ok(spoor_standardise(&rule, rows, &error));
+    standardise(rows);
     assert_true(isnan(spoor_table_row(rows, 1)[Z].real));
     assert_contains(rows->notes.items[0], "at least 20");
-    assert_int_equal(spoor_standardise(&(spoor_standardisation){"raw", "z", "daf"}, rows, &error),
-                     SPOOR_ERR_DATA);
+    spoor_score_bins bins = {.num_bins = 1};
+    assert_int_equal(
+        spoor_score_bins_add(&bins, &(spoor_standardisation){"raw", "z", "daf"}, rows, &error),
+        SPOOR_ERR_DATA);
     spoor_table_free(rows);
 }
 

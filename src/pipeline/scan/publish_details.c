@@ -133,7 +133,9 @@ static int gather_tree(void *context, size_t rank, int worker, spoor_error *erro
 {
     (void) worker;
     const forest *self = context;
-    return spoor_table_absorb(self->findings->tables[SPOOR_FOUND_TREES], self->trees[rank], error);
+    const spoor_table *tree = self->trees[rank];
+    return spoor_table_append(self->findings->tables[SPOOR_FOUND_TREES], tree, 0, tree->num_rows,
+                              error);
 }
 
 static bool publish_trees(const spoor_scanner *scanner, spoor_findings *findings)

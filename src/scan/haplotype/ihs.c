@@ -166,6 +166,11 @@ static int prepare_nsl(const void *settings, const spoor_study *study, spoor_tab
     return spoor_statistic_prepare(&nsl, settings, study, columns, plan_out, error);
 }
 
+static size_t chosen_bins(const void *plan)
+{
+    return (size_t) ((const spoor_statistic_plan *) plan)->settings.bins;
+}
+
 static const spoor_option shared_options[] = {
     {"frequency", SPOOR_OPTION_GROUP, .group = spoor_maf_options},
     {"area", SPOOR_OPTION_GROUP, .group = spoor_area_options},
@@ -210,7 +215,7 @@ const spoor_method spoor_ihs_method = {
             {NULL},
         },
     .signals = (const spoor_signal[]){{"ihs_z", "iHS", SPOOR_EITHER, SPOOR_PARTIAL_SWEEP}, {NULL}},
-    .standardisation = {"ihs", "ihs_z", "freq"},
+    .standardisation = {"ihs", "ihs_z", "freq", chosen_bins},
     .needs = SPOOR_NEEDS_HAPLOTYPES,
     .prepare = prepare_ihs,
     SPOOR_STATISTIC_STEPS,
@@ -246,7 +251,7 @@ const spoor_method spoor_nsl_method = {
             {NULL},
         },
     .signals = (const spoor_signal[]){{"nsl_z", "nSL", SPOOR_EITHER, SPOOR_PARTIAL_SWEEP}, {NULL}},
-    .standardisation = {"nsl", "nsl_z", "freq"},
+    .standardisation = {"nsl", "nsl_z", "freq", chosen_bins},
     .needs = SPOOR_NEEDS_HAPLOTYPES,
     .prepare = prepare_nsl,
     SPOOR_STATISTIC_STEPS,

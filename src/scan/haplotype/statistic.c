@@ -3,7 +3,6 @@
 #include <stdlib.h>
 
 #include "base/numeric.h"
-#include "model/standardise.h"
 #include "scan/haplotype/sections.h"
 #include "scan/haplotype/sides.h"
 
@@ -145,10 +144,10 @@ static int score_sequences(const spoor_statistic_plan *plan, const spoor_sequenc
     int status = spoor_gap_rules_choose(&plan->settings, sequences, rows, &self.gaps, error);
     for (size_t first = 0; status == SPOOR_OK && first < sequences->num_steps;) {
         const spoor_section section = spoor_section_at(&plan->settings, sequences, first);
-        spoor_contig_done_before(sequences->contig, section.sequences.site[0]);
         spoor_arena arena = {0};
         status = score_section(&self, &section, &arena, rows, error);
         spoor_arena_free(&arena);
+        status = status ? status : spoor_table_pass_on(rows, error);
         first += section.end - section.first;
     }
     return status;
@@ -170,14 +169,11 @@ int spoor_statistic_score(const void *plan, const spoor_contig *contig, spoor_ta
     return status;
 }
 
-int spoor_statistic_finish(const void *plan, spoor_table *rows, spoor_error *error)
+int spoor_statistic_conclude(const void *plan, const spoor_row_counts *counts, spoor_table *notes,
+                             spoor_error *error)
 {
+    (void) error;
     const spoor_statistic_plan *self = plan;
-    const spoor_method *method = self->statistic->method;
-    spoor_note_reasons(method->name, reasons, SPOOR_FATES, rows);
-    if (self->settings.bins == 0) {
-        return SPOOR_OK;
-    }
-    return spoor_standardise_in(&method->standardisation, (size_t) self->settings.bins,
-                                SPOOR_LEAST_BIN_SIZE, rows, error);
+    spoor_note_reasons(self->statistic->method->name, reasons, SPOOR_FATES, counts, notes);
+    return SPOOR_OK;
 }

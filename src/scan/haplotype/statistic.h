@@ -66,7 +66,7 @@ typedef struct {
 /* The fields of a spoor_method that are the same for every statistic. */
 #define SPOOR_STATISTIC_STEPS                                                          \
     .settings_size = sizeof(spoor_haplotype_settings), .check = spoor_statistic_check, \
-    .score = spoor_statistic_score, .finish = spoor_statistic_finish, .release = free
+    .score = spoor_statistic_score, .conclude = spoor_statistic_conclude, .release = free
 
 int spoor_statistic_check(const void *settings, size_t num_panels, unsigned *needs,
                           spoor_error *error);
@@ -75,4 +75,5 @@ int spoor_statistic_prepare(const spoor_statistic *statistic, const void *settin
                             spoor_error *error);
 int spoor_statistic_score(const void *plan, const spoor_contig *contig, spoor_table *rows,
                           spoor_error *error);
-int spoor_statistic_finish(const void *plan, spoor_table *rows, spoor_error *error);
+int spoor_statistic_conclude(const void *plan, const spoor_row_counts *counts, spoor_table *notes,
+                             spoor_error *error);

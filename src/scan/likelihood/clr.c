@@ -1,6 +1,5 @@
 /* The composite likelihood ratio test for a recent hard sweep. */
 #include <stdlib.h>
-#include <string.h>
 
 #include "base/numeric.h"
 #include "base/parallel.h"
@@ -207,14 +206,13 @@ static int score(const void *state, const spoor_contig *contig, spoor_table *row
 }
 
 /* B values that name no contig were taken for each contig's own, which is right only for one. */
-static int finish(const void *state, spoor_table *rows, spoor_error *error)
+static int conclude(const void *state, const spoor_row_counts *counts, spoor_table *notes,
+                    spoor_error *error)
 {
+    (void) notes;
     const spoor_file *file = &((const clr_plan *) state)->settings->b_values;
-    const int chrom = spoor_table_find(rows, "chrom");
-    if (file->content == NULL || spoor_b_map_find(file->content, "") == NULL || chrom < 0 ||
-        rows->num_rows == 0 ||
-        strcmp(spoor_table_text(rows, 0, (size_t) chrom),
-               spoor_table_text(rows, rows->num_rows - 1, (size_t) chrom)) == 0) {
+    if (file->content == NULL || spoor_b_map_find(file->content, "") == NULL ||
+        counts->num_contigs <= 1) {
         return SPOOR_OK;
     }
     return spoor_fail(error, SPOOR_ERR_DATA,
@@ -281,6 +279,6 @@ const spoor_method spoor_clr_method = {
     .check = check,
     .prepare = prepare,
     .score = score,
-    .finish = finish,
+    .conclude = conclude,
     .release = release,
 };

@@ -1,9 +1,14 @@
 /* The method `mu`: Alachiotis and Pavlidis's product of three signatures of a sweep. */
 #include <inttypes.h>
 
+#include "base/numeric.h"
 #include "model/grid.h"
 #include "model/method.h"
 #include "scan/linkage/mu_windows.h"
+
+enum {
+    ROWS_AT_ONCE = 4096
+};
 
 enum {
     POOL_INTERPOLATE,
@@ -100,18 +105,19 @@ typedef struct {
 
 static int64_t window_end(const contig_work *self, size_t window)
 {
-    return self->snps.position[window + (size_t) self->settings->windows.window_snps - 1];
+    return spoor_snp_position(&self->snps,
+                              window + (size_t) self->settings->windows.window_snps - 1);
 }
 
 static int64_t window_middle(const contig_work *self, size_t window)
 {
-    return (self->snps.position[window] + window_end(self, window) + 1) / 2;
+    return (spoor_snp_position(&self->snps, window) + window_end(self, window) + 1) / 2;
 }
 
-static void describe_window(const contig_work *self, size_t window, spoor_cell *row)
+static void describe_window(contig_work *self, size_t window, spoor_cell *row)
 {
-    const spoor_mu_factors factors = self->windows.factors[window];
-    row[START].integer = self->snps.position[window];
+    const spoor_mu_factors factors = spoor_mu_factors_at(&self->windows, window);
+    row[START].integer = spoor_snp_position(&self->snps, window);
     row[END].integer = window_end(self, window);
     row[MU].real = spoor_mu_of(factors);
     if (self->settings->factors && !isnan(factors.var)) {
@@ -122,7 +128,7 @@ static void describe_window(const contig_work *self, size_t window, spoor_cell *
 }
 
 /* `next` is the first window whose middle is not before the point. */
-static void interpolate(const contig_work *self, size_t next, double point, spoor_cell *row)
+static void interpolate(contig_work *self, size_t next, double point, spoor_cell *row)
 {
     if (next == self->windows.count) {
         return;
@@ -144,23 +150,22 @@ static void interpolate(const contig_work *self, size_t next, double point, spoo
 }
 
 /* Replace the row by any higher window whose middle is in low .. high, the latter left out. */
-static void take_highest(const contig_work *self, size_t next, double low, double high,
-                         spoor_cell *row)
+static void take_highest(contig_work *self, size_t next, double low, double high, spoor_cell *row)
 {
     size_t window = next;
     while (window > 0 && (double) window_middle(self, window - 1) >= low) {
         window--;
     }
     for (; window < self->windows.count && (double) window_middle(self, window) < high; window++) {
-        const double mu = spoor_mu_of(self->windows.factors[window]);
+        const double mu = spoor_mu_of(spoor_mu_factors_at(&self->windows, window));
         if (!isnan(mu) && !(mu <= row[MU].real)) {
             describe_window(self, window, row);
         }
     }
 }
 
-static int add_test_positions(const contig_work *self, const spoor_contig *contig,
-                              spoor_arena *arena, spoor_table *rows, spoor_error *error)
+static int add_test_positions(contig_work *self, const spoor_contig *contig, spoor_arena *arena,
+                              spoor_table *rows, spoor_error *error)
 {
     double *points = NULL;
     size_t count = 0;
@@ -187,17 +192,22 @@ static int add_test_positions(const contig_work *self, const spoor_contig *conti
     return SPOOR_OK;
 }
 
-static int add_every_window(const contig_work *self, spoor_table *rows, spoor_error *error)
+static int add_every_window(contig_work *self, spoor_table *rows, spoor_error *error)
 {
-    spoor_cell *row = spoor_table_add_rows(rows, self->windows.count);
-    if (row == NULL) {
-        return spoor_no_memory(error);
+    int status = SPOOR_OK;
+    for (size_t window = 0; status == SPOOR_OK && window < self->windows.count;) {
+        const size_t end = SPOOR_MIN(window + ROWS_AT_ONCE, self->windows.count);
+        spoor_cell *row = spoor_table_add_rows(rows, end - window);
+        if (row == NULL) {
+            return spoor_no_memory(error);
+        }
+        for (; window < end; window++, row += rows->num_columns) {
+            row[POS].integer = window_middle(self, window);
+            describe_window(self, window, row);
+        }
+        status = spoor_table_pass_on(rows, error);
     }
-    for (size_t window = 0; window < self->windows.count; window++, row += rows->num_columns) {
-        row[POS].integer = window_middle(self, window);
-        describe_window(self, window, row);
-    }
-    return SPOOR_OK;
+    return status;
 }
 
 static int score(const void *plan, const spoor_contig *contig, spoor_table *rows,
@@ -208,20 +218,19 @@ static int score(const void *plan, const spoor_contig *contig, spoor_table *rows
     spoor_arena arena = {0};
     int status = spoor_snps_choose(&settings->snps, contig, &arena, &self.snps, error);
     if (status == SPOOR_OK) {
-        status =
-            spoor_mu_measure(&settings->windows, contig, &self.snps, &arena, &self.windows, error);
+        status = spoor_mu_windows_lay(&settings->windows, contig, &self.snps, &arena, &self.windows,
+                                      error);
     }
     if (status == SPOOR_OK && self.windows.count == 0) {
         spoor_table_note(rows, "mu has no rows for contigs with under %" PRId64 " SNPs",
                          settings->windows.window_snps);
     } else if (status == SPOOR_OK) {
         spoor_snps_explain(&self.snps, contig->panels, "mu", rows);
-        spoor_contig_done_before(contig, contig->num_sites);
         status = spoor_grid_is_given(&settings->grid)
                      ? add_test_positions(&self, contig, &arena, rows, error)
                      : add_every_window(&self, rows, error);
     }
-    if (self.windows.lacks_rare) {
+    if (self.windows.extremes.by_frequency) {
         spoor_table_note(rows, "where rare variants are lacking, as after a frequency filter, mu "
                                "counts the rarest that are left as extreme");
     }

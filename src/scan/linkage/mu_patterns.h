@@ -8,8 +8,8 @@ typedef struct {
     int32_t in_half[2];
 } spoor_pattern_copies;
 
-/* Zeroed scratch. A window's patterns are numbered from 1 to `width`. */
-typedef struct {
+/* Scratch. A window's patterns are numbered from 1 to `width`. */
+typedef struct spoor_mu_patterns {
     size_t width;
     uint64_t *digests;            /* A ring of the window's SNPs, */
     uint64_t *pattern_of;         /* and their patterns; 0 in an empty slot. */
@@ -25,4 +25,5 @@ static inline size_t spoor_mu_ring_size(size_t width)
 }
 
 SPOOR_DECLARE_KERNEL(void, spoor_mu_measure_patterns, const spoor_mu_patterns *patterns,
-                     const spoor_units *units, const spoor_snps *snps, spoor_mu_factors *factors);
+                     const spoor_units *units, const size_t *sites, size_t count,
+                     spoor_mu_factors *factors);

@@ -1,3 +1,5 @@
+#include <string.h>
+
 #include "base/numeric.h"
 #include "base/vector.h"
 #include "scan/linkage/mu_patterns.h"
@@ -61,23 +63,23 @@ static inline float exclusion(const pattern_totals *totals)
 }
 
 void SPOOR_DEFINE_KERNEL(spoor_mu_measure_patterns)(const spoor_mu_patterns *patterns,
-                                                    const spoor_units *units,
-                                                    const spoor_snps *snps,
-                                                    spoor_mu_factors *factors)
+                                                    const spoor_units *units, const size_t *sites,
+                                                    size_t count, spoor_mu_factors *factors)
 {
     const spoor_mu_patterns ring = *patterns;
     const size_t half = ring.width / 2;
+    memset(ring.pattern_of, 0, ring.width * sizeof(*ring.pattern_of));
+    memset(ring.copies, 0, (ring.width + 1) * sizeof(*ring.copies));
     size_t num_unused = 0;
     for (; num_unused < ring.width; num_unused++) {
         ring.unused[num_unused] = (uint32_t) num_unused + 1;
     }
     pattern_totals totals = {0};
     uint64_t digests[DIGESTS_AT_ONCE];
-    for (size_t snp = 0, slot = 0; snp < snps->count; snp++) {
+    for (size_t snp = 0, slot = 0; snp < count; snp++) {
         if (snp % DIGESTS_AT_ONCE == 0) {
             SPOOR_KERNEL(spoor_units_digest)
-            (units, snps->site + snp, SPOOR_MIN(snps->count - snp, DIGESTS_AT_ONCE), ring.site_rows,
-             digests);
+            (units, sites + snp, SPOOR_MIN(count - snp, DIGESTS_AT_ONCE), ring.site_rows, digests);
         }
         /* One SNP leaves the left half, one crosses the middle, and one enters the right half. */
         if (snp >= ring.width) {

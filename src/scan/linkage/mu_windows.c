@@ -6,6 +6,11 @@
 #include "scan/linkage/mu_patterns.h"
 #include "scan/linkage/units.h"
 
+enum {
+    WINDOWS_AT_ONCE = 1 << 16,
+    WINDOWS_BEHIND = 1 << 10
+};
+
 /* A contig's first SNP further in than this many mean distances marks a slice of a chromosome. */
 #define SPACINGS_BEFORE_A_SLICE 10
 
@@ -31,35 +36,32 @@ static double region_length(const spoor_contig *contig)
 }
 
 /* Only callable bases count, so that a masked stretch is not taken for one without variation. */
-static bool measure_variation(const spoor_mu_settings *settings, const spoor_contig *contig,
-                              const spoor_snps *snps, spoor_arena *arena, spoor_mu_factors *factors)
+static void measure_variation(const spoor_mu_windows *self)
 {
-    const size_t width = (size_t) settings->window_snps;
-    int64_t *recent = SPOOR_NEW(arena, int64_t, width); /* Callable bases before the last SNPs. */
-    if (recent == NULL) {
-        return false;
-    }
-    const double length =
-        settings->region_length > 0 ? (double) settings->region_length : region_length(contig);
-    const double scale = (double) snps->count / (length * (double) width);
-    const spoor_interval *interval = contig->callable.intervals;
-    for (size_t run = 0, slot = 0; run < snps->num_runs; run++) {
-        for (size_t snp = snps->runs[run].first; snp < snps->runs[run].end; snp++) {
-            while (interval->end < snps->position[snp]) {
-                interval++;
-            }
-            const int64_t bases = interval->bases_before + snps->position[snp] - interval->start;
-            recent[slot] = bases;
-            slot = slot + 1 == width ? 0 : slot + 1;
-            if (snp + 1 >= width) {
-                factors[snp + 1 - width].var =
-                    snp + 1 - width < snps->runs[run].first
-                        ? NAN
-                        : (float) ((double) (bases - recent[slot]) * scale);
-            }
+    const spoor_snps *snps = self->snps;
+    const spoor_mask *callable = &self->contig->callable;
+    const spoor_interval *interval =
+        callable->intervals + spoor_mask_seek(callable, spoor_snp_position(snps, self->first));
+    const spoor_snp_run *run =
+        snps->runs + SPOOR_BISECT(index, 0, snps->num_runs, snps->runs[index].end <= self->first);
+    const size_t width = self->width;
+    for (size_t snp = self->first, slot = 0; snp < self->end + width - 1; snp++) {
+        const int64_t position = spoor_snp_position(snps, snp);
+        while (interval->end < position) {
+            interval++;
+        }
+        run += snp == run->end;
+        const int64_t bases = interval->bases_before + position - interval->start;
+        self->recent[slot] = bases;
+        slot = slot + 1 == width ? 0 : slot + 1;
+        if (snp + 1 >= self->first + width) {
+            const size_t window = snp + 1 - width;
+            self->factors[window - self->first].var =
+                window < run->first
+                    ? NAN
+                    : (float) ((double) (bases - self->recent[slot]) * self->per_base);
         }
     }
-    return true;
 }
 
 static uint32_t rarer_copies(spoor_count count)
@@ -67,14 +69,7 @@ static uint32_t rarer_copies(spoor_count count)
     return SPOOR_MIN(count.derived, count.called - count.derived);
 }
 
-/* Which SNPs count as extreme, and what each adds to the factor. */
-typedef struct {
-    uint32_t most_copies;
-    bool by_frequency; /* The copies are those that a fully called site would have. */
-    double weight;
-} extremes;
-
-static uint32_t copies_by_rule(const extremes *rule, spoor_count count, uint32_t size)
+static uint32_t copies_by_rule(const spoor_mu_extremes *rule, spoor_count count, uint32_t size)
 {
     return rule->by_frequency
                ? (uint32_t) lround((double) rarer_copies(count) * size / count.called)
@@ -84,11 +79,11 @@ static uint32_t copies_by_rule(const extremes *rule, spoor_count count, uint32_t
 /* Where rare variants were filtered out, the rarest that are left stand in: enough of them to make
  * up the usual share of the SNPs, and weighed so that the factor keeps its usual mean. */
 static bool choose_extremes(uint32_t slack, const spoor_panel *panel, const spoor_snps *snps,
-                            spoor_arena *arena, extremes *rule_out)
+                            spoor_arena *arena, spoor_mu_extremes *rule_out)
 {
     const uint32_t size = panel->num_haplotypes;
     const double harmonic = spoor_harmonic(size);
-    *rule_out = (extremes){slack, false, harmonic};
+    *rule_out = (spoor_mu_extremes){slack, false, harmonic};
     size_t found = 0;
     for (size_t snp = 0; snp < snps->count; snp++) {
         found += rarer_copies(panel->counts[snps->site[snp]]) <= slack;
@@ -104,7 +99,7 @@ static bool choose_extremes(uint32_t slack, const spoor_panel *panel, const spoo
     if (with_copies == NULL) {
         return false;
     }
-    extremes rule = {.by_frequency = true};
+    spoor_mu_extremes rule = {.by_frequency = true};
     for (size_t snp = 0; snp < snps->count; snp++) {
         with_copies[copies_by_rule(&rule, panel->counts[snps->site[snp]], size)]++;
     }
@@ -116,52 +111,81 @@ static bool choose_extremes(uint32_t slack, const spoor_panel *panel, const spoo
     return true;
 }
 
-static void measure_spectrum(const extremes *rule, size_t width, const spoor_panel *panel,
-                             const spoor_snps *snps, spoor_mu_factors *factors)
+static bool is_extreme(const spoor_mu_windows *self, size_t snp)
 {
-    const uint32_t size = panel->num_haplotypes;
-    const double scale = rule->weight / (double) width;
+    const spoor_panel *panel = self->contig->panels;
+    return copies_by_rule(&self->extremes, panel->counts[self->snps->site[snp]],
+                          panel->num_haplotypes) <= self->extremes.most_copies;
+}
+
+static void measure_spectrum(const spoor_mu_windows *self)
+{
+    const double scale = self->extremes.weight / (double) self->width;
     int64_t in_window = 0;
-    for (size_t snp = 0; snp < snps->count; snp++) {
-        in_window +=
-            copies_by_rule(rule, panel->counts[snps->site[snp]], size) <= rule->most_copies;
-        if (snp + 1 >= width) {
-            const size_t first = snp + 1 - width;
-            factors[first].sfs = (float) (SPOOR_MAX((double) in_window, SPOOR_MU_FLOOR) * scale);
-            in_window -=
-                copies_by_rule(rule, panel->counts[snps->site[first]], size) <= rule->most_copies;
-        }
+    for (size_t snp = self->first; snp < self->first + self->width - 1; snp++) {
+        in_window += is_extreme(self, snp);
+    }
+    for (size_t window = self->first; window < self->end; window++) {
+        in_window += is_extreme(self, window + self->width - 1);
+        self->factors[window - self->first].sfs =
+            (float) (SPOOR_MAX((double) in_window, SPOOR_MU_FLOOR) * scale);
+        in_window -= is_extreme(self, window);
     }
 }
 
-int spoor_mu_measure(const spoor_mu_settings *settings, const spoor_contig *contig,
-                     const spoor_snps *snps, spoor_arena *arena, spoor_mu_windows *windows_out,
-                     spoor_error *error)
+void spoor_mu_windows_move(spoor_mu_windows *windows, size_t window)
+{
+    windows->first = window - SPOOR_MIN(window, WINDOWS_BEHIND);
+    windows->end = SPOOR_MIN(windows->first + WINDOWS_AT_ONCE, windows->count);
+    measure_variation(windows);
+    measure_spectrum(windows);
+    const spoor_units units = spoor_finest_units(windows->contig->panels);
+    SPOOR_KERNEL(spoor_mu_measure_patterns)
+    (windows->patterns, &units, windows->snps->site + windows->first,
+     windows->end - windows->first + windows->width - 1, windows->factors);
+}
+
+static spoor_mu_patterns *new_patterns(size_t width, const spoor_panel *panel, spoor_arena *arena)
+{
+    const spoor_units units = spoor_finest_units(panel);
+    spoor_mu_patterns *patterns = SPOOR_NEW(arena, spoor_mu_patterns, 1);
+    if (patterns != NULL) {
+        *patterns = (spoor_mu_patterns){
+            .width = width,
+            .digests = SPOOR_NEW(arena, uint64_t, spoor_mu_ring_size(width)),
+            .pattern_of = SPOOR_NEW(arena, uint64_t, spoor_mu_ring_size(width)),
+            .copies = SPOOR_NEW(arena, spoor_pattern_copies, width + 1),
+            .unused = SPOOR_NEW(arena, uint32_t, width),
+            .site_rows = SPOOR_NEW(arena, uint64_t, spoor_units_site_words(&units)),
+        };
+    }
+    return patterns;
+}
+
+int spoor_mu_windows_lay(const spoor_mu_settings *settings, const spoor_contig *contig,
+                         const spoor_snps *snps, spoor_arena *arena, spoor_mu_windows *windows_out,
+                         spoor_error *error)
 {
     const size_t width = (size_t) settings->window_snps;
     *windows_out = (spoor_mu_windows){0};
     if (snps->count < width) {
         return SPOOR_OK;
     }
-    const spoor_panel *panel = contig->panels;
-    const spoor_units units = spoor_finest_units(panel);
     const size_t count = snps->count - width + 1;
-    spoor_mu_factors *factors = SPOOR_NEW(arena, spoor_mu_factors, count);
-    const spoor_mu_patterns patterns = {
+    const double length =
+        settings->region_length > 0 ? (double) settings->region_length : region_length(contig);
+    *windows_out = (spoor_mu_windows){
+        .count = count,
         .width = width,
-        .digests = SPOOR_NEW(arena, uint64_t, spoor_mu_ring_size(width)),
-        .pattern_of = SPOOR_NEW(arena, uint64_t, spoor_mu_ring_size(width)),
-        .copies = SPOOR_NEW(arena, spoor_pattern_copies, width + 1),
-        .unused = SPOOR_NEW(arena, uint32_t, width),
-        .site_rows = SPOOR_NEW(arena, uint64_t, spoor_units_site_words(&units)),
+        .contig = contig,
+        .snps = snps,
+        .per_base = (double) snps->count / (length * (double) width),
+        .factors = SPOOR_NEW(arena, spoor_mu_factors, SPOOR_MIN(count, WINDOWS_AT_ONCE)),
+        .recent = SPOOR_NEW(arena, int64_t, width),
+        .patterns = new_patterns(width, contig->panels, arena),
     };
-    extremes rule;
-    if (arena->failed || !measure_variation(settings, contig, snps, arena, factors) ||
-        !choose_extremes((uint32_t) settings->slack, panel, snps, arena, &rule)) {
-        return spoor_no_memory(error);
-    }
-    measure_spectrum(&rule, width, panel, snps, factors);
-    SPOOR_KERNEL(spoor_mu_measure_patterns)(&patterns, &units, snps, factors);
-    *windows_out = (spoor_mu_windows){count, factors, rule.by_frequency};
-    return SPOOR_OK;
+    return !arena->failed && choose_extremes((uint32_t) settings->slack, contig->panels, snps,
+                                             arena, &windows_out->extremes)
+               ? SPOOR_OK
+               : spoor_no_memory(error);
 }

@@ -96,8 +96,8 @@ typedef struct {
 /* The first SNP of a run at or after a position, whose fraction is dropped. */
 static size_t seek(const spoor_snps *snps, spoor_snp_run run, double position)
 {
-    return run.first +
-           spoor_lower_bound(snps->position + run.first, run.end - run.first, (int64_t) position);
+    const int64_t base = (int64_t) position;
+    return SPOOR_BISECT(snp, run.first, run.end, spoor_snp_position(snps, snp) < base);
 }
 
 /* False if the run has too few SNPs within reach on either side. */
@@ -128,7 +128,7 @@ static void place_points(contig_work *self)
     for (size_t index = 0; index < self->num_positions && snps->count > 0; index++) {
         const double position = self->positions[index];
         while (run + 1 < snps->num_runs &&
-               (double) snps->position[snps->runs[run + 1].first] <= position) {
+               (double) spoor_snp_position(snps, snps->runs[run + 1].first) <= position) {
             run++;
         }
         spoor_omega_point *point = &self->points[self->num_points];
@@ -204,8 +204,8 @@ static int add_rows(const contig_work *self, spoor_table *rows, spoor_error *err
         if (point != NULL && !isnan(point->omega)) {
             scored++;
             row[OMEGA].real = point->omega;
-            row[START].integer = self->snps.position[point->left];
-            row[END].integer = self->snps.position[point->right];
+            row[START].integer = spoor_snp_position(&self->snps, point->left);
+            row[END].integer = spoor_snp_position(&self->snps, point->right);
         }
     }
     if (2 * scored <= self->num_positions) {
@@ -220,8 +220,8 @@ static int lay_positions(contig_work *self, const spoor_contig *contig, spoor_ar
                          spoor_error *error)
 {
     const spoor_grid_settings *grid = &self->settings->grid;
-    const int64_t first = self->snps.position[0];
-    const int64_t last = self->snps.position[self->snps.count - 1];
+    const int64_t first = spoor_snp_position(&self->snps, 0);
+    const int64_t last = spoor_snp_position(&self->snps, self->snps.count - 1);
     const double share = fmax((double) (last - first) / POSITIONS_ON_A_SHORT_CONTIG, 1);
     const int64_t spacing = llround(fmin(spoor_round_to_125(share), USUAL_SPACING));
     return spoor_grid_lay(grid, spoor_grid_name_in(grid->at.content, contig), first, last, spacing,

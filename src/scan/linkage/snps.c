@@ -31,8 +31,8 @@ static bool passes(const spoor_snp_settings *settings, spoor_count count, uint32
  * which the population has no pair of calls stand for their share of the rest. */
 static double unseen_before(const spoor_contig *contig, const spoor_snps *snps, size_t snp)
 {
-    const int64_t after = snps->position[snp - 1];
-    const int64_t before = snps->position[snp];
+    const int64_t after = spoor_snp_position(snps, snp - 1);
+    const int64_t before = spoor_snp_position(snps, snp);
     size_t uncalled = 0;
     for (size_t site = snps->site[snp - 1] + 1; site < snps->site[snp]; site++) {
         uncalled += contig->panels[0].counts[site].called < 2;
@@ -45,15 +45,15 @@ static double unseen_before(const spoor_contig *contig, const spoor_snps *snps, 
 static void find_runs(const spoor_snp_settings *settings, const spoor_contig *contig,
                       spoor_snps *snps)
 {
-    const int64_t *position = snps->position;
-    const double bases =
-        (double) spoor_mask_bases(&contig->callable, position[0], position[snps->count - 1]);
+    const double bases = (double) spoor_mask_bases(&contig->callable, spoor_snp_position(snps, 0),
+                                                   spoor_snp_position(snps, snps->count - 1));
     const double max_gap = settings->max_gap > 0
                                ? (double) settings->max_gap
                                : SPACINGS_IN_A_HOLE * bases / (double) snps->count;
     size_t first = 0;
     for (size_t snp = 1; snp <= snps->count; snp++) {
-        if (snp == snps->count || ((double) (position[snp] - position[snp - 1]) > max_gap &&
+        if (snp == snps->count || ((double) (spoor_snp_position(snps, snp) -
+                                             spoor_snp_position(snps, snp - 1)) > max_gap &&
                                    unseen_before(contig, snps, snp) > max_gap)) {
             snps->runs[snps->num_runs++] = (spoor_snp_run){first, snp};
             first = snp;
@@ -66,7 +66,7 @@ int spoor_snps_choose(const spoor_snp_settings *settings, const spoor_contig *co
 {
     spoor_snps snps = {
         .site = SPOOR_NEW(arena, size_t, contig->num_sites),
-        .position = SPOOR_NEW(arena, int64_t, contig->num_sites),
+        .site_position = contig->position,
         .runs = SPOOR_NEW(arena, spoor_snp_run, contig->num_sites),
     };
     if (arena->failed) {
@@ -76,7 +76,6 @@ int spoor_snps_choose(const spoor_snp_settings *settings, const spoor_contig *co
     const uint32_t least_called = settings->drop_missing ? panel->num_haplotypes : 0;
     for (size_t site = 0; site < contig->num_sites; site++) {
         snps.site[snps.count] = site;
-        snps.position[snps.count] = contig->position[site];
         snps.count += passes(settings, panel->counts[site], least_called);
     }
     if (snps.count > 0) {

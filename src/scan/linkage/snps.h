@@ -21,13 +21,18 @@ typedef struct {
 
 typedef struct {
     size_t count;
-    size_t *site; /* In the contig. */
-    int64_t *position;
+    size_t *site;                 /* In the contig. */
+    const int64_t *site_position; /* The contig's. */
 
     /* LD decays across a hole as it does across a sweep, so no score may span two runs. */
     spoor_snp_run *runs;
     size_t num_runs;
 } spoor_snps;
+
+static inline int64_t spoor_snp_position(const spoor_snps *snps, size_t snp)
+{
+    return snps->site_position[snps->site[snp]];
+}
 
 /* The sites that segregate in the focal population and pass the filters, in `arena`. */
 int spoor_snps_choose(const spoor_snp_settings *settings, const spoor_contig *contig,

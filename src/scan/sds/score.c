@@ -183,13 +183,12 @@ static int take_observability(const survey *self, size_t count, spoor_error *err
     return SPOOR_OK;
 }
 
-/* A section of the cores at a time, so that rows take the place of the sites that were passed. */
+/* A section of the cores at a time, so that their rows need not all be held. */
 static int score_sections(const survey *whole, spoor_table *rows, spoor_error *error)
 {
     int status = SPOOR_OK;
     for (size_t first = 0; status == SPOOR_OK && first < whole->num_cores;
          first += CORES_PER_SECTION) {
-        spoor_contig_done_before(whole->singletons.contig, whole->cores[first]);
         survey section = *whole;
         section.cores += first;
         section.num_cores = SPOOR_MIN(whole->num_cores - first, CORES_PER_SECTION);
@@ -198,6 +197,7 @@ static int score_sections(const survey *whole, spoor_table *rows, spoor_error *e
         status = section.cells == NULL
                      ? spoor_no_memory(error)
                      : spoor_parallel_for(num_tasks, score_cores, &section, error);
+        status = status ? status : spoor_table_pass_on(rows, error);
     }
     return status;
 }

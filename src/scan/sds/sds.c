@@ -24,32 +24,25 @@ static int prepare(const void *settings, const spoor_study *study, spoor_table *
     return SPOOR_OK;
 }
 
-static bool spans_contigs(const spoor_table *rows)
-{
-    const int chrom = spoor_table_find(rows, "chrom");
-    return chrom >= 0 && rows->num_rows > 0 &&
-           spoor_table_row(rows, 0)[chrom].text !=
-               spoor_table_row(rows, rows->num_rows - 1)[chrom].text;
-}
-
-static int finish(const void *plan, spoor_table *rows, spoor_error *error)
+static int conclude(const void *plan, const spoor_row_counts *counts, spoor_table *notes,
+                    spoor_error *error)
 {
     const spoor_sds_settings *settings = plan;
     const char *path =
         settings->singletons.path ? settings->singletons.path : settings->boundaries.path;
-    if (path != NULL && spans_contigs(rows)) {
+    if (path != NULL && counts->num_contigs > 1) {
         return spoor_fail(error, SPOOR_ERR_USAGE,
                           "%s describes one contig, and the input has several; choose it with "
                           "--region",
                           path);
     }
     const char *lacking = spoor_sds_reasons[SPOOR_SDS_LACKS_SINGLETONS].name;
-    if (rows->num_rows > 0 && spoor_count_reason(rows, lacking) == rows->num_rows) {
+    if (counts->num_rows > 0 && spoor_rows_with_reason(counts, lacking) == counts->num_rows) {
         return spoor_fail(error, SPOOR_ERR_UNSUITED,
                           "sds needs singletons, and no contig has as many as it has samples: use "
                           "sequence data with no frequency filter, or give --singletons");
     }
-    spoor_note_reasons("sds", spoor_sds_reasons, SPOOR_SDS_FATES, rows);
+    spoor_note_reasons("sds", spoor_sds_reasons, SPOOR_SDS_FATES, counts, notes);
     return SPOOR_OK;
 }
 
@@ -112,5 +105,5 @@ const spoor_method spoor_sds_method = {
     .check = check,
     .prepare = prepare,
     .score = spoor_sds_score,
-    .finish = finish,
+    .conclude = conclude,
 };
