@@ -187,7 +187,6 @@ int spoor_scans_measure(const spoor_scans *scans, const spoor_contig *contig, in
         SPOOR_MIN((first + (int64_t) count) * scans->window, contig->end)};
     spoor_panel panel;
     spoor_contig slice = spoor_sample_slice(&(spoor_sample){contig}, stretch, &panel);
-    slice.expendable = false; /* Other methods, and the neighbouring rows, read the same sites. */
     spoor_battery battery = scans->battery; /* A survey writes to it. */
     spoor_tracks tracks = {.width = width};
     const int status =
