@@ -108,7 +108,7 @@ int spoor_spool_flush(const spoor_spool *spool, spoor_error *error)
 
 int spoor_spool_put(spoor_spool *spool, const void *bytes, size_t size, spoor_error *error)
 {
-    if (spool->file == NULL && spoor_spool_open(spool, spool->directory, error) != SPOOR_OK) {
+    if (spool->file == NULL && spoor_spool_open(spool, spool->place, error) != SPOOR_OK) {
         return error->status;
     }
     spool->size += fwrite(bytes, 1, size, spool->file);

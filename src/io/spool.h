@@ -34,7 +34,7 @@ size_t spoor_spool_add(spoor_spool *spool, const void *bytes, size_t size);
 
 int spoor_spool_flush(const spoor_spool *spool, spoor_error *error);
 
-/* Store bytes at offset `size`, with no padding. Opens the spool if it has only a `directory`. */
+/* Store bytes at offset `size`, with no padding. Opens the spool if it has only a `place`. */
 int spoor_spool_put(spoor_spool *spool, const void *bytes, size_t size, spoor_error *error);
 
 /* Copy stored bytes back, with no mapping. */

@@ -305,7 +305,7 @@ int spoor_drive(spoor_job *job, spoor_table_writer *writer, spoor_table **table_
         return status;
     }
     driver self = {.job = job, .input = spoor_reader_settings(reader)};
-    self.spool.directory = directory_of(writer, &self.arena);
+    self.spool.place = directory_of(writer, &self.arena);
     self.waiting.spool = &self.spool;
     const size_t offer = spoor_contrast_offer(self.input, spoor_reader_num_panels(reader));
     status = spoor_setup_check(&job->setup, offer, error);
