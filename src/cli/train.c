@@ -78,5 +78,6 @@ const spoor_command spoor_train_command = {
     .settings_size = sizeof(train_settings),
     .columns = columns,
     .divisible = true,
+    .has_common = true,
     .run = run,
 };

@@ -207,6 +207,16 @@ static void segregating_sites_are_a_feature_and_s_is_not(void **state)
     assert_contains(outcome.out, "\nS\tx\n");
 }
 
+/* Of the ten windows of the input, the last three lack a whole right flank. */
+static void a_row_keeps_one_flank_at_a_contigs_end(void **state)
+{
+    (void) state;
+    const spoor_table *rows =
+        test_table("spoor audit " SMALL " --model sweeps.model --examples 60 --classes "
+                   "neutral,hard -s 0.05 --stress contig_end");
+    assert_true(test_number(rows, 0, "auc") > 0.9);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -223,6 +233,7 @@ int main(void)
         cmocka_unit_test(no_class_is_said_to_have_no_share),
         cmocka_unit_test(abc_takes_simulations_in_any_order),
         cmocka_unit_test(segregating_sites_are_a_feature_and_s_is_not),
+        cmocka_unit_test(a_row_keeps_one_flank_at_a_contigs_end),
     };
     return cmocka_run_group_tests(tests, train_once, NULL);
 }

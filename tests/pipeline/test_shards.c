@@ -120,6 +120,10 @@ static void test_training_merges(void **state)
     assert_merges_to_the_byte(
         "spoor train --ne 1e4 -n 10 --window 20kb --examples 20 --false-positive-rate 0.1",
         "m.model", 3);
+    assert_merges_to_the_byte(
+        "spoor train $DATA/small.vcf.gz --window 20kb --flanks 1 --examples 10 "
+        "--false-positive-rate 0.2 --classifier logistic",
+        "m.model", 2);
 }
 
 static void test_a_shard_that_was_killed_does_only_the_rest(void **state)

@@ -114,7 +114,7 @@ int spoor_abc_simulate(const spoor_abc_settings *settings, uint64_t seed, const 
     locus self = {0};
     spoor_world *world = &self.world;
     int status = spoor_layout_check(settings->features, error);
-    status = status ? status : spoor_world_open(world, &settings->world, seed, log, error);
+    status = status ? status : spoor_world_open(world, &settings->world, seed, NULL, log, error);
     status = status
                  ? status
                  : spoor_layout_open(&self.layout, settings->features, world->sample.window,

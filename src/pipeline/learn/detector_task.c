@@ -74,8 +74,8 @@ static int simulate(materials *self, const spoor_training *training, spoor_archi
                              .log = training->log, .steps = training->steps};
     int status = choose_classes(settings->classes, classes, &run.num_classes, error);
     status = status ? status
-                    : spoor_world_open(&self->world, training->world, training->seed, training->log,
-                                       error);
+                    : spoor_world_open(&self->world, training->world, training->seed,
+                                       training->steps, training->log, error);
     status = status ? status
                     : spoor_layout_open(&self->layout, settings->features, world->sample.window,
                                         world->flanks, spoor_world_study(world), world,

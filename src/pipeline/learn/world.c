@@ -38,7 +38,7 @@ spoor_study spoor_world_stated_study(const spoor_world_settings *settings)
 }
 
 int spoor_world_start(spoor_world *world, const spoor_world_settings *settings,
-                      const spoor_log *log, spoor_error *error)
+                      const spoor_steps *steps, const spoor_log *log, spoor_error *error)
 {
     *world = (spoor_world){.is_real = settings->input.paths.count > 0,
                            .start_time = NAN,
@@ -59,7 +59,7 @@ int spoor_world_start(spoor_world *world, const spoor_world_settings *settings,
     }
     input.checksums = true;
     const spoor_dataset *data = &world->store->data;
-    const int status = spoor_dataset_read(&world->store->data, &input, NULL, NULL, log, error);
+    const int status = spoor_dataset_read(&world->store->data, &input, NULL, steps, log, error);
     if (status != SPOOR_OK) {
         return status;
     }
@@ -222,16 +222,16 @@ static void compare_with_data(const spoor_history_fit *fit, const spoor_log *log
 }
 
 static int fit_history(spoor_world *world, const spoor_world_settings *settings, uint64_t seed,
-                       const spoor_log *log, spoor_error *error)
+                       const spoor_steps *steps, const spoor_log *log, spoor_error *error)
 {
     spoor_history_fit *fit = &world->store->fit;
     const spoor_sample *sample = &world->sample;
     int status = spoor_world_lay_sample(world, world->store->data.window, NULL, 0, error);
-    const bool knows =
-        world->store->data.contigs[0].has_map || !isnan(settings->input.recombination_rate);
+    const bool knows = world->store->data.knows_recombination;
     if (status == SPOOR_OK) {
         status = spoor_fit_history(
-            sample, &(spoor_fit_settings){&settings->biology, knows, seed, log}, fit, error);
+            sample, &(spoor_fit_settings){&settings->biology, knows, seed, log, .steps = steps},
+            fit, error);
     }
     if (status == SPOOR_OK) {
         compare_with_data(fit, log);
@@ -249,12 +249,12 @@ static int fit_history(spoor_world *world, const spoor_world_settings *settings,
 }
 
 int spoor_world_open(spoor_world *world, const spoor_world_settings *settings, uint64_t seed,
-                     const spoor_log *log, spoor_error *error)
+                     const spoor_steps *steps, const spoor_log *log, spoor_error *error)
 {
-    int status = spoor_world_start(world, settings, log, error);
+    int status = spoor_world_start(world, settings, steps, log, error);
     world->flanks = settings->flanks < 0 ? SPOOR_USUAL_FLANKS : (size_t) settings->flanks;
     if (status == SPOOR_OK && world->is_real) {
-        status = fit_history(world, settings, seed, log, error);
+        status = fit_history(world, settings, seed, steps, log, error);
     } else if (status == SPOOR_OK) {
         const double rate = settings->input.recombination_rate;
         world->model.mutation_rate = spoor_biology_mutation_rate(&settings->biology);

@@ -63,9 +63,10 @@ typedef struct {
 } spoor_world;
 
 /* From data, whose history is fitted unless it is stated, or from the settings alone. Borrows
- * `settings`. Free the world even if this fails. */
+ * `settings`. Shards share the reading and the fit through `steps`, which may be NULL. Free the
+ * world even if this fails. */
 int spoor_world_open(spoor_world *world, const spoor_world_settings *settings, uint64_t seed,
-                     const spoor_log *log, spoor_error *error);
+                     const spoor_steps *steps, const spoor_log *log, spoor_error *error);
 
 /* Put a world in a model, and bring it back: with the masks, maps and missing calls of the
  * settings' input, if there is one, and with any history or prior that they state. */

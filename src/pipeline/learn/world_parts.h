@@ -17,7 +17,7 @@ extern const char *const spoor_world_prior_names[SPOOR_NUM_WORLD_PRIORS];
 
 /* Start a world, and read the settings' input if there is any. */
 int spoor_world_start(spoor_world *world, const spoor_world_settings *settings,
-                      const spoor_log *log, spoor_error *error);
+                      const spoor_steps *steps, const spoor_log *log, spoor_error *error);
 
 /* Take the history that the settings state. */
 int spoor_world_state_history(spoor_world *world, const spoor_world_settings *settings,

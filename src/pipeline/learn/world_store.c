@@ -134,7 +134,7 @@ int spoor_world_restore(spoor_world *world, const spoor_archive *archive,
                         spoor_error *error)
 {
     spoor_unpacker from = {archive};
-    int status = spoor_world_start(world, settings, log, error);
+    int status = spoor_world_start(world, settings, NULL, log, error);
     if (status == SPOOR_OK &&
         (settings->samples > 0 || settings->window > 0 || settings->flanks >= 0 ||
          settings->unphased || settings->unpolarised)) {

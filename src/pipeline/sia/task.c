@@ -73,8 +73,8 @@ static int open_world(school *self, spoor_error *error)
         return spoor_fail(error, SPOOR_ERR_USAGE, "sia needs --examples of %d or more",
                           LEAST_EXAMPLES);
     }
-    if (spoor_world_open(&self->world, settings, self->training->seed, self->training->log,
-                         error)) {
+    if (spoor_world_open(&self->world, settings, self->training->seed, self->training->steps,
+                         self->training->log, error)) {
         return error->status;
     }
     const spoor_study study = spoor_world_study(&self->world);

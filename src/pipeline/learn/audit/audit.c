@@ -121,7 +121,7 @@ static int open_world(auditor *self, const spoor_world_settings *settings, spoor
 {
     const spoor_archive *model = self->settings->model.content;
     return model != NULL ? spoor_world_restore(world, model, settings, log, error)
-                         : spoor_world_open(world, settings, self->seed, log, error);
+                         : spoor_world_open(world, settings, self->seed, NULL, log, error);
 }
 
 static int open_methods(auditor *self, spoor_error *error)

@@ -136,11 +136,24 @@ static int simulate_background(const spoor_world *world, spoor_random *random,
     return status ? status : spoor_degrade(&degradation, random, &example->contig, error);
 }
 
+/* A row near the end of a real contig needs its other flank, or it would not be judged at all. */
+static void cut_shorter_flank(int64_t window, spoor_example *example)
+{
+    const int64_t last = example->middle + window - 1;
+    if (example->middle - example->stretch.start <= example->stretch.end - last) {
+        example->stretch.start = example->middle;
+    } else {
+        example->stretch.end = SPOOR_MIN(last, example->stretch.end);
+    }
+}
+
 int spoor_stress_simulate(const spoor_stress *stress, const spoor_world *world,
                           spoor_simulator *simulator, spoor_random *random, spoor_example *example,
                           spoor_error *error)
 {
-    example->stretch.start = stress->cuts ? example->middle : example->stretch.start;
+    if (stress->cuts) {
+        cut_shorter_flank(world->sample.window, example);
+    }
     return stress->has_background
                ? simulate_background(world, random, example, error)
                : spoor_example_simulate(world, simulator, random, example, error);
