@@ -55,7 +55,8 @@ static void count_polymorphism(spoor_mk_counter *counter, const spoor_base_count
     const double frequency = (double) site->of_base[derived] / total_copies(site);
     counts->polymorphic[nonsynonymous] += frequency >= counter->least_frequency;
     if (site->of_base[outgroup_base] > 0) {
-        spoor_mk_bin *bin = &counter->bins[(size_t) (frequency * (double) counter->num_bins)];
+        spoor_mk_bin *bin =
+            &counter->bins[site->of_base[derived] * counter->num_bins / total_copies(site)];
         bin->polymorphic[nonsynonymous]++;
         bin->frequency +=
             (frequency - bin->frequency) / (bin->polymorphic[0] + bin->polymorphic[1]);

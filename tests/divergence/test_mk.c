@@ -142,7 +142,6 @@ static void refuses_what_it_cannot_use(void **state)
 {
     (void) state;
     write_genome();
-    assert_refused(test_shell("spoor mk $DATA/divergence/mk.fa"), 1, "alignments need --outgroup");
     assert_refused(test_shell("spoor mk $DATA/divergence/mk.fa --outgroup chimp"), 1,
                    "no sequence is named chimp");
     assert_refused(test_shell("spoor mk g.vcf --genes g.gff3"), 2, "--reference");
@@ -151,6 +150,48 @@ static void refuses_what_it_cannot_use(void **state)
     assert_refused(test_shell("spoor mk %s", test_write("t.tsv", "dn ds pn ps\n1 2 3.5 4\n")), 1,
                    "t.tsv:2: pn is 3.5");
     assert_refused(test_shell("spoor mk t.tsv --min-frequency 0.1"), 2, "frequencies");
+}
+
+static void names_the_input_that_does_not_fit(void **state)
+{
+    (void) state;
+    static const struct {
+        const char *command;
+        int status;
+        const char *message;
+    } cases[] = {
+        {"mk x.vcf.gz", 2, "error: x.vcf.gz holds variants, so mk needs --genes"},
+        {"mk x.vcf.gz --outgroup sample:chimp", 2, "so mk needs --genes"},
+        {"mk mk.fa", 2, "mk.fa holds sequences, so name those"},
+        {"mk .", 2, "--outgroup"},
+        {"mk x.txt", 1, "error: x.txt: no header has the columns dn, ds, pn and ps"},
+        {"mk mk.fa --outgroup out --mask x.txt", 2, "apply only to a VCF"},
+        {"hka x.vcf.gz --outgroup sample:chimp", 2, "use hka-windows"},
+        {"hka mk.fa", 2, "--outgroup"},
+        {"dnds x.vcf.gz", 2, "for a VCF, see mk"},
+        {"dnds x.txt", 1, "error: x.txt is neither FASTA nor PHYLIP"},
+        {"bmap genes.gff3", 2, "as --genes"},
+        {"bmap $DATA/divergence/bmap.conserved.bed --lengths mk.fa", 1, "as in a .fai"},
+    };
+    test_write("x.txt", "#NEXUS\nbegin data;\n");
+    test_shell("cp $DATA/small.vcf.gz x.vcf.gz; cp $DATA/divergence/mk.fa .");
+    for (size_t index = 0; index < SPOOR_COUNT(cases); index++) {
+        assert_refused(test_shell("spoor %s", cases[index].command), cases[index].status,
+                       cases[index].message);
+    }
+}
+
+/* In floating point, 29 / 100 * 100 is below 29. */
+static void each_frequency_has_its_own_bin(void **state)
+{
+    (void) state;
+    test_shell(
+        "awk 'BEGIN {for (i = 0; i < 100; i++) printf \">s%%d\\nCC%%sCC%%s\\n\", i, "
+        "i < 28 ? \"A\" : \"C\", i < 29 ? \"A\" : \"C\"; print \">out\\nCCCCCC\"}' > bins.fa");
+    assert_int_equal(
+        test_table("spoor mk bins.fa --outgroup out --bins 100 --spectrum - -o genes.tsv")
+            ->num_rows,
+        2);
 }
 
 int main(void)
@@ -164,6 +205,8 @@ int main(void)
         cmocka_unit_test(reports_bad_genes_by_position),
         cmocka_unit_test(takes_three_alleles_and_a_mask),
         cmocka_unit_test(refuses_what_it_cannot_use),
+        cmocka_unit_test(names_the_input_that_does_not_fit),
+        cmocka_unit_test(each_frequency_has_its_own_bin),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

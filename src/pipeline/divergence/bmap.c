@@ -86,7 +86,11 @@ static int read_lengths(const bmap_job *job, spoor_mask_set *whole, spoor_error 
             lines.status = spoor_lines_fail(&lines, error, "the second column is not a length");
         }
     }
-    const int status = lines.status;
+    const int status =
+        lines.status == SPOOR_OK && whole->contigs.count == 0
+            ? spoor_fail(error, SPOOR_ERR_DATA,
+                         "%s: no row has a contig and its length, as in a .fai", lines.path)
+            : lines.status;
     spoor_lines_close(&lines);
     return status;
 }
@@ -146,9 +150,10 @@ static int check_names(const bmap_job *job, const spoor_log *log, spoor_error *e
         with_map += map_of(job, contigs->items[contig]) != &job->uniform;
     }
     if (with_elements == 0) {
-        return spoor_fail(error, SPOOR_ERR_DATA, "no contig has elements: one is %s, and theirs %s",
-                          contigs->count > 0 ? contigs->items[0] : "missing",
-                          job->conserved.contigs.items[0]);
+        return spoor_fail(
+            error, SPOOR_ERR_DATA,
+            "no contig has elements: the first that has any is %s, and the first asked for is %s",
+            job->conserved.contigs.items[0], contigs->items[0]);
     }
     if (job->settings->regions.count == 0 && with_elements < job->conserved.contigs.count) {
         spoor_log_note(log, "%zu contigs have elements but no length, and are left out",

@@ -1,5 +1,6 @@
 #include "pipeline/divergence/conserved.h"
 
+#include "base/text.h"
 #include "io/bed_file.h"
 #include "model/genes.h"
 
@@ -11,9 +12,24 @@ const spoor_option spoor_conserved_options[] = {
     {0},
 };
 
+static bool is_named_as_annotation(const char *path)
+{
+    static const char *const endings[] = {".gff",    ".gff3",    ".gtf",
+                                          ".gff.gz", ".gff3.gz", ".gtf.gz"};
+    bool found = false;
+    for (size_t index = 0; index < SPOOR_COUNT(endings); index++) {
+        found |= spoor_ends_with(path, endings[index]);
+    }
+    return found;
+}
+
 int spoor_conserved_read(const spoor_conserved_settings *settings, spoor_mask_set *set,
                          spoor_error *error)
 {
+    if (settings->bed_path != NULL && is_named_as_annotation(settings->bed_path)) {
+        return spoor_fail(error, SPOOR_ERR_USAGE,
+                          "%s is taken for BED; give an annotation as --genes", settings->bed_path);
+    }
     const int status =
         settings->bed_path == NULL ? SPOOR_OK : spoor_bed_read(settings->bed_path, set, error);
     const spoor_genes *genes = settings->genes.content;

@@ -1,5 +1,6 @@
 #include "pipeline/divergence/gene_table.h"
 #include "pipeline/divergence/jobs.h"
+#include "pipeline/divergence/misfit.h"
 
 typedef struct {
     spoor_dnds *dnds;
@@ -19,6 +20,11 @@ int spoor_dnds_run(const spoor_dnds_settings *settings, spoor_strings paths, con
 {
     if (paths.count == 0) {
         return spoor_fail(error, SPOOR_ERR_USAGE, "no input was given");
+    }
+    const spoor_misfit_advice advice = {
+        "and dnds takes codon alignments in FASTA or PHYLIP; for a VCF, see mk"};
+    if (spoor_refuse_misfit(paths.items[0], advice, error)) {
+        return error->status;
     }
     dnds_job job = {.genes = { *table_out = spoor_table_create(spoor_dnds_columns), log}};
     int status =

@@ -21,8 +21,9 @@ spoor_cell *spoor_gene_table_add(spoor_gene_table *table, const char *name, cons
     return row;
 }
 
-int spoor_gene_table_settle(spoor_gene_table *table, const char *name, int status,
-                            spoor_error *error)
+/* `is_placed` if a fault's message already says where it is, as those of readers do. */
+static int settle(spoor_gene_table *table, const char *name, int status, bool is_placed,
+                  spoor_error *error)
 {
     if (status != SPOOR_ERR_DATA) {
         table->num_good++;
@@ -31,11 +32,19 @@ int spoor_gene_table_settle(spoor_gene_table *table, const char *name, int statu
     if (spoor_gene_table_add(table, name, error->message) == NULL) {
         return spoor_no_memory(error);
     }
-    spoor_fail_within(error, "%s", name);
+    if (!is_placed) {
+        spoor_fail_within(error, "%s", name);
+    }
     if (table->num_bad++ == 0) {
         table->first_fault = *error;
     }
     return SPOOR_OK;
+}
+
+int spoor_gene_table_settle(spoor_gene_table *table, const char *name, int status,
+                            spoor_error *error)
+{
+    return settle(table, name, status, false, error);
 }
 
 int spoor_gene_table_finish(const spoor_gene_table *table, spoor_error *error)
@@ -94,7 +103,7 @@ static int read_file(alignment_run *run, const char *path, spoor_error *error)
     const spoor_alignment *alignment = &run->file.alignment;
     int status = spoor_alignment_file_open(&run->file, path, error);
     if (status != SPOOR_OK) {
-        return spoor_gene_table_settle(run->table, path, status, error);
+        return settle(run->table, path, status, true, error);
     }
     while (status == SPOOR_OK) {
         bool found = false;
@@ -102,6 +111,7 @@ static int read_file(alignment_run *run, const char *path, spoor_error *error)
         if (!found) {
             break;
         }
+        const bool is_unread = status != SPOOR_OK;
         status = status == SPOOR_OK ? spoor_alignment_check(alignment, error) : status;
         if (status == SPOOR_OK && run->outgroup.count > 0) {
             status = mark_outgroup(run, error);
@@ -109,7 +119,7 @@ static int read_file(alignment_run *run, const char *path, spoor_error *error)
         if (status == SPOOR_OK) {
             status = run->task(run->context, alignment, run->is_outgroup, error);
         }
-        status = spoor_gene_table_settle(run->table, alignment->name.data, status, error);
+        status = settle(run->table, alignment->name.data, status, is_unread, error);
     }
     return status;
 }

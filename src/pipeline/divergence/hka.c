@@ -5,6 +5,7 @@
 #include "io/count_table.h"
 #include "pipeline/divergence/gene_table.h"
 #include "pipeline/divergence/jobs.h"
+#include "pipeline/divergence/misfit.h"
 
 typedef struct {
     spoor_hka_locus *loci;
@@ -78,7 +79,10 @@ static int add_table(locus_list *list, const char *path, spoor_error *error)
                                           "n2", "s2", "sites2", "inheritance", NULL};
     spoor_count_table table;
     if (spoor_count_table_open(&table, path, columns, D + 1, error) == SPOOR_ERR_UNSUITED) {
-        spoor_fail_within(error, "alignments need --outgroup, and this is no table of counts");
+        spoor_fail(
+            error, SPOOR_ERR_UNSUITED,
+            "%s: no header has the columns n, s and d; if it is an alignment, give --outgroup",
+            table.lines.path);
     }
     /* A misspelt column of lengths would change the test without a word. */
     if (table.lines.status == SPOOR_OK && table.num_others > 1) {
@@ -99,6 +103,12 @@ int spoor_hka_run(spoor_strings outgroup, spoor_strings paths, const spoor_log *
 {
     if (paths.count == 0) {
         return spoor_fail(error, SPOOR_ERR_USAGE, "no input was given");
+    }
+    const spoor_misfit_advice advice = {
+        "and hka takes alignments or counts; for a VCF, use hka-windows",
+        outgroup.count > 0 ? NULL : "so name those of the second species with --outgroup"};
+    if (spoor_refuse_misfit(paths.items[0], advice, error)) {
+        return error->status;
     }
     spoor_gene_table genes = { *table_out = spoor_table_create(spoor_hka_columns), log};
     locus_list list = {0};

@@ -5,6 +5,7 @@
 #include "base/numeric.h"
 #include "divergence/mk_test.h"
 #include "io/count_table.h"
+#include "pipeline/divergence/misfit.h"
 #include "report/alpha_plot.h"
 
 #define FIELD(name) offsetof(spoor_mk_settings, name)
@@ -118,8 +119,10 @@ static int read_table(mk_job *job, const char *path, bool is_spectrum, spoor_err
     if (spoor_count_table_open(&table, path, is_spectrum ? spectrum : counts, is_spectrum ? 3 : 4,
                                error) == SPOOR_ERR_UNSUITED &&
         !is_spectrum) {
-        spoor_fail_within(error, "alignments need --outgroup, a VCF --genes, and a spectrum --dn "
-                                 "and --ds; this is no table of counts");
+        spoor_fail(error, SPOOR_ERR_UNSUITED,
+                   "%s: no header has the columns dn, ds, pn and ps; an alignment needs "
+                   "--outgroup, and a spectrum --dn and --ds",
+                   table.lines.path);
     }
     while (spoor_count_table_next(&table, error)) {
         table.lines.status =
@@ -182,22 +185,43 @@ static int read_input(mk_job *job, spoor_error *error)
                                                   add_alignment, job, error);
 }
 
+/* Options that would otherwise be passed over without a word. */
+static bool filters_variants(const spoor_input_settings *input)
+{
+    return input->pop.count + input->pops_paths.count + input->regions.count > 0 ||
+           input->mask_path != NULL || input->exclude_path != NULL || input->ancestral != NULL;
+}
+
+static int check_input(const spoor_mk_settings *settings, spoor_error *error)
+{
+    if (settings->input.paths.count == 0) {
+        return spoor_fail(error, SPOOR_ERR_USAGE, "no input was given");
+    }
+    const spoor_misfit_advice advice = {
+        "so mk needs --genes, --reference and --outgroup",
+        settings->outgroup.count > 0 ? NULL : "so name those of the other species with --outgroup"};
+    return settings->genes.path != NULL
+               ? SPOOR_OK
+               : spoor_refuse_misfit(settings->input.paths.items[0], advice, error);
+}
+
 static int check_settings(const spoor_mk_settings *settings, spoor_error *error)
 {
     const bool has_spectrum = !isnan(settings->dn);
     const bool has_sequences = settings->genes.path != NULL || settings->outgroup.count > 0;
     const char *fault = NULL;
-    if (settings->input.paths.count == 0) {
-        fault = "no input was given";
-    } else if (isnan(settings->ds) == has_spectrum ||
-               (has_spectrum && (has_sequences || settings->input.paths.count > 1))) {
+    if (isnan(settings->ds) == has_spectrum ||
+        (has_spectrum && (has_sequences || settings->input.paths.count > 1))) {
         fault = "--dn and --ds go together, with one table of x, pn and ps";
     } else if ((settings->genes.path == NULL) != (settings->reference == NULL)) {
         fault = "a VCF needs both --genes and --reference";
+    } else if (settings->genes.path == NULL && filters_variants(&settings->input)) {
+        fault = "--pop, --pops, --region, --mask, --exclude and --ancestral apply only to a VCF, "
+                "with --genes";
     } else if (!has_spectrum && !has_sequences &&
                (settings->plot || settings->spectrum || settings->min_frequency > 0)) {
         fault = "--min-frequency, --plot and --spectrum need allele frequencies, which a table of "
-                "counts lacks; alignments need --outgroup";
+                "counts lacks";
     } else if (settings->fit_low >= settings->fit_high) {
         fault = "--fit-low must be below --fit-high";
     }
@@ -281,7 +305,8 @@ int spoor_mk_run(const spoor_mk_settings *settings, uint64_t seed, const spoor_l
     spoor_table *genes = job.genes.rows;
     spoor_table *summary = spoor_table_create(spoor_mk_summary_columns);
     const bool is_spectrum = !isnan(settings->dn);
-    int status = genes && summary ? check_settings(settings, error) : spoor_no_memory(error);
+    int status = genes && summary ? check_input(settings, error) : spoor_no_memory(error);
+    status = status == SPOOR_OK ? check_settings(settings, error) : status;
     status =
         status == SPOOR_OK ? spoor_code_init(&job.counter.code, settings->code, error) : status;
     status = status == SPOOR_OK ? read_input(&job, error) : status;

@@ -197,9 +197,12 @@ static int open_sources(genome_job *job, const spoor_mk_settings *settings,
     job->reference.path = settings->reference;
     job->outgroup.path = outgroup;
     const int status = spoor_genome_open(settings->reference, &job->reference.genome, error);
-    return status != SPOOR_OK || is_sample
-               ? status
-               : spoor_genome_open(outgroup, &job->outgroup.genome, error);
+    if (status != SPOOR_OK || is_sample) {
+        return status;
+    }
+    return spoor_genome_open(outgroup, &job->outgroup.genome, error) == SPOOR_OK
+               ? SPOOR_OK
+               : spoor_fail_within(error, "--outgroup takes FASTA or sample:NAME");
 }
 
 int spoor_mk_count_genome(const spoor_mk_settings *settings, spoor_mk_counter *counter,
