@@ -2,6 +2,7 @@
 #include "pipeline/sim/sim.h"
 #include "cli/command.h"
 #include "pipeline/sim/foreign.h"
+#include "pipeline/sim/outcomes.h"
 
 #define FIELD(name) offsetof(spoor_sim_settings, name)
 
@@ -28,8 +29,10 @@ static const spoor_option sim_options[] = {
 static int run_sim(void *settings, const spoor_invocation *invocation, spoor_error *error)
 {
     if (invocation->operands.count > 0) {
-        return spoor_fail(error, SPOOR_ERR_USAGE, "sim takes options only, and '%s' is none",
-                          invocation->operands.items[0]);
+        return spoor_fail(
+            error, SPOOR_ERR_USAGE,
+            "sim takes options only, and '%s' is none; the output's name goes after -o",
+            invocation->operands.items[0]);
     }
     spoor_text command = {0};
     spoor_text_add(&command, "spoor");
@@ -50,16 +53,13 @@ const spoor_command spoor_sim_command = {
     .usage = "--samples N --length BP (--ne N | --demes FILE) [options]",
     .description =
         "A coalescent simulator in natural units: bp, generations, rates per bp per generation, "
-        "diploid "
-        "sizes, and fitnesses 1, 1+hs and 1+s. It writes VCF, BCF, ms text or a .trees file, and a "
-        "table "
-        "with a row for each replicate. Each replicate is a contig.\n\n"
+        "diploid sizes, and fitnesses 1, 1+hs and 1+s. It writes VCF, BCF, ms text or a .trees "
+        "file, and a table with a row for each replicate. Each replicate is a contig.\n\n"
         "With --forward it follows a whole population instead, for background selection, a "
         "distribution of fitness effects or a polygenic shift.\n\n"
         "Any rate, time, size or frequency may be a prior, drawn anew for each replicate and added "
-        "to the "
-        "table: uniform:LOW:HIGH, loguniform:LOW:HIGH, normal:MEAN:SD, lognormal:MEDIAN:SDLOG, "
-        "exponential:MEAN, gamma:MEAN:SHAPE or beta:ALPHA:BETA.",
+        "to the table: uniform:LOW:HIGH, loguniform:LOW:HIGH, normal:MEAN:SD, "
+        "lognormal:MEDIAN:SDLOG, exponential:MEAN, gamma:MEAN:SHAPE or beta:ALPHA:BETA.",
     .example = "spoor sim -n 50 --ne 1e4 --length 1Mb -s 0.02 -o sweep.vcf.gz\n"
                "spoor sim -n YRI:20,CEU:20 --demes human.yaml --length 50Mb -o null.trees\n"
                "spoor sim -n 50 --ne 1e4 --length 1Mb -s loguniform:0.005:0.1 \\\n"
@@ -71,12 +71,10 @@ const spoor_command spoor_sim_command = {
     .run = run_sim,
 };
 
-#define OUR_FLAGS                                                                                  \
-    "Any other flag is an error. spoor adds --threads N, --table FILE (each replicate's outcome "  \
-    "and drawn "                                                                                   \
-    "values) and --save-demes FILE (the history in natural units, for the size given by --ne N). " \
-    "Without "                                                                                     \
-    "seeds, every run differs."
+#define OUR_FLAGS                                                                                 \
+    "Any other flag is an error. spoor adds --threads N, --table FILE (each replicate's outcome " \
+    "and drawn values) and --save-demes FILE (the history in natural units, for the size given "  \
+    "by --ne N). Without seeds, every run differs."
 
 static int run_ms(void *settings, const spoor_invocation *invocation, spoor_error *error)
 {

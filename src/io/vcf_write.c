@@ -1,6 +1,7 @@
 #include "io/vcf_write.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -116,9 +117,14 @@ static char *print_genotypes(const template *self, const spoor_contig *contig, s
     return out;
 }
 
-void spoor_vcf_print_sites(const spoor_contig *contig, size_t first, size_t count, spoor_text *text)
+void spoor_vcf_print_sites(const spoor_contig *contig, const char alleles[2], size_t first,
+                           size_t count, spoor_text *text)
 {
     const template genotypes = make_template(contig, false);
+    char fields[2][32]; /* From ID to FORMAT, without and with polarity. */
+    snprintf(fields[0], sizeof(fields[0]), "\t.\t%c\t%c\t.\tPASS\t.\tGT\t", alleles[0], alleles[1]);
+    snprintf(fields[1], sizeof(fields[1]), "\t.\t%c\t%c\t.\tPASS\tAA=%c\tGT\t", alleles[0],
+             alleles[1], alleles[0]);
     const size_t name_length = strlen(contig->name);
     char *out = spoor_text_reserve(
         text, count * (name_length + 2 * SPOOR_NUMBER_WIDTH + genotypes.length) + OVERRUN);
@@ -127,9 +133,7 @@ void spoor_vcf_print_sites(const spoor_contig *contig, size_t first, size_t coun
         out = mempcpy(out, contig->name, name_length);
         *out++ = '\t';
         out = spoor_format_integer(out, contig->position[site]);
-        out = stpcpy(out, contig->flags[site] & SPOOR_SITE_POLARISED
-                              ? "\t.\tA\tT\t.\tPASS\tAA=A\tGT\t"
-                              : "\t.\tA\tT\t.\tPASS\t.\tGT\t");
+        out = stpcpy(out, fields[(contig->flags[site] & SPOOR_SITE_POLARISED) != 0]);
         out = print_genotypes(&genotypes, contig, site, out);
         out[-1] = '\n';
     }
@@ -142,22 +146,23 @@ void spoor_vcf_print_sites(const spoor_contig *contig, size_t first, size_t coun
 /* The byte before a vector of up to 14 values. */
 #define TYPED(count, type) ((count) << 4 | (type))
 
-static char *print_bcf_fields(const spoor_contig *contig, int32_t number, size_t site,
-                              size_t genotype_length, char *out)
+static char *print_bcf_fields(const spoor_contig *contig, const char alleles[2], int32_t number,
+                              size_t site, size_t genotype_length, char *out)
 {
-    static const uint8_t alleles[] = {TYPED(0, BCF_BT_CHAR),
-                                      TYPED(1, BCF_BT_CHAR),
-                                      'A',
-                                      TYPED(1, BCF_BT_CHAR),
-                                      'T',
-                                      TYPED(1, BCF_BT_INT8),
-                                      PASS_KEY};
-    static const uint8_t ancestral[] = {TYPED(1, BCF_BT_INT8), AA_KEY, TYPED(1, BCF_BT_CHAR), 'A'};
+    const uint8_t id_to_filter[] = {TYPED(0, BCF_BT_CHAR),
+                                    TYPED(1, BCF_BT_CHAR),
+                                    alleles[0],
+                                    TYPED(1, BCF_BT_CHAR),
+                                    alleles[1],
+                                    TYPED(1, BCF_BT_INT8),
+                                    PASS_KEY};
+    const uint8_t ancestral[] = {TYPED(1, BCF_BT_INT8), AA_KEY, TYPED(1, BCF_BT_CHAR), alleles[0]};
     const uint32_t ploidy = contig->panels[0].ploidy;
     const uint8_t format[] = {TYPED(1, BCF_BT_INT8), GT_KEY, TYPED(ploidy, BCF_BT_INT8)};
     const uint32_t num_tags = contig->flags[site] & SPOOR_SITE_POLARISED ? 1 : 0;
     const uint32_t words[] = {
-        6 * sizeof(uint32_t) + sizeof(alleles) + num_tags * sizeof(ancestral), /* Of the site, */
+        6 * sizeof(uint32_t) + sizeof(id_to_filter) +
+            num_tags * sizeof(ancestral), /* Of the site, */
         sizeof(format) + genotype_length, /* and of its genotypes. */
         number,
         contig->position[site] - 1,
@@ -169,19 +174,19 @@ static char *print_bcf_fields(const spoor_contig *contig, int32_t number, size_t
     for (size_t index = 0; index < sizeof(words) / sizeof(*words); index++, out += sizeof(*words)) {
         u32_to_le(words[index], (uint8_t *) out);
     }
-    out = mempcpy(out, alleles, sizeof(alleles));
+    out = mempcpy(out, id_to_filter, sizeof(id_to_filter));
     out = mempcpy(out, ancestral, num_tags * sizeof(ancestral));
     return mempcpy(out, format, sizeof(format));
 }
 
-void spoor_bcf_print_sites(const spoor_contig *contig, int32_t number, size_t first, size_t count,
-                           spoor_text *text)
+void spoor_bcf_print_sites(const spoor_contig *contig, const char alleles[2], int32_t number,
+                           size_t first, size_t count, spoor_text *text)
 {
     const template genotypes = make_template(contig, true);
     char *out = spoor_text_reserve(text, count * (64 + genotypes.length) + OVERRUN);
     text->failed |= genotypes.blank == NULL;
     for (size_t site = first; !text->failed && site < first + count; site++) {
-        out = print_bcf_fields(contig, number, site, genotypes.length, out);
+        out = print_bcf_fields(contig, alleles, number, site, genotypes.length, out);
         out = print_genotypes(&genotypes, contig, site, out);
     }
     if (!text->failed) {

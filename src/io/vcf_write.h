@@ -1,5 +1,4 @@
-/* Contigs that hold haplotypes, as VCF or uncompressed BCF. Alleles are A and T: REF is the one
- * that is not derived, and the AA tag names it at polarised sites. Check text->failed. */
+/* Contigs that hold haplotypes, as VCF or uncompressed BCF. Check text->failed. */
 #pragma once
 
 #include "base/text.h"
@@ -14,9 +13,10 @@ void spoor_vcf_print_samples(const spoor_contig *contig, spoor_text *text);
 /* What stands before a header of `size` bytes in BCF. The header ends with a zero byte. */
 void spoor_bcf_print_magic(size_t size, spoor_text *text);
 
-/* Records for sites first .. first + count - 1. In BCF, the contig is known by its `number` in the
- * header, and all individuals have one ploidy. */
-void spoor_vcf_print_sites(const spoor_contig *contig, size_t first, size_t count,
-                           spoor_text *text);
-void spoor_bcf_print_sites(const spoor_contig *contig, int32_t number, size_t first, size_t count,
-                           spoor_text *text);
+/* Records for sites first .. first + count - 1. `alleles` are REF, which the AA tag names at
+ * polarised sites, and ALT, which stands for the derived one. In BCF, the contig is known by its
+ * `number` in the header, and all individuals have one ploidy. */
+void spoor_vcf_print_sites(const spoor_contig *contig, const char alleles[2], size_t first,
+                           size_t count, spoor_text *text);
+void spoor_bcf_print_sites(const spoor_contig *contig, const char alleles[2], int32_t number,
+                           size_t first, size_t count, spoor_text *text);

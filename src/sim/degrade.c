@@ -141,8 +141,7 @@ static bool is_common_enough(const spoor_degradation *degradation, const spoor_c
         all.derived += contig->panels[index].counts[site].derived;
     }
     const uint32_t minor = SPOOR_MIN(all.derived, all.called - all.derived);
-    return minor > 0 && minor >= degradation->least_minor_count &&
-           (double) minor / all.called >= degradation->least_minor_frequency;
+    return minor > 0 && (double) minor / all.called >= degradation->least_minor_frequency;
 }
 
 static bool apply_mask(const spoor_mask *mask, spoor_contig *contig)

@@ -20,7 +20,6 @@ typedef struct {
 
     /* Sites are kept if their minor allele, over all panels, is this common. */
     double least_minor_frequency;
-    uint32_t least_minor_count;
 } spoor_degradation;
 
 /* The mask, missing calls and lack of phase and polarity that `real` has. */

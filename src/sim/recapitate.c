@@ -125,12 +125,11 @@ int spoor_recapitate(const spoor_scenario *scenario, spoor_random *random, spoor
     if (trees->length > SPOOR_MOST_SIMULATED_BASES) {
         return spoor_fail(error, SPOOR_ERR_USAGE, "the genealogy is too long to complete");
     }
-    const spoor_map even = {.rate = scenario->recombination_rate};
+    const spoor_map map = spoor_scenario_map(scenario);
     spoor_replicate replicate = {
         .scenario = &neutral,
         .random = random,
-        .chromosome =
-            spoor_chromosome_make(scenario->map ? scenario->map : &even, 0, trees->length),
+        .chromosome = spoor_chromosome_make(&map, 0, trees->length),
         .clock = {.next = INFINITY},
         .trees = trees,
     };
@@ -151,8 +150,8 @@ int spoor_recapitate(const spoor_scenario *scenario, spoor_random *random, spoor
     return status;
 }
 
-static void mutate_edge(spoor_trees *trees, const spoor_edge *edge, spoor_mutation_clock *clock,
-                        uint64_t *taken)
+static void mutate_edge(spoor_trees *trees, const spoor_edge *edge, const char alleles[2],
+                        spoor_mutation_clock *clock, uint64_t *taken)
 {
     const double first = fmax(ceil(edge->left), 1);
     const double bases = ceil(edge->right) - first;
@@ -169,8 +168,8 @@ static void mutate_edge(spoor_trees *trees, const spoor_edge *edge, spoor_mutati
             const double time = born + (clock->next - before) / bases;
             spoor_trees_add_mutation(
                 trees, (spoor_mutation){time < trees->nodes[edge->parent].time ? time : born,
-                                        spoor_trees_add_site(trees, (double) position, 'A'),
-                                        edge->child, 'T'});
+                                        spoor_trees_add_site(trees, (double) position, alleles[0]),
+                                        edge->child, alleles[1]});
         }
     }
 }
@@ -190,7 +189,7 @@ int spoor_mutate(const spoor_scenario *scenario, spoor_random *random, spoor_tre
     spoor_clock_start(&clock, spoor_random_stream(spoor_random_bits(random), 0),
                       scenario->mutation_rate, -1, 0);
     for (size_t edge = 0; edge < trees->num_edges; edge++) {
-        mutate_edge(trees, &trees->edges[edge], &clock, taken);
+        mutate_edge(trees, &trees->edges[edge], scenario->alleles, &clock, taken);
     }
     spoor_arena_free(&arena);
     return spoor_trees_finish(trees, error);

@@ -44,8 +44,10 @@ bool spoor_replicate_add_site(spoor_replicate *replicate, uint32_t base, double 
     if (continuous) {
         replicate->exact_positions[site] = exact_position;
     } else if (replicate->trees != NULL && node != SPOOR_NONE) {
-        const int32_t tree_site = spoor_trees_add_site(replicate->trees, base, 'A');
-        spoor_trees_add_mutation(replicate->trees, (spoor_mutation){time, tree_site, node, 'T'});
+        const char *alleles = replicate->scenario->alleles;
+        const int32_t tree_site = spoor_trees_add_site(replicate->trees, base, alleles[0]);
+        spoor_trees_add_mutation(replicate->trees,
+                                 (spoor_mutation){time, tree_site, node, alleles[1]});
     }
     return true;
 }

@@ -17,6 +17,7 @@ spoor_scenario spoor_scenario_default(const spoor_demography *demography,
         .name = "1",
         .start = 1,
         .end = length,
+        .alleles = {'A', 'T'},
         .mutation_rate = SPOOR_USUAL_RATE,
         .recombination_rate = SPOOR_USUAL_RATE,
         .selection = {.position = NAN,
@@ -39,12 +40,23 @@ size_t spoor_scenario_num_haplotypes(const spoor_scenario *scenario)
     return count;
 }
 
+spoor_map spoor_scenario_map(const spoor_scenario *scenario)
+{
+    return scenario->map != NULL ? *scenario->map
+                                 : (spoor_map){.rate = scenario->recombination_rate};
+}
+
 double spoor_scenario_morgans(const spoor_scenario *scenario)
 {
-    const spoor_map even = {.rate = scenario->recombination_rate};
-    const spoor_map *map = scenario->map != NULL ? scenario->map : &even;
-    return spoor_map_morgans(map, (double) scenario->end) -
-           spoor_map_morgans(map, (double) scenario->start);
+    const spoor_map map = spoor_scenario_map(scenario);
+    return spoor_map_morgans(&map, (double) scenario->end) -
+           spoor_map_morgans(&map, (double) scenario->start);
+}
+
+int64_t spoor_scenario_selected_base(const spoor_scenario *scenario)
+{
+    const double given = scenario->selection.position;
+    return (int64_t) floor(isnan(given) ? (double) (scenario->start + scenario->end) / 2 : given);
 }
 
 void spoor_scenario_sweep_range(const spoor_scenario *scenario, double *from_out, double *to_out)

@@ -71,6 +71,7 @@ typedef struct {
 
     const char *name;   /* Of the contig. */
     int64_t start, end; /* Its stretch, 1-based and closed, in the coordinates of `map`. */
+    char alleles[2];    /* The ancestral and the derived base of every site. */
     double mutation_rate;
     double recombination_rate; /* Used if there is no map. */
     const spoor_map *map;
@@ -86,6 +87,9 @@ typedef struct {
      * run from 0 and have no sites. */
     bool continuous;
     int64_t num_sites; /* Exactly so many mutations in place of the rate; -1 for the rate. */
+    /* Only branches above and beside so many haplotypes mutate, and count in the outcome's area.
+     * The exact engine alone honours this. */
+    uint32_t least_minor_count;
 } spoor_scenario;
 
 /* A neutral scenario of diploids on 1 .. length with the usual rates, and a selection that needs
@@ -106,6 +110,10 @@ double spoor_scenario_typical_size(const spoor_scenario *scenario);
 size_t spoor_scenario_num_haplotypes(const spoor_scenario *scenario);
 double spoor_scenario_expected_sites(const spoor_scenario *scenario);
 double spoor_scenario_morgans(const spoor_scenario *scenario);
+int64_t spoor_scenario_selected_base(const spoor_scenario *scenario);
+
+/* Its map, borrowed, or else one of its even rate. */
+spoor_map spoor_scenario_map(const spoor_scenario *scenario);
 
 /* The stretch over which recurrent sweeps fall. */
 void spoor_scenario_sweep_range(const spoor_scenario *scenario, double *from_out, double *to_out);

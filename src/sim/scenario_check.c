@@ -23,7 +23,8 @@ static double scaled_recombination(const spoor_scenario *scenario)
 
 static bool needs_exact(const spoor_scenario *scenario)
 {
-    return scenario->conversion_rate > 0 || scenario->selection.kind == SPOOR_SIM_RECURRENT;
+    return scenario->conversion_rate > 0 || scenario->selection.kind == SPOOR_SIM_RECURRENT ||
+           scenario->least_minor_count > 1;
 }
 
 spoor_engine spoor_scenario_engine(const spoor_scenario *scenario)
@@ -283,10 +284,10 @@ static int check_size(const spoor_scenario *scenario, spoor_error *error)
                    : SPOOR_OK;
     }
     return rho > MOST_EXACT_RHO
-               ? spoor_fail(error, SPOOR_ERR_USAGE,
-                            "rho of %.3g is beyond the exact coalescent (%g); simulate a shorter "
-                            "sequence, or use SMC'",
-                            rho, MOST_EXACT_RHO)
+               ? spoor_fail(
+                     error, SPOOR_ERR_USAGE,
+                     "rho of %.3g is beyond the exact coalescent (%g); simulate a shorter sequence",
+                     rho, MOST_EXACT_RHO)
                : SPOOR_OK;
 }
 

@@ -37,7 +37,7 @@ static size_t make_place(spoor_replicate *replicate)
 
 /* The site of the trees at the selected base, with no mutation. Sites and mutations are still one
  * to one. */
-static int32_t clear_tree_site(spoor_trees *trees, double base)
+static int32_t clear_tree_site(spoor_trees *trees, double base, char ancestral)
 {
     for (size_t site = 0; site < trees->num_sites; site++) {
         if (trees->sites[site].position == base) {
@@ -45,7 +45,7 @@ static int32_t clear_tree_site(spoor_trees *trees, double base)
             return (int32_t) site;
         }
     }
-    return spoor_trees_add_site(trees, base, 'A');
+    return spoor_trees_add_site(trees, base, ancestral);
 }
 
 /* A mutation goes above each greatest subtree of carriers. */
@@ -57,7 +57,8 @@ static void add_to_trees(spoor_replicate *replicate)
     bool *mixed = SPOOR_NEW(&arena, bool, trees->num_nodes);
     replicate->failed |= arena.failed || trees->failed;
     if (!replicate->failed) {
-        const int32_t site = clear_tree_site(trees, replicate->site);
+        const char *alleles = replicate->scenario->alleles;
+        const int32_t site = clear_tree_site(trees, replicate->site, alleles[0]);
         memset(parents, SPOOR_NONE, trees->num_nodes * sizeof(*parents));
         for (const spoor_edge *edge = trees->edges; edge < trees->edges + trees->num_edges;
              edge++) {
@@ -74,7 +75,8 @@ static void add_to_trees(spoor_replicate *replicate)
         }
         for (size_t node = 0; node < trees->num_nodes; node++) {
             if (!mixed[node] && parents[node] != SPOOR_NONE && mixed[parents[node]]) {
-                spoor_trees_add_mutation(trees, (spoor_mutation){NAN, site, (int32_t) node, 'T'});
+                spoor_trees_add_mutation(trees,
+                                         (spoor_mutation){NAN, site, (int32_t) node, alleles[1]});
             }
         }
     }

@@ -145,9 +145,8 @@ static int prepare_selection(spoor_simulator *self, spoor_error *error)
 {
     const spoor_scenario *scenario = self->replicate.scenario;
     const spoor_selection *selection = &scenario->selection;
-    const double middle = (double) (scenario->start + scenario->end) / 2;
     spoor_outcome *outcome = &self->outcome;
-    outcome->position = (int64_t) floor(isnan(selection->position) ? middle : selection->position);
+    outcome->position = spoor_scenario_selected_base(scenario);
     self->replicate.site = (double) (outcome->position - scenario->start);
     const int status = draw_allele(self, selection, error);
     if (status != SPOOR_OK) {

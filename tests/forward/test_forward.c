@@ -116,6 +116,15 @@ static void refuses_what_it_cannot_do(void **state)
         "died out");
     assert_false(test_exists(test_scratch("dead.vcf")));
     assert_contains(test_shell("%s -s 0.05 --rescale 4", small).err, "makes s of 0.05 into 0.2");
+    assert_contains(test_shell("%s --rescale 4", small).err, "25 diploids, so its sample of 20");
+    assert_contains(test_shell("%s --rescale 5 --dfe fixed:-0.01 --dfe-rate 2e-5", small).err,
+                    "by roughly 9%; for under 2%, give --rescale 2 or less");
+    assert_refused(test_shell("%s --rescale 11", small), 2, "fewer than 10 diploids");
+    /* These two are found before the run, which would take minutes. */
+    assert_refused(test_shell("spoor sim --forward -n 5 --ne 1e6 --length 100Mb --rescale 200"), 2,
+                   "beyond the exact coalescent");
+    assert_refused(test_shell("spoor sim --forward -n 5 --ne 1e5 --length 1Mb -o none/x.trees"), 1,
+                   "cannot write");
 }
 
 int main(void)

@@ -32,6 +32,17 @@ static void test_simulations_merge_in_every_format(void **state)
     assert_merges_to_the_byte(SIM " --table t.tsv", "a.bcf", 2);
     assert_merges_to_the_byte(SIM, "a.ms", 9);
     assert_merges_to_the_byte(SIM, "a.trees", 3);
+    assert_merges_to_the_byte("spoor sim -q -n 9 --ne 1e4 --length 9kb", "a.trees", 2);
+    /* Many replicates to a block, and many blocks to a replicate. */
+    const char *many = "spoor sim -q -n 3 --ne 1e4 --length 5kb --replicates 1000";
+    const char *large = "spoor sim -q -n 100 --ne 1e4 --length 1Mb --replicates 3";
+    assert_merges_to_the_byte(many, "a.ms.gz", 3);
+    assert_merges_to_the_byte(large, "a.vcf.gz", 2);
+    assert_merges_to_the_byte(large, "a.vcf", 2);
+    assert_merges_to_the_byte("spoor sim -q --forward -n 5 --ne 50 --length 1Mb --replicates 5 "
+                              "--dfe fixed:-0.01@0.1 --trait-rate 1e-8 --save-mutations m.tsv "
+                              "--save-trait t.tsv.gz",
+                              "a.bcf", 3);
 }
 
 static void test_genealogies_merge(void **state)

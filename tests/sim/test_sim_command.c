@@ -1,4 +1,5 @@
 /* The commands sim, ms and discoal, as users run them. */
+#include <stdlib.h>
 #include <string.h>
 
 #include "model/prior.h"
@@ -51,6 +52,26 @@ static void test_every_format_is_an_input_with_the_same_sites(void **state)
         first = first == NULL ? stats : first;
         assert_true(strlen(stats) > 5000);
         assert_string_equal(stats, first);
+    }
+}
+
+static void test_the_alleles_are_as_asked(void **state)
+{
+    (void) state;
+    const char *const models[] = {"", "-s 0.1 --final-frequency 0.5",
+                                  "--forward --dfe fixed:-1e-4"};
+    for (size_t index = 0; index < SPOOR_COUNT(models); index++) {
+        const char *command =
+            test_format("spoor sim -q -n 5 --ne 100 --length 1Mb --alleles cG %s", models[index]);
+        assert_string_equal(output(test_format("%s | grep -v '^#' | cut -f 4,5,8 | uniq", command)),
+                            "C\tG\tAA=C\n");
+        /* The sites keep their polarity when it is taken from a genome of C. */
+        output(test_format("%1$s -o c.bcf && %1$s -o c.trees && (echo '>1'; head -c 1000000 "
+                           "/dev/zero | tr '\\0' C) > c.fa",
+                           command));
+        const char *spectrum = output("spoor sfs -q c.bcf");
+        assert_string_equal(output("spoor sfs -q c.bcf --ancestral c.fa"), spectrum);
+        assert_string_equal(output("spoor sfs -q c.trees --ancestral c.fa"), spectrum);
     }
 }
 
@@ -112,6 +133,7 @@ static void test_trajectories_are_read_in_each_form(void **state)
         "A sweep\r\ngenerations,x\r\n80,0\r\n\r\n40,0.25\r\n0,0.5\r\n",
         "0 0.5\n40 0.25\n",
         "// by hand\nntraj: 1\nnpop: 1\nn: 3\n0 0.5\n0.01 0.25\n0.02 0\n",
+        "# by hand\nntraj: 1\nnpop: 1\nn: 3 s: 0.1 age: 0.02\n0.000000\t0.5\n0.01\t0.25\n0.02\t0\n",
         "// by hand\n1\n1\nn: 4\n0 0.5\n0.01 0.25\n0.02 0\n0.5 0\n",
     };
     for (size_t index = 0; index < SPOOR_COUNT(forms); index++) {
@@ -178,7 +200,10 @@ static void test_slips_are_refused_and_leave_no_file(void **state)
         {SMALL "-s -0.1", "start time"},
         {SMALL "--missing-rate 0.1 -o out.ms", "ms text cannot show"},
         {SMALL "--min-maf 0.1 -o out.trees", "write VCF"},
-        {SMALL "-o out.vcf --table out.vcf", "the same file"},
+        {SMALL "-o out.vcf --table out.vcf", "-o and --table name the same file"},
+        {SMALL "--alleles AA", "two different bases"},
+        {SMALL "-r 1e-8", "--recombination-rate"},
+        {SMALL "-s 0.1 --position 0.5", "in bp"},
         {SMALL "--conversion-rate 1e-8 --conversion-tract 99 --engine smc", "no gene conversion"},
         {SMALL "-s 0.1 --initial-frequency uniform:0:0.5 --final-frequency uniform:0.45:1 "
                "--replicates 9999 -o out.vcf",
@@ -226,6 +251,35 @@ static void test_ms_prints_as_ms_does(void **state)
                         "3\n2\n");
 }
 
+static double number_from(const char *command)
+{
+    return strtod(output(command), NULL);
+}
+
+static void test_ms_flags_mean_what_they_do_in_ms(void **state)
+{
+    (void) state;
+    /* -L gives the mean length of all trees, which a long locus brings near to its expectation. */
+    assert_close(number_from("spoor ms 4 20 -L -r 1000 100000 -seeds 1 | awk '/^time/ "
+                             "{sum += ($3 - 11 / 6) ^ 2} END {print sqrt(sum / 20)}'"),
+                 0, 0, 0.2);
+    /* With -F, only branches above two of the four count, and -s puts all its sites on them. */
+    assert_close(
+        number_from("spoor ms 4 1 -L -F 2 -r 4000 100000 -seeds 1 | awk '/^time/ {print $3}'"), 0.5,
+        0.15, 0);
+    assert_string_equal(output("spoor ms 4 9 -s 30 -r 99 999 -F 2 | grep segsites | uniq"),
+                        "segsites: 30\n");
+    /* Ancient samples are numbered by age, whatever the order of their flags. */
+    const char *tree = output("spoor ms 1 1 -T -eN 0 1e-9 -eA 9 1 1 -eA 2 1 1 | tail -1 | "
+                              "grep -o '([123]:[^(),]*,[123]:[^(),]*)' | sed 's/:[^,)]*//g'");
+    assert_true(strcmp(tree, "(1,2)\n") == 0 || strcmp(tree, "(2,1)\n") == 0);
+    /* Migration into a population that has joined another fills it again: two islands double the
+     * time that a pair takes. */
+    assert_close(number_from("spoor ms 2 4000 -L -I 2 2 0 -ej 1e-6 2 1 -eM 2e-6 5 -seeds 1 | "
+                             "awk '/^time/ {sum += $2} END {print sum / 4000}'"),
+                 1, 0.06, 0);
+}
+
 static void test_discoal_prints_as_discoal_does(void **state)
 {
     (void) state;
@@ -258,12 +312,14 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_bytes_depend_on_the_seed_alone),
         cmocka_unit_test(test_every_format_is_an_input_with_the_same_sites),
+        cmocka_unit_test(test_the_alleles_are_as_asked),
         cmocka_unit_test(test_priors_are_drawn_and_reported),
         cmocka_unit_test(test_each_prior_has_its_mean),
         cmocka_unit_test(test_trajectories_are_read_in_each_form),
         cmocka_unit_test(test_a_region_takes_its_map_and_mask),
         cmocka_unit_test(test_slips_are_refused_and_leave_no_file),
         cmocka_unit_test(test_ms_prints_as_ms_does),
+        cmocka_unit_test(test_ms_flags_mean_what_they_do_in_ms),
         cmocka_unit_test(test_discoal_prints_as_discoal_does),
         cmocka_unit_test(test_an_ms_history_is_saved_in_natural_units),
     };

@@ -12,8 +12,7 @@
 #include "io/lines.h"
 #include "io/ms_write.h"
 #include "io/newick.h"
-#include "pipeline/sim/replicates.h"
-#include "sim/degrade.h"
+#include "pipeline/sim/outcomes.h"
 #include "sim/dialect/dialect.h"
 
 typedef struct {
@@ -124,53 +123,39 @@ static int print_trees(const spoor_dialect *dialect, const spoor_trees *trees, s
     return status;
 }
 
-/* The height and length of the tree in the middle of the locus. */
-static int print_times(const spoor_dialect *dialect, const spoor_trees *trees, spoor_text *text,
+/* The height of the tree in the middle of the locus, and the mean length of all. */
+static int print_times(const spoor_dialect *dialect, const spoor_outcome *outcome, spoor_text *text,
                        spoor_error *error)
 {
+    const spoor_trees *trees = outcome->trees;
     spoor_local_tree tree = {0};
     const int status = spoor_local_tree_at(&tree, trees, floor(trees->length / 2), trees->samples,
                                            trees->num_samples, error);
     if (status == SPOOR_OK) {
         const double unit = 4 * dialect->history.size;
-        double length = 0;
-        for (size_t node = 0; node + 1 < tree.num_nodes; node++) {
-            length += tree.nodes[tree.nodes[node].parent].time - tree.nodes[node].time;
-        }
         spoor_text_printf(text, "time:\t%f\t%f\n", tree.nodes[tree.num_nodes - 1].time / unit,
-                          length / unit);
+                          outcome->area / trees->length / unit);
     }
     spoor_local_tree_free(&tree);
     return status;
 }
 
-static int print_sites(const job *self, const spoor_dialect *dialect, const spoor_outcome *outcome,
-                       spoor_workbench *bench, spoor_error *error)
+static void print_sites(const job *self, const spoor_dialect *dialect, const spoor_outcome *outcome,
+                        spoor_workbench *bench)
 {
     spoor_text *text = &bench->texts[SPOOR_SIM_DATA];
-    spoor_contig *contig = &bench->contig;
-    const double *offsets = outcome->exact_positions;
     if (dialect->prints_chance) {
         spoor_text_printf(text, "prob: %g\n",
                           gsl_ran_poisson_pdf(dialect->scenario.num_sites,
                                               outcome->area * dialect->scenario.mutation_rate));
     }
-    if (dialect->least_minor_count > 1 && contig->num_sites > 0) {
-        /* The genetic positions are not needed, and carry the exact ones through the filter. */
-        offsets = memcpy(contig->genetic, offsets, contig->num_sites * sizeof(*offsets));
-        const spoor_degradation filter = {.least_minor_count = dialect->least_minor_count};
-        if (spoor_degrade(&filter, &bench->random, contig, error)) {
-            return error->status;
-        }
-    }
-    spoor_ms_print_positions(contig, offsets, dialect->decimals, text);
+    spoor_ms_print_positions(&bench->contig, outcome->exact_positions, dialect->decimals, text);
     const size_t lines = self->program->prints_empty_haplotypes
                              ? spoor_scenario_num_haplotypes(&dialect->scenario)
                              : 1;
-    for (size_t line = 0; contig->num_sites == 0 && line < lines; line++) {
+    for (size_t line = 0; bench->contig.num_sites == 0 && line < lines; line++) {
         spoor_text_add(text, "\n");
     }
-    return SPOOR_OK;
 }
 
 static int make_replicate(const void *context, spoor_workbench *bench, spoor_error *error)
@@ -191,9 +176,11 @@ static int make_replicate(const void *context, spoor_workbench *bench, spoor_err
     }
     spoor_text_add(text, "\n");
     if ((dialect->prints_trees && print_trees(dialect, outcome.trees, text, error)) ||
-        (dialect->prints_times && print_times(dialect, outcome.trees, text, error)) ||
-        (dialect->prints_sites && print_sites(self, dialect, &outcome, bench, error))) {
+        (dialect->prints_times && print_times(dialect, &outcome, text, error))) {
         return error->status;
+    }
+    if (dialect->prints_sites) {
+        print_sites(self, dialect, &outcome, bench);
     }
     if (dialect->table_path != NULL) {
         char name[SPOOR_NUMBER_WIDTH];

@@ -1,5 +1,7 @@
 #include "pipeline/sim/forward_job.h"
 
+#include <stdlib.h>
+
 #include "base/parallel.h"
 
 #define FIELD(name) offsetof(spoor_forward_settings, name)
@@ -8,6 +10,8 @@
 #define STRONGEST_RESCALED 0.1
 /* And while the variance of fitness that it adds takes less than this share of diversity. */
 #define MOST_DIVERSITY_LOST 0.02
+/* And while a sample is less of its deme than this. */
+#define MOST_SAMPLED 0.25
 
 const spoor_option spoor_forward_options[] = {
     {"forward", SPOOR_OPTION_FLAG, FIELD(wanted), NULL, NULL,
@@ -100,32 +104,74 @@ static int model_for(const spoor_forward_job *job, const spoor_scenario *scenari
                             : SPOOR_OK;
 }
 
-static void tell_model(const spoor_forward_model *model, const spoor_scenario *scenario,
-                       const spoor_log *log)
+static void warn_of_strength(const spoor_forward_model *model, const spoor_scenario *scenario,
+                             const spoor_log *log)
 {
     double strongest =
         scenario->selection.kind == SPOOR_SIM_SWEEP ? fabs(scenario->selection.s) : 0;
-    double variance = 0;
+    for (size_t index = 0; index < model->effects.num_classes; index++) {
+        strongest = fmax(strongest, fabs(model->effects.classes[index].mean));
+    }
+    if (strongest * model->rescale > STRONGEST_RESCALED) {
+        spoor_log_note(
+            log, "warning: rescaling makes s of %g into %g, and above %g that distorts the results",
+            strongest, strongest * model->rescale, STRONGEST_RESCALED);
+    }
+}
+
+/* Harmful mutations that arise at U in a gamete and cost a heterozygote t lower ln(diversity) by
+ * about 4Ut however far away they are. Rescaling multiplies both U and t. */
+static void warn_of_load(const spoor_forward_model *model, const spoor_scenario *scenario,
+                         const spoor_log *log)
+{
+    double lowering = 0;
     for (size_t index = 0; index < model->effects.num_classes; index++) {
         const spoor_effect_class *effect = &model->effects.classes[index];
-        strongest = fmax(strongest, fabs(effect->mean));
-        variance += spoor_forward_selected_bases(model, scenario) * effect->rate *
+        lowering += 4 * spoor_forward_selected_bases(model, scenario) * effect->rate *
                     model->effects.dominance * fmax(-effect->mean, 0);
     }
+    const double added = lowering * (model->rescale * model->rescale - 1);
+    if (added > MOST_DIVERSITY_LOST) {
+        spoor_log_note(
+            log,
+            "warning: with so many harmful mutations, rescaling lowers diversity all along "
+            "the sequence, by roughly %.0f%%; for under %.0f%%, give --rescale %.0f or less, or a "
+            "shorter sequence",
+            -100 * expm1(-added), 100 * MOST_DIVERSITY_LOST,
+            floor(sqrt(1 + MOST_DIVERSITY_LOST / lowering)));
+    }
+}
+
+static void warn_of_sampling(const spoor_forward_model *model, const spoor_scenario *scenario,
+                             const spoor_log *log)
+{
+    for (const spoor_sample_set *set = scenario->samples;
+         set < scenario->samples + scenario->num_sample_sets; set++) {
+        const spoor_deme *deme = &scenario->demography->demes[set->deme];
+        const double size = spoor_deme_size(deme, set->time) / model->rescale;
+        if (set->num_haplotypes > MOST_SAMPLED * 2 * size) {
+            spoor_log_note(
+                log,
+                "warning: rescaling leaves deme %s %.0f diploids, so its sample of %u haplotypes "
+                "will be too closely related",
+                deme->name, size, set->num_haplotypes);
+        }
+    }
+}
+
+static void tell_model(const spoor_forward_model *model, const spoor_scenario *scenario,
+                       const spoor_log *log)
+{
     const bool open_ended =
         scenario->selection.kind == SPOOR_SIM_SWEEP && isnan(scenario->selection.start_time);
     spoor_log_note(log, "forwards for %.0f generations%s, rescaled by %g; N is about %.0f",
                    spoor_forward_start(model, scenario),
                    open_ended ? " and the time that the sweep takes" : "", model->rescale,
                    spoor_scenario_typical_size(scenario));
-    if (model->rescale > 1 && strongest * model->rescale > STRONGEST_RESCALED) {
-        spoor_log_note(
-            log, "warning: rescaling makes s of %g into %g, and above %g that distorts the results",
-            strongest, strongest * model->rescale, STRONGEST_RESCALED);
-    }
-    if (4 * variance * (model->rescale * model->rescale - 1) > MOST_DIVERSITY_LOST) {
-        spoor_log_note(log, "warning: with so many harmful mutations, rescaling lowers diversity "
-                            "all along the sequence; use a smaller Q or a shorter sequence");
+    if (model->rescale > 1) {
+        warn_of_strength(model, scenario, log);
+        warn_of_load(model, scenario, log);
+        warn_of_sampling(model, scenario, log);
     }
 }
 
@@ -150,15 +196,11 @@ int spoor_forward_job_prepare(spoor_forward_job *job, const spoor_forward_settin
     if (refusal != NULL || !settings->wanted) {
         return refusal == NULL ? SPOOR_OK : spoor_fail(error, SPOOR_ERR_USAGE, "%s", refusal);
     }
-    const size_t num_kept = settings->mutations_path || settings->trait_path ? num_replicates : 0;
-    job->results = SPOOR_NEW(&job->arena, spoor_forward_result, spoor_parallel_width());
-    job->mutations = SPOOR_NEW(&job->arena, spoor_table *, num_kept);
-    job->traits = SPOOR_NEW(&job->arena, spoor_table *, num_kept);
-    if (job->arena.failed) {
+    job->results = calloc((size_t) spoor_parallel_width(), sizeof(*job->results));
+    if (job->results == NULL) {
         return spoor_no_memory(error);
     }
     job->num_workers = (size_t) spoor_parallel_width();
-    job->num_replicates = num_kept;
     spoor_forward_model model;
     if ((has_elements && find_elements(job, typical, is_named, error)) ||
         model_for(job, typical, &model, error) || spoor_forward_check(&model, typical, error)) {
@@ -168,66 +210,44 @@ int spoor_forward_job_prepare(spoor_forward_job *job, const spoor_forward_settin
     return SPOOR_OK;
 }
 
-static int keep_table(spoor_table **table, const char *contig, spoor_table **kept_out,
-                      spoor_error *error)
+static int add_table(spoor_workbench *bench, int file, spoor_table *table, const char *contig,
+                     spoor_error *error)
 {
-    *kept_out = *table;
-    *table = NULL;
-    return spoor_table_add_column(*kept_out, (spoor_column){"chrom", SPOOR_TEXT}) < 0
-               ? spoor_no_memory(error)
-               : spoor_table_fill_text(*kept_out, "chrom", 0, contig, error);
+    if (spoor_table_add_column(table, (spoor_column){"chrom", SPOOR_TEXT}) < 0) {
+        return spoor_no_memory(error);
+    }
+    const int status = spoor_table_fill_text(table, "chrom", 0, contig, error);
+    spoor_table_move_first(table, "chrom");
+    spoor_workbench_add_table(bench, file, table);
+    return status;
 }
 
 int spoor_forward_job_simulate(const spoor_forward_job *job, const spoor_scenario *scenario,
-                               size_t replicate, int worker, spoor_random *random,
-                               spoor_contig *contig_out, spoor_outcome *outcome_out,
+                               spoor_workbench *bench, spoor_outcome *outcome_out,
                                spoor_error *error)
 {
     const spoor_forward_settings *settings = job->settings;
-    spoor_forward_result *result = &job->results[worker];
+    spoor_forward_result *result = &job->results[bench->worker];
     spoor_forward_model model;
     const bool failed =
         model_for(job, scenario, &model, error) ||
-        spoor_forward_simulate(&model, scenario, random, result, contig_out, outcome_out, error) ||
+        spoor_forward_simulate(&model, scenario, &bench->random, result, &bench->contig,
+                               outcome_out, error) ||
         (settings->mutations_path &&
-         keep_table(&result->mutations, scenario->name, &job->mutations[replicate], error)) ||
+         add_table(bench, SPOOR_SIM_MUTATIONS, result->mutations, scenario->name, error)) ||
         (settings->trait_path &&
-         keep_table(&result->trait, scenario->name, &job->traits[replicate], error));
+         add_table(bench, SPOOR_SIM_TRAIT, result->trait, scenario->name, error));
     if (scenario->keeps_trees) {
-        spoor_contig_free(contig_out);
+        spoor_contig_free(&bench->contig);
     }
     return failed ? error->status : SPOOR_OK;
 }
 
-static int save_tables(spoor_table **tables, size_t count, const char *path, int status,
-                       spoor_error *error)
+void spoor_forward_job_free(spoor_forward_job *job)
 {
-    if (status == SPOOR_OK && path != NULL) {
-        for (size_t index = 1; status == SPOOR_OK && index < count; index++) {
-            status =
-                spoor_table_append(tables[0], tables[index], 0, tables[index]->num_rows, error);
-        }
-        spoor_table_move_first(tables[0], "chrom");
-        status = status == SPOOR_OK ? spoor_table_write(tables[0], path, error) : status;
-    }
-    for (size_t index = 0; index < count; index++) {
-        spoor_table_free(tables[index]);
-    }
-    return status;
-}
-
-int spoor_forward_job_close(spoor_forward_job *job, int status, spoor_error *error)
-{
-    if (job->num_replicates > 0) {
-        status = save_tables(job->mutations, job->num_replicates, job->settings->mutations_path,
-                             status, error);
-        status =
-            save_tables(job->traits, job->num_replicates, job->settings->trait_path, status, error);
-    }
     for (size_t worker = 0; worker < job->num_workers; worker++) {
         spoor_forward_result_free(&job->results[worker]);
     }
+    free(job->results);
     spoor_mask_set_free(&job->conserved);
-    spoor_arena_free(&job->arena);
-    return status;
 }

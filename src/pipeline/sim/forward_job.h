@@ -2,6 +2,7 @@
 #pragma once
 
 #include "pipeline/divergence/conserved.h"
+#include "pipeline/sim/replicates.h"
 #include "sim/forward/forward.h"
 
 typedef struct {
@@ -23,9 +24,6 @@ typedef struct {
     spoor_mask_set conserved;
     spoor_forward_result *results; /* By worker. */
     size_t num_workers;
-    spoor_table **mutations, **traits; /* By replicate, if they are to be saved. */
-    size_t num_replicates;
-    spoor_arena arena;
 } spoor_forward_job;
 
 /* Read the elements, check the model on a typical scenario and describe it to the log. Without
@@ -34,11 +32,9 @@ int spoor_forward_job_prepare(spoor_forward_job *job, const spoor_forward_settin
                               const spoor_scenario *typical, bool is_named, size_t num_replicates,
                               const spoor_log *log, spoor_error *error);
 
-/* As spoor_simulate. */
+/* Leave the bench the contig, unless the scenario keeps trees, and the rows of the two tables. */
 int spoor_forward_job_simulate(const spoor_forward_job *job, const spoor_scenario *scenario,
-                               size_t replicate, int worker, spoor_random *random,
-                               spoor_contig *contig_out, spoor_outcome *outcome_out,
+                               spoor_workbench *bench, spoor_outcome *outcome_out,
                                spoor_error *error);
 
-/* If `status` is SPOOR_OK write the tables, and in any case free the job. */
-int spoor_forward_job_close(spoor_forward_job *job, int status, spoor_error *error);
+void spoor_forward_job_free(spoor_forward_job *job);

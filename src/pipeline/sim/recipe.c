@@ -1,6 +1,7 @@
 /* From settings to a recipe: what is the same in every replicate, and the priors of the rest. */
 #include "pipeline/sim/recipe.h"
 
+#include <ctype.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
@@ -52,6 +53,12 @@ static const struct {
     {LINK(min_maf, degradation.least_minor_frequency), 0, 0.5, ANY},
 };
 
+static bool is_fraction(const char *text)
+{
+    double value = 0;
+    return text != NULL && spoor_parse_real(text, &value) && value > 0 && value < 1;
+}
+
 static int check_choices(const spoor_recipe_settings *given, spoor_selection_kind kind,
                          spoor_error *error)
 {
@@ -65,6 +72,9 @@ static int check_choices(const spoor_recipe_settings *given, spoor_selection_kin
          "give either a population size (--ne) or a history (--demes)"},
         {given->priors.count > 0 && !given->demes_path,
          "--prior fills in a demes file; give --demes"},
+        {is_fraction(given->region),
+         "-r is --region; the rate of crossovers is --recombination-rate"},
+        {is_fraction(given->position), "--position is in bp, and not a share of the length"},
         {!given->length == !given->region, "give either --length or --region"},
         {given->map_path && given->recombination_rate,
          "give --map or --recombination-rate, not both"},
@@ -226,6 +236,20 @@ static int read_region(spoor_recipe *recipe, spoor_error *error)
     return SPOOR_OK;
 }
 
+static int read_alleles(spoor_recipe *recipe, spoor_error *error)
+{
+    const char *typed = recipe->settings->alleles;
+    char *alleles = recipe->common.scenario.alleles;
+    if (strlen(typed) != 2 || strspn(typed, "ACGTacgt") != 2 ||
+        toupper(typed[0]) == toupper(typed[1])) {
+        return spoor_fail(error, SPOOR_ERR_USAGE,
+                          "--alleles takes two different bases, such as AG, not '%s'", typed);
+    }
+    alleles[0] = (char) toupper(typed[0]);
+    alleles[1] = (char) toupper(typed[1]);
+    return SPOOR_OK;
+}
+
 static int refuse_stretch(const char *path, const spoor_scenario *scenario, spoor_error *error)
 {
     return spoor_fail(error, SPOOR_ERR_DATA,
@@ -372,6 +396,7 @@ int spoor_recipe_prepare(const spoor_recipe_settings *settings, spoor_recipe *re
     spoor_random random = spoor_random_stream(0, 0);
     const bool failed = check_choices(settings, scenario->selection.kind, error) ||
                         read_parameters(recipe_out, error) ||
+                        (settings->alleles && read_alleles(recipe_out, error)) ||
                         (settings->region && read_region(recipe_out, error)) ||
                         (settings->map_path && read_map(recipe_out, error)) ||
                         (settings->mask_path && read_mask(recipe_out, error)) ||

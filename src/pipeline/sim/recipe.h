@@ -22,6 +22,7 @@ typedef struct {
     int map_unit;
     const char *mutation_rate, *recombination_rate, *conversion_rate, *conversion_tract;
     const char *sites;
+    const char *alleles;
     int engine;
 
     int selection;

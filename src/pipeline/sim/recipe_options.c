@@ -30,6 +30,9 @@ static const spoor_option sequence_options[] = {
      "Mutations per bp per generation (default 1e-8)"},
     {"sites", SPOOR_OPTION_TEXT, FIELD(sites), "N", NULL,
      "Exactly so many mutations, in place of a rate"},
+    {"alleles", SPOOR_OPTION_TEXT, FIELD(alleles), "BASES", NULL,
+     "The ancestral and derived base of every site (default AT); AG suits tools that check "
+     "strands"},
     {"recombination-rate", SPOOR_OPTION_TEXT, FIELD(recombination_rate), "RATE", NULL,
      "Crossovers per bp per generation (default 1e-8)"},
     {"map", SPOOR_OPTION_TEXT, FIELD(map_path), "FILE", NULL, "Genetic map, in place of that rate"},
@@ -63,8 +66,7 @@ static const spoor_option selection_options[] = {
      "Frequency when selection began, for a sweep from standing variation"},
     {"final-frequency", SPOOR_OPTION_TEXT, FIELD(final_frequency), "F", NULL,
      "Where a partial sweep ends or a balance holds (default 1, or 0.5); with --start-time, the "
-     "most "
-     "that a sweep may have reached today"},
+     "most that a sweep may have reached today"},
     {"least-frequency", SPOOR_OPTION_TEXT, FIELD(least_frequency), "F", NULL,
      "With --start-time, the least that it may have reached (default: any above 0)"},
     {"adaptive-mutation-rate", SPOOR_OPTION_TEXT, FIELD(adaptive_mutation_rate), "RATE", NULL,

@@ -1,18 +1,17 @@
 #include "pipeline/sim/replicates.h"
 
-#include <htslib/bgzf.h>
-
 #include "base/numeric.h"
 #include "base/parallel.h"
+#include "io/bgzf_blocks.h"
 #include "io/demes.h"
 #include "io/ms_write.h"
 #include "io/table_file.h"
 #include "io/vcf_write.h"
 
 enum {
-    /* A worker makes replicates until it has about this much text, which evens out their times. */
-    BATCH_BYTES = 1 << 21,
-    LEAST_BATCHES_PER_WORKER = 16,
+    /* Replicates are made in batches of about this much text, which evens out their times. */
+    BATCH_BYTES = 1 << 20,
+    LEAST_BATCHES = 128,
     /* A large replicate is printed in pieces of about this size. */
     PIECE_BYTES = 1 << 18,
     /* The most that a worker prints of one before its turn to write. */
@@ -22,55 +21,12 @@ enum {
 /* Recurrent sweeps come one at a time, which is fair while they fill less of it than this. */
 #define CROWDED_SWEEPS 0.1
 
-const spoor_column spoor_outcome_columns[] = {
-    {"chrom", SPOOR_TEXT, "The replicate's contig"},
-    {"sites", SPOOR_INTEGER, "Segregating sites written"},
-    {"pos", SPOOR_INTEGER, "The selected base"},
-    {"onset", SPOOR_REAL, "Generations since selection began"},
-    {"origin", SPOOR_REAL, "Generations since the allele arose"},
-    {"fixation", SPOOR_REAL, "Generations since it was fixed in its deme"},
-    {"frequency", SPOOR_REAL, "Its frequency there today"},
-    {"carriers", SPOOR_INTEGER, "Sampled haplotypes that have it"},
-    {"origins", SPOOR_INTEGER,
-     "Separate copies or mutations that they descend from; soft if above 1"},
-    {"sweeps", SPOOR_INTEGER, "Recurrent sweeps that the genealogy went through"},
-    {0},
-};
-
-void spoor_workbench_add_outcome(spoor_workbench *bench, const char *name, size_t num_sites,
-                                 const spoor_outcome *outcome, const spoor_drawn_value *drawn,
-                                 size_t num_drawn)
+void spoor_workbench_add_table(spoor_workbench *bench, int file, const spoor_table *table)
 {
-    spoor_text *text = &bench->texts[SPOOR_SIM_OUTCOMES];
-    spoor_table *table = spoor_table_create(spoor_outcome_columns);
-    bool built = table != NULL;
-    for (size_t index = 0; built && index < num_drawn; index++) {
-        built = spoor_table_add_column(
-                    table, (spoor_column){drawn[index].name, SPOOR_REAL, .digits = 10}) >= 0;
+    if (bench->number == 0) {
+        spoor_table_format_header(table, &bench->texts[file]);
     }
-    spoor_cell *cell = built ? spoor_table_add_rows(table, 1) : NULL;
-    text->failed |= cell == NULL;
-    if (cell != NULL) {
-        const bool has_allele = !isnan(outcome->final_frequency);
-        cell++->text = name;
-        cell++->integer = (int64_t) num_sites;
-        cell++->integer = has_allele ? outcome->position : SPOOR_NA_INTEGER;
-        cell++->real = outcome->onset_time;
-        cell++->real = outcome->origin_time;
-        cell++->real = outcome->fixation_time;
-        cell++->real = outcome->final_frequency;
-        cell++->integer = has_allele ? (int64_t) outcome->carriers : SPOOR_NA_INTEGER;
-        cell++->integer = outcome->origins > 0 ? (int64_t) outcome->origins : SPOOR_NA_INTEGER;
-        cell++->integer = has_allele ? SPOOR_NA_INTEGER : (int64_t) outcome->num_sweeps;
-        for (size_t index = 0; index < num_drawn; index++) {
-            cell++->real = drawn[index].value;
-        }
-        if (bench->number == 0) {
-            spoor_table_format_header(table, text);
-        }
-        spoor_table_format_rows(table, 0, 1, text);
-    }
-    spoor_table_free(table);
+    spoor_table_format_rows(table, 0, table->num_rows, &bench->texts[file]);
 }
 
 void spoor_print_word(const char *word, spoor_text *text)
@@ -107,10 +63,25 @@ typedef struct {
     spoor_workbench **benches;
 } run;
 
-/* Print the bench's contig until its text has `enough` bytes. True once it is all printed. */
-static bool print_genotypes(spoor_sim_format format, spoor_workbench *bench, size_t enough)
+typedef struct {
+    const spoor_replicates *replicates;
+    spoor_workbench *bench;
+    size_t first, end;
+} batch;
+
+/* Compressing takes longer than simulating, so shards do it, and leave `merge` only to copy. */
+static bool makes_blocks(const spoor_replicates *replicates)
 {
+    return replicates->steps != NULL && replicates->format != SPOOR_SIM_TREES;
+}
+
+/* Print the bench's contig until its text has `enough` bytes. True once it is all printed. */
+static bool print_genotypes(const spoor_replicates *replicates, spoor_workbench *bench,
+                            size_t enough)
+{
+    const spoor_sim_format format = replicates->format;
     const spoor_contig *contig = &bench->contig;
+    const char *alleles = replicates->typical->alleles;
     spoor_text *text = &bench->texts[SPOOR_SIM_DATA];
     const size_t end = format == SPOOR_SIM_MS ? spoor_ms_count_blocks(contig) : contig->num_sites;
     size_t line_bytes = 64;
@@ -122,82 +93,143 @@ static bool print_genotypes(spoor_sim_format format, spoor_workbench *bench, siz
         if (format == SPOOR_SIM_MS) {
             spoor_ms_print_block(contig, bench->printed, text);
         } else if (format == SPOOR_SIM_BCF) {
-            spoor_bcf_print_sites(contig, (int32_t) bench->number, bench->printed, count, text);
+            spoor_bcf_print_sites(contig, alleles, (int32_t) bench->number, bench->printed, count,
+                                  text);
         } else {
-            spoor_vcf_print_sites(contig, bench->printed, count, text);
+            spoor_vcf_print_sites(contig, alleles, bench->printed, count, text);
         }
         bench->printed += format == SPOOR_SIM_MS ? 1 : count;
     }
     return bench->printed == end;
 }
 
-void spoor_workbench_print_all(spoor_workbench *bench, spoor_sim_format format)
+static void pack_genotypes(const spoor_replicates *replicates, spoor_workbench *bench, bool is_last)
 {
-    print_genotypes(format, bench, SIZE_MAX);
+    for (bool done = false; !done && !bench->blocks.failed;) {
+        done = print_genotypes(replicates, bench, PIECE_BYTES);
+        spoor_bgzf_pack(&bench->texts[SPOOR_SIM_DATA], done && is_last, &bench->blocks);
+    }
 }
 
-static int make_batch(void *context, size_t batch, int worker, spoor_error *error)
+static int fill_batch(void *context, spoor_error *error)
 {
-    const run *self = context;
+    const batch *self = context;
     const spoor_replicates *replicates = self->replicates;
-    spoor_workbench *bench = self->benches[worker];
-    const size_t first = batch * self->batch_size;
-    int status = SPOOR_OK;
-    for (size_t number = first;
-         status == SPOOR_OK && number < SPOOR_MIN(first + self->batch_size, replicates->count);
-         number++) {
-        spoor_workbench_print_all(bench, replicates->format);
+    spoor_workbench *bench = self->bench;
+    for (size_t number = self->first; number < self->end; number++) {
+        const bool is_last = number + 1 == self->end;
         spoor_contig_free(&bench->contig);
         bench->printed = 0;
         bench->number = number;
         bench->random = spoor_random_stream(replicates->seed, number);
-        status = replicates->make(replicates->context, bench, error);
+        if (replicates->make(replicates->context, bench, error)) {
+            return error->status;
+        }
+        if (makes_blocks(replicates)) {
+            pack_genotypes(replicates, bench, is_last);
+        } else if (replicates->count > 1) {
+            print_genotypes(replicates, bench, is_last ? WAITING_BYTES : SIZE_MAX);
+        }
     }
-    if (replicates->count > 1) {
-        print_genotypes(replicates->format, bench, WAITING_BYTES);
+    return SPOOR_OK;
+}
+
+static void carry_batch(void *context, spoor_parcel *parcel)
+{
+    spoor_workbench *bench = ((batch *) context)->bench;
+    for (int file = 0; file < SPOOR_SIM_NUM_FILES; file++) {
+        spoor_parcel_carry_text(parcel, &bench->texts[file]);
+    }
+    spoor_parcel_carry_text(parcel, &bench->blocks);
+}
+
+static int make_batch(void *context, size_t index, int worker, spoor_error *error)
+{
+    const run *self = context;
+    const spoor_replicates *replicates = self->replicates;
+    spoor_workbench *bench = self->benches[worker];
+    const size_t first = index * self->batch_size;
+    batch work = {replicates, bench, first, SPOOR_MIN(first + self->batch_size, replicates->count)};
+    for (int file = 0; file < SPOOR_SIM_NUM_FILES; file++) {
+        spoor_text_clear(&bench->texts[file]);
+    }
+    spoor_text_clear(&bench->blocks);
+    const int status = spoor_step_run(replicates->steps, (spoor_step_id){replicates->format, index},
+                                      fill_batch, carry_batch, &work, error);
+    return status != SPOOR_OK || replicates->save == NULL ||
+                   spoor_steps_are_partial(replicates->steps)
+               ? status
+               : replicates->save(replicates->context, first, &bench->texts[SPOOR_SIM_DATA], error);
+}
+
+static int write_data(spoor_replicates *replicates, spoor_workbench *bench, spoor_error *error)
+{
+    spoor_output *file = &replicates->files[SPOOR_SIM_DATA];
+    /* Each batch starts a block, so that the bytes do not depend on who compressed it. */
+    spoor_bgzf_end_block(file);
+    if (makes_blocks(replicates)) {
+        return spoor_bgzf_write(file, &bench->blocks) ? SPOOR_OK
+                                                      : spoor_output_close(file, SPOOR_OK, error);
+    }
+    int status = SPOOR_OK;
+    for (bool done = false; status == SPOOR_OK && !done;) {
+        done = print_genotypes(replicates, bench, PIECE_BYTES);
+        status = spoor_replicates_flush(file, &bench->texts[SPOOR_SIM_DATA], error);
     }
     return status;
 }
 
-static int write_batch(void *context, size_t batch, int worker, spoor_error *error)
+static int write_batch(void *context, size_t index, int worker, spoor_error *error)
 {
     const run *self = context;
     spoor_replicates *replicates = self->replicates;
     spoor_workbench *bench = self->benches[worker];
     int status = SPOOR_OK;
-    for (bool done = false; status == SPOOR_OK && !done;) {
-        done = print_genotypes(replicates->format, bench, PIECE_BYTES);
-        for (int file = 0; status == SPOOR_OK && file < SPOOR_SIM_NUM_FILES; file++) {
-            status = spoor_replicates_flush(&replicates->files[file], &bench->texts[file], error);
+    for (int file = 0; status == SPOOR_OK && file < SPOOR_SIM_NUM_FILES; file++) {
+        if (replicates->files[file].file != NULL) {
+            status = file == SPOOR_SIM_DATA ? write_data(replicates, bench, error)
+                                            : spoor_replicates_flush(&replicates->files[file],
+                                                                     &bench->texts[file], error);
         }
     }
     spoor_log_progress(replicates->log, "simulating",
-                       SPOOR_MIN((batch + 1) * self->batch_size, replicates->count),
+                       SPOOR_MIN((index + 1) * self->batch_size, replicates->count),
                        replicates->count);
     return status;
 }
 
-static size_t choose_batch_size(const spoor_replicates *replicates, size_t num_workers)
+/* It decides the steps of shards and the blocks of the output, so never depends on the threads. */
+static size_t choose_batch_size(const spoor_replicates *replicates)
 {
     const spoor_scenario *scenario = replicates->typical;
     const double haplotypes = (double) spoor_scenario_num_haplotypes(scenario);
     const double sites = fmax(spoor_scenario_expected_sites(scenario), 100);
     const double fitting = BATCH_BYTES / (sites * (2 * haplotypes + 32));
-    const size_t sharing = replicates->count / (num_workers * LEAST_BATCHES_PER_WORKER);
-    return num_workers == 1 || replicates->steps != NULL
+    const size_t sharing = replicates->count / LEAST_BATCHES;
+    return replicates->are_slow || replicates->save != NULL
                ? 1
                : (size_t) fmax(fmin(fitting, (double) sharing), 1);
+}
+
+static void free_bench(spoor_workbench *bench)
+{
+    spoor_simulator_free(bench->simulator);
+    spoor_contig_free(&bench->contig);
+    for (int file = 0; file < SPOOR_SIM_NUM_FILES; file++) {
+        spoor_text_free(&bench->texts[file]);
+    }
+    spoor_text_free(&bench->blocks);
 }
 
 static int run_batches(spoor_replicates *replicates, spoor_error *error)
 {
     const int num_workers = spoor_parallel_width();
     spoor_arena arena = {0};
-    run self = {replicates, choose_batch_size(replicates, num_workers),
+    run self = {replicates, choose_batch_size(replicates),
                 SPOOR_NEW(&arena, spoor_workbench *, num_workers)};
-    /* Compressing takes longer than simulating. Without these threads it is only slower. */
-    if (num_workers > 1 && replicates->files[SPOOR_SIM_DATA].file != NULL) {
-        bgzf_mt(replicates->files[SPOOR_SIM_DATA].file, num_workers, 0);
+    spoor_output *data = &replicates->files[SPOOR_SIM_DATA];
+    if (num_workers > 1 && data->file != NULL && !makes_blocks(replicates)) {
+        spoor_bgzf_use_threads(data, num_workers);
     }
     int ready = 0;
     for (; !arena.failed && ready < num_workers; ready++) {
@@ -213,11 +245,7 @@ static int run_batches(spoor_replicates *replicates, spoor_error *error)
                                            : spoor_parallel_ordered(num_batches, make_batch,
                                                                     write_batch, &self, error);
     for (int worker = 0; worker < ready; worker++) {
-        spoor_simulator_free(self.benches[worker]->simulator);
-        spoor_contig_free(&self.benches[worker]->contig);
-        for (int file = 0; file < SPOOR_SIM_NUM_FILES; file++) {
-            spoor_text_free(&self.benches[worker]->texts[file]);
-        }
+        free_bench(self.benches[worker]);
     }
     spoor_arena_free(&arena);
     return status;

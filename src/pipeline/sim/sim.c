@@ -10,6 +10,7 @@
 #include "io/ms_write.h"
 #include "io/trees_file.h"
 #include "io/vcf_write.h"
+#include "pipeline/sim/outcomes.h"
 
 enum {
     NAME_SIZE = 256,
@@ -30,13 +31,23 @@ static bool is_standard_output(const char *path)
     return path == NULL || strcmp(path, "-") == 0 || strcmp(path, "/dev/stdout") == 0;
 }
 
-/* A shard opens no files, and cannot tell whether `merge` will have a place for the outcomes. */
-static bool is_wanted(const job *self, int file)
+/* Of a file other than the data; NULL if none was given. */
+static const char *path_of(const spoor_sim_settings *settings, int file)
 {
-    if (spoor_steps_are_partial(self->replicates.steps)) {
-        return file != SPOOR_SIM_TRAJECTORIES || self->settings->trajectories_path != NULL;
-    }
-    return self->replicates.files[file].file != NULL;
+    const char *const paths[SPOOR_SIM_NUM_FILES] = {
+        [SPOOR_SIM_OUTCOMES] = settings->table_path,
+        [SPOOR_SIM_TRAJECTORIES] = settings->trajectories_path,
+        [SPOOR_SIM_MUTATIONS] = settings->forward.mutations_path,
+        [SPOOR_SIM_TRAIT] = settings->forward.trait_path,
+    };
+    return paths[file];
+}
+
+/* A shard opens no files, and cannot tell whether `merge` will have a place for the outcomes. */
+static bool wants_outcomes(const job *self)
+{
+    return spoor_steps_are_partial(self->replicates.steps) ||
+           self->replicates.files[SPOOR_SIM_OUTCOMES].file != NULL;
 }
 
 /* Replicates are contigs 1, 2 and so on or, of a region, CHROM or else CHROM_1, CHROM_2. */
@@ -53,11 +64,10 @@ static void name_contig(const job *self, size_t number, char name[NAME_SIZE])
 }
 
 /* Several go to STEM.1.trees, STEM.2.trees and so on. */
-static int write_trees(const job *self, size_t number, const spoor_text *trees, spoor_error *error)
+static int save_trees(const void *context, size_t number, const spoor_text *trees,
+                      spoor_error *error)
 {
-    if (self->replicates.count == 1) {
-        return spoor_output_save(self->path, trees->data, trees->length, error);
-    }
+    const job *self = context;
     const size_t stem =
         strlen(self->path) - (spoor_ends_with(self->path, ".trees") ? strlen(".trees") : 0);
     char *path = NULL;
@@ -96,9 +106,7 @@ static int simulate(const job *self, spoor_workbench *bench, spoor_draw *draw,
     draw->scenario.keeps_trees = self->replicates.format == SPOOR_SIM_TREES;
     int status =
         self->settings->forward.wanted
-            ? spoor_forward_job_simulate(&self->forward, &draw->scenario, bench->number,
-                                         bench->worker, &bench->random, &bench->contig, outcome,
-                                         error)
+            ? spoor_forward_job_simulate(&self->forward, &draw->scenario, bench, outcome, error)
             : spoor_simulate(bench->simulator, &draw->scenario, &bench->random,
                              draw->scenario.keeps_trees ? NULL : &bench->contig, outcome, error);
     if (status == SPOOR_OK && self->recipe.degrades) {
@@ -107,15 +115,9 @@ static int simulate(const job *self, spoor_workbench *bench, spoor_draw *draw,
     return status;
 }
 
-typedef struct {
-    const job *job;
-    spoor_workbench *bench;
-} replicate;
-
-static int print_replicate(void *context, spoor_error *error)
+static int make_replicate(const void *context, spoor_workbench *bench, spoor_error *error)
 {
-    const job *self = ((replicate *) context)->job;
-    spoor_workbench *bench = ((replicate *) context)->bench;
+    const job *self = context;
     spoor_draw *draw = &self->draws[bench->worker];
     spoor_outcome outcome;
     char name[NAME_SIZE];
@@ -128,12 +130,12 @@ static int print_replicate(void *context, spoor_error *error)
                                    : status;
     }
     const bool as_trees = self->replicates.format == SPOOR_SIM_TREES;
-    if (is_wanted(self, SPOOR_SIM_OUTCOMES)) {
+    if (wants_outcomes(self)) {
         spoor_workbench_add_outcome(bench, name,
                                     as_trees ? outcome.trees->num_sites : bench->contig.num_sites,
                                     &outcome, draw->drawn, draw->num_drawn);
     }
-    if (is_wanted(self, SPOOR_SIM_TRAJECTORIES) && outcome.trajectory != NULL) {
+    if (self->settings->trajectories_path != NULL && outcome.trajectory != NULL) {
         print_trajectory(&draw->scenario, outcome.trajectory, bench);
     }
     if (self->replicates.format == SPOOR_SIM_MS) {
@@ -141,37 +143,8 @@ static int print_replicate(void *context, spoor_error *error)
         spoor_text_add(text, "\n//\n");
         spoor_ms_print_positions(&bench->contig, NULL, spoor_ms_decimals(&bench->contig), text);
     }
-    if (self->replicates.steps != NULL) {
-        spoor_workbench_print_all(bench, self->replicates.format);
-    }
     return as_trees ? spoor_trees_encode(outcome.trees, &bench->texts[SPOOR_SIM_DATA], error)
                     : SPOOR_OK;
-}
-
-static void carry_replicate(void *context, spoor_parcel *parcel)
-{
-    for (int file = 0; file < SPOOR_SIM_NUM_FILES; file++) {
-        spoor_parcel_carry_text(parcel, &((replicate *) context)->bench->texts[file]);
-    }
-}
-
-static int make_replicate(const void *context, spoor_workbench *bench, spoor_error *error)
-{
-    const job *self = context;
-    const spoor_replicates *replicates = &self->replicates;
-    int status =
-        spoor_step_run(replicates->steps, (spoor_step_id){replicates->format, bench->number},
-                       print_replicate, carry_replicate, &(replicate){self, bench}, error);
-    if (status == SPOOR_OK && replicates->format == SPOOR_SIM_TREES &&
-        !spoor_steps_are_partial(replicates->steps)) {
-        status = write_trees(self, bench->number, &bench->texts[SPOOR_SIM_DATA], error);
-    }
-    for (int file = 0; file < SPOOR_SIM_NUM_FILES; file++) {
-        if (replicates->files[file].file == NULL) {
-            spoor_text_clear(&bench->texts[file]);
-        }
-    }
-    return status;
 }
 
 static int choose_format(const spoor_sim_settings *settings, const char *path,
@@ -207,23 +180,46 @@ static bool clash(const char *first, const char *second)
             (is_standard_output(first) && is_standard_output(second)));
 }
 
+static int check_paths(const job *self, spoor_error *error)
+{
+    const spoor_sim_settings *settings = self->settings;
+    const size_t num_outputs = 6; /* They come first. */
+    const struct {
+        const char *option, *path;
+    } files[] = {
+        {"-o", self->path ? self->path : "-"},
+        {"--table", settings->table_path},
+        {"--save-trajectories", settings->trajectories_path},
+        {"--save-demes", settings->demes_path},
+        {"--save-mutations", settings->forward.mutations_path},
+        {"--save-trait", settings->forward.trait_path},
+        {"--demes", settings->recipe.demes_path},
+        {"--trajectory", settings->recipe.trajectory.path},
+        {"--map", settings->recipe.map_path},
+        {"--mask", settings->recipe.mask_path},
+        {"--conserved", settings->forward.conserved.bed_path},
+        {"--genes", settings->forward.conserved.genes.path},
+    };
+    for (size_t first = 0; first < num_outputs; first++) {
+        for (size_t second = first + 1; second < SPOOR_COUNT(files); second++) {
+            const char *path = files[second].path;
+            const bool is_piped_in = second >= num_outputs && is_standard_output(path);
+            if (clash(files[first].path, path) && !is_piped_in) {
+                return spoor_fail(error, SPOOR_ERR_USAGE, "%s and %s name the same file, %s",
+                                  files[first].option, files[second].option,
+                                  is_standard_output(path) ? "standard output" : path);
+            }
+        }
+    }
+    return SPOOR_OK;
+}
+
 static int check_outputs(const job *self, spoor_error *error)
 {
     const spoor_sim_settings *settings = self->settings;
     const spoor_scenario *scenario = &self->recipe.common.scenario;
     const spoor_sim_format format = self->replicates.format;
-    const char *paths[] = {self->path ? self->path : "-",    settings->table_path,
-                           settings->trajectories_path,      settings->demes_path,
-                           settings->recipe.demes_path,      settings->recipe.trajectory.path,
-                           settings->forward.mutations_path, settings->forward.trait_path};
     const char *refusal = NULL;
-    for (size_t pair = 0; pair < SPOOR_COUNT(paths) * SPOOR_COUNT(paths); pair++) {
-        const size_t first = pair / SPOOR_COUNT(paths);
-        const size_t second = pair % SPOOR_COUNT(paths);
-        refusal = first < second && clash(paths[first], paths[second])
-                      ? "two options name the same file"
-                      : refusal;
-    }
     if (format == SPOOR_SIM_TREES && self->recipe.degrades) {
         refusal = "a genealogy cannot be masked, filtered or degraded; write VCF or BCF";
     } else if (format == SPOOR_SIM_TREES && settings->replicates > 1 &&
@@ -243,9 +239,6 @@ static int check_outputs(const job *self, spoor_error *error)
         refusal = "--save-trajectories needs one selected allele";
     } else if (settings->demes_path != NULL && self->recipe.history_varies) {
         refusal = "--save-demes needs a history that is the same in every replicate";
-    } else if (self->replicates.steps != NULL &&
-               (settings->forward.mutations_path || settings->forward.trait_path)) {
-        refusal = "--save-mutations and --save-trait need a whole run, without --shard";
     } else if (strpbrk(scenario->name, " \t\r\n,<>") != NULL) {
         refusal = "the name of a contig cannot hold spaces, commas or angle brackets";
     }
@@ -343,7 +336,7 @@ static int start_data(job *self, const char *command, spoor_error *error)
     }
     status = status == SPOOR_OK ? spoor_replicates_flush(file, &text, error) : status;
     spoor_text_free(&text);
-    return status == SPOOR_OK && format != SPOOR_SIM_MS
+    return status == SPOOR_OK && (format == SPOOR_SIM_VCF || format == SPOOR_SIM_BCF)
                ? print_vcf_header(self, command, file, &size, error)
                : status;
 }
@@ -353,16 +346,16 @@ static int open_files(job *self, const char *command, spoor_error *error)
 {
     const spoor_sim_settings *settings = self->settings;
     spoor_output *files = self->replicates.files;
-    const bool is_free = !is_standard_output(self->path) &&
-                         !clash("-", settings->trajectories_path) &&
-                         !clash("-", settings->demes_path);
-    const bool failed =
-        (self->replicates.format != SPOOR_SIM_TREES && start_data(self, command, error)) ||
-        ((settings->table_path || is_free) &&
-         spoor_output_open(&files[SPOOR_SIM_OUTCOMES], settings->table_path, error)) ||
-        (settings->trajectories_path &&
-         spoor_output_open(&files[SPOOR_SIM_TRAJECTORIES], settings->trajectories_path, error));
-    return failed ? error->status : SPOOR_OK;
+    bool is_free = !is_standard_output(self->path) && !clash("-", settings->demes_path);
+    int status = self->replicates.save != NULL ? SPOOR_OK : start_data(self, command, error);
+    for (int file = 0; status == SPOOR_OK && file < SPOOR_SIM_NUM_FILES; file++) {
+        const char *path = path_of(settings, file);
+        is_free &= !clash("-", path);
+        status = path == NULL ? SPOOR_OK : spoor_output_open(&files[file], path, error);
+    }
+    return status == SPOOR_OK && is_free && settings->table_path == NULL
+               ? spoor_output_open(&files[SPOOR_SIM_OUTCOMES], NULL, error)
+               : status;
 }
 
 int spoor_sim_run(const spoor_sim_settings *settings, const char *path, uint64_t seed,
@@ -376,9 +369,14 @@ int spoor_sim_run(const spoor_sim_settings *settings, const char *path, uint64_t
         return spoor_no_memory(error);
     }
     const spoor_scenario *typical = &self.recipe.common.scenario;
-    self.replicates =
-        (spoor_replicates){settings->replicates, seed,       typical,       .make = make_replicate,
-                           .context = &self,     .log = log, .steps = steps};
+    self.replicates = (spoor_replicates){settings->replicates,
+                                         seed,
+                                         typical,
+                                         settings->forward.wanted,
+                                         .make = make_replicate,
+                                         .context = &self,
+                                         .log = log,
+                                         .steps = steps};
     int status = SPOOR_OK;
     if (choose_format(settings, path, &self.replicates.format, error) ||
         spoor_recipe_prepare(&settings->recipe, &self.recipe, error) ||
@@ -386,14 +384,17 @@ int spoor_sim_run(const spoor_sim_settings *settings, const char *path, uint64_t
                                   settings->recipe.region != NULL, self.replicates.count, log,
                                   error) ||
         (!settings->forward.wanted && spoor_scenario_check(typical, error)) ||
-        check_outputs(&self, error)) {
+        check_paths(&self, error) || check_outputs(&self, error)) {
         status = error->status;
     } else {
+        self.replicates.save = self.replicates.format == SPOOR_SIM_TREES && settings->replicates > 1
+                                   ? save_trees
+                                   : NULL;
         tell_model(&self, log);
         status = writes ? open_files(&self, command, error) : SPOOR_OK;
     }
     status = spoor_replicates_run(&self.replicates, status, error);
-    status = spoor_forward_job_close(&self.forward, status, error);
+    spoor_forward_job_free(&self.forward);
     if (status == SPOOR_OK && writes && settings->demes_path != NULL) {
         status = spoor_save_demes(typical->demography, settings->demes_path, error);
     }

@@ -13,8 +13,7 @@ typedef struct {
     const char *table_path, *trajectories_path, *demes_path;
 } spoor_sim_settings;
 
-/* `path` is NULL for standard output. `command` is recorded in the output. With `steps`,
- * each replicate is one. */
+/* `path` is NULL for standard output. `command` is recorded in the output. `steps` may be NULL. */
 int spoor_sim_run(const spoor_sim_settings *settings, const char *path, uint64_t seed,
                   const char *command, const spoor_steps *steps, const spoor_log *log,
                   spoor_error *error);

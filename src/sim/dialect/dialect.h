@@ -21,7 +21,6 @@ typedef struct {
     bool prints_chance; /* Of the fixed number of sites, given theta. */
     bool prints_spans;  /* Before each tree. */
     int decimals;
-    uint32_t least_minor_count;
     spoor_drawn_value drawn[SPOOR_MOST_DRAWN_VALUES]; /* From priors, in the dialect's units. */
     size_t num_drawn;
 

@@ -117,7 +117,24 @@ static void change_sizes(builder *self, const spoor_event *event)
     }
 }
 
-/* The deme ends if all its lineages leave. */
+/* Whether an event after this one sends migrants to its deme, as ms allows even after a join. */
+static bool is_reopened(const builder *self, const spoor_event *join)
+{
+    const spoor_event *events = self->list->events;
+    for (size_t index = self->list->count; events[--index].order != join->order;) {
+        const spoor_event *later = &events[index];
+        const bool migrates =
+            later->kind == SPOOR_EVENT_MIGRATION || later->kind == SPOOR_EVENT_ISLANDS;
+        const bool has_source = later->deme >= self->most_demes ||
+                                (later->deme != join->deme && isinf(self->demes[later->deme].end));
+        if (migrates && later->value > 0 && has_source && is_meant(later->other, join->deme)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* The deme ends if all its lineages leave for good. */
 static void admix(builder *self, spoor_event event)
 {
     deme_state *deme = &self->demes[event.deme];
@@ -130,7 +147,12 @@ static void admix(builder *self, spoor_event event)
             sources[count++] = offered[index];
         }
     }
-    if (event.other != event.deme && event.third != event.deme) {
+    const bool empties = event.other != event.deme && event.third != event.deme;
+    if (empties) {
+        change_flows(
+            self, (spoor_event){.time = event.time, .deme = SPOOR_ALL_DEMES, .other = event.deme});
+    }
+    if (empties && !is_reopened(self, &event)) {
         end_epoch(self, deme, event.time);
         deme->end = event.time;
         for (; deme->num_ancestors < count; deme->num_ancestors++) {
@@ -138,8 +160,6 @@ static void admix(builder *self, spoor_event event)
         }
         change_flows(
             self, (spoor_event){.time = event.time, .deme = event.deme, .other = SPOOR_ALL_DEMES});
-        change_flows(
-            self, (spoor_event){.time = event.time, .deme = SPOOR_ALL_DEMES, .other = event.deme});
     } else if (count > 0) {
         self->failed |= !spoor_demography_add_pulse(
             self->demography,

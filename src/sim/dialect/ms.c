@@ -36,6 +36,19 @@ static void read_matrix(spoor_parser *parser, double time, uint32_t num_demes)
     }
 }
 
+/* They are printed after those of the present, from the youngest to the oldest. */
+static void read_ancient(spoor_parser *parser)
+{
+    const spoor_dialect *dialect = parser->dialect;
+    const spoor_event when = spoor_parser_event(parser, SPOOR_EVENT_SIZE, "td");
+    const int64_t count = spoor_parser_integer(parser, 0, SPOOR_MOST_SIMULATED_HAPLOTYPES);
+    size_t place = dialect->num_samples;
+    while (place > 0 && dialect->samples[place - 1].time > when.time) {
+        place--;
+    }
+    spoor_parser_add_samples(parser, place, (spoor_sample_set){NULL, when.deme, count, when.time});
+}
+
 static bool read_history(spoor_parser *parser)
 {
     spoor_dialect *dialect = parser->dialect;
@@ -50,10 +63,7 @@ static bool read_history(spoor_parser *parser)
         const double time = spoor_parser_event(parser, SPOOR_EVENT_MIGRATION, "t").time;
         read_matrix(parser, time, spoor_parser_integer(parser, 1, SPOOR_MOST_DEMES));
     } else if (spoor_parser_is(parser, "-eA")) {
-        const spoor_event when = spoor_parser_event(parser, SPOOR_EVENT_SIZE, "td");
-        const int64_t count = spoor_parser_integer(parser, 0, SPOOR_MOST_SIMULATED_HAPLOTYPES);
-        spoor_parser_add_samples(parser, dialect->num_samples,
-                                 (spoor_sample_set){NULL, when.deme, count, when.time});
+        read_ancient(parser);
     } else {
         return spoor_parser_try_events(parser, event_flags);
     }
@@ -70,7 +80,7 @@ static bool read_output(spoor_parser *parser)
     } else if (spoor_parser_is(parser, "-p")) {
         dialect->decimals = (int) spoor_parser_integer(parser, 1, 17);
     } else if (spoor_parser_is(parser, "-F")) {
-        dialect->least_minor_count =
+        dialect->scenario.least_minor_count =
             spoor_parser_integer(parser, 1, (double) parser->num_haplotypes / 2);
     } else if (spoor_parser_is(parser, "-seeds") || spoor_parser_is(parser, "-seed")) {
         dialect->num_seeds = 0;
@@ -125,6 +135,9 @@ int spoor_dialect_read_ms(spoor_dialect *dialect, spoor_strings words, spoor_ran
     }
     if (parser.gamma > 0 && parser.num_bases == 1) {
         spoor_parser_fail(&parser, "-c needs -r for the number of sites, even if rho is 0");
+    }
+    if (dialect->scenario.least_minor_count > 1) {
+        dialect->scenario.engine = SPOOR_ENGINE_EXACT;
     }
     parser.gamma *= parser.rho > 0 ? parser.rho : 1;
     dialect->prints_spans = parser.rho > 0 || parser.gamma > 0;

@@ -12,6 +12,7 @@ void spoor_store_reset(spoor_store *store, spoor_replicate *replicate, uint32_t 
 {
     store->replicate = replicate;
     store->full_weight = full_weight;
+    store->least_minor_count = replicate->scenario->least_minor_count;
     store->num_segments = 1 << LEAST_CLASS;
     store->num_clades = store->num_mutations = 0;
     memset(store->free_blocks, 0, sizeof(store->free_blocks));
@@ -191,6 +192,10 @@ static inline void end_branch(const meeting *event, const spoor_segment *segment
     spoor_store *store = event->store;
     spoor_mutation_clock *clock = &store->replicate->clock;
     const double before = clock->covered;
+    if (SPOOR_MIN(segment->weight, store->full_weight - segment->weight) <
+        store->least_minor_count) {
+        return;
+    }
     clock->covered += (right - segment->left) * (event->time - store->clades[segment->clade].time);
     if (clock->next < clock->covered) {
         add_mutations(store, segment, right, before);

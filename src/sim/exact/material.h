@@ -33,6 +33,7 @@ typedef struct {
 typedef struct {
     spoor_replicate *replicate;
     uint32_t full_weight;
+    uint32_t least_minor_count; /* The scenario's. */
 
     spoor_segment *segments;
     size_t num_segments, segment_capacity;

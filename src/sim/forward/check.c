@@ -7,6 +7,9 @@
 #define MOST_STEPS 1e9
 #define MOST_EVENTS_PER_GAMETE 1000
 
+/* Fewer diploids than this stand for no larger population. */
+#define LEAST_RESCALED_SIZE 10
+
 static const char *refuse_sweep(const spoor_forward_model *model, const spoor_scenario *scenario)
 {
     const spoor_selection *sweep = &scenario->selection;
@@ -15,8 +18,8 @@ static const char *refuse_sweep(const spoor_forward_model *model, const spoor_sc
         return "a forward run takes one sweep of one origin; use --dfe for recurrent sweeps, or "
                "--dominance above 1 with --start-time for a balance";
     }
-    if (spoor_sweep_position(scenario) < scenario->start ||
-        spoor_sweep_position(scenario) >= scenario->end) {
+    if (spoor_scenario_selected_base(scenario) < scenario->start ||
+        spoor_scenario_selected_base(scenario) >= scenario->end) {
         return "in a forward run the selected base must lie within the sequence, before its last";
     }
     if (!isnan(sweep->start_time)) {
@@ -35,6 +38,10 @@ static const char *refuse_size(const spoor_forward_model *model, const spoor_sce
     const double steps = spoor_forward_start(model, scenario) / model->rescale;
     const double mutations =
         spoor_forward_selected_bases(model, scenario) * (model->effects.rate + model->trait.rate);
+    if (model->rescale > 1 &&
+        spoor_scenario_typical_size(scenario) < LEAST_RESCALED_SIZE * model->rescale) {
+        return "--rescale would leave fewer than 10 diploids";
+    }
     if (steps > MOST_STEPS ||
         steps * spoor_scenario_typical_size(scenario) / model->rescale > MOST_BIRTHS) {
         return "the run would have over 1e13 births or 1e9 generations; use --rescale or a shorter "

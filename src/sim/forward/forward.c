@@ -73,6 +73,7 @@ static int compare_origins(const void *first, const void *second)
 static bool place_selected(const spoor_forward_run *run, spoor_forward_result *result)
 {
     const spoor_forward_tables *tables = &run->population.pedigree.tables;
+    const char *alleles = run->breeder.scenario->alleles;
     spoor_origin *origins = tables->origins.items;
     if (tables->origins.count > 0) {
         qsort(origins, tables->origins.count, sizeof(*origins), compare_origins);
@@ -92,9 +93,9 @@ static bool place_selected(const spoor_forward_run *run, spoor_forward_result *r
         row[TRAIT_EFFECT].real = origin->trait;
         row[AGE].real = spoor_forward_age(run, origin->generation);
         const int32_t site =
-            spoor_trees_add_site(&result->trees, (double) row[POSITION].integer, 'A');
+            spoor_trees_add_site(&result->trees, (double) row[POSITION].integer, alleles[0]);
         spoor_trees_add_mutation(&result->trees,
-                                 (spoor_mutation){row[AGE].real, site, origin->owner, 'T'});
+                                 (spoor_mutation){row[AGE].real, site, origin->owner, alleles[1]});
     }
     return true;
 }

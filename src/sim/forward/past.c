@@ -29,6 +29,7 @@ int spoor_forward_past_init(spoor_forward_past *past, const spoor_forward_model 
         }
     }
     past->scenario.demography = demography;
+    past->scenario.engine = SPOOR_ENGINE_EXACT;
     past->scenario.recombination_rate *= outcrossing;
     if (scenario->map != NULL) {
         past->scenario.map = &past->map;

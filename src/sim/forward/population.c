@@ -9,15 +9,15 @@ int spoor_breeder_init(spoor_breeder *breeder, const spoor_forward_model *model,
 {
     /* Trees end at the last position, so nothing happens on it. */
     const int64_t length = scenario->end - scenario->start;
-    const spoor_map even = {.rate = scenario->recombination_rate};
+    const spoor_map map = spoor_scenario_map(scenario);
     const size_t num_demes = scenario->demography->num_demes;
-    *breeder = (spoor_breeder){model,
-                               scenario,
-                               random,
-                               {scenario->demography, model->rescale},
-                               spoor_chromosome_make(scenario->map ? scenario->map : &even,
-                                                     (double) scenario->start, (uint32_t) length)};
-    breeder->sweep_base = (uint32_t) (spoor_sweep_position(scenario) - scenario->start);
+    *breeder =
+        (spoor_breeder){model,
+                        scenario,
+                        random,
+                        {scenario->demography, model->rescale},
+                        spoor_chromosome_make(&map, (double) scenario->start, (uint32_t) length)};
+    breeder->sweep_base = (uint32_t) (spoor_scenario_selected_base(scenario) - scenario->start);
     breeder->parents = SPOOR_NEW(&breeder->arena, spoor_parents, num_demes);
     breeder->shares = SPOOR_NEW(&breeder->arena, double, num_demes *num_demes);
     breeder->broods = SPOOR_NEW(&breeder->arena, unsigned, num_demes);

@@ -60,12 +60,6 @@ double spoor_breeder_optimum(const spoor_breeder *breeder, int64_t step);
 int spoor_population_copy(spoor_population *to, const spoor_population *from, spoor_error *error);
 void spoor_population_free(spoor_population *population);
 
-static inline int64_t spoor_sweep_position(const spoor_scenario *scenario)
-{
-    const double given = scenario->selection.position;
-    return (int64_t) floor(isnan(given) ? (double) (scenario->start + scenario->end) / 2 : given);
-}
-
 static inline int64_t spoor_breeder_step(const spoor_breeder *breeder, double time)
 {
     return llround(time / breeder->calendar.length);
