@@ -9,6 +9,7 @@
 #include "cli/arguments.h"
 #include "cli/help.h"
 #include "cli/shards.h"
+#include "pipeline/contrast.h"
 #include "pipeline/formats.h"
 #include "pipeline/job.h"
 #include "pipeline/scan/recipes.h"
@@ -92,18 +93,15 @@ static int calibrate(spoor_job *job, calibration_settings *settings, spoor_table
                      spoor_error *error)
 {
     const spoor_option_set set = {spoor_calibration_options, settings};
-    const bool contrasts =
-        job->input.versus.count > 0 || job->setup.method->needs & SPOOR_NEEDS_VERSUS;
+    const size_t least = job->setup.method->needs & SPOOR_NEEDS_VERSUS ? 2 : 1;
+    const size_t offer = spoor_contrast_offer(&job->input, least);
     int status = spoor_recipe_bind(&job->setup, job->log, error);
-    status = status ? status : spoor_setup_check(&job->setup, contrasts ? 2 : 1, error);
+    status = status ? status : spoor_setup_check(&job->setup, offer, error);
     status = status ? status : spoor_files_load(set, error);
     /* A method that describes the species itself has taken those options. */
     spoor_scan_settings scan = settings->scan;
-    const spoor_option_set own = spoor_setup_options(&job->setup);
-    const spoor_option_slot slot = spoor_options_find(&own, 1, spoor_biology_options->name);
-    if (slot.option == spoor_biology_options) {
-        scan.biology = *(spoor_biology_settings *) ((char *) slot.field - slot.option->offset);
-    }
+    const spoor_biology_settings *own = spoor_setup_biology(&job->setup);
+    scan.biology = own != NULL ? *own : scan.biology;
     scan.input = job->input;
     const spoor_scan_request request = {&scan, &job->setup, .seed = (uint64_t) job->seed,
                                         .log = job->log};

@@ -135,6 +135,45 @@ static void test_populations_are_scanned_alike_and_contrasted(void **state)
     assert_contains(methods, "sds\tP0\tleft out");
 }
 
+static void test_two_others_give_a_branch_statistic(void **state)
+{
+    (void) state;
+    test_shell("for i in $(seq 0 49); do echo tsk_$i P$((i %% 3)); done >three.txt");
+#define TRIO "$DATA/partial.vcf.gz --pops three.txt --pop P0 --vs P1,P2 --window 50kb"
+    scan(TRIO " --methods pbs");
+    const spoor_table *windows = test_read_table(test_scratch("out/windows.tsv"));
+    const spoor_table *alone = test_table("spoor stats " TRIO " --stat pbs");
+    const size_t first = windows->num_rows - alone->num_rows;
+    for (size_t row = 0; row < alone->num_rows; row++) {
+        assert_close(test_number(windows, first + row, "pbs"), test_number(alone, row, "pbs"), 1e-4,
+                     0);
+    }
+    assert_contains(test_read(test_scratch("out/regions.tsv")), "\tP0 vs P1, P2\t");
+}
+
+static void test_a_chosen_method_that_cannot_run_is_explained(void **state)
+{
+    (void) state;
+    assert_contains(test_shell("spoor scan $DATA/small.vcf.gz --methods clr,xpehh -o x").err,
+                    "left out: xpehh needs more populations");
+    const test_outcome none = test_shell("spoor scan $DATA/small.vcf.gz --methods sds -o x");
+    assert_int_equal(none.status, 1);
+    assert_contains(none.err, "left out: sds needs some 300");
+}
+
+static void test_genealogies_are_dated_by_the_stated_rate(void **state)
+{
+    (void) state;
+    double ages[2];
+    for (int fold = 0; fold < 2; fold++) {
+        test_shell("spoor scan $DATA/small.vcf.gz --methods 'arg stats' -o a "
+                   "--mutation-rate %1$de-8 --recombination-rate %1$de-8",
+                   1 + 3 * fold);
+        ages[fold] = test_number(test_read_table(test_scratch("a/windows.tsv")), 3, "tmrca");
+    }
+    assert_close(ages[0] / ages[1], 4, 0.3, 0);
+}
+
 static void test_bad_input_leaves_nothing_that_looks_finished(void **state)
 {
     (void) state;
@@ -232,6 +271,9 @@ int main(void)
         cmocka_unit_test(test_a_history_that_does_not_fit_gives_no_verdict),
         cmocka_unit_test(test_a_hole_is_not_a_sweep),
         cmocka_unit_test(test_populations_are_scanned_alike_and_contrasted),
+        cmocka_unit_test(test_two_others_give_a_branch_statistic),
+        cmocka_unit_test(test_a_chosen_method_that_cannot_run_is_explained),
+        cmocka_unit_test(test_genealogies_are_dated_by_the_stated_rate),
         cmocka_unit_test(test_bad_input_leaves_nothing_that_looks_finished),
         cmocka_unit_test(test_demography_recovers_size_and_recombination),
         cmocka_unit_test(test_lactase_is_the_first_region),

@@ -3,6 +3,8 @@
 #include <assert.h>
 #include <string.h>
 
+#include "pipeline/contrast.h"
+
 static bool is_named(const spoor_strings *names, const spoor_recipe *recipe)
 {
     for (size_t index = 0; index < names->count; index++) {
@@ -81,7 +83,10 @@ static int consider(spoor_battery *battery, const spoor_recipe *recipe, const sp
     if (status == SPOOR_OK && recipe->needs_model) {
         status = spoor_setup_set(&member->setup, "model", battery->settings->model_path, error);
     }
-    status = status ? status : spoor_setup_check(&member->setup, 2, error);
+    if (status == SPOOR_OK && recipe->takes_biology && battery->settings->biology != NULL) {
+        spoor_recipe_describe(&member->setup, battery->settings->biology);
+    }
+    status = status ? status : spoor_setup_check(&member->setup, SPOOR_MOST_CONTRASTED, error);
     if (status == SPOOR_OK && spoor_setup_width(&member->setup) != study->num_panels) {
         spoor_setup_free(&member->setup);
         battery->num_members--;

@@ -20,6 +20,8 @@ typedef struct {
     bool has_outgroup;
     bool lacks_rare_variants;
     const char *model_path;
+    const spoor_biology_settings *biology; /* For the methods that take it; may be NULL. */
+    const char *directory;                 /* For working data; NULL for that of temporary files. */
 } spoor_battery_settings;
 
 typedef struct {
@@ -76,4 +78,12 @@ void spoor_battery_free(spoor_battery *battery);
 static inline const char *spoor_member_label(const spoor_member *member)
 {
     return member->recipe.label != NULL ? member->recipe.label : member->recipe.method;
+}
+
+/* How a member that runs is standardised, or NULL. */
+static inline const spoor_standardisation *spoor_member_rule(const spoor_member *member)
+{
+    const bool has_rule =
+        member->absence == NULL && member->plan.setup->method->standardisation.raw;
+    return has_rule ? &member->plan.setup->method->standardisation : NULL;
 }

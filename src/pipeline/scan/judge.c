@@ -162,16 +162,11 @@ static spoor_region describe(const spoor_judge *judge, const spoor_judgement *ju
     return region;
 }
 
-static int compare_reals(double first, double second)
-{
-    return (first > second) - (first < second);
-}
-
 static int compare_places(const spoor_region *first, const spoor_region *second)
 {
     return first->subject != second->subject
-               ? compare_reals((double) first->subject, (double) second->subject)
-               : compare_reals((double) first->peak.summit, (double) second->peak.summit);
+               ? SPOOR_COMPARE(first->subject, second->subject)
+               : SPOOR_COMPARE(first->peak.summit, second->peak.summit);
 }
 
 /* Regions without a p-value come last. */
@@ -179,8 +174,8 @@ static int compare_evidence(const void *first_region, const void *second_region)
 {
     const spoor_region *first = first_region;
     const spoor_region *second = second_region;
-    int order = compare_reals(fmin(first->expected, INFINITY), fmin(second->expected, INFINITY));
-    order = order != 0 ? order : compare_reals(second->score, first->score);
+    int order = SPOOR_COMPARE(fmin(first->expected, INFINITY), fmin(second->expected, INFINITY));
+    order = order != 0 ? order : SPOOR_COMPARE(second->score, first->score);
     return order != 0 ? order : compare_places(first, second);
 }
 
@@ -188,7 +183,7 @@ static int compare_priority(const void *first_region, const void *second_region)
 {
     const spoor_region *first = first_region;
     const spoor_region *second = second_region;
-    const int order = compare_reals(second->priority, first->priority);
+    const int order = SPOOR_COMPARE(second->priority, first->priority);
     return order != 0 ? order : compare_evidence(first, second);
 }
 

@@ -20,3 +20,7 @@ bool spoor_publish_record(const spoor_scanner *scanner, spoor_findings *findings
 
 /* The inputs as run.json lists them; NULL if memory ran out. */
 json_t *spoor_record_inputs(const spoor_scanner *scanner);
+
+/* All of those into empty findings, which the caller frees; and from them the scan's directory, if
+ * it has one. */
+int spoor_publish_scan(const spoor_scanner *self, spoor_findings *findings, spoor_error *error);

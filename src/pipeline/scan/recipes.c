@@ -19,6 +19,7 @@ static const spoor_recipe recipes[] = {
     {"stats", "stat=h12 window=5W step=1W", "h12"},
     {"stats", "stat=g12 window=5W step=1W", "g12", .is_unphased = true},
     {"stats", "stat=fst_hudson window=1W", "fst_hudson"},
+    {"stats", "stat=pbs window=1W", "pbs"},
     {"clr", "spacing=1W", .needs_rare_variants = true},
     {"omega", "spacing=1W min-window=0.5W max-window=4W"},
     {"mu", "", .needs_rare_variants = true},
@@ -32,8 +33,8 @@ static const spoor_recipe recipes[] = {
     {"sds", "", NULL, if_few_individuals},
     {"hka-windows", "window=1W", .needs_outgroup = true},
     {"predict", "", .spreads = true, .needs_model = true},
-    {"arg stats", "window=1W contrast=never", .on_request = true},
-    {"arg stats", "window=1W contrast=pairs", .on_request = true},
+    {"arg stats", "window=1W contrast=never", .takes_biology = true, .on_request = true},
+    {"arg stats", "window=1W contrast=pairs", .takes_biology = true, .on_request = true},
 };
 
 static bool has_recipe(const spoor_method *method)
@@ -122,4 +123,19 @@ int spoor_recipe_set_up(const spoor_recipe *recipe, int64_t window, spoor_setup 
     int status = spoor_setup_init(setup_out, recipe->method, error);
     status = status ? status : set_options(setup_out, recipe->options, window, error);
     return status ? status : set_options(setup_out, recipe->binding, window, error);
+}
+
+spoor_biology_settings *spoor_setup_biology(const spoor_setup *setup)
+{
+    const spoor_option_set own = spoor_setup_options(setup);
+    const spoor_option_slot slot = spoor_options_find(&own, 1, spoor_biology_options->name);
+    return slot.option == spoor_biology_options
+               ? (spoor_biology_settings *) ((char *) slot.field - slot.option->offset)
+               : NULL;
+}
+
+void spoor_recipe_describe(const spoor_setup *setup, const spoor_biology_settings *biology)
+{
+    *spoor_setup_biology(setup) =
+        (spoor_biology_settings){biology->mutation_rate, biology->ne, {biology->demes.path}};
 }

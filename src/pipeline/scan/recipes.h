@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/log.h"
+#include "model/biology.h"
 #include "pipeline/analysis.h"
 
 typedef struct {
@@ -16,7 +17,8 @@ typedef struct {
     bool takes_highest;  /* A window's value is the highest within it, and not the mean. */
     bool spreads;     /* Its windows are wider, and speak for all of the scan's that they cover. */
     bool needs_model; /* It runs with --model, which it is given. */
-    bool is_unphased; /* It stands in for another where there is no phase. */
+    bool takes_biology; /* It is given the scan's --mutation-rate, --ne and --demes. */
+    bool is_unphased;   /* It stands in for another where there is no phase. */
     bool needs_outgroup;
     bool needs_rare_variants; /* It reads the spectrum, which the choice of SNPs distorts. */
     bool on_request;          /* Too slow, or too special, to run unless --methods names it. */
@@ -36,3 +38,9 @@ int spoor_recipe_bind(spoor_setup *setup, const spoor_log *log, spoor_error *err
 /* Free the setup even if this fails. */
 int spoor_recipe_set_up(const spoor_recipe *recipe, int64_t window, spoor_setup *setup_out,
                         spoor_error *error);
+
+/* The settings by which a method describes the species, or NULL if it has none. */
+spoor_biology_settings *spoor_setup_biology(const spoor_setup *setup);
+
+/* Give such a method what the scan was told, before its settings are checked. */
+void spoor_recipe_describe(const spoor_setup *setup, const spoor_biology_settings *biology);

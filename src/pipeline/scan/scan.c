@@ -4,15 +4,13 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/numeric.h"
 #include "base/text.h"
 #include "io/output.h"
-#include "io/scan_directory.h"
 #include "model/genes.h"
 #include "model/grid.h"
 #include "model/naming.h"
-#include "pipeline/demography.h"
 #include "pipeline/scan/publish.h"
-#include "report/page.h"
 
 const spoor_option spoor_verdict_options[] = {
     {"fdr", SPOOR_OPTION_REAL, offsetof(spoor_verdict_settings, fdr), "Q", "0.05",
@@ -104,29 +102,32 @@ static int choose_window(spoor_scanner *self, spoor_error *error)
                                              request->log,
                                              has_outgroup,
                                              self->data.traits.lacks_rare_variants,
-                                             request->settings->model.path};
+                                             request->settings->model.path,
+                                             &request->settings->biology,
+                                             request->directory};
     return SPOOR_OK;
 }
 
-/* Every population, and then every ordered pair. */
+/* Every population, then every ordered pair and, if --vs names two or more, every trio. */
 static int scan_subjects(spoor_scanner *self, spoor_error *error)
 {
-    const spoor_scan_request *request = self->request;
+    const spoor_setup *alone = self->request->alone;
     const spoor_contig *first = &self->data.contigs[0];
-    spoor_contrast *contrasts[2] = {NULL};
-    size_t counts[2] = {0};
-    int status = request->alone ? spoor_setup_check_width(request->alone, first->num_panels, error)
-                                : SPOOR_OK;
-    for (size_t width = 1; status == SPOOR_OK && width <= 2 && width <= first->num_panels;
-         width++) {
-        if (request->alone == NULL || spoor_setup_width(request->alone) == width) {
+    const size_t widest = SPOOR_MIN(first->num_panels, spoor_contrast_offer(&self->data.chosen, 2));
+    spoor_contrast *contrasts[SPOOR_MOST_CONTRASTED] = {NULL};
+    size_t counts[SPOOR_MOST_CONTRASTED] = {0};
+    size_t total = 0;
+    int status = alone != NULL ? spoor_setup_check_width(alone, widest, error) : SPOOR_OK;
+    for (size_t width = 1; status == SPOOR_OK && width <= widest; width++) {
+        if (alone == NULL || spoor_setup_width(alone) == width) {
             status = spoor_contrasts_list(&self->data.chosen, first, width, false,
                                           &contrasts[width - 1], &counts[width - 1], error);
+            total += counts[width - 1];
         }
     }
-    self->subjects = SPOOR_NEW(&self->arena, spoor_subject, counts[0] + counts[1]);
+    self->subjects = SPOOR_NEW(&self->arena, spoor_subject, total);
     status = self->subjects == NULL ? spoor_no_memory(error) : status;
-    for (size_t list = 0; list < 2; list++) {
+    for (size_t list = 0; list < SPOOR_MOST_CONTRASTED; list++) {
         for (size_t index = 0; status == SPOOR_OK && index < counts[list]; index++) {
             status = spoor_subject_scan(self, &contrasts[list][index], error);
         }
@@ -163,9 +164,32 @@ static int rank_regions(spoor_scanner *self, spoor_error *error)
     return SPOOR_OK;
 }
 
+static bool was_considered(const spoor_scanner *self, const char *name)
+{
+    for (size_t index = 0; index < self->num_subjects; index++) {
+        const spoor_battery *battery = &self->subjects[index].battery;
+        for (size_t member = 0; member < battery->num_members; member++) {
+            if (spoor_recipe_is_named(&battery->members[member].recipe, name)) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
 /* Say once what was left out and why, however many subjects it holds for. */
 static void tell_omissions(const spoor_scanner *self)
 {
+    const spoor_strings *asked = &self->request->settings->methods;
+    for (size_t index = 0; index < asked->count; index++) {
+        const char *name = asked->items[index];
+        if (!was_considered(self, name)) {
+            spoor_log_note(self->request->log, "left out: %s needs %s", name,
+                           strcasecmp(name, "predict") == 0
+                               ? "--model"
+                               : "more populations; see --pops and --vs");
+        }
+    }
     spoor_names told = {0};
     spoor_text note = {0};
     for (size_t index = 0; index < self->num_subjects; index++) {
@@ -187,58 +211,23 @@ static void tell_omissions(const spoor_scanner *self)
     spoor_names_free(&told);
 }
 
-/* null.yaml, or with several populations null-1.yaml and so on, in the order of run.json. */
-static int write_histories(const spoor_scanner *self, spoor_error *error)
+static int conclude(spoor_scanner *self, spoor_table **regions_out, spoor_error *error)
 {
-    const bool several = self->num_subjects > 1 && self->subjects[1].study.num_panels == 1;
-    spoor_text path = {0};
-    int status = SPOOR_OK;
-    for (size_t index = 0; status == SPOOR_OK && index < self->num_subjects; index++) {
-        const spoor_subject *subject = &self->subjects[index];
-        spoor_text_clear(&path);
-        spoor_text_printf(&path, "%s/null", self->request->directory);
-        if (several) {
-            spoor_text_printf(&path, "-%zu", index + 1);
-        }
-        spoor_text_add(&path, ".yaml");
-        if (path.failed) {
-            status = spoor_no_memory(error);
-        } else if (subject->calibration.fit.description != NULL) {
-            status = spoor_fit_write(&subject->calibration.fit, &subject->sample, path.data, error);
-        } else if (subject->study.num_panels == 1) {
-            remove(path.data); /* An earlier scan's would pass for this one's. */
-        }
+    tell_omissions(self);
+    spoor_findings findings = {0};
+    int status = rank_regions(self, error);
+    status = status ? status : spoor_publish_scan(self, &findings, error);
+    if (status == SPOOR_OK) {
+        *regions_out = findings.tables[SPOOR_FOUND_REGIONS];
+        findings.tables[SPOOR_FOUND_REGIONS] = NULL;
     }
-    spoor_text_free(&path);
-    return status;
-}
-
-static int publish(const spoor_scanner *self, spoor_findings *findings, spoor_error *error)
-{
-    int status = spoor_findings_init(findings, error);
-    bool published = status == SPOOR_OK && spoor_publish_results(self, findings);
-    if (self->request->directory == NULL) {
-        return published ? SPOOR_OK : spoor_no_memory(error);
-    }
-    published =
-        published && spoor_publish_details(self, findings) && spoor_publish_record(self, findings);
-    for (size_t index = 0; published && index < self->num_subjects; index++) {
-        published = spoor_publish_calibration(self, &self->subjects[index], findings);
-    }
-    spoor_text page = {0};
-    status = published ? spoor_report_page(findings, &page, error) : spoor_no_memory(error);
-    status = status ? status : write_histories(self, error);
-    status = status
-                 ? status
-                 : spoor_scan_directory_write(findings, page.data, self->request->directory, error);
-    spoor_text_free(&page);
+    spoor_findings_free(&findings);
     return status;
 }
 
 int spoor_scan(const spoor_scan_request *request, spoor_table **regions_out, spoor_error *error)
 {
     spoor_scanner self = {.request = request};
-    spoor_findings findings = {0};
     spoor_input_settings input = request->settings->input;
     const bool is_shard = spoor_steps_are_partial(request->steps);
     input.checksums = request->directory != NULL;
@@ -253,14 +242,7 @@ int spoor_scan(const spoor_scan_request *request, spoor_table **regions_out, spo
     status = status ? status : check_inputs(&self, error);
     status = status ? status : choose_window(&self, error);
     status = status ? status : scan_subjects(&self, error);
-    status = status || is_shard ? status : rank_regions(&self, error);
-    status = status || is_shard ? status : publish(&self, &findings, error);
-    if (status == SPOOR_OK && !is_shard) {
-        tell_omissions(&self);
-        *regions_out = findings.tables[SPOOR_FOUND_REGIONS];
-        findings.tables[SPOOR_FOUND_REGIONS] = NULL;
-    }
-    spoor_findings_free(&findings);
+    status = status || is_shard ? status : conclude(&self, regions_out, error);
     for (size_t index = 0; index < self.num_subjects; index++) {
         spoor_subject_free(&self.subjects[index]);
     }

@@ -6,9 +6,10 @@
 
 static const char *name_of(const spoor_contig *view, spoor_arena *arena)
 {
+    static const char *const joints[SPOOR_MOST_CONTRASTED] = {"", " vs ", ", "};
     spoor_text name = {0};
     for (size_t panel = 0; panel < view->num_panels && view->panels[panel].name; panel++) {
-        spoor_text_printf(&name, "%s%s", panel > 0 ? " vs " : "", view->panels[panel].name);
+        spoor_text_printf(&name, "%s%s", joints[panel], view->panels[panel].name);
     }
     const char *kept = name.data == NULL ? NULL : spoor_arena_copy_text(arena, name.data);
     spoor_text_free(&name);

@@ -1,5 +1,5 @@
-/* A scan under way. Each population, and each contrast of two, is a subject that is scanned by
- * itself; their regions are then ranked together. */
+/* A scan under way. Each population, and each contrast of two or three, is a subject that is
+ * scanned by itself; their regions are then ranked together. */
 #pragma once
 
 #include "pipeline/dataset.h"

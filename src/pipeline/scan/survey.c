@@ -1,88 +1,29 @@
-/* Running a battery over contigs, and pooling each method's rows into the windows. */
+/* Running a battery over contigs, each method on each as a step. */
 #include <stdatomic.h>
 #include <stdlib.h>
 
-#include "base/numeric.h"
 #include "base/parallel.h"
-#include "pipeline/scan/battery.h"
+#include "io/spool.h"
+#include "pipeline/scan/pooling.h"
+
+/* Rows in the spool, which await the genome's moments. */
+typedef struct {
+    size_t offset, count;
+} waiting_rows;
 
 typedef struct {
     spoor_battery *battery;
     const spoor_contig_source *source;
     spoor_tracks *tracks;
-    spoor_table **waiting; /* By piece and member: rows that await the genome's moments. */
+    spoor_spool spool;
+    waiting_rows *waiting; /* By piece and member. */
     atomic_size_t windows_done;
 } survey;
-
-static const spoor_standardisation *rule_of(const spoor_member *member)
-{
-    const bool has_rule =
-        member->absence == NULL && member->plan.setup->method->standardisation.raw;
-    return has_rule ? &member->plan.setup->method->standardisation : NULL;
-}
-
-static void pool_column(const survey *self, const spoor_piece *piece, size_t measure,
-                        const spoor_table *rows, float *weights)
-{
-    const spoor_tracks *tracks = self->tracks;
-    const spoor_measure *described = &self->battery->measures[measure];
-    const spoor_recipe *recipe = &self->battery->members[described->member].recipe;
-    const int column = spoor_table_find(rows, described->column);
-    const int position = spoor_table_find(rows, "pos");
-    const int start = position >= 0 ? position : spoor_table_find(rows, "start");
-    const int end = position >= 0 ? position : spoor_table_find(rows, "end");
-    for (size_t row = 0; row < rows->num_rows; row++) {
-        const double number = spoor_table_number(rows, row, column);
-        const float value = (float) (described->takes_size ? fabs(number) : number);
-        const spoor_cell *cells = spoor_table_row(rows, row);
-        if (!isfinite(value)) {
-            continue;
-        }
-        /* A test position on the border of two windows speaks for both. */
-        const int64_t middle = (cells[start].integer + cells[end].integer) / 2;
-        const int64_t from = (recipe->spreads ? cells[start].integer : middle) - piece->start;
-        const int64_t to = (recipe->spreads ? cells[end].integer : middle + 1) - piece->start;
-        const size_t last = SPOOR_MIN((size_t) (to / tracks->width), piece->count - 1);
-        for (size_t window = (size_t) (SPOOR_MAX(from, 0) / tracks->width); window <= last;
-             window++) {
-            const size_t place = piece->first + window;
-            float *pooled = &tracks->values[place * tracks->num_measures + measure];
-            if (!spoor_window_is_scored(tracks, place)) {
-                continue;
-            }
-            weights[window]++;
-            *pooled = recipe->takes_highest || weights[window] == 1
-                          ? fmaxf(*pooled, value)
-                          : *pooled + (value - *pooled) / weights[window];
-        }
-    }
-}
-
-static int pool(const survey *self, size_t piece, size_t member, spoor_table *rows,
-                spoor_error *error)
-{
-    const spoor_battery *battery = self->battery;
-    const spoor_standardisation *rule = rule_of(&battery->members[member]);
-    int status =
-        rule ? spoor_score_bins_apply(&battery->bins[member], rule, rows, error) : SPOOR_OK;
-    for (size_t measure = 0; status == SPOOR_OK && measure < battery->num_measures; measure++) {
-        if (battery->measures[measure].member != member) {
-            continue;
-        }
-        float *weights = calloc(self->tracks->pieces[piece].count, sizeof(*weights));
-        if (weights == NULL) {
-            return spoor_no_memory(error);
-        }
-        pool_column(self, &self->tracks->pieces[piece], measure, rows, weights);
-        free(weights);
-    }
-    return status;
-}
 
 /* A whole genome's rows wait for their moments, so only the columns that matter are kept. */
 static spoor_table *start_waiting(const spoor_member *member)
 {
-    const spoor_standardisation *rule = rule_of(member);
+    const spoor_standardisation *rule = spoor_member_rule(member);
     const spoor_column columns[] = {
         {"pos", SPOOR_INTEGER}, {rule->raw}, {rule->z}, {rule->frequency}, {0}};
     spoor_table *rows = spoor_table_create(columns);
@@ -99,24 +40,20 @@ static spoor_table *start_waiting(const spoor_member *member)
 
 /* One method on one piece. */
 typedef struct {
-    const survey *survey;
+    survey *survey;
     size_t piece, member;
     int worker;
     spoor_contig contig; /* Fetched when first needed, and kept for the other methods. */
     bool fetched;
+    spoor_table *rows; /* Those that must wait, or NULL. */
 } visit;
-
-static spoor_table **waiting_rows(const visit *self)
-{
-    return &self->survey->waiting[self->piece * self->survey->battery->num_members + self->member];
-}
 
 /* A shard never learns the moments, so there the rows always wait. */
 static bool must_wait(const visit *self)
 {
     const spoor_battery *battery = self->survey->battery;
     const spoor_steps *steps = battery->settings->steps;
-    return rule_of(&battery->members[self->member]) != NULL &&
+    return spoor_member_rule(&battery->members[self->member]) != NULL &&
            (!battery->standardised || (steps != NULL && steps->role != SPOOR_STEPS_ALONE));
 }
 
@@ -140,6 +77,12 @@ static int fetch(visit *self, spoor_error *error)
     return status;
 }
 
+static int pool(const visit *self, spoor_table *rows, spoor_error *error)
+{
+    return spoor_pool_rows(self->survey->battery, self->member, rows, self->survey->tracks,
+                           self->piece, error);
+}
+
 static int score_member(void *context, spoor_error *error)
 {
     visit *self = context;
@@ -153,9 +96,8 @@ static int score_member(void *context, spoor_error *error)
         /* One contig that a method cannot read, such as a haploid one, only has no values. */
         return status == SPOOR_ERR_UNSUITED ? SPOOR_OK : status;
     }
-    status = must_wait(self)
-                 ? spoor_table_append(*waiting_rows(self), rows, 0, rows->num_rows, error)
-                 : pool(self->survey, self->piece, self->member, rows, error);
+    status = self->rows != NULL ? spoor_table_append(self->rows, rows, 0, rows->num_rows, error)
+                                : pool(self, rows, error);
     spoor_table_free(rows);
     return status;
 }
@@ -166,7 +108,7 @@ static void carry_member(void *context, spoor_parcel *parcel)
     const spoor_tracks *tracks = self->survey->tracks;
     const spoor_piece *piece = &tracks->pieces[self->piece];
     spoor_parcel_carry(parcel, tracks->callable + piece->first, piece->count * sizeof(float));
-    spoor_table *rows = *waiting_rows(self);
+    spoor_table *rows = self->rows;
     if (rows != NULL) {
         spoor_parcel_carry_array(parcel, &rows->cells, &rows->num_rows, &rows->row_capacity,
                                  rows->num_columns * sizeof(spoor_cell));
@@ -182,12 +124,22 @@ static void carry_member(void *context, spoor_parcel *parcel)
     }
 }
 
+static void put_aside(const visit *self)
+{
+    survey *whole = self->survey;
+    const spoor_table *rows = self->rows;
+    waiting_rows *place = &whole->waiting[self->piece * whole->battery->num_members + self->member];
+    place->count = rows->num_rows;
+#pragma omp critical(spoor_survey)
+    place->offset = spoor_spool_add(&whole->spool, rows->cells,
+                                    rows->num_rows * rows->num_columns * sizeof(spoor_cell));
+}
+
 static int run_member(visit *self, spoor_error *error)
 {
     const spoor_battery *battery = self->survey->battery;
     const spoor_contig_source *source = self->survey->source;
-    spoor_table **rows = waiting_rows(self);
-    if (must_wait(self) && (*rows = start_waiting(&battery->members[self->member])) == NULL) {
+    if (must_wait(self) && (self->rows = start_waiting(&battery->members[self->member])) == NULL) {
         return spoor_no_memory(error);
     }
     /* The methods of a piece go to different shards, unless each would have to simulate it. */
@@ -195,12 +147,16 @@ static int run_member(visit *self, spoor_error *error)
                                 self->piece + (source->is_at_hand ? self->member : 0)};
     const spoor_steps *steps = battery->settings->steps;
     int status = spoor_step_run(steps, step, score_member, carry_member, self, error);
-    const bool is_shard = spoor_steps_are_partial(steps);
-    if (status == SPOOR_OK && *rows != NULL && (is_shard || battery->standardised)) {
-        status = is_shard ? SPOOR_OK : pool(self->survey, self->piece, self->member, *rows, error);
-        spoor_table_free(*rows);
-        *rows = NULL;
+    if (status == SPOOR_OK && self->rows != NULL && self->rows->num_rows > 0 &&
+        !spoor_steps_are_partial(steps)) {
+        if (battery->standardised) {
+            status = pool(self, self->rows, error);
+        } else {
+            put_aside(self);
+        }
     }
+    spoor_table_free(self->rows);
+    self->rows = NULL;
     return status;
 }
 
@@ -223,41 +179,64 @@ static int survey_piece(void *context, size_t piece, int worker, spoor_error *er
     return status;
 }
 
+static int take_back(const survey *self, size_t piece, size_t member, spoor_table *rows,
+                     spoor_error *error)
+{
+    const waiting_rows place = self->waiting[piece * self->battery->num_members + member];
+    rows->num_rows = 0;
+    if (place.count == 0) {
+        return SPOOR_OK;
+    }
+    if (spoor_table_add_rows(rows, place.count) == NULL) {
+        return spoor_no_memory(error);
+    }
+    int status = SPOOR_OK;
+#pragma omp critical(spoor_survey)
+    status = spoor_spool_read(&self->spool, place.offset, rows->cells,
+                              place.count * rows->num_columns * sizeof(spoor_cell), error);
+    return status;
+}
+
 static int standardise_member(void *context, size_t member, int worker, spoor_error *error)
 {
     (void) worker;
     const survey *self = context;
-    const size_t stride = self->battery->num_members;
     spoor_score_bins *bins = &self->battery->bins[member];
-    const spoor_standardisation *rule = rule_of(&self->battery->members[member]);
-    int status = SPOOR_OK;
+    const spoor_standardisation *rule = spoor_member_rule(&self->battery->members[member]);
+    if (rule == NULL) {
+        return SPOOR_OK;
+    }
+    spoor_table *rows = start_waiting(&self->battery->members[member]);
+    int status = rows == NULL ? spoor_no_memory(error) : SPOOR_OK;
     bins->num_bins = SPOOR_USUAL_BINS;
     for (size_t piece = 0; status == SPOOR_OK && piece < self->tracks->num_pieces; piece++) {
-        const spoor_table *rows = self->waiting[piece * stride + member];
-        status = rows != NULL ? spoor_score_bins_add(bins, rule, rows, error) : SPOOR_OK;
+        status = take_back(self, piece, member, rows, error);
+        status = status ? status : spoor_score_bins_add(bins, rule, rows, error);
     }
     spoor_score_bins_pool(bins, SPOOR_USUAL_BIN_SIZE);
     for (size_t piece = 0; status == SPOOR_OK && piece < self->tracks->num_pieces; piece++) {
-        spoor_table *rows = self->waiting[piece * stride + member];
-        status = rows != NULL ? pool(self, piece, member, rows, error) : SPOOR_OK;
+        status = take_back(self, piece, member, rows, error);
+        status = status ? status
+                        : spoor_pool_rows(self->battery, member, rows, self->tracks, piece, error);
     }
+    spoor_table_free(rows);
     return status;
 }
 
-static int run_survey(survey *self, spoor_error *error)
+/* The first survey of a battery finds its moments. */
+static int run_first_survey(survey *self, spoor_error *error)
 {
-    const size_t num_waiting = self->tracks->num_pieces * self->battery->num_members;
-    self->waiting = calloc(num_waiting + 1, sizeof(spoor_table *));
-    if (self->waiting == NULL) {
-        return spoor_no_memory(error);
-    }
-    int status = spoor_parallel_outer(self->tracks->num_pieces, survey_piece, NULL, self, error);
-    if (status == SPOOR_OK && !self->battery->standardised) {
-        status = spoor_parallel_for(self->battery->num_members, standardise_member, self, error);
-    }
-    for (size_t index = 0; index < num_waiting; index++) {
-        spoor_table_free(self->waiting[index]);
-    }
+    const size_t num_members = self->battery->num_members;
+    self->waiting = calloc(self->tracks->num_pieces * num_members + 1, sizeof(*self->waiting));
+    int status = self->waiting == NULL
+                     ? spoor_no_memory(error)
+                     : spoor_spool_open(&self->spool, self->battery->settings->directory, error);
+    status = status
+                 ? status
+                 : spoor_parallel_outer(self->tracks->num_pieces, survey_piece, NULL, self, error);
+    status = status ? status : spoor_spool_flush(&self->spool, error);
+    status = status ? status : spoor_parallel_for(num_members, standardise_member, self, error);
+    spoor_spool_close(&self->spool);
     free(self->waiting);
     return status;
 }
@@ -269,7 +248,11 @@ int spoor_battery_survey(spoor_battery *battery, const spoor_contig_source *sour
     if (!spoor_tracks_allocate(tracks)) {
         return spoor_no_memory(error);
     }
-    const int status = run_survey(&(survey){battery, source, tracks}, error);
+    survey self = {battery, source, tracks};
+    const int status =
+        battery->standardised || spoor_steps_are_partial(battery->settings->steps)
+            ? spoor_parallel_outer(tracks->num_pieces, survey_piece, NULL, &self, error)
+            : run_first_survey(&self, error);
     battery->standardised = true;
     return status;
 }
