@@ -136,6 +136,15 @@ int spoor_spectrum_estimate(const spoor_site_classes *classes, spoor_unseen_site
 void spoor_spectrum_project(const double *shares, uint32_t size, uint32_t smaller, double *room,
                             double *shares_out)
 {
+    /* One missing individual is the usual step, and needs no hypergeometric chances. */
+    if (smaller + 2 == size) {
+        SPOOR_KERNEL(spoor_spectrum_drop_one)(shares, (int) size--, room);
+        shares = room;
+    }
+    if (smaller + 1 == size) {
+        SPOOR_KERNEL(spoor_spectrum_drop_one)(shares, (int) size, shares_out);
+        return;
+    }
     for (uint32_t copies = 0; copies <= smaller; copies++) {
         const spoor_site_class class = {smaller, copies, copies};
         const spoor_class_band band = spoor_class_band_of(class, size, NEGLIGIBLE_CHANCE, room);

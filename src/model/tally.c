@@ -1,6 +1,7 @@
 #include "model/tally.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/memory.h"
 #include "base/numeric.h"
@@ -20,21 +21,58 @@ static int compare_classes(const void *first, const void *second)
     return SPOOR_COMPARE(class_key(first), class_key(second));
 }
 
-/* Sort the classes, joining equal ones and dropping empty ones. */
-static void normalise(spoor_tally *tally)
+static size_t seek(const spoor_tally_class *classes, size_t count, uint64_t key)
 {
-    qsort(tally->classes, tally->num_classes, sizeof(*tally->classes), compare_classes);
+    return SPOOR_BISECT(at, 0, count, class_key(&classes[at]) < key);
+}
+
+/* Of the classes after the first `num_sorted`, add each to its like among those, or else keep it
+ * once, in order. Returns how many are kept. */
+static size_t sift(spoor_tally *tally, size_t num_sorted)
+{
+    spoor_tally_class *added = tally->classes + num_sorted;
+    const size_t num_added = tally->num_classes - num_sorted;
+    qsort(added, num_added, sizeof(*added), compare_classes);
     size_t kept = 0;
-    for (size_t index = 0; index < tally->num_classes; index++) {
-        const spoor_tally_class class = tally->classes[index];
-        if (kept > 0 && class_key(&tally->classes[kept - 1]) == class_key(&class)) {
-            tally->classes[kept - 1].sites += class.sites;
+    for (size_t index = 0; index < num_added; index++) {
+        const spoor_tally_class class = added[index];
+        const uint64_t key = class_key(&class);
+        const size_t place = seek(tally->classes, num_sorted, key);
+        if (place < num_sorted && class_key(&tally->classes[place]) == key) {
+            tally->classes[place].sites += class.sites;
+        } else if (kept > 0 && class_key(&added[kept - 1]) == key) {
+            added[kept - 1].sites += class.sites;
         } else if (class.sites > 0) {
-            tally->classes[kept++] = class;
+            added[kept++] = class;
             tally->most_called = SPOOR_MAX(tally->most_called, class.count.called);
         }
     }
-    tally->num_classes = kept;
+    return kept;
+}
+
+/* Sort in the classes after the first `num_sorted`. Sorting all afresh would cost each of many
+ * small contigs as much as the whole genome. */
+static int sort_in(spoor_tally *tally, size_t num_sorted, spoor_error *error)
+{
+    const size_t num_new = tally->num_classes == num_sorted ? 0 : sift(tally, num_sorted);
+    tally->num_classes = num_sorted + num_new;
+    if (num_new == 0) {
+        return SPOOR_OK;
+    }
+    spoor_tally_class *classes = tally->classes;
+    spoor_tally_class *added = malloc(num_new * sizeof(*added));
+    if (added == NULL) {
+        return spoor_no_memory(error);
+    }
+    memcpy(added, classes + num_sorted, num_new * sizeof(*added));
+    for (size_t index = num_new, end = num_sorted; index-- > 0;) {
+        const size_t place = seek(classes, end, class_key(&added[index]));
+        memmove(classes + place + index + 1, classes + place, (end - place) * sizeof(*classes));
+        classes[place + index] = added[index];
+        end = place;
+    }
+    free(added);
+    return SPOOR_OK;
 }
 
 int spoor_tally_add_contig(spoor_tally *tally, const spoor_contig *contig, spoor_error *error)
@@ -44,7 +82,8 @@ int spoor_tally_add_contig(spoor_tally *tally, const spoor_contig *contig, spoor
         CACHE_SIZE = 4096
     };
     size_t cache[CACHE_SIZE] = {0};
-    size_t capacity = tally->num_classes;
+    const size_t num_sorted = tally->num_classes;
+    size_t capacity = num_sorted;
     for (size_t site = 0; site < contig->num_sites; site++) {
         const spoor_tally_class class = {contig->panels[0].counts[site],
                                          contig->flags[site] & SPOOR_SITE_POLARISED, 1};
@@ -64,10 +103,7 @@ int spoor_tally_add_contig(spoor_tally *tally, const spoor_contig *contig, spoor
         tally->classes[*slot] = class;
     }
     tally->callable_bases += spoor_mask_bases(&contig->callable, contig->start, contig->end);
-    if (tally->num_classes > 0) {
-        normalise(tally);
-    }
-    return SPOOR_OK;
+    return sort_in(tally, num_sorted, error);
 }
 
 int spoor_tally_merge(spoor_tally *tally, const spoor_tally *other, spoor_error *error)
@@ -79,18 +115,16 @@ int spoor_tally_merge(spoor_tally *tally, const spoor_tally *other, spoor_error 
         tally->classes[tally->num_classes++] = other->classes[index];
     }
     tally->callable_bases += other->callable_bases;
-    normalise(tally);
-    return SPOOR_OK;
+    return sort_in(tally, tally->num_classes - other->num_classes, error);
 }
 
 size_t spoor_tally_find(const spoor_tally *tally, spoor_count count, bool polarised)
 {
-    const spoor_tally_class wanted = {count, polarised, 0};
-    const spoor_tally_class *found =
-        tally->num_classes == 0
-            ? NULL
-            : bsearch(&wanted, tally->classes, tally->num_classes, sizeof(wanted), compare_classes);
-    return found == NULL ? tally->num_classes : (size_t) (found - tally->classes);
+    const uint64_t key = key_of(count, polarised);
+    const size_t place = seek(tally->classes, tally->num_classes, key);
+    return place < tally->num_classes && class_key(&tally->classes[place]) == key
+               ? place
+               : tally->num_classes;
 }
 
 void spoor_tally_free(spoor_tally *tally)
