@@ -5,6 +5,7 @@
 
 #include "base/numeric.h"
 #include "model/table.h"
+#include "model/totals.h"
 
 enum {
     USUAL_WINDOW = 50000
@@ -81,13 +82,8 @@ static int lay_snp_windows(size_t width, size_t step, const spoor_contig *contig
     }
     size_t num_snps = 0;
     for (size_t site = 0; site < contig->num_sites; site++) {
-        spoor_count pooled = {0};
-        for (size_t panel = 0; panel < contig->num_panels; panel++) {
-            pooled.called += contig->panels[panel].counts[site].called;
-            pooled.derived += contig->panels[panel].counts[site].derived;
-        }
         snps[num_snps] = site;
-        num_snps += spoor_segregates(pooled);
+        num_snps += spoor_segregates(spoor_contig_count(contig, site));
     }
     *count_out = 0;
     for (size_t snp = 0; snp + width <= num_snps; snp += step) {

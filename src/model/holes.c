@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "base/numeric.h"
+#include "model/totals.h"
 
 enum {
     SHORTEST_HOLE = 5000,
@@ -52,11 +53,7 @@ static variation measure_sites(const spoor_contig *contig, size_t first, size_t 
     variation sums = {0};
     double num_snps = 0;
     for (size_t site = first; site < end; site += stride) {
-        spoor_count total = {0};
-        for (size_t panel = 0; panel < contig->num_panels; panel++) {
-            total.called += contig->panels[panel].counts[site].called;
-            total.derived += contig->panels[panel].counts[site].derived;
-        }
+        const spoor_count total = spoor_contig_count(contig, site);
         if (spoor_segregates(total)) {
             const double size = total.called;
             const double pairs = total.derived * (size - total.derived);

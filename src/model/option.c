@@ -59,14 +59,14 @@ void spoor_options_reset(spoor_option_set set)
 }
 
 typedef struct {
-    spoor_spelling spelling;
+    const char *name;
     spoor_option_slot found;
 } search;
 
 static int match_option(spoor_option_slot slot, void *context)
 {
     search *self = context;
-    const char *name = self->spelling.typed;
+    const char *name = self->name;
     if (strcmp(slot.option->name, name) == 0 ||
         (name[0] != '\0' && name[1] == '\0' && name[0] == slot.option->letter)) {
         self->found = slot;
@@ -77,7 +77,7 @@ static int match_option(spoor_option_slot slot, void *context)
 spoor_option_slot spoor_options_find(const spoor_option_set *sets, size_t num_sets,
                                      const char *name)
 {
-    search self = {.spelling = {.typed = name}};
+    search self = {name};
     for (size_t set = 0; set < num_sets && self.found.option == NULL; set++) {
         spoor_options_visit(sets[set], match_option, &self);
     }
