@@ -259,7 +259,7 @@ static int step(spoor_reader *self, unsigned holds, bool *is_complete_out, spoor
     }
     if (!self->source->finished) {
         self->source->holds = holds;
-        self->source->may_merge_invariants = spoor_assembly_takes_runs(&self->assembly);
+        self->source->may_merge_invariants = self->assembly.polarity.rule != SPOOR_BY_GENOME;
         return refill(self, error);
     }
     bool continues = false;

@@ -56,6 +56,7 @@ static void test_wrong_populations_are_errors(void **state)
     assert_unreadable("@a.vcf --pops @a.pops --pop C", "no population 'C'; there are A, B");
     assert_unreadable("@a.vcf --pop A", "--pops FILE");
     assert_unreadable("@a.vcf --pops @a.pops --vs A", "--vs needs --pop");
+    assert_unreadable("@a.vcf --pops @a.pops --pop A --vs A", "A is named twice");
     test_write("a.pops", "x A\ny B\nx B\n");
     assert_unreadable("@a.vcf --pops @a.pops", "a.pops:3: sample 'x' is listed twice");
     test_write("a.pops", "X A\nY B\n");

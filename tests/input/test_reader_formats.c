@@ -1,7 +1,7 @@
 /* Formats other than VCF, and the real files where they are at hand. */
 
 #include "base/random.h"
-#include "model/trees.h"
+#include "io/trees_file.h"
 #include "support/command.h"
 #include "support/reading.h"
 
@@ -34,6 +34,43 @@ static void test_trees_come_with_their_contig_and_draws_are_one(void **state)
     assert_sites(test_format("%s --pops @some.txt --ancestral ref --callable all",
                              test_data("small.vcf.gz")),
                  sites);
+}
+
+/* Three individuals on a star, whose sites each get these states on these haplotypes. */
+static void write_star(const char *name, const char *const *sites, size_t count)
+{
+    spoor_error error;
+    spoor_trees trees = {.length = 100};
+    for (int32_t node = 0; node < 6; node++) {
+        spoor_trees_add_sample(&trees, 0, SPOOR_NONE, node / 2);
+        spoor_trees_add_edge(&trees, (spoor_edge){0, 100, 6, node});
+    }
+    spoor_trees_add_node(&trees, 1);
+    for (size_t index = 0; index < count; index++) {
+        const int32_t site = spoor_trees_add_site(&trees, 10.0 * (double) (index + 1), 'A');
+        for (int32_t node = 0; node < 6; node++) {
+            if (sites[index][node] != 'A') {
+                spoor_trees_add_mutation(&trees,
+                                         (spoor_mutation){NAN, site, node, sites[index][node]});
+            }
+        }
+    }
+    assert_ok(spoor_trees_finish(&trees, &error));
+    assert_ok(spoor_trees_write(&trees, test_scratch(name), &error));
+    spoor_trees_free(&trees);
+}
+
+static void test_trees_have_the_alleles_that_their_samples_carry(void **state)
+{
+    (void) state;
+    write_star("star.trees", (const char *[]){"CAAAGG", "CCGGAA", "TTGAAA", "CAAACC"}, 4);
+    test_write("two.txt", "tsk_0\ntsk_1\n");
+    const spoor_contig *contig = test_input("@star.trees --pops @two.txt")->contigs;
+    assert_string_equal(test_sites(contig, 0), "10:1000 20~0011 40:1000");
+    assert_int_equal(contig->alleles[0].derived, 'C');
+    assert_memory_equal(contig->panels->multiallelic, ((uint32_t[]){1, 0, 1, 2}),
+                        sizeof(spoor_allele_counts));
+    assert_sites("@star.trees --ancestral sample:tsk_2 -r 1:35-", "40:0111");
 }
 
 static void test_ms_keeps_ties_and_empty_replicates(void **state)
@@ -176,7 +213,7 @@ static void test_alignments_list_all_sites(void **state)
     assert_unreadable("@a.fa", "letter 2 of sequence 'a' is 'E'");
 }
 
-/* With a region, each column goes in alone. */
+/* With an ancestral genome, each column goes in alone. */
 static void test_runs_of_invariant_columns_read_as_the_columns_do(void **state)
 {
     (void) state;
@@ -194,15 +231,21 @@ static void test_runs_of_invariant_columns_read_as_the_columns_do(void **state)
     }
     test_write("long.fa", text.data);
     spoor_text_free(&text);
-    const test_reading *runs = test_input("@long.fa --ancestral sample:2");
-    const test_reading *columns = test_input("@long.fa --ancestral sample:2 -r long");
+    test_shell("tail -n 2 long.fa > ancestor.fa");
+    test_write("two.txt", "0\n1\n");
+    test_write("some.bed", "long 50 9000\nlong 9003 9010\nlong 12000 39000\n");
+    const char *input = "@long.fa --pops @two.txt --mask @some.bed -r long:1000-20000,long:21000-";
+    const test_reading *runs = test_input("%s --ancestral sample:2", input);
+    const test_reading *columns = test_input("%s --ancestral @ancestor.fa", input);
     assert_true(runs->contigs->num_sites > 50);
     assert_string_equal(test_sites(runs->contigs, 0), test_sites(columns->contigs, 0));
     assert_string_equal(test_intervals(&runs->contigs->callable),
                         test_intervals(&columns->contigs->callable));
-    assert_string_equal(test_intervals(&runs->contigs->dropped),
-                        test_intervals(&columns->contigs->dropped));
-    assert_string_equal(runs->notes, columns->notes);
+    const char *const fates[] = {"outside the region", "masked", "without calls", "invariant"};
+    for (size_t fate = 0; fate < SPOOR_COUNT(fates); fate++) {
+        assert_true(test_fate(runs, fates[fate]) > 1000);
+        assert_int_equal(test_fate(runs, fates[fate]), test_fate(columns, fates[fate]));
+    }
     assert_int_equal(test_fate(runs, "read"), 40001);
 }
 
@@ -248,6 +291,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_vcf_ms_and_trees_give_the_same_contig),
         cmocka_unit_test(test_trees_come_with_their_contig_and_draws_are_one),
+        cmocka_unit_test(test_trees_have_the_alleles_that_their_samples_carry),
         cmocka_unit_test(test_ms_keeps_ties_and_empty_replicates),
         cmocka_unit_test(test_ms_without_a_command_line_or_with_a_length_in_it),
         cmocka_unit_test(test_truncated_ms_is_refused),

@@ -171,6 +171,48 @@ static void test_all_sites_files_and_gvcf_blocks_give_the_callable_bases(void **
                         "1-40");
 }
 
+/* Two contigs on which every fourth base is a SNP. The first lists all sites; `invariant` is the
+ * rest of the second's other records, or NULL for none. */
+static void write_all_sites(const char *invariant)
+{
+    spoor_text records = {0};
+    for (int base = 0; base < 1600; base++) {
+        const char *rest = base % 4 == 3 ? "C . . . GT 0|1 0|0 0|0"
+                           : base < 800  ? ". . . . GT 0|0 0|0 0|0"
+                                         : invariant;
+        if (rest != NULL) {
+            spoor_text_printf(&records, "%d %d . A %s\n", 1 + base / 800, 1 + base % 800, rest);
+        }
+    }
+    write_records(records.data);
+    spoor_text_free(&records);
+}
+
+static void test_no_contig_is_callable_at_its_snps_alone(void **state)
+{
+    (void) state;
+    write_all_sites(NULL);
+    const spoor_contig *second = &test_input("@a.vcf")->contigs[1];
+    assert_int_equal(second->callable_source, SPOOR_CALLABLE_ASSUMED);
+    assert_string_equal(test_intervals(&second->callable), "1-800");
+    write_all_sites(". . LowQual . GT 0|0 0|0 0|0");
+    assert_unreadable("@a.vcf", "contig 2 has 200 variants, but only 0 of its 600 invariant bases");
+    assert_int_equal(test_input("@a.vcf --keep-filtered")->num_contigs, 2);
+    write_all_sites(". . . . DP 9 9 9");
+    assert_unreadable("@a.vcf", "give --callable all");
+    assert_int_equal(test_input("@a.vcf --callable all")->num_contigs, 2);
+    assert_int_equal(test_input("@a.vcf --callable records")->contigs[1].callable.count, 200);
+}
+
+static void test_a_contig_without_snps_has_its_ploidy(void **state)
+{
+    (void) state;
+    write_records("1 1 . A C . low . GT 0|1 0|0 0|0\n"
+                  "1 2 . A <*> . . END=9 GT 0|0 0|0 0|0\n");
+    assert_int_equal(test_input("@a.vcf")->contigs->panels->num_haplotypes, 6);
+    assert_int_equal(test_input("@a.vcf -r 1:5-6")->contigs->panels->num_haplotypes, 6);
+}
+
 static void test_scattered_records_without_alt_do_not_make_an_all_sites_file(void **state)
 {
     (void) state;
@@ -302,6 +344,8 @@ int main(void)
         cmocka_unit_test(test_repeated_positions_do_not_depend_on_order),
         cmocka_unit_test(test_sites_are_recounted_after_subsetting_and_substitutions_stay),
         cmocka_unit_test(test_all_sites_files_and_gvcf_blocks_give_the_callable_bases),
+        cmocka_unit_test(test_no_contig_is_callable_at_its_snps_alone),
+        cmocka_unit_test(test_a_contig_without_snps_has_its_ploidy),
         cmocka_unit_test(test_scattered_records_without_alt_do_not_make_an_all_sites_file),
         cmocka_unit_test(test_a_lack_of_rare_variants_is_reported),
         cmocka_unit_test(test_failed_filters_are_skipped_unless_wanted),

@@ -184,6 +184,29 @@ static inline int judge_counts(spoor_assembly *self, const spoor_batch *batch,
     return SPOOR_OK;
 }
 
+/* Each column of an alignment counts as a record, even within a run. */
+static void count_columns(spoor_assembly *self, const spoor_site *run, spoor_fate fate)
+{
+    const spoor_scope *scope = &self->scope;
+    const int64_t all = run->last - run->position + 1;
+    const int64_t within = scope->region != NULL
+                               ? spoor_mask_bases(scope->region, run->position, run->last)
+                               : all * scope->is_wanted;
+    const int64_t allowed = spoor_mask_bases(&scope->allowed, run->position, run->last);
+    self->fates[SPOOR_OUTSIDE_REGION] += (uint64_t) (all - within);
+    self->fates[SPOOR_MASKED] += (uint64_t) (within - allowed);
+    self->fates[fate] += (uint64_t) allowed;
+}
+
+static inline void count_record(spoor_assembly *self, const spoor_site *site, spoor_fate fate)
+{
+    if (self->traits & SPOOR_LISTS_ALL_SITES) {
+        count_columns(self, site, fate);
+    } else {
+        self->fates[fate]++;
+    }
+}
+
 static inline int add_record(spoor_assembly *self, const spoor_batch *batch, const spoor_site *site,
                              spoor_error *error)
 {
@@ -200,8 +223,13 @@ static inline int add_record(spoor_assembly *self, const spoor_batch *batch, con
     spoor_fate fate = spoor_scope_judge(&self->scope, site);
     /* An index skips most such records, so they must leave no trace. */
     if (fate == SPOOR_OUTSIDE_REGION) {
-        self->fates[fate]++;
+        count_record(self, site, fate);
         return SPOOR_OK;
+    }
+    /* A contig may end without a SNP, and still has a ploidy. */
+    if (contig->num_sites == 0 && site->stride > self->panels.stride &&
+        spoor_panels_widen(&self->panels, site->stride, contig, error) != SPOOR_OK) {
+        return error->status;
     }
     const bool is_allowed = fate == SPOOR_USED;
     fate = is_allowed ? site->fate : fate;
@@ -217,9 +245,7 @@ static inline int add_record(spoor_assembly *self, const spoor_batch *batch, con
         status = site->multiallelic ? add_multiallelic(self, batch, site, error)
                                     : add_biallelic(self, batch, site, orientation, error);
     }
-    /* Each column of an alignment counts as a record, even within a run. */
-    self->fates[fate] +=
-        self->traits & SPOOR_LISTS_ALL_SITES ? (uint64_t) (site->last - site->position) + 1 : 1;
+    count_record(self, site, fate);
     const bool is_read = fate == SPOOR_USED || fate == SPOOR_INVARIANT || fate == SPOOR_MONOMORPHIC;
     const bool observed =
         is_read && (!site->thin || contig->counts_only) && self->state != SPOOR_ADDED_TOO_MUCH;
@@ -309,13 +335,6 @@ int spoor_assembly_finish(spoor_assembly *assembly, spoor_contig *contig_out, bo
     }
     spoor_contig_free(&assembly->contig);
     return status;
-}
-
-bool spoor_assembly_takes_runs(const spoor_assembly *assembly)
-{
-    const spoor_input_settings *settings = assembly->scope.settings;
-    return settings->regions.count == 0 && settings->mask_path == NULL &&
-           settings->exclude_path == NULL && assembly->polarity.rule != SPOOR_BY_GENOME;
 }
 
 void spoor_assembly_free(spoor_assembly *assembly)

@@ -51,7 +51,4 @@ int spoor_assembly_add(spoor_assembly *assembly, const spoor_source *source,
 int spoor_assembly_finish(spoor_assembly *assembly, spoor_contig *contig_out, bool *found_out,
                           spoor_error *error);
 
-/* Whether a run of invariant bases has one fate, so that it may come as one record. */
-bool spoor_assembly_takes_runs(const spoor_assembly *assembly);
-
 void spoor_assembly_free(spoor_assembly *assembly);

@@ -33,6 +33,7 @@ void spoor_batch_free(spoor_batch *batch)
     free(batch->words);
     free(batch->phase_sets);
     free(batch->calls.words);
+    spoor_text_free(&batch->contig);
     spoor_arena_free(&batch->scratch_arena);
     *batch = (spoor_batch){0};
 }

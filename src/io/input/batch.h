@@ -47,6 +47,9 @@ typedef struct {
     uint64_t zero_depth_calls;
     uint64_t num_joined; /* Records beyond the one that each site stands for. */
 
+    spoor_text contig;        /* The last that spoor_source_passes_over was asked about. */
+    const spoor_mask *region; /* On that contig; NULL if there is none. */
+
     spoor_calls calls;
     spoor_picks *picks[SPOOR_MOST_PLOIDY + 1]; /* By stride, then group of the roster. */
     spoor_arena scratch_arena;

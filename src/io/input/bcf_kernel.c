@@ -233,6 +233,10 @@ static int decode_record(const spoor_source *source, cursor shared, cursor indiv
     if (!decode_shared(source, shared, &alleles, &num_formats, site)) {
         return spoor_fail(error, SPOOR_ERR_DATA, "a record is damaged, or does not fit the header");
     }
+    if (spoor_source_passes_over(source, batch, site)) {
+        site->fate = SPOOR_OUTSIDE_REGION;
+        return SPOOR_KERNEL(spoor_batch_add)(batch, error);
+    }
     values genotypes = {0};
     values depths = {0};
     values phase_sets = {0};

@@ -6,6 +6,12 @@
 #include "base/numeric.h"
 #include "model/holes.h"
 
+enum {
+    /* No sample is so large that nearly all of many bases vary. */
+    VARIANTS_TO_JUDGE = 100,
+    MOST_VARIANTS_PER_INVARIANT = 10
+};
+
 void spoor_coverage_retract(spoor_coverage *coverage, int64_t position)
 {
     while (coverage->num_variants > 0 &&
@@ -20,6 +26,31 @@ static bool lists_all_sites(const spoor_coverage *coverage)
     return coverage->adjoining_bases > 0 &&
            2 * coverage->adjoining_bases >= coverage->invariant_bases &&
            coverage->invariant_bases >= (int64_t) coverage->num_variants;
+}
+
+/* Whether so few invariant bases cannot be all that a contig has. It would be callable at its SNPs
+ * alone, and every value per base hundreds of times too high. */
+static bool are_too_few(const spoor_coverage *coverage, int64_t invariant_bases)
+{
+    return coverage->num_variants >= VARIANTS_TO_JUDGE &&
+           invariant_bases < (int64_t) (coverage->num_variants / MOST_VARIANTS_PER_INVARIANT);
+}
+
+/* Whether the callable bases of the contig at hand are those that its records show. */
+static int judge_records(spoor_coverage *coverage, const spoor_contig *contig, bool *are_all_out,
+                         spoor_error *error)
+{
+    coverage->lists_all_sites |= lists_all_sites(coverage);
+    *are_all_out = coverage->lists_all_sites && !are_too_few(coverage, coverage->invariant_bases);
+    const int64_t usable = spoor_mask_bases(&coverage->invariant, 1, coverage->reach);
+    if (*are_all_out && are_too_few(coverage, usable)) {
+        return spoor_fail(error, SPOOR_ERR_DATA,
+                          "contig %s has %zu variants, but only %" PRId64 " of its %" PRId64
+                          " invariant bases pass FILTER and have calls; give --callable all, with "
+                          "a --mask if you have one",
+                          contig->name, coverage->num_variants, usable, coverage->invariant_bases);
+    }
+    return SPOOR_OK;
 }
 
 /* Count scattered records without ALT among the variants. */
@@ -69,12 +100,15 @@ static bool remove_holes(spoor_coverage *coverage, spoor_contig *contig)
 int spoor_coverage_apply(spoor_coverage *coverage, spoor_callable_rule rule, unsigned traits,
                          spoor_contig *contig, spoor_error *error)
 {
-    if (rule != SPOOR_CALLABLE_RULE_ALL) {
-        coverage->lists_all_sites |= rule == SPOOR_CALLABLE_RULE_RECORDS ||
-                                     traits & SPOOR_LISTS_ALL_SITES || lists_all_sites(coverage);
+    bool by_records = rule == SPOOR_CALLABLE_RULE_RECORDS ||
+                      (rule == SPOOR_CALLABLE_RULE_AUTO && traits & SPOOR_LISTS_ALL_SITES);
+    coverage->lists_all_sites |= by_records;
+    if (rule == SPOOR_CALLABLE_RULE_AUTO && !by_records &&
+        judge_records(coverage, contig, &by_records, error) != SPOOR_OK) {
+        return error->status;
     }
     bool applied = true;
-    if (coverage->lists_all_sites) {
+    if (by_records) {
         contig->callable_source = SPOOR_CALLABLE_ALL_SITES;
         applied = spoor_mask_add_positions(&coverage->invariant, coverage->variants,
                                            coverage->num_variants) &&

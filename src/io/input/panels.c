@@ -135,11 +135,8 @@ static void note_called(spoor_panel_draft *draft, const spoor_panel *panel, uint
 
 static bool is_member(const spoor_group *group, uint32_t sample)
 {
-    size_t member = 0;
-    while (member < group->count && group->samples[member] != sample) {
-        member++;
-    }
-    return member < group->count;
+    const size_t member = SPOOR_BISECT(at, 0, group->count, group->samples[at] < sample);
+    return member < group->count && group->samples[member] == sample;
 }
 
 /* Haplotypes that are phased only within blocks are no haplotypes of the contig. */

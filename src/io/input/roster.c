@@ -85,6 +85,12 @@ static int add_panel(spoor_study_design *design, const char *name, bool optional
     if (population < 0) {
         return fail_unknown_population(&table->populations, name, error);
     }
+    for (size_t panel = 0; !optional && panel < design->num_panels; panel++) {
+        if (design->panel_names[panel] == table->populations.items[population]) {
+            return spoor_fail(error, SPOOR_ERR_USAGE,
+                              "population %s is named twice by --pop and --vs", name);
+        }
+    }
     const char *unknown = NULL;
     size_t num_unknown = 0;
     size_t num_members = 0;

@@ -99,6 +99,19 @@ int spoor_source_read(spoor_source *source, spoor_batch *batches, size_t num_bat
     return status;
 }
 
+bool spoor_regions_miss(const spoor_mask_set *regions, spoor_batch *batch, const spoor_site *site)
+{
+    spoor_text *contig = &batch->contig;
+    if (contig->length != site->contig.length ||
+        memcmp(spoor_text_string(contig), site->contig.start, contig->length) != 0) {
+        spoor_text_clear(contig);
+        spoor_text_append(contig, site->contig.start, site->contig.length);
+        batch->region = spoor_mask_set_find(regions, spoor_text_string(contig));
+    }
+    return !contig->failed && (batch->region == NULL ||
+                               spoor_mask_bases(batch->region, site->position, site->last) == 0);
+}
+
 int spoor_source_fail_at(const spoor_source *source, const spoor_batch *batch,
                          const spoor_site *site, spoor_error *error)
 {

@@ -45,7 +45,7 @@ struct spoor_source {
     size_t number;                 /* Among the inputs, from 0. */
     size_t contigs_before;         /* In earlier files. */
     unsigned holds;                /* What is wanted of the contig that is being read. */
-    bool may_merge_invariants;     /* No mask, region or genome tells such bases apart. */
+    bool may_merge_invariants;     /* No ancestral genome tells such bases apart. */
     spoor_stream stream;
     unsigned traits;
     bool finished;
@@ -74,6 +74,15 @@ void spoor_source_close(spoor_source *source);
 /* Clear the batches and decode more records into them. Adds to the count of calls with DP=0. */
 int spoor_source_read(spoor_source *source, spoor_batch *batches, size_t num_batches,
                       uint64_t *zero_depth_calls, spoor_error *error);
+
+bool spoor_regions_miss(const spoor_mask_set *regions, spoor_batch *batch, const spoor_site *site);
+
+/* Whether a site that has its contig and extent lies outside the regions, so needs no calls. */
+static inline bool spoor_source_passes_over(const spoor_source *source, spoor_batch *batch,
+                                            const spoor_site *site)
+{
+    return source->regions != NULL && spoor_regions_miss(source->regions, batch, site);
+}
 
 /* Put the file and line of a site before the message of a failure. */
 int spoor_source_fail_at(const spoor_source *source, const spoor_batch *batch,

@@ -5,7 +5,7 @@
 
 #include "base/numeric.h"
 #include "io/trees_file.h"
-#include "model/tree_genotypes.h"
+#include "model/tree_states.h"
 
 enum {
     SITES_PER_BATCH = 2048
@@ -15,9 +15,8 @@ typedef struct {
     int32_t *nodes; /* By sample of the file, then copy. */
     uint32_t ploidy;
     char number[SPOOR_NUMBER_WIDTH + 1];
-    spoor_contig genotypes;
-    bool is_filled;
-    size_t next_site, next_mutation, next_biallelic, next_multiallelic;
+    spoor_tree_states states;
+    size_t next_site;
 } trees_reader;
 
 static bool is_trees(const spoor_stream *stream)
@@ -133,10 +132,9 @@ static void find_extent(spoor_source *source, const spoor_trees *trees)
 static int open_trees(spoor_source *source, spoor_error *error)
 {
     trees_reader *self = source->state;
-    const char *ancestral = source->settings->ancestral;
-    if (source->settings->haploid || (ancestral != NULL && strncmp(ancestral, "sample:", 7) == 0)) {
+    if (source->settings->haploid) {
         return spoor_fail(error, SPOOR_ERR_USAGE,
-                          "%s is a genealogy, to which --haploid and an outgroup do not apply",
+                          "%s is a genealogy, to which --haploid does not apply",
                           source->stream.name);
     }
     if (decode(source, error) != SPOOR_OK) {
@@ -157,11 +155,12 @@ int spoor_source_adopt_panels(spoor_source *source, const spoor_roster *roster, 
 {
     trees_reader *self = source->state;
     size_t count = 0;
-    int status = spoor_contig_init(&self->genotypes, self->number, 0, error);
+    spoor_contig layout;
+    int status = spoor_contig_init(&layout, self->number, 0, error);
     for (size_t panel = 0; status == SPOOR_OK && panel < roster->num_panels; panel++) {
         const spoor_group *group = &roster->groups[panel];
-        status = spoor_contig_add_panel(&self->genotypes, group->name, group->count, self->ploidy,
-                                        NULL, error);
+        status =
+            spoor_contig_add_panel(&layout, group->name, group->count, self->ploidy, NULL, error);
         count += (size_t) group->count * self->ploidy;
     }
     int32_t *nodes = calloc(count + 1, sizeof(int32_t));
@@ -175,99 +174,73 @@ int spoor_source_adopt_panels(spoor_source *source, const spoor_roster *roster, 
         }
     }
     if (status == SPOOR_OK) {
-        status = spoor_trees_adopt_panels(source->trees, &self->genotypes, nodes, error);
+        status = spoor_trees_adopt_panels(source->trees, &layout, nodes, error);
     }
+    spoor_contig_free(&layout);
     free(nodes);
     return status;
 }
 
-static bool share_biallelic(const spoor_contig *genotypes, size_t index, spoor_batch *batch,
-                            spoor_site *site)
+static void take_calls(const spoor_tree_states *states, spoor_calls *calls, spoor_site *site)
 {
-    for (size_t panel = 0; panel < genotypes->num_panels; panel++) {
-        site->has_missing |= genotypes->panels[panel].missing != NULL;
+    site->bases[0] = spoor_upper(states->letters[0]);
+    for (int state = 1; state < states->count; state++) {
+        site->bases[state] = spoor_upper(states->letters[state]);
+        spoor_calls_copy(calls, (unsigned) state, spoor_tree_states_row(states, state));
     }
-    site->first_word = batch->num_words;
-    for (size_t number = 0; number < genotypes->num_panels; number++) {
-        const spoor_panel *panel = &genotypes->panels[number];
-        const size_t words = panel->words_per_site;
-        if (!SPOOR_RESERVE(batch->words, batch->word_capacity, batch->num_words + 2 * words)) {
-            return false;
-        }
-        uint64_t *rows = memset(batch->words + batch->num_words, 0, 2 * words * sizeof(uint64_t));
-        batch->num_words += words << site->has_missing;
-        if (panel->derived != NULL) {
-            memcpy(rows, spoor_derived_row(panel, index), words * sizeof(uint64_t));
-        }
-        if (panel->missing != NULL) {
-            memcpy(rows + words, spoor_missing_row(panel, index), words * sizeof(uint64_t));
-        }
-        spoor_batch_shares(batch, site)[number] =
-            (spoor_share){.count = panel->counts[index], .genotypes = panel->genotypes[index]};
+    const uint64_t *missing = spoor_tree_states_row(states, SPOOR_NO_STATE);
+    if (SPOOR_KERNEL(spoor_count_bits)(missing, states->num_words) > 0) {
+        spoor_calls_copy(calls, SPOOR_CALL_MISSING, missing);
     }
-    return true;
 }
 
-static bool add_site(trees_reader *self, const spoor_trees *trees, spoor_span name,
-                     spoor_batch *batch)
+static int add_site(spoor_source *source, spoor_span name, spoor_batch *batch, spoor_error *error)
 {
-    const spoor_contig *genotypes = &self->genotypes;
+    trees_reader *self = source->state;
     spoor_site *site = spoor_batch_start(batch);
-    if (site == NULL) {
-        return false;
+    if (site == NULL || !spoor_calls_start(&batch->calls, self->ploidy)) {
+        return spoor_no_memory(error);
     }
+    const size_t index = self->next_site++;
     site->contig = name;
-    site->stride = (uint8_t) self->ploidy;
-    site->position = site->last = spoor_trees_position(trees->sites[self->next_site].position);
-    site->reference = site->bases[0] = trees->sites[self->next_site].ancestral;
-    for (; self->next_mutation < trees->num_mutations &&
-           (size_t) trees->mutations[self->next_mutation].site == self->next_site;
-         self->next_mutation++) {
-        if (trees->mutations[self->next_mutation].derived != site->reference) {
-            site->bases[1] = trees->mutations[self->next_mutation].derived;
-        }
+    site->position = site->last = spoor_trees_position(source->trees->sites[index].position);
+    if (spoor_source_passes_over(source, batch, site)) {
+        site->fate = SPOOR_OUTSIDE_REGION;
+    } else if (spoor_tree_states_move(&self->states, index)) {
+        take_calls(&self->states, &batch->calls, site);
+    } else {
+        site->fate = SPOOR_NOT_SNP;
     }
-    self->next_site++;
-    if (self->next_biallelic < genotypes->num_sites &&
-        genotypes->position[self->next_biallelic] == site->position) {
-        return share_biallelic(genotypes, self->next_biallelic++, batch, site);
+    return SPOOR_KERNEL(spoor_batch_add)(batch, error);
+}
+
+static int start_reading(spoor_source *source, spoor_span name, spoor_batch *batch,
+                         spoor_error *error)
+{
+    trees_reader *self = source->state;
+    const size_t count = source->samples.names.count * self->ploidy;
+    if (spoor_tree_states_start(&self->states, source->trees, spoor_words_for(count), error)) {
+        return error->status;
     }
-    site->multiallelic =
-        self->next_multiallelic < genotypes->num_multiallelic &&
-        genotypes->multiallelic_position[self->next_multiallelic] == site->position;
-    site->fate = site->multiallelic ? SPOOR_USED : SPOOR_NOT_SNP;
-    for (size_t panel = 0; site->multiallelic && panel < genotypes->num_panels; panel++) {
-        spoor_batch_shares(batch, site)[panel] = (spoor_share){
-            .alleles = genotypes->panels[panel].multiallelic[self->next_multiallelic]};
-    }
-    self->next_multiallelic += site->multiallelic;
-    return true;
+    spoor_tree_states_add_samples(&self->states, self->nodes, count, 0);
+    return spoor_batch_announce(batch, name, self->ploidy, error);
 }
 
 static int read_trees(spoor_source *source, spoor_batch *batches, size_t num_batches,
                       spoor_error *error)
 {
     (void) num_batches;
-    trees_reader *self = source->state;
+    const trees_reader *self = source->state;
     const spoor_trees *trees = source->trees;
     const spoor_span name =
         spoor_span_of(trees->contig_name != NULL ? trees->contig_name : self->number);
-    if (!self->is_filled) {
-        self->is_filled = true;
-        self->genotypes.holds = (source->holds & SPOOR_HAPLOTYPES) | SPOOR_GENOTYPE_COUNTS;
-        self->genotypes.end = source->length;
-        if (spoor_trees_fill_contig(trees, &self->genotypes, error) != SPOOR_OK ||
-            spoor_batch_announce(batches, name, self->ploidy, error) != SPOOR_OK) {
-            return error->status;
-        }
-    }
-    while (self->next_site < trees->num_sites && batches->num_sites < SITES_PER_BATCH) {
-        if (!add_site(self, trees, name, batches)) {
-            return spoor_no_memory(error);
-        }
+    int status = self->next_site == 0 ? start_reading(source, name, batches, error) : SPOOR_OK;
+    while (status == SPOOR_OK && self->next_site < trees->num_sites &&
+           batches->num_sites < SITES_PER_BATCH) {
+        status = add_site(source, name, batches, error);
     }
     source->finished = self->next_site == trees->num_sites;
-    return SPOOR_OK;
+    return status;
 }
 
 static void close_trees(spoor_source *source)
@@ -277,7 +250,7 @@ static void close_trees(spoor_source *source)
         spoor_trees_free(source->trees);
         free(source->trees);
     }
-    spoor_contig_free(&self->genotypes);
+    spoor_tree_states_free(&self->states);
     free(self->nodes);
 }
 

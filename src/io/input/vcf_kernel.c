@@ -202,12 +202,13 @@ static inline int decode_line(const spoor_source *source, const char *const *sta
         site->ancestral = spoor_ancestral_of_tag(find_info(column(starts, INFO), "AA=", 3));
     }
     const spoor_span format = column(starts, FORMAT);
-    if (memcmp(format.start, "GT\t", 3) != 0 && memcmp(format.start, "GT:", 3) != 0) {
-        site->fate = SPOOR_UNCALLED;
-        site->end_phase_set = batch->num_phase_sets;
+    const bool is_outside = spoor_source_passes_over(source, batch, site);
+    if (is_outside ||
+        (memcmp(format.start, "GT\t", 3) != 0 && memcmp(format.start, "GT:", 3) != 0)) {
+        site->fate = is_outside ? SPOOR_OUTSIDE_REGION : SPOOR_UNCALLED;
         *text = (const char *) memchr(format.start, '\n', (size_t) (end - format.start)) + 1;
         return memmem(format.start, format.length, ":GT", 3) == NULL
-                   ? SPOOR_OK
+                   ? SPOOR_KERNEL(spoor_batch_add)(batch, error)
                    : spoor_vcf_fail(source, site, -1, error, "GT must come first in FORMAT");
     }
     *text = starts[SAMPLES];
