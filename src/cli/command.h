@@ -3,7 +3,7 @@
 
 #include "base/log.h"
 #include "base/steps.h"
-#include "model/option.h"
+#include "cli/paths.h"
 #include "model/table.h"
 
 /* What every command is given beside its own settings. */
@@ -16,6 +16,7 @@ typedef struct {
     spoor_strings operands;  /* The arguments that are not options. */
     spoor_strings words;     /* The whole command line, from the program's name. */
     spoor_strings essential; /* Those of the words that can change the results, for the record. */
+    spoor_named_paths paths;
     const spoor_log *log;
     const char *shard;                  /* "I/N", "common" or NULL. */
     const struct spoor_journal *merged; /* The shards that `merge` was given. */

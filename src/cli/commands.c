@@ -46,7 +46,7 @@ static const struct {
 };
 
 const spoor_option spoor_common_options[] = {
-    {"output", SPOOR_OPTION_TEXT, offsetof(spoor_invocation, output), "PATH", NULL,
+    {"output", SPOOR_OPTION_OUTPUT, offsetof(spoor_invocation, output), "PATH", NULL,
      "Where to write; for a table, standard output unless given, and .gz compresses", 'o'},
     {"threads", SPOOR_OPTION_INTEGER, offsetof(spoor_invocation, threads), "N", NULL,
      "Threads (default: every core that the process may use)", 't', 1, 1024},

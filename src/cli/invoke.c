@@ -65,6 +65,8 @@ static int parse(const spoor_entry *entry, spoor_option_set *sets, size_t num_se
         spoor_help_command(entry, stdout);
     } else if (status == SPOOR_OK) {
         limit_spinning(invocation);
+        status = spoor_paths_list(sets, num_sets, invocation->operands, &invocation->paths, error);
+        status = status ? status : spoor_paths_check(&invocation->paths, error);
     }
     return status;
 }
@@ -148,6 +150,7 @@ int spoor_invoke(const spoor_entry *entry, spoor_strings arguments, spoor_invoca
     const int status = entry->method != NULL
                            ? invoke_method(entry, arguments, &arena, invocation, error)
                            : invoke_command(entry, arguments, &arena, invocation, error);
+    free(invocation->paths.items);
     spoor_arena_free(&arena);
     return status;
 }

@@ -57,41 +57,21 @@ static void add_fact(labeller *self, spoor_text *fact)
     spoor_text_free(fact);
 }
 
-static void add_files(labeller *self, spoor_strings paths)
-{
-    for (size_t index = 0; index < paths.count && paths.items[index] != NULL; index++) {
-        spoor_text fact = {0};
-        self->pipe = spoor_fingerprint(paths.items[index], &fact) ? self->pipe : paths.items[index];
-        add_fact(self, &fact);
-    }
-}
-
-/* Any value that names a file is taken for an input, except those of --table and --save-WHAT. */
-static int add_option(spoor_option_slot slot, void *context)
-{
-    const spoor_option *option = slot.option;
-    if (strcmp(option->name, "table") == 0 || strncmp(option->name, "save-", 5) == 0) {
-        return 0;
-    }
-    if (option->type == SPOOR_OPTION_LIST) {
-        add_files(context, *(spoor_strings *) slot.field);
-    } else if (option->type == SPOOR_OPTION_TEXT) {
-        add_files(context, (spoor_strings){slot.field, 1});
-    } else if (option->type == SPOOR_OPTION_FILE) {
-        add_files(context, (spoor_strings){&((spoor_file *) slot.field)->path, 1});
-    }
-    return 0;
-}
-
-static void label_run(labeller *self, spoor_option_set set, const spoor_invocation *invocation)
+static void label_run(labeller *self, const spoor_invocation *invocation)
 {
     static const char *const instruction_sets[] = {"baseline", "avx2", "avx512"};
     spoor_text build = {0};
     spoor_text_printf(&build, "spoor %s with SPOOR_ISA=%s", spoor_version(),
                       instruction_sets[spoor_best_instruction_set()]);
     add_fact(self, &build);
-    add_files(self, invocation->operands);
-    spoor_options_visit(set, add_option, self);
+    for (size_t index = 0; index < invocation->paths.count; index++) {
+        const spoor_named_path named = invocation->paths.items[index];
+        spoor_text fact = {0};
+        if (!spoor_path_is_written(named) && !spoor_fingerprint(named.path, &fact)) {
+            self->pipe = named.path;
+        }
+        add_fact(self, &fact);
+    }
     self->label.output = invocation->output;
     self->label.words = invocation->essential;
 }
@@ -186,7 +166,7 @@ int spoor_run_in_steps(const spoor_command *command, void *settings,
     const bool has_steps = command->resumes || run.shard != NULL || run.merged != NULL;
     list_essential(run.words, &arena, &run.essential);
     if (has_steps) {
-        label_run(&self, (spoor_option_set){command->options, settings}, &run);
+        label_run(&self, &run);
     }
     const int status = arena.failed ? spoor_no_memory(error)
                        : has_steps  ? run_labelled(command, settings, &self, &run, error)

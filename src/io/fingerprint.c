@@ -1,5 +1,6 @@
 #include "io/fingerprint.h"
 
+#include <limits.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -44,4 +45,27 @@ bool spoor_fingerprint(const char *path, spoor_text *text)
         spoor_text_printf(text, "changed at %lld", (long long) file.st_mtime);
     }
     return true;
+}
+
+/* Of the file itself or, if there is none, of its directory; then *name_out is its name there. */
+static bool find_place(const char *path, struct stat *place, const char **name_out)
+{
+    *name_out = "";
+    if (stat(path, place) == 0) {
+        return S_ISREG(place->st_mode);
+    }
+    char directory[PATH_MAX];
+    *name_out = basename(path);
+    snprintf(directory, sizeof(directory), "%.*s.", (int) (*name_out - path), path);
+    return stat(directory, place) == 0;
+}
+
+bool spoor_is_same_file(const char *first, const char *second)
+{
+    struct stat places[2];
+    const char *names[2];
+    return strcmp(first, "-") != 0 && strcmp(second, "-") != 0 &&
+           find_place(first, &places[0], &names[0]) && find_place(second, &places[1], &names[1]) &&
+           places[0].st_dev == places[1].st_dev && places[0].st_ino == places[1].st_ino &&
+           strcmp(names[0], names[1]) == 0;
 }

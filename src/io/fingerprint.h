@@ -1,4 +1,4 @@
-/* Telling whether two runs read the same file. */
+/* Telling whether two runs, or two paths, mean the same file. */
 #pragma once
 
 #include "base/text.h"
@@ -7,3 +7,6 @@
  * checksum of one over 256 MB. Adds nothing if there is no such file. False for a pipe or "-",
  * which cannot be read twice. */
 bool spoor_fingerprint(const char *path, spoor_text *text);
+
+/* Whether two paths lead to one regular file, or to one that is yet to be made. */
+bool spoor_is_same_file(const char *first, const char *second);

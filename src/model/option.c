@@ -29,6 +29,7 @@ static int reset_option(spoor_option_slot slot, void *context)
         *(bool *) slot.field = false;
         return 0;
     case SPOOR_OPTION_TEXT:
+    case SPOOR_OPTION_OUTPUT:
         *(const char **) slot.field = option->fallback;
         return 0;
     case SPOOR_OPTION_LIST:

@@ -24,6 +24,7 @@ typedef enum {
     SPOOR_OPTION_INTEGER, /* int64_t, 0; takes 50kb and 1e6 too */
     SPOOR_OPTION_REAL,    /* double, NaN */
     SPOOR_OPTION_TEXT,    /* const char *, NULL */
+    SPOOR_OPTION_OUTPUT,  /* The same, as the path of a file to write */
     SPOOR_OPTION_LIST,    /* spoor_strings, empty; repeated, or separated by commas */
     SPOOR_OPTION_CHOICE,  /* int, -1; an index into `choices` */
     SPOOR_OPTION_FILE,    /* spoor_file, empty; in the named `format` */

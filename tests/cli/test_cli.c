@@ -139,9 +139,32 @@ static void a_title_above_a_table_is_passed_over(void **state)
     }
 }
 
+static void test_no_output_replaces_an_input_or_another_output(void **state)
+{
+    (void) state;
+    test_shell(
+        "cp $DATA/small.vcf.gz in.vcf.gz; ln -s in.vcf.gz link; echo 1 0 9000 >m.bed; mkdir d");
+    assert_refused(test_shell("spoor stats in.vcf.gz -o ./in.vcf.gz"), 2, "is an input");
+    assert_refused(test_shell("spoor ihs link -o in.vcf.gz"), 2, "is an input");
+    assert_refused(test_shell("spoor stats in.vcf.gz -r m.bed -o m.bed"), 2, "is an input");
+    assert_refused(test_shell("spoor train --simulations hard=m.bed -o m.bed"), 2, "is an input");
+    assert_refused(test_shell("spoor arg infer in.vcf.gz -o a.trees --save-demes d/../a.trees"), 2,
+                   "name the same file");
+    assert_int_equal(test_shell("cmp in.vcf.gz $DATA/small.vcf.gz").status, 0);
+    assert_int_equal(
+        test_shell("set -e; echo tsk_0 A >pops; echo tsk_1 A >>pops; for i in 1 2; do "
+                   "spoor sfs in.vcf.gz --pops pops --pop A -o A; done; "
+                   "spoor sim -n 2 --ne 9 --length 9 -o /dev/null --table /dev/null "
+                   "--format vcf --save-demes d/null.yaml; cp d/null.yaml kept; "
+                   "spoor scan in.vcf.gz --demes d/null.yaml -o d; cmp kept d/null.yaml")
+            .status,
+        0);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(test_no_output_replaces_an_input_or_another_output),
         cmocka_unit_test(test_bad_usage_is_status_two_with_a_hint),
         cmocka_unit_test(test_options_may_be_spelled_in_the_usual_ways),
         cmocka_unit_test(test_every_command_has_help_that_fits_the_page),

@@ -200,7 +200,7 @@ static void test_slips_are_refused_and_leave_no_file(void **state)
         {SMALL "-s -0.1", "start time"},
         {SMALL "--missing-rate 0.1 -o out.ms", "ms text cannot show"},
         {SMALL "--min-maf 0.1 -o out.trees", "write VCF"},
-        {SMALL "-o out.vcf --table out.vcf", "-o and --table name the same file"},
+        {SMALL "-o out.vcf --table out.vcf", "--table and --output name the same file"},
         {SMALL "--alleles AA", "two different bases"},
         {SMALL "-r 1e-8", "--recombination-rate"},
         {SMALL "-s 0.1 --position 0.5", "in bp"},

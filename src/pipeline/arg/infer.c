@@ -20,7 +20,7 @@ const spoor_option spoor_infer_options[] = {
      .high = SPOOR_ARG_MOST_DRAWS},
     {"sample-ages", SPOOR_OPTION_TEXT, FIELD(ages_path), "FILE", NULL,
      "Table of sample and age in generations, for ancient samples"},
-    {"save-demes", SPOOR_OPTION_TEXT, FIELD(sizes_path), "FILE", NULL,
+    {"save-demes", SPOOR_OPTION_OUTPUT, FIELD(sizes_path), "FILE", NULL,
      "Write the population sizes, as estimated or given, as a demes file"},
     {"inference", SPOOR_OPTION_GROUP, FIELD(inference), .help = "The model",
      .group = spoor_arg_options},

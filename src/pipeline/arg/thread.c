@@ -18,7 +18,7 @@ enum {
 const spoor_option spoor_thread_options[] = {
     {"trees", SPOOR_OPTION_TEXT, FIELD(trees_path), "FILE", NULL,
      "The dated genealogy; an input whose name ends in .trees is taken for it too"},
-    {"table", SPOOR_OPTION_TEXT, FIELD(table_path), "FILE", NULL,
+    {"table", SPOOR_OPTION_OUTPUT, FIELD(table_path), "FILE", NULL,
      "Where the table goes if -o names a .trees file (default: standard output)"},
     {"draws", SPOOR_OPTION_INTEGER, FIELD(draws), "N", "20", "Paths to draw for each haplotype",
      .low = 1, .high = SPOOR_ARG_MOST_DRAWS},

@@ -31,7 +31,7 @@ const spoor_option spoor_detector_options[] = {
     {"false-positive-rate", SPOOR_OPTION_REAL, FIELD(false_positive_rate), "F", "0.01",
      "The most neutral windows that may be called sweeps", .low = 1e-4, .high = 0.5},
     {"files", SPOOR_OPTION_GROUP, FIELD(files), .group = spoor_example_file_options},
-    {"save-examples", SPOOR_OPTION_TEXT, FIELD(examples_path), "FILE", NULL,
+    {"save-examples", SPOOR_OPTION_OUTPUT, FIELD(examples_path), "FILE", NULL,
      "Write each example's class, drawn values and features"},
     {0},
 };

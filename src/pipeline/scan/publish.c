@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "base/text.h"
+#include "io/fingerprint.h"
 #include "io/scan_directory.h"
 #include "pipeline/demography.h"
 #include "report/page.h"
@@ -11,6 +12,7 @@
 static int write_histories(const spoor_scanner *self, spoor_error *error)
 {
     const bool several = self->num_subjects > 1 && self->subjects[1].study.num_panels == 1;
+    const char *stated = self->request->settings->biology.demes.path;
     spoor_text path = {0};
     int status = SPOOR_OK;
     for (size_t index = 0; status == SPOOR_OK && index < self->num_subjects; index++) {
@@ -23,6 +25,8 @@ static int write_histories(const spoor_scanner *self, spoor_error *error)
         spoor_text_add(&path, ".yaml");
         if (path.failed) {
             status = spoor_no_memory(error);
+        } else if (stated != NULL && spoor_is_same_file(stated, path.data)) {
+            continue; /* It is the user's now. */
         } else if (subject->calibration.fit.description != NULL) {
             status = spoor_fit_write(&subject->calibration.fit, &subject->sample, path.data, error);
         } else if (subject->study.num_panels == 1) {

@@ -38,9 +38,9 @@ const spoor_option spoor_forward_options[] = {
      "Where the optimum moves to, from 0"},
     {"trait-shift-time", SPOOR_OPTION_REAL, FIELD(trait.shift_time), "GENERATIONS", NULL,
      "How long ago it moved", .low = 1, .high = 1e12},
-    {"save-mutations", SPOOR_OPTION_TEXT, FIELD(mutations_path), "FILE", NULL,
+    {"save-mutations", SPOOR_OPTION_OUTPUT, FIELD(mutations_path), "FILE", NULL,
      "Write the position, effect, age and carriers of each selected mutation in the sample"},
-    {"save-trait", SPOOR_OPTION_TEXT, FIELD(trait_path), "FILE", NULL,
+    {"save-trait", SPOOR_OPTION_OUTPUT, FIELD(trait_path), "FILE", NULL,
      "Write the trait's mean and variance through time"},
     {0},
 };

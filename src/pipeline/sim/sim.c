@@ -173,45 +173,17 @@ static int choose_format(const spoor_sim_settings *settings, const char *path,
         "end the name %s with .vcf, .vcf.gz, .bcf, .ms, .ms.gz or .trees, or give --format", path);
 }
 
-static bool clash(const char *first, const char *second)
-{
-    return first != NULL && second != NULL &&
-           (strcmp(first, second) == 0 ||
-            (is_standard_output(first) && is_standard_output(second)));
-}
-
-static int check_paths(const job *self, spoor_error *error)
+static size_t count_piped(const job *self)
 {
     const spoor_sim_settings *settings = self->settings;
-    const size_t num_outputs = 6; /* They come first. */
-    const struct {
-        const char *option, *path;
-    } files[] = {
-        {"-o", self->path ? self->path : "-"},
-        {"--table", settings->table_path},
-        {"--save-trajectories", settings->trajectories_path},
-        {"--save-demes", settings->demes_path},
-        {"--save-mutations", settings->forward.mutations_path},
-        {"--save-trait", settings->forward.trait_path},
-        {"--demes", settings->recipe.demes_path},
-        {"--trajectory", settings->recipe.trajectory.path},
-        {"--map", settings->recipe.map_path},
-        {"--mask", settings->recipe.mask_path},
-        {"--conserved", settings->forward.conserved.bed_path},
-        {"--genes", settings->forward.conserved.genes.path},
-    };
-    for (size_t first = 0; first < num_outputs; first++) {
-        for (size_t second = first + 1; second < SPOOR_COUNT(files); second++) {
-            const char *path = files[second].path;
-            const bool is_piped_in = second >= num_outputs && is_standard_output(path);
-            if (clash(files[first].path, path) && !is_piped_in) {
-                return spoor_fail(error, SPOOR_ERR_USAGE, "%s and %s name the same file, %s",
-                                  files[first].option, files[second].option,
-                                  is_standard_output(path) ? "standard output" : path);
-            }
-        }
+    const char *const others[] = {settings->table_path, settings->trajectories_path,
+                                  settings->demes_path, settings->forward.mutations_path,
+                                  settings->forward.trait_path};
+    size_t piped = is_standard_output(self->path);
+    for (size_t index = 0; index < SPOOR_COUNT(others); index++) {
+        piped += others[index] != NULL && is_standard_output(others[index]);
     }
-    return SPOOR_OK;
+    return piped;
 }
 
 static int check_outputs(const job *self, spoor_error *error)
@@ -220,7 +192,9 @@ static int check_outputs(const job *self, spoor_error *error)
     const spoor_scenario *scenario = &self->recipe.common.scenario;
     const spoor_sim_format format = self->replicates.format;
     const char *refusal = NULL;
-    if (format == SPOOR_SIM_TREES && self->recipe.degrades) {
+    if (count_piped(self) > 1) {
+        refusal = "two outputs would go to standard output; give one of them a file";
+    } else if (format == SPOOR_SIM_TREES && self->recipe.degrades) {
         refusal = "a genealogy cannot be masked, filtered or degraded; write VCF or BCF";
     } else if (format == SPOOR_SIM_TREES && settings->replicates > 1 &&
                is_standard_output(self->path)) {
@@ -346,14 +320,12 @@ static int open_files(job *self, const char *command, spoor_error *error)
 {
     const spoor_sim_settings *settings = self->settings;
     spoor_output *files = self->replicates.files;
-    bool is_free = !is_standard_output(self->path) && !clash("-", settings->demes_path);
     int status = self->replicates.save != NULL ? SPOOR_OK : start_data(self, command, error);
     for (int file = 0; status == SPOOR_OK && file < SPOOR_SIM_NUM_FILES; file++) {
         const char *path = path_of(settings, file);
-        is_free &= !clash("-", path);
         status = path == NULL ? SPOOR_OK : spoor_output_open(&files[file], path, error);
     }
-    return status == SPOOR_OK && is_free && settings->table_path == NULL
+    return status == SPOOR_OK && count_piped(self) == 0 && settings->table_path == NULL
                ? spoor_output_open(&files[SPOOR_SIM_OUTCOMES], NULL, error)
                : status;
 }
@@ -384,7 +356,7 @@ int spoor_sim_run(const spoor_sim_settings *settings, const char *path, uint64_t
                                   settings->recipe.region != NULL, self.replicates.count, log,
                                   error) ||
         (!settings->forward.wanted && spoor_scenario_check(typical, error)) ||
-        check_paths(&self, error) || check_outputs(&self, error)) {
+        check_outputs(&self, error)) {
         status = error->status;
     } else {
         self.replicates.save = self.replicates.format == SPOOR_SIM_TREES && settings->replicates > 1

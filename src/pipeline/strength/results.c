@@ -8,9 +8,9 @@
 const spoor_option spoor_result_options[] = {
     {"level", SPOOR_OPTION_REAL, FIELD(level), "P", "0.95", "Of the intervals", .low = 0.5,
      .high = 0.99},
-    {"trajectory", SPOOR_OPTION_TEXT, FIELD(trajectory_path), "FILE", NULL,
+    {"trajectory", SPOOR_OPTION_OUTPUT, FIELD(trajectory_path), "FILE", NULL,
      "Write each allele's frequency through time, with its interval"},
-    {"plot", SPOOR_OPTION_TEXT, FIELD(plot_path), "FILE", NULL,
+    {"plot", SPOOR_OPTION_OUTPUT, FIELD(plot_path), "FILE", NULL,
      "Draw one SNP's support for s and its trajectory, or s along several: .png, .svg or .pdf"},
     {0},
 };
