@@ -32,7 +32,8 @@ void spoor_lose_phase(const spoor_panel *panel, uint64_t *row)
         }
         return;
     }
-    for (uint32_t individual = 0; individual < panel->num_individuals; individual++) {
+    for (uint32_t individual = 0; panel->ploidy != 1 && individual < panel->num_individuals;
+         individual++) {
         uint32_t end = panel->first_haplotype[individual + 1];
         for (uint32_t haplotype = end; haplotype-- > panel->first_haplotype[individual];) {
             if (spoor_bit(row, haplotype)) {
