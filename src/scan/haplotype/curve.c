@@ -1,9 +1,9 @@
 #include "scan/haplotype/curve.h"
 
-spoor_homozygosity spoor_homozygosity_among(int32_t size, const spoor_haplotype_settings *settings)
+spoor_pair_scale spoor_pair_scale_among(int32_t size, const spoor_haplotype_settings *settings)
 {
     if (size < 2) {
-        return (spoor_homozygosity){0};
+        return (spoor_pair_scale){0};
     }
     /* Counted in whole draws, so that a curve which meets the cutoff exactly stops there. */
     const double same_twice = settings->alt ? size : 0;
@@ -12,7 +12,7 @@ spoor_homozygosity spoor_homozygosity_among(int32_t size, const spoor_haplotype_
     while (pairs >= 0 && (2 * (double) pairs + same_twice) / draws > settings->cutoff) {
         pairs--;
     }
-    return (spoor_homozygosity){2 / draws, same_twice / draws, pairs};
+    return (spoor_pair_scale){2 / draws, same_twice / draws, pairs};
 }
 
 spoor_curve spoor_curve_integrate(const spoor_flank *flank, const spoor_splits *splits,
@@ -38,7 +38,7 @@ spoor_curve spoor_curve_integrate(const spoor_flank *flank, const spoor_splits *
     }
     const bool fell = pairs <= floor;
     const double reach = flank->distance[core] - flank->distance[fell ? last : limit];
-    const spoor_homozygosity scale = flank->homozygosity[size];
+    const spoor_pair_scale scale = flank->homozygosity[size];
     return (spoor_curve){
         .area = (lengths + (double) pairs * reach) * scale.per_pair + reach * scale.least,
         .at_core = (double) pairs_at_core * scale.per_pair + scale.least,

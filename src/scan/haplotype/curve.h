@@ -18,18 +18,18 @@ typedef struct {
     double per_pair;
     double least; /* With no pair left. */
     int64_t pairs_at_cutoff;
-} spoor_homozygosity;
+} spoor_pair_scale;
 
-spoor_homozygosity spoor_homozygosity_among(int32_t size, const spoor_haplotype_settings *settings);
+spoor_pair_scale spoor_pair_scale_among(int32_t size, const spoor_haplotype_settings *settings);
 
 /* One side of the walker's core. */
 typedef struct {
     const spoor_haplotype_settings *settings;
     spoor_walker *walker;
-    const double *distance;                 /* Along the walk, by step. */
-    const spoor_homozygosity *homozygosity; /* By the number of sequences. */
-    int32_t limit;                          /* The furthest step that a curve may reach. */
-    int32_t *scratch;                       /* One more than there are sequences. */
+    const double *distance;               /* Along the walk, by step. */
+    const spoor_pair_scale *homozygosity; /* By the number of sequences. */
+    int32_t limit;                        /* The furthest step that a curve may reach. */
+    int32_t *scratch;                     /* One more than there are sequences. */
 } spoor_flank;
 
 typedef struct {

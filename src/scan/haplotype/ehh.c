@@ -74,7 +74,7 @@ static void trace(const ehh_settings *settings, const spoor_walker *walker, int 
                   int32_t limit, const stretch *rows, int column)
 {
     const int32_t size = spoor_walker_count(walker, first, last);
-    const spoor_homozygosity scale = spoor_homozygosity_among(size, &settings->haplotypes);
+    const spoor_pair_scale scale = spoor_pair_scale_among(size, &settings->haplotypes);
     const spoor_splits *splits = spoor_walker_splits(walker, first, last, limit);
     int64_t pairs = spoor_pairs_among(size);
     size_t split = 0;
@@ -106,17 +106,28 @@ static void trace_side(const ehh_settings *settings, spoor_walker *walker, bool 
     trace(settings, walker, SPOOR_ANCESTRAL, SPOOR_DERIVED, limit, rows, WHOLE_EHH);
 }
 
-static size_t step_from_site(const uint32_t *sites, size_t count, uint32_t site)
+static int trace_sides(const ehh_settings *settings, const spoor_sequences *sequences,
+                       const stretch *rows, spoor_error *error)
 {
-    return SPOOR_BISECT(step, 0, count, sites[step] < site);
+    spoor_arena arena = {0};
+    spoor_fills fills;
+    int status = spoor_fills_find(sequences, rows->first, rows->last + 1, &arena, &fills, error);
+    spoor_walker walker;
+    spoor_walker_init(&walker, &fills, &arena);
+    status = arena.failed ? spoor_no_memory(error) : status;
+    if (status == SPOOR_OK) {
+        trace_side(settings, &walker, false, rows);
+        trace_side(settings, &walker, true, rows);
+    }
+    spoor_arena_free(&arena);
+    return status;
 }
 
 /* The first step at or after a position. */
 static size_t step_at(const spoor_sequences *sequences, int64_t position)
 {
-    const spoor_contig *contig = sequences->contig;
-    const size_t site = spoor_lower_bound(contig->position, contig->num_sites, position);
-    return step_from_site(sequences->site, sequences->num_steps, (uint32_t) site);
+    const int64_t *positions = sequences->contig->position;
+    return SPOOR_BISECT(step, 0, sequences->num_steps, positions[sequences->site[step]] < position);
 }
 
 /* A core is a step even if it is fixed in this population, as after a sweep. */
@@ -134,10 +145,9 @@ static void admit_core(spoor_sequences *sequences, int64_t position)
     }
 }
 
-static int add_core(const ehh_settings *settings, spoor_walker *walker, int64_t position,
-                    spoor_table *table, spoor_error *error)
+static int add_core(const ehh_settings *settings, const spoor_sequences *sequences,
+                    int64_t position, spoor_table *table, spoor_error *error)
 {
-    const spoor_sequences *sequences = walker->sequences;
     const spoor_contig *contig = sequences->contig;
     const size_t core = step_at(sequences, position);
     if (core == sequences->num_steps || contig->position[sequences->site[core]] != position) {
@@ -162,27 +172,23 @@ static int add_core(const ehh_settings *settings, spoor_walker *walker, int64_t 
     if (!(contig->flags[core_site] & SPOOR_SITE_POLARISED)) {
         spoor_table_note(table, "at a core with no ancestral allele, ehh1 is the minor allele's");
     }
-    trace_side(settings, walker, false, &rows);
-    trace_side(settings, walker, true, &rows);
-    return SPOOR_OK;
+    return trace_sides(settings, sequences, &rows, error);
 }
 
-static int add_cores(const ehh_settings *settings, spoor_sequences *sequences, spoor_arena *arena,
-                     spoor_table *rows, spoor_error *error)
+static int add_cores(const ehh_settings *settings, spoor_sequences *sequences, spoor_table *rows,
+                     spoor_error *error)
 {
     const char *name = sequences->contig->name;
     for (size_t index = 0; index < settings->sites.count; index++) {
         admit_core(sequences, position_on(settings->sites.items[index], name));
     }
-    spoor_walker walker;
-    spoor_walker_init(&walker, sequences, arena);
-    int status = arena->failed ? spoor_no_memory(error) : SPOOR_OK;
+    int status = SPOOR_OK;
     for (size_t index = 0; status == SPOOR_OK && index < settings->sites.count; index++) {
         const int64_t position = position_on(settings->sites.items[index], name);
         if (position >= 0 && !spoor_sequences_are_comparable(sequences)) {
             return spoor_fail(error, SPOOR_ERR_UNSUITED, "%s is not phased; give --unphased", name);
         }
-        status = add_core(settings, &walker, position, rows, error);
+        status = add_core(settings, sequences, position, rows, error);
     }
     return status;
 }
@@ -196,7 +202,7 @@ static int score(const void *plan, const spoor_contig *contig, spoor_table *rows
     int status =
         spoor_sequences_choose(&settings->haplotypes, contig, 1, &arena, &sequences, error);
     if (status == SPOOR_OK) {
-        status = add_cores(settings, &sequences, &arena, rows, error);
+        status = add_cores(settings, &sequences, rows, error);
     }
     if (status == SPOOR_OK && rows->num_rows > 0) {
         spoor_sequences_note(&sequences, rows);

@@ -54,7 +54,7 @@ static double joined_lengths(const spoor_flank *flank, const spoor_splits *split
 static int32_t measure(const spoor_flank *flank, double *areas_out)
 {
     const int32_t size = flank->walker->pbwt.size;
-    const spoor_homozygosity scale = flank->homozygosity[size];
+    const spoor_pair_scale scale = flank->homozygosity[size];
     const spoor_splits *splits =
         spoor_walker_splits(flank->walker, SPOOR_ANCESTRAL, SPOOR_DERIVED, flank->limit);
     const spoor_curve curve =
@@ -77,7 +77,7 @@ enum {
     ENDS = SPOOR_STOPS_WHEN_ALL_DIFFER | SPOOR_EDGE_BEFORE_CUTOFF | SPOOR_GAP_BEFORE_CUTOFF
 };
 
-static const spoor_statistic ihh12 = {
+static const spoor_area_statistic ihh12 = {
     .method = &spoor_ihh12_method,
     .num_panels = 1,
     .phased = {1, ENDS, measure, report},

@@ -129,7 +129,7 @@ static void report_dosages(const spoor_core_areas *areas, const spoor_haplotype_
 
 extern const spoor_method spoor_ihs_method, spoor_nsl_method;
 
-static const spoor_statistic ihs = {
+static const spoor_area_statistic ihs = {
     .method = &spoor_ihs_method,
     .num_panels = 1,
     .contrasts_alleles = true,
@@ -138,7 +138,7 @@ static const spoor_statistic ihs = {
     .unphased = {4, SPOOR_STOPS_WHEN_ALL_DIFFER, measure_unphased_ihs, report_dosages},
 };
 
-static const spoor_statistic nsl = {
+static const spoor_area_statistic nsl = {
     .method = &spoor_nsl_method,
     .num_panels = 1,
     .counts_snps = true,

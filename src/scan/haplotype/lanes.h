@@ -8,7 +8,7 @@
 enum {
     LANES = SPOOR_LANES(int32_t),
     /* A longer table is quicker to gather from than to permute piece by piece. */
-    LONGEST_PERMUTED_TABLE = LANES * LANES
+    LONGEST_PERMUTED_TABLE = LANES * LANES * (LANES == 16 ? 2 : 1)
 };
 
 typedef uint32_t unsigned_lanes SPOOR_VECTOR;
@@ -47,10 +47,18 @@ static inline spoor_ints look_up(const int32_t *table, size_t length, spoor_ints
     if (length > LONGEST_PERMUTED_TABLE) {
         return (spoor_ints) _mm512_i32gather_epi32((__m512i) index, table, 4);
     }
-    __m512i found = _mm512_permutexvar_epi32((__m512i) index, (__m512i) load_lanes(table));
-    for (int32_t start = LANES; (size_t) start < length; start += LANES) {
-        found = _mm512_mask_permutexvar_epi32(found, lanes_above(index, every_lane(start - 1)),
-                                              (__m512i) index, (__m512i) load_lanes(table + start));
+    if (length <= LANES) {
+        return (spoor_ints) _mm512_permutexvar_epi32((__m512i) index, (__m512i) load_lanes(table));
+    }
+    /* Two vectors at a time. A lane holds its index until its own pair comes. */
+    __m512i found = (__m512i) index;
+    const __m512i pair = (__m512i) (index & -(2 * LANES));
+    for (size_t start = 0; start < length; start += 2 * (size_t) LANES) {
+        const int32_t *upper = table + start + (start + LANES < length ? LANES : 0);
+        found = _mm512_mask2_permutex2var_epi32(
+            (__m512i) load_lanes(table + start), found,
+            _mm512_cmpeq_epi32_mask(pair, _mm512_set1_epi32((int32_t) start)),
+            (__m512i) load_lanes(upper));
     }
     return (spoor_ints) found;
 }

@@ -1,5 +1,6 @@
 #include "scan/haplotype/sequences.h"
 
+#include "scan/haplotype/fill.h"
 #include "scan/haplotype/pbwt.h"
 
 /* How many sites each haplotype lacks. */
@@ -7,13 +8,12 @@ static uint32_t *count_missing(const spoor_contig *contig, const spoor_panel *pa
                                spoor_arena *arena)
 {
     uint32_t *lacked = SPOOR_NEW(arena, uint32_t, panel->num_haplotypes);
-    for (size_t site = 0; lacked && panel->missing && site < contig->num_sites; site++) {
-        const uint64_t *row = spoor_missing_row(panel, site);
-        for (size_t word = 0; word < panel->words_per_site; word++) {
-            for (uint64_t bits = row[word]; bits != 0; bits &= bits - 1) {
-                lacked[64 * word + (size_t) __builtin_ctzll(bits)]++;
-            }
-        }
+    if (panel->missing == NULL) {
+        return lacked;
+    }
+    uint64_t *columns = SPOOR_NEW(arena, uint64_t, panel->num_haplotypes);
+    if (!arena->failed) {
+        SPOOR_KERNEL(spoor_count_missing)(panel, contig->num_sites, columns, lacked);
     }
     return lacked;
 }

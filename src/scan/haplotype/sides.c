@@ -13,10 +13,11 @@ enum {
 typedef struct {
     const spoor_statistic_plan *plan;
     const spoor_sequences *sequences;
+    spoor_fills fills[2];
     spoor_gap_rules gaps;
     const int32_t *core_at;
     double *distance[2];
-    spoor_homozygosity *homozygosity;
+    spoor_pair_scale *homozygosity;
     size_t num_legs;
     spoor_sides *sides;
 } survey;
@@ -131,7 +132,7 @@ static int walk_leg(void *context, size_t index, int worker, spoor_error *error)
     const size_t leg = index / 2;
     spoor_arena arena = {0};
     spoor_walker walker;
-    spoor_walker_init(&walker, sequences, &arena);
+    spoor_walker_init(&walker, self->fills, &arena);
     spoor_flank flank = {
         .settings = &self->plan->settings,
         .walker = &walker,
@@ -167,7 +168,7 @@ int spoor_measure_sides(const spoor_statistic_plan *plan, const spoor_sequences 
         .sequences = sequences,
         .gaps = gaps,
         .core_at = core_at,
-        .homozygosity = SPOOR_NEW(&own, spoor_homozygosity, sequences->size + 1),
+        .homozygosity = SPOOR_NEW(&own, spoor_pair_scale, sequences->size + 1),
         .num_legs = count_legs(&plan->settings, sequences->num_steps),
         .sides = sides_out,
     };
@@ -176,11 +177,13 @@ int spoor_measure_sides(const spoor_statistic_plan *plan, const spoor_sequences 
         sides_out[side].areas = SPOOR_NEW(arena, double, num_cores * plan->form->num_areas);
         sides_out[side].fates = SPOOR_NEW(arena, uint8_t, num_cores);
     }
-    int status = own.failed || arena->failed ? spoor_no_memory(error) : SPOOR_OK;
+    int status = own.failed || arena->failed ? spoor_no_memory(error)
+                                             : spoor_fills_find(sequences, 0, sequences->num_steps,
+                                                                &own, self.fills, error);
     if (status == SPOOR_OK) {
         lay_distances(&self);
         for (size_t size = 0; size <= sequences->size; size++) {
-            self.homozygosity[size] = spoor_homozygosity_among((int32_t) size, &plan->settings);
+            self.homozygosity[size] = spoor_pair_scale_among((int32_t) size, &plan->settings);
         }
         status = spoor_parallel_for(2 * self.num_legs, walk_leg, &self, error);
     }

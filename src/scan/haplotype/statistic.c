@@ -5,6 +5,7 @@
 #include "base/numeric.h"
 #include "scan/haplotype/sections.h"
 #include "scan/haplotype/sides.h"
+#include "scan/rows.h"
 
 static const spoor_reason reasons[SPOOR_FATES] = {
     [SPOOR_FLAT] = {"flat", "have no area under a curve, as where the map is flat"},
@@ -25,7 +26,7 @@ int spoor_statistic_check(const void *settings, size_t num_panels, unsigned *nee
     return spoor_gap_rules_check(settings, error);
 }
 
-int spoor_statistic_prepare(const spoor_statistic *statistic, const void *settings,
+int spoor_statistic_prepare(const spoor_area_statistic *statistic, const void *settings,
                             const spoor_study *study, spoor_table *columns, void **plan_out,
                             spoor_error *error)
 {
@@ -92,49 +93,57 @@ static spoor_core_fate report_core(const spoor_statistic_plan *plan, const spoor
     return fate;
 }
 
+/* `sides` is NULL if the sequences could not be compared. */
+static int add_rows(const spoor_statistic_plan *plan, const spoor_sequences *sequences,
+                    const int32_t *core_at, size_t num_cores, const spoor_sides sides[2],
+                    spoor_table *rows, spoor_error *error)
+{
+    const spoor_contig *contig = sequences->contig;
+    const int reason = spoor_table_find(rows, "reason");
+    int status = SPOOR_OK;
+    for (size_t core = 0, step = 0; status == SPOOR_OK && core < num_cores;) {
+        const size_t end = SPOOR_MIN(core + SPOOR_ROWS_AT_ONCE, num_cores);
+        spoor_cell *row = spoor_table_add_rows(rows, end - core);
+        if (row == NULL) {
+            return spoor_no_memory(error);
+        }
+        for (; core < end; core++, row += rows->num_columns) {
+            while (core_at[step] != (int32_t) core) {
+                step++;
+            }
+            const size_t site = sequences->site[step];
+            spoor_cell *cell = row;
+            (cell++)->integer = contig->position[site];
+            for (size_t panel = 0; panel < sequences->num_cohorts; panel++) {
+                (cell++)->real = spoor_core_frequency(contig, panel, site);
+            }
+            const spoor_core_fate fate = sides != NULL
+                                             ? report_core(plan, contig, site, sides, core, cell)
+                                             : SPOOR_LACKS_PHASE;
+            row[reason].text = reasons[fate].name;
+        }
+        status = spoor_table_pass_on(rows, error);
+    }
+    return status;
+}
+
 static int score_section(contig_work *self, const spoor_section *section, spoor_arena *arena,
                          spoor_table *rows, spoor_error *error)
 {
-    const spoor_statistic_plan *plan = self->plan;
     const spoor_sequences *sequences = &section->sequences;
-    const spoor_contig *contig = sequences->contig;
     int32_t *core_at = SPOOR_NEW(arena, int32_t, sequences->num_steps);
     if (core_at == NULL) {
         return spoor_no_memory(error);
     }
     const size_t num_cores = number_cores(self, section, core_at);
-    const bool comparable = spoor_sequences_are_comparable(sequences);
+    if (num_cores == 0 || !spoor_sequences_are_comparable(sequences)) {
+        return add_rows(self->plan, sequences, core_at, num_cores, NULL, rows, error);
+    }
     spoor_sides sides[2];
-    int status = SPOOR_OK;
-    if (comparable && num_cores > 0) {
-        status = spoor_measure_sides(plan, sequences, self->gaps, core_at, num_cores, arena, sides,
-                                     error);
-    }
-    if (status != SPOOR_OK) {
-        return status;
-    }
-    spoor_cell *row = spoor_table_add_rows(rows, num_cores);
-    if (row == NULL) {
-        return spoor_no_memory(error);
-    }
-    const int reason = spoor_table_find(rows, "reason");
-    for (size_t step = 0; step < sequences->num_steps; step++) {
-        if (core_at[step] < 0) {
-            continue;
-        }
-        const size_t site = sequences->site[step];
-        spoor_cell *cell = row;
-        (cell++)->integer = contig->position[site];
-        for (size_t panel = 0; panel < sequences->num_cohorts; panel++) {
-            (cell++)->real = spoor_core_frequency(contig, panel, site);
-        }
-        const spoor_core_fate fate =
-            comparable ? report_core(plan, contig, site, sides, (size_t) core_at[step], cell)
-                       : SPOOR_LACKS_PHASE;
-        row[reason].text = reasons[fate].name;
-        row += rows->num_columns;
-    }
-    return SPOOR_OK;
+    const int status = spoor_measure_sides(self->plan, sequences, self->gaps, core_at, num_cores,
+                                           arena, sides, error);
+    return status ? status
+                  : add_rows(self->plan, sequences, core_at, num_cores, sides, rows, error);
 }
 
 static int score_sequences(const spoor_statistic_plan *plan, const spoor_sequences *sequences,
@@ -147,7 +156,6 @@ static int score_sequences(const spoor_statistic_plan *plan, const spoor_sequenc
         spoor_arena arena = {0};
         status = score_section(&self, &section, &arena, rows, error);
         spoor_arena_free(&arena);
-        status = status ? status : spoor_table_pass_on(rows, error);
         first += section.end - section.first;
     }
     return status;

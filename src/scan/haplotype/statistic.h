@@ -48,10 +48,10 @@ typedef struct {
     bool counts_snps;       /* Distance is in SNPs, not cM. */
     bool contrasts_alleles; /* So a core needs two copies of each, and to know which is derived. */
     spoor_statistic_form phased, unphased;
-} spoor_statistic;
+} spoor_area_statistic;
 
 typedef struct {
-    const spoor_statistic *statistic;
+    const spoor_area_statistic *statistic;
     const spoor_statistic_form *form;
     spoor_haplotype_settings settings; /* With `unphased` decided. */
 } spoor_statistic_plan;
@@ -70,7 +70,7 @@ typedef struct {
 
 int spoor_statistic_check(const void *settings, size_t num_panels, unsigned *needs,
                           spoor_error *error);
-int spoor_statistic_prepare(const spoor_statistic *statistic, const void *settings,
+int spoor_statistic_prepare(const spoor_area_statistic *statistic, const void *settings,
                             const spoor_study *study, spoor_table *columns, void **plan_out,
                             spoor_error *error);
 int spoor_statistic_score(const void *plan, const spoor_contig *contig, spoor_table *rows,

@@ -21,14 +21,16 @@ typedef struct {
     int32_t class_start[SPOOR_CLASSES + 1]; /* The places of the core's classes. */
     spoor_splits splits[2];                 /* Room for whoever reads the matches. */
 
-    spoor_filler fillers[2];
+    const spoor_fills *fills; /* By cohort. */
     uint64_t *row, *dosage_row;
+    void (*fill)(const spoor_fills *, size_t, uint64_t *);
     int32_t (*extend)(spoor_pbwt *, const uint64_t *, size_t, int32_t, int32_t);
     void (*find_splits)(const spoor_pbwt *, int32_t, int32_t, int32_t, const spoor_splits *);
 } spoor_walker;
 
-/* Memory comes from `arena`, which the caller checks. */
-void spoor_walker_init(spoor_walker *walker, const spoor_sequences *sequences, spoor_arena *arena);
+/* Borrows `fills`, beyond whose steps no walk may go. Memory comes from `arena`, which the caller
+ * checks. */
+void spoor_walker_init(spoor_walker *walker, const spoor_fills *fills, spoor_arena *arena);
 
 /* Start a walk whose first core will be `step`. */
 void spoor_walker_start(spoor_walker *walker, bool backward, int32_t step);

@@ -52,14 +52,14 @@ static void report(const spoor_core_areas *areas, const spoor_haplotype_settings
 
 extern const spoor_method spoor_xpehh_method, spoor_xpnsl_method;
 
-static const spoor_statistic xpehh = {
+static const spoor_area_statistic xpehh = {
     .method = &spoor_xpehh_method,
     .num_panels = 2,
     .phased = {2, 0, measure, report},
     .unphased = {2, 0, measure, report},
 };
 
-static const spoor_statistic xpnsl = {
+static const spoor_area_statistic xpnsl = {
     .method = &spoor_xpnsl_method,
     .num_panels = 2,
     .counts_snps = true,

@@ -2,11 +2,11 @@
 #include <stdlib.h>
 
 #include "base/numeric.h"
-#include "base/parallel.h"
 #include "base/text.h"
 #include "scan/likelihood/ballermix_background.h"
 #include "scan/likelihood/census.h"
 #include "scan/likelihood/mixture_search.h"
+#include "scan/rows.h"
 
 enum {
     POINTS_PER_TASK = 128
@@ -57,8 +57,6 @@ typedef struct {
     spoor_mixture_search search;
     double *points; /* NULL to test at sites. */
     size_t num_points;
-    spoor_table *rows;
-    size_t first_row;
 } contig_scan;
 
 static int list_values(const char *option, spoor_strings given, const double *usual, double low,
@@ -119,8 +117,8 @@ static int check(const void *given, size_t num_panels, unsigned *needs, spoor_er
 {
     (void) num_panels;
     const spoor_ballermix_settings *settings = given;
-    if (settings->window.window > 0 && settings->window.window_snps > 0) {
-        return spoor_fail(error, SPOOR_ERR_USAGE, "give --window or --window-snps, not both");
+    if (spoor_windows_check(&settings->window, error) != SPOOR_OK) {
+        return error->status;
     }
     if (settings->window.step > 0 && spoor_grid_is_given(&settings->grid)) {
         return spoor_fail(error, SPOOR_ERR_USAGE,
@@ -218,23 +216,21 @@ static spoor_mixture_point locate(const contig_scan *self, size_t index, int64_t
     return point;
 }
 
-static int score_points(void *context, size_t task, int worker, spoor_error *error)
+static int score_points(void *context, const spoor_row_span *span, spoor_error *error)
 {
-    (void) worker;
     const contig_scan *self = context;
-    const size_t first = task * POINTS_PER_TASK;
-    const size_t count = SPOOR_MIN(self->num_points - first, POINTS_PER_TASK);
+    const size_t count = span->count;
     spoor_mixture_point points[POINTS_PER_TASK];
     spoor_mixture_fit fits[POINTS_PER_TASK];
     for (size_t point = 0; point < count; point++) {
-        spoor_cell *row = spoor_table_row(self->rows, self->first_row + first + point);
-        points[point] = locate(self, first + point, &row[POS].integer);
+        spoor_cell *row = spoor_span_row(span, point);
+        points[point] = locate(self, span->first + point, &row[POS].integer);
     }
     if (!SPOOR_KERNEL(spoor_mixture_search_points)(&self->search, points, count, fits)) {
         return spoor_no_memory(error);
     }
     for (size_t point = 0; point < count; point++) {
-        spoor_cell *row = spoor_table_row(self->rows, self->first_row + first + point);
+        spoor_cell *row = spoor_span_row(span, point);
         row[CLR].real = isnan(points[point].place) ? NAN : 2 * fits[point].log_ratio;
         if (row[CLR].real > 0) {
             row[X_HAT].real = fits[point].shape.x;
@@ -252,7 +248,7 @@ static int start_search(contig_scan *self, spoor_error *error)
     spoor_track *track = &self->track;
     double *decays = SPOOR_NEW(&track->arena, double, plan->grids.decays.count);
     float *peak = SPOOR_NEW(&track->arena, float, track->count + 2 * (size_t) SPOOR_TRACK_PADDING);
-    if (track->arena.failed || spoor_table_add_rows(self->rows, self->num_points) == NULL) {
+    if (track->arena.failed) {
         return spoor_no_memory(error);
     }
     for (size_t index = 0; index < plan->grids.decays.count; index++) {
@@ -270,7 +266,7 @@ static int start_search(contig_scan *self, spoor_error *error)
 static int score(const void *state, const spoor_contig *contig, spoor_table *rows,
                  spoor_error *error)
 {
-    contig_scan self = {.plan = state, .rows = rows, .first_row = rows->num_rows};
+    contig_scan self = {.plan = state};
     const spoor_ballermix_settings *settings = self.plan->settings;
     spoor_track *track = &self.track;
     int status = spoor_track_build(contig, &self.plan->background.classes, (spoor_stand_ins){0},
@@ -286,8 +282,8 @@ static int score(const void *state, const spoor_contig *contig, spoor_table *row
         status = start_search(&self, error);
     }
     if (status == SPOOR_OK) {
-        const size_t num_tasks = (self.num_points + POINTS_PER_TASK - 1) / POINTS_PER_TASK;
-        status = spoor_parallel_for(num_tasks, score_points, &self, error);
+        const spoor_row_filler filler = {POINTS_PER_TASK, score_points, .context = &self};
+        status = spoor_rows_fill(rows, self.num_points, filler, error);
     }
     spoor_track_free(track);
     return status;
@@ -335,7 +331,7 @@ static const spoor_column columns[] = {
     {0},
 };
 
-static const spoor_signal signals[] = {{"clr", "B", SPOOR_HIGH, SPOOR_BALANCING}, {0}};
+static const spoor_signal signals[] = {{"clr", "B statistic", SPOOR_HIGH, SPOOR_BALANCING}, {0}};
 
 const spoor_method spoor_ballermix_method = {
     .name = "ballermix",

@@ -2,12 +2,12 @@
 #include <stdlib.h>
 
 #include "base/numeric.h"
-#include "base/parallel.h"
 #include "base/rounding.h"
 #include "model/b_map.h"
 #include "scan/likelihood/census.h"
 #include "scan/likelihood/clr_background.h"
 #include "scan/likelihood/sweep_search.h"
+#include "scan/rows.h"
 
 enum {
     POINTS_PER_TASK = 512,
@@ -36,8 +36,6 @@ typedef struct {
     spoor_sweep_search search;
     double *points;
     size_t num_points;
-    spoor_table *rows;
-    size_t first_row;
 } contig_scan;
 
 static int check(const void *given, size_t num_panels, unsigned *needs, spoor_error *error)
@@ -141,12 +139,11 @@ static void report(const contig_scan *self, double place, spoor_sweep_fit fit, s
     }
 }
 
-static int score_points(void *context, size_t task, int worker, spoor_error *error)
+static int score_points(void *context, const spoor_row_span *span, spoor_error *error)
 {
-    (void) worker;
     const contig_scan *self = context;
-    const size_t first = task * POINTS_PER_TASK;
-    const size_t count = SPOOR_MIN(self->num_points - first, POINTS_PER_TASK);
+    const size_t first = span->first;
+    const size_t count = span->count;
     double places[POINTS_PER_TASK];
     spoor_sweep_fit fits[POINTS_PER_TASK];
     for (size_t point = 0; point < count; point++) {
@@ -159,7 +156,7 @@ static int score_points(void *context, size_t task, int worker, spoor_error *err
         return spoor_no_memory(error);
     }
     for (size_t point = 0; point < count; point++) {
-        spoor_cell *row = spoor_table_row(self->rows, self->first_row + first + point);
+        spoor_cell *row = spoor_span_row(span, point);
         row[POS].integer = llround(self->points[first + point]);
         if (!isnan(places[point])) {
             report(self, places[point], fits[point], row);
@@ -168,7 +165,13 @@ static int score_points(void *context, size_t task, int worker, spoor_error *err
     return SPOOR_OK;
 }
 
-static int score_track(contig_scan *self, spoor_error *error)
+static void forget_passed(void *context, size_t done)
+{
+    const contig_scan *self = context;
+    spoor_sweep_search_forget(&self->search, spoor_track_place(&self->track, self->points[done]));
+}
+
+static int score_track(contig_scan *self, spoor_table *rows, spoor_error *error)
 {
     const clr_plan *plan = self->plan;
     spoor_track *track = &self->track;
@@ -183,22 +186,19 @@ static int score_track(contig_scan *self, spoor_error *error)
     if (status == SPOOR_OK) {
         status = spoor_sweep_search_start(&plan->model, track, &self->search, error);
     }
-    if (status == SPOOR_OK && spoor_table_add_rows(self->rows, self->num_points) == NULL) {
-        status = spoor_no_memory(error);
-    }
-    const size_t num_tasks = (self->num_points + POINTS_PER_TASK - 1) / POINTS_PER_TASK;
-    return status == SPOOR_OK ? spoor_parallel_for(num_tasks, score_points, self, error) : status;
+    const spoor_row_filler filler = {POINTS_PER_TASK, score_points, forget_passed, self};
+    return status ? status : spoor_rows_fill(rows, self->num_points, filler, error);
 }
 
 static int score(const void *state, const spoor_contig *contig, spoor_table *rows,
                  spoor_error *error)
 {
-    contig_scan self = {.plan = state, .rows = rows, .first_row = rows->num_rows};
+    contig_scan self = {.plan = state};
     const spoor_sweep_background *neutral = &self.plan->background.neutral;
     const spoor_stand_ins stand_ins = {neutral->stand_in_bases, neutral->stand_in_class};
     int status = spoor_track_build(contig, neutral->classes, stand_ins, &self.track, error);
     if (status == SPOOR_OK) {
-        status = score_track(&self, error);
+        status = score_track(&self, rows, error);
     }
     spoor_sweep_search_free(&self.search);
     spoor_track_free(&self.track);

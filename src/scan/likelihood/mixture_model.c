@@ -19,7 +19,8 @@ static const double LEAST_ENVELOPE = 0x1p-7 - 1;
 static const double ENVELOPE_MARGIN = 4e-6;
 
 enum {
-    NEAR_SIZES = 8
+    NEAR_SIZES = 8,
+    CACHED_CLASSES = 256
 };
 
 typedef struct {
@@ -146,30 +147,42 @@ static int tabulate_group(void *context, size_t group, int worker, spoor_error *
     return SPOOR_OK;
 }
 
-static float wrap_family(const spoor_mixture_model *model, size_t family, size_t class)
+/* Of the values of a group. */
+static inline double highest_of(const double *values)
 {
-    double most = LEAST_ENVELOPE;
-    for (size_t group = model->first_group[family]; group < model->first_group[family + 1];
-         group++) {
-        const double *excess =
-            model->excess + (group * model->num_classes + class) * SPOOR_GROUP_SIZE;
-        for (size_t member = 0; member < SPOOR_GROUP_SIZE; member++) {
-            most = SPOOR_MAX(most, excess[member]);
-        }
+    double halves[SPOOR_GROUP_SIZE / 2];
+    for (size_t index = 0; index < SPOOR_COUNT(halves); index++) {
+        halves[index] = SPOOR_MAX(values[index], values[index + SPOOR_COUNT(halves)]);
     }
-    return (float) (most + ENVELOPE_MARGIN * fabs(most));
+    return SPOOR_MAX(SPOOR_MAX(halves[0], halves[1]), SPOOR_MAX(halves[2], halves[3]));
+}
+
+static void wrap_family(spoor_mixture_model *model, size_t family, size_t first, size_t end)
+{
+    for (size_t class = first; class < end; class ++) {
+        double most = LEAST_ENVELOPE;
+        for (size_t group = model->first_group[family]; group < model->first_group[family + 1];
+             group++) {
+            const size_t row = group * model->num_classes + class;
+            most = SPOOR_MAX(most, highest_of(model->excess + row * SPOOR_GROUP_SIZE));
+        }
+        const float envelope = (float) (most + ENVELOPE_MARGIN * fabs(most));
+        model->envelope[class * SPOOR_FAMILIES + family] = envelope;
+        model->peak[class] = SPOOR_MAX(model->peak[class], envelope);
+    }
 }
 
 static void wrap_families(const spoor_site_classes *classes, spoor_mixture_model *model)
 {
+    for (size_t first = 0; first < model->num_classes; first += CACHED_CLASSES) {
+        for (size_t family = 0; family < SPOOR_FAMILIES; family++) {
+            wrap_family(model, family, first,
+                        SPOOR_MIN(first + CACHED_CLASSES, model->num_classes));
+        }
+    }
     double highest = 1 / (1 + LEAST_ENVELOPE);
     double sites = 0;
     for (size_t index = 0; index < model->num_classes; index++) {
-        for (size_t family = 0; family < SPOOR_FAMILIES; family++) {
-            const float envelope = wrap_family(model, family, index);
-            model->envelope[index * SPOOR_FAMILIES + family] = envelope;
-            model->peak[index] = SPOOR_MAX(model->peak[index], envelope);
-        }
         highest = fmax(highest, 1 + model->peak[index]);
         model->mean_peak += classes->sites[index] * model->peak[index];
         sites += classes->sites[index];

@@ -4,6 +4,11 @@
 
 #include "base/numeric.h"
 
+/* From further off than this, a run is as a rule taken as part of a longer one. */
+enum {
+    WIDTHS_IN_USE = 64
+};
+
 int spoor_sweep_search_start(const spoor_sweep_model *model, const spoor_track *track,
                              spoor_sweep_search *search_out, spoor_error *error)
 {
@@ -28,6 +33,19 @@ int spoor_sweep_search_start(const spoor_sweep_model *model, const spoor_track *
     }
     SPOOR_KERNEL(spoor_sweep_total_ceilings)(search);
     return SPOOR_OK;
+}
+
+void spoor_sweep_search_forget(const spoor_sweep_search *search, double place)
+{
+    const size_t passed = spoor_lower_bound_real(search->axis, search->num_sites, place);
+    for (size_t slot = 0; slot < search->num_runs; slot++) {
+        const size_t middle = (slot + 1) * (SPOOR_SWEEP_LEAST_RUN / 2);
+        const size_t width = (size_t) SPOOR_SWEEP_LEAST_RUN << __builtin_ctzll(slot + 1);
+        if (middle + WIDTHS_IN_USE * width < passed) {
+            free(search->runs[slot]);
+            search->runs[slot] = NULL;
+        }
+    }
 }
 
 void spoor_sweep_search_free(spoor_sweep_search *search)

@@ -29,7 +29,7 @@ typedef struct {
     size_t num_blocks;
     double *block_start;    /* The place of each block's first site; padded too. */
     uint32_t *totals;       /* Of the ceilings before each block. They wrap around. */
-    spoor_sweep_run **runs; /* Summed when first needed, which few ever are. */
+    spoor_sweep_run **runs; /* By their middles; summed when first needed. */
     size_t num_runs;
     spoor_arena arena;
 } spoor_sweep_search;
@@ -48,6 +48,9 @@ int spoor_sweep_search_start(const spoor_sweep_model *model, const spoor_track *
  * threads at once. False if memory ran out. */
 SPOOR_DECLARE_KERNEL(bool, spoor_sweep_search_places, const spoor_sweep_search *search,
                      const double *places, size_t count, spoor_sweep_fit *fits_out);
+
+/* Free the runs that places from here on will seldom need. Not while any thread searches. */
+void spoor_sweep_search_forget(const spoor_sweep_search *search, double place);
 
 void spoor_sweep_search_free(spoor_sweep_search *search);
 

@@ -5,10 +5,7 @@
 #include "model/grid.h"
 #include "model/method.h"
 #include "scan/linkage/mu_windows.h"
-
-enum {
-    ROWS_AT_ONCE = 4096
-};
+#include "scan/rows.h"
 
 enum {
     POOL_INTERPOLATE,
@@ -69,7 +66,7 @@ static const spoor_column factor_columns[] = {
     {"mu_ld", SPOOR_REAL, "How far the SNP patterns of its halves exclude each other", DIGITS},
 };
 
-static const spoor_signal signals[] = {{"mu", "Mu", SPOOR_HIGH, SPOOR_SWEEP}, {0}};
+static const spoor_signal signals[] = {{"mu", "μ", SPOOR_HIGH, SPOOR_SWEEP}, {0}};
 
 static int check(const void *untyped, size_t num_panels, unsigned *needs, spoor_error *error)
 {
@@ -196,7 +193,7 @@ static int add_every_window(contig_work *self, spoor_table *rows, spoor_error *e
 {
     int status = SPOOR_OK;
     for (size_t window = 0; status == SPOOR_OK && window < self->windows.count;) {
-        const size_t end = SPOOR_MIN(window + ROWS_AT_ONCE, self->windows.count);
+        const size_t end = SPOOR_MIN(window + SPOOR_ROWS_AT_ONCE, self->windows.count);
         spoor_cell *row = spoor_table_add_rows(rows, end - window);
         if (row == NULL) {
             return spoor_no_memory(error);

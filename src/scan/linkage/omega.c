@@ -64,7 +64,7 @@ static const spoor_column columns[] = {
     {0},
 };
 
-static const spoor_signal signals[] = {{"omega", "Omega", SPOOR_HIGH, SPOOR_SWEEP}, {0}};
+static const spoor_signal signals[] = {{"omega", "ω", SPOOR_HIGH, SPOOR_SWEEP}, {0}};
 
 static int check(const void *untyped, size_t num_panels, unsigned *needs, spoor_error *error)
 {

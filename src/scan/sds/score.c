@@ -1,15 +1,14 @@
 #include "scan/sds/score.h"
 
 #include "base/numeric.h"
-#include "base/parallel.h"
 #include "base/vector.h"
+#include "scan/rows.h"
 #include "scan/sds/copies.h"
 #include "scan/sds/singletons.h"
 #include "scan/sds/spacing.h"
 
 enum {
-    CORES_PER_TASK = 512,
-    CORES_PER_SECTION = 1 << 16
+    CORES_PER_TASK = 512
 };
 
 /* Wider than any contig, and narrower than the infinity that stands for no singleton. */
@@ -31,8 +30,6 @@ typedef struct {
     double *observability;
     size_t *cores;
     size_t num_cores;
-    spoor_cell *cells;
-    size_t num_columns;
 } survey;
 
 double spoor_sds_shape(const spoor_sds_settings *settings, double frequency)
@@ -122,9 +119,8 @@ static void start_spacing(const spoor_spacing *spacing, double place)
     }
 }
 
-static int score_cores(void *context, size_t task, int worker, spoor_error *error)
+static int score_cores(void *context, const spoor_row_span *span, spoor_error *error)
 {
-    (void) worker;
     const survey *self = context;
     const size_t count = self->singletons.places.num_rows;
     spoor_arena arena = {0};
@@ -139,14 +135,13 @@ static int score_cores(void *context, size_t task, int worker, spoor_error *erro
         .after = new_padded(count, &arena),
     };
     const int status = arena.failed ? spoor_no_memory(error) : SPOOR_OK;
-    const size_t first = task * CORES_PER_TASK;
+    const size_t *cores = self->cores + span->first;
     if (status == SPOOR_OK) {
-        const int64_t position = self->singletons.contig->position[self->cores[first]];
+        const int64_t position = self->singletons.contig->position[cores[0]];
         start_spacing(&spacing, spoor_singletons_place(&self->singletons, (double) position));
-        for (size_t core = first; core < SPOOR_MIN(first + CORES_PER_TASK, self->num_cores);
-             core++) {
-            spoor_cell *row = self->cells + core * self->num_columns;
-            const spoor_sds_fate fate = score_core(self, &spacing, self->cores[core], &sample, row);
+        for (size_t core = 0; core < span->count; core++) {
+            spoor_cell *row = spoor_span_row(span, core);
+            const spoor_sds_fate fate = score_core(self, &spacing, cores[core], &sample, row);
             row[SPOOR_SDS_REASON].text = spoor_sds_reasons[fate].name;
         }
     }
@@ -183,25 +178,6 @@ static int take_observability(const survey *self, size_t count, spoor_error *err
     return SPOOR_OK;
 }
 
-/* A section of the cores at a time, so that their rows need not all be held. */
-static int score_sections(const survey *whole, spoor_table *rows, spoor_error *error)
-{
-    int status = SPOOR_OK;
-    for (size_t first = 0; status == SPOOR_OK && first < whole->num_cores;
-         first += CORES_PER_SECTION) {
-        survey section = *whole;
-        section.cores += first;
-        section.num_cores = SPOOR_MIN(whole->num_cores - first, CORES_PER_SECTION);
-        section.cells = spoor_table_add_rows(rows, section.num_cores);
-        const size_t num_tasks = (section.num_cores + CORES_PER_TASK - 1) / CORES_PER_TASK;
-        status = section.cells == NULL
-                     ? spoor_no_memory(error)
-                     : spoor_parallel_for(num_tasks, score_cores, &section, error);
-        status = status ? status : spoor_table_pass_on(rows, error);
-    }
-    return status;
-}
-
 int spoor_sds_score(const void *settings, const spoor_contig *contig, spoor_table *rows,
                     spoor_error *error)
 {
@@ -211,7 +187,6 @@ int spoor_sds_score(const void *settings, const spoor_contig *contig, spoor_tabl
         .settings = settings,
         .observability = new_padded(count, &arena),
         .cores = SPOOR_NEW(&arena, size_t, contig->num_sites),
-        .num_columns = rows->num_columns,
     };
     int status = spoor_singletons_gather(&self.settings->singletons, contig, &arena,
                                          &self.singletons, error);
@@ -220,7 +195,8 @@ int spoor_sds_score(const void *settings, const spoor_contig *contig, spoor_tabl
         status == SPOOR_OK ? spoor_singletons_note_outliers(&self.singletons, rows, error) : status;
     if (status == SPOOR_OK) {
         choose_cores(&self, contig);
-        status = score_sections(&self, rows, error);
+        const spoor_row_filler filler = {CORES_PER_TASK, score_cores, .context = &self};
+        status = spoor_rows_fill(rows, self.num_cores, filler, error);
     }
     spoor_arena_free(&arena);
     return status;

@@ -45,8 +45,8 @@ static int64_t sole_carrier(const spoor_contig *contig, size_t site)
 static int find_in_panel(spoor_singletons *self, spoor_arena *arena, spoor_error *error)
 {
     const spoor_contig *contig = self->contig;
-    /* Counts go in two places late: summed they are starts one place late, and once each row is
-     * filled, starts. */
+    /* A counting sort. Row r's count goes in start[r + 2], so that after summing, start[r + 1] is
+     * its cursor, and ends up as the start of the next row. */
     size_t *start = self->places.start;
     for (size_t site = 0; site < contig->num_sites; site++) {
         const int64_t carrier = sole_carrier(contig, site);

@@ -24,9 +24,9 @@ static inline void add_site(hudson_sums *sums, const spoor_sample_size *first,
     }
 }
 
-spoor_contrast spoor_contrast_panels(const spoor_sample_size *sizes, const spoor_contig *contig,
-                                     const spoor_panel *first, const spoor_panel *second,
-                                     const spoor_window *window)
+spoor_hudson spoor_hudson_between(const spoor_sample_size *sizes, const spoor_contig *contig,
+                                  const spoor_panel *first, const spoor_panel *second,
+                                  const spoor_window *window)
 {
     hudson_sums sums = {0};
     for (size_t site = window->first_site; site < window->end_site; site++) {
@@ -48,8 +48,8 @@ spoor_contrast spoor_contrast_panels(const spoor_sample_size *sizes, const spoor
                  spoor_unlike_pairs(a, b), spoor_unlike_pairs(a, a) / 2,
                  spoor_unlike_pairs(b, b) / 2);
     }
-    return (spoor_contrast){has_sites && sums.compared == 0 ? NAN : sums.differences,
-                            sums.between > 0 ? 1 - sums.within / (2 * sums.between) : NAN};
+    return (spoor_hudson){has_sites && sums.compared == 0 ? NAN : sums.differences,
+                          sums.between > 0 ? 1 - sums.within / (2 * sums.between) : NAN};
 }
 
 double spoor_weir_cockerham_fst(const spoor_panel *first, const spoor_panel *second,

@@ -6,11 +6,11 @@
 typedef struct {
     double differences; /* Between a haplotype of each, over all sites; NaN if none has both. */
     double fst;         /* Hudson's, or NaN. */
-} spoor_contrast;
+} spoor_hudson;
 
-spoor_contrast spoor_contrast_panels(const spoor_sample_size *sizes, const spoor_contig *contig,
-                                     const spoor_panel *first, const spoor_panel *second,
-                                     const spoor_window *window);
+spoor_hudson spoor_hudson_between(const spoor_sample_size *sizes, const spoor_contig *contig,
+                                  const spoor_panel *first, const spoor_panel *second,
+                                  const spoor_window *window);
 
 /* From the fully called diploids at biallelic sites; NaN if there are none. */
 double spoor_weir_cockerham_fst(const spoor_panel *first, const spoor_panel *second,

@@ -4,6 +4,7 @@
 #include "base/numeric.h"
 #include "base/parallel.h"
 #include "model/method.h"
+#include "scan/rows.h"
 #include "scan/windows/selection.h"
 #include "scan/windows/summarise.h"
 
@@ -39,8 +40,8 @@ static const spoor_column columns[] = {
 };
 
 static const spoor_signal signals[] = {
-    {"pi", "Diversity", SPOOR_LOW, SPOOR_SWEEP},
-    {"pi", "Diversity", SPOOR_HIGH, SPOOR_BALANCING},
+    {"pi", "π per bp", SPOOR_LOW, SPOOR_SWEEP},
+    {"pi", "π per bp", SPOOR_HIGH, SPOOR_BALANCING},
     {"tajima_d", "Tajima's D", SPOOR_LOW, SPOOR_SWEEP},
     {"tajima_d", "Tajima's D", SPOOR_HIGH, SPOOR_BALANCING},
     {"zeng_h", "Normalised H", SPOOR_LOW, SPOOR_SWEEP | SPOOR_PARTIAL_SWEEP},
@@ -101,9 +102,7 @@ typedef struct {
     const spoor_contig *contig;
     spoor_window *windows;
     size_t num_windows;
-    double *observed; /* By window: its share of the usual callable bases. */
-    spoor_cell *cells;
-    size_t row_width;
+    double *observed;              /* By window: its share of the usual callable bases. */
     spoor_summariser *summarisers; /* By worker. */
 } contig_work;
 
@@ -149,21 +148,20 @@ static unsigned families_for(const stats_plan *plan, double observed)
                : plan->chosen.families;
 }
 
-static int score_windows(void *context, size_t task, int worker, spoor_error *error)
+static int score_windows(void *context, const spoor_row_span *span, spoor_error *error)
 {
     const contig_work *self = context;
     const spoor_selection *chosen = &self->plan->chosen;
-    const size_t end = SPOOR_MIN((task + 1) * WINDOWS_PER_TASK, self->num_windows);
-    for (size_t index = task * WINDOWS_PER_TASK; index < end; index++) {
+    for (size_t index = span->first; index < span->first + span->count; index++) {
         const spoor_window *window = &self->windows[index];
         double values[SPOOR_NUM_STATISTICS];
         const int status =
-            spoor_summarise_window(&self->summarisers[worker], self->contig, window,
+            spoor_summarise_window(&self->summarisers[span->worker], self->contig, window,
                                    families_for(self->plan, self->observed[index]), values, error);
         if (status != SPOOR_OK) {
             return status;
         }
-        spoor_cell *cell = self->cells + index * self->row_width;
+        spoor_cell *cell = spoor_span_row(span, index - span->first);
         cell++->integer = window->start;
         cell++->integer = window->end;
         for (size_t column = 0; column < chosen->count; column++, cell++) {
@@ -196,15 +194,14 @@ static void explain(const spoor_selection *chosen, const spoor_contig *contig, s
 static int score(const void *plan, const spoor_contig *contig, spoor_table *rows,
                  spoor_error *error)
 {
-    contig_work self = {.plan = plan, .contig = contig, .row_width = rows->num_columns};
+    contig_work self = {.plan = plan, .contig = contig};
     spoor_arena arena = {0};
     int status = spoor_windows_lay(&self.plan->settings->windows, contig, &arena, &self.windows,
                                    &self.num_windows, error);
     const int width = spoor_parallel_width();
     self.summarisers = SPOOR_NEW(&arena, spoor_summariser, width);
     self.observed = SPOOR_NEW(&arena, double, 2 * self.num_windows);
-    self.cells = spoor_table_add_rows(rows, self.num_windows);
-    if (status == SPOOR_OK && (arena.failed || self.cells == NULL)) {
+    if (status == SPOOR_OK && arena.failed) {
         status = spoor_no_memory(error);
     }
     if (status == SPOOR_OK) {
@@ -213,8 +210,8 @@ static int score(const void *plan, const spoor_contig *contig, spoor_table *rows
             spoor_table_note(rows, "contigs too short for one window have no rows");
         }
         find_observed_shares(&self, self.observed + self.num_windows);
-        status = spoor_parallel_for((self.num_windows + WINDOWS_PER_TASK - 1) / WINDOWS_PER_TASK,
-                                    score_windows, &self, error);
+        const spoor_row_filler filler = {WINDOWS_PER_TASK, score_windows, .context = &self};
+        status = spoor_rows_fill(rows, self.num_windows, filler, error);
     }
     for (int worker = 0; self.summarisers != NULL && worker < width; worker++) {
         spoor_summariser_free(&self.summarisers[worker]);

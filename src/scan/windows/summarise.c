@@ -55,8 +55,8 @@ static void describe_contrasts(const spoor_sample_size *sizes, const spoor_conti
 {
     const spoor_panel *panels = contig->panels;
     const double bases = values[SPOOR_STAT_CALLABLE];
-    const spoor_contrast contrast =
-        spoor_contrast_panels(sizes, contig, &panels[0], &panels[1], window);
+    const spoor_hudson contrast =
+        spoor_hudson_between(sizes, contig, &panels[0], &panels[1], window);
     if (families & SPOOR_FAMILY_HUDSON) {
         values[SPOOR_STAT_PI_1] = values[SPOOR_STAT_PI];
         if (panels[1].num_haplotypes >= 2 && !isnan(contrast.differences)) {
@@ -71,9 +71,9 @@ static void describe_contrasts(const spoor_sample_size *sizes, const spoor_conti
     if (families & SPOOR_FAMILY_BRANCH) {
         const double to_second = spoor_branch_length(contrast.fst);
         const double to_third = spoor_branch_length(
-            spoor_contrast_panels(sizes, contig, &panels[0], &panels[2], window).fst);
+            spoor_hudson_between(sizes, contig, &panels[0], &panels[2], window).fst);
         const double others = spoor_branch_length(
-            spoor_contrast_panels(sizes, contig, &panels[1], &panels[2], window).fst);
+            spoor_hudson_between(sizes, contig, &panels[1], &panels[2], window).fst);
         values[SPOOR_STAT_PBS] = (to_second + to_third - others) / 2;
         values[SPOOR_STAT_PBS_N1] =
             values[SPOOR_STAT_PBS] / (1 + (to_second + to_third + others) / 2);
