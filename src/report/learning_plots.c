@@ -1,10 +1,12 @@
 #include "report/learning_plots.h"
 
+#include <ctype.h>
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
 
 #include "learn/judgement.h"
+#include "report/typeset.h"
 
 enum {
     CURVE_POINTS = 101
@@ -12,55 +14,76 @@ enum {
 
 static const spoor_style guide = {SPOOR_GREY, .dashed = true};
 
-static const char *in_words(const char *name, spoor_figure *figure)
-{
-    char *words = spoor_arena_copy_text(&figure->arena, name);
-    for (char *at = words; at != NULL && (at = strchr(at, '_')) != NULL;) {
-        *at = ' ';
-    }
-    return words != NULL ? words : name;
-}
-
 static void draw_diagonal(spoor_chart *chart, double low, double high)
 {
     spoor_chart_segments(chart, &(spoor_box){low, low, high, high}, 1, guide);
 }
 
-/* Calls are rows, since their names would not fit side by side; classes go by their initials. */
+/* Ne for neutral, and LH for linked_hard. */
+static const char *initials_of(const char *name, spoor_arena *arena)
+{
+    const char *joint = strchr(name, '_');
+    return spoor_say(arena, "%c%c", toupper(name[0]), joint != NULL ? toupper(joint[1]) : name[1]);
+}
+
+static bool has_room_for_truths(const spoor_confusion *matrix)
+{
+    const double room = 110;
+    bool fits = true;
+    for (size_t truth = 0; truth < matrix->num_truths; truth++) {
+        fits &= spoor_type_width(matrix->truths[truth], 8) <= room / (double) matrix->num_truths;
+    }
+    return fits;
+}
+
+/* Where the truths go by their initials, the calls of the same names explain them. */
+static const char *label_call(const spoor_confusion *matrix, const char *call, spoor_arena *arena)
+{
+    const char *words = spoor_say_in_words(arena, call);
+    for (size_t truth = 0; !has_room_for_truths(matrix) && truth < matrix->num_truths; truth++) {
+        if (strcmp(matrix->truths[truth], call) == 0) {
+            return spoor_say(arena, "%s (%s)", words, initials_of(call, arena));
+        }
+    }
+    return words;
+}
+
+/* Calls are rows, since their names would not fit side by side. */
 void spoor_plot_confusion(spoor_figure *figure, const char *title, const spoor_confusion *matrix)
 {
+    spoor_arena *arena = &figure->arena;
     const size_t width = matrix->num_truths;
     const size_t height = matrix->num_calls;
-    spoor_tick *columns = SPOOR_NEW(&figure->arena, spoor_tick, width);
-    spoor_tick *rows = SPOOR_NEW(&figure->arena, spoor_tick, height);
-    double *cells = SPOOR_NEW(&figure->arena, double, width *height);
-    char *labels = SPOOR_NEW(&figure->arena, char, 3 * width);
-    if (figure->arena.failed || width == 0) {
+    spoor_tick *columns = SPOOR_NEW(arena, spoor_tick, width);
+    spoor_tick *rows = SPOOR_NEW(arena, spoor_tick, height);
+    double *cells = SPOOR_NEW(arena, double, width *height);
+    if (arena->failed || width == 0) {
         return;
+    }
+    for (size_t call = 0; call < height; call++) {
+        rows[call] =
+            (spoor_tick){(double) call + 0.5, label_call(matrix, matrix->calls[call], arena)};
     }
     for (size_t truth = 0; truth < width; truth++) {
         const char *name = matrix->truths[truth];
-        const char *joint = strchr(name, '_');
-        labels[3 * truth] = name[0];
-        labels[3 * truth + 1] = (char) (joint != NULL ? joint[1] : name[1]);
-        columns[truth] = (spoor_tick){(double) truth + 0.5,
-                                      width < 4 ? in_words(name, figure) : labels + 3 * truth};
+        columns[truth] = (spoor_tick){(double) truth + 0.5, has_room_for_truths(matrix)
+                                                                ? spoor_say_in_words(arena, name)
+                                                                : initials_of(name, arena)};
         for (size_t call = 0; call < height; call++) {
-            rows[call] = (spoor_tick){(double) call + 0.5, in_words(matrix->calls[call], figure)};
             cells[call * width + truth] = matrix->shares[truth * height + call];
         }
     }
     const spoor_box box = {0, 0, (double) width, (double) height};
     spoor_chart *chart = spoor_figure_add(
-        figure,
-        (spoor_frame){in_words(title, figure),
-                      {"Truth", 0, box.x1, .ticks = columns, .num_ticks = width},
-                      {"Call (%)", 0, box.y1, .reversed = true, .ticks = rows, .num_ticks = height},
-                      .height = 12 * box.y1 + 12});
-    spoor_chart_heat(chart, cells, height, width, box, 1, (spoor_style){SPOOR_BLUE});
+        figure, (spoor_frame){spoor_say_in_words(&figure->arena, title),
+                              {"Truth", 0, box.x1, .ticks = columns, .num_ticks = width},
+                              {"Call (% of each truth)", 0, box.y1, .reversed = true, .ticks = rows,
+                               .num_ticks = height},
+                              .height = 12 * box.y1 + 12});
+    spoor_chart_heat(chart, cells, height, width, box, 1, SPOOR_BLUE);
     for (size_t cell = 0; cell < width * height; cell++) {
-        char percent[8];
-        snprintf(percent, sizeof(percent), "%.0f", 100 * cells[cell]);
+        const char *percent =
+            cells[cell] < 0.01 ? "<1" : spoor_say(arena, "%.0f", 100 * cells[cell]);
         const spoor_label label = {percent, columns[cell % width].at, rows[cell / width].at};
         if (cells[cell] > 0) {
             spoor_chart_label(chart, label,
@@ -81,10 +104,11 @@ void spoor_plot_roc(spoor_figure *figure, const char *title, const double *negat
             spoor_share_reaching(positives, num_positives, nextafter(threshold, INFINITY));
     }
     powers[CURVE_POINTS - 1] = 1;
-    spoor_chart *chart = spoor_figure_add(figure, (spoor_frame){in_words(title, figure),
-                                                                {"False-positive rate", 0, 1},
-                                                                {"Power", 0, 1.02},
-                                                                85});
+    spoor_chart *chart =
+        spoor_figure_add(figure, (spoor_frame){spoor_say_in_words(&figure->arena, title),
+                                               {"False-positive rate", 0, 1},
+                                               {"Power", 0, 1.02},
+                                               85});
     draw_diagonal(chart, 0, 1);
     spoor_chart_line(chart, false_rates, powers, CURVE_POINTS, (spoor_style){SPOOR_BLUE});
 }
@@ -92,8 +116,10 @@ void spoor_plot_roc(spoor_figure *figure, const char *title, const double *negat
 void spoor_plot_calibration(spoor_figure *figure, const double *claimed, const double *found,
                             size_t count)
 {
-    spoor_chart *chart = spoor_figure_add(
-        figure, (spoor_frame){"Calibration", {"p_sweep", 0, 1}, {"Share that are sweeps", 0, 1}});
+    spoor_chart *chart =
+        spoor_figure_add(figure, (spoor_frame){"Calibration",
+                                               {"Stated probability of a sweep", 0, 1},
+                                               {"Share that are sweeps", 0, 1}});
     draw_diagonal(chart, 0, 1);
     spoor_chart_points(chart, claimed, found, count, (spoor_style){SPOOR_BLUE, .size = 4});
 }
@@ -140,7 +166,8 @@ static void plot_densities(spoor_figure *figure, spoor_axis axis, const spoor_re
                             : axis.low + (axis.high - axis.low) * share;
     }
     spoor_chart *chart = spoor_figure_add(
-        figure, (spoor_frame){.x = axis, .y = {.from_zero = true, .hidden = true}, .height = 100});
+        figure, (spoor_frame){
+                    .x = axis, .y = {"Density", .from_zero = true, .hidden = true}, .height = 100});
     estimate_density(reference->sorted, NULL, reference->summaries.num_rows, axis, density);
     spoor_chart_line(chart, x, density, CURVE_POINTS,
                      (spoor_style){SPOOR_GREY, "Prior", .dashed = true});
@@ -161,7 +188,7 @@ void spoor_plot_posterior(spoor_figure *figure, const char *parameter,
     if (figure->arena.failed || low == high) {
         return;
     }
-    const spoor_axis axis = {in_words(parameter, figure), low, high, low > 0 && high > 15 * low};
+    const spoor_axis axis = {parameter, low, high, low > 0 && high > 15 * low};
     plot_densities(figure, axis, reference, posterior);
 
     double levels[CURVE_POINTS];
@@ -184,8 +211,10 @@ void spoor_plot_posterior(spoor_figure *figure, const char *parameter,
     spoor_chart_points(chart, truths, estimates, check->count,
                        (spoor_style){SPOOR_BLUE, .size = 1.5, .fade = 0.6});
     draw_diagonal(chart, low, high);
-    chart = spoor_figure_add(
-        figure, (spoor_frame){NULL, {"Interval", 0, 1}, {"Truths covered", 0, 1}, 100});
+    chart = spoor_figure_add(figure, (spoor_frame){NULL,
+                                                   {"Level of the credible interval", 0, 1},
+                                                   {"Share of truths covered", 0, 1},
+                                                   100});
     draw_diagonal(chart, 0, 1);
     spoor_chart_line(chart, levels, covered, CURVE_POINTS, (spoor_style){SPOOR_BLUE});
 }

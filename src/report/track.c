@@ -10,6 +10,7 @@
 #define FEWEST_WITHOUT_DOTS 40
 
 #define MOST_NAMES 90
+#define LONGEST_NAME 24
 #define BACKGROUND 0xc3cbd3
 
 spoor_stretch spoor_stretch_whole(const spoor_placement *placement)
@@ -55,7 +56,8 @@ static bool name_contigs(const spoor_placement *placement, spoor_arena *arena, s
             const bool prefixed = strncasecmp(name, "chr", 3) == 0 && strlen(name) > 3 &&
                                   strlen(name) < 7 && placement->contigs.count > 12;
             ticks[count++] =
-                (spoor_tick){span.offset + (span.start + span.end) / 2, name + (prefixed ? 3 : 0)};
+                (spoor_tick){span.offset + (span.start + span.end) / 2,
+                             spoor_say_briefly(arena, name + (prefixed ? 3 : 0), LONGEST_NAME)};
             named += span.end - span.start + 1;
         }
     }
@@ -240,6 +242,6 @@ void spoor_track_draw(const spoor_placement *placement, spoor_track track, spoor
                                (spoor_style){highlights->colours[index], name});
         }
         spoor_chart_points(chart, NULL, NULL, 0,
-                           (spoor_style){BACKGROUND, has_others ? "Others" : NULL});
+                           (spoor_style){BACKGROUND, has_others ? "Other populations" : NULL});
     }
 }

@@ -1,7 +1,5 @@
 #include "report/tree_plot.h"
 
-#include <inttypes.h>
-
 #include "base/numeric.h"
 #include "base/order.h"
 #include "report/typeset.h"
@@ -92,8 +90,9 @@ void spoor_draw_tree(const spoor_table *rows, size_t first, size_t count, const 
     spoor_chart *chart = spoor_figure_add(
         figure,
         (spoor_frame){
-            .title = spoor_say(arena, "Tree at %s:%" PRId64, contig,
-                               SPOOR_ROW(spoor_node_row, rows, first)->pos),
+            .title = spoor_say(
+                arena, "Tree at %s:%s", contig,
+                spoor_say_fixed((double) SPOOR_ROW(spoor_node_row, rows, first)->pos, 0).text),
             .x = {.low = -0.01 * (double) tips, .high = 1.01 * (double) tips, .hidden = true},
             .y = {"Generations ago", oldest > 0 ? fmax(youngest / 2, oldest * 1e-5) : 1,
                   oldest > 0 ? oldest * 1.3 : 10, .log = true},

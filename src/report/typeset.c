@@ -91,6 +91,32 @@ const char *spoor_say(spoor_arena *arena, const char *format, ...)
     return kept == NULL ? "" : kept;
 }
 
+const char *spoor_say_in_words(spoor_arena *arena, const char *name)
+{
+    char *words = spoor_arena_copy_text(arena, name);
+    for (char *joint = words; joint != NULL && (joint = strchr(joint, '_')) != NULL;) {
+        *joint = ' ';
+    }
+    return words != NULL ? words : "";
+}
+
+/* Back to the first byte of a UTF-8 character. */
+static size_t start_of_letter(const char *text, size_t at)
+{
+    while (at > 0 && (text[at] & 0xc0) == 0x80) {
+        at--;
+    }
+    return at;
+}
+
+const char *spoor_say_briefly(spoor_arena *arena, const char *name, size_t most)
+{
+    const size_t length = strlen(name);
+    return length <= most ? name
+                          : spoor_say(arena, "%.*s…%s", (int) start_of_letter(name, most / 2), name,
+                                      name + start_of_letter(name, length - most / 3));
+}
+
 const char *spoor_say_contig(spoor_arena *arena, const char *name)
 {
     return strlen(name) < 4 ? spoor_say(arena, "contig %s", name) : name;

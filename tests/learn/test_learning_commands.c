@@ -188,7 +188,7 @@ static void abc_takes_simulations_in_any_order(void **state)
 {
     (void) state;
     assert_int_equal(test_shell("%s", two_models).status, 0);
-    test_write("seen.csv", "S,X\n4,0.4\n");
+    test_write("seen.csv", "\"\",S,X,remark\n\"1\",4,0.4,LCT\n");
     const char *abc = "spoor abc --reference models.tsv --observed seen.csv --parameters model,s";
     const spoor_table *rows = test_table("%s", abc);
     assert_true(test_number(rows, 0, "estimate") < 0.1);
@@ -197,13 +197,14 @@ static void abc_takes_simulations_in_any_order(void **state)
                    "models.tsv: row 7 below");
 }
 
-static void segregating_sites_are_a_feature_and_s_is_not(void **state)
+static void segregating_sites_are_a_feature_but_not_s_or_row_numbers(void **state)
 {
     (void) state;
     assert_int_equal(test_shell("%s", two_models).status, 0);
-    const test_outcome outcome = test_shell(
-        "cut -f 2- models.tsv > own.tsv; spoor train --feature-table neutral=own.tsv,hard=own.tsv "
-        "--classifier logistic -o s.model >/dev/null && grep -a -A1 '^columns' s.model");
+    const test_outcome outcome =
+        test_shell("awk -v OFS=, '{ $1 = NR > 1 ? NR : \"\"; print }' models.tsv > own.csv; "
+                   "spoor train --feature-table neutral=own.csv,hard=own.csv "
+                   "--classifier logistic -o s.model >/dev/null && grep -a -A1 '^columns' s.model");
     assert_contains(outcome.out, "\nS\tx\n");
 }
 
@@ -232,7 +233,7 @@ int main(void)
         cmocka_unit_test(a_method_leaves_the_sites_for_other_windows),
         cmocka_unit_test(no_class_is_said_to_have_no_share),
         cmocka_unit_test(abc_takes_simulations_in_any_order),
-        cmocka_unit_test(segregating_sites_are_a_feature_and_s_is_not),
+        cmocka_unit_test(segregating_sites_are_a_feature_but_not_s_or_row_numbers),
         cmocka_unit_test(a_row_keeps_one_flank_at_a_contigs_end),
     };
     return cmocka_run_group_tests(tests, train_once, NULL);

@@ -164,7 +164,7 @@ static void odd_data_and_names_draw_in_every_format(void **state)
         spoor_chart_points(chart, values, values, count, (spoor_style){0});
         spoor_chart_band(chart, values, values, values, count, (spoor_style){0});
         spoor_chart_bars(chart, values, values, count, 1, (spoor_style){0});
-        spoor_chart_heat(chart, values, 1, count, (spoor_box){5, 5, 5, 5}, 0, (spoor_style){0});
+        spoor_chart_heat(chart, values, 1, count, (spoor_box){5, 5, 5, 5}, 0, SPOOR_BLUE);
     }
     spoor_error error;
     assert_ok(spoor_figure_save(&figure, test_scratch("odd.png"), &error));

@@ -85,6 +85,44 @@ static void mistakes_are_named(void **state)
     }
 }
 
+static void a_spectrum_is_drawn_by_population_without_its_fixed_sites(void **state)
+{
+    (void) state;
+    const char *svg = plot("k,unfolded,folded,population\n0,NA,90000,A\n1,NA,8,A\n2,NA,NA,A\n"
+                           "0,NA,90000,B\n1,NA,4,B\n2,NA,NA,B\n",
+                           "");
+    assert_contains(svg, ">Sites, folded<");
+    assert_contains(svg, ">B<");
+    assert_null(strstr(svg, "unfolded"));
+    assert_null(strstr(svg, ",000<"));
+}
+
+static void both_alleles_decay_in_one_chart(void **state)
+{
+    (void) state;
+    const char *svg = plot("chrom,pos,ehh1,ehh0,ehh\n2,10,1,1,0.5\n2,90,0.9,0.1,0.4\n", "");
+    assert_contains(svg, ">EHH<");
+    assert_contains(svg, ">Other allele<");
+}
+
+static void a_long_name_loses_its_middle(void **state)
+{
+    (void) state;
+    assert_contains(plot("chrom,pos,clr\na,1,1\na,90,1\nscaffold_12é_arrow_pilon_polished_7,1,2\n"
+                         "scaffold_12é_arrow_pilon_polished_7,90,2\n",
+                         ""),
+                    ">scaffold_12…lished_7<");
+}
+
+static void a_scans_figures_explain_their_marks(void **state)
+{
+    (void) state;
+    const char *command = "spoor plot $DATA/stored-1/scan -o out.svg";
+    assert_contains(test_shell("%s && cat out.svg", command).out, ">Top region, by rank<");
+    assert_contains(test_shell("%s --rank 1 && cat out.svg", command).out,
+                    ">Median of all windows<");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -92,6 +130,10 @@ int main(void)
         cmocka_unit_test(a_table_without_positions_is_drawn_against_a_column),
         cmocka_unit_test(the_same_table_gives_the_same_bytes),
         cmocka_unit_test(mistakes_are_named),
+        cmocka_unit_test(a_spectrum_is_drawn_by_population_without_its_fixed_sites),
+        cmocka_unit_test(both_alleles_decay_in_one_chart),
+        cmocka_unit_test(a_long_name_loses_its_middle),
+        cmocka_unit_test(a_scans_figures_explain_their_marks),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

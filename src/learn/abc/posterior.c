@@ -8,6 +8,7 @@
 #include <gsl/gsl_statistics_float.h>
 
 #include "base/numeric.h"
+#include "learn/abc/regression.h"
 #include "learn/nearest.h"
 
 /* Where most values are equal the median deviation is 0, and the standard one serves. */
@@ -87,16 +88,16 @@ static int adjust(const spoor_reference *reference, spoor_matrix offsets, spoor_
     for (size_t draw = 0; draw < posterior->count; draw++) {
         fitted[draw] = values[draw] = unbind(map, values[draw]);
     }
+    spoor_regression regression = {kind, offsets, posterior->weights};
     double centre = 0;
-    int status = spoor_regress(kind, offsets, posterior->weights, seed, fitted, &centre, error);
+    int status = spoor_regress(&regression, seed, fitted, &centre, error);
     for (size_t draw = 0; draw < posterior->count; draw++) {
         values[draw] -= fitted[draw];
         fitted[draw] = log(values[draw] * values[draw] + 1e-12);
     }
     double spread = 0;
-    status =
-        status ? status
-               : spoor_regress(kind, offsets, posterior->weights, seed + 1, fitted, &spread, error);
+    status = status ? status : spoor_regress(&regression, seed + 1, fitted, &spread, error);
+    spoor_arena_free(&regression.arena);
     const double *prior = reference->sorted;
     for (size_t draw = 0; draw < posterior->count; draw++) {
         const double value = bind(map, centre + values[draw] * exp((spread - fitted[draw]) / 2));

@@ -40,8 +40,3 @@ int spoor_posterior_find(const spoor_reference *reference, const float *observed
 double spoor_posterior_quantile(const spoor_posterior *posterior, double probability);
 double spoor_posterior_below(const spoor_posterior *posterior, double value);
 double spoor_posterior_mean(const spoor_posterior *posterior);
-
-/* For posterior.c: replace `values` by a regression's fit to them at each row of `offsets`, and
- * give its fit at an offset of zero. */
-int spoor_regress(spoor_adjustment kind, spoor_matrix offsets, const double *weights, uint64_t seed,
-                  double *values, double *at_zero_out, spoor_error *error);

@@ -1,11 +1,11 @@
-/* The weighted regressions that adjust accepted simulations. */
+#include "learn/abc/regression.h"
+
 #include <string.h>
 
 #include <gsl/gsl_linalg.h>
 #include <gsl/gsl_statistics_double.h>
 
 #include "base/numeric.h"
-#include "learn/abc/posterior.h"
 #include "learn/network/network.h"
 
 enum {
@@ -22,19 +22,17 @@ static double term_of(spoor_matrix offsets, size_t row, size_t term)
     return term == 0 ? 1 : spoor_matrix_row(offsets, row)[term - 1];
 }
 
-static void regress_linearly(spoor_matrix offsets, const double *weights, double *values,
-                             double *at_zero_out, spoor_arena *arena)
+static double *factor_normal_equations(spoor_matrix offsets, const double *weights,
+                                       spoor_arena *arena)
 {
     const size_t terms = offsets.num_columns + 1;
     double *normal = SPOOR_NEW(arena, double, terms *terms);
-    double *slopes = SPOOR_NEW(arena, double, terms);
-    if (arena->failed) {
-        return;
+    if (normal == NULL) {
+        return NULL;
     }
     for (size_t row = 0; row < offsets.num_rows; row++) {
         for (size_t term = 0; term < terms; term++) {
             const double weighted = weights[row] * term_of(offsets, row, term);
-            slopes[term] += weighted * values[row];
             for (size_t other = 0; other <= term; other++) {
                 normal[term * terms + other] += weighted * term_of(offsets, row, other);
             }
@@ -44,8 +42,28 @@ static void regress_linearly(spoor_matrix offsets, const double *weights, double
         normal[term * terms + term] += ridge + 1e-12 * normal[term * terms + term];
     }
     gsl_matrix_view matrix = gsl_matrix_view_array(normal, terms, terms);
-    gsl_vector_view vector = gsl_vector_view_array(slopes, terms);
     gsl_linalg_cholesky_decomp1(&matrix.matrix);
+    return normal;
+}
+
+static void regress_linearly(spoor_regression *self, double *values, double *at_zero_out)
+{
+    const spoor_matrix offsets = self->offsets;
+    const size_t terms = offsets.num_columns + 1;
+    if (self->cholesky == NULL) {
+        self->cholesky = factor_normal_equations(offsets, self->weights, &self->arena);
+    }
+    double *slopes = SPOOR_NEW(&self->arena, double, terms);
+    if (self->arena.failed) {
+        return;
+    }
+    for (size_t row = 0; row < offsets.num_rows; row++) {
+        for (size_t term = 0; term < terms; term++) {
+            slopes[term] += self->weights[row] * term_of(offsets, row, term) * values[row];
+        }
+    }
+    gsl_matrix_view matrix = gsl_matrix_view_array(self->cholesky, terms, terms);
+    gsl_vector_view vector = gsl_vector_view_array(slopes, terms);
     gsl_linalg_cholesky_svx(&matrix.matrix, &vector.vector);
     for (size_t row = 0; row < offsets.num_rows; row++) {
         values[row] = 0;
@@ -130,17 +148,13 @@ static int regress_neurally(spoor_matrix offsets, const double *weights, uint64_
     return status;
 }
 
-int spoor_regress(spoor_adjustment kind, spoor_matrix offsets, const double *weights, uint64_t seed,
-                  double *values, double *at_zero_out, spoor_error *error)
+int spoor_regress(spoor_regression *regression, uint64_t seed, double *values, double *at_zero_out,
+                  spoor_error *error)
 {
-    spoor_arena arena = {0};
-    int status = SPOOR_OK;
-    if (kind == SPOOR_ADJUST_NEURAL) {
-        status = regress_neurally(offsets, weights, seed, values, at_zero_out, &arena, error);
-    } else {
-        regress_linearly(offsets, weights, values, at_zero_out, &arena);
+    if (regression->kind == SPOOR_ADJUST_NEURAL) {
+        return regress_neurally(regression->offsets, regression->weights, seed, values, at_zero_out,
+                                &regression->arena, error);
     }
-    status = arena.failed ? spoor_no_memory(error) : status;
-    spoor_arena_free(&arena);
-    return status;
+    regress_linearly(regression, values, at_zero_out);
+    return regression->arena.failed ? spoor_no_memory(error) : SPOOR_OK;
 }

@@ -190,7 +190,6 @@ static int report_estimate(inference *self, const spoor_reference *reference,
                          "truth may lie beyond",
                          cells[PARAMETER].text, below > above ? "lower" : "upper");
     }
-    spoor_plot_posterior(&self->figure, cells[PARAMETER].text, reference, posterior, check);
     spoor_cell *draw = spoor_table_add_rows(self->draws, posterior->count);
     for (size_t index = 0; draw != NULL && index < posterior->count; index++) {
         (draw++)->text = cells[PARAMETER].text;
@@ -251,6 +250,8 @@ static int infer(inference *self, size_t parameter, spoor_error *error)
         report_choice(self, &reference, &posterior, &check, cells);
         return SPOOR_OK;
     }
+    spoor_plot_posterior(&self->figure, self->table.labels[parameter], &reference, &posterior,
+                         &check);
     return report_estimate(self, &reference, &posterior, &check, cells, error);
 }
 

@@ -30,7 +30,8 @@ typedef struct {
     spoor_matrix features; /* Of each simulation, and lastly of the data. */
     spoor_shape shape;
     const char *const *names;
-    const double **values; /* Of each parameter, by simulation. */
+    const char *const *labels; /* For the figure. */
+    const double **values;     /* Of each parameter, by simulation. */
     size_t num_parameters;
     double familiarity; /* Of the data among the simulations, or NaN. */
 } spoor_abc_table;

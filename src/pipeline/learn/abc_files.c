@@ -63,15 +63,38 @@ static bool is_parameter(const spoor_table *reference, const spoor_strings *para
     return found;
 }
 
+/* A slip in the one row makes a statistic look like a remark, so the reference is asked too. */
+static spoor_strings list_statistics(const spoor_table *reference, const spoor_table *observed,
+                                     spoor_arena *arena)
+{
+    spoor_strings names = {0};
+    for (size_t column = 0; column < observed->num_columns; column++) {
+        const int simulated = spoor_column_find(reference, observed->columns[column].name);
+        if (spoor_column_has_data(observed, column) ||
+            (simulated >= 0 && spoor_column_has_data(reference, (size_t) simulated))) {
+            spoor_strings_add(&names, observed->columns[column].name, arena);
+        }
+    }
+    return names;
+}
+
 static int take_tables(const spoor_strings *parameters, const source *reference,
                        const source *observed, spoor_arena *arena, spoor_abc_table *table,
                        spoor_error *error)
 {
     const size_t count = reference->table->num_rows;
-    const size_t width = observed->table->num_columns;
-    *table = (spoor_abc_table){
-        spoor_matrix_new(count + 1, width, arena),           {1, width},        parameters->items,
-        SPOOR_NEW(arena, const double *, parameters->count), parameters->count, NAN};
+    const spoor_strings statistics = list_statistics(reference->table, observed->table, arena);
+    const size_t width = statistics.count;
+    if (width == 0 && !arena->failed) {
+        return spoor_fail(error, SPOOR_ERR_DATA, "%s has no numbers", observed->path);
+    }
+    *table = (spoor_abc_table){spoor_matrix_new(count + 1, width, arena),
+                               {1, width},
+                               parameters->items,
+                               parameters->items,
+                               SPOOR_NEW(arena, const double *, parameters->count),
+                               parameters->count,
+                               NAN};
     double *values = SPOOR_NEW(arena, double, (parameters->count + 1) * count + 1);
     int status = arena->failed ? spoor_no_memory(error) : SPOOR_OK;
     for (size_t index = 0; status == SPOOR_OK && index < parameters->count;
@@ -80,7 +103,7 @@ static int take_tables(const spoor_strings *parameters, const source *reference,
         status = take_column(reference, parameters->items[index], true, values, error);
     }
     for (size_t column = 0; status == SPOOR_OK && column < width; column++) {
-        const char *name = observed->table->columns[column].name;
+        const char *name = statistics.items[column];
         status =
             is_parameter(reference->table, parameters, name)
                 ? spoor_fail(error, SPOOR_ERR_DATA, "%s: '%s' is a parameter; give only statistics",

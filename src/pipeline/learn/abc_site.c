@@ -16,6 +16,10 @@ enum {
 static const char *const parameter_names[NUM_PARAMETERS] = {"s", "onset_time", "initial_frequency",
                                                             "standing_variation"};
 
+static const char *const parameter_labels[NUM_PARAMETERS] = {
+    "Selection coefficient, s", "Onset (generations ago)", "Initial frequency",
+    "Standing variation"};
+
 static int find_site(const spoor_world *world, const char *site, size_t *contig_out,
                      int64_t *position_out, spoor_error *error)
 {
@@ -135,8 +139,10 @@ int spoor_abc_simulate(const spoor_abc_settings *settings, uint64_t seed, const 
     status = status || spoor_textbook_grow(&self.book, 1) ? status : spoor_no_memory(error);
     if (status == SPOOR_OK) {
         memcpy(spoor_matrix_row(self.book.rows, run.count), observed, width * sizeof(float));
-        *table_out = (spoor_abc_table){
-            .shape = self.layout.shape, .names = parameter_names, .num_parameters = NUM_PARAMETERS};
+        *table_out = (spoor_abc_table){.shape = self.layout.shape,
+                                       .names = parameter_names,
+                                       .labels = parameter_labels,
+                                       .num_parameters = NUM_PARAMETERS};
         gather(&self.book, table_out, arena);
         status = gauge(&self.book, table_out, arena, error);
     }

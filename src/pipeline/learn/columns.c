@@ -1,5 +1,6 @@
 #include "pipeline/learn/columns.h"
 
+#include <string.h>
 #include <strings.h>
 
 #include "base/text.h"
@@ -33,4 +34,15 @@ int spoor_column_require(const spoor_table *table, const char *name, size_t *col
         }
     }
     return spoor_fail(error, SPOOR_ERR_DATA, "'%s' is not a number in every row", name);
+}
+
+/* A column of numbers with a slip in it must not be passed over, so one number is enough. */
+bool spoor_column_has_data(const spoor_table *table, size_t column)
+{
+    bool found = table->columns[column].type != SPOOR_TEXT;
+    for (size_t row = 0; !found && row < table->num_rows; row++) {
+        const char *text = spoor_table_text(table, row, column);
+        found = text != NULL && strspn(text, "+-.0123456789") > 0;
+    }
+    return found && table->columns[column].name[0] != '\0';
 }

@@ -54,7 +54,7 @@ static const spoor_column columns[] = {
 };
 
 static const spoor_signal signals[] = {
-    {"p_sweep", "Classifier", SPOOR_HIGH, SPOOR_SWEEP | SPOOR_PARTIAL_SWEEP}, {0}};
+    {"p_sweep", "P(sweep)", SPOOR_HIGH, SPOOR_SWEEP | SPOOR_PARTIAL_SWEEP}, {0}};
 
 static const char *const readings[SPOOR_NUM_CALLS] = {
     "neutral",

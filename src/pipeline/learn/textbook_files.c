@@ -171,22 +171,12 @@ static bool is_feature(const spoor_table *table, const char *name)
     return strcasecmp(name, "class") != 0 && strcasecmp(name, "chrom") != 0;
 }
 
-/* A column of remarks has none; one of numbers with a slip in it must not be passed over. */
-static bool has_a_number(const spoor_table *table, size_t column)
-{
-    bool found = table->columns[column].type != SPOOR_TEXT;
-    for (size_t row = 0; !found && row < table->num_rows; row++) {
-        const char *text = spoor_table_text(table, row, column);
-        found = text != NULL && strspn(text, "+-.0123456789") > 0;
-    }
-    return found;
-}
-
 static int copy_features(spoor_textbook *book, const spoor_table *table, spoor_error *error)
 {
     const bool all = book->features.count == 0;
     for (size_t column = 0; all && column < table->num_columns; column++) {
-        if (is_feature(table, table->columns[column].name) && has_a_number(table, column) &&
+        if (is_feature(table, table->columns[column].name) &&
+            spoor_column_has_data(table, column) &&
             spoor_names_add(&book->features, table->columns[column].name) < 0) {
             return spoor_no_memory(error);
         }

@@ -1,59 +1,8 @@
 #include <string.h>
 
-#include "io/table_file.h"
-#include "pipeline/methods.h"
+#include "base/numeric.h"
 #include "pipeline/plot/parts.h"
 #include "report/scan/view.h"
-
-/* The signals of all methods in turn, and NULL past the last. */
-static const spoor_signal *signal_at(size_t index)
-{
-    const spoor_method *method;
-    for (size_t at = 0; (method = spoor_method_at(at)) != NULL; at++) {
-        for (const spoor_signal *signal = method->signals; signal != NULL && signal->column != NULL;
-             signal++) {
-            if (index-- == 0) {
-                return signal;
-            }
-        }
-    }
-    return NULL;
-}
-
-static const spoor_signal *find_signal(const char *column)
-{
-    size_t index = 0;
-    while (signal_at(index) != NULL && strcmp(signal_at(index)->column, column) != 0) {
-        index++;
-    }
-    return signal_at(index);
-}
-
-/* The table's signals, or else its last column of numbers. False if memory ran out. */
-static bool usual_columns(const spoor_table *table, spoor_strings *columns, spoor_arena *arena)
-{
-    int last = -1;
-    for (int column = 0; column < (int) table->num_columns; column++) {
-        const char *name = table->columns[column].name;
-        const bool is_position = spoor_list_has("pos,start,end", name);
-        last = spoor_is_numeric(table, column) && !is_position ? column : last;
-        if (last == column && find_signal(name) != NULL &&
-            !spoor_strings_add(columns, name, arena)) {
-            return false;
-        }
-    }
-    return columns->count > 0 || last < 0 ||
-           spoor_strings_add(columns, table->columns[last].name, arena);
-}
-
-static spoor_frame frame_for(const char *column, spoor_axis x, size_t num_charts)
-{
-    const spoor_signal *signal = find_signal(column);
-    return (spoor_frame){.x = x,
-                         .y = {signal != NULL ? signal->label : column},
-                         .height = num_charts == 1 ? 130 : 60,
-                         .stacked = true};
-}
 
 /* True for a row at each SNP, whose neighbours say little of it and are not joined to it. */
 static bool is_by_snp(const spoor_table *table)
@@ -80,6 +29,34 @@ static int choose_groups(const spoor_placement *placement, const char *populatio
                                          placement->groups.count, error);
 }
 
+static bool share_a_chart(spoor_strings columns)
+{
+    bool keyed = columns.count > 1;
+    for (size_t index = 0; index < columns.count; index++) {
+        keyed &= spoor_plot_key_for(columns.items[index]) != NULL;
+    }
+    return keyed;
+}
+
+/* The decay of homozygosity on each allele. */
+static void draw_together(const spoor_placement *placement, spoor_track track,
+                          spoor_strings columns, spoor_figure *figure)
+{
+    spoor_chart *chart = spoor_figure_add(
+        figure, (spoor_frame){NULL,
+                              spoor_stretch_axis(placement, track.stretch, &figure->arena),
+                              {"EHH", 0, 1},
+                              130});
+    for (size_t index = 0; index < columns.count; index++) {
+        track.column = spoor_table_find(placement->table, columns.items[index]);
+        track.highlights.colours[0] = spoor_palette(index);
+        spoor_track_draw(placement, track, chart, &figure->arena);
+        spoor_chart_points(
+            chart, NULL, NULL, 0,
+            (spoor_style){spoor_palette(index), spoor_plot_key_for(columns.items[index])});
+    }
+}
+
 static int draw_along_genome(const spoor_plot_settings *settings, const spoor_table *table,
                              spoor_strings columns, spoor_figure *figure, spoor_error *error)
 {
@@ -92,17 +69,80 @@ static int draw_along_genome(const spoor_plot_settings *settings, const spoor_ta
     if (status == SPOOR_OK) {
         status = choose_groups(&placement, settings->population, &track.highlights, error);
     }
-    for (size_t index = 0; status == SPOOR_OK && index < columns.count; index++) {
+    const bool together =
+        status == SPOOR_OK && track.highlights.count == 1 && share_a_chart(columns);
+    if (together) {
+        draw_together(&placement, track, columns, figure);
+    }
+    for (size_t index = 0; status == SPOOR_OK && !together && index < columns.count; index++) {
         const spoor_axis x = spoor_stretch_axis(&placement, track.stretch, &figure->arena);
         track.column = spoor_table_find(table, columns.items[index]);
         track.legend = index == 0;
         spoor_track_draw(
             &placement, track,
-            spoor_figure_add(figure, frame_for(columns.items[index], x, columns.count)),
+            spoor_figure_add(figure, spoor_plot_frame_for(columns.items[index], x, columns.count)),
             &figure->arena);
     }
     spoor_placement_free(&placement);
     return status;
+}
+
+/* A spectrum starts and ends with the sites that do not vary, which would dwarf the rest. */
+static bool is_end_of_spectrum(const spoor_table *table, size_t row, size_t across, size_t up)
+{
+    const double count = spoor_table_number(table, row, across);
+    const bool is_last =
+        row + 1 == table->num_rows || spoor_table_number(table, row + 1, across) < count;
+    return count == 0 || (is_last && strcmp(table->columns[up].name, "unfolded") == 0);
+}
+
+/* Each row's population as a place in the palette, or one past it; and their `names`. */
+static uint8_t *colour_rows(const spoor_table *table, spoor_names *names, spoor_arena *arena)
+{
+    const int column = spoor_table_find(table, "population");
+    uint8_t *colours = SPOOR_NEW(arena, uint8_t, table->num_rows);
+    for (size_t row = 0; colours != NULL && column >= 0 && row < table->num_rows; row++) {
+        const int64_t number =
+            spoor_names_add(names, spoor_name_or_na(spoor_table_text(table, row, (size_t) column)));
+        arena->failed |= number < 0;
+        colours[row] = (uint8_t) SPOOR_MIN(number, SPOOR_PALETTE_SIZE);
+    }
+    return colours;
+}
+
+static void draw_scatter(const spoor_table *table, size_t across, spoor_strings columns,
+                         spoor_figure *figure)
+{
+    const char *name = table->columns[across].name;
+    const bool is_spectrum = strcmp(name, "k") == 0 && spoor_table_find(table, "folded") >= 0;
+    const spoor_axis axis = {is_spectrum ? "Allele count" : name, .whole = is_spectrum};
+    spoor_names names = {0};
+    const uint8_t *colours = colour_rows(table, &names, &figure->arena);
+    const size_t num_colours =
+        SPOOR_MIN(SPOOR_MAX(names.count, 1), (size_t) SPOOR_PALETTE_SIZE + 1);
+    double *x = SPOOR_NEW(&figure->arena, double, table->num_rows);
+    double *y = SPOOR_NEW(&figure->arena, double, table->num_rows);
+    for (size_t index = 0; !figure->arena.failed && index < columns.count; index++) {
+        const size_t up = (size_t) spoor_table_find(table, columns.items[index]);
+        spoor_chart *chart = spoor_figure_add(
+            figure, spoor_plot_frame_for(columns.items[index], axis, columns.count));
+        for (size_t colour = 0; colour < num_colours; colour++) {
+            size_t count = 0;
+            for (size_t row = 0; row < table->num_rows; row++) {
+                x[count] = spoor_table_number(table, row, across);
+                y[count] = spoor_table_number(table, row, up);
+                count += colours[row] == colour &&
+                         !(is_spectrum && is_end_of_spectrum(table, row, across, up));
+            }
+            const bool is_named = colour < SPOOR_PALETTE_SIZE;
+            spoor_style style = {is_named ? spoor_palette(colour) : SPOOR_PALE, .size = 2};
+            if (index == 0 && names.count > 1) {
+                style.label = is_named ? names.items[colour] : "Other populations";
+            }
+            spoor_chart_points(chart, x, y, count, style);
+        }
+    }
+    spoor_names_free(&names);
 }
 
 static int draw_against_column(const spoor_plot_settings *settings, const spoor_table *table,
@@ -117,48 +157,11 @@ static int draw_against_column(const spoor_plot_settings *settings, const spoor_
                                        : "--x draws every row, so takes no --region or --pop");
     }
     const int status = spoor_plot_check_columns(table, (spoor_strings){&name, 1}, error);
-    double *x = SPOOR_NEW(&figure->arena, double, table->num_rows);
-    double *y = SPOOR_NEW(&figure->arena, double, table->num_rows);
     figure->width = figure->width > 0 ? figure->width : SPOOR_ONE_COLUMN;
-    for (size_t index = 0; status == SPOOR_OK && !figure->arena.failed && index < columns.count;
-         index++) {
-        const size_t across = (size_t) spoor_table_find(table, name);
-        const size_t up = (size_t) spoor_table_find(table, columns.items[index]);
-        for (size_t row = 0; row < table->num_rows; row++) {
-            x[row] = spoor_table_number(table, row, across);
-            y[row] = spoor_table_number(table, row, up);
-        }
-        const spoor_frame frame =
-            frame_for(columns.items[index], (spoor_axis){name}, columns.count);
-        spoor_chart_points(spoor_figure_add(figure, frame), x, y, table->num_rows,
-                           (spoor_style){SPOOR_BLUE, .size = 2});
+    if (status == SPOOR_OK) {
+        draw_scatter(table, (size_t) spoor_table_find(table, name), columns, figure);
     }
     return status;
-}
-
-/* Signals are read as numbers, so that a stray word is an error and does not hide its column. */
-static int read_table(const char *path, spoor_arena *arena, spoor_table **table_out,
-                      spoor_error *error)
-{
-    static const spoor_column keys[] = {{"pos"},
-                                        {"start"},
-                                        {"end"},
-                                        {"population", SPOOR_TEXT},
-                                        {"versus", SPOOR_TEXT},
-                                        {"third", SPOOR_TEXT}};
-    size_t num_signals = 0;
-    while (signal_at(num_signals) != NULL) {
-        num_signals++;
-    }
-    spoor_column *known = SPOOR_NEW(arena, spoor_column, num_signals + SPOOR_COUNT(keys) + 1);
-    if (known == NULL) {
-        return spoor_no_memory(error);
-    }
-    for (size_t index = 0; index < num_signals; index++) {
-        known[index].name = signal_at(index)->column;
-    }
-    memcpy(known + num_signals, keys, sizeof(keys));
-    return spoor_table_read(path, known, table_out, error);
 }
 
 int spoor_plot_table(const spoor_plot_settings *settings, const char *path, spoor_figure *figure,
@@ -170,9 +173,9 @@ int spoor_plot_table(const spoor_plot_settings *settings, const char *path, spoo
     }
     spoor_table *table = NULL;
     spoor_strings columns = settings->columns;
-    int status = read_table(path, &figure->arena, &table, error);
+    int status = spoor_plot_read_table(path, &figure->arena, &table, error);
     if (status == SPOOR_OK && columns.count == 0 &&
-        !usual_columns(table, &columns, &figure->arena)) {
+        !spoor_plot_usual_columns(table, &columns, &figure->arena)) {
         status = spoor_no_memory(error);
     }
     if (status == SPOOR_OK && (table->num_rows == 0 || columns.count == 0)) {

@@ -199,21 +199,12 @@ void spoor_chart_picture(spoor_chart *chart, const spoor_colour *cells, size_t n
 }
 
 void spoor_chart_heat(spoor_chart *chart, const double *values, size_t num_rows, size_t num_columns,
-                      spoor_box box, double most, spoor_style style)
+                      spoor_box box, double most, spoor_colour colour)
 {
     spoor_colour *cells = add_picture(chart, num_rows, num_columns, box);
     for (size_t cell = 0; cells != NULL && cell < num_rows * num_columns; cell++) {
-        cells[cell] = isnan(values[cell])
-                          ? SPOOR_PALE
-                          : spoor_blend(SPOOR_WHITE, style.colour, values[cell] / most);
-    }
-    const int steps = 2;
-    for (int step = 1; style.label != NULL && step <= steps; step++) {
-        const double share = (double) step / steps;
-        char label[160];
-        snprintf(label, sizeof(label), "%.80s %s", style.label,
-                 spoor_say_number(most * share, 2).text);
-        spoor_chart_key(chart, (spoor_style){spoor_blend(SPOOR_WHITE, style.colour, share), label});
+        cells[cell] = isnan(values[cell]) ? SPOOR_PALE
+                                          : spoor_blend(SPOOR_WHITE, colour, values[cell] / most);
     }
 }
 

@@ -49,6 +49,7 @@ typedef struct {
     double size;       /* The width of a line or point, or the height of type; 0 for the usual. */
     double fade;       /* From 0, opaque, to 1. */
     bool dashed;
+    bool hollow; /* Points are rings. */
 } spoor_style;
 
 typedef struct {
@@ -127,10 +128,9 @@ void spoor_chart_upright(spoor_chart *chart, double x, spoor_style style);
 void spoor_chart_picture(spoor_chart *chart, const spoor_colour *cells, size_t num_rows,
                          size_t num_columns, spoor_box box);
 
-/* The same for values, from white at 0 to the style's colour at `most`. A style with a label
- * gets a key. */
+/* The same for values, from white at 0 to `colour` at `most`. */
 void spoor_chart_heat(spoor_chart *chart, const double *values, size_t num_rows, size_t num_columns,
-                      spoor_box box, double most, spoor_style style);
+                      spoor_box box, double most, spoor_colour colour);
 
 typedef enum {
     SPOOR_CENTRED,

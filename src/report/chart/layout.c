@@ -132,22 +132,32 @@ static void draw_axis(const spoor_scale *scale, bool level, double edge, bool nu
     spoor_scale_ticks(scale, level, TICK_SIZE, &ticks);
     spoor_vertex path[2 * SPOOR_MOST_TICKS + 2] = {{scale->from, edge, true}, {scale->to, edge}};
     size_t count = 2;
+    double last_x = -INFINITY;
+    double last_half = 0;
     for (size_t tick = 0; tick < ticks.count; tick++) {
         const char *label = ticks.labels[tick].text;
         const double place = spoor_scale_place(scale, ticks.at[tick]);
         const double length = label[0] == '\0' ? 0.55 * TICK_LENGTH : TICK_LENGTH;
         path[count++] = (spoor_vertex){place, edge, true};
         path[count++] = (spoor_vertex){place, level ? edge + length : edge - length};
-        if (numbered && label[0] != '\0') {
-            const double half = spoor_type_width(label, TICK_SIZE) / 2;
-            canvas->text(canvas,
-                         (spoor_lettering){label,
-                                           level ? fmax(fmin(place, paper_width - half - 1), half)
-                                                 : edge - TICK_LENGTH - 1.5,
-                                           level ? edge + TICK_LENGTH + TICK_SIZE + 0.5
-                                                 : place + 0.35 * TICK_SIZE,
-                                           level ? 0.5 : 1, TICK_SIZE, AXIS_COLOUR});
+        if (!numbered || label[0] == '\0') {
+            continue;
         }
+        spoor_lettering lettering = {
+            label, edge - TICK_LENGTH - 1.5, place + 0.35 * TICK_SIZE, 1, TICK_SIZE, AXIS_COLOUR};
+        if (level) {
+            /* A label that is pushed in from the paper's edge may come to cover its neighbour. */
+            const double half = spoor_type_width(label, TICK_SIZE) / 2;
+            lettering.x = fmax(fmin(place, paper_width - half - 1), half);
+            lettering.y = edge + TICK_LENGTH + TICK_SIZE + 0.5;
+            lettering.anchor = 0.5;
+            if (fabs(lettering.x - last_x) < half + last_half) {
+                continue;
+            }
+            last_x = lettering.x;
+            last_half = half;
+        }
+        canvas->text(canvas, lettering);
     }
     for (size_t index = 0; !level && index < count; index++) {
         path[index] = (spoor_vertex){path[index].y, path[index].x, path[index].starts};

@@ -64,6 +64,10 @@ static void paint(painter *self, spoor_style style)
     if (self->num_vertices > 0) {
         self->canvas->path(self->canvas, self->vertices, self->num_vertices, style);
     }
+    if (self->num_vertices > 0 && style.hollow) {
+        self->canvas->path(self->canvas, self->vertices, self->num_vertices,
+                           (spoor_style){SPOOR_WHITE, .size = style.size * 2 / 3});
+    }
     self->num_vertices = 0;
 }
 

@@ -164,7 +164,8 @@ static void linear_ticks(const spoor_scale *scale, double low, double high, bool
 static void log_ticks(const spoor_scale *scale, bool level, double size, spoor_ticks *ticks)
 {
     const double decades = scale->high - scale->low;
-    if (decades < 0.8) {
+    /* From a span of five-fold, two of 1, 2 and 5 are always within it. */
+    if (decades < 0.7) {
         linear_ticks(scale, pow(10, scale->low), pow(10, scale->high), level, size, ticks);
         return;
     }

@@ -94,16 +94,17 @@ static void add_row(spoor_page *page, const spoor_region_row *region, filled_col
     spoor_page_add(page, "<tr class=\"%s\"><td class=\"number\" data-value=\"%s\">%s</td>",
                    spoor_is_significant(region) ? "significant" : "", rank, rank);
     if (region->rank <= SPOOR_DETAILED_REGIONS) {
-        spoor_page_add(page, "<td><a href=\"#region-%s\">%s</a></td>", rank,
+        spoor_page_add(page, "<td class=\"name\"><a href=\"#region-%s\">%s</a></td>", rank,
                        spoor_page_locus(page, region));
     } else {
-        spoor_page_add(page, "<td>%s</td>", spoor_page_locus(page, region));
+        spoor_page_add(page, "<td class=\"name\">%s</td>", spoor_page_locus(page, region));
     }
     const double width = (double) (region->end - region->start + 1);
     add_number(page, width, spoor_say_length(width));
     spoor_page_add(page, "<td>");
     spoor_page_add_type(page, region);
-    spoor_page_add(page, filled.population ? "</td><td>%s</td>" : "</td>%s", region->population);
+    spoor_page_add(page, filled.population ? "</td><td class=\"name\">%s</td>" : "</td>%s",
+                   region->population);
     add_number(page, region->score, spoor_say_score(region->score));
     if (filled.p_value) {
         add_number(page, region->p_value, spoor_say_number(region->p_value, 2));

@@ -25,7 +25,7 @@ static void add_population(spoor_page *page, const char *population)
     const spoor_figure_request request = {.population = population};
     spoor_page_add(page, "<div class=\"grid\">\n");
     spoor_page_add_figure(page, SPOOR_FIGURE_FIT, request,
-                          "The data against the neutral simulations, whose spread is the band. "
+                          "The data against the neutral simulations. "
                           "Where the points follow the band, the null is like the data; selection "
                           "itself may move the outermost quantiles.");
     spoor_page_add_figure(page, SPOOR_FIGURE_HISTORY, request,

@@ -62,9 +62,10 @@ static void add_methods(spoor_page *page)
             const char *populations = gather_outcome(page, methods, row, listed);
             spoor_page_add(page,
                            "<p class=\"listing\"><b>Left out</b> <span class=\"chip\">%s</span> %s "
-                           "<span class=\"quiet\">%s%s</span></p>\n",
-                           method->method, method->reason, populations[0] == '\0' ? "" : "in ",
-                           populations);
+                           "<span class=\"quiet\">%s</span></p>\n",
+                           method->method, method->reason,
+                           populations[0] == '\0' ? ""
+                                                  : spoor_say(&page->arena, "(%s)", populations));
         }
     }
 }
@@ -91,14 +92,10 @@ static void add_value(spoor_page *page, json_t *value);
 
 static void add_field(spoor_page *page, const char *key, json_t *value)
 {
-    char *words = spoor_arena_copy_text(&page->arena, key);
-    if (words == NULL || json_is_null(value)) {
+    if (json_is_null(value)) {
         return;
     }
-    for (char *gap = words; (gap = strchr(gap, '_')) != NULL;) {
-        *gap = ' ';
-    }
-    spoor_page_add(page, "<dt>%s</dt><dd>", words);
+    spoor_page_add(page, "<dt>%s</dt><dd>", spoor_say_in_words(&page->arena, key));
     add_value(page, value);
     spoor_page_add(page, "</dd>\n");
 }

@@ -10,7 +10,7 @@
 static const char *threshold_note(const spoor_page *page)
 {
     return spoor_page_table(page, SPOOR_FOUND_THRESHOLDS)->num_rows > 0
-               ? " A score above the level dashed line is significant."
+               ? " A score above the threshold is significant."
                : "";
 }
 
@@ -22,16 +22,15 @@ void spoor_page_add_genome(spoor_page *page)
     }
     const spoor_window_row *window =
         SPOOR_ROW(spoor_window_row, windows->table, windows->table->num_rows / 2);
-    const bool given = json_is_true(spoor_page_verdict(page, "given"));
     spoor_page_add(page, "<h2>Along the genome</h2>\n");
     spoor_page_add_figure(
         page, SPOOR_FIGURE_GENOME, (spoor_figure_request){0},
-        spoor_say(&page->arena,
-                  "The combined evidence for each kind of selection, in windows of %s. Rings mark "
-                  "the peaks of the best regions, numbered by rank%s%s",
-                  spoor_say_length((double) (window->end - window->start + 1)).text,
-                  given ? "; those of significant regions are filled." : ".",
-                  threshold_note(page)));
+        spoor_say(
+            &page->arena,
+            "The combined evidence for each kind of selection, in windows of %s, as deviations "
+            "above the bulk of the genome. A region is marked only under its likeliest kind.%s",
+            spoor_say_length((double) (window->end - window->start + 1)).text,
+            threshold_note(page)));
 
     for (size_t index = 0; index < SPOOR_MIN(windows->groups.count, MOST_POPULATIONS_WITH_SIGNALS);
          index++) {
@@ -127,8 +126,7 @@ static void add_region(spoor_page *page, const spoor_region_row *region)
     const spoor_figure_request request = {region};
     spoor_page_add_figure(page, SPOOR_FIGURE_REGION, request,
                           spoor_say(&page->arena,
-                                    "The region is shaded and the upright line is its peak. A pale "
-                                    "line is a statistic's median over all windows.%s",
+                                    "The score, and the statistics that bear on it.%s",
                                     threshold_note(page)));
     spoor_page_add_figure(
         page, SPOOR_FIGURE_HAPLOTYPES, request,

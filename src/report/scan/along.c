@@ -12,14 +12,17 @@
         "Score", .from_zero = true \
     }
 
+#define REGION_FADE 0.87
+
 /* Charts stacked on one axis of positions. */
 typedef struct {
     const spoor_scan_view *view;
     spoor_figure *figure;
     spoor_track track;
     spoor_axis x;
-    int64_t group;                  /* The population in front, or SPOOR_ALL. */
-    const spoor_region_row *region; /* To mark in every chart, if any. */
+    int64_t group;                    /* The population in front, or SPOOR_ALL. */
+    const spoor_region_row *region;   /* To mark in every chart, if any. */
+    bool has_threshold, has_peaks[2]; /* What needs a key; peaks by whether they are significant. */
 } stack;
 
 static stack start_stack(const spoor_scan_view *view, spoor_stretch stretch, int64_t group,
@@ -45,7 +48,7 @@ static void shade_region(const stack *self, const spoor_region_row *region, spoo
 {
     const spoor_box span = {place(self, region, region->start - 1), -INFINITY,
                             place(self, region, region->end), INFINITY};
-    spoor_chart_boxes(chart, &span, 1, (spoor_style){SPOOR_GREY, .fade = 0.87});
+    spoor_chart_boxes(chart, &span, 1, (spoor_style){SPOOR_GREY, .fade = REGION_FADE});
 }
 
 static void mark_region(const stack *self, spoor_chart *chart)
@@ -112,7 +115,7 @@ static spoor_chart *add_track(stack *self, const char *column, spoor_colour colo
 }
 
 /* The line from which regions are significant, where the populations shown share one. */
-static void mark_threshold(const stack *self, const char *kind, spoor_chart *chart)
+static void mark_threshold(stack *self, const char *kind, spoor_chart *chart)
 {
     const spoor_table *thresholds = self->view->findings->tables[SPOOR_FOUND_THRESHOLDS];
     const spoor_highlights *shown = &self->track.highlights;
@@ -124,6 +127,7 @@ static void mark_threshold(const stack *self, const char *kind, spoor_chart *cha
                 (int64_t) shown->groups[index] == group) {
                 const spoor_colour colour = shown->count == 1 ? SPOOR_INK : shown->colours[index];
                 spoor_chart_level(chart, threshold->score, (spoor_style){colour, .dashed = true});
+                self->has_threshold = true;
             }
         }
     }
@@ -151,8 +155,13 @@ static double highest_score(const stack *self, const spoor_region_row *region)
     return highest;
 }
 
-/* Ring the peaks of the significant regions, and number the best. */
-static void mark_peaks(const stack *self, const char *kind, spoor_chart *chart)
+static spoor_style peak_style(bool significant)
+{
+    return (spoor_style){SPOOR_INK, .size = 3.6, .hollow = !significant};
+}
+
+/* Mark the peaks of the significant regions and of the best, and number those. */
+static void mark_peaks(stack *self, const char *kind, spoor_chart *chart)
 {
     const spoor_table *regions = self->view->findings->tables[SPOOR_FOUND_REGIONS];
     spoor_arena *arena = &self->figure->arena;
@@ -167,9 +176,8 @@ static void mark_peaks(const stack *self, const char *kind, spoor_chart *chart)
              self->group != spoor_scan_view_group(self->view, region->population))) {
             continue;
         }
-        spoor_chart_points(chart, &x, &region->score, 1, (spoor_style){SPOOR_INK, .size = 3.6});
-        spoor_chart_points(chart, &x, &region->score, !significant,
-                           (spoor_style){SPOOR_WHITE, .size = 2.4});
+        spoor_chart_points(chart, &x, &region->score, 1, peak_style(significant));
+        self->has_peaks[significant] = true;
         if (detailed) {
             const long long rank = region->rank;
             spoor_chart_label(chart,
@@ -179,6 +187,29 @@ static void mark_peaks(const stack *self, const char *kind, spoor_chart *chart)
                                             .link = spoor_say(arena, "region-%lld", rank)},
                               (spoor_style){SPOOR_INK});
         }
+    }
+}
+
+/* A figure goes into a paper without the page's caption, so its first chart explains the marks. */
+static void explain_marks(const stack *self)
+{
+    spoor_chart *chart = self->figure->first;
+    spoor_chart_segments(
+        chart, NULL, 0,
+        (spoor_style){SPOOR_INK, self->has_threshold ? "Threshold" : NULL, .dashed = true});
+    for (int significant = 1; significant >= 0; significant--) {
+        spoor_style style = peak_style(significant);
+        style.label = significant ? "Significant region" : "Top region, by rank";
+        if (self->has_peaks[significant]) {
+            spoor_chart_points(chart, NULL, NULL, 0, style);
+        }
+    }
+    if (self->region != NULL) {
+        spoor_chart_key(chart, (spoor_style){SPOOR_GREY, "Region", .fade = REGION_FADE});
+        spoor_chart_segments(chart, NULL, 0,
+                             (spoor_style){SPOOR_GREY, "Peak", 0.5, .dashed = true});
+        spoor_chart_segments(chart, NULL, 0,
+                             (spoor_style){SPOOR_GREY, "Median of all windows", 0.5});
     }
 }
 
@@ -203,6 +234,7 @@ void spoor_draw_genome(const spoor_scan_view *view, const spoor_figure_request *
             mark_peaks(&self, look.name, chart);
         }
     }
+    explain_marks(&self);
 }
 
 static spoor_colour colour_of_signal(const spoor_signal_row *signal)
@@ -274,10 +306,13 @@ void spoor_draw_region(const spoor_scan_view *view, const spoor_figure_request *
 
     const spoor_kind_look look = spoor_kind_look_of(region->type);
     self.track.filled = true;
+    const char *title =
+        spoor_say(&figure->arena, "%s, rank %lld", look.title, (long long) region->rank);
     spoor_chart *score = add_track(&self, look.score_column, look.colour,
-                                   (spoor_frame){.y = SCORE_AXIS, .height = 50});
+                                   (spoor_frame){title, .y = SCORE_AXIS, .height = 50});
     mark_threshold(&self, look.name, score);
     self.track.filled = false;
-    add_signals(&self, request->columns, 32);
+    add_signals(&self, request->columns, 38);
     mark_region(&self, spoor_draw_genes(view, stretch, self.x, region, figure));
+    explain_marks(&self);
 }

@@ -43,6 +43,13 @@ static double *values(const selection *self, const char *name)
     return numbers;
 }
 
+/* A chart's title, and whose rows it shows if populations were named. */
+static const char *title_for(const selection *rows, const char *title)
+{
+    const char *population = spoor_table_row(rows->table, rows->rows[0])->text;
+    return population == NULL ? title : spoor_say(rows->arena, "%s: %s", title, population);
+}
+
 static spoor_chart *add_single(spoor_figure *figure, spoor_frame frame)
 {
     figure->width = figure->width > 0 ? figure->width : SPOOR_ONE_COLUMN;
@@ -71,7 +78,7 @@ void spoor_draw_history(const spoor_scan_view *view, const spoor_figure_request 
     }
     /* A history that hardly changes should look flat, and one epoch spans the usual ages. */
     spoor_chart *chart =
-        add_single(figure, (spoor_frame){"Population history",
+        add_single(figure, (spoor_frame){title_for(&epochs, "Population history"),
                                          {"Generations ago", oldest > 0 ? youngest / 3 : 10,
                                           oldest > 0 ? oldest * 3 : 4 * most, .log = true},
                                          {"Effective size", least / 3, most * 3, .log = true}});
@@ -108,11 +115,13 @@ void spoor_draw_fit(const spoor_scan_view *view, const spoor_figure_request *req
         }
         const bool has_legend = figure->first == NULL;
         spoor_frame frame = panels[panel].frame;
+        frame.title = has_legend ? title_for(&rows, frame.title) : frame.title;
         frame.height = HEIGHT;
         spoor_chart *chart = spoor_figure_add(figure, frame);
         const double *x = values(&rows, "x");
-        spoor_chart_band(chart, x, values(&rows, "low"), values(&rows, "high"), rows.count,
-                         (spoor_style){SPOOR_BLUE, .fade = 0.82});
+        spoor_chart_band(
+            chart, x, values(&rows, "low"), values(&rows, "high"), rows.count,
+            (spoor_style){SPOOR_BLUE, has_legend ? "Range of simulations" : NULL, .fade = 0.82});
         spoor_chart_line(chart, x, values(&rows, "simulated"), rows.count,
                          (spoor_style){SPOOR_BLUE, has_legend ? "Simulated" : NULL});
         spoor_chart_points(chart, x, values(&rows, "observed"), rows.count,
@@ -133,7 +142,7 @@ void spoor_draw_qq(const spoor_scan_view *view, const spoor_figure_request *requ
         most = fmax(most, expected[index]);
     }
     spoor_chart *chart =
-        add_single(figure, (spoor_frame){"Observed against neutral",
+        add_single(figure, (spoor_frame){title_for(&all, "Peaks against neutral"),
                                          {"Expected −log10 p", .from_zero = true},
                                          {"Observed −log10 p", .from_zero = true}});
     spoor_chart_segments(chart, &(spoor_box){0, 0, most, most}, 1,
@@ -162,7 +171,7 @@ void spoor_draw_control(const spoor_scan_view *view, const spoor_figure_request 
         genomes[(size_t) fmax(fmin(called[index], (double) num_bars - 1), 0)]++;
     }
     spoor_chart *chart = add_single(
-        figure, (spoor_frame){"Negative control",
+        figure, (spoor_frame){title_for(&rows, "Negative control"),
                               {"Significant regions", .ticks = ticks, .num_ticks = num_bars},
                               {"Neutral genomes", .from_zero = true, .whole = true}});
     for (size_t bar = 0; bar < num_bars; bar++) {
@@ -244,8 +253,9 @@ void spoor_draw_power(const spoor_scan_view *view, const spoor_figure_request *r
         const bool by_age = only_age_varies(&rows);
         spoor_chart *chart = spoor_figure_add(
             figure,
-            (spoor_frame){look.title,
-                          {by_age ? "Age (generations)" : "Selection coefficient, s", .log = true},
+            (spoor_frame){title_for(&rows, look.title),
+                          {by_age ? "Age of the balance (generations)" : "Selection coefficient, s",
+                           .log = true},
                           {"Power", 0, 1},
                           HEIGHT});
         if (by_age) {

@@ -18,13 +18,16 @@ void spoor_draw_recombination(const spoor_scan_view *view, const spoor_figure_re
     }
     const double centimorgan_per_megabase = 1e-8;
     const spoor_axis diversity = {"π per bp", .from_zero = true};
+    const double lowest = SPOOR_ROW(spoor_recombination_row, bins, 0)->rate;
+    const bool is_wide =
+        lowest > 0 &&
+        SPOOR_ROW(spoor_recombination_row, bins, bins->num_rows - 1)->rate > 20 * lowest;
     figure->columns = 2;
-    spoor_chart *by_rate =
-        spoor_figure_add(figure, (spoor_frame){"Diversity and recombination",
-                                               {"Recombination rate (cM/Mb)", .from_zero = true,
-                                                .unit = centimorgan_per_megabase},
-                                               diversity,
-                                               110});
+    spoor_chart *by_rate = spoor_figure_add(
+        figure, (spoor_frame){"Diversity and recombination",
+                              {"Recombination rate, r (cM/Mb)", .log = is_wide, .from_zero = true},
+                              diversity,
+                              110});
     spoor_chart *contrast =
         spoor_figure_add(figure, (spoor_frame){"Where recombination is low",
                                                {"π / r, in proportion to θ/ρ", .log = true},
@@ -32,9 +35,11 @@ void spoor_draw_recombination(const spoor_scan_view *view, const spoor_figure_re
                                                110});
     for (size_t row = 0; row < bins->num_rows; row++) {
         const spoor_recombination_row *bin = SPOOR_ROW(spoor_recombination_row, bins, row);
-        add_bin(by_rate, bin->rate, bin);
+        const double rate = bin->rate / centimorgan_per_megabase;
+        add_bin(by_rate, rate, bin);
         if (2 * row < bins->num_rows && bin->rate > 0) {
-            add_bin(contrast, bin->diversity / bin->rate, bin);
+            add_bin(contrast, bin->diversity / rate, bin);
         }
     }
+    spoor_chart_segments(by_rate, NULL, 0, (spoor_style){SPOOR_BLUE, "±2 standard errors"});
 }

@@ -1,6 +1,7 @@
 /* The tables and figures of an audit. */
 #include <limits.h>
 #include <stdio.h>
+#include <string.h>
 
 #include "base/numeric.h"
 #include "base/statistics.h"
@@ -283,7 +284,7 @@ void spoor_audit_results_add(spoor_audit_results *results, const spoor_sitting *
     char title[96];
     snprintf(title, sizeof(title), "%s%s%s", sitting->is_classifier ? "" : sitting->examinee,
              sitting->is_classifier ? "" : ": ",
-             sitting->is_baseline ? "baseline" : sitting->stress);
+             strcmp(sitting->stress, "none") == 0 ? "no stress" : sitting->stress);
     add_summary(results, sitting, &own);
     add_confusion(results, sitting, &own, title);
     if (own.sizes[0] > 0 && own.sizes[1] > 0) {
