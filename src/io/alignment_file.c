@@ -137,9 +137,9 @@ static spoor_sequence *start_sequence(spoor_alignment *alignment, const char *li
     return sequence;
 }
 
-/* True if, read in this way, the block is `count` sequences of `length` bases. */
-static bool try_layout(spoor_alignment_file *file, phylip_layout layout, size_t count,
-                       size_t length)
+/* *fits_out is true if, read in this way, the block is `count` sequences of `length` bases. */
+static int try_layout(spoor_alignment_file *file, phylip_layout layout, size_t count, size_t length,
+                      bool *fits_out, spoor_error *error)
 {
     spoor_alignment *alignment = &file->alignment;
     spoor_sequence *current = NULL;
@@ -150,19 +150,22 @@ static bool try_layout(spoor_alignment_file *file, phylip_layout layout, size_t 
         if (layout.interleaved ? number < count
                                : current == NULL || current->bases.length >= length) {
             if ((current = start_sequence(alignment, line, layout.strict)) == NULL) {
-                return false;
+                return spoor_no_memory(error);
             }
         } else {
             current = layout.interleaved ? &alignment->sequences[number % count] : current;
             add_bases(&current->bases, line);
         }
     }
+    *fits_out = alignment->count == count;
     for (size_t index = 0; index < alignment->count; index++) {
-        if (alignment->sequences[index].bases.length != length) {
-            return false;
+        const spoor_sequence *sequence = &alignment->sequences[index];
+        if (sequence->name.failed || sequence->bases.failed) {
+            return spoor_no_memory(error);
         }
+        *fits_out &= sequence->bases.length == length;
     }
-    return alignment->count == count;
+    return SPOOR_OK;
 }
 
 /* A dot stands for the first sequence's base. */
@@ -197,7 +200,11 @@ static int read_phylip(spoor_alignment_file *file, spoor_error *error)
         return file->block.failed ? spoor_no_memory(error) : file->lines.status;
     }
     for (size_t index = 0; index < SPOOR_COUNT(layouts); index++) {
-        if (try_layout(file, layouts[index], count, length)) {
+        bool fits = false;
+        if (try_layout(file, layouts[index], count, length, &fits, error) != SPOOR_OK) {
+            return error->status;
+        }
+        if (fits) {
             expand_dots(&file->alignment);
             return SPOOR_OK;
         }

@@ -4,8 +4,12 @@
 #include <math.h>
 #include <string.h>
 
-#include "base/text.h"
-#include "io/output.h"
+#include "io/bedgraph.h"
+#include "io/field.h"
+
+enum {
+    DIGITS = 7
+};
 
 spoor_b_layout spoor_b_layout_of(const char *path)
 {
@@ -18,20 +22,31 @@ spoor_b_layout spoor_b_layout_of(const char *path)
                : SPOOR_B_TABLE;
 }
 
-static char *format_run(char *out, spoor_b_layout layout, const char *contig, spoor_b_run run)
+static void add_run(spoor_b_layout layout, const char *contig, spoor_b_run run, spoor_text *text)
 {
+    if (layout == SPOOR_B_BEDGRAPH) {
+        spoor_bedgraph_add_row(contig, run.start, run.end, run.value, DIGITS, text);
+        return;
+    }
+    char *out = spoor_text_reserve(text, strlen(contig) + 4 * SPOOR_NUMBER_WIDTH);
+    if (out == NULL) {
+        return;
+    }
     if (layout == SPOOR_B_BKGD) {
         out = spoor_format_integer(out, llround(1000 * run.value));
         *out++ = ' ';
-        return spoor_format_integer(out, run.end - run.start + 1);
+        out = spoor_format_integer(out, run.end - run.start + 1);
+    } else {
+        out = spoor_format_field(out, contig);
+        *out++ = '\t';
+        out = spoor_format_integer(out, run.start);
+        *out++ = '\t';
+        out = spoor_format_integer(out, run.end);
+        *out++ = '\t';
+        out = spoor_format_real(out, run.value, DIGITS);
     }
-    out = stpcpy(out, contig);
-    *out++ = '\t';
-    out = spoor_format_integer(out, run.start - (layout == SPOOR_B_BEDGRAPH));
-    *out++ = '\t';
-    out = spoor_format_integer(out, run.end);
-    *out++ = '\t';
-    return spoor_format_real(out, run.value, 7);
+    *out = '\n';
+    spoor_text_commit(text, out + 1);
 }
 
 int spoor_b_map_write(const spoor_b_map *map, const char *path, spoor_error *error)
@@ -43,15 +58,8 @@ int spoor_b_map_write(const spoor_b_map *map, const char *path, spoor_error *err
     int status = spoor_output_open(&output, path, error);
     for (size_t contig = 0; status == SPOOR_OK && contig < map->contigs.count; contig++) {
         const spoor_b_track *track = &map->tracks[contig];
-        const char *name = map->contigs.items[contig];
-        const size_t room = strlen(name) + 4 * SPOOR_NUMBER_WIDTH;
-        for (size_t run = 0; run < track->count && !text.failed; run++) {
-            char *out = spoor_text_reserve(&text, room);
-            if (out != NULL) {
-                out = format_run(out, layout, name, track->runs[run]);
-                *out = '\n';
-                spoor_text_commit(&text, out + 1);
-            }
+        for (size_t run = 0; run < track->count; run++) {
+            add_run(layout, map->contigs.items[contig], track->runs[run], &text);
         }
         spoor_output_write(&output, text.data, text.length);
         status = text.failed ? spoor_no_memory(error) : SPOOR_OK;

@@ -31,29 +31,22 @@ typedef struct {
     spoor_b_map *map;
 } parser;
 
-static int find_field(const spoor_lines *lines, const char *const *names)
+static int find_field(const spoor_lines *lines, const char *keywords)
 {
-    for (; *names != NULL; names++) {
-        for (size_t field = 0; field < lines->num_fields; field++) {
-            if (strcasecmp(lines->fields[field], *names) == 0) {
-                return (int) field;
-            }
-        }
-    }
-    return ABSENT;
+    const size_t field = spoor_lines_find(lines, keywords);
+    return field < lines->num_fields ? (int) field : ABSENT;
 }
-
-#define FIND(lines, ...) find_field((lines), (const char *const[]){__VA_ARGS__, NULL})
 
 /* Anything else before the values is a title. */
 static void read_header(parser *self)
 {
     const spoor_lines *lines = &self->lines;
-    const layout named = {.contig = FIND(lines, "chrom", "chr", "chromosome", "contig"),
-                          .start = FIND(lines, "start", "chromStart"),
-                          .end = FIND(lines, "end", "chromEnd", "position", "pos"),
-                          .value = FIND(lines, "b", "bvalue", "b_value"),
-                          .one_based = FIND(lines, "start") != ABSENT};
+    const int end = find_field(lines, " end chromend ");
+    const layout named = {.contig = find_field(lines, " chrom chr chromosome contig "),
+                          .start = find_field(lines, " start chromstart "),
+                          .end = end != ABSENT ? end : find_field(lines, " position pos "),
+                          .value = find_field(lines, " b bvalue "),
+                          .one_based = find_field(lines, " start ") != ABSENT};
     if (!self->is_bkgd && named.end != ABSENT && named.value != ABSENT) {
         self->layout = named;
         self->num_columns = lines->num_fields;

@@ -5,13 +5,12 @@
 
 #include "base/numeric.h"
 #include "base/parallel.h"
-#include "base/text.h"
-#include "io/output.h"
 #include "model/findings.h"
 #include "model/placement.h"
 
 enum {
     DIGITS = 6,
+    LONGEST_GROUP = 150, /* In a file's name. */
     BYTES_PER_WRITE = 1 << 16
 };
 
@@ -24,6 +23,7 @@ typedef struct {
     const char *directory;
     const spoor_names *names;
     track *tracks;
+    spoor_output_set *files;
 } writer;
 
 /* Spell any other byte as %XX, so that different names stay different and all are safe. */
@@ -36,27 +36,38 @@ static void add_file_word(spoor_text *text, const char *word)
     }
 }
 
+void spoor_bedgraph_add_row(const char *contig, int64_t start, int64_t end, double value,
+                            int digits, spoor_text *text)
+{
+    char *out = spoor_text_reserve(text, strlen(contig) + 3 * (SPOOR_NUMBER_WIDTH + 2));
+    if (out == NULL) {
+        return;
+    }
+    for (; *contig != '\0'; contig++) {
+        *out++ = (char) ((unsigned char) *contig <= ' ' ? '_' : *contig);
+    }
+    *out++ = '\t';
+    out = spoor_format_integer(out, start - 1);
+    *out++ = '\t';
+    out = spoor_format_integer(out, end);
+    *out++ = '\t';
+    out = spoor_format_real(out, value, digits);
+    *out++ = '\n';
+    spoor_text_commit(text, out);
+}
+
 static void write_run(const spoor_table *windows, spoor_run run, const char *chrom, size_t column,
                       spoor_text *text, spoor_output *output)
 {
-    const size_t chrom_length = strlen(chrom);
     int64_t covered = 0;
     for (size_t row = run.first; row < run.end; row++) {
         const spoor_window_row *window = SPOOR_ROW(spoor_window_row, windows, row);
         const double value = spoor_table_row(windows, row)[column].real;
-        char *out = spoor_text_reserve(text, chrom_length + 3 * (SPOOR_NUMBER_WIDTH + 2));
-        if (out == NULL || !isfinite(value) || window->end <= covered) {
+        if (!isfinite(value) || window->end <= covered) {
             continue;
         }
-        out = mempcpy(out, chrom, chrom_length);
-        *out++ = '\t';
-        out = spoor_format_integer(out, SPOOR_MAX(window->start - 1, covered));
-        *out++ = '\t';
-        out = spoor_format_integer(out, window->end);
-        *out++ = '\t';
-        out = spoor_format_real(out, value, DIGITS);
-        *out++ = '\n';
-        spoor_text_commit(text, out);
+        spoor_bedgraph_add_row(chrom, SPOOR_MAX(window->start, covered + 1), window->end, value,
+                               DIGITS, text);
         covered = window->end;
         if (text->length >= BYTES_PER_WRITE) {
             spoor_output_write(output, text->data, text->length);
@@ -90,7 +101,7 @@ static int write_track(void *context, size_t index, int worker, spoor_error *err
         spoor_output_write(&output, text.data, text.length);
         status = text.failed ? spoor_no_memory(error) : SPOOR_OK;
     }
-    status = spoor_output_close(&output, status, error);
+    status = spoor_output_hold(&output, status, self->files, error);
     spoor_text_free(&text);
     spoor_text_free(&path);
     return status;
@@ -110,6 +121,10 @@ static bool list_tracks(const spoor_placement *placement, track *tracks, spoor_n
             }
             spoor_text_clear(&name);
             add_file_word(&name, placement->groups.items[group]);
+            if (name.length > LONGEST_GROUP) {
+                spoor_text_commit(&name, name.data + LONGEST_GROUP);
+                spoor_text_printf(&name, "~%zu", group + 1);
+            }
             spoor_text_add(&name, name.length > 0 ? "." : "");
             add_file_word(&name, windows->columns[column].name);
             spoor_text_add(&name, ".bedgraph");
@@ -122,7 +137,7 @@ static bool list_tracks(const spoor_placement *placement, track *tracks, spoor_n
 }
 
 int spoor_bedgraphs_write(const spoor_table *windows, const char *directory, spoor_names *written,
-                          spoor_error *error)
+                          spoor_output_set *files, spoor_error *error)
 {
     spoor_placement placement;
     int status = spoor_placement_init(&placement, windows, NULL, error);
@@ -134,7 +149,7 @@ int spoor_bedgraphs_write(const spoor_table *windows, const char *directory, spo
         status = spoor_output_make_directory(directory, error);
     }
     if (status == SPOOR_OK) {
-        writer self = {&placement, directory, written, tracks};
+        writer self = {&placement, directory, written, tracks, files};
         status = spoor_parallel_for(written->count, write_track, &self, error);
     }
     free(tracks);

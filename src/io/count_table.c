@@ -84,11 +84,8 @@ static int read_value(spoor_count_table *table, size_t column, spoor_error *erro
 
 static bool is_total(const spoor_count_table *table)
 {
-    char word[8] = "";
-    if ((size_t) table->name_field < table->lines.num_fields) {
-        spoor_lines_keyword(table->lines.fields[table->name_field], word, sizeof(word));
-    }
-    return strcmp(word, "total") == 0 || strcmp(word, "totals") == 0;
+    return (size_t) table->name_field < table->lines.num_fields &&
+           spoor_lines_is_called(table->lines.fields[table->name_field], " total totals ");
 }
 
 bool spoor_count_table_next(spoor_count_table *table, spoor_error *error)

@@ -12,3 +12,4 @@ int spoor_demes_parse(const char *yaml, const char *name, spoor_demography *demo
 
 /* Add the history to `text` as a demes file in generations. Check text->failed. */
 void spoor_demes_print(const spoor_demography *demography, spoor_text *text);
+int spoor_demes_write(const spoor_demography *demography, const char *path, spoor_error *error);

@@ -2,17 +2,17 @@
 
 #include <string.h>
 
-static void add_sequence(spoor_text *sequence, const char *line, size_t size)
+size_t spoor_fasta_squeeze(char *bases, size_t size)
 {
-    if (memchr(line, ' ', size) == NULL && memchr(line, '\t', size) == NULL) {
-        spoor_text_append(sequence, line, size);
-        return;
+    if (memchr(bases, ' ', size) == NULL && memchr(bases, '\t', size) == NULL) {
+        return size;
     }
-    while (*(line += strspn(line, " \t")) != '\0') {
-        const size_t length = strcspn(line, " \t");
-        spoor_text_append(sequence, line, length);
-        line += length;
+    size_t kept = 0;
+    for (size_t index = 0; index < size; index++) {
+        bases[kept] = bases[index];
+        kept += bases[kept] != ' ' && bases[kept] != '\t';
     }
+    return kept;
 }
 
 /* Gather sequence up to the next header or the end. */
@@ -25,10 +25,15 @@ static void read_to_header(spoor_lines *lines, spoor_fasta_record *record, spoor
         if (record->at_header || lines->line[0] == ';') {
             continue;
         }
-        add_sequence(&record->sequence, lines->line, lines->length);
-        if (record->line == 0 && record->sequence.length > 0) {
+        spoor_text_append(&record->sequence, lines->line, lines->length);
+        if (record->line == 0 && spoor_fasta_squeeze(lines->line, lines->length) > 0) {
             lines->status = spoor_lines_fail(lines, error, "FASTA starts with a line '>name'");
         }
+    }
+    char *bases = record->sequence.data;
+    if (bases != NULL) {
+        spoor_text_commit(&record->sequence,
+                          bases + spoor_fasta_squeeze(bases, record->sequence.length));
     }
 }
 

@@ -15,4 +15,7 @@ typedef struct {
 /* Read the next record. False at the end or on failure: see lines->status. */
 bool spoor_fasta_next(spoor_lines *lines, spoor_fasta_record *record, spoor_error *error);
 
+/* Close up any white space among `size` bytes, and return how many are left. */
+size_t spoor_fasta_squeeze(char *bases, size_t size);
+
 void spoor_fasta_record_free(spoor_fasta_record *record);

@@ -1,6 +1,5 @@
 #include "io/genome.h"
 
-#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -9,7 +8,8 @@
 #include <htslib/faidx.h>
 
 #include "base/numeric.h"
-#include "io/lines.h"
+#include "io/fasta.h"
+#include "io/spool.h"
 
 enum {
     WINDOW = 1 << 16
@@ -26,7 +26,7 @@ struct spoor_genome {
     sequence *sequences;
     size_t capacity;
     faidx_t *index;
-    FILE *unpacked;
+    spoor_spool unpacked;
 
     size_t window_contig;
     int64_t window_start, window_size; /* Counted from 0. */
@@ -55,38 +55,41 @@ static int add_contig(spoor_genome *self, const char *header, sequence place, sp
     return status;
 }
 
-static int fail_unpacking(const spoor_genome *self, spoor_error *error)
+static int add_bases(spoor_genome *self, const spoor_lines *lines, spoor_error *error)
 {
-    return spoor_fail(error, SPOOR_ERR_IO,
-                      "%s: cannot unpack it into a temporary file (%s); index it with samtools "
-                      "faidx",
-                      self->path, strerror(errno));
+    const size_t count = spoor_fasta_squeeze(lines->line, lines->length);
+    if (self->contigs.count == 0) {
+        return count == 0 ? SPOOR_OK
+                          : spoor_lines_fail(lines, error, "FASTA starts with a line '>name'");
+    }
+    fwrite_unlocked(lines->line, 1, count, self->unpacked.file);
+    self->sequences[self->contigs.count - 1].length += (int64_t) count;
+    self->unpacked.size += count;
+    return SPOOR_OK;
 }
 
+/* A line at a time, since one record may be a chromosome. */
 static int unpack(spoor_genome *self, spoor_error *error)
 {
-    if ((self->unpacked = tmpfile()) == NULL) {
-        return fail_unpacking(self, error);
+    if (spoor_spool_open(&self->unpacked, NULL, error) != SPOOR_OK) {
+        return error->status;
     }
-    int64_t offset = 0;
     spoor_lines lines;
     spoor_lines_open(&lines, self->path, error);
     while (spoor_lines_next(&lines, error)) {
-        const size_t length = strcspn(lines.line, " \t");
         if (lines.line[0] == '>') {
-            lines.status = add_contig(self, lines.line + 1, (sequence){.offset = offset}, error);
-        } else if (self->contigs.count > 0) {
-            fwrite_unlocked(lines.line, 1, length, self->unpacked);
-            self->sequences[self->contigs.count - 1].length += (int64_t) length;
-            offset += (int64_t) length;
-        } else if (length > 0) {
-            lines.status = spoor_lines_fail(&lines, error, "FASTA starts with a line '>name'");
+            const sequence place = {.offset = (int64_t) self->unpacked.size};
+            lines.status = add_contig(self, lines.line + 1, place, error);
+        } else if (lines.line[0] != ';') {
+            lines.status = add_bases(self, &lines, error);
         }
     }
-    const int status = lines.status;
+    int status = lines.status;
     spoor_lines_close(&lines);
-    const bool written = fflush(self->unpacked) == 0 && !ferror(self->unpacked);
-    return status == SPOOR_OK && !written ? fail_unpacking(self, error) : status;
+    if (status == SPOOR_OK && spoor_spool_flush(&self->unpacked, error) != SPOOR_OK) {
+        status = spoor_fail_within(error, "%s, which samtools faidx has not indexed", self->path);
+    }
+    return status;
 }
 
 /* The lengths come from the index's text, since htslib 1.16 gives them in 32 bits. */
@@ -135,7 +138,7 @@ static bool load_window(spoor_genome *self)
     const size_t size = (size_t) self->window_size;
     if (self->index == NULL) {
         const off_t offset = self->sequences[self->window_contig].offset + self->window_start;
-        return pread(fileno(self->unpacked), self->window, size, offset) == self->window_size;
+        return pread(fileno(self->unpacked.file), self->window, size, offset) == self->window_size;
     }
     hts_pos_t got = 0;
     char *bases =
@@ -197,9 +200,7 @@ void spoor_genome_close(spoor_genome *genome)
     if (genome == NULL) {
         return;
     }
-    if (genome->unpacked != NULL) {
-        fclose(genome->unpacked);
-    }
+    spoor_spool_close(&genome->unpacked);
     fai_destroy(genome->index);
     spoor_names_free(&genome->contigs);
     free(genome->sequences);

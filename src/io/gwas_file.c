@@ -37,19 +37,12 @@ static const char *const keywords[NUM_ROLES] = {
 /* False unless the line is a header that names all that is needed. */
 static bool find_columns(const spoor_lines *lines, size_t *columns)
 {
-    bool saige = false;
     for (size_t role = 0; role < NUM_ROLES; role++) {
-        columns[role] = ABSENT;
-    }
-    for (size_t field = lines->num_fields; field-- > 0;) {
-        for (size_t role = 0; role < NUM_ROLES; role++) {
-            columns[role] =
-                spoor_lines_is_called(lines->fields[field], keywords[role]) ? field : columns[role];
-        }
-        saige |= spoor_lines_is_called(lines->fields[field], " afallele2 acallele2 ");
+        const size_t field = spoor_lines_find(lines, keywords[role]);
+        columns[role] = field < lines->num_fields ? field : ABSENT;
     }
     /* A table that counts Allele2 gives its effect too. */
-    if (saige) {
+    if (spoor_lines_find(lines, " afallele2 acallele2 ") < lines->num_fields) {
         const size_t second = columns[OTHER_ALLELE];
         columns[OTHER_ALLELE] = columns[EFFECT_ALLELE];
         columns[EFFECT_ALLELE] = second;

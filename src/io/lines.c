@@ -8,6 +8,7 @@
 
 #include "base/memory.h"
 #include "base/text.h"
+#include "io/field.h"
 #include "model/mask_set.h"
 
 enum {
@@ -79,7 +80,7 @@ static char *cut_field(char **rest, char separator)
     }
     const bool quoted = closing != NULL && end[-1] == '"';
     end[-quoted] = '\0';
-    return field + quoted;
+    return field + quoted + spoor_field_guard_length(field + quoted);
 }
 
 static size_t count_runs(const char *text, char letter)
@@ -169,8 +170,11 @@ int spoor_lines_position(const spoor_lines *lines, size_t field, int64_t *positi
 bool spoor_lines_is_heading(const spoor_lines *lines)
 {
     for (size_t field = 0; field < lines->num_fields; field++) {
+        const char *text = lines->fields[field];
         double number = 0;
-        if (spoor_parse_real(lines->fields[field], &number)) {
+        /* A row with 1,500 or 0,25 must be refused, and not passed over. */
+        if (spoor_parse_real(text, &number) ||
+            (isdigit((unsigned char) text[0]) && text[strspn(text, "0123456789,.")] == '\0')) {
             return false;
         }
     }

@@ -34,7 +34,8 @@ bool spoor_lines_next(spoor_lines *lines, spoor_error *error);
 /* Move to the next line that has fields and is no "#" comment, and split it. */
 bool spoor_lines_next_row(spoor_lines *lines, spoor_error *error);
 
-/* Cut the current line into fields, without quotes, padding or empty fields at the end. */
+/* Cut the current line into fields, without quotes, padding, the guards of io/field.h or empty
+ * fields at the end. */
 int spoor_lines_split(spoor_lines *lines, spoor_error *error);
 
 /* Fail with "PATH:LINE: message", as bad data. */

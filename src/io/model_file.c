@@ -1,6 +1,5 @@
 #include "io/model_file.h"
 
-#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -10,13 +9,13 @@
 #include "base/text.h"
 #include "io/format.h"
 #include "io/output.h"
+#include "io/stream.h"
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "values are stored as they lie");
 
 enum {
     VERSION = 1,
     TRAILER_SIZE = sizeof("end 01234567\n") - 1,
-    CHUNK = 1 << 16,
     MOST_BYTES = 2000000000,
 };
 
@@ -51,25 +50,6 @@ int spoor_model_file_write(const spoor_archive *archive, const char *path, spoor
     return status;
 }
 
-/* Stops early at what is no model, which may be a whole genome. */
-static int read_bytes(const char *path, spoor_text *bytes, spoor_error *error)
-{
-    gzFile file = gzopen(path, "rb");
-    if (file == NULL) {
-        return spoor_fail(error, SPOOR_ERR_IO, "cannot open it: %s", strerror(errno));
-    }
-    for (int got = CHUNK; got == CHUNK && bytes->length <= MOST_BYTES;) {
-        char *room = spoor_text_reserve(bytes, CHUNK);
-        got = room == NULL ? -1 : gzread(file, room, CHUNK);
-        if (got >= 0) {
-            spoor_text_commit(bytes, room + got);
-            got = strncmp(bytes->data, magic, strlen(magic)) == 0 ? got : 0;
-        }
-    }
-    gzclose(file);
-    return bytes->failed ? spoor_no_memory(error) : SPOOR_OK;
-}
-
 /* Take one item, and return where the next starts; NULL if it is malformed. */
 static char *parse_item(char *at, const char *end, spoor_archive *archive)
 {
@@ -91,9 +71,14 @@ static char *parse_item(char *at, const char *end, spoor_archive *archive)
     return NULL;
 }
 
-static int parse(const spoor_text *bytes, spoor_archive *archive, spoor_error *error)
+static bool is_model(const spoor_stream *bytes)
 {
-    if (strncmp(spoor_text_string(bytes), magic, strlen(magic)) != 0) {
+    return strncmp(bytes->data, magic, strlen(magic)) == 0;
+}
+
+static int parse(const spoor_stream *bytes, spoor_archive *archive, spoor_error *error)
+{
+    if (!is_model(bytes)) {
         return spoor_fail(error, SPOOR_ERR_DATA, "this is not a model; `spoor train` makes one");
     }
     char *at = NULL;
@@ -104,10 +89,10 @@ static int parse(const spoor_text *bytes, spoor_archive *archive, spoor_error *e
                           "a later release",
                           version, VERSION);
     }
-    const char *end = bytes->data + bytes->length - TRAILER_SIZE;
+    const char *end = bytes->data + bytes->size - TRAILER_SIZE;
     char trailer[TRAILER_SIZE + 1] = "";
     if (end > at) {
-        print_trailer(bytes->data, bytes->length - TRAILER_SIZE, trailer);
+        print_trailer(bytes->data, bytes->size - TRAILER_SIZE, trailer);
     }
     at = end > at && strcmp(end, trailer) == 0 ? at + 1 : NULL;
     while (at != NULL && at < end) {
@@ -132,13 +117,19 @@ static int read_model(const char *path, void **content_out, spoor_error *error)
     if (archive == NULL) {
         return spoor_no_memory(error);
     }
-    spoor_text bytes = {0};
-    int status = read_bytes(path, &bytes, error);
-    status = status ? status : parse(&bytes, archive, error);
-    spoor_text_free(&bytes);
+    spoor_stream bytes;
+    int status = spoor_stream_open(&bytes, path, false, error);
+    /* What is no model may be a whole genome. */
+    if (status == SPOOR_OK && is_model(&bytes)) {
+        status = spoor_stream_require(&bytes, MOST_BYTES, error);
+    }
+    if (status == SPOOR_OK && parse(&bytes, archive, error) != SPOOR_OK) {
+        status = spoor_fail_within(error, "%s", bytes.name);
+    }
+    spoor_stream_close(&bytes);
     if (status != SPOOR_OK) {
         release(archive);
-        return spoor_fail_within(error, "%s", path);
+        return status;
     }
     *content_out = archive;
     return SPOOR_OK;

@@ -13,25 +13,45 @@
 #include <htslib/hfile.h>
 
 #include "base/memory.h"
-#include "base/text.h"
 
-/* A signal handler can be handed nothing, so the unfinished files are listed here. */
-static _Atomic(char *) drafts[64];
+/* A signal handler can be handed nothing, so the unfinished files are listed here. A slot is used
+ * again, and never freed. */
+typedef struct slot {
+    _Atomic(char *) draft;
+    struct slot *next;
+} slot;
 
-static void replace_draft(char *old, char *new)
+static _Atomic(slot *) slots;
+
+static bool replace_draft(char *old, char *new)
 {
-    for (size_t slot = 0; slot < SPOOR_COUNT(drafts); slot++) {
+    for (slot *place = slots; place != NULL; place = place->next) {
         char *expected = old;
-        if (atomic_compare_exchange_strong(&drafts[slot], &expected, new)) {
-            return;
+        if (atomic_compare_exchange_strong(&place->draft, &expected, new)) {
+            return true;
         }
     }
+    return false;
+}
+
+static bool list_draft(char *draft)
+{
+    if (replace_draft(NULL, draft)) {
+        return true;
+    }
+    slot *added = malloc(sizeof(*added));
+    if (added != NULL) {
+        *added = (slot){draft, slots};
+        while (!atomic_compare_exchange_weak(&slots, &added->next, added)) {
+        }
+    }
+    return added != NULL;
 }
 
 void spoor_output_abandon_all(void)
 {
-    for (size_t slot = 0; slot < SPOOR_COUNT(drafts); slot++) {
-        const char *path = drafts[slot];
+    for (const slot *place = slots; place != NULL; place = place->next) {
+        const char *path = place->draft;
         if (path != NULL) {
             unlink(path);
         }
@@ -47,17 +67,20 @@ static int open_draft(spoor_output *output, const char *path)
     }
     /* Follow a link, so that the file behind it is the one replaced. */
     output->path = exists ? realpath(path, NULL) : strdup(path);
-    if (output->path == NULL) {
+    /* Renaming would pass over a file's protection. */
+    if (output->path == NULL || (exists && access(path, W_OK) != 0)) {
         return -1;
     }
     const char *name = basename(output->path);
     char *draft = NULL;
-    if (asprintf(&draft, "%.*s.%.200s.%d.part", (int) (name - output->path), output->path, name,
+    if (asprintf(&draft, "%.*s.%.230s.%d.part", (int) (name - output->path), output->path, name,
                  gettid()) < 0) {
         return -1;
     }
     output->draft_path = draft;
-    replace_draft(NULL, draft);
+    if (!list_draft(draft)) {
+        return -1;
+    }
     return open(draft, O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC,
                 exists ? target.st_mode & 0777 : 0666);
 }
@@ -103,7 +126,15 @@ bool spoor_output_write(spoor_output *output, const void *bytes, size_t size)
     return output->failure == 0;
 }
 
-int spoor_output_close(spoor_output *output, int status, spoor_error *error)
+static int report_failure(const spoor_output *output, int status, spoor_error *error)
+{
+    return status != SPOOR_OK || output->failure == 0
+               ? status
+               : spoor_fail(error, SPOOR_ERR_IO, "cannot write %s: %s", output->name,
+                            strerror(output->failure));
+}
+
+static int finish_writing(spoor_output *output, int status, spoor_error *error)
 {
     if (output->file != NULL && output->file->is_compressed && bgzf_flush(output->file) != 0) {
         note_stream_failure(output);
@@ -111,21 +142,50 @@ int spoor_output_close(spoor_output *output, int status, spoor_error *error)
     if (output->file != NULL && bgzf_close(output->file) != 0) {
         note_failure(output);
     }
+    output->file = NULL;
+    return report_failure(output, status, error);
+}
+
+int spoor_output_close(spoor_output *output, int status, spoor_error *error)
+{
+    status = finish_writing(output, status, error);
     if (output->draft_path != NULL) {
-        const bool keep = status == SPOOR_OK && output->failure == 0;
-        if (keep && rename(output->draft_path, output->path) != 0) {
+        if (status == SPOOR_OK && rename(output->draft_path, output->path) != 0) {
             note_failure(output);
         }
-        unlink(output->draft_path);
+        status = report_failure(output, status, error);
+        if (status != SPOOR_OK) {
+            unlink(output->draft_path);
+        }
         replace_draft(output->draft_path, NULL);
-    }
-    if (status == SPOOR_OK && output->failure != 0) {
-        status = spoor_fail(error, SPOOR_ERR_IO, "cannot write %s: %s", output->name,
-                            strerror(output->failure));
     }
     free(output->path);
     free(output->draft_path);
     *output = (spoor_output){0};
+    return status;
+}
+
+int spoor_output_hold(spoor_output *output, int status, spoor_output_set *set, spoor_error *error)
+{
+    status = finish_writing(output, status, error);
+#pragma omp critical(spoor_output_set)
+    if (status == SPOOR_OK && SPOOR_RESERVE(set->held, set->capacity, set->count + 1)) {
+        output->name = output->path; /* The caller's may not last. */
+        set->held[set->count++] = *output;
+        *output = (spoor_output){0};
+    } else if (status == SPOOR_OK) {
+        status = spoor_no_memory(error);
+    }
+    return spoor_output_close(output, status, error);
+}
+
+int spoor_output_set_close(spoor_output_set *set, int status, spoor_error *error)
+{
+    for (size_t index = 0; index < set->count; index++) {
+        status = spoor_output_close(&set->held[index], status, error);
+    }
+    free(set->held);
+    *set = (spoor_output_set){0};
     return status;
 }
 
@@ -139,6 +199,14 @@ int spoor_output_save(const char *path, const void *bytes, size_t size, spoor_er
     return spoor_output_close(&output, status, error);
 }
 
+int spoor_output_save_text(const char *path, spoor_text *text, spoor_error *error)
+{
+    const int status = text->failed ? spoor_no_memory(error)
+                                    : spoor_output_save(path, text->data, text->length, error);
+    spoor_text_free(text);
+    return status;
+}
+
 /* Every directory of a path that ends in `ending`. */
 static int make_directories(const char *path, const char *ending, spoor_error *error)
 {
@@ -147,8 +215,8 @@ static int make_directories(const char *path, const char *ending, spoor_error *e
         return spoor_no_memory(error);
     }
     int status = SPOOR_OK;
-    for (char *slash = strchr(partial + 1, '/'); slash != NULL && status == SPOOR_OK;
-         slash = strchr(slash + 1, '/')) {
+    for (char *slash = strchr(partial + (partial[0] == '/'), '/');
+         slash != NULL && status == SPOOR_OK; slash = strchr(slash + 1, '/')) {
         *slash = '\0';
         struct stat found;
         if (mkdir(partial, 0777) != 0 && (stat(partial, &found) != 0 || !S_ISDIR(found.st_mode))) {

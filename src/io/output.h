@@ -2,8 +2,9 @@
 #pragma once
 
 #include <stdbool.h>
+#include <stddef.h>
 
-#include "base/error.h"
+#include "base/text.h"
 
 typedef struct {
     const char *name; /* For messages. */
@@ -23,8 +24,23 @@ bool spoor_output_write(spoor_output *output, const void *bytes, size_t size);
  * failure. Safe on a zeroed output. */
 int spoor_output_close(spoor_output *output, int status, spoor_error *error);
 
+/* Files that make one result, and so appear together. Start from {0}. */
+typedef struct {
+    spoor_output *held;
+    size_t count, capacity;
+} spoor_output_set;
+
+/* In place of closing: finish the file, but keep it hidden in `set`. From any thread. */
+int spoor_output_hold(spoor_output *output, int status, spoor_output_set *set, spoor_error *error);
+
+/* Keep the files, in the order in which they came, if `status` is SPOOR_OK; else remove them. */
+int spoor_output_set_close(spoor_output_set *set, int status, spoor_error *error);
+
 /* Open, write and close. */
 int spoor_output_save(const char *path, const void *bytes, size_t size, spoor_error *error);
+
+/* The same for a text, which is freed, and for which memory may have run out. */
+int spoor_output_save_text(const char *path, spoor_text *text, spoor_error *error);
 
 /* Make a directory, or the one that is to hold a file, and any missing parents. */
 int spoor_output_make_directory(const char *path, spoor_error *error);

@@ -12,7 +12,6 @@
 #include "io/table_file.h"
 
 #define RECORD "run.json"
-#define PAGE "report.html"
 #define TRACKS "tracks"
 
 /* A path that is too long is cut to one that the system refuses as too long. */
@@ -58,8 +57,33 @@ static bool is_required(int part)
     return part == SPOOR_FOUND_REGIONS || part == SPOOR_FOUND_WINDOWS;
 }
 
-static int write_record(json_t *run, const spoor_names *tracks, const char *directory,
-                        spoor_error *error)
+static bool is_written(const spoor_findings *findings, int part)
+{
+    return is_required(part) || findings->tables[part]->num_rows > 0;
+}
+
+static int hold_text(const char *text, const char *path, spoor_output_set *files,
+                     spoor_error *error)
+{
+    spoor_output output;
+    const int status = spoor_output_open(&output, path, error);
+    if (status == SPOOR_OK) {
+        spoor_output_write(&output, text, strlen(text));
+    }
+    return spoor_output_hold(&output, status, files, error);
+}
+
+static int hold_table(const spoor_table *table, const char *path, spoor_output_set *files,
+                      spoor_error *error)
+{
+    spoor_table_writer writer = {0};
+    int status = spoor_output_open(&writer.output, path, error);
+    status = status ? status : spoor_table_writer_add(&writer, table, error);
+    return spoor_output_hold(&writer.output, status, files, error);
+}
+
+static int hold_record(json_t *run, const spoor_names *tracks, const char *directory,
+                       spoor_output_set *files, spoor_error *error)
 {
     json_t *record = json_copy(run);
     json_t *names = json_array();
@@ -70,43 +94,59 @@ static int write_record(json_t *run, const spoor_names *tracks, const char *dire
     char *json = failed ? NULL : json_dumps(record, JSON_INDENT(2) | JSON_REAL_PRECISION(15));
     spoor_text text = {.failed = json == NULL};
     spoor_text_printf(&text, "%s\n", json == NULL ? "" : json);
-    const int status = text.failed ? spoor_no_memory(error)
-                                   : spoor_output_save(path_in(directory, RECORD).text, text.data,
-                                                       text.length, error);
+    const int status = text.failed
+                           ? spoor_no_memory(error)
+                           : hold_text(text.data, path_in(directory, RECORD).text, files, error);
     spoor_text_free(&text);
     free(json);
     json_decref(record);
     return status;
 }
 
-int spoor_scan_directory_write(const spoor_findings *findings, const char *page,
-                               const char *directory, spoor_error *error)
+/* Remove those of an earlier scan's files that this one will not replace. */
+static int make_way(const spoor_findings *findings, const spoor_scan_file *others,
+                    size_t num_others, const char *directory, spoor_error *error)
 {
-    int status = spoor_output_make_directory(path_in(directory, "details").text, error);
-    if (status == SPOOR_OK) {
-        status = retire_earlier_scan(directory, error);
-    }
+    int status = retire_earlier_scan(directory, error);
     for (int part = 0; status == SPOOR_OK && part < SPOOR_NUM_FOUND; part++) {
-        const file_path path = path_in(directory, spoor_found_layouts[part].file);
-        status = is_required(part) || findings->tables[part]->num_rows > 0
-                     ? spoor_table_write(findings->tables[part], path.text, error)
-                     : remove_file(path.text, error);
+        if (!is_written(findings, part)) {
+            status = remove_file(path_in(directory, spoor_found_layouts[part].file).text, error);
+        }
     }
+    for (size_t index = 0; status == SPOOR_OK && index < num_others; index++) {
+        if (others[index].text == NULL) {
+            status = remove_file(path_in(directory, others[index].name).text, error);
+        }
+    }
+    return status;
+}
+
+int spoor_scan_directory_write(const spoor_findings *findings, const spoor_scan_file *others,
+                               size_t num_others, const char *directory, spoor_error *error)
+{
+    spoor_output_set files = {0};
     spoor_names tracks = {0};
+    int status = spoor_output_make_directory(path_in(directory, "details").text, error);
+    for (int part = 0; status == SPOOR_OK && part < SPOOR_NUM_FOUND; part++) {
+        if (is_written(findings, part)) {
+            const file_path path = path_in(directory, spoor_found_layouts[part].file);
+            status = hold_table(findings->tables[part], path.text, &files, error);
+        }
+    }
+    for (size_t index = 0; status == SPOOR_OK && index < num_others; index++) {
+        if (others[index].text != NULL) {
+            const file_path path = path_in(directory, others[index].name);
+            status = hold_text(others[index].text, path.text, &files, error);
+        }
+    }
     if (status == SPOOR_OK) {
         status = spoor_bedgraphs_write(findings->tables[SPOOR_FOUND_WINDOWS],
-                                       path_in(directory, TRACKS).text, &tracks, error);
+                                       path_in(directory, TRACKS).text, &tracks, &files, error);
     }
-    if (status == SPOOR_OK) {
-        const file_path path = path_in(directory, PAGE);
-        status = page != NULL ? spoor_output_save(path.text, page, strlen(page), error)
-                              : remove_file(path.text, error);
-    }
-    if (status == SPOOR_OK) {
-        status = write_record(findings->run, &tracks, directory, error);
-    }
+    status = status ? status : hold_record(findings->run, &tracks, directory, &files, error);
+    status = status ? status : make_way(findings, others, num_others, directory, error);
     spoor_names_free(&tracks);
-    return status;
+    return spoor_output_set_close(&files, status, error);
 }
 
 static int read_record(const char *directory, spoor_findings *findings, spoor_error *error)

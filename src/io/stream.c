@@ -153,6 +153,8 @@ static int extend_gzip(spoor_stream *stream, spoor_error *error)
         self->within_member = outcome != Z_STREAM_END;
         if (outcome == Z_STREAM_END) {
             inflateReset(gzip);
+        } else if (outcome == Z_MEM_ERROR) {
+            return spoor_no_memory(error);
         } else if (outcome != Z_OK) {
             return (outcome == Z_BUF_ERROR ? fail_truncated : fail_damaged)(stream, error);
         }

@@ -5,6 +5,7 @@
 
 #include "base/numeric.h"
 #include "base/parallel.h"
+#include "io/field.h"
 #include "io/lines.h"
 #include "io/output.h"
 
@@ -12,24 +13,6 @@ enum {
     USUAL_DIGITS = 7,
     ROWS_PER_BATCH = 2048
 };
-
-/* A spreadsheet would run these as formulas, unless an apostrophe comes first. */
-static bool looks_like_formula(const char *text)
-{
-    double number = 0;
-    return (text[0] == '=' || text[0] == '@' || text[0] == '+' || text[0] == '-') &&
-           text[1] != '\0' && !spoor_parse_real(text, &number);
-}
-
-static char *format_text(char *out, const char *text)
-{
-    *out = '\'';
-    out += looks_like_formula(text);
-    for (; *text != '\0'; text++) {
-        *out++ = (char) ((unsigned char) *text < ' ' ? ' ' : *text);
-    }
-    return out;
-}
 
 static char *format_cell(char *out, const spoor_column *column, spoor_cell cell)
 {
@@ -40,7 +23,7 @@ static char *format_cell(char *out, const spoor_column *column, spoor_cell cell)
         return spoor_format_integer(out, cell.integer);
     }
     if (column->type == SPOOR_TEXT && cell.text != NULL) {
-        return format_text(out, cell.text);
+        return spoor_format_field(out, cell.text);
     }
     return mempcpy(out, "NA", 2);
 }
@@ -48,13 +31,8 @@ static char *format_cell(char *out, const spoor_column *column, spoor_cell cell)
 void spoor_table_format_header(const spoor_table *table, spoor_text *text)
 {
     for (size_t column = 0; column < table->num_columns; column++) {
-        const char *name = table->columns[column].name;
-        char *out = spoor_text_reserve(text, strlen(name) + 2);
-        if (out != NULL) {
-            out = format_text(out, name);
-            *out = column + 1 < table->num_columns ? '\t' : '\n';
-            spoor_text_commit(text, out + 1);
-        }
+        spoor_text_add_field(text, table->columns[column].name);
+        spoor_text_add(text, column + 1 < table->num_columns ? "\t" : "\n");
     }
 }
 
@@ -189,7 +167,6 @@ static int read_cell(const spoor_lines *lines, const spoor_column *known, size_t
             return status;
         }
     }
-    field += field[0] == '\'' && looks_like_formula(field + 1);
     cell->text = spoor_table_intern(table, field);
     return cell->text == NULL ? spoor_no_memory(error) : SPOOR_OK;
 }

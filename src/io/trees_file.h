@@ -4,6 +4,7 @@
 #pragma once
 
 #include "io/kastore.h"
+#include "io/stream.h"
 #include "model/trees.h"
 
 /* In the provenance of a genealogy that spoor inferred. */
@@ -13,8 +14,8 @@
  * caller frees it even on failure. Nameless populations are called pop_0, pop_1 ... */
 int spoor_trees_decode(const char *bytes, size_t size, spoor_trees *trees_out, spoor_error *error);
 
-/* The same from a path, which messages name. */
-int spoor_trees_read(const char *path, spoor_trees *trees_out, spoor_error *error);
+/* The same from all of a stream, which messages name. */
+int spoor_trees_read(spoor_stream *stream, spoor_trees *trees_out, spoor_error *error);
 
 /* Append the bytes of a file for one finished genealogy, without its later draws. */
 int spoor_trees_encode(const spoor_trees *trees, spoor_text *bytes_out, spoor_error *error);

@@ -245,7 +245,8 @@ int spoor_trees_decode(const char *bytes, size_t size, spoor_trees *trees_out, s
     }
     trees_out->length = *length;
     const slice units = text_of(&file, "time_units");
-    trees_out->undated = text_is(units, "uncalibrated");
+    trees_out->undated = text_is(units, "uncalibrated") ||
+                         memmem(units.start, units.length, "year", strlen("year")) != NULL;
     read_names(&file, trees_out);
     read_provenance(&file, trees_out);
     read_nodes(&file, trees_out);

@@ -1,8 +1,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include <jansson.h>
-
+#include "io/json_text.h"
 #include "io/trees_file.h"
 #include "model/tree_walk.h"
 
@@ -38,12 +37,13 @@ static void add_text(contents *file, const char *key, spoor_kastore_type type, c
     add(file, key, type, text, strlen(text), 0);
 }
 
-/* Append {"field": name}, or {} for a NULL name or one that is not UTF-8. */
+/* Append {"field": name}, or {} for a NULL name. */
 static void append_name(spoor_text *text, const char *field, const char *name)
 {
-    json_t *object = json_pack("{s:s*}", field, name);
+    json_t *object = name == NULL ? json_object() : json_pack("{so}", field, spoor_json_text(name));
     char *json = json_dumps(object, JSON_COMPACT);
-    spoor_text_add(text, json == NULL ? "{}" : json);
+    text->failed |= json == NULL;
+    spoor_text_add(text, json == NULL ? "" : json);
     free(json);
     json_decref(object);
 }

@@ -4,8 +4,7 @@
 #include "io/output.h"
 #include "pipeline/dataset.h"
 
-int spoor_fit_write(const spoor_history_fit *fit, const spoor_sample *sample, const char *path,
-                    spoor_error *error)
+void spoor_fit_print(const spoor_history_fit *fit, const spoor_sample *sample, spoor_text *text)
 {
     const spoor_neutral_model *model = &fit->model;
     spoor_text description = {0};
@@ -17,14 +16,9 @@ int spoor_fit_write(const spoor_history_fit *fit, const spoor_sample *sample, co
                       model->recombination_factor * sample->recombination_rate);
     spoor_demography described = model->history;
     described.description = description.data;
-    spoor_text yaml = {0};
-    spoor_demes_print(&described, &yaml);
-    const int status = yaml.failed || description.failed
-                           ? spoor_no_memory(error)
-                           : spoor_output_save(path, yaml.data, yaml.length, error);
-    spoor_text_free(&yaml);
+    spoor_demes_print(&described, text);
+    text->failed |= description.failed;
     spoor_text_free(&description);
-    return status;
 }
 
 static int fit_and_write(const spoor_dataset *data, spoor_fit_settings settings, const char *path,
@@ -41,7 +35,11 @@ static int fit_and_write(const spoor_dataset *data, spoor_fit_settings settings,
     if (status == SPOOR_OK && fit.misfit != NULL) {
         spoor_log_note(settings.log, "this history does not reproduce the data's %s", fit.misfit);
     }
-    status = status ? status : spoor_fit_write(&fit, &sample, path, error);
+    if (status == SPOOR_OK) {
+        spoor_text yaml = {0};
+        spoor_fit_print(&fit, &sample, &yaml);
+        status = spoor_output_save_text(path, &yaml, error);
+    }
     spoor_history_fit_free(&fit);
     spoor_arena_free(&arena);
     return status;

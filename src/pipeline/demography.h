@@ -1,6 +1,7 @@
 /* Fitting a history to input files, and writing a fit as a demes file. */
 #pragma once
 
+#include "base/text.h"
 #include "io/reader.h"
 #include "sim/fit/history.h"
 
@@ -9,5 +10,4 @@ int spoor_demography_job(const spoor_input_settings *input, const spoor_biology_
                          uint64_t seed, const spoor_log *log, const char *path, spoor_error *error);
 
 /* The rates, for which demes has no field, go in the description. */
-int spoor_fit_write(const spoor_history_fit *fit, const spoor_sample *sample, const char *path,
-                    spoor_error *error);
+void spoor_fit_print(const spoor_history_fit *fit, const spoor_sample *sample, spoor_text *text);

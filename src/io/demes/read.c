@@ -1,23 +1,28 @@
 /* Resolving a demes document: defaults, implied values, and the rules that tie its parts. */
 #include "io/demes.h"
 
-#include <errno.h>
 #include <math.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/names.h"
+#include "base/numeric.h"
 #include "io/demes/schema.h"
 #include "io/format.h"
+#include "io/stream.h"
 
 /* Sums of proportions and of rates may pass 1 by this much. */
 #define SLACK 1e-9
+
+/* One short line can list a million. */
+#define MOST_MIGRATIONS (4 * SPOOR_MOST_DEMES * SPOOR_MOST_DEMES)
 
 typedef struct {
     spoor_demes_document document;
     const yaml_node_t *defaults;
     double generation_time;
     spoor_demography *demography;
+    spoor_names names; /* Of the demes so far. */
     spoor_arena scratch;
 } resolver;
 
@@ -56,7 +61,7 @@ static const yaml_node_t *defaults_for(resolver *self, const char *kind)
 
 static int find_deme(resolver *self, const yaml_node_t *name, uint32_t *deme_out)
 {
-    const int64_t deme = spoor_demography_find(self->demography, spoor_demes_text(name, ""));
+    const int64_t deme = spoor_names_find(&self->names, spoor_demes_text(name, ""));
     *deme_out = (uint32_t) deme;
     return deme >= 0 ? SPOOR_OK
                      : spoor_demes_fail(&self->document, name, "no deme '%s' is listed before this",
@@ -202,7 +207,7 @@ static int resolve_deme(resolver *self, record entry)
     if (deme.name == NULL) {
         return FAIL(self, entry, "this deme has no name");
     }
-    if (spoor_demography_find(self->demography, deme.name) >= 0) {
+    if (spoor_names_find(&self->names, deme.name) >= 0) {
         return FAIL(self, entry, "there are two demes named %s", deme.name);
     }
     if (self->demography->num_demes == SPOOR_MOST_DEMES) {
@@ -221,7 +226,8 @@ static int resolve_deme(resolver *self, record entry)
     if (status == SPOOR_OK) {
         status = resolve_epochs(self, entry.layers[0], start, &deme);
     }
-    if (status == SPOOR_OK && !spoor_demography_add_deme(self->demography, deme)) {
+    if (status == SPOOR_OK && (!spoor_demography_add_deme(self->demography, deme) ||
+                               spoor_names_add(&self->names, deme.name) < 0)) {
         return spoor_no_memory(self->document.error);
     }
     return status;
@@ -240,6 +246,10 @@ static int resolve_flow(resolver *self, record entry, const yaml_node_t *source,
     const double shared_end = fmax(spoor_deme_end(from), spoor_deme_end(to));
     flow.start_time = get_time(self, entry, "start_time", shared_start);
     flow.end_time = get_time(self, entry, "end_time", shared_end);
+    if (self->demography->num_migrations == MOST_MIGRATIONS) {
+        return FAIL(self, entry, "there are more than %d migrations from one deme to another",
+                    MOST_MIGRATIONS);
+    }
     if (from == to) {
         return FAIL(self, entry, "deme %s migrates to itself", to->name);
     }
@@ -414,6 +424,9 @@ static int resolve_document(resolver *self)
     const char *description = spoor_demes_text(get(self, root, "description"), NULL);
     self->demography->description =
         description ? spoor_arena_copy_text(&self->demography->arena, description) : NULL;
+    if (self->demography->arena.failed) {
+        return spoor_no_memory(self->document.error);
+    }
     self->defaults = get(self, root, "defaults");
     if (spoor_demes_count(get(self, root, "demes")) == 0) {
         return FAIL(self, root, "the file lists no demes");
@@ -468,6 +481,7 @@ static int parse(yaml_parser_t *parser, const char *name, spoor_demography *demo
         }
         yaml_document_delete(&self.document.yaml);
     }
+    spoor_names_free(&self.names);
     spoor_arena_free(&self.scratch);
     yaml_parser_delete(parser);
     return status;
@@ -484,19 +498,40 @@ int spoor_demes_parse(const char *yaml, const char *name, spoor_demography *demo
     return parse(&parser, name, demography_out, error);
 }
 
+typedef struct {
+    spoor_stream stream;
+    spoor_error failure;
+} feed;
+
+static int feed_parser(void *context, unsigned char *bytes, size_t room, size_t *size_out)
+{
+    feed *self = context;
+    if (spoor_stream_require(&self->stream, 1, &self->failure) != SPOOR_OK) {
+        return 0;
+    }
+    *size_out = SPOOR_MIN(room, self->stream.size);
+    memcpy(bytes, self->stream.data, *size_out);
+    spoor_stream_consume(&self->stream, *size_out);
+    return 1;
+}
+
 int spoor_demes_read(const char *path, spoor_demography *demography_out, spoor_error *error)
 {
-    FILE *file = fopen(path, "rb");
-    if (file == NULL) {
-        return spoor_fail(error, SPOOR_ERR_IO, "cannot open %s: %s", path, strerror(errno));
-    }
+    feed input = {0};
     yaml_parser_t parser;
-    int status = yaml_parser_initialize(&parser) ? SPOOR_OK : spoor_no_memory(error);
-    if (status == SPOOR_OK) {
-        yaml_parser_set_input_file(&parser, file);
-        status = parse(&parser, path, demography_out, error);
+    int status = spoor_stream_open(&input.stream, path, false, error);
+    if (status == SPOOR_OK && !yaml_parser_initialize(&parser)) {
+        status = spoor_no_memory(error);
     }
-    fclose(file);
+    if (status == SPOOR_OK) {
+        yaml_parser_set_input(&parser, feed_parser, &input);
+        status = parse(&parser, input.stream.name, demography_out, error);
+    }
+    if (input.failure.status != SPOOR_OK) {
+        *error = input.failure;
+        status = error->status;
+    }
+    spoor_stream_close(&input.stream);
     return status;
 }
 

@@ -10,6 +10,10 @@
 #include "base/spelling.h"
 #include "base/text.h"
 
+enum {
+    MOST_VALUES = 10000000
+};
+
 typedef enum {
     TEXT,
     WORDS, /* Text that is not empty. */
@@ -225,6 +229,10 @@ static int check_mapping(spoor_demes_document *document, const yaml_node_t *mapp
 
 static int check_value(spoor_demes_document *document, const yaml_node_t *node, const field *rule)
 {
+    /* Aliases let a small file hold any number. */
+    if (++document->num_values > MOST_VALUES) {
+        return spoor_demes_fail(document, node, "the file has more than %d values", MOST_VALUES);
+    }
     if (!has_type(node, rule->type)) {
         const char *found = node->type == YAML_SEQUENCE_NODE ? "[...]" : "{...}";
         return spoor_demes_fail(document, node, "%s%s must be %s, not '%.60s'",

@@ -11,6 +11,7 @@ typedef struct {
     yaml_document_t yaml;
     const char *name;
     spoor_error *error;
+    size_t num_values; /* Checked so far. */
 } spoor_demes_document;
 
 /* Once this passes, the accessors below cannot meet a value of the wrong type. */

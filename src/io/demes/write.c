@@ -3,12 +3,13 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include <jansson.h>
+#include "io/json_text.h"
+#include "io/output.h"
 
 /* A JSON string is also a YAML one. */
 static void add_quoted(spoor_text *text, const char *before, const char *string)
 {
-    json_t *value = json_string(string);
+    json_t *value = spoor_json_text(string);
     char *quoted = json_dumps(value, JSON_ENCODE_ANY);
     text->failed |= quoted == NULL;
     spoor_text_printf(text, "%s%s", before, quoted ? quoted : "");
@@ -122,4 +123,11 @@ void spoor_demes_print(const spoor_demography *demography, spoor_text *text)
         spoor_text_add(text, "}");
     }
     spoor_text_add(text, "\n");
+}
+
+int spoor_demes_write(const spoor_demography *demography, const char *path, spoor_error *error)
+{
+    spoor_text text = {0};
+    spoor_demes_print(demography, &text);
+    return spoor_output_save_text(path, &text, error);
 }

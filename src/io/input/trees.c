@@ -86,25 +86,11 @@ static int list_samples(spoor_source *source, const spoor_trees *trees, spoor_er
 
 static int decode(spoor_source *source, spoor_error *error)
 {
-    spoor_stream *stream = &source->stream;
-    const int status = spoor_stream_require(stream, SIZE_MAX, error);
-    if (status != SPOOR_OK) {
-        return status;
-    }
-    /* Its arrays are read in place, and a byte-order mark would have shifted them. */
-    if ((uintptr_t) stream->data % sizeof(double) != 0) {
-        return spoor_fail(error, SPOOR_ERR_DATA, "%s: a text editor has damaged this .trees file",
-                          stream->name);
-    }
     if ((source->trees = calloc(1, sizeof(spoor_trees))) == NULL) {
         return spoor_no_memory(error);
     }
     source->owns_trees = true;
-    if (spoor_trees_decode(stream->data, stream->size, source->trees, error) != SPOOR_OK) {
-        return spoor_fail_within(error, "%s", stream->name);
-    }
-    spoor_stream_release(stream);
-    return SPOOR_OK;
+    return spoor_trees_read(&source->stream, source->trees, error);
 }
 
 /* Bases without a tree were not looked at, and would pass for a perfect sweep. So would the gaps

@@ -151,15 +151,8 @@ static int infer_all(job *self, spoor_reader *reader, spoor_error *error)
 static int write_sizes(const job *self, spoor_error *error)
 {
     spoor_demography history = {0};
-    spoor_text text = {0};
     int status = spoor_levels_history(self->fits, self->num_fits, &history, error);
-    if (status == SPOOR_OK) {
-        spoor_demes_print(&history, &text);
-        status = text.failed
-                     ? spoor_no_memory(error)
-                     : spoor_output_save(self->settings->sizes_path, text.data, text.length, error);
-    }
-    spoor_text_free(&text);
+    status = status ? status : spoor_demes_write(&history, self->settings->sizes_path, error);
     spoor_demography_free(&history);
     return status;
 }

@@ -8,32 +8,48 @@
 #include "pipeline/demography.h"
 #include "report/page.h"
 
-/* null.yaml, or with several populations null-1.yaml and so on, in the order of run.json. */
-static int write_histories(const spoor_scanner *self, spoor_error *error)
+static bool is_stated_history(const spoor_scanner *self, const char *name, spoor_text *path)
+{
+    const char *stated = self->request->settings->biology.demes.path;
+    spoor_text_clear(path);
+    spoor_text_printf(path, "%s/%s", self->request->directory, name);
+    return stated != NULL && spoor_is_same_file(stated, spoor_text_string(path));
+}
+
+/* Beside the page goes null.yaml, or with several populations null-1.yaml and so on, in the order
+ * of run.json. One that was given as --demes is the user's now. */
+static int write_directory(const spoor_scanner *self, const spoor_findings *findings,
+                           const char *page, spoor_error *error)
 {
     const bool several = self->num_subjects > 1 && self->subjects[1].study.num_panels == 1;
-    const char *stated = self->request->settings->biology.demes.path;
-    spoor_text path = {0};
-    int status = SPOOR_OK;
-    for (size_t index = 0; status == SPOOR_OK && index < self->num_subjects; index++) {
+    spoor_arena arena = {0};
+    spoor_text text = {0};
+    spoor_scan_file *files = SPOOR_NEW(&arena, spoor_scan_file, self->num_subjects + 1);
+    size_t count = 0;
+    for (size_t index = 0; files != NULL && index < self->num_subjects; index++) {
         const spoor_subject *subject = &self->subjects[index];
-        spoor_text_clear(&path);
-        spoor_text_printf(&path, "%s/null", self->request->directory);
+        char name[2 * SPOOR_NUMBER_WIDTH] = "null.yaml";
         if (several) {
-            spoor_text_printf(&path, "-%zu", index + 1);
+            snprintf(name, sizeof(name), "null-%zu.yaml", index + 1);
         }
-        spoor_text_add(&path, ".yaml");
-        if (path.failed) {
-            status = spoor_no_memory(error);
-        } else if (stated != NULL && spoor_is_same_file(stated, path.data)) {
-            continue; /* It is the user's now. */
-        } else if (subject->calibration.fit.description != NULL) {
-            status = spoor_fit_write(&subject->calibration.fit, &subject->sample, path.data, error);
-        } else if (subject->study.num_panels == 1) {
-            remove(path.data); /* An earlier scan's would pass for this one's. */
+        if (subject->study.num_panels > 1 || is_stated_history(self, name, &text)) {
+            continue;
         }
+        if (subject->calibration.fit.description != NULL) {
+            spoor_text_clear(&text);
+            spoor_fit_print(&subject->calibration.fit, &subject->sample, &text);
+            files[count].text = spoor_arena_copy_text(&arena, spoor_text_string(&text));
+        }
+        files[count++].name = spoor_arena_copy_text(&arena, name);
     }
-    spoor_text_free(&path);
+    int status = files == NULL || arena.failed || text.failed ? spoor_no_memory(error) : SPOOR_OK;
+    if (status == SPOOR_OK) {
+        files[count++] = (spoor_scan_file){"report.html", page};
+        status =
+            spoor_scan_directory_write(findings, files, count, self->request->directory, error);
+    }
+    spoor_text_free(&text);
+    spoor_arena_free(&arena);
     return status;
 }
 
@@ -51,10 +67,7 @@ int spoor_publish_scan(const spoor_scanner *self, spoor_findings *findings, spoo
     }
     spoor_text page = {0};
     status = published ? spoor_report_page(findings, &page, error) : spoor_no_memory(error);
-    status = status ? status : write_histories(self, error);
-    status = status
-                 ? status
-                 : spoor_scan_directory_write(findings, page.data, self->request->directory, error);
+    status = status ? status : write_directory(self, findings, page.data, error);
     spoor_text_free(&page);
     return status;
 }

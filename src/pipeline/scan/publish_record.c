@@ -1,10 +1,10 @@
 #include "pipeline/scan/publish.h"
 
-/* Names in files need not be UTF-8, which JSON demands; such a one is recorded as null. */
+#include "io/json_text.h"
+
 static json_t *text_or_null(const char *text)
 {
-    json_t *string = text != NULL ? json_string(text) : NULL;
-    return string != NULL ? string : json_null();
+    return text != NULL ? spoor_json_text(text) : json_null();
 }
 
 json_t *spoor_record_inputs(const spoor_scanner *scanner)

@@ -9,6 +9,7 @@
 #include <gsl/gsl_randist.h>
 
 #include "base/parallel.h"
+#include "io/demes.h"
 #include "io/lines.h"
 #include "io/ms_write.h"
 #include "io/newick.h"
@@ -258,7 +259,7 @@ static int prepare(job *self, spoor_strings typed, spoor_error *error)
         return spoor_no_memory(error);
     }
     if (self->first.demes_path &&
-        spoor_save_demes(&self->first.demography, self->first.demes_path, error)) {
+        spoor_demes_write(&self->first.demography, self->first.demes_path, error)) {
         return error->status;
     }
     return open_files(self, typed, error);

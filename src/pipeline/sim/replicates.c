@@ -3,7 +3,6 @@
 #include "base/numeric.h"
 #include "base/parallel.h"
 #include "io/bgzf_blocks.h"
-#include "io/demes.h"
 #include "io/ms_write.h"
 #include "io/table_file.h"
 #include "io/vcf_write.h"
@@ -35,16 +34,6 @@ void spoor_print_word(const char *word, spoor_text *text)
     for (; *word != '\0'; word++) {
         spoor_text_append(text, (unsigned char) *word < ' ' ? " " : word, 1);
     }
-}
-
-int spoor_save_demes(const spoor_demography *demography, const char *path, spoor_error *error)
-{
-    spoor_text text = {0};
-    spoor_demes_print(demography, &text);
-    const int status = text.failed ? spoor_no_memory(error)
-                                   : spoor_output_save(path, text.data, text.length, error);
-    spoor_text_free(&text);
-    return status;
 }
 
 int spoor_replicates_flush(spoor_output *file, spoor_text *text, spoor_error *error)

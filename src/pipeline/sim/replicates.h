@@ -70,6 +70,3 @@ int spoor_replicates_flush(spoor_output *file, spoor_text *text, spoor_error *er
 
 /* Add a space and a word of a command, without any character that would break the line. */
 void spoor_print_word(const char *word, spoor_text *text);
-
-/* Write a history as a demes file. */
-int spoor_save_demes(const spoor_demography *demography, const char *path, spoor_error *error);

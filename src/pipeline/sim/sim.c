@@ -7,6 +7,7 @@
 
 #include "base/parallel.h"
 #include "io/demes.h"
+#include "io/field.h"
 #include "io/ms_write.h"
 #include "io/trees_file.h"
 #include "io/vcf_write.h"
@@ -91,7 +92,8 @@ static void print_trajectory(const spoor_scenario *scenario, const spoor_traject
         spoor_text_add(text, "\n");
     }
     for (size_t row = 0; row < trajectory->count; row++) {
-        spoor_text_printf(text, "%s\t%.15g", scenario->name, trajectory->time[row]);
+        spoor_text_add_field(text, scenario->name);
+        spoor_text_printf(text, "\t%.15g", trajectory->time[row]);
         for (size_t deme = 0; deme < trajectory->num_demes; deme++) {
             spoor_text_printf(text, "\t%.9g",
                               trajectory->frequency[row * trajectory->num_demes + deme]);
@@ -368,7 +370,7 @@ int spoor_sim_run(const spoor_sim_settings *settings, const char *path, uint64_t
     status = spoor_replicates_run(&self.replicates, status, error);
     spoor_forward_job_free(&self.forward);
     if (status == SPOOR_OK && writes && settings->demes_path != NULL) {
-        status = spoor_save_demes(typical->demography, settings->demes_path, error);
+        status = spoor_demes_write(typical->demography, settings->demes_path, error);
     }
     for (int worker = 0; worker < num_workers; worker++) {
         spoor_draw_free(&self.draws[worker]);
