@@ -7,6 +7,7 @@
 #include "model/totals.h"
 #include "model/tree_genotypes.h"
 #include "support/mosaic.h"
+#include "support/reading.h"
 
 static spoor_error error;
 
@@ -174,7 +175,7 @@ static void a_genealogy_survives_being_named_by_lineages_in_any_order(void **sta
 {
     (void) state;
     spoor_trees truth = {0};
-    assert_ok(spoor_trees_read(test_data("small.trees"), &truth, &error));
+    test_read_trees(test_data("small.trees"), &truth);
     spoor_contig contig = contig_of(&truth);
     spoor_variants variants;
     assert_ok(spoor_variants_gather(&variants, &contig, &(spoor_variants_plan){1e-8}, &error));

@@ -3,6 +3,7 @@
 #include "base/random.h"
 #include "io/trees_file.h"
 #include "model/local_tree.h"
+#include "support/reading.h"
 #include "support/test.h"
 #include "trees/lineage_test.h"
 #include "trees/reading.h"
@@ -81,10 +82,10 @@ static void a_file_keeps_its_rows_and_names(void **state)
     (void) state;
     spoor_trees trees = {0};
     spoor_trees again = {0};
-    assert_ok(spoor_trees_read(test_data("small.trees"), &trees, &error));
+    test_read_trees(test_data("small.trees"), &trees);
     trees.contig_name = "a \"quoted\" name";
     assert_ok(spoor_trees_write(&trees, test_scratch("again.trees"), &error));
-    assert_ok(spoor_trees_read(test_scratch("again.trees"), &again, &error));
+    test_read_trees(test_scratch("again.trees"), &again);
     assert_true(spoor_trees_are_draws(&trees, &again));
     assert_string_equal(again.populations.items[0], "pop_0");
     assert_int_equal(again.num_edges, trees.num_edges);
@@ -160,7 +161,7 @@ static void the_sweep_of_partial_has_known_readings(void **state)
 {
     (void) state;
     spoor_trees trees = {0};
-    assert_ok(spoor_trees_read(test_data("partial.trees"), &trees, &error));
+    test_read_trees(test_data("partial.trees"), &trees);
     spoor_panel panel = {.num_haplotypes = 100};
     spoor_tree_reader reader;
     assert_ok(spoor_tree_reader_start(&reader, &trees,

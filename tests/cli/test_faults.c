@@ -4,6 +4,7 @@
 #include "support/command.h"
 
 #define SMALL "$DATA/small.vcf.gz"
+#define TINY "$DATA/tiny.vcf"
 #define SIM "spoor sim -n 50 --ne 1e4 --length 1Mb"
 
 static void assert_nothing_is_left(void)
@@ -28,6 +29,15 @@ static void test_a_full_disk(void **state)
                        "too large");
         assert_nothing_is_left();
     }
+}
+
+static void test_a_failed_scan_leaves_the_earlier_one(void **state)
+{
+    (void) state;
+    assert_int_equal(test_shell("spoor scan " TINY " -o kept && cp -r kept copy").status, 0);
+    assert_refused(test_shell(LEAKING "ulimit -f 40; spoor scan " TINY " --methods pi -o kept"), 1,
+                   "kept/report.html: File too large");
+    assert_int_equal(test_shell("diff -r -x '*unfinished' kept copy").status, 0);
 }
 
 static void test_a_closed_pipe(void **state)
@@ -108,7 +118,7 @@ static void test_what_is_past_the_limits_is_refused_at_once(void **state)
         {"spoor sim -n 2e6 --ne 1e4 --length 1Mb", "2 to 2000000"},
         {"spoor sim -n 10 --ne 1e4 --length 5Gb", "to 4000000000"},
         {"spoor sim -n 10 --ne 1e9 --length 3Gb", "the limit of each"},
-        {"spoor sim --forward -n 10 --ne 1e8 --length 1Mb", "over 1e13 births"},
+        {"spoor sim --forward -n 10 --ne 1e8 --length 1kb", "over 1e13 births"},
         {"spoor ms 10 1 -t 1 -I 100000 10", "above 1000"},
         {"spoor arg infer " SMALL " --draws 1e5 -o a.trees", "to 10000"},
         {"spoor clr " SMALL " --grid 1e12", "to 100000000"},
@@ -121,6 +131,10 @@ static void test_what_is_past_the_limits_is_refused_at_once(void **state)
          "- --length 1Mb",
          "over 20000000"},
         {"printf '2000000000 2000000000\\na ATG\\n' >a.phy; spoor dnds a.phy", "a.phy:1"},
+        {"{ echo 'demes: [&d {epochs: [&e {}'; yes ',*e' | head -n 50000; echo ']}'; "
+         "yes ',*d' | head -n 50000; echo ']'; } | tr -d '\\n' >a.yaml; "
+         "spoor clr " TINY " --demes a.yaml",
+         "more than 10000000 values"},
         {"printf 'position x n folded\\n1 1 4000000000 0\\n' | spoor clr -", "n <= 100000000"},
     };
     for (size_t index = 0; index < SPOOR_COUNT(cases); index++) {
@@ -135,6 +149,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_a_full_disk),
+        cmocka_unit_test(test_a_failed_scan_leaves_the_earlier_one),
         cmocka_unit_test(test_a_closed_pipe),
         cmocka_unit_test(test_an_interrupt),
         cmocka_unit_test(test_exhausted_memory),

@@ -52,7 +52,9 @@ static void samples_are_read_or_refused_with_a_reason(void **state)
     struct dirent **entries = NULL;
     const int count = scandir(directory, &entries, NULL, alphasort);
     assert_true(count > 2);
+    const char *fixed = test_format("%s/../%s", directory, TEST_FIXED_INPUT);
     assert_int_equal(chdir(test_scratch("")), 0);
+    assert_int_equal(symlink(fixed, TEST_FIXED_INPUT), 0);
     for (int index = 0; index < count; index++) {
         if (entries[index]->d_name[0] != '.') {
             replay(directory, entries[index]->d_name);

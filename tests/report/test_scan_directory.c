@@ -34,7 +34,8 @@ static void write_scan(spoor_findings *findings, const char *name)
     spoor_error error;
     spoor_text page = {0};
     assert_ok(spoor_report_page(findings, &page, &error));
-    assert_ok(spoor_scan_directory_write(findings, page.data, test_scratch(name), &error));
+    const spoor_scan_file report = {"report.html", page.data};
+    assert_ok(spoor_scan_directory_write(findings, &report, 1, test_scratch(name), &error));
     spoor_text_free(&page);
     spoor_findings_free(findings);
 }

@@ -6,24 +6,19 @@
 
 #include <zlib.h>
 
-#include "io/ages_file.h"
-#include "io/alignment_file.h"
+#include "cli/arguments.h"
+#include "cli/invoke.h"
 #include "io/bed_file.h"
-#include "io/count_table.h"
 #include "io/format.h"
 #include "io/reader.h"
 #include "io/scan_directory.h"
 #include "io/step_file.h"
-#include "io/table_file.h"
 #include "model/effects.h"
 #include "pipeline/learn/detector.h"
 #include "report/page.h"
 #include "sim/dialect/dialect.h"
 
-extern const spoor_format spoor_positions_format, spoor_demes_format, spoor_spectrum_format,
-    spoor_b_values_format, spoor_genes_format, spoor_sds_singletons_format,
-    spoor_sds_observability_format, spoor_sds_boundaries_format, spoor_sds_shapes_format,
-    spoor_trajectory_format, spoor_model_format;
+extern const spoor_format spoor_model_format;
 
 static int parse_input(const test_parser *parser, spoor_error *error)
 {
@@ -53,55 +48,40 @@ static int parse_input(const test_parser *parser, spoor_error *error)
     return status;
 }
 
-static int parse_format(const test_parser *parser, spoor_error *error)
+static int invoke(spoor_strings words, spoor_error *error)
 {
-    const spoor_format *format = parser->detail;
-    void *content = NULL;
-    const int status = format->read(parser->files[0], &content, error);
-    if (content != NULL) {
-        format->release(content);
+    spoor_invocation invocation = {.words = words};
+    spoor_options_reset((spoor_option_set){spoor_common_options, &invocation});
+    spoor_entry entry;
+    const size_t matched = spoor_entry_find(words.items + 1, words.count - 1, &entry, error);
+    const spoor_strings arguments = {words.items + 1 + matched, words.count - 1 - matched};
+    return matched == 0 ? error->status : spoor_invoke(&entry, arguments, &invocation, error);
+}
+
+/* Commands parted by semicolons, so that what was parsed is also used. All run, and the last
+ * failure is returned. */
+static int run_commands(const test_parser *parser, spoor_error *error)
+{
+    spoor_arena arena = {0};
+    int status = SPOOR_OK;
+    for (char *rest = spoor_arena_copy_text(&arena, parser->detail); rest != NULL;) {
+        spoor_text line = {0};
+        const char *command = strsep(&rest, ";");
+        spoor_text_printf(&line, "spoor %s -q -t 1 %s", command,
+                          strstr(command, " -o ") == NULL ? "-o /dev/null" : "");
+        spoor_strings words = {0};
+        for (const char *word = strtok(line.data, " "); word != NULL; word = strtok(NULL, " ")) {
+            spoor_strings_add(&words, word, &arena);
+        }
+        spoor_error own = {0};
+        const int outcome = invoke(words, &own);
+        if (outcome != SPOOR_OK) {
+            status = outcome;
+            *error = own;
+        }
+        spoor_text_free(&line);
     }
-    return status;
-}
-
-static int parse_ages(const test_parser *parser, spoor_error *error)
-{
-    spoor_ages ages = {0};
-    const int status = spoor_ages_read(parser->files[0], &ages, error);
-    spoor_ages_free(&ages);
-    return status;
-}
-
-static int parse_alignments(const test_parser *parser, spoor_error *error)
-{
-    spoor_alignment_file file = {0};
-    int status = spoor_alignment_file_open(&file, parser->files[0], error);
-    for (bool found = true; status == SPOOR_OK && found;) {
-        status = spoor_alignment_file_next(&file, &found, error);
-    }
-    spoor_alignment_file_close(&file);
-    return status;
-}
-
-static int parse_loci(const test_parser *parser, spoor_error *error)
-{
-    static const char *const columns[] = {"dn", "ds", "pn", "ps", NULL};
-    spoor_count_table table = {0};
-    int status = spoor_count_table_open(&table, parser->files[0], columns, 2, error);
-    while (status == SPOOR_OK && spoor_count_table_next(&table, error)) {
-        status = spoor_count_table_check_whole(&table, 0, error);
-    }
-    status = status ? status : table.lines.status;
-    spoor_lines_close(&table.lines);
-    return status;
-}
-
-static int parse_table(const test_parser *parser, spoor_error *error)
-{
-    static const spoor_column known[] = {{"pos", SPOOR_INTEGER}, {"score", SPOOR_REAL}, {0}};
-    spoor_table *table = NULL;
-    const int status = spoor_table_read(parser->files[0], known, &table, error);
-    spoor_table_free(table);
+    spoor_arena_free(&arena);
     return status;
 }
 
@@ -132,6 +112,9 @@ static int parse_model(const test_parser *parser, spoor_error *error)
     }
     fprintf(file, "end %08lx\n", checksum);
     fclose(file);
+    if (parser->detail != NULL) {
+        return run_commands(parser, error);
+    }
     void *archive = NULL;
     int status = spoor_model_format.read(parser->files[0], &archive, error);
     if (status == SPOOR_OK) {
@@ -141,6 +124,18 @@ static int parse_model(const test_parser *parser, spoor_error *error)
         spoor_model_format.release(archive);
     }
     return status;
+}
+
+/* This sample also lacks its weights, which would draw nearly every change. */
+static int parse_network(const test_parser *parser, spoor_error *error)
+{
+    static const float weights[39196];
+    FILE *file = fopen(parser->files[0], "a");
+    fprintf(file, "network.weights float32 %zu\n", SPOOR_COUNT(weights));
+    fwrite(weights, sizeof(weights), 1, file);
+    fputc('\n', file);
+    fclose(file);
+    return parse_model(parser, error);
 }
 
 /* A scan's results, as far as the report that is made of them. */
@@ -206,7 +201,38 @@ static int parse_values(const test_parser *parser, spoor_error *error)
     return status;
 }
 
+/* A command's name and its options, which are not acted on. */
+static int parse_options(const test_parser *parser, spoor_error *error)
+{
+    spoor_arena arena = {0};
+    const spoor_strings words = read_words(parser, &arena);
+    spoor_entry entry;
+    const size_t matched =
+        words.count == 0 ? 0 : spoor_entry_find(words.items, words.count, &entry, error);
+    int status = matched == 0 ? spoor_fail(error, SPOOR_ERR_USAGE, "no command") : SPOOR_OK;
+    if (status == SPOOR_OK) {
+        const spoor_method *method = entry.method;
+        const size_t size = method ? method->settings_size : entry.command.settings_size;
+        const spoor_option_set set = {method ? method->options : entry.command.options,
+                                      spoor_arena_alloc(&arena, 1, size)};
+        spoor_strings operands = {0};
+        spoor_options_reset(set);
+        status = spoor_arguments_parse(&set, 1, words.items + matched, words.count - matched,
+                                       &arena, &operands, error);
+    }
+    spoor_arena_free(&arena);
+    return status;
+}
+
 static const unsigned counts_only = 0;
+
+#define RUNS(commands) run_commands, .detail = commands
+#define FIXED TEST_FIXED_INPUT
+#define NEAR " -r 1:1-20000"
+#define CLUES "clues --frequency 0.5 --cutoff 20 --frequency-bins 20 "
+#define WITH_B                                                                                   \
+    "clr a.sf --grid 2 --ne 1e4 --ancestral-ne 1e4 --divergence-time 1e5 --sites substitutions " \
+    "--b-values "
 
 static const test_parser parsers[] = {
     {"vcf", {"a.vcf"}, parse_input},
@@ -225,22 +251,62 @@ static const test_parser parsers[] = {
     {"mask", {"a.vcf", "a.bed"}, parse_input, {{"mask", "a.bed"}}},
     {"ancestor", {"a.vcf", "a.fa"}, parse_input, {{"ancestral", "a.fa"}}},
     {"indexed_ancestor", {"a.vcf", "b.fa", "b.fa.fai"}, parse_input, {{"ancestral", "b.fa"}}},
-    {"demes", {"a.yaml"}, parse_format, .detail = &spoor_demes_format},
-    {"genes", {"a.gff"}, parse_format, .detail = &spoor_genes_format},
-    {"positions", {"a.txt"}, parse_format, .detail = &spoor_positions_format},
-    {"spectrum", {"a.txt"}, parse_format, .detail = &spoor_spectrum_format},
-    {"b_values", {"a.txt"}, parse_format, .detail = &spoor_b_values_format},
-    {"b_runs", {"a.bkgd"}, parse_format, .detail = &spoor_b_values_format},
-    {"trajectory", {"a.txt"}, parse_format, .detail = &spoor_trajectory_format},
-    {"singletons", {"a.txt"}, parse_format, .detail = &spoor_sds_singletons_format},
-    {"observability", {"a.txt"}, parse_format, .detail = &spoor_sds_observability_format},
-    {"boundaries", {"a.txt"}, parse_format, .detail = &spoor_sds_boundaries_format},
-    {"shapes", {"a.txt"}, parse_format, .detail = &spoor_sds_shapes_format},
-    {"ages", {"a.txt"}, parse_ages},
-    {"codons", {"a.txt"}, parse_alignments},
-    {"loci", {"a.txt"}, parse_loci},
-    {"table", {"a.txt"}, parse_table},
+    {"joined", {"a.vcf", "b.vcf"}, RUNS("stats a.vcf b.vcf" NEAR)},
+    {"sites",
+     {"a.vcf"},
+     RUNS("stats a.vcf --window 2kb" NEAR "; sfs a.vcf; clr a.vcf --grid 2" NEAR
+          "; omega a.vcf --grid 2" NEAR "; mu a.vcf" NEAR "; ihs a.vcf --trunc-ok" NEAR
+          "; nsl a.vcf" NEAR)},
+    {"genealogy", {"a.trees"}, RUNS("arg stats a.trees; arg newick a.trees --site 10")},
+    {"map_uses",
+     {"a.map"},
+     RUNS("ihs " FIXED " --map a.map --trunc-ok; clr " FIXED " --map a.map --grid 2;"
+          "sim -n 2 --ne 1 --length 1kb --map a.map --table /dev/null -o a.vcf")},
+    {"demes", {"a.yaml"}, RUNS("clr " FIXED " --demes a.yaml --grid 2")},
+    {"demes_sim",
+     {"a.yaml"},
+     RUNS("sim --demes a.yaml -n A:2 --length 9 --sites 1 --recombination-rate 0 --save-demes "
+          "b.yaml --table /dev/null -o a.ms")},
+    {"genes", {"a.gff"}, RUNS("bmap --genes a.gff --dfe fixed:-0.01 --length 9kb --grid 2")},
+    {"coding",
+     {"a.gff", "a.fa"},
+     RUNS("mk " FIXED " --genes a.gff --reference a.fa --outgroup sample:pop0_6")},
+    {"lengths", {"a.bed", "a.fai"}, RUNS("bmap a.bed --lengths a.fai --dfe fixed:-0.01 --grid 2")},
+    {"positions", {"a.txt"}, RUNS("clr " FIXED " --at a.txt; omega " FIXED " --at a.txt")},
+    {"spectrum", {"a.txt"}, RUNS("clr " FIXED " --spectrum a.txt --grid 2")},
+    {"configuration",
+     {"a.txt"},
+     RUNS("ballermix " FIXED " --spectrum a.txt --grid 2 --x 0.5 --a 1")},
+    {"b_values", {"a.txt", "a.sf"}, RUNS(WITH_B "a.txt")},
+    {"b_runs", {"a.bkgd", "a.sf"}, RUNS(WITH_B "a.bkgd")},
+    {"trajectory",
+     {"a.txt"},
+     RUNS("sim -n 2 --ne 50 --length 1kb --trajectory a.txt --table /dev/null -o a.ms")},
+    {"singletons", {"a.txt"}, RUNS("sds " FIXED " --trunc-ok --singletons a.txt")},
+    {"observability", {"a.txt"}, RUNS("sds " FIXED " --trunc-ok --observability a.txt")},
+    {"boundaries", {"a.txt"}, RUNS("sds " FIXED " --trunc-ok --boundaries a.txt")},
+    {"shapes", {"a.txt"}, RUNS("sds " FIXED " --trunc-ok --gamma-shapes a.txt")},
+    {"ages", {"a.txt"}, RUNS("arg infer " FIXED " --ne 1e4 --sample-ages a.txt -o a.trees")},
+    {"codons", {"a.txt"}, RUNS("dnds a.txt; mk a.txt --outgroup b")},
+    {"loci", {"a.txt"}, RUNS("mk a.txt --g-test")},
+    {"frequencies", {"a.txt"}, RUNS("mk a.txt --dn 90 --ds 200")},
+    {"hka", {"a.txt"}, RUNS("hka a.txt")},
+    {"table", {"a.txt"}, RUNS("plot a.txt -o a.svg")},
+    {"features",
+     {"a.txt"},
+     RUNS("train --feature-table a.txt --classifier logistic --folds 2 -o a.model")},
+    {"times", {"a.txt"}, RUNS(CLUES "--ne 100 --times a.txt")},
+    {"ancient", {"a.txt"}, RUNS(CLUES "--ne 100 --ancient a.txt")},
+    {"coal", {"a.coal", "a.txt"}, RUNS(CLUES "--coal a.coal --times a.txt")},
+    {"gwas",
+     {"a.txt"},
+     RUNS("polygenic " FIXED " --effects a.txt --ne 1e4 --draws 0 --permutations 99 --same-strand "
+          "--max-r2 1 --snps b.txt")},
+    {"record", {"run.json"}, RUNS("scan --repeat run.json -o scan")},
+    {"options", {"a.txt"}, parse_options},
     {"model", {"a.model"}, parse_model},
+    {"classifier", {"a.model"}, parse_model, .detail = "predict " FIXED " --model a.model"},
+    {"sia", {"a.model"}, parse_network, .detail = "sia " FIXED " --model a.model --site 301"},
     {"results", {"regions.tsv", "windows.tsv", "run.json"}, parse_results},
     {"shard", {"a.shard"}, parse_shard},
     {"ms_flags", {"a.txt"}, parse_dialect},

@@ -5,6 +5,9 @@
 
 #include "base/error.h"
 
+/* The genotypes that commands are run on. Link tests/data/tiny.vcf into the working directory. */
+#define TEST_FIXED_INPUT "tiny.vcf"
+
 typedef struct test_parser {
     const char *name;
     /* Form feeds part a sample among these files. The first is the one that is opened. */

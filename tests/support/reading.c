@@ -199,3 +199,12 @@ void test_convert_vcf(const char *from, const char *to, const char *mode)
     bcf_hdr_destroy(header);
     assert_int_equal(hts_close(in) | hts_close(out), 0);
 }
+
+void test_read_trees(const char *path, spoor_trees *trees_out)
+{
+    spoor_error error;
+    spoor_stream stream;
+    assert_ok(spoor_stream_open(&stream, path, false, &error));
+    assert_ok(spoor_trees_read(&stream, trees_out, &error));
+    spoor_stream_close(&stream);
+}

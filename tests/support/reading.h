@@ -2,6 +2,7 @@
 #pragma once
 
 #include "io/reader.h"
+#include "io/trees_file.h"
 #include "support/test.h"
 
 typedef struct {
@@ -36,6 +37,9 @@ const char *test_sites(const spoor_contig *contig, size_t panel);
 const char *test_intervals(const spoor_mask *mask);
 
 int64_t test_fate(const test_reading *result, const char *fate);
+
+/* Fill an empty genealogy, which the caller frees. */
+void test_read_trees(const char *path, spoor_trees *trees_out);
 
 /* Write a scratch VCF. `header` is lines of metadata; in `samples` and `records`, spaces stand
  * for tabs. */

@@ -1,0 +1,392 @@
+/* A tiny run of every command meets each fault. It must then give the bytes of an undisturbed run,
+ * or else say why not and leave nothing half written. Memory fails at a seeded sample of the places
+ * that allocate; FAULT_SWEEP=N in the environment tries up to N in each run. */
+#include <fcntl.h>
+#include <ftw.h>
+#include <libgen.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <zlib.h>
+
+#include "base/numeric.h"
+#include "base/random.h"
+#include "base/text.h"
+#include "cli/commands.h"
+#include "support/command.h"
+
+#define TINY " data/tiny.vcf "
+#define SIM "sim -n 4 --ne 100 --length 5kb --mutation-rate 1e-6 "
+#define WORLD "--ne 1e3 --mutation-rate 3e-7 --window 4kb "
+#define CLASSIFIER "-n 6 " WORLD "--flanks 1 --classes two --false-positive-rate 0.2 --epochs 1 "
+#define TRAIN "train --examples 10 " CLASSIFIER
+#define TRAIN_SIA "train --task sia -n 6 --examples 50 --epochs 1 " WORLD
+
+static const char preparation[] =
+    "ln -s $DATA data && "
+    "spoor sim -n 6 --ne 1e4 --length 20kb --mutation-rate 3e-8 --seed 3 -o a.trees && "
+    "spoor sim -n 4 --ne 1e3 --length 100kb --replicates 30 -o genome.bcf && "
+    "spoor " SIM "--replicates 2 -o a.ms && spoor " SIM "--replicates 2 -o b.ms --shard 1/1 && "
+    "spoor " TRAIN "--features shic -o a.model && spoor " TRAIN_SIA "-o a.sia && "
+    "spoor scan genome.bcf --methods pi --effort 0.2 --shard 1/1 -o b && "
+    "seq -f 'pop0_%g A' 3 >pops && seq -f 'pop0_%g B' 4 6 >>pops && "
+    "printf '1 100 9000\\n1 9500 19000\\n' >a.bed && "
+    "sed 's/pop0_/new_/g' data/tiny.vcf | cut -f 1-11 | gzip >new.vcf.gz && "
+    "sed '/\\f/,$d' data/fuzz/coding.good >a.gff && printf '>1\\n%020000d\\n' 0 | tr 0 A >a.fa";
+
+static const char *const runs[] = {
+    "stats" TINY "--pops pops --mask a.bed --window 5kb -o out/a.tsv.gz",
+    "stats" TINY "new.vcf.gz --ancestral a.fa -r 1:1-9000",
+    "sfs a.ms --length 5kb",
+    "sfs a.trees",
+    "sfs data/divergence/mk.fa",
+    "sfs data/fuzz/site_table.good-sweepfinder",
+    "clr" TINY "--at data/fuzz/positions.good --demes data/fuzz/demes.good-single",
+    "clr" TINY "--grid 2 --spectrum data/fuzz/spectrum.good-sfs",
+    "omega" TINY "--grid 3",
+    "mu" TINY,
+    "ballermix" TINY "--grid 2 --x 0.5 --a 1,10",
+    "ihs" TINY "--trunc-ok --map data/fuzz/map_uses.good-plink",
+    "nsl" TINY "--trunc-ok",
+    "ihh12" TINY "--trunc-ok",
+    "xpehh" TINY "--trunc-ok --pops pops --pop A --vs B",
+    "xpnsl" TINY "--trunc-ok --pops pops --pop A --vs B",
+    "ehh" TINY "--site 301",
+    "sds" TINY "--trunc-ok --singletons data/fuzz/singletons.good",
+    "hka-windows data/likelihood/small_subs.sf.gz",
+    "scan" TINY "--genes a.gff --model a.model -o out",
+    "scan" TINY "--pops pops --pop A --vs B --methods pi,xpnsl -o out",
+    "scan genome.bcf --methods pi,h12 --effort 0.2 -o out",
+    "plot data/stored-1/scan -o out/a.html",
+    "plot data/stored-1/scan --rank 1 -o out/a.svg",
+    "plot data/stored-1/classifier.tsv -o out/a.png",
+    "scan genome.bcf --methods pi --effort 0.2 --shard 1/2 -o out/a",
+    "merge b.shards -o out",
+    "merge b.ms.shards -o out/a.ms",
+    SIM "-s 0.1 --replicates 2 -o out/a.bcf --table out/a.tsv --save-trajectories out/b.tsv",
+    SIM "--replicates 2 -o out/a.trees --save-demes out/a.yaml",
+    SIM "--missing-rate 0.1 --engine smc",
+    SIM "--replicates 2 -o out/a.ms --shard 1/2",
+    SIM "--forward --burn-in 20 --dfe fixed:-0.01 -o out/a.vcf --save-mutations out/a.tsv",
+    "sim --demes data/fuzz/demes_sim.good -n A:2,B:2 --length 5kb --format ms",
+    "ms 4 2 -t 5 -r 2 100 -T -I 2 2 2 1 -ej 1 2 1 -seeds 1 2 3",
+    "discoal 4 2 100 -t 5 -r 2 -ws 0.1 -a 100 -N 1000 -d 1 2",
+    "demography genome.bcf",
+    "arg infer" TINY "--draws 2 --save-demes out/a.yaml --sample-ages data/fuzz/ages.good "
+    "-o out/a.trees",
+    "arg thread a.trees new.vcf.gz --draws 2 --grid 2 -o out/a.trees --table out/a.tsv",
+    "arg stats a.trees",
+    "arg stats" TINY "--pops pops --window 5kb",
+    "arg tree a.trees --site 301 -o out/a.svg",
+    "arg newick a.trees --site 301",
+    "clues a.trees --site 301 --ne 1e4 --cutoff 50 --trajectory out/a.tsv --plot out/a.svg",
+    "clues --times data/fuzz/times.good --ancient data/fuzz/ancient.good --frequency 0.5 --ne 100 "
+    "--cutoff 20",
+    "sia" TINY "--model a.sia --site 301 --trajectory out/a.tsv",
+    "polygenic" TINY "--effects data/fuzz/gwas.good --ne 1e4 --draws 0 --permutations 99 "
+    "--same-strand --max-r2 1 --snps out/a.tsv --trajectory out/b.tsv",
+    TRAIN "--features shic -o out/a.model --save-examples out/a.tsv",
+    TRAIN "--features pi,h12 --classifier svm -o out/a.model",
+    "train --feature-table data/fuzz/features.good --classifier logistic --folds 2 -o out/a.model",
+    TRAIN_SIA "-o out/a.sia",
+    "predict" TINY "--model a.model",
+    "audit --model a.model --examples 2 --stress none,growth --figures svg -o out",
+    "abc" TINY WORLD "--site 10000 --flanks 1 --examples 100 --checks 2 --features shic "
+    "--summaries raw --save-draws out/a.tsv",
+    "mk data/fuzz/codons.good-fasta --outgroup b --summary out/a.tsv --spectrum out/b.tsv",
+    "mk" TINY "--genes a.gff --reference a.fa --outgroup sample:pop0_6",
+    "mk data/fuzz/frequencies.good --dn 90 --ds 200",
+    "hka data/fuzz/hka.good",
+    "dnds data/fuzz/codons.good-phylip",
+    "bmap a.bed --dfe fixed:-0.01 -o out/a.bedgraph",
+};
+
+typedef struct {
+    const char *order; /* For the injector, as NAME=VALUE. */
+    rlim_t most_bytes; /* In a file, if `limited`. */
+    bool limited;
+    bool without_reader; /* Of standard output. */
+} fault;
+
+typedef struct {
+    uint64_t name, content; /* Checksums. */
+    off_t size;
+} file_print;
+
+typedef struct {
+    int status; /* As a shell gives it. */
+    char messages[4096];
+    file_print printed;
+    file_print files[256];
+    size_t num_files;
+    bool has_draft, has_regions, has_record;
+} outcome;
+
+static outcome *current; /* nftw takes no context. */
+static outcome undisturbed[SPOOR_COUNT(runs)];
+static char *program;
+static int num_wrong;
+
+static file_print print_of(const char *path)
+{
+    file_print print = {crc32_z(0, (const Bytef *) path, strlen(path))};
+    FILE *file = fopen(path, "r");
+    Bytef bytes[4096];
+    for (size_t size = 0; (size = fread(bytes, 1, sizeof(bytes), file)) > 0;) {
+        print.content = crc32_z(print.content, bytes, size);
+        print.size += (off_t) size;
+    }
+    fclose(file);
+    return print;
+}
+
+/* The steps of an unfinished job, and those that shards share, are no results. */
+static int take_file(const char *path, const struct stat *info, int type, struct FTW *walk)
+{
+    (void) info;
+    if (type == FTW_F) {
+        current->has_draft |= path[walk->base] == '.';
+        current->has_regions |= strcmp(path, "out/regions.tsv") == 0;
+        current->has_record |= strcmp(path, "out/run.json") == 0;
+    }
+    if (type == FTW_F && !spoor_ends_with(path, "unfinished") && !strstr(path, "/common.")) {
+        assert_true(current->num_files < SPOOR_COUNT(current->files));
+        current->files[current->num_files++] = print_of(path);
+    }
+    return walk->level > 0 ? remove(path) : 0;
+}
+
+static void become(const char *run, fault trouble, int messages)
+{
+    char *words[64] = {"spoor"};
+    size_t count = 1;
+    for (char *word = strtok(strdup(run), " "); word != NULL; word = strtok(NULL, " ")) {
+        words[count++] = word;
+    }
+    int ends[2] = {-1, -1};
+    if (trouble.without_reader && pipe(ends) == 0) {
+        close(ends[0]);
+    }
+    dup2(trouble.without_reader ? ends[1] : open("printed", O_WRONLY), STDOUT_FILENO);
+    dup2(messages, STDERR_FILENO);
+    if (trouble.limited) {
+        setrlimit(RLIMIT_FSIZE, &(struct rlimit){trouble.most_bytes, trouble.most_bytes});
+    }
+    setrlimit(RLIMIT_CPU, &(struct rlimit){60, 60});
+    if (trouble.order != NULL) {
+        putenv(strdup(trouble.order));
+    } else {
+        setenv("ASAN_OPTIONS", "detect_leaks=0", 1); /* See LEAKING. */
+    }
+    setenv("OMP_NUM_THREADS", "1", 1);
+    signal(SIGINT, SIG_DFL);
+    execv(program, words);
+    _exit(127);
+}
+
+static void try_run(const char *run, fault trouble, outcome *result)
+{
+    int ends[2];
+    assert_int_equal(pipe2(ends, O_CLOEXEC), 0);
+    close(creat("printed", 0666));
+    const pid_t child = fork();
+    if (child == 0) {
+        become(run, trouble, ends[1]);
+    }
+    close(ends[1]);
+    *(current = result) = (outcome){0};
+    FILE *messages = fdopen(ends[0], "r");
+    assert_true(fread(result->messages, 1, sizeof(result->messages) - 1, messages) < SIZE_MAX);
+    fclose(messages);
+    int status = 0;
+    assert_int_equal(waitpid(child, &status, 0), child);
+    result->status = WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+    result->printed = print_of("printed");
+    assert_int_equal(remove("printed") | nftw("out", take_file, 8, FTW_DEPTH | FTW_PHYS), 0);
+}
+
+static bool is_same(file_print one, file_print other)
+{
+    return one.name == other.name && one.content == other.content && one.size == other.size;
+}
+
+static bool are_whole(const outcome *result, const outcome *usual)
+{
+    size_t num_whole = 0;
+    for (size_t file = 0; file < result->num_files; file++) {
+        for (size_t other = 0; other < usual->num_files; other++) {
+            num_whole += is_same(result->files[file], usual->files[other]);
+        }
+    }
+    return num_whole == result->num_files;
+}
+
+static const char *find_wrong(const outcome *result, const outcome *usual, int status,
+                              const char *cause)
+{
+    const char *complaint = strstr(result->messages, status == 1 ? "spoor: error:" : "\nspoor:");
+    if (strstr(result->messages, "Sanitizer") != NULL) {
+        return "the sanitizer objects";
+    }
+    if (result->status == 0) {
+        return is_same(result->printed, usual->printed) && are_whole(result, usual) &&
+                       result->num_files == usual->num_files
+                   ? NULL
+                   : "it gave another result";
+    }
+    return result->status != status                         ? "the exit status is wrong"
+           : complaint == NULL || !strstr(complaint, cause) ? "the cause is not named"
+           : result->has_draft                              ? "a draft is left"
+           : !are_whole(result, usual)                      ? "a damaged file is left"
+           : result->has_regions && !result->has_record     ? "part of a scan is left"
+                                                            : NULL;
+}
+
+/* True if the run failed. */
+static bool check(size_t run, fault trouble, int status, const char *cause)
+{
+    outcome result;
+    try_run(runs[run], trouble, &result);
+    const char *wrong = find_wrong(&result, &undisturbed[run], status, cause);
+    if (wrong != NULL) {
+        print_error("WRONG: %s: %s spoor %s\nstatus %d: %s\n", wrong,
+                    trouble.order != NULL ? trouble.order : "", runs[run], result.status,
+                    result.messages);
+        num_wrong++;
+    }
+    return result.status != 0;
+}
+
+static bool is_chosen(size_t run)
+{
+    return getenv("FAULT_ONLY") == NULL || strstr(runs[run], getenv("FAULT_ONLY")) != NULL;
+}
+
+static int set_up(void **state)
+{
+    (void) state;
+    char *command = realpath(getenv("SPOOR") != NULL ? getenv("SPOOR") : "build/spoor", NULL);
+    assert_true(asprintf(&program, "%s/tests/spoor_faulty", dirname(command)) > 0);
+    free(command);
+    const test_outcome prepared = test_shell("mkdir out && %s", preparation);
+    if (prepared.status != 0 || chdir(test_scratch("")) != 0) {
+        fail_msg("%s", prepared.err);
+    }
+    for (size_t run = 0; run < SPOOR_COUNT(runs); run++) {
+        if (!is_chosen(run)) {
+            continue;
+        }
+        try_run(runs[run], (fault){test_format("FAULT_LIST=places%zu", run)}, &undisturbed[run]);
+        if (undisturbed[run].status != 0) {
+            print_error("spoor %s\n%s", runs[run], undisturbed[run].messages);
+            num_wrong++;
+        }
+    }
+    return num_wrong;
+}
+
+static void test_no_command_is_left_out(void **state)
+{
+    (void) state;
+    spoor_entry entry;
+    for (size_t index = 0; spoor_entry_at(index, &entry); index++) {
+        const char *start = test_format("%s ", entry.command.name);
+        bool found = false;
+        for (size_t run = 0; run < SPOOR_COUNT(runs); run++) {
+            found |= strncmp(runs[run], start, strlen(start)) == 0;
+        }
+        if (!found) {
+            fail_msg("add a run of %s", entry.command.name);
+        }
+    }
+}
+
+/* Disturb each run at some of the places where it allocates. */
+static void sweep(const char *variable, size_t most, int status, const char *cause)
+{
+    num_wrong = 0;
+    size_t num_tried = 0, num_failed = 0;
+    for (size_t run = 0; run < SPOOR_COUNT(runs); run++) {
+        if (!is_chosen(run)) {
+            continue;
+        }
+        const spoor_table *places = test_read_table(test_format("places%zu", run));
+        spoor_sort_reals(&places->cells->real, places->num_rows); /* Addresses gave the order. */
+        spoor_random random = spoor_random_stream((uint64_t) status, run);
+        spoor_random_shuffle(&random, places->cells, places->num_rows, sizeof(spoor_cell));
+        for (size_t place = 0; place < SPOOR_MIN(most, places->num_rows); place++) {
+            const char *order = test_format("%s=%.0f", variable, places->cells[place].real);
+            num_failed += check(run, (fault){order}, status, cause);
+            num_tried++;
+        }
+    }
+    print_message("%zu runs, of which %zu failed\n", num_tried, num_failed);
+    assert_true(num_failed > num_tried / 2);
+    assert_int_equal(num_wrong, 0);
+}
+
+static void test_exhausted_memory(void **state)
+{
+    (void) state;
+#ifdef __SANITIZE_ADDRESS__
+    const size_t usual = 2;
+#else
+    const size_t usual = 10;
+#endif
+    if (getenv("FAULT_SWEEP") == NULL) {
+        skip();
+    }
+    const char *wanted = getenv("FAULT_SWEEP");
+    sweep("FAULT_MEMORY", wanted != NULL ? strtoul(wanted, NULL, 10) : usual, 1, "memory");
+}
+
+static void test_an_interrupt(void **state)
+{
+    (void) state;
+    sweep("FAULT_INTERRUPT", 2, 128 + SIGINT, "interrupted");
+}
+
+/* The disk fills at once, and at the last byte of the largest file. */
+static void test_a_full_disk(void **state)
+{
+    (void) state;
+    num_wrong = 0;
+    for (size_t run = 0; run < SPOOR_COUNT(runs); run++) {
+        off_t largest = undisturbed[run].printed.size;
+        for (size_t file = 0; file < undisturbed[run].num_files; file++) {
+            largest = SPOOR_MAX(largest, undisturbed[run].files[file].size);
+        }
+        for (int late = 0; late < 2 && is_chosen(run); late++) {
+            const fault trouble = {.most_bytes = late ? largest - 1 : 0, .limited = true};
+            assert_true(check(run, trouble, 1, "File too large"));
+        }
+    }
+    assert_int_equal(num_wrong, 0);
+}
+
+static void test_a_closed_pipe(void **state)
+{
+    (void) state;
+    num_wrong = 0;
+    for (size_t run = 0; run < SPOOR_COUNT(runs); run++) {
+        if (undisturbed[run].printed.size > 0) {
+            assert_true(check(run, (fault){.without_reader = true}, 1, "Broken pipe"));
+        }
+    }
+    assert_int_equal(num_wrong, 0);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(test_no_command_is_left_out), cmocka_unit_test(test_exhausted_memory),
+        cmocka_unit_test(test_an_interrupt),           cmocka_unit_test(test_a_full_disk),
+        cmocka_unit_test(test_a_closed_pipe),
+    };
+    return cmocka_run_group_tests(tests, set_up, NULL);
+}

@@ -1,0 +1,54 @@
+/* The files that go with an input, in forms that could pass for something else. */
+#include "support/command.h"
+
+#define TINY "$DATA/tiny.vcf"
+
+static void test_a_genome_may_have_spaces_and_comments(void **state)
+{
+    (void) state;
+    const test_outcome clean = test_shell("{ echo '>1'; yes AATAATTTAA | head -n 2000; } >a.fa;"
+                                          "spoor sfs " TINY " --ancestral a.fa");
+    const test_outcome spaced =
+        test_shell("{ echo '>1'; echo ';note'; yes ' AATAA TTTAA' | head -n 2000; } >b.fa;"
+                   "spoor sfs " TINY " --ancestral b.fa");
+    assert_int_equal(clean.status, 0);
+    assert_string_equal(spaced.out, clean.out);
+    assert_refused(test_shell("TMPDIR=absent spoor sfs " TINY " --ancestral a.fa"), 1, "absent");
+}
+
+static void test_a_row_with_grouped_digits_is_no_title(void **state)
+{
+    (void) state;
+    test_write("a.bed", "chr1\t1,000\t2,000\nchr2\t5\t900\n");
+    assert_refused(test_shell("spoor bmap a.bed --dfe fixed:-0.01"), 1, "a.bed:1");
+}
+
+static void test_a_compressed_history_is_read_back(void **state)
+{
+    (void) state;
+    assert_int_equal(test_shell("spoor sim -n 2 --ne 10 --length 900 --save-demes a.yaml.gz && "
+                                "spoor sim -n 2 --demes a.yaml.gz --length 900")
+                         .status,
+                     0);
+}
+
+static void test_years_are_not_taken_for_generations(void **state)
+{
+    (void) state;
+    assert_contains(
+        test_shell("LC_ALL=C sed 's/generations/years_ago__/' $DATA/small.trees >a.trees;"
+                   "spoor arg stats a.trees")
+            .err,
+        "its times are in its own units");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(test_a_genome_may_have_spaces_and_comments),
+        cmocka_unit_test(test_a_row_with_grouped_digits_is_no_title),
+        cmocka_unit_test(test_a_compressed_history_is_read_back),
+        cmocka_unit_test(test_years_are_not_taken_for_generations),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
