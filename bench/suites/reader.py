@@ -1,11 +1,14 @@
-"""The reader: rows as GATK writes them against plink2, and the cost of each format.
+"""The reader: rows as GATK writes them against plink2, the cost of each format, and awkward
+shapes of input.
 
 `sfs` does next to nothing beyond reading, so its time is the reader's.
 """
 
 import gzip
 import random
+import shutil
 import subprocess
+from itertools import groupby
 from pathlib import Path
 
 from harness import Bench
@@ -74,6 +77,11 @@ def time_gatk(bench: Bench, name: str) -> None:
     bench.figure(f"{job}: inflating alone", f"bgzip -dc {floor.cpu:.3g} s")
 
 
+def time_reading(bench: Bench, job: str, *arguments: object) -> None:
+    cost = bench.time_spoor("sfs", *arguments)
+    bench.figure(job, f"{cost.cpu:.3g} s, {cost.megabytes:.0f} MB")
+
+
 def time_formats(bench: Bench, name: str) -> None:
     vcf = bench.input(name)
     plain = bench.scratch / "plain.vcf"
@@ -93,11 +101,64 @@ def time_formats(bench: Bench, name: str) -> None:
     floor = bench.time(["bgzip", "-dc", vcf])
     bench.figure(f"Inflating {name}", f"bgzip -dc {floor.cpu:.3g} s")
     for form, arguments in forms.items():
-        cost = bench.time_spoor("sfs", *arguments)
-        bench.figure(f"Reading {name} as {form}", f"{cost.cpu:.3g} s, {cost.megabytes:.0f} MB")
+        time_reading(bench, f"Reading {name} as {form}", *arguments)
+
+
+def simulate(bench: Bench, name: str, options: str) -> str:
+    model = f"{options} --ne 1e4 --seed {bench.seed} -q -o {name}"
+    bench.time([bench.spoor, "sim", *model.split()], seconds=0)
+    return name
+
+
+def time_many_contigs(bench: Bench) -> None:
+    for count in 10_000, 100_000:
+        options = f"-n 100 --length 2kb --replicates {count} --missing-rate {MISSING}"
+        job = f"{count:,} contigs of 2 kb, 200 haplotypes, with missing calls"
+        time_reading(bench, job, simulate(bench, "contigs.bcf", options))
+
+
+def time_many_files(bench: Bench, name: str) -> None:
+    with gzip.open(bench.input(name), "rt") as lines:
+        header, records = (list(part) for _, part in groupby(lines, lambda line: line[0] == "#"))
+    for count in 100, 1_000:
+        parts = [bench.scratch / f"{number}.vcf" for number in range(count)]
+        size = len(records) // count + 1
+        for number, part in enumerate(parts):
+            part.write_text("".join(header + records[number * size : (number + 1) * size]))
+        time_reading(bench, f"{name} as {count:,} plain VCFs", *parts)
+
+
+def time_region(bench: Bench, name: str) -> None:
+    unindexed = shutil.copy(bench.input(name), bench.scratch / "unindexed.vcf.gz")
+    forms = {
+        "VCF, bgzip, indexed": bench.input(name),
+        "VCF, bgzip": unindexed,
+        ".trees": bench.input(name, "trees"),
+    }
+    for form, path in forms.items():
+        time_reading(bench, f"1 Mb of {name} as {form}", path, "-r", "1:20Mb-21Mb")
+
+
+def time_wide(bench: Bench) -> None:
+    individuals = [f"pop0_{number + 1}" for number in range(10_000)]
+    (bench.scratch / "some.txt").write_text("\n".join(individuals[::200]))
+    rows = (f"{name}\tP{number % 26}\n" for number, name in enumerate(individuals))
+    (bench.scratch / "pops.tsv").write_text("".join(rows))
+    model = f"-n {len(individuals)} --length 2Mb"
+    job = "20,000 haplotypes, 2 Mb"
+    for extension in "vcf.gz", "trees", "bcf":
+        time_reading(bench, f"{job} as .{extension}", simulate(bench, f"wide.{extension}", model))
+    time_reading(bench, f"{job}: 50 individuals of the BCF", "wide.bcf", "--pops", "some.txt")
+    time_reading(bench, f"{job}: 26 interleaved populations", "wide.bcf", "--pops", "pops.tsv")
+    rough = simulate(bench, "rough.bcf", f"{model} --unphased --missing-rate {MISSING}")
+    time_reading(bench, f"{job}: unphased BCF with missing calls", rough)
 
 
 def run(bench: Bench) -> None:
     for name in "medium", "wide":
         time_gatk(bench, name)
     time_formats(bench, "long")
+    time_region(bench, "long")
+    time_many_files(bench, "long")
+    time_many_contigs(bench)
+    time_wide(bench)
