@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include <zlib.h>
+#include <libdeflate.h>
 
 #include "base/text.h"
 #include "io/format.h"
@@ -24,8 +24,7 @@ static const char *const type_names[SPOOR_NUM_ARCHIVE_TYPES] = {"text", "float32
 
 static void print_trailer(const char *bytes, size_t size, char trailer[TRAILER_SIZE + 1])
 {
-    snprintf(trailer, TRAILER_SIZE + 1, "end %08x\n",
-             (unsigned) crc32_z(0, (const Bytef *) bytes, size));
+    snprintf(trailer, TRAILER_SIZE + 1, "end %08x\n", libdeflate_crc32(0, bytes, size));
 }
 
 int spoor_model_file_write(const spoor_archive *archive, const char *path, spoor_error *error)

@@ -10,8 +10,8 @@
 #include <unistd.h>
 
 #include <htslib/hts_endian.h>
+#include <isa-l/igzip_lib.h>
 #include <libdeflate.h>
-#include <zlib.h>
 
 #include "base/memory.h"
 #include "base/numeric.h"
@@ -50,8 +50,7 @@ typedef struct spoor_stream_state {
     bool keeps_checksum;
     uint32_t checksum;
 
-    z_stream *gzip;
-    bool within_member;
+    struct inflate_state *gzip; /* libdeflate cannot inflate a piece at a time. */
 
     bgzf_block *blocks;
     size_t block_capacity;
@@ -137,29 +136,31 @@ static int extend_plain(spoor_stream *stream, spoor_error *error)
 static int extend_gzip(spoor_stream *stream, spoor_error *error)
 {
     stream_state *self = stream->state;
-    z_stream *gzip = self->gzip;
-    gzip->next_out = (Bytef *) stream->data + stream->size;
-    gzip->avail_out = (uInt) self->step;
-    while (gzip->avail_out > 0 && !stream->ended) {
+    struct inflate_state *gzip = self->gzip;
+    for (const size_t end = stream->size + self->step; stream->size < end;) {
         const int status = load_stored(stream, LARGEST_BLOCK, error);
-        if (status != SPOOR_OK) {
+        const bool is_spent = self->next == self->filled;
+        stream->ended = is_spent && gzip->block_state == ISAL_BLOCK_FINISH;
+        if (status != SPOOR_OK || stream->ended) {
             return status;
         }
-        stream->ended = self->next == self->filled && !self->within_member;
+        if (gzip->block_state == ISAL_BLOCK_FINISH) {
+            isal_inflate_reset(gzip);
+        }
+        gzip->crc_flag = ISAL_GZIP;
         gzip->next_in = self->stored + self->next;
-        gzip->avail_in = (uInt) (self->filled - self->next);
-        const int outcome = stream->ended ? Z_STREAM_END : inflate(gzip, Z_NO_FLUSH);
+        gzip->avail_in = (uint32_t) (self->filled - self->next);
+        gzip->next_out = (uint8_t *) stream->data + stream->size;
+        gzip->avail_out = (uint32_t) (end - stream->size);
+        if (isal_inflate(gzip) != ISAL_DECOMP_OK) {
+            return fail_damaged(stream, error);
+        }
         self->next = self->filled - gzip->avail_in;
-        self->within_member = outcome != Z_STREAM_END;
-        if (outcome == Z_STREAM_END) {
-            inflateReset(gzip);
-        } else if (outcome == Z_MEM_ERROR) {
-            return spoor_no_memory(error);
-        } else if (outcome != Z_OK) {
-            return (outcome == Z_BUF_ERROR ? fail_truncated : fail_damaged)(stream, error);
+        stream->size = end - gzip->avail_out;
+        if (is_spent && stream->size < end && gzip->block_state != ISAL_BLOCK_FINISH) {
+            return fail_truncated(stream, error);
         }
     }
-    stream->size += self->step - gzip->avail_out;
     return SPOOR_OK;
 }
 
@@ -299,10 +300,11 @@ static int choose_decoder(spoor_stream *stream, spoor_error *error)
     if (stream->is_bgzf) {
         return SPOOR_OK;
     }
-    self->gzip = calloc(1, sizeof(*self->gzip));
-    const int gzip_wrapper = 16;
-    const bool ready = self->gzip && inflateInit2(self->gzip, MAX_WBITS + gzip_wrapper) == Z_OK;
-    return ready ? SPOOR_OK : spoor_no_memory(error);
+    if ((self->gzip = malloc(sizeof(*self->gzip))) == NULL) {
+        return spoor_no_memory(error);
+    }
+    isal_inflate_init(self->gzip);
+    return SPOOR_OK;
 }
 
 int spoor_stream_open(spoor_stream *stream, const char *path, bool with_checksum,
@@ -374,9 +376,6 @@ void spoor_stream_close(spoor_stream *stream)
     }
     if (self->file >= 0) {
         close(self->file);
-    }
-    if (self->gzip != NULL) {
-        inflateEnd(self->gzip);
     }
     for (size_t worker = 0; worker < self->num_inflaters; worker++) {
         libdeflate_free_decompressor(self->inflaters[worker]);

@@ -12,7 +12,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include <zlib.h>
+#include <libdeflate.h>
 
 #include "base/numeric.h"
 #include "base/random.h"
@@ -134,11 +134,11 @@ static int num_wrong;
 
 static file_print print_of(const char *path)
 {
-    file_print print = {crc32_z(0, (const Bytef *) path, strlen(path))};
+    file_print print = {libdeflate_crc32(0, path, strlen(path))};
     FILE *file = fopen(path, "r");
-    Bytef bytes[4096];
+    uint8_t bytes[4096];
     for (size_t size = 0; (size = fread(bytes, 1, sizeof(bytes), file)) > 0;) {
-        print.content = crc32_z(print.content, bytes, size);
+        print.content = libdeflate_crc32(print.content, bytes, size);
         print.size += (off_t) size;
     }
     fclose(file);

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include <zlib.h>
+#include <libdeflate.h>
 
 #include "cli/arguments.h"
 #include "cli/invoke.h"
@@ -105,12 +105,12 @@ static int parse_shard(const test_parser *parser, spoor_error *error)
 static int parse_model(const test_parser *parser, spoor_error *error)
 {
     FILE *file = fopen(parser->files[0], "a+");
-    uLong checksum = 0;
-    Bytef bytes[4096];
+    uint32_t checksum = 0;
+    uint8_t bytes[4096];
     for (size_t size = 0; (size = fread(bytes, 1, sizeof(bytes), file)) > 0;) {
-        checksum = crc32_z(checksum, bytes, size);
+        checksum = libdeflate_crc32(checksum, bytes, size);
     }
-    fprintf(file, "end %08lx\n", checksum);
+    fprintf(file, "end %08x\n", checksum);
     fclose(file);
     if (parser->detail != NULL) {
         return run_commands(parser, error);
