@@ -59,6 +59,9 @@ static void test_wrong_populations_are_errors(void **state)
     assert_unreadable("@a.vcf --pops @a.pops --pop A --vs A", "A is named twice");
     test_write("a.pops", "x A\ny B\nx B\n");
     assert_unreadable("@a.vcf --pops @a.pops", "a.pops:3: sample 'x' is listed twice");
+    test_write("a.pops", "x YRI\ny ceu\nz CEU\n");
+    assert_unreadable("@a.vcf --pops @a.pops --pop CEU", "'CEU' and 'ceu' differ only in");
+    assert_int_equal(test_input("@a.vcf --pops @a.pops --pop YRI")->num_contigs, 1);
     test_write("a.pops", "X A\nY B\n");
     assert_unreadable("@a.vcf --pops @a.pops", "it has 'X', and the input 'x'");
 }

@@ -106,6 +106,8 @@ static void test_ms_without_a_command_line_or_with_a_length_in_it(void **state)
     assert_string_equal(test_sites(&read->contigs[1], 0), "7:011 80:101");
     test_write("a.ms", "./discoal 2 1 500 -t 1\n//\nsegsites: 1\npositions: 0.5\n0\n1\n");
     assert_sites("@a.ms", "250:01");
+    test_write("a.ms", "./discoal 2 1 500 -t 1\r//\rsegsites: 1\rpositions: 0.5\r0\r1\r");
+    assert_sites("@a.ms", "250:01");
 }
 
 static void test_truncated_ms_is_refused(void **state)
@@ -145,6 +147,12 @@ static void test_count_tables_keep_every_row(void **state)
     assert_unreadable("@a.sf", "a.sf:3: x is 5 and n is 4");
     test_write("a.sf", "position x n\n5 1 4\n4 1 4\n");
     assert_unreadable("@a.sf", "a.sf:3: a:4 comes after a:5");
+    test_write("a.sf", "position x n\n# Note!\n0.4 1 4\n#6 1 4\n7.6 2 4\n");
+    assert_sites("@a.sf", "1:1/4 8:2/4");
+    test_write("a.sf", "position x n\n5 1 4\n#REF! 1 4\n");
+    assert_unreadable("@a.sf", "a.sf:3: the position is '#REF!'");
+    test_write("a.sf", "position x n\n0.25 1 4\n0.5 1 4\n");
+    assert_unreadable("@a.sf", "a.sf:3: the positions are fractions");
 }
 
 static void test_haplotype_tables_agree(void **state)

@@ -9,8 +9,7 @@ uint64_t spoor_account_total(const spoor_assembly *assembly);
 int spoor_account_table(const spoor_assembly *assembly, spoor_table **table_out,
                         spoor_error *error);
 
-/* Fail if a mask, the map or the ancestral genome has none of these contigs, nor one that was read.
- */
+/* Fail if a mask, map or ancestral genome has none of these contigs, nor one that was read. */
 int spoor_account_check_names(const spoor_assembly *assembly, const spoor_names *contigs,
                               spoor_error *error);
 

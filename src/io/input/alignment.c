@@ -10,7 +10,6 @@
 #include "io/input/matrix.h"
 
 enum {
-    COLUMNS_PER_BATCH = 4096,
     /* Codes for two bases are stray uncertain calls while the differences outnumber them so. */
     DIFFERENCES_PER_STRAY_CODE = 20
 };
@@ -186,7 +185,7 @@ static int read_alignment(spoor_source *source, spoor_batch *batches, size_t num
     const alignment *self = source->state;
     const spoor_span name = spoor_span_of(source->stem);
     int status = SPOOR_OK;
-    while (status == SPOOR_OK && !source->finished && batches->num_sites < COLUMNS_PER_BATCH) {
+    while (status == SPOOR_OK && !source->finished && batches->num_sites < SPOOR_SITES_PER_BATCH) {
         status = add_column(source, name, batches, error);
         source->finished = self->next_column == self->matrix.num_sites;
     }

@@ -8,6 +8,10 @@
 #include "io/input/roster.h"
 #include "io/input/site.h"
 
+enum {
+    SPOOR_SITES_PER_BATCH = 2048 /* In the formats that one thread decodes. */
+};
+
 /* One population's share of a site. */
 typedef struct {
     union {

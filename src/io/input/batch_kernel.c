@@ -3,7 +3,6 @@
 #include "base/numeric.h"
 
 enum {
-    NUM_BASES = 4,
     RARE_PLANES = 1 << (SPOOR_CALL_ALT + 1) | 1 << (SPOOR_CALL_ALT + 2) | 1 << SPOOR_CALL_OTHER
 };
 
@@ -34,7 +33,7 @@ static char outgroup_base(const spoor_calls *calls, const spoor_picks *outgroup,
 {
     uint32_t copies[SPOOR_NUM_CALL_KINDS];
     const unsigned present = count_kinds(calls, outgroup, copies);
-    const bool agrees = __builtin_popcount(present) == 1 && present < 1U << NUM_BASES;
+    const bool agrees = __builtin_popcount(present) == 1 && present < 1U << SPOOR_NUM_BASES;
     return agrees ? site->bases[__builtin_ctz(present)] : '\0';
 }
 
@@ -46,7 +45,7 @@ static inline bool is_thin(uint32_t called, const spoor_group *group)
 static void share_multiallelic(spoor_batch *batch, const spoor_picks *picks, spoor_site *site)
 {
     bool are_bases = true;
-    for (int kind = 0; kind < NUM_BASES; kind++) {
+    for (int kind = 0; kind < SPOOR_NUM_BASES; kind++) {
         are_bases &= site->bases[kind] == '\0' || spoor_base_index(site->bases[kind]) >= 0;
     }
     site->multiallelic = true;
@@ -55,7 +54,7 @@ static void share_multiallelic(spoor_batch *batch, const spoor_picks *picks, spo
         count_kinds(&batch->calls, &picks[panel], copies);
         spoor_share *share = &spoor_batch_shares(batch, site)[panel];
         *share = (spoor_share){.alleles = {{0}}};
-        for (int kind = 0; kind < NUM_BASES && site->bases[kind] != '\0'; kind++) {
+        for (int kind = 0; kind < SPOOR_NUM_BASES && site->bases[kind] != '\0'; kind++) {
             share->alleles.of_allele[are_bases ? spoor_base_index(site->bases[kind]) : kind] =
                 copies[kind];
         }

@@ -6,7 +6,6 @@
 #include <ctype.h>
 
 enum {
-    ROWS_PER_BATCH = 4096,
     LARGEST_SAMPLE = 100000000,
     LINES_TO_HEADER = 20
 };
@@ -24,6 +23,7 @@ typedef enum {
 typedef struct {
     spoor_lines lines;
     int column[NUM_ROLES]; /* -1 where the file has none. */
+    double last_position;
 } count_table;
 
 /* False if the fields are no header of a count table. */
@@ -60,6 +60,16 @@ static bool is_count_table(const spoor_stream *stream)
     return found;
 }
 
+/* A spreadsheet's #N/A or #REF! starts no comment. */
+static bool is_comment(const spoor_lines *lines)
+{
+    const char *first = lines->fields[0];
+    const bool is_failed_cell = (strcmp(first, "#N/A") == 0 || spoor_ends_with(first, "!") ||
+                                 spoor_ends_with(first, "?")) &&
+                                !spoor_lines_is_heading(lines);
+    return first[0] == '#' && !is_failed_cell;
+}
+
 /* Act on a line that holds no site; false if it is not one of those. */
 static bool follow_heading(spoor_source *source, spoor_error *error)
 {
@@ -67,7 +77,8 @@ static bool follow_heading(spoor_source *source, spoor_error *error)
     spoor_lines *lines = &table->lines;
     if (strncmp(lines->fields[0], "//", 2) != 0) {
         const char first = lines->fields[0][0];
-        return (first < '0' || first > '9') && (find_columns(lines, table->column) || first == '#');
+        return (first < '0' || first > '9') &&
+               (find_columns(lines, table->column) || is_comment(lines));
     }
     char number[SPOOR_NUMBER_WIDTH + 1];
     *spoor_format_integer(number, (int64_t) (source->contigs_before + source->contigs.count + 1)) =
@@ -130,6 +141,13 @@ static int add_row(spoor_source *source, spoor_batch *batch, spoor_error *error)
     if (values[POSITION] < 0 || values[POSITION] > (double) SPOOR_FARTHEST_POSITION) {
         return spoor_lines_fail(lines, error, "%.15g is no position", values[POSITION]);
     }
+    /* Rounding would pile a simulator's fractions of the length on the first base. */
+    if (table->last_position > 0 && table->last_position < values[POSITION] &&
+        values[POSITION] < 1) {
+        return spoor_lines_fail(lines, error,
+                                "the positions are fractions; multiply them by the length in bp");
+    }
+    table->last_position = values[POSITION];
     const int contig = table->column[CONTIG];
     if (contig >= (int) lines->num_fields) {
         return spoor_lines_fail(lines, error, "the contig is missing");
@@ -159,7 +177,7 @@ static int read_counts(spoor_source *source, spoor_batch *batches, size_t num_ba
 {
     (void) num_batches;
     spoor_lines *lines = &((count_table *) source->state)->lines;
-    while (batches->num_sites < ROWS_PER_BATCH && !source->finished) {
+    while (batches->num_sites < SPOOR_SITES_PER_BATCH && !source->finished) {
         source->finished = !next_fields(lines, error);
         if (!source->finished && !follow_heading(source, error)) {
             lines->status = add_row(source, batches, error);

@@ -17,7 +17,6 @@
 #include "io/map_file.h"
 
 enum {
-    SITES_PER_BATCH = 2048,
     LONGEST_ID = 255,
     MOST_LEADING = 5
 };
@@ -42,7 +41,7 @@ typedef struct {
     spoor_site_list list;
     size_t next_site;
     spoor_matrix matrix; /* If rows are haplotypes: planes ALT and MISSING. */
-    char ids[SITES_PER_BATCH][LONGEST_ID];
+    char ids[SPOOR_SITES_PER_BATCH][LONGEST_ID];
 } table_reader;
 
 static bool is_unknown(const char *field, size_t length)
@@ -370,7 +369,7 @@ static int read_table(spoor_source *source, spoor_batch *batch, size_t num_batch
     (void) num_batches;
     table_reader *self = source->state;
     const bool by_haplotype = self->matrix.num_haplotypes > 0;
-    while (batch->num_sites < SITES_PER_BATCH) {
+    while (batch->num_sites < SPOOR_SITES_PER_BATCH) {
         if (by_haplotype ? self->next_site == self->list.count : !next_row(self, error)) {
             source->finished = true;
             return self->lines.status == SPOOR_OK && self->next_site < self->list.count

@@ -8,11 +8,6 @@
 #include "io/input/cohort.h"
 #include "io/input/companion.h"
 
-enum {
-    SITES_PER_BATCH = 2048,
-    NUM_BASES = 4
-};
-
 typedef struct {
     spoor_cohort *cohorts;
     size_t num_cohorts;
@@ -95,7 +90,7 @@ static int turn_to_next_contig(spoor_source *source, spoor_error *error)
 
 static int find_base(const char *bases, char base)
 {
-    const char *found = memchr(bases, base, NUM_BASES);
+    const char *found = memchr(bases, base, SPOOR_NUM_BASES);
     return found == NULL ? -1 : (int) (found - bases);
 }
 
@@ -113,7 +108,7 @@ static bool add_bases(const spoor_site *own, spoor_site *site)
     const bool has_joint = find_base(own->bases, site->bases[0]) >= 0;
     bool agrees = site->bases[0] == '\0' || (has_own && (has_joint || own->lacks_alt)) ||
                   (has_joint && site->bases[1] == '\0');
-    for (size_t kind = 0; agrees && kind < NUM_BASES && own->bases[kind] != '\0'; kind++) {
+    for (size_t kind = 0; agrees && kind < SPOOR_NUM_BASES && own->bases[kind] != '\0'; kind++) {
         if (find_base(site->bases, own->bases[kind]) < 0) {
             const int vacant = find_base(site->bases, '\0');
             agrees = vacant >= 0;
@@ -170,8 +165,8 @@ static void describe(const join *self, spoor_site *site)
 static bool add_calls(spoor_cohort *cohort, const spoor_site *site, spoor_batch *batch)
 {
     spoor_record *record = &cohort->record;
-    uint8_t kinds[NUM_BASES] = {SPOOR_CALL_REF};
-    for (size_t kind = 0; spells_bases(&record->site, site->position) && kind < NUM_BASES &&
+    uint8_t kinds[SPOOR_NUM_BASES] = {SPOOR_CALL_REF};
+    for (size_t kind = 0; spells_bases(&record->site, site->position) && kind < SPOOR_NUM_BASES &&
                           record->site.bases[kind] != '\0';
          kind++) {
         kinds[kind] = (uint8_t) find_base(site->bases, record->site.bases[kind]);
@@ -248,7 +243,7 @@ static int read_joined(spoor_source *source, spoor_batch *batch, size_t num_batc
         status = spoor_cohort_look(&self->cohorts[index], batch, error);
     }
     self->has_started = true;
-    while (status == SPOOR_OK && !source->finished && batch->num_sites < SITES_PER_BATCH) {
+    while (status == SPOOR_OK && !source->finished && batch->num_sites < SPOOR_SITES_PER_BATCH) {
         status = advance(source, batch, error);
     }
     return status;

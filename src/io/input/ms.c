@@ -10,7 +10,6 @@
 #include "io/lines.h"
 
 enum {
-    SITES_PER_BATCH = 2048,
     MOST_HAPLOTYPES = 20000000
 };
 
@@ -42,7 +41,8 @@ static bool is_ms(const spoor_stream *stream)
     const char *text = stream->data;
     const char *mark = starts_with(text, "//") ? text : strstr(text, "\n//");
     /* Trees may put "segsites" beyond the first bytes. */
-    return strstr(text, "\nsegsites:") != NULL || starts_with(text, "segsites:") ||
+    return strstr(text, "\nsegsites:") != NULL || strstr(text, "\rsegsites:") != NULL ||
+           starts_with(text, "segsites:") ||
            (mark != NULL && (strstr(mark, "\n[") != NULL || strstr(mark, "\n(") != NULL));
 }
 
@@ -342,7 +342,7 @@ static int read_ms(spoor_source *source, spoor_batch *batches, size_t num_batche
     }
     const spoor_span name = spoor_span_of(self->name);
     while (status == SPOOR_OK && self->num_announced == self->num_replicates &&
-           self->next_site < self->matrix.num_sites && batches->num_sites < SITES_PER_BATCH) {
+           self->next_site < self->matrix.num_sites && batches->num_sites < SPOOR_SITES_PER_BATCH) {
         status = add_site(self, batches, name, error);
     }
     return status;

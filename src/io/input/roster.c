@@ -76,6 +76,28 @@ static int fail_unknown_population(const spoor_names *populations, const char *n
     return SPOOR_ERR_DATA;
 }
 
+/* A slip in letter case would quietly take a sample out of its population. */
+static int check_distinct(const spoor_study_design *design, const char *name, spoor_error *error)
+{
+    const spoor_names *populations = &design->table.populations;
+    for (size_t index = 0; index < populations->count; index++) {
+        const char *other = populations->items[index];
+        if (other != name && strcasecmp(other, name) == 0) {
+            return spoor_fail(error, SPOOR_ERR_DATA,
+                              "populations '%s' and '%s' differ only in letter case; spell them "
+                              "alike, or rename one",
+                              name, other);
+        }
+    }
+    for (size_t panel = 0; panel < design->num_panels; panel++) {
+        if (design->panel_names[panel] == name) {
+            return spoor_fail(error, SPOOR_ERR_USAGE,
+                              "population %s is named twice by --pop and --vs", name);
+        }
+    }
+    return SPOOR_OK;
+}
+
 /* Add a panel, all of whose samples the input must have; or none of them, if it is optional. */
 static int add_panel(spoor_study_design *design, const char *name, bool optional,
                      const spoor_sample_list *samples, spoor_error *error)
@@ -85,11 +107,8 @@ static int add_panel(spoor_study_design *design, const char *name, bool optional
     if (population < 0) {
         return fail_unknown_population(&table->populations, name, error);
     }
-    for (size_t panel = 0; !optional && panel < design->num_panels; panel++) {
-        if (design->panel_names[panel] == table->populations.items[population]) {
-            return spoor_fail(error, SPOOR_ERR_USAGE,
-                              "population %s is named twice by --pop and --vs", name);
-        }
+    if (check_distinct(design, table->populations.items[population], error) != SPOOR_OK) {
+        return error->status;
     }
     const char *unknown = NULL;
     size_t num_unknown = 0;

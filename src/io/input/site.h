@@ -22,6 +22,10 @@ typedef enum {
     SPOOR_NO_RECORD = SPOOR_NUM_FATES /* Only announces a contig, which may be empty. */
 } spoor_fate;
 
+enum {
+    SPOOR_NUM_BASES = 4
+};
+
 /* Text that is not terminated, within the window of a stream. */
 typedef struct {
     const char *start;
@@ -40,7 +44,7 @@ typedef struct {
 
     /* REF and the ALT bases, padded with zeros. Once the site is in a batch, bits and counts
      * are those of bases[1], and the other calls are bases[0]. */
-    char bases[4];
+    char bases[SPOOR_NUM_BASES];
     char reference;
     char ancestral; /* As the record or the outgroup gives it; 0 if unknown. */
 

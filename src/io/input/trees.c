@@ -7,10 +7,6 @@
 #include "io/trees_file.h"
 #include "model/tree_states.h"
 
-enum {
-    SITES_PER_BATCH = 2048
-};
-
 typedef struct {
     int32_t *nodes; /* By sample of the file, then copy. */
     uint32_t ploidy;
@@ -222,7 +218,7 @@ static int read_trees(spoor_source *source, spoor_batch *batches, size_t num_bat
         spoor_span_of(trees->contig_name != NULL ? trees->contig_name : self->number);
     int status = self->next_site == 0 ? start_reading(source, name, batches, error) : SPOOR_OK;
     while (status == SPOOR_OK && self->next_site < trees->num_sites &&
-           batches->num_sites < SITES_PER_BATCH) {
+           batches->num_sites < SPOOR_SITES_PER_BATCH) {
         status = add_site(source, name, batches, error);
     }
     source->finished = self->next_site == trees->num_sites;
