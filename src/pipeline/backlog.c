@@ -2,11 +2,12 @@
 
 #include <stdlib.h>
 
+#include "base/numeric.h"
+#include "io/spooled_contig.h"
+
 int spoor_backlog_add(spoor_backlog *backlog, spoor_contig *contig, spoor_error *error)
 {
-    size_t capacity = backlog->capacity;
-    if (!SPOOR_RESERVE(backlog->offsets, capacity, backlog->count + 1) ||
-        !SPOOR_RESERVE(backlog->contigs, backlog->capacity, backlog->count + 1)) {
+    if (!SPOOR_RESERVE(backlog->contigs, backlog->capacity, backlog->count + 1)) {
         return spoor_no_memory(error);
     }
     backlog->contigs[backlog->count++] = *contig;
@@ -14,82 +15,49 @@ int spoor_backlog_add(spoor_backlog *backlog, spoor_contig *contig, spoor_error 
     return SPOOR_OK;
 }
 
-typedef struct {
-    void *values;
-    size_t bytes;
-} site_array;
-
-enum {
-    NUM_SHARED_ARRAYS = 3 /* Each panel's counts follow these. */
-};
-
-static site_array array_at(const spoor_contig *contig, size_t index)
-{
-    const size_t count = contig->num_sites;
-    const site_array shared[NUM_SHARED_ARRAYS] = {
-        {contig->position, count * sizeof(*contig->position)},
-        {contig->genetic, count * sizeof(*contig->genetic)},
-        {contig->flags, count * sizeof(*contig->flags)},
-    };
-    return index < NUM_SHARED_ARRAYS
-               ? shared[index]
-               : (site_array){contig->panels[index - NUM_SHARED_ARRAYS].counts,
-                              count * sizeof(spoor_count)};
-}
-
-static void free_arrays(spoor_contig *contig)
-{
-    for (size_t index = 0; index < NUM_SHARED_ARRAYS + contig->num_panels; index++) {
-        free(array_at(contig, index).values);
-    }
-    contig->position = NULL;
-    contig->genetic = NULL;
-    contig->flags = NULL;
-    for (size_t panel = 0; panel < contig->num_panels; panel++) {
-        contig->panels[panel].counts = NULL;
-    }
-    contig->site_capacity = 0;
-}
-
 int spoor_backlog_put_away(spoor_backlog *backlog, spoor_error *error)
 {
-    int status = SPOOR_OK;
-    for (; status == SPOOR_OK && backlog->num_put_away < backlog->count; backlog->num_put_away++) {
+    spoor_spool *spool = &backlog->spool;
+    if (spool->file == NULL && spoor_spool_open(spool, backlog->directory, error) != SPOOR_OK) {
+        return error->status;
+    }
+    for (; backlog->num_put_away < backlog->count; backlog->num_put_away++) {
         spoor_contig *contig = &backlog->contigs[backlog->num_put_away];
-        backlog->offsets[backlog->num_put_away] = backlog->spool->size;
-        for (size_t index = 0; status == SPOOR_OK && index < NUM_SHARED_ARRAYS + contig->num_panels;
-             index++) {
-            const site_array array = array_at(contig, index);
-            status = spoor_spool_put(backlog->spool, array.values, array.bytes, error);
-        }
-        free_arrays(contig);
+        const spoor_contig stored = spoor_spooled_contig_of(contig, spool, &backlog->arena);
+        spoor_contig_free(contig);
+        *contig = stored;
+    }
+    return backlog->arena.failed ? spoor_no_memory(error) : spoor_spool_flush(spool, error);
+}
+
+int spoor_backlog_close(spoor_backlog *backlog, spoor_error *error)
+{
+    if (backlog->num_put_away == 0) {
+        return SPOOR_OK;
+    }
+    int status = spoor_backlog_put_away(backlog, error);
+    status = status ? status : spoor_spool_map(&backlog->spool, error);
+    for (size_t index = 0; status == SPOOR_OK && index < backlog->count; index++) {
+        spoor_spooled_contig_bind(&backlog->contigs[index], &backlog->spool);
     }
     return status;
 }
 
-int spoor_backlog_fetch(spoor_backlog *backlog, size_t index, spoor_error *error)
+void spoor_backlog_release(spoor_backlog *backlog, size_t first, size_t end)
 {
-    if (index >= backlog->num_put_away) {
-        return SPOOR_OK;
+    for (size_t index = SPOOR_MAX(first, backlog->num_put_away); index < end; index++) {
+        spoor_contig_free(&backlog->contigs[index]);
     }
-    spoor_contig *contig = &backlog->contigs[index];
-    size_t offset = backlog->offsets[index];
-    int status = spoor_contig_reserve(contig, contig->num_sites, error);
-    for (size_t next = 0; status == SPOOR_OK && next < NUM_SHARED_ARRAYS + contig->num_panels;
-         next++) {
-        const site_array array = array_at(contig, next);
-        status = spoor_spool_read(backlog->spool, offset, array.values, array.bytes, error);
-        offset += array.bytes;
+    if (backlog->spool.mapping != NULL) {
+        spoor_spool_rest(&backlog->spool);
     }
-    return status;
 }
 
 void spoor_backlog_clear(spoor_backlog *backlog)
 {
-    for (size_t index = 0; index < backlog->count; index++) {
-        spoor_contig_free(&backlog->contigs[index]);
-    }
+    spoor_backlog_release(backlog, 0, backlog->count);
     free(backlog->contigs);
-    free(backlog->offsets);
-    *backlog = (spoor_backlog){.spool = backlog->spool};
+    spoor_spool_close(&backlog->spool);
+    spoor_arena_free(&backlog->arena);
+    *backlog = (spoor_backlog){backlog->directory};
 }

@@ -1,26 +1,29 @@
 /* Contigs that have been read and not yet scored. A method that needs the whole genome's spectrum
- * keeps every one waiting, so their sites can be put away on disk. Start from {.spool}. */
+ * keeps every one waiting, so they can be put away on disk. Start from {.directory}. */
 #pragma once
 
 #include "io/spool.h"
 #include "model/contig.h"
 
 typedef struct {
+    const char *directory; /* As for spoor_spool_open. */
     spoor_contig *contigs;
-    size_t *offsets; /* Of the sites of those that were put away, which are the first. */
-    size_t count, num_put_away;
-    size_t capacity;
-    spoor_spool *spool;
+    size_t count, capacity;
+    size_t num_put_away; /* The first so many. */
+    spoor_spool spool;
+    spoor_arena arena;
 } spoor_backlog;
 
 /* Takes the contig, and zeroes the caller's. */
 int spoor_backlog_add(spoor_backlog *backlog, spoor_contig *contig, spoor_error *error);
 
-/* Put away the positions and counts of all the contigs so far. */
+/* Move all the contigs so far to disk. */
 int spoor_backlog_put_away(spoor_backlog *backlog, spoor_error *error);
 
-/* Make a contig whole again, if it was put away. */
-int spoor_backlog_fetch(spoor_backlog *backlog, size_t index, spoor_error *error);
+/* Make every contig readable. No more may be added until the backlog is cleared. */
+int spoor_backlog_close(spoor_backlog *backlog, spoor_error *error);
 
-/* Free every contig. The backlog can be used again. */
+/* Give back the memory of contigs first .. end - 1, which will not be read again. */
+void spoor_backlog_release(spoor_backlog *backlog, size_t first, size_t end);
+
 void spoor_backlog_clear(spoor_backlog *backlog);

@@ -3,6 +3,7 @@
 #include <libgen.h>
 #include <stdlib.h>
 
+#include "base/numeric.h"
 #include "base/parallel.h"
 #include "model/grid.h"
 #include "model/naming.h"
@@ -34,7 +35,7 @@ typedef struct {
     const spoor_file *unmet_positions; /* Those of --at, until a contig of theirs is read. */
     const char *first_name;
     spoor_table **scored; /* By worker. */
-    spoor_spool spool;
+    spoor_spool spool;    /* Of the rows. */
     spoor_arena arena;
 } driver;
 
@@ -191,30 +192,23 @@ static int collect_task(void *context, size_t task, int worker, spoor_error *err
 static int fill_batch(driver *self, batch *next, spoor_error *error)
 {
     const size_t most_bytes = BATCH_BYTES * (size_t) spoor_parallel_width();
-    int status = SPOOR_OK;
-    for (size_t bytes = 0; status == SPOOR_OK && next->count < BATCH_CONTIGS &&
-                           next->first + next->count < self->waiting.count;
-         next->count++) {
+    const size_t most = SPOOR_MIN(BATCH_CONTIGS, self->waiting.count - next->first);
+    for (size_t bytes = 0; next->count < most; next->count++) {
         const spoor_contig *contig = &self->waiting.contigs[next->first + next->count];
         bytes += weigh(self, contig);
         if (next->count > 0 && bytes > most_bytes) {
             break;
         }
         next->names[next->count] = spoor_arena_copy_text(&self->arena, contig->name);
-        status = self->arena.failed
-                     ? spoor_no_memory(error)
-                     : spoor_backlog_fetch(&self->waiting, next->first + next->count, error);
     }
-    return status;
+    return self->arena.failed ? spoor_no_memory(error) : SPOOR_OK;
 }
 
 static int score_waiting(driver *self, spoor_error *error)
 {
     const bool prepared = self->num_runs == 0 || self->harvests[0].plan != NULL;
     int status = prepared ? SPOOR_OK : prepare_runs(self, error);
-    if (status == SPOOR_OK && self->waiting.num_put_away > 0) {
-        status = spoor_backlog_put_away(&self->waiting, error);
-    }
+    status = status ? status : spoor_backlog_close(&self->waiting, error);
     for (size_t first = 0; status == SPOOR_OK && first < self->waiting.count;) {
         batch next = {self, first};
         status = fill_batch(self, &next, error);
@@ -222,9 +216,8 @@ static int score_waiting(driver *self, spoor_error *error)
             status = spoor_parallel_outer(next.count * self->num_runs, score_task, collect_task,
                                           &next, error);
         }
-        for (; first < next.first + next.count; first++) {
-            spoor_contig_free(&self->waiting.contigs[first]);
-        }
+        first += next.count;
+        spoor_backlog_release(&self->waiting, next.first, first);
     }
     spoor_backlog_clear(&self->waiting);
     self->waiting_bytes = 0;
@@ -305,8 +298,7 @@ int spoor_drive(spoor_job *job, spoor_table_writer *writer, spoor_table **table_
         return status;
     }
     driver self = {.job = job, .input = spoor_reader_settings(reader)};
-    self.spool.place = directory_of(writer, &self.arena);
-    self.waiting.spool = &self.spool;
+    self.spool.place = self.waiting.directory = directory_of(writer, &self.arena);
     const size_t offer = spoor_contrast_offer(self.input, spoor_reader_num_panels(reader));
     status = spoor_setup_check(&job->setup, offer, error);
     status = status ? status : read_and_score(&self, reader, error);

@@ -132,6 +132,8 @@ static void ehh_matches(void **state)
                          test_number(theirs, row, columns[index][1]), 0, 1e-6);
         }
     }
+    assert_int_equal(test_table("spoor ehh " PARTIAL " --site 1:499,700")->num_rows,
+                     ours->num_rows);
     assert_refused(test_shell("spoor ehh " PARTIAL), 2, "--site");
     assert_refused(test_shell("spoor ehh " PARTIAL " --site rs1"), 2, "CHROM:POS");
     assert_refused(test_shell("spoor ehh " PARTIAL " --site 2:499700"), 1, "no called SNP");

@@ -6,6 +6,7 @@
 
 #include "base/numeric.h"
 #include "model/naming.h"
+#include "model/site_list.h"
 #include "pipeline/job.h"
 
 /* With fewer, the carriers' tree has no shape. */
@@ -77,34 +78,20 @@ typedef struct {
     spoor_arena arena;
 } search;
 
-static bool is_thousands(const char *text)
-{
-    return strlen(text) == 3 && strspn(text, "0123456789") == 3;
-}
-
 static void add_typed(search *self, spoor_strings typed)
 {
-    for (size_t index = 0; index < typed.count; index++) {
+    for (size_t index = 0; index < typed.count;) {
         char *text = spoor_arena_copy_text(&self->arena, typed.items[index]);
         if (text == NULL) {
             return;
         }
-        request *wanted = &self->requests[self->count++];
-        char *colon = strrchr(text, ':');
-        if (!spoor_parse_quantity(colon == NULL ? text : colon + 1, &wanted->position)) {
-            *wanted = (request){.id = text, .position = SPOOR_NA_INTEGER};
-            continue;
-        }
-        if (colon != NULL) {
-            *colon = '\0';
-            wanted->chrom = text;
-        }
-        /* The list was cut at every comma, also at those of 136,608,646. */
-        const bool grouped = wanted->position < 1000;
-        for (int groups = 0; grouped && groups < 4 && index + 1 < typed.count &&
-                             is_thousands(typed.items[index + 1]);
-             groups++) {
-            wanted->position = 1000 * wanted->position + strtol(typed.items[++index], NULL, 10);
+        spoor_typed_site site;
+        if (spoor_next_listed_site(typed, &index, &site)) {
+            text[site.contig_length] = '\0';
+            self->requests[self->count++] =
+                (request){site.contig_length > 0 ? text : NULL, .position = site.position};
+        } else {
+            self->requests[self->count++] = (request){.id = text, .position = SPOOR_NA_INTEGER};
         }
     }
 }

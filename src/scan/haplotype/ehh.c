@@ -1,9 +1,10 @@
 /* Extended haplotype homozygosity (Sabeti et al. 2002): the curves themselves, at chosen SNPs. */
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/numeric.h"
-#include "model/naming.h"
+#include "model/site_list.h"
 #include "scan/haplotype/curve.h"
 
 typedef struct {
@@ -11,6 +12,12 @@ typedef struct {
     spoor_strings sites;
     int64_t window;
 } ehh_settings;
+
+typedef struct {
+    ehh_settings settings; /* With `unphased` decided. */
+    size_t num_cores;
+    spoor_typed_site cores[];
+} ehh_plan;
 
 enum {
     POS,
@@ -24,11 +31,9 @@ enum {
 };
 
 /* The position that a --site names on a contig, or -1. */
-static int64_t position_on(const char *site, const char *contig)
+static int64_t position_on(spoor_typed_site core, const char *contig)
 {
-    spoor_typed_site typed;
-    return spoor_parse_site(site, &typed) && spoor_site_may_lie_on(typed, contig) ? typed.position
-                                                                                  : -1;
+    return spoor_site_may_lie_on(core, contig) ? core.position : -1;
 }
 
 static int check(const void *settings, size_t num_panels, unsigned *needs, spoor_error *error)
@@ -39,11 +44,11 @@ static int check(const void *settings, size_t num_panels, unsigned *needs, spoor
     if (sites->count == 0) {
         return spoor_fail(error, SPOOR_ERR_USAGE, "ehh needs a core SNP: give --site CHROM:POS");
     }
-    for (size_t index = 0; index < sites->count; index++) {
+    for (size_t index = 0; index < sites->count;) {
         spoor_typed_site typed;
-        if (!spoor_parse_site(sites->items[index], &typed)) {
+        if (!spoor_next_listed_site(*sites, &index, &typed)) {
             return spoor_fail(error, SPOOR_ERR_USAGE, "--site takes POS or CHROM:POS, not '%s'",
-                              sites->items[index]);
+                              sites->items[index - 1]);
         }
     }
     return SPOOR_OK;
@@ -52,12 +57,16 @@ static int check(const void *settings, size_t num_panels, unsigned *needs, spoor
 static int prepare(const void *settings, const spoor_study *study, spoor_table *columns,
                    void **plan_out, spoor_error *error)
 {
-    ehh_settings *plan = malloc(sizeof(*plan));
+    const ehh_settings *given = settings;
+    ehh_plan *plan = malloc(sizeof(*plan) + given->sites.count * sizeof(*plan->cores));
     if (plan == NULL) {
         return spoor_no_memory(error);
     }
-    *plan = *(const ehh_settings *) settings;
-    spoor_settle_phase(&plan->haplotypes, study, columns);
+    *plan = (ehh_plan){*given};
+    for (size_t index = 0; index < given->sites.count;) {
+        spoor_next_listed_site(given->sites, &index, &plan->cores[plan->num_cores++]);
+    }
+    spoor_settle_phase(&plan->settings.haplotypes, study, columns);
     *plan_out = plan;
     return SPOOR_OK;
 }
@@ -175,20 +184,20 @@ static int add_core(const ehh_settings *settings, const spoor_sequences *sequenc
     return trace_sides(settings, sequences, &rows, error);
 }
 
-static int add_cores(const ehh_settings *settings, spoor_sequences *sequences, spoor_table *rows,
+static int add_cores(const ehh_plan *plan, spoor_sequences *sequences, spoor_table *rows,
                      spoor_error *error)
 {
     const char *name = sequences->contig->name;
-    for (size_t index = 0; index < settings->sites.count; index++) {
-        admit_core(sequences, position_on(settings->sites.items[index], name));
+    for (size_t index = 0; index < plan->num_cores; index++) {
+        admit_core(sequences, position_on(plan->cores[index], name));
     }
     int status = SPOOR_OK;
-    for (size_t index = 0; status == SPOOR_OK && index < settings->sites.count; index++) {
-        const int64_t position = position_on(settings->sites.items[index], name);
+    for (size_t index = 0; status == SPOOR_OK && index < plan->num_cores; index++) {
+        const int64_t position = position_on(plan->cores[index], name);
         if (position >= 0 && !spoor_sequences_are_comparable(sequences)) {
             return spoor_fail(error, SPOOR_ERR_UNSUITED, "%s is not phased; give --unphased", name);
         }
-        status = add_core(settings, sequences, position, rows, error);
+        status = add_core(&plan->settings, sequences, position, rows, error);
     }
     return status;
 }
@@ -196,13 +205,13 @@ static int add_cores(const ehh_settings *settings, spoor_sequences *sequences, s
 static int score(const void *plan, const spoor_contig *contig, spoor_table *rows,
                  spoor_error *error)
 {
-    const ehh_settings *settings = plan;
+    const ehh_settings *settings = &((const ehh_plan *) plan)->settings;
     spoor_arena arena = {0};
     spoor_sequences sequences;
     int status =
         spoor_sequences_choose(&settings->haplotypes, contig, 1, &arena, &sequences, error);
     if (status == SPOOR_OK) {
-        status = add_cores(settings, &sequences, rows, error);
+        status = add_cores(plan, &sequences, rows, error);
     }
     if (status == SPOOR_OK && rows->num_rows > 0) {
         spoor_sequences_note(&sequences, rows);
@@ -211,13 +220,12 @@ static int score(const void *plan, const spoor_contig *contig, spoor_table *rows
     return status;
 }
 
-static bool was_traced(const char *site, const spoor_table *rows)
+static bool was_traced(spoor_typed_site site, const spoor_table *rows)
 {
     const int chrom = spoor_table_find(rows, "chrom");
     for (size_t index = 0; index < rows->num_rows; index++) {
         const spoor_cell *row = spoor_table_row(rows, index);
-        if (row[DISTANCE].integer == 0 &&
-            position_on(site, chrom < 0 ? "" : row[chrom].text) == row[CORE].integer) {
+        if (row[DISTANCE].integer == 0 && position_on(site, row[chrom].text) == row[CORE].integer) {
             return true;
         }
     }
@@ -226,11 +234,13 @@ static bool was_traced(const char *site, const spoor_table *rows)
 
 static int finish(const void *plan, spoor_table *rows, spoor_error *error)
 {
-    const spoor_strings *sites = &((const ehh_settings *) plan)->sites;
-    for (size_t index = 0; index < sites->count; index++) {
-        if (!was_traced(sites->items[index], rows)) {
-            spoor_fail(error, SPOOR_ERR_UNSUITED, "--site %s: the input has no called SNP there",
-                       sites->items[index]);
+    const ehh_plan *self = plan;
+    for (const spoor_typed_site *core = self->cores; core < self->cores + self->num_cores; core++) {
+        if (!was_traced(*core, rows)) {
+            spoor_fail(error, SPOOR_ERR_UNSUITED,
+                       "--site %.*s%" PRId64 ": the input has no called SNP there",
+                       (int) core->contig_length + (core->contig_length > 0), core->contig,
+                       core->position);
             if (rows->num_rows == 0) {
                 return SPOOR_ERR_UNSUITED;
             }
