@@ -191,7 +191,7 @@ int spoor_hka_test(const spoor_hka_locus *loci, size_t num_loci, spoor_table *ro
     row[P_VALUE].real = gsl_cdf_chisq_Q(chi_square, (double) freedom);
     row[TIME].real = history.time;
     row[SIZE_RATIO].real = history.size_ratio;
-    return rows->texts.arena.failed ? spoor_no_memory(error) : SPOOR_OK;
+    return rows->lost_text ? spoor_no_memory(error) : SPOOR_OK;
 }
 
 int spoor_hka_count(const spoor_alignment *alignment, const bool *is_outgroup,

@@ -174,6 +174,7 @@ static bool read_label(FILE *file, spoor_arena *arena, spoor_step_file *file_out
                        read_body(file, &head, &bytes) &&
                        parse_label(&bytes, arena, &file_out->label);
     file_out->whole_size = (uint64_t) ftello(file);
+    arena->failed |= bytes.failed;
     spoor_text_free(&bytes);
     return found;
 }

@@ -142,7 +142,7 @@ static int demote_to_text(spoor_table *table, size_t column, spoor_error *error)
         *spoor_format_real(number, value, 15) = '\0';
         cell->text = isnan(value) ? NULL : spoor_table_intern(table, number);
     }
-    return table->texts.arena.failed ? spoor_no_memory(error) : SPOOR_OK;
+    return table->lost_text ? spoor_no_memory(error) : SPOOR_OK;
 }
 
 static int read_cell(const spoor_lines *lines, const spoor_column *known, size_t index,

@@ -118,7 +118,8 @@ size_t spoor_unpack_count(spoor_unpacker *from, const char *prefix, const char *
 
 int spoor_unpacker_status(const spoor_unpacker *from, spoor_error *error)
 {
-    return from->fault[0] == '\0'
+    return from->archive->arena.failed ? spoor_no_memory(error)
+           : from->fault[0] == '\0'
                ? SPOOR_OK
                : spoor_fail(error, SPOOR_ERR_DATA,
                             "the model's '%s' is absent or unsound; train it again", from->fault);

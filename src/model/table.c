@@ -99,7 +99,7 @@ int spoor_table_append(spoor_table *table, const spoor_table *source, size_t fir
     enum {
         CACHED_ROWS = 1024
     };
-    bool copied = reserve_rows(table, count);
+    bool copied = !source->lost_text && reserve_rows(table, count);
     for (size_t done = 0; copied && done < count; done += CACHED_ROWS) {
         const size_t part = SPOOR_MIN(count - done, CACHED_ROWS);
         spoor_cell *rows = spoor_table_add_rows(table, part);

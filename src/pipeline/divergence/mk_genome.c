@@ -80,7 +80,7 @@ static int add_row(genome_job *job, const spoor_gene *gene, int status,
     place[1].integer = gene->start;
     place[2].integer = gene->end;
     place[3].text = spoor_table_intern(rows, gene->id);
-    return rows->texts.arena.failed ? spoor_no_memory(error) : SPOOR_OK;
+    return rows->lost_text ? spoor_no_memory(error) : SPOOR_OK;
 }
 
 static int count_gene(genome_job *job, const spoor_gene *gene, const spoor_contig *contig,

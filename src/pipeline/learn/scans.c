@@ -103,7 +103,8 @@ static bool load_tally(spoor_tally *tally, uint32_t num_haplotypes, spoor_unpack
     tally->callable_bases = spoor_unpack_count(from, prefix, "callable_bases", INT64_MAX);
     tally->classes = calloc(count + 1, sizeof(*tally->classes));
     for (; fields && tally->classes && tally->num_classes < count; fields += TALLY_FIELDS) {
-        if (!(fields[1] >= 0 && fields[1] <= fields[0] && fields[0] <= num_haplotypes)) {
+        if (!(fields[1] >= 0 && fields[1] <= fields[0] && fields[0] <= num_haplotypes &&
+              fields[3] >= 0 && fields[3] <= 1e18)) {
             spoor_unpacker_reject(from, prefix, "spectrum");
             break;
         }

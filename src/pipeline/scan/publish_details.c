@@ -38,7 +38,7 @@ static bool publish_genes(const spoor_genes *genes, const spoor_region_row *regi
                                                       : ".",
                                 spoor_table_intern(table, gene->name)};
     }
-    return !table->texts.arena.failed;
+    return !table->lost_text;
 }
 
 static bool is_pictured(spoor_count count)
@@ -94,7 +94,7 @@ static bool publish_haplotypes(const spoor_contig *contig, const spoor_region_ro
         *row = (spoor_haplotype_row){region->rank, contig->position[site],
                                      spoor_table_intern(table, letters)};
     }
-    return !table->texts.arena.failed;
+    return !table->lost_text;
 }
 
 typedef struct {

@@ -267,7 +267,7 @@ bool spoor_publish_results(const spoor_scanner *scanner, spoor_findings *finding
         published = publish_region(scanner, rank, tables[SPOOR_FOUND_REGIONS]);
     }
     for (int table = 0; table < SPOOR_NUM_FOUND; table++) {
-        published &= !tables[table]->texts.arena.failed;
+        published &= !tables[table]->lost_text;
     }
     return published;
 }

@@ -12,6 +12,7 @@ static const char *name_of(const spoor_contig *view, spoor_arena *arena)
         spoor_text_printf(&name, "%s%s", joints[panel], view->panels[panel].name);
     }
     const char *kept = name.data == NULL ? NULL : spoor_arena_copy_text(arena, name.data);
+    arena->failed |= name.failed;
     spoor_text_free(&name);
     return kept;
 }
@@ -158,7 +159,7 @@ int spoor_subject_scan(spoor_scanner *scanner, const spoor_contrast *contrast, s
         return spoor_no_memory(error);
     }
     subject->name = name_of(&subject->sample.contigs[0], &scanner->arena);
-    int status = survey(scanner, subject, error);
+    int status = scanner->arena.failed ? spoor_no_memory(error) : survey(scanner, subject, error);
     if (status == SPOOR_OK) {
         subject->judge = spoor_judge_plain(&subject->battery.signals, &subject->tracks);
         status = calibrate(scanner, subject, error);
