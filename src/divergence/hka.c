@@ -15,7 +15,8 @@ enum {
 };
 
 enum {
-    MOST_ITERATIONS = 10000
+    MOST_ITERATIONS = 10000,
+    TILE_COLUMNS = 4096,
 };
 
 /* Each count has three columns, from FIRST_COUNT. */
@@ -194,6 +195,54 @@ int spoor_hka_test(const spoor_hka_locus *loci, size_t num_loci, spoor_table *ro
     return rows->lost_text ? spoor_no_memory(error) : SPOOR_OK;
 }
 
+/* False if a sequence has no base there. */
+static bool add_column(const spoor_alignment *alignment, const bool *is_outgroup, size_t column,
+                       spoor_hka_locus *locus)
+{
+    uint32_t copies[2][SPOOR_NO_BASE + 1] = {0};
+    for (size_t sequence = 0; sequence < alignment->count; sequence++) {
+        const char letter = alignment->sequences[sequence].bases.data[column];
+        copies[is_outgroup[sequence]][spoor_base_number(letter)]++;
+    }
+    if (copies[0][SPOOR_NO_BASE] + copies[1][SPOOR_NO_BASE] > 0) {
+        return false;
+    }
+    double alike = 0;
+    int alleles[2] = {0};
+    for (int base = 0; base < 4; base++) {
+        alike += (double) copies[0][base] * copies[1][base];
+        alleles[0] += copies[0][base] > 0;
+        alleles[1] += copies[1][base] > 0;
+    }
+    locus->observed[INGROUP] += alleles[0] > 1;
+    locus->observed[OUTGROUP] += alleles[1] > 1;
+    locus->observed[DIVERGENCE] +=
+        1 - alike / ((double) locus->sample_size[0] * locus->sample_size[1]);
+    return true;
+}
+
+/* Returns the columns that count. Most are one letter throughout, which is quicker to see by rows.
+ */
+static size_t add_tile(const spoor_alignment *alignment, const bool *is_outgroup, size_t first,
+                       size_t count, spoor_hka_locus *locus)
+{
+    const char *top = alignment->sequences[0].bases.data + first;
+    uint8_t varies[TILE_COLUMNS] = {0};
+    for (size_t sequence = 1; sequence < alignment->count; sequence++) {
+        const char *letters = alignment->sequences[sequence].bases.data + first;
+#pragma omp simd
+        for (size_t column = 0; column < count; column++) {
+            varies[column] |= letters[column] ^ top[column];
+        }
+    }
+    size_t sites = 0;
+    for (size_t column = 0; column < count; column++) {
+        sites += varies[column] ? add_column(alignment, is_outgroup, first + column, locus)
+                                : spoor_base_number(top[column]) != SPOOR_NO_BASE;
+    }
+    return sites;
+}
+
 int spoor_hka_count(const spoor_alignment *alignment, const bool *is_outgroup,
                     spoor_hka_locus *locus_out, spoor_error *error)
 {
@@ -205,30 +254,13 @@ int spoor_hka_count(const spoor_alignment *alignment, const bool *is_outgroup,
     for (size_t sequence = 0; sequence < alignment->count; sequence++) {
         locus.sample_size[is_outgroup[sequence]]++;
     }
-    const double num_pairs = (double) locus.sample_size[0] * locus.sample_size[1];
-    double sites = 0;
-    for (size_t column = 0; column < alignment->sequences[0].bases.length; column++) {
-        uint32_t copies[2][SPOOR_NO_BASE + 1] = {0};
-        for (size_t sequence = 0; sequence < alignment->count; sequence++) {
-            const char letter = alignment->sequences[sequence].bases.data[column];
-            copies[is_outgroup[sequence]][spoor_base_number(letter)]++;
-        }
-        if (copies[0][SPOOR_NO_BASE] + copies[1][SPOOR_NO_BASE] > 0) {
-            continue;
-        }
-        double alike = 0;
-        int alleles[2] = {0};
-        for (int base = 0; base < 4; base++) {
-            alike += (double) copies[0][base] * copies[1][base];
-            alleles[0] += copies[0][base] > 0;
-            alleles[1] += copies[1][base] > 0;
-        }
-        sites++;
-        locus.observed[INGROUP] += alleles[0] > 1;
-        locus.observed[OUTGROUP] += alleles[1] > 1;
-        locus.observed[DIVERGENCE] += 1 - alike / num_pairs;
+    const size_t length = alignment->sequences[0].bases.length;
+    size_t sites = 0;
+    for (size_t first = 0; first < length; first += TILE_COLUMNS) {
+        sites += add_tile(alignment, is_outgroup, first, SPOOR_MIN(TILE_COLUMNS, length - first),
+                          &locus);
     }
-    locus.sites[INGROUP] = locus.sites[OUTGROUP] = locus.sites[DIVERGENCE] = sites;
+    locus.sites[INGROUP] = locus.sites[OUTGROUP] = locus.sites[DIVERGENCE] = (double) sites;
     *locus_out = locus;
     return sites > 0 ? SPOOR_OK
                      : spoor_fail(error, SPOOR_ERR_DATA, "no column has a base in every sequence");

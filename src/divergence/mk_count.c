@@ -147,6 +147,13 @@ static uint32_t copies_shared(const spoor_base_counts ingroup[3], unsigned codon
            ingroup[2].of_base[spoor_codon_base(codon, 2)];
 }
 
+static void add_codon(spoor_base_counts ingroup[3], unsigned codon, uint32_t copies)
+{
+    for (int position = 0; codon != SPOOR_NO_CODON && position < 3; position++) {
+        ingroup[position].of_base[spoor_codon_base(codon, position)] += copies;
+    }
+}
+
 void spoor_mk_count_alignment(spoor_mk_counter *counter, const spoor_codons *codons,
                               const bool *is_outgroup, size_t num_sequences,
                               spoor_mk_counts *counts)
@@ -154,17 +161,27 @@ void spoor_mk_count_alignment(spoor_mk_counter *counter, const spoor_codons *cod
     for (size_t column = 0; column < codons->length; column++) {
         spoor_base_counts ingroup[3] = {0};
         uint64_t outgroup_codons = 0;
+        /* Most sequences have the codon of the one before, so they are added in runs. */
+        unsigned held = SPOOR_NO_CODON;
+        uint32_t copies = 0;
         for (size_t sequence = 0; sequence < num_sequences; sequence++) {
             const unsigned codon = spoor_codons_row(codons, sequence)[column];
-            if (codon == SPOOR_NO_CODON) {
-                continue;
-            }
-            outgroup_codons |= (uint64_t) is_outgroup[sequence] << codon;
-            for (int position = 0; position < 3; position++) {
-                ingroup[position].of_base[spoor_codon_base(codon, position)] +=
-                    !is_outgroup[sequence];
+            if (is_outgroup[sequence]) {
+                outgroup_codons |= codon == SPOOR_NO_CODON ? 0 : (uint64_t) 1 << codon;
+            } else if (codon == held) {
+                copies++;
+            } else {
+                add_codon(ingroup, held, copies);
+                held = codon;
+                copies = 1;
             }
         }
+        if (held != SPOOR_NO_CODON && total_copies(ingroup) == 0 &&
+            outgroup_codons == (uint64_t) 1 << held) {
+            counts->codons++;
+            continue;
+        }
+        add_codon(ingroup, held, copies);
         unsigned nearest = SPOOR_NO_CODON;
         for (; outgroup_codons != 0; outgroup_codons &= outgroup_codons - 1) {
             const unsigned codon = __builtin_ctzll(outgroup_codons);
