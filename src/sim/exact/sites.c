@@ -2,6 +2,10 @@
 #include "sim/exact/clades.h"
 #include "sim/exact/exact.h"
 
+enum {
+    HAPLOTYPES_PER_SITE = 4 /* At which the two ways to fill rows cost about the same. */
+};
+
 /* The mutations' numbers by position. They lie so evenly that dealing them into as many buckets
  * leaves little for an insertion sort. `starts` has room for one more than their count. */
 static void order_mutations(const spoor_store *store, uint64_t *order, uint64_t *starts)
@@ -80,14 +84,42 @@ static void fill_panel(const spoor_exact *exact, const uint64_t *site_clades,
     }
 }
 
+/* The other way round: 64 sites at a time go down from their clades to the haplotypes. */
+static void pass_sites_down(const spoor_exact *exact, const uint64_t *site_clades,
+                            uint64_t *carried)
+{
+    const spoor_store *store = &exact->store;
+    const spoor_contig *contig = exact->replicate->contig;
+    for (size_t first = 0; first < contig->num_sites; first += 64) {
+        const size_t count = SPOOR_MIN(64, contig->num_sites - first);
+        memset(carried, 0, store->num_clades * sizeof(*carried));
+        for (size_t site = 0; site < count; site++) {
+            spoor_set_bit(carried + site_clades[first + site], site);
+        }
+        for (size_t clade = store->num_clades; clade-- > exact->num_starts;) {
+            carried[store->clades[clade].parts[0]] |= carried[clade];
+            carried[store->clades[clade].parts[1]] |= carried[clade];
+        }
+        const uint64_t *haplotypes = carried;
+        for (const spoor_panel *panel = contig->panels; panel < contig->panels + contig->num_panels;
+             panel++) {
+            SPOOR_KERNEL(spoor_transpose_bits)
+            (haplotypes, panel->num_haplotypes, count, spoor_derived_row(panel, first));
+            haplotypes += panel->num_haplotypes;
+        }
+    }
+}
+
 void spoor_exact_add_sites(spoor_exact *exact)
 {
     const spoor_store *store = &exact->store;
     spoor_replicate *replicate = exact->replicate;
     const spoor_contig *contig = replicate->contig;
     const bool has_rows = contig->holds & SPOOR_HAPLOTYPES;
-    size_t width = 0;
-    for (size_t index = 0; has_rows && index < contig->num_panels; index++) {
+    /* Either way passes over all clades: for each word of sites, or each block of haplotypes. */
+    const bool goes_down = HAPLOTYPES_PER_SITE * store->num_mutations < exact->num_starts;
+    size_t width = has_rows;
+    for (size_t index = 0; has_rows && !goes_down && index < contig->num_panels; index++) {
         width = SPOOR_MAX(width, block_width(contig->panels[index].words_per_site));
     }
     if (replicate->failed || store->num_mutations == 0) {
@@ -101,6 +133,10 @@ void spoor_exact_add_sites(spoor_exact *exact)
     }
     order_mutations(store, exact->scratch, exact->scratch + store->num_mutations);
     place_mutations(store, exact->scratch);
+    if (has_rows && goes_down) {
+        pass_sites_down(exact, exact->scratch, exact->scratch + store->num_mutations);
+        return;
+    }
     size_t first_haplotype = 0;
     for (size_t index = 0; has_rows && index < contig->num_panels; index++) {
         fill_panel(exact, exact->scratch, first_haplotype, &contig->panels[index],

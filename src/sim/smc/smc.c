@@ -6,7 +6,7 @@
 
 /* A row for every node takes memory in the square of the sample, so larger ones keep few. */
 enum {
-    MOST_CACHED_LEAVES = 16384
+    MOST_CACHED_LEAVES = 8192
 };
 
 /* One way along the chromosome. Step 0 is the first base right or left of the gap before `centre`.
@@ -64,9 +64,9 @@ static void fill_last_site(const pass *self, int32_t node)
     if (is_cached(self) && smc->tree.nodes[node].stale) {
         self->refresh(smc->tree.nodes, node, self->num_words, smc->rows);
     }
-    const uint64_t *row = is_cached(self)
-                              ? smc->rows + node * self->num_words
-                              : spoor_clades_gather(&smc->clades, smc->tree.nodes, node);
+    const uint64_t *row =
+        is_cached(self) ? smc->rows + node * self->num_words
+                        : SPOOR_KERNEL(spoor_clades_gather)(&smc->clades, smc->tree.nodes, node);
     for (size_t index = 0; index < contig->num_panels; index++) {
         const spoor_panel *panel = &contig->panels[index];
         memcpy(spoor_derived_row(panel, contig->num_sites - 1), row,

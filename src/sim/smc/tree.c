@@ -6,14 +6,12 @@ void spoor_smc_tree_reset(spoor_smc_tree *tree, size_t num_leaves)
 {
     const size_t num_nodes = 2 * num_leaves - 1;
     tree->num_leaves = num_leaves;
-    tree->num_inner = 0;
     tree->root = SPOOR_NONE;
-    tree->failed = !spoor_sum_tree_reset(&tree->lengths, num_leaves - 1);
+    tree->failed = !spoor_sum_tree_reset(&tree->lengths, num_leaves - 1) ||
+                   !spoor_age_list_reset(&tree->ages, num_leaves - 1);
     if (num_nodes > tree->capacity) {
-        tree->failed |= !SPOOR_RESIZE(tree->nodes, num_nodes) ||
-                        !SPOOR_RESIZE(tree->routes, num_nodes) ||
-                        !SPOOR_RESIZE(tree->by_age, num_leaves) ||
-                        !SPOOR_RESIZE(tree->negated_times, num_leaves);
+        tree->failed |=
+            !SPOOR_RESIZE(tree->nodes, num_nodes) || !SPOOR_RESIZE(tree->routes, num_nodes);
         for (; !tree->failed && tree->capacity < num_nodes; tree->capacity++) {
             tree->routes[tree->capacity] = (spoor_route){0};
         }
@@ -28,8 +26,7 @@ void spoor_smc_tree_free(spoor_smc_tree *tree)
     free(tree->floating.moves);
     free(tree->routes);
     free(tree->nodes);
-    free(tree->by_age);
-    free(tree->negated_times);
+    spoor_age_list_free(&tree->ages);
     free(tree->lengths.sums);
 }
 
@@ -76,8 +73,8 @@ static spoor_branch_point ask_every_branch(const spoor_smc_tree *tree, uint32_t 
                                            double until)
 {
     spoor_branch_point first = {SPOOR_NONE, until};
-    for (size_t slot = 0; slot < 2 * tree->num_inner; slot++) {
-        const spoor_smc_node *parent = &tree->nodes[tree->by_age[slot / 2]];
+    for (size_t slot = 0; slot < 2 * tree->ages.count; slot++) {
+        const spoor_smc_node *parent = &tree->nodes[spoor_age_list_at(&tree->ages, slot / 2)->node];
         const int32_t node = parent->children[slot % 2];
         const spoor_route *route = &tree->routes[node];
         spoor_move stay = {tree->nodes[node].time, route->first_state};
@@ -103,18 +100,18 @@ static spoor_branch_point find_host(const spoor_smc_tree *tree, uint32_t state, 
                                     double until)
 {
     const spoor_hazards *hazards = tree->hazards;
-    size_t older = spoor_lower_bound_real(tree->negated_times, tree->num_inner, -from);
+    size_t older = spoor_age_list_count_older(&tree->ages, from);
     size_t row = spoor_timeline_row(hazards->timeline, from);
     double level = spoor_hazards_level(hazards, state, row, from);
     double time = from;
-    for (size_t patience = 32 + tree->num_inner / 4; patience > 0; patience--) {
+    for (size_t patience = 32 + tree->ages.count / 4; patience > 0; patience--) {
         level += spoor_random_exponential(tree->random) / (double) (int64_t) (2 * older);
         time = spoor_time_after(from, spoor_hazards_time(hazards, state, level, &row));
         if (time >= until) {
             return (spoor_branch_point){SPOOR_NONE};
         }
         const size_t slot = spoor_random_below(tree->random, 2 * older);
-        const spoor_smc_node *parent = &tree->nodes[tree->by_age[slot / 2]];
+        const spoor_smc_node *parent = &tree->nodes[spoor_age_list_at(&tree->ages, slot / 2)->node];
         const int32_t node = parent->children[slot % 2];
         older = parent->time > time ? older : slot / 2;
         if ((parent->time > time) & (tree->nodes[node].time < time) &&
@@ -160,7 +157,7 @@ static spoor_branch_point float_back(spoor_smc_tree *tree, double time, uint32_t
         spoor_wanderer_start(tree->hazards, state, time, tree->distance, tree->random);
     while (time < top) {
         const double until = SPOOR_MIN(floater.next_time, top);
-        if (tree->num_inner > 0) {
+        if (tree->ages.count > 0) {
             const spoor_branch_point host = find_host(tree, floater.state, time, until);
             if (host.node != SPOOR_NONE) {
                 return host;
@@ -200,31 +197,16 @@ static void replace(spoor_smc_tree *tree, int32_t node, int32_t heir)
     }
 }
 
-/* Move the entry at `rank` of the list by age to where the node's time now puts it. */
-static void rank_anew(spoor_smc_tree *tree, size_t rank, int32_t inner)
-{
-    const double key = -tree->nodes[inner].time;
-    size_t target = spoor_lower_bound_real(tree->negated_times, tree->num_inner, key);
-    target -= target > rank;
-    const size_t from = target < rank ? target : rank + 1;
-    const size_t to = target < rank ? target + 1 : rank;
-    const size_t count = target < rank ? rank - target : target - rank;
-    memmove(tree->negated_times + to, tree->negated_times + from, count * sizeof(double));
-    memmove(tree->by_age + to, tree->by_age + from, count * sizeof(int32_t));
-    tree->negated_times[target] = key;
-    tree->by_age[target] = inner;
-}
-
 /* Join `node` to the branch at `landing`, by the free inner node that is listed at `rank`. */
 static void graft(spoor_smc_tree *tree, int32_t node, size_t rank, spoor_branch_point landing)
 {
-    const int32_t inner = tree->by_age[rank];
+    const int32_t inner = spoor_age_list_at(&tree->ages, rank)->node;
     spoor_smc_node *nodes = tree->nodes;
     nodes[inner] = (spoor_smc_node){landing.time, SPOOR_NONE, {node, landing.node}, true};
     replace(tree, landing.node, inner);
     nodes[node].parent = nodes[landing.node].parent = inner;
     measure(tree, inner);
-    rank_anew(tree, rank, inner);
+    spoor_age_list_change(&tree->ages, rank, landing.time);
     if (tree->hazards->timeline->num_states > 1) {
         spoor_route *lower = &tree->routes[landing.node];
         spoor_route *upper = &tree->routes[inner];
@@ -249,10 +231,9 @@ void spoor_smc_tree_add_leaf(spoor_smc_tree *tree, int32_t leaf, double time, ui
     }
     const spoor_branch_point landing = float_back(tree, time, state);
     add_moves(tree, route, &tree->floating, 0);
-    const size_t rank = tree->num_inner++;
+    const size_t rank = tree->ages.count++;
     const int32_t inner = (int32_t) (tree->num_leaves + rank);
-    tree->by_age[rank] = inner;
-    tree->negated_times[rank] = INFINITY;
+    *spoor_age_list_at(&tree->ages, rank) = (spoor_dated_node){-INFINITY, inner};
     tree->routes[inner].first_state = tree->routes[inner].count = 0;
     graft(tree, leaf, rank, landing);
 }
@@ -299,9 +280,8 @@ void spoor_smc_tree_regraft(spoor_smc_tree *tree, int32_t node, spoor_branch_poi
 {
     const int32_t parent = tree->nodes[node].parent;
     const int32_t sibling = spoor_smc_sibling(tree, node);
-    size_t rank =
-        spoor_lower_bound_real(tree->negated_times, tree->num_inner, -tree->nodes[parent].time);
-    while (tree->by_age[rank] != parent) {
+    size_t rank = spoor_age_list_count_older(&tree->ages, tree->nodes[parent].time);
+    while (spoor_age_list_at(&tree->ages, rank)->node != parent) {
         rank++;
     }
     replace(tree, parent, sibling);
@@ -315,7 +295,7 @@ void spoor_smc_tree_regraft(spoor_smc_tree *tree, int32_t node, spoor_branch_poi
 void spoor_smc_tree_forget_allele(spoor_smc_tree *tree, const spoor_hazards *neutral)
 {
     const spoor_timeline *timeline = tree->hazards->timeline;
-    for (size_t node = 0; node < tree->num_leaves + tree->num_inner; node++) {
+    for (size_t node = 0; node < tree->num_leaves + tree->ages.count; node++) {
         spoor_route *route = &tree->routes[node];
         uint32_t deme = route->first_state = spoor_state_deme(timeline, route->first_state);
         size_t kept = 0;

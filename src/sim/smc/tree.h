@@ -3,6 +3,7 @@
 #pragma once
 
 #include "model/trees.h"
+#include "sim/smc/age_list.h"
 #include "sim/smc/hazards.h"
 #include "sim/sum_tree.h"
 
@@ -21,6 +22,7 @@ typedef struct {
     double time;
     int32_t parent, children[2];
     bool stale; /* Its haplotypes have changed since they were cached; so have its ancestors'. */
+    bool lags;  /* The same, but its ancestors were brought up to date without it. */
 } spoor_smc_node;
 
 /* Leaves come first. */
@@ -30,15 +32,14 @@ typedef struct {
     double distance; /* From the selected site, in Morgans. */
     bool failed;     /* Memory ran out. */
 
-    size_t num_leaves, num_inner;
+    size_t num_leaves;
     int32_t root;
     spoor_smc_node *nodes;
     spoor_route *routes; /* Of the branch above each node. */
     size_t capacity;
     spoor_route floating;
 
-    int32_t *by_age;        /* Inner nodes, oldest first, */
-    double *negated_times;  /* and their times. */
+    spoor_age_list ages;    /* Of the inner nodes so far. */
     spoor_sum_tree lengths; /* By inner node, of the two branches below it. */
 } spoor_smc_tree;
 
