@@ -50,8 +50,9 @@ bool spoor_demography_add_pulse(spoor_demography *demography, spoor_pulse pulse)
     return true;
 }
 
-bool spoor_demography_add_steps(spoor_demography *demography, const char *name, const double *times,
-                                const double *sizes, size_t count)
+/* Add a deme with no ancestors. */
+static bool add_steps(spoor_demography *demography, const char *name, const double *times,
+                      const double *sizes, size_t count)
 {
     spoor_epoch *epochs = calloc(count, sizeof(*epochs));
     if (epochs == NULL) {
@@ -71,7 +72,8 @@ bool spoor_demography_add_steps(spoor_demography *demography, const char *name, 
     return added;
 }
 
-bool spoor_demography_connect_all(spoor_demography *demography, double rate)
+/* Let `rate` of every deme be born in each other one, for as long as both exist. */
+static bool connect_all(spoor_demography *demography, double rate)
 {
     for (uint32_t dest = 0; dest < demography->num_demes; dest++) {
         for (uint32_t source = 0; source < demography->num_demes; source++) {
@@ -102,7 +104,7 @@ int spoor_demography_piecewise(const double *times, const double *sizes, size_t 
                                spoor_demography *demography_out, spoor_error *error)
 {
     *demography_out = (spoor_demography){0};
-    const bool built = spoor_demography_add_steps(demography_out, "pop0", times, sizes, count);
+    const bool built = add_steps(demography_out, "pop0", times, sizes, count);
     return finish(built, demography_out, error);
 }
 
@@ -119,9 +121,9 @@ int spoor_demography_islands(uint32_t num_islands, double size, double immigrati
     for (uint32_t island = 0; built && island < num_islands; island++) {
         char name[16];
         snprintf(name, sizeof(name), "pop%u", island);
-        built = spoor_demography_add_steps(demography_out, name, &(double){0}, &size, 1);
+        built = add_steps(demography_out, name, &(double){0}, &size, 1);
     }
-    built = built && spoor_demography_connect_all(demography_out, immigration / (num_islands - 1));
+    built = built && connect_all(demography_out, immigration / (num_islands - 1));
     return finish(built, demography_out, error);
 }
 

@@ -69,22 +69,16 @@ bool spoor_demography_add_deme(spoor_demography *demography, spoor_deme deme);
 bool spoor_demography_add_migration(spoor_demography *demography, spoor_migration migration);
 bool spoor_demography_add_pulse(spoor_demography *demography, spoor_pulse pulse);
 
-/* Add a deme with no ancestors whose size is sizes[i] from times[i] back to times[i + 1], and the
- * last for ever. times[0] is 0. */
-bool spoor_demography_add_steps(spoor_demography *demography, const char *name, const double *times,
-                                const double *sizes, size_t count);
-
 /* Whole histories. The demes are pop0, pop1 and so on. */
 int spoor_demography_constant(double size, spoor_demography *demography_out, spoor_error *error);
+
+/* The size is sizes[i] from times[i] back to times[i + 1], and the last for ever. times[0] is 0. */
 int spoor_demography_piecewise(const double *times, const double *sizes, size_t count,
                                spoor_demography *demography_out, spoor_error *error);
 
 /* Islands of `size` each. `immigration` is the share of an island born in all the others. */
 int spoor_demography_islands(uint32_t num_islands, double size, double immigration,
                              spoor_demography *demography_out, spoor_error *error);
-
-/* Let `rate` of every deme be born in each other one, for as long as both exist. */
-bool spoor_demography_connect_all(spoor_demography *demography, double rate);
 
 /* A copy with every size, time and migration rate multiplied by a factor. Migration rates are
  * not checked against 1. */

@@ -22,9 +22,9 @@ typedef struct {
     uint64_t num_codes, num_differences;
 } alignment;
 
-static bool is_alignment(const spoor_stream *stream)
+static bool is_alignment(spoor_source *source)
 {
-    return stream->data[strspn(stream->data, "\r\n\t ")] == '>';
+    return source->stream.data[strspn(source->stream.data, "\r\n\t ")] == '>';
 }
 
 static int add_sequence(spoor_source *source, spoor_fasta_record *record, spoor_error *error)

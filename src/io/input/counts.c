@@ -48,9 +48,9 @@ static bool find_columns(const spoor_lines *lines, int columns_out[NUM_ROLES])
     return is_header;
 }
 
-static bool is_count_table(const spoor_stream *stream)
+static bool is_count_table(spoor_source *source)
 {
-    spoor_preview preview = spoor_preview_of(stream);
+    spoor_preview preview = spoor_preview_of(source);
     int columns[NUM_ROLES];
     bool found = false;
     while (!found && preview.lines.number < LINES_TO_HEADER && spoor_preview_next(&preview)) {

@@ -69,9 +69,9 @@ static size_t unspaced_length(const char *text)
     return length > 1 && text[length + strspn(text + length, " \t")] == '\0' ? length : 0;
 }
 
-static dialect dialect_of(const spoor_stream *stream)
+static dialect dialect_of(spoor_source *source)
 {
-    spoor_preview preview = spoor_preview_of(stream);
+    spoor_preview preview = spoor_preview_of(source);
     preview.mixes_blanks = true;
     const spoor_lines *lines = &preview.lines;
     dialect kind = NO_DIALECT;
@@ -94,9 +94,9 @@ static dialect dialect_of(const spoor_stream *stream)
     return kind;
 }
 
-static bool is_table(const spoor_stream *stream)
+static bool is_table(spoor_source *source)
 {
-    return dialect_of(stream) != NO_DIALECT;
+    return dialect_of(source) != NO_DIALECT;
 }
 
 static inline char *skip_blanks(char *text)
@@ -268,7 +268,10 @@ static int note_first_site(spoor_source *source, spoor_error *error)
 static int open_table(spoor_source *source, spoor_error *error)
 {
     table_reader *self = source->state;
-    self->kind = dialect_of(&source->stream);
+    self->kind = dialect_of(source);
+    if (source->preview_failed) {
+        return spoor_no_memory(error);
+    }
     self->lines = spoor_lines_of(&source->stream);
     if (!(self->holds_line = next_row(self, error))) {
         return self->lines.status;

@@ -36,9 +36,9 @@ static bool starts_with(const char *line, const char *start)
     return strncmp(line, start, strlen(start)) == 0;
 }
 
-static bool is_ms(const spoor_stream *stream)
+static bool is_ms(spoor_source *source)
 {
-    const char *text = stream->data;
+    const char *text = source->stream.data;
     const char *mark = starts_with(text, "//") ? text : strstr(text, "\n//");
     /* Trees may put "segsites" beyond the first bytes. */
     return strstr(text, "\nsegsites:") != NULL || strstr(text, "\rsegsites:") != NULL ||

@@ -55,8 +55,11 @@ int spoor_source_open(spoor_source *source, const char *path, spoor_error *error
         return status;
     }
     size_t index = 0;
-    while (index < SPOOR_COUNT(formats) && !formats[index]->recognises(&source->stream)) {
+    while (index < SPOOR_COUNT(formats) && !formats[index]->recognises(source)) {
         index++;
+    }
+    if (source->preview_failed) {
+        return spoor_no_memory(error);
     }
     if (index == SPOOR_COUNT(formats)) {
         return fail_unrecognised(&source->stream, error);
@@ -195,9 +198,9 @@ int spoor_source_ploidy(const spoor_source *source, size_t count, uint32_t *ploi
                             source->stream.name, count, given);
 }
 
-spoor_preview spoor_preview_of(const spoor_stream *stream)
+spoor_preview spoor_preview_of(spoor_source *source)
 {
-    return (spoor_preview){.rest = stream->data};
+    return (spoor_preview){source, .rest = source->stream.data};
 }
 
 bool spoor_preview_next(spoor_preview *preview)
@@ -213,6 +216,7 @@ bool spoor_preview_next(spoor_preview *preview)
             *tab = ' ';
         }
         if (lines->line == NULL || spoor_lines_split(lines, &error) != SPOOR_OK) {
+            preview->source->preview_failed = true;
             return false;
         }
     }

@@ -27,7 +27,7 @@ typedef struct {
     const char *name;
     unsigned traits;
     /* Judge by the first bytes of the stream. */
-    bool (*recognises)(const spoor_stream *stream);
+    bool (*recognises)(spoor_source *source);
     size_t state_size;
     /* Learn the samples, and the contigs if the file lists them. */
     int (*open)(spoor_source *source, spoor_error *error);
@@ -49,6 +49,7 @@ struct spoor_source {
     spoor_stream stream;
     unsigned traits;
     bool finished;
+    bool preview_failed; /* Memory ran out, so nothing that a preview showed is sure. */
     void *state;
 
     spoor_sample_list samples;
@@ -111,15 +112,16 @@ int spoor_source_number_samples(spoor_source *source, size_t count, spoor_error 
 int spoor_source_ploidy(const spoor_source *source, size_t count, uint32_t *ploidy_out,
                         spoor_error *error);
 
-/* The first lines of a stream, split into fields, with the stream left as it is. */
+/* The first lines of a source, split into fields, with the stream left as it is. */
 typedef struct {
+    spoor_source *source;
     spoor_lines lines;
     const char *rest;
     char *copy;
     bool mixes_blanks; /* Tabs and spaces part fields alike. */
 } spoor_preview;
 
-spoor_preview spoor_preview_of(const spoor_stream *stream);
+spoor_preview spoor_preview_of(spoor_source *source);
 
 /* Move to the next line that has fields; the last may be cut short. */
 bool spoor_preview_next(spoor_preview *preview);

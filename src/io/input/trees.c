@@ -15,9 +15,9 @@ typedef struct {
     size_t next_site;
 } trees_reader;
 
-static bool is_trees(const spoor_stream *stream)
+static bool is_trees(spoor_source *source)
 {
-    return memcmp(stream->data, SPOOR_KASTORE_MAGIC, strlen(SPOOR_KASTORE_MAGIC)) == 0;
+    return memcmp(source->stream.data, SPOOR_KASTORE_MAGIC, strlen(SPOOR_KASTORE_MAGIC)) == 0;
 }
 
 static int compare_pairs(const void *first, const void *second)

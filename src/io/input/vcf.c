@@ -146,9 +146,9 @@ static void close_vcf(spoor_source *source)
     free(vcf->ranges);
 }
 
-static bool is_vcf(const spoor_stream *stream)
+static bool is_vcf(spoor_source *source)
 {
-    const char *text = stream->data + strspn(stream->data, "\r\n\t ");
+    const char *text = source->stream.data + strspn(source->stream.data, "\r\n\t ");
     return strncasecmp(text, "##fileformat=VCF", 16) == 0 ||
            (text[0] == '#' && strcasestr(text, "#CHROM\tPOS\tID") != NULL) ||
            strncmp(text, "##contig=<", 10) == 0 || strncmp(text, "##INFO=<", 8) == 0;
@@ -175,9 +175,9 @@ static int open_vcf(spoor_source *source, spoor_error *error)
     return lines.status != SPOOR_OK ? lines.status : spoor_vcf_header_finish(source, error);
 }
 
-static bool is_bcf(const spoor_stream *stream)
+static bool is_bcf(spoor_source *source)
 {
-    return memcmp(stream->data, "BCF\2", 4) == 0;
+    return memcmp(source->stream.data, "BCF\2", 4) == 0;
 }
 
 static int open_bcf(spoor_source *source, spoor_error *error)
