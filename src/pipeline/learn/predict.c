@@ -337,8 +337,9 @@ static int finish(const void *context, spoor_table *rows, spoor_error *error)
                          " bp together; train with a lower --window",
                          detector->layout.flanks + 1, detector->layout.window);
     } else if (unlike > 2 + judged / 10 || unlike == judged) {
-        spoor_table_note(rows, "warning: the model's history does not suit these data, and its "
-                               "calls cannot be trusted; train one on this input");
+        spoor_table_note(rows,
+                         "warning: the model's history does not suit these data, and its calls "
+                         "cannot be trusted; train one on the whole genome that they come from");
     } else {
         note_shares(detector, familiar, rows);
     }

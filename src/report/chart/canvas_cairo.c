@@ -86,7 +86,13 @@ static void draw_path(spoor_canvas *canvas, const spoor_vertex *vertices, size_t
     set_colour(pen, style.colour, style.fade);
     cairo.cairo_set_line_width(pen, style.size);
     cairo.cairo_set_dash(pen, &(double){SPOOR_DASH}, style.dashed ? 1 : 0, 0);
-    for (size_t index = 0; index < count; index++) {
+    /* cairo holds a whole stroke as one polygon, so opaque pieces go in batches. */
+    const size_t batch = style.size > 0 && style.fade == 0 ? 256 : SIZE_MAX;
+    for (size_t index = 0, drawn = 0; index < count; index++) {
+        if (vertices[index].starts && index - drawn >= batch) {
+            cairo.cairo_stroke(pen);
+            drawn = index;
+        }
         (vertices[index].starts ? cairo.cairo_move_to : cairo.cairo_line_to)(pen, vertices[index].x,
                                                                              vertices[index].y);
     }
