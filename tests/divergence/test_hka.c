@@ -57,6 +57,8 @@ static void counts_alignments(void **state)
     assert_close(test_number(table, 1, "d"), 3.5, 0, 0);
     assert_close(test_number(table, 2, "d"), 2, 0, 0);
     assert_refused(test_shell("spoor hka one.fa --outgroup out"), 1, "two loci");
+    test_write("points.tsv", "n s sites d d_sites\n81 9 414 210 4.052\n81 8 79 18 324\n");
+    assert_refused(test_shell("spoor hka points.tsv"), 1, "points.tsv:2: s, s2 or d is more than");
     assert_refused(test_shell("spoor hka %s", test_write("bad.tsv", "n s d\n1 2 3\n")), 1,
                    "bad.tsv:2: n must");
     assert_refused(test_shell("spoor hka %s", test_write("bad.tsv", "locus n s d length\n")), 1,

@@ -250,11 +250,18 @@ static int read_alleles(spoor_recipe *recipe, spoor_error *error)
     return SPOOR_OK;
 }
 
-static int refuse_stretch(const char *path, const spoor_scenario *scenario, spoor_error *error)
+/* `is_found` if the file has the contig. */
+static int refuse_stretch(const spoor_recipe *recipe, const char *path, const spoor_names *contigs,
+                          bool is_found, spoor_error *error)
 {
+    const spoor_scenario *scenario = &recipe->common.scenario;
+    if (!is_found && recipe->settings->region != NULL && contigs->count > 0) {
+        return spoor_fail(error, SPOOR_ERR_DATA, "%s has no contig %s; its first is %s", path,
+                          scenario->name, contigs->items[0]);
+    }
     return spoor_fail(error, SPOOR_ERR_DATA,
                       "%s has nothing on %s:%" PRId64 "-%" PRId64
-                      "; say which stretch to simulate with --region",
+                      "; choose a stretch that it covers with --region",
                       path, scenario->name, scenario->start, scenario->end);
 }
 
@@ -271,7 +278,7 @@ static int read_map(spoor_recipe *recipe, spoor_error *error)
         settings->region ? spoor_map_set_find(&recipe->maps, scenario->name) : map;
     return map == NULL || map->count == 0 || map->position[0] > (double) scenario->end ||
                    map->position[map->count - 1] < (double) scenario->start
-               ? refuse_stretch(settings->map_path, scenario, error)
+               ? refuse_stretch(recipe, settings->map_path, &recipe->maps.contigs, map != NULL, error)
                : SPOOR_OK;
 }
 
@@ -286,7 +293,7 @@ static int read_mask(spoor_recipe *recipe, spoor_error *error)
     mask = settings->region ? spoor_mask_set_find(&recipe->masks, scenario->name) : mask;
     recipe->common.degradation.mask = mask;
     return mask == NULL || spoor_mask_bases(mask, scenario->start, scenario->end) == 0
-               ? refuse_stretch(settings->mask_path, scenario, error)
+               ? refuse_stretch(recipe, settings->mask_path, &recipe->masks.contigs, mask != NULL, error)
                : SPOOR_OK;
 }
 
