@@ -66,8 +66,9 @@ static int add_row(locus_list *list, const spoor_count_table *table, spoor_error
         fault = "d_sites and sites2 need sites";
     } else if (locus.sites[0] * locus.sites[1] * locus.sites[2] * locus.inheritance == 0) {
         fault = "the numbers of sites and the inheritance must be above 0";
-    } else if (!isnan(values[SITES]) && (locus.observed[0] > locus.sites[0] ||
-               locus.observed[1] > locus.sites[1] || locus.observed[2] > locus.sites[2])) {
+    } else if (!isnan(values[SITES]) &&
+               (locus.observed[0] > locus.sites[0] || locus.observed[1] > locus.sites[1] ||
+                locus.observed[2] > locus.sites[2])) {
         fault = "s, s2 or d is more than the sites in which it was counted";
     }
     int status = fault != NULL ? spoor_lines_fail(&table->lines, error, "%s", fault)

@@ -278,7 +278,8 @@ static int read_map(spoor_recipe *recipe, spoor_error *error)
         settings->region ? spoor_map_set_find(&recipe->maps, scenario->name) : map;
     return map == NULL || map->count == 0 || map->position[0] > (double) scenario->end ||
                    map->position[map->count - 1] < (double) scenario->start
-               ? refuse_stretch(recipe, settings->map_path, &recipe->maps.contigs, map != NULL, error)
+               ? refuse_stretch(recipe, settings->map_path, &recipe->maps.contigs, map != NULL,
+                                error)
                : SPOOR_OK;
 }
 
@@ -293,7 +294,8 @@ static int read_mask(spoor_recipe *recipe, spoor_error *error)
     mask = settings->region ? spoor_mask_set_find(&recipe->masks, scenario->name) : mask;
     recipe->common.degradation.mask = mask;
     return mask == NULL || spoor_mask_bases(mask, scenario->start, scenario->end) == 0
-               ? refuse_stretch(recipe, settings->mask_path, &recipe->masks.contigs, mask != NULL, error)
+               ? refuse_stretch(recipe, settings->mask_path, &recipe->masks.contigs, mask != NULL,
+                                error)
                : SPOOR_OK;
 }
 
