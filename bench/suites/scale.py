@@ -35,12 +35,11 @@ def run(bench: Bench) -> None:
             cost.megabytes < MOST_MEGABYTES,
         )
     scan = [bench.spoor, "scan", simulate(bench, *SHAPES[-1]), "-o", "parts", "-t", 1, "-q"]
-    shards = [
-        bench.time([*scan, "--shard", f"{index + 1}/{NUM_SHARDS}"], seconds=0).cpu
-        for index in range(NUM_SHARDS)
-    ]
+    shares = ["common", *(f"{index + 1}/{NUM_SHARDS}" for index in range(NUM_SHARDS))]
+    common, *shards = (bench.time([*scan, "--shard", share], seconds=0).cpu for share in shares)
     merge = bench.time_spoor("merge", "parts.shards")
     bench.figure(
         f"`scan`, 200 haplotypes, 1,000 Mb, in {NUM_SHARDS} shards",
-        f"{min(shards):.1f} to {max(shards):.1f} s each, and {merge.cpu:.1f} s to merge",
+        f"{common:.1f} s in common, {min(shards):.1f} to {max(shards):.1f} s each, "
+        f"and {merge.cpu:.1f} s to merge",
     )

@@ -12,6 +12,10 @@
 #include "model/naming.h"
 #include "pipeline/scan/publish.h"
 
+enum {
+    MANY_CONTRASTS = 30
+};
+
 const spoor_option spoor_verdict_options[] = {
     {"fdr", SPOOR_OPTION_REAL, offsetof(spoor_verdict_settings, fdr), "Q", "0.05",
      "False discovery rate at which a region is significant", .low = 1e-9, .high = 0.5},
@@ -124,6 +128,11 @@ static int scan_subjects(spoor_scanner *self, spoor_error *error)
                                           &contrasts[width - 1], &counts[width - 1], error);
             total += counts[width - 1];
         }
+    }
+    if (total - counts[0] > MANY_CONTRASTS) {
+        spoor_log_note(self->request->log,
+                       "%zu contrasts of populations will be scanned; --pop and --vs choose fewer",
+                       total - counts[0]);
     }
     self->subjects = SPOOR_NEW(&self->arena, spoor_subject, total);
     status = self->subjects == NULL ? spoor_no_memory(error) : status;
