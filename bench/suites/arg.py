@@ -1,6 +1,7 @@
 """`arg infer` against tsinfer with tsdate and against SINGER: accuracy, time and scale.
 
 tsinfer is run by the Python that lies beside its command, which must have tsdate too.
+ARG_SEEDS in the environment sets how many seeds are averaged.
 """
 
 import os
@@ -17,7 +18,7 @@ import tskit
 from harness import ROOT, Bench, Cost
 from make_inputs import MUTATION, NE, RECOMBINATION
 
-SEEDS, DRAWS = 5, 20
+SEEDS, DRAWS = int(os.environ.get("ARG_SEEDS", "5")), 20
 CLEAN = ("partial", "medium", "neutral", "bottleneck", "split")
 NOISY = ("partial", "neutral")
 GENOTYPE_ERROR, SWITCH_ERROR = 0.001, 0.01

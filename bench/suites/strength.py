@@ -46,6 +46,11 @@ def share(flags: Sequence[bool]) -> float:
     return sum(flags) / len(flags)
 
 
+def auroc(sweeps: Rows, neutral: Rows) -> float:
+    pairs = itertools.product(column(sweeps, "p_sweep"), column(neutral, "p_sweep"))
+    return statistics.mean((a > b) + (a == b) / 2 for a, b in pairs)
+
+
 def simulate(bench: Bench, name: str, count: int, *selection: object, kind: str = "bcf") -> Rows:
     """Regions as in SIA's benchmark, with a seed that follows from the name."""
     rates = [f"--{event}-rate=uniform:1.25e-8:2.5e-8" for event in ("mutation", "recombination")]
@@ -127,10 +132,7 @@ def cells(bench: Bench) -> None:
     score_cells(bench, "inferred", answers, ON_INFERRED_TREES, 0.0055)
     areas = []
     for frequency in FREQUENCIES:
-        neutral = column(answers[0, frequency], "p_sweep")
-        for s in STRENGTHS[1:-1]:
-            swept = column(answers[s, frequency], "p_sweep")
-            areas.append(statistics.mean((a > b) + (a == b) / 2 for a in swept for b in neutral))
+        areas += [auroc(answers[s, frequency], answers[0, frequency]) for s in STRENGTHS[1:-1]]
         bench.figure(f"`sia` AUROC at {frequency}", " ".join(f"{area:.2f}" for area in areas[-4:]))
     mean = statistics.mean(areas)
     bench.figure("`sia` mean AUROC", f"{mean:.3f}", "0.878", mean > 0.878)
@@ -177,6 +179,103 @@ def coverage(bench: Bench) -> None:
                 error = ((squares + statistics.mean(s * s for s in column(rows, "s"))) / 2) ** 0.5
                 job = f"`sia` RMSE, half of the SNPs neutral and {name}"
                 bench.figure(job, f"{error:.4f}", "0.0055", error < 0.0055)
+
+
+def rates_of_error(rows: Rows, truths: dict[tuple[str, str], float]) -> str:
+    """`truths` are by contig and the start of an epoch."""
+    rows = [row for row in rows if row["s"] != "NA"]
+    parts = []
+    for start in dict.fromkeys(row["epoch_start"] for row in rows):
+        own = [row for row in rows if row["epoch_start"] == start]
+        ends = [(float(row["s_low"]), float(row["s_high"])) for row in own]
+        wanted = [truths[row["chrom"], start] for row in own]
+        covered = share([low <= s <= high for (low, high), s in zip(ends, wanted, strict=True)])
+        width = statistics.median(high - low for low, high in ends)
+        parts.append(f"{covered:.0%} (s {statistics.median(column(own, 's')):.3f}, {width:.3f})")
+    rejected = share([p < 0.05 for p in column(rows, "p_value")])
+    return f"cover {', '.join(parts)}; {rejected:.0%} rejected"
+
+
+def write_ancient_calls(bench: Bench, course: Rows, draw: random.Random) -> None:
+    """One read of each of 40 haplotypes, from the last 400 generations."""
+    with open(bench.scratch / "calls", "w") as out:
+        for time in range(10, 401, 10):
+            younger = [row for row in course if float(row["generations_ago"]) <= time]
+            derived = (draw.random() < float(younger[-1]["pop0"])) != (draw.random() < 0.01)
+            print(time, *((0.01, 0.99) if derived else (0.99, 0.01)), file=out)
+
+
+def answer_with_calls(bench: Bench, count: int, options: Sequence[object]) -> Rows:
+    courses, draw, rows = read_table(bench.scratch / "courses"), random.Random(bench.seed), []
+    for chrom in map(str, range(1, count + 1)):
+        write_ancient_calls(bench, [row for row in courses if row["chrom"] == chrom], draw)
+        one = ["-r", chrom, "--ancient=calls", "--seed", chrom]
+        rows += table(bench, "clues", "cases.bcf", *one, *options)
+    return rows
+
+
+def calibration(bench: Bench) -> None:
+    """90% intervals that cover, with the median s and width; and neutrality rejected at 5%."""
+    count, dated = 60, "40,5@100,5@300"
+    ages = (f"pop0_t{age}_{number} {age}\n" for age in (100, 300) for number in range(1, 6))
+    (bench.scratch / "ages").write_text("".join(ages))
+    # Each case: its sample, how the sweep departs from a steady one, and the options of `clues`.
+    cases: dict[str, tuple[str, list[str], list[str]]] = {
+        "a file of inferred trees": ("50", [], []),
+        "two epochs": ("50", [], ["--epochs=200"]),
+        "two epochs, selection ended": ("50", ["--end-time=200"], ["--epochs=200"]),
+        "ancient tips": (dated, [], ["--sample-ages=ages"]),
+        "ancient genotypes": ("50", [], []),
+    }
+    for number, (name, (sample, sweep, own)) in enumerate(cases.items()):
+        for s in (0.03,) if sweep else (0, 0.03):
+            allele = ["-s", s, "--final-frequency=0.7", *sweep, "--save-trajectories=courses"]
+            regions = ["-n", sample, "--ne=1e4", "--length=200kb", "--replicates", count]
+            seed = bench.seed + 2 * number + (s > 0)
+            table(bench, "sim", *regions, *allele, "--seed", seed, "-o", "cases.bcf")
+            inputs: Sequence[object] = ["cases.bcf"]
+            if "file" in name:
+                table(bench, "arg", "infer", "cases.bcf", "--ne=1e4", "-o", "guess.trees")
+                inputs = ["--mutation-rate=1e-8", *sorted(bench.scratch.glob("guess.*.trees"))]
+            truths = {(str(chrom + 1), "200"): s for chrom in range(count)}
+            truths |= {(str(chrom + 1), "0"): 0 if sweep else s for chrom in range(count)}
+            for simulations in 0, 60 if "genotypes" in name else 200:
+                options = ["--site=100000", "--ne=1e4", "--level=0.9", *own]
+                options.append(f"--simulations={simulations}")
+                rows = (
+                    answer_with_calls(bench, count, options)
+                    if "genotypes" in name
+                    else table(bench, "clues", *inputs, *options)
+                )
+                job = f"`clues`, {name}, s = {s}, {simulations} simulations"
+                bench.figure(job, rates_of_error(rows, truths))
+
+
+def adaptation(bench: Bench) -> None:
+    """The data have the European history, and the models are told of a constant size."""
+    world = ["-n", 50, "--demes=ceu.yaml"]
+    table(bench, "sim", *world, "--length=10Mb", "--seed", bench.seed, "-o", "genome.bcf")
+    priors = ["--final-frequency=uniform:0.1:0.9", "--length=100kb", "--replicates=300"]
+    table(bench, "sim", *world, *priors, "-s", 0, "--seed", bench.seed + 1, "-o", "still.bcf")
+    swept = [*priors, "-s", S_PRIOR, "--seed", bench.seed + 2, "-o", "swept.bcf"]
+    truth = {row["chrom"]: float(row["s"]) for row in table(bench, "sim", *world, *swept)}
+    command = ["train", "--task=sia", "genome.bcf", "--window=100kb", "--examples=2000"]
+    command += ["-s", S_PRIOR, "--soft-share=0", "-o", "model.sia"]
+    for options in ["--ne=1e4"], ["--ne=1e4", "--adapt"], ["--demes=ceu.yaml"]:
+        table(bench, *command, *options)
+        neutral, sweeps = (
+            [
+                row
+                for row in table(bench, "sia", file, "--model=model.sia", "--site=50000")
+                if row["s"] != "NA"
+            ]
+            for file in ("still.bcf", "swept.bcf")
+        )
+        squares = statistics.mean((float(row["s"]) - truth[row["chrom"]]) ** 2 for row in sweeps)
+        error = ((squares + statistics.mean(s * s for s in column(neutral, "s"))) / 2) ** 0.5
+        rejected = share([p < 0.05 for p in column(neutral, "p_value")])
+        measured = f"AUROC {auroc(sweeps, neutral):.3f}, RMSE {error:.4f}, {rejected:.0%} rejected"
+        bench.figure(f"`sia` trained with `{' '.join(options)}`", measured)
 
 
 def lactase(bench: Bench) -> None:
@@ -240,6 +339,16 @@ def run(bench: Bench) -> None:
     heading = "time_units: generations\ndemes:\n- name: CEU\n  epochs:\n"
     (bench.scratch / "ceu.yaml").write_text(heading + "".join(epochs))
     chosen = os.environ.get("STRENGTH")
-    for part in speed, cells, true_trees, coverage, lactase, neutral_traits, shift:
+    for part in (
+        speed,
+        cells,
+        true_trees,
+        coverage,
+        calibration,
+        adaptation,
+        lactase,
+        neutral_traits,
+        shift,
+    ):
         if chosen is None or part.__name__ in chosen.split(","):
             part(bench)

@@ -5,20 +5,41 @@
 #include "arg/mutations.h"
 #include "base/order.h"
 
-/* Younger samples go first, since an ancient one says little of recent branches. At a focal site
- * the first is no carrier, so that the mutation is always that of a query. */
-static void put_in_order(const spoor_variants *variants, uint32_t *order, spoor_keyed_row *rows)
+/* Haplotypes are ordered by their missing calls, in steps of this share above the fewest. */
+#define MISSING_STEP 0.2
+
+/* By the keys of the first `count` rows, which belong to the ranks. Ties stay as they were. */
+static void reorder(uint32_t *order, spoor_keyed_row *rows, uint32_t count)
 {
-    const spoor_panel *panel = &variants->panel;
-    const uint32_t count = panel->num_haplotypes;
     for (uint32_t rank = 0; rank < count; rank++) {
-        rows[rank] =
-            (spoor_keyed_row){spoor_real_key(variants->age[order[rank]]), (int32_t) order[rank]};
+        rows[rank].row = (int32_t) order[rank];
     }
     spoor_order_rows(rows, rows + count, count);
     for (uint32_t rank = 0; rank < count; rank++) {
         order[rank] = (uint32_t) rows[rank].row;
     }
+}
+
+/* Younger samples go first, since an ancient one says little of recent branches; and then those
+ * with more calls. At a focal site the first is no carrier, so that the mutation is always that of
+ * a query. */
+static void put_in_order(const spoor_variants *variants, uint32_t *order, spoor_keyed_row *rows)
+{
+    const spoor_panel *panel = &variants->panel;
+    const uint32_t count = panel->num_haplotypes;
+    double fewest = 1;
+    for (uint32_t haplotype = 0; haplotype < count; haplotype++) {
+        fewest = fmin(fewest, variants->missing_share[haplotype]);
+    }
+    for (uint32_t rank = 0; rank < count; rank++) {
+        rows[rank].key =
+            (uint64_t) ((variants->missing_share[order[rank]] - fewest) / MISSING_STEP);
+    }
+    reorder(order, rows, count);
+    for (uint32_t rank = 0; rank < count; rank++) {
+        rows[rank].key = spoor_real_key(variants->age[order[rank]]);
+    }
+    reorder(order, rows, count);
     if (variants->focal_column != SPOOR_NO_SITE) {
         const size_t site = variants->columns[variants->focal_column].site;
         const uint64_t *missing = spoor_missing_row(panel, site);

@@ -3,26 +3,12 @@
 #include <stdlib.h>
 
 #include "arg/chunk.h"
+#include "arg/pilot.h"
 #include "arg/sizes.h"
 #include "arg/tiling.h"
 #include "base/numeric.h"
 #include "base/parallel.h"
 #include "model/totals.h"
-
-/* Sizes are estimated from this many calls, or this share of the contig if that is more, in
- * pieces of at least so many columns. */
-enum {
-    PILOT_CALLS = 400000,
-    PILOT_SHARE = 16,
-    PILOT_COLUMNS = 2048,
-    LEAST_PILOT_COLUMNS = 768,
-    MOST_PILOT_PIECES = 16,
-    PILOT_ROUNDS = 2,
-};
-
-enum {
-    SNPS_EITHER_SIDE = 2048
-};
 
 const spoor_option spoor_error_rate_options[] = {
     {"genotype-error", SPOOR_OPTION_REAL, offsetof(spoor_error_rates, genotype), "P", "1e-5",
@@ -110,8 +96,8 @@ static int infer_chunk(void *context, spoor_chunk chunk, spoor_trees *part, spoo
                           carry_part, &(building){whole->model, whole->draw, chunk, part}, error);
 }
 
-int spoor_arg_build(const spoor_arg_model *model, size_t draw, spoor_trees *trees_out,
-                    spoor_error *error)
+static int build(const spoor_arg_model *model, size_t draw, spoor_trees *trees_out,
+                 spoor_error *error)
 {
     building self = {model, draw};
     return spoor_tile_contig(
@@ -130,7 +116,7 @@ typedef struct {
 static int build_draw(void *context, size_t index, int worker, spoor_error *error)
 {
     const drawing *self = context;
-    return spoor_arg_build(self->model, index + (self->num_draws > 0), &self->built[worker], error);
+    return build(self->model, index + (self->num_draws > 0), &self->built[worker], error);
 }
 
 static int hand_over(void *context, size_t index, int worker, spoor_error *error)
@@ -164,37 +150,10 @@ int spoor_arg_each(const spoor_arg_model *model, size_t num_draws, spoor_arg_vis
     return status;
 }
 
-/* Draw genealogies for pieces of the contig, count their coalescences, and go round again. */
-static int estimate_sizes(spoor_arg_model *model, spoor_error *error)
+static int estimate_sizes(void *context, spoor_error *error)
 {
-    const spoor_variants *variants = &model->variants;
-    const size_t total = variants->num_columns;
-    const size_t wanted =
-        SPOOR_MAX(PILOT_CALLS / variants->panel.num_haplotypes, total / PILOT_SHARE);
-    const size_t num_pieces =
-        SPOOR_CLAMP(SPOOR_MIN(wanted, total) / PILOT_COLUMNS, 1, MOST_PILOT_PIECES);
-    spoor_chunk_plan plan = plan_for(model, 1);
-    plan.rounds = 0;
-    plan.num_columns =
-        SPOOR_MIN(SPOOR_CLAMP(wanted / num_pieces, LEAST_PILOT_COLUMNS, SPOOR_CHUNK_COLUMNS),
-                  total / num_pieces);
-    spoor_trees trees = {0};
-    int status = SPOOR_OK;
-    for (int round = 0; status == SPOOR_OK && round < PILOT_ROUNDS; round++) {
-        plan.seed = spoor_mix(plan.seed);
-        spoor_coalescences sums = {0};
-        for (size_t piece = 0; status == SPOOR_OK && piece < num_pieces; piece++) {
-            plan.first_column = total * (2 * piece + 1) / (2 * num_pieces) - plan.num_columns / 2;
-            plan.first_column = SPOOR_MIN(plan.first_column, total - plan.num_columns);
-            status = spoor_chunk_infer(variants, &model->levels, plan, &trees, error);
-            if (status == SPOOR_OK) {
-                status = spoor_coalescences_add(&sums, &model->levels, &trees, error);
-            }
-        }
-        spoor_levels_fit(&model->levels, &sums);
-    }
-    spoor_trees_free(&trees);
-    return status;
+    spoor_arg_model *model = context;
+    return spoor_run_pilot(&model->variants, plan_for(model, 1), &model->levels, error);
 }
 
 static int keep_sizes(void *model, spoor_error *error)
@@ -209,17 +168,19 @@ static void carry_sizes(void *model, spoor_parcel *parcel)
     spoor_parcel_carry(parcel, &((spoor_arg_model *) model)->levels, sizeof(spoor_levels));
 }
 
-/* Each shard that has a chunk of the contig needs the sizes, and one keeps them for `merge`. */
+/* Sizes that serve several steps are common work. Shards take turns at that, so those of a contig
+ * that is one step are left to its own shard, which keeps them for `merge`. */
 static int find_sizes(spoor_arg_model *model, spoor_error *error)
 {
     const spoor_arg_request *request = &model->request;
     const spoor_steps *steps = request->steps;
+    if (spoor_count_chunks(&model->variants) > 1 || request->num_draws > 1) {
+        return spoor_step_share(steps, "sizes", request->contig_number, estimate_sizes, carry_sizes,
+                                model, error);
+    }
     const spoor_step_id step = {step_of(request, UINT32_MAX, 0).stage, request->contig_number};
-    const size_t num_indexes =
-        SPOOR_MAX(spoor_count_chunks(&model->variants), 1) + SPOOR_MAX(request->num_draws, 1) - 1;
     const bool recalls = steps != NULL && steps->role == SPOOR_STEPS_MERGE;
-    if (!recalls && spoor_steps_include(steps, step.index, num_indexes) &&
-        estimate_sizes(model, error)) {
+    if (!recalls && spoor_steps_include(steps, step.index, 1) && estimate_sizes(model, error)) {
         return error->status;
     }
     return spoor_step_run(steps, step, keep_sizes, carry_sizes, model, error);
@@ -263,7 +224,10 @@ int spoor_arg_prepare(spoor_arg_model *model, const spoor_contig *contig,
     if (history != NULL) {
         spoor_levels_follow(&model->levels, history, contig->panels[0].name);
     }
-    return history == NULL && isnan(biology->ne) ? find_sizes(model, error) : SPOOR_OK;
+    return history != NULL || !isnan(biology->ne) ? SPOOR_OK
+           : request->sizes_from != NULL
+               ? spoor_levels_read(&model->levels, request->sizes_from, error)
+               : find_sizes(model, error);
 }
 
 void spoor_arg_model_free(spoor_arg_model *model)
@@ -271,43 +235,31 @@ void spoor_arg_model_free(spoor_arg_model *model)
     spoor_variants_free(&model->variants);
 }
 
-int spoor_arg_infer(const spoor_contig *contig, const spoor_arg_request *request, size_t num_draws,
+int spoor_arg_infer(const spoor_contig *contig, const spoor_arg_request *request, size_t draw,
                     spoor_trees *trees_out, spoor_error *error)
 {
     spoor_arg_model model;
     int status = spoor_arg_prepare(&model, contig, request, error);
-    if (status == SPOOR_OK) {
-        status = spoor_arg_build(&model, num_draws > 0, trees_out, error);
-    }
-    spoor_trees *last = trees_out;
-    for (size_t draw = 2; status == SPOOR_OK && draw <= num_draws; draw++) {
-        last = last->next_draw = calloc(1, sizeof(*last));
-        status = last == NULL ? spoor_no_memory(error) : spoor_arg_build(&model, draw, last, error);
-    }
+    status = status ? status : build(&model, draw, trees_out, error);
     spoor_arg_model_free(&model);
     return status;
 }
 
-int spoor_arg_infer_near(const spoor_contig *contig, const spoor_arg_request *request,
-                         int64_t position, size_t num_draws, spoor_trees *trees_out,
-                         spoor_error *error)
+int spoor_arg_visit(const spoor_contig *contig, const spoor_arg_request *request, size_t num_draws,
+                    spoor_arg_visitor *visit, void *context, spoor_error *error)
 {
-    size_t first = spoor_lower_bound(contig->position, contig->num_sites, position);
-    size_t end = first;
-    for (size_t count = 0; first > 0 && count < SNPS_EITHER_SIDE;) {
-        count += spoor_segregates(spoor_contig_count(contig, --first));
+    if (contig->trees != NULL) {
+        int status = SPOOR_OK;
+        size_t number = contig->trees->next_draw != NULL;
+        for (const spoor_trees *draw = contig->trees; status == SPOOR_OK && draw != NULL;
+             draw = draw->next_draw) {
+            status = visit(context, number++, draw, error);
+        }
+        return status;
     }
-    for (size_t count = 0; end < contig->num_sites && count < SNPS_EITHER_SIDE;) {
-        count += spoor_segregates(spoor_contig_count(contig, end++));
-    }
-    spoor_panel *panels = calloc(contig->num_panels, sizeof(*panels));
-    if (panels == NULL) {
-        return spoor_no_memory(error);
-    }
-    spoor_contig near = spoor_contig_slice(contig, first, end - first, panels);
-    near.start = first == 0 ? contig->start : contig->position[first];
-    near.end = end == contig->num_sites ? contig->end : contig->position[end - 1];
-    const int status = spoor_arg_infer(&near, request, num_draws, trees_out, error);
-    free(panels);
+    spoor_arg_model model;
+    int status = spoor_arg_prepare(&model, contig, request, error);
+    status = status ? status : spoor_arg_each(&model, num_draws, visit, context, error);
+    spoor_arg_model_free(&model);
     return status;
 }

@@ -48,20 +48,25 @@ typedef struct {
     /* If not NULL, each chunk of each draw is a step, and a shard builds no genealogy. */
     const spoor_steps *steps;
     size_t contig_number, num_draws; /* To share the steps out. */
+    /* If not NULL, sizes that are not given are read from this genealogy. */
+    const spoor_trees *sizes_from;
 } spoor_arg_request;
 
-/* Fill `trees_out`, which is {0} or has been used before, with the best estimate or, if
- * `num_draws` is not 0, with that many draws chained by `next_draw`. The samples are nodes 0, 1
- * and so on. Free it even on failure. */
-int spoor_arg_infer(const spoor_contig *contig, const spoor_arg_request *request, size_t num_draws,
+/* Fill `trees_out`, which is {0} or has been used before, with the best estimate if `draw` is 0,
+ * and otherwise with the draw of that number. The samples are nodes 0, 1 and so on. Free it even on
+ * failure. */
+int spoor_arg_infer(const spoor_contig *contig, const spoor_arg_request *request, size_t draw,
                     spoor_trees *trees_out, spoor_error *error);
 
-/* The same for just the sites around a position: enough that more would not change its tree. */
-int spoor_arg_infer_near(const spoor_contig *contig, const spoor_arg_request *request,
-                         int64_t position, size_t num_draws, spoor_trees *trees_out,
-                         spoor_error *error);
+/* Genealogies are shown one at a time, in order. Draws count from 1, and a best estimate is 0. */
+typedef int spoor_arg_visitor(void *context, size_t draw, const spoor_trees *trees,
+                              spoor_error *error);
 
-/* The same in steps, to hold one draw at a time or to see the sizes. */
+/* Show the contig's own genealogies or, if it has none, the best estimate or `num_draws` draws. */
+int spoor_arg_visit(const spoor_contig *contig, const spoor_arg_request *request, size_t num_draws,
+                    spoor_arg_visitor *visit, void *context, spoor_error *error);
+
+/* Inference in two steps, between which the sizes can be seen. */
 typedef struct {
     spoor_arg_request request;
     spoor_variants variants;
@@ -72,14 +77,6 @@ typedef struct {
 int spoor_arg_prepare(spoor_arg_model *model, const spoor_contig *contig,
                       const spoor_arg_request *request, spoor_error *error);
 
-/* `draw` is 0 for the best estimate, and numbers the draws from 1. */
-int spoor_arg_build(const spoor_arg_model *model, size_t draw, spoor_trees *trees_out,
-                    spoor_error *error);
-
-/* Show `visit` the best estimate or, if `num_draws` is not 0, each draw: one at a time, in order.
- */
-typedef int spoor_arg_visitor(void *context, size_t draw, const spoor_trees *trees,
-                              spoor_error *error);
 int spoor_arg_each(const spoor_arg_model *model, size_t num_draws, spoor_arg_visitor *visit,
                    void *context, spoor_error *error);
 

@@ -3,7 +3,6 @@
 #include <math.h>
 
 #include "base/numeric.h"
-#include "model/demography.h"
 
 /* In units of the population's size: levels are even below the first and geometric above it, up
  * to the second. */
@@ -48,30 +47,21 @@ spoor_levels spoor_levels_for(const spoor_variants *variants, double size)
     return levels;
 }
 
-static const spoor_deme *deme_at(const spoor_demography *history, const spoor_deme *deme,
-                                 double time)
+double spoor_size_behind(const spoor_demography *history, uint32_t deme, double time)
 {
-    while (time >= spoor_deme_start(deme) && deme->num_ancestors > 0) {
-        const spoor_ancestor *chief = deme->ancestors;
-        for (size_t index = 1; index < deme->num_ancestors; index++) {
-            chief = deme->ancestors[index].proportion > chief->proportion ? &deme->ancestors[index]
-                                                                          : chief;
-        }
-        deme = &history->demes[chief->deme];
-    }
-    return deme;
+    const spoor_deme *forebear = &history->demes[spoor_demography_forebear(history, deme, time)];
+    return spoor_epoch_size(spoor_deme_epoch(forebear, time), time);
 }
 
 void spoor_levels_follow(spoor_levels *levels, const spoor_demography *history, const char *name)
 {
-    const spoor_deme *sampled = &history->demes[spoor_demography_sampled(history, name)];
+    const uint32_t sampled = spoor_demography_sampled(history, name);
     for (size_t level = 0; level < SPOOR_LEVELS; level++) {
         const double width = levels->edge[level + 1] - levels->edge[level];
         double sum = 0;
         for (int point = 0; point < POINTS_PER_LEVEL; point++) {
             const double time = levels->edge[level] + width * (point + 0.5) / POINTS_PER_LEVEL;
-            const spoor_epoch *epoch = spoor_deme_epoch(deme_at(history, sampled, time), time);
-            sum += 1 / (2 * spoor_epoch_size(epoch, time));
+            sum += 1 / (2 * spoor_size_behind(history, sampled, time));
         }
         levels->rate[level] = sum / POINTS_PER_LEVEL;
     }

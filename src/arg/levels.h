@@ -18,6 +18,9 @@ typedef struct {
  */
 spoor_levels spoor_levels_for(const spoor_variants *variants, double size);
 
+/* The size of a deme or, before it began, of its chief ancestor. */
+double spoor_size_behind(const spoor_demography *history, uint32_t deme, double time);
+
 /* Take the rates from the deme of this name, or else the first that exists today, and from its
  * chief ancestors. */
 void spoor_levels_follow(spoor_levels *levels, const spoor_demography *history, const char *name);

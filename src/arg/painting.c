@@ -4,6 +4,10 @@
 #include "base/statistics.h"
 #include "trees/census.h"
 
+enum {
+    PATHS_PER_PASS = 5
+};
+
 typedef struct {
     uint32_t target;
     float time;
@@ -34,7 +38,11 @@ static void draw_path(const painter *self, spoor_threader *threader, size_t quer
     const spoor_scaffold *scaffold = self->scaffold;
     const spoor_strip *strip = &scaffold->strip;
     const uint32_t rank = scaffold->num_threaded + (uint32_t) query;
-    SPOOR_KERNEL(spoor_thread_path)(threader, scaffold, rank);
+    if (draw % PATHS_PER_PASS == 0) {
+        SPOOR_KERNEL(spoor_thread_path)(threader, scaffold, rank);
+    } else {
+        SPOOR_KERNEL(spoor_thread_another_path)(threader, scaffold, rank);
+    }
     const spoor_segment *segment = &threader->segments[threader->num_segments - 1];
     for (size_t position = 0; position < self->num_positions; position++) {
         const uint32_t step = strip->step_of_column[column_at(self, position)];

@@ -45,12 +45,21 @@ static size_t add_site(const spoor_contig *source, size_t site, spoor_contig *pa
     return row;
 }
 
-/* A genealogy whose states are 0 and 1 is taken to mean REF and ALT. */
+static bool is_numbered(spoor_alleles alleles)
+{
+    return alleles.ancestral == '0' || alleles.ancestral == '1';
+}
+
+/* A genealogy whose states are 0 and 1 is taken to mean REF and ALT. Queries that have no bases,
+ * as in ms output, mean ancestral and derived. */
 static filling match_alleles(spoor_alleles known, spoor_alleles query)
 {
-    if (known.ancestral == '0' || known.ancestral == '1') {
+    if (is_numbered(known)) {
         const bool ancestral_is_ref = query.ancestral == query.reference;
         return (known.ancestral == '0') == ancestral_is_ref ? AS_GIVEN : SWAPPED;
+    }
+    if (is_numbered(query)) {
+        return AS_GIVEN;
     }
     if (known.ancestral == query.ancestral && known.derived == query.derived) {
         return AS_GIVEN;

@@ -31,15 +31,16 @@ static int list_cuts(job *self, const spoor_contig *paired, spoor_variants_plan 
     }
     const double first = paired->start > 1 ? (double) paired->start : 0;
     const double last = fmin((double) paired->end + 1, trees->length);
-    for (size_t index = 0; index < trees->num_edges; index++) {
-        cuts[2 * index] = SPOOR_CLAMP(trees->edges[index].left, first, last);
-        cuts[2 * index + 1] = SPOOR_CLAMP(trees->edges[index].right, first, last);
-    }
-    spoor_sort_reals(cuts, 2 * trees->num_edges);
     plan->cuts = cuts;
-    for (size_t index = 0; index < 2 * trees->num_edges; index++) {
-        if (plan->num_cuts == 0 || cuts[index] > cuts[plan->num_cuts - 1]) {
-            cuts[plan->num_cuts++] = cuts[index];
+    for (size_t entered = 0, left = 0; left < trees->num_edges;) {
+        const double start =
+            entered < trees->num_edges ? trees->edges[trees->insertion[entered]].left : INFINITY;
+        const double end = trees->edges[trees->removal[left]].right;
+        const double cut = SPOOR_CLAMP(SPOOR_MIN(start, end), first, last);
+        entered += start < end;
+        left += start >= end;
+        if (plan->num_cuts == 0 || cut > cuts[plan->num_cuts - 1]) {
+            cuts[plan->num_cuts++] = cut;
         }
     }
     return plan->num_cuts < 2
@@ -77,6 +78,9 @@ static int restate_reference(job *self, spoor_error *error)
     }
     for (size_t index = 0; index < given->num_edges; index++) {
         const spoor_edge edge = given->edges[index];
+        if (edge.right <= borders[0] || edge.left >= borders[num_columns]) {
+            continue;
+        }
         spoor_trees_add_edge(
             reference,
             (spoor_edge){(double) spoor_lower_bound_real(borders, num_columns, edge.left),
@@ -94,11 +98,7 @@ static int choose_levels(job *self, spoor_error *error)
     if (biology->demes.content != NULL) {
         spoor_levels_follow(&self->levels, biology->demes.content, NULL);
     } else if (isnan(biology->ne)) {
-        spoor_coalescences sums = {0};
-        if (spoor_coalescences_add(&sums, &self->levels, self->given, error)) {
-            return error->status;
-        }
-        spoor_levels_fit(&self->levels, &sums);
+        return spoor_levels_read(&self->levels, self->given, error);
     }
     return SPOOR_OK;
 }

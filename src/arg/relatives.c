@@ -78,9 +78,9 @@ static void put_back(spoor_neighbours *list, int32_t rank)
     }
 }
 
-void spoor_relatives_enter(spoor_relatives *relatives, const spoor_strip *strip, uint32_t rank)
+void spoor_relatives_enter(spoor_relatives *relatives, const spoor_strip *strip, uint32_t count)
 {
-    for (; relatives->neighbours != NULL && relatives->num_entered <= rank;
+    for (; relatives->neighbours != NULL && relatives->num_entered < count;
          relatives->num_entered++) {
         for (size_t block = 0; block < strip->num_blocks; block++) {
             put_back(&relatives->neighbours[spoor_word_of(strip, block, 0)],

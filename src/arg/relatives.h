@@ -35,10 +35,10 @@ typedef struct {
 /* Everything goes in `arena`, whose `failed` tells of failure. */
 spoor_relatives spoor_relatives_index(const spoor_strip *strip, spoor_arena *arena);
 
-/* Enter every haplotype up to this rank. */
-void spoor_relatives_enter(spoor_relatives *relatives, const spoor_strip *strip, uint32_t rank);
+/* Enter the first `count` ranks. Any other leads into the list through lower ranks. */
+void spoor_relatives_enter(spoor_relatives *relatives, const spoor_strip *strip, uint32_t count);
 
-/* Choose among the threaded lineages for a haplotype that has been entered. `last` are those of
+/* Choose for a haplotype among the threaded lineages, which have been entered. `last` are those of
  * the block before, and `kept` has a bit for each of them that must stay. */
 SPOOR_DECLARE_KERNEL(void, spoor_relatives_choose, spoor_relatives *relatives,
                      const spoor_scaffold *scaffold, uint32_t query, size_t block,

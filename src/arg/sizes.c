@@ -85,18 +85,28 @@ int spoor_coalescences_add(spoor_coalescences *sums, const spoor_levels *levels,
     return status;
 }
 
-void spoor_levels_fit(spoor_levels *levels, const spoor_coalescences *sums)
+void spoor_levels_fit(spoor_levels *levels, const spoor_coalescences *sums, size_t count)
 {
     for (size_t level = 0; level < SPOOR_LEVELS; level++) {
         double events = DOUBT;
         double exposure = DOUBT / levels->rate[level];
         for (size_t other = level - (level > 0); other <= level + 1 && other < SPOOR_LEVELS;
              other++) {
-            events += (other == level ? 1 : SHARING) * sums->events[other];
-            exposure += (other == level ? 1 : SHARING) * sums->exposure[other];
+            for (size_t index = 0; index < count; index++) {
+                events += (other == level ? 1 : SHARING) * sums[index].events[other];
+                exposure += (other == level ? 1 : SHARING) * sums[index].exposure[other];
+            }
         }
         levels->rate[level] = events / exposure;
     }
+}
+
+int spoor_levels_read(spoor_levels *levels, const spoor_trees *trees, spoor_error *error)
+{
+    spoor_coalescences sums = {0};
+    const int status = spoor_coalescences_add(&sums, levels, trees, error);
+    spoor_levels_fit(levels, &sums, 1);
+    return status;
 }
 
 /* The rate at a time, interpolated in logarithms between the levels' centres. */

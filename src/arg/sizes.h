@@ -5,7 +5,7 @@
 #include "model/trees.h"
 
 /* Coalescences and the pair-generations in which they could have happened, by level and summed
- * over trees. Sums of several genealogies add up. Start from {0}. */
+ * over trees. Start from {0}. */
 typedef struct {
     double events[SPOOR_LEVELS], exposure[SPOOR_LEVELS];
 } spoor_coalescences;
@@ -14,8 +14,11 @@ typedef struct {
 int spoor_coalescences_add(spoor_coalescences *sums, const spoor_levels *levels,
                            const spoor_trees *trees, spoor_error *error);
 
-/* Set the rates from the sums. A level with few events leans on its neighbours. */
-void spoor_levels_fit(spoor_levels *levels, const spoor_coalescences *sums);
+/* Set the rates from `count` sums. A level with few events leans on its neighbours. */
+void spoor_levels_fit(spoor_levels *levels, const spoor_coalescences *sums, size_t count);
+
+/* The same from one genealogy. */
+int spoor_levels_read(spoor_levels *levels, const spoor_trees *trees, spoor_error *error);
 
 typedef struct {
     spoor_levels levels;

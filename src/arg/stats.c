@@ -35,6 +35,10 @@ enum {
     CROSS_FST
 };
 
+enum {
+    ROWS_HELD = 16384
+};
+
 /* The choices of --contrast. */
 enum {
     IF_TWO,
@@ -86,31 +90,6 @@ static int survey_draw(void *survey, size_t draw, const spoor_trees *trees, spoo
     return spoor_tree_survey_add(survey, trees, error);
 }
 
-static int survey_trees(const stats_plan *plan, spoor_tree_survey *survey, spoor_table *rows,
-                        spoor_error *error)
-{
-    const spoor_contig *contig = survey->contig;
-    int status = SPOOR_OK;
-    for (const spoor_trees *draw = contig->trees; status == SPOOR_OK && draw != NULL;
-         draw = draw->next_draw) {
-        status = spoor_tree_survey_add(survey, draw, error);
-        if (draw->undated) {
-            spoor_table_note(rows, "the genealogy is not dated: its times are in its own units");
-        }
-    }
-    if (contig->trees != NULL) {
-        return status;
-    }
-    const spoor_arg_request request = {&plan->settings.inference, plan->seed};
-    spoor_arg_model model;
-    status = spoor_arg_prepare(&model, contig, &request, error);
-    if (status == SPOOR_OK) {
-        status = spoor_arg_each(&model, (size_t) plan->settings.draws, survey_draw, survey, error);
-    }
-    spoor_arg_model_free(&model);
-    return status;
-}
-
 static void fill_row(spoor_cell *cells, int64_t position, spoor_reading reading, bool contrasted)
 {
     cells[POS].integer = position;
@@ -144,6 +123,9 @@ static int add_snp_rows(const spoor_tree_survey *survey, spoor_table *rows, spoo
         }
         fill_row(cells, spoor_trees_position(survey->sites[site].position), reading,
                  survey->contig->num_panels > 1);
+        if (rows->num_rows >= ROWS_HELD && spoor_table_pass_on(rows, error)) {
+            return error->status;
+        }
     }
     return SPOOR_OK;
 }
@@ -182,7 +164,13 @@ static int score(const void *opaque, const spoor_contig *contig, spoor_table *ro
                                                 &windows, &survey.num_windows, error)
                             : SPOOR_OK;
     survey.windows = windows;
-    status = status == SPOOR_OK ? survey_trees(plan, &survey, rows, error) : status;
+    const spoor_arg_request request = {&plan->settings.inference, plan->seed};
+    status = status ? status
+                    : spoor_arg_visit(contig, &request, (size_t) plan->settings.draws, survey_draw,
+                                      &survey, error);
+    if (contig->trees != NULL && contig->trees->undated) {
+        spoor_table_note(rows, "the genealogy is not dated: its times are in its own units");
+    }
     if (status == SPOOR_OK) {
         status = (in_windows ? add_window_rows : add_snp_rows)(&survey, rows, error);
     }

@@ -50,7 +50,7 @@ static void group_columns(spoor_strip *strip, bool fine)
     const size_t focal = strip->variants->focal_column - strip->first_column;
     const bool has_focal =
         strip->variants->focal_column != SPOOR_NO_SITE && focal < strip->num_columns;
-    spoor_step *step = NULL;
+    spoor_strip_step *step = NULL;
     for (size_t column = 0; column < strip->num_columns; column++) {
         if (column % SPOOR_BLOCK == 0) {
             strip->first_step[column / SPOOR_BLOCK] = (uint32_t) strip->num_steps;
@@ -74,7 +74,7 @@ static void measure_steps(spoor_strip *strip)
 {
     const spoor_column_border *borders = strip->variants->borders + strip->first_column;
     double last_middle = borders[0].recombination;
-    for (spoor_step *step = strip->steps; step < strip->steps + strip->num_steps; step++) {
+    for (spoor_strip_step *step = strip->steps; step < strip->steps + strip->num_steps; step++) {
         const spoor_column_border left = borders[step[0].first_column];
         const spoor_column_border right = borders[step[1].first_column];
         const double middle = (left.recombination + right.recombination) / 2;
@@ -94,7 +94,7 @@ spoor_strip spoor_strip_lay(const spoor_variants *variants, spoor_strip_plan pla
         .order = plan.order,
         .num_ranks = plan.num_ranks,
         .num_blocks = spoor_words_for(plan.num_columns),
-        .steps = SPOOR_NEW(arena, spoor_step, plan.num_columns + 1),
+        .steps = SPOOR_NEW(arena, spoor_strip_step, plan.num_columns + 1),
         .step_of_column = SPOOR_NEW(arena, uint32_t, plan.num_columns + 1),
     };
     strip.first_step = SPOOR_NEW(arena, uint32_t, strip.num_blocks + 1);

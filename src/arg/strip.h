@@ -13,7 +13,7 @@ typedef struct {
     float mutation;      /* Per generation, within the step. */
     float recombination; /* Per generation, since the middle of the last step. */
     float heterozygosity;
-} spoor_step;
+} spoor_strip_step;
 
 typedef struct {
     size_t first_column, num_columns;
@@ -33,7 +33,7 @@ typedef struct {
     uint64_t *uncalled; /* The same; NULL if no call is missing. */
 
     size_t num_steps;
-    spoor_step *steps;        /* And one that only marks the end. */
+    spoor_strip_step *steps;  /* And one that only marks the end. */
     uint32_t *first_step;     /* By block, and the number of steps last. */
     uint32_t *step_of_column; /* And the number of steps last. */
     size_t focal_step;        /* Has that one column; SPOOR_NO_SITE if there is none. */

@@ -45,8 +45,13 @@ typedef struct {
 spoor_threader spoor_threader_for(spoor_scaffold *scaffold, spoor_thread_model model,
                                   spoor_random random);
 
-/* Find a path for any rank that is not yet threaded. Ranks must come in order. */
+/* Find a path for any rank that is not yet threaded. */
 SPOOR_DECLARE_KERNEL(void, spoor_thread_path, spoor_threader *threader,
+                     const spoor_scaffold *scaffold, uint32_t query);
+
+/* Draw again for the same rank, from the last forward pass. Each such path is as good as the first,
+ * but two that break off at one step and level go to the same lineage. */
+SPOOR_DECLARE_KERNEL(void, spoor_thread_another_path, spoor_threader *threader,
                      const spoor_scaffold *scaffold, uint32_t query);
 
 /* Thread and commit every rank that remains. */

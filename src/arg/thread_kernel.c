@@ -185,6 +185,20 @@ static void list_events(pass *self, size_t block, size_t slot)
     }
 }
 
+/* Clear each run of eight bits or more. A scattered missing call may be either allele. But along a
+ * run, a lineage is only what its place implies: it would otherwise match, and gather, everyone. */
+static inline uint64_t without_runs(uint64_t bits)
+{
+    uint64_t runs = bits;
+    for (int shift = 1; shift < 8; shift *= 2) {
+        runs &= runs >> shift;
+    }
+    for (int shift = 1; shift < 8; shift *= 2) {
+        runs |= runs << shift;
+    }
+    return bits & ~runs;
+}
+
 static void enter_block(pass *self, size_t block)
 {
     static const spoor_candidates none;
@@ -215,12 +229,12 @@ static void enter_block(pass *self, size_t block)
         self->forward[slot] = carried[last_slot];
         self->age[slot] = (float) spoor_age_of(strip, rank);
         self->owned[slot] = scaffold->owned[row + rank] & called;
-        self->hiding[slot] = self->novel & ~spoor_called_in(strip, block, rank);
+        const uint64_t doubtful = without_runs(~spoor_called_in(strip, block, rank));
+        self->hiding[slot] = self->novel & doubtful;
         self->differing[slot] = query ^ strip->alleles[row + rank];
         /* An imputed allele is no evidence against a lineage, but where a clade is promised. */
-        self->mismatched[slot] =
-            self->differing[slot] & called & scaffold->changed[block] & ~self->owned[slot] &
-            (spoor_called_in(strip, block, rank) | spoor_focal_in(strip, block));
+        self->mismatched[slot] = self->differing[slot] & called & scaffold->changed[block] &
+                                 ~self->owned[slot] & (~doubtful | spoor_focal_in(strip, block));
         const spoor_piece *piece = last_slot < SPOOR_MOST_CANDIDATES
                                        ? last_pieces[last_slot]
                                        : spoor_piece_at(&scaffold->lineages[rank], first_step);
@@ -297,7 +311,7 @@ static inline void apply_events(pass *self, size_t block, size_t step, step_even
 static inline by_level common_emission(const pass *self, size_t block, size_t step)
 {
     const spoor_strip *strip = &self->scaffold->strip;
-    const spoor_step *here = &strip->steps[step];
+    const spoor_strip_step *here = &strip->steps[step];
     by_level stem, emission;
     EACH_PART
     {
@@ -325,7 +339,7 @@ static inline by_level common_emission(const pass *self, size_t block, size_t st
 }
 
 /* The chance that the query's branch breaks before a step, and that its phase switches there. */
-static inline by_level chance_of_break(const pass *self, const spoor_step *step)
+static inline by_level chance_of_break(const pass *self, const spoor_strip_step *step)
 {
     by_level chance;
     EACH_PART
@@ -514,12 +528,20 @@ void SPOOR_DEFINE_KERNEL(spoor_thread_path)(spoor_threader *threader,
     const spoor_strip *strip = &scaffold->strip;
     pass self;
     start_pass(&self, threader, scaffold, query);
-    spoor_relatives_enter(&threader->relatives, strip, query);
+    spoor_relatives_enter(&threader->relatives, strip, scaffold->num_threaded);
     for (size_t block = 0; block < strip->num_blocks; block++) {
         enter_block(&self, block);
         for (size_t step = strip->first_step[block]; step < strip->first_step[block + 1]; step++) {
             advance(&self, block, step);
         }
     }
+    trace_back(&self);
+}
+
+void SPOOR_DEFINE_KERNEL(spoor_thread_another_path)(spoor_threader *threader,
+                                                    const spoor_scaffold *scaffold, uint32_t query)
+{
+    pass self;
+    start_pass(&self, threader, scaffold, query);
     trace_back(&self);
 }

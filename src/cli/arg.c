@@ -31,6 +31,7 @@ const spoor_command spoor_arg_infer_command = {
     .options = spoor_infer_options,
     .settings_size = sizeof(spoor_infer_settings),
     .divisible = true,
+    .has_common = true,
     .run = run_infer,
 };
 

@@ -1,6 +1,7 @@
 #include "io/newick.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 enum {
     DIGITS = 7
@@ -10,13 +11,26 @@ typedef struct {
     int32_t first_child, next_sibling;
 } links;
 
+/* Newick reads an underscore outside quotes as a space, but tools write and accept it so. */
+static void print_label(const char *label, spoor_text *text)
+{
+    static const char plain[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_.-";
+    const char *quote = label[strspn(label, plain)] == '\0' ? "" : "'";
+    spoor_text_add(text, quote);
+    for (const char *letter = label; *letter != '\0'; letter++) {
+        spoor_text_append(text, letter, 1);
+        spoor_text_append(text, letter, *letter == '\'');
+    }
+    spoor_text_add(text, quote);
+}
+
 static void print_node(const spoor_local_tree *tree, spoor_newick_style style, int32_t index,
                        spoor_text *text)
 {
     const spoor_local_node *node = &tree->nodes[index];
     const bool is_tip = (size_t) index < tree->num_tips;
     if (is_tip && style.labels != NULL) {
-        spoor_text_add(text, style.labels[index]);
+        print_label(style.labels[index], text);
     }
     char *out = spoor_text_reserve(text, 2 * SPOOR_NUMBER_WIDTH + 1);
     if (out == NULL) {

@@ -5,7 +5,7 @@
 #include "model/local_tree.h"
 
 typedef struct {
-    const char *const *labels; /* By tip, ready to print; NULL to number the tips. */
+    const char *const *labels; /* By tip; NULL to number the tips. */
     int first_number;
     double unit; /* Of branch lengths, in generations. */
 } spoor_newick_style;

@@ -138,6 +138,9 @@ static void read_provenance(store *file, spoor_trees *trees)
         json_t *record = json_loadb(text.start, text.length, 0, NULL);
         trees->inferred = has_member(record, "parameters", "command", SPOOR_INFERRING_COMMAND) ||
                           has_member(record, "software", "name", "tsinfer");
+        const double rate = json_number_value(
+            json_object_get(json_object_get(record, "parameters"), "recombination_rate"));
+        trees->recombination_rate = trees->inferred && rate > 0 && rate <= 1 ? rate : 0;
         json_decref(record);
     }
 }

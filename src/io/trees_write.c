@@ -166,20 +166,32 @@ static void add_sites(contents *file, spoor_tree_walk *walk)
     ADD_UNUSED_RAGGED(file, "mutations/metadata", SPOOR_KASTORE_UINT8, count);
 }
 
-#define PROVENANCE(parameters)                                                                    \
-    "{\"schema_version\":\"1.0.0\",\"software\":{\"name\":\"spoor\",\"version\":\"" SPOOR_VERSION \
-    "\"},\"parameters\":{" parameters "},\"environment\":{}}"
+static void add_provenance(contents *file, const spoor_trees *trees)
+{
+    json_t *record = json_pack(
+        "{s:s,s:{s:s,s:s},s:{s:s*,s:o*},s:{}}", "schema_version", "1.0.0", "software", "name",
+        "spoor", "version", SPOOR_VERSION, "parameters", "command",
+        trees->inferred ? SPOOR_INFERRING_COMMAND : NULL, "recombination_rate",
+        trees->recombination_rate > 0 ? json_real(trees->recombination_rate) : NULL, "environment");
+    char *json = json_dumps(record, JSON_COMPACT | JSON_REAL_PRECISION(10));
+    const char *text = json == NULL ? NULL : spoor_arena_copy_text(&file->arena, json);
+    uint32_t *offsets = SPOOR_NEW(&file->arena, uint32_t, 2);
+    free(json);
+    json_decref(record);
+    file->arena.failed |= text == NULL;
+    if (text != NULL && offsets != NULL) {
+        offsets[1] = (uint32_t) strlen(text);
+        add_text(file, "provenances/record", SPOOR_KASTORE_UINT8, text);
+        add(file, "provenances/record_offset", SPOOR_KASTORE_UINT32, offsets, 2, 0);
+    }
+}
 
 /* The identifier and the time are constants, so that the same seed gives the same bytes. */
 static void add_formalities(contents *file, const spoor_trees *trees)
 {
     static const uint32_t version[] = {12, 7};
     static const char timestamp[] = "1970-01-01T00:00:00";
-    static const char plain[] = PROVENANCE("");
-    static const char inferred[] = PROVENANCE("\"command\":\"" SPOOR_INFERRING_COMMAND "\"");
     static const uint32_t timestamp_offsets[] = {0, sizeof(timestamp) - 1};
-    static const uint32_t plain_offsets[] = {0, sizeof(plain) - 1};
-    static const uint32_t inferred_offsets[] = {0, sizeof(inferred) - 1};
     add_text(file, "format/name", SPOOR_KASTORE_INT8, "tskit.trees");
     add(file, "format/version", SPOOR_KASTORE_UINT32, version, 2, 0);
     add(file, "sequence_length", SPOOR_KASTORE_DOUBLE, &trees->length, 1, 0);
@@ -188,9 +200,7 @@ static void add_formalities(contents *file, const spoor_trees *trees)
              trees->undated ? "uncalibrated" : "generations");
     add_text(file, "provenances/timestamp", SPOOR_KASTORE_UINT8, timestamp);
     add(file, "provenances/timestamp_offset", SPOOR_KASTORE_UINT32, timestamp_offsets, 2, 0);
-    add_text(file, "provenances/record", SPOOR_KASTORE_UINT8, trees->inferred ? inferred : plain);
-    add(file, "provenances/record_offset", SPOOR_KASTORE_UINT32,
-        trees->inferred ? inferred_offsets : plain_offsets, 2, 0);
+    add_provenance(file, trees);
     add(file, "migrations/left", SPOOR_KASTORE_DOUBLE, NULL, 0, 0);
     add(file, "migrations/right", SPOOR_KASTORE_DOUBLE, NULL, 0, 0);
     add(file, "migrations/time", SPOOR_KASTORE_DOUBLE, NULL, 0, 0);

@@ -151,6 +151,7 @@ void spoor_trees_clear(spoor_trees *trees)
     trees->num_nodes = trees->num_samples = trees->num_edges = 0;
     trees->num_sites = trees->num_mutations = trees->num_individuals = 0;
     trees->undated = trees->inferred = trees->failed = false;
+    trees->recombination_rate = 0;
 }
 
 void spoor_trees_free(spoor_trees *trees)

@@ -72,6 +72,47 @@ static void bases_without_data_are_not_callable_in_inferred_trees(void **state)
     assert_true(test_number(rows, 7, "callable") == 0 && isnan(test_number(rows, 7, "pi")));
 }
 
+static double mean_of(const spoor_table *rows, const char *column)
+{
+    double sum = 0;
+    for (size_t row = 0; row < rows->num_rows; row++) {
+        sum += test_number(rows, row, column);
+    }
+    return sum / (double) rows->num_rows;
+}
+
+/* As on chromosome X, where males are diploid only at its ends. */
+static void haplotypes_without_calls_do_not_gather_the_others(void **state)
+{
+    (void) state;
+    const spoor_table *rows =
+        test_table("spoor sim -n 30 --length 500kb --ne 1e4 -o whole.vcf --table whole.tsv && "
+                   "awk -v OFS='\\t' '!/^#/ {for (i = 10; i <= NF; i++) "
+                   "if (int($2 / 50000 + i) %% 10 == 0) $i = \".|.\"} 1' whole.vcf > gaps.vcf && "
+                   "spoor arg stats gaps.vcf --ne 1e4");
+    assert_true(mean_of(rows, "mutations") < 1.1);
+}
+
+static void queries_are_dated_by_the_clock_of_the_genealogy(void **state)
+{
+    (void) state;
+    const char *simulate = "spoor sim -q -n 10 --length 200kb --ne 1e4 --mutation-rate 5e-8 -o";
+    test_table("%s panel.trees", simulate);
+    test_table("%s panel.ms", simulate);
+    const char *command = "spoor arg thread panel.trees panel.ms --length 200kb --draws 3 %s";
+    assert_close(mean_of(test_table(command, ""), "time"),
+                 mean_of(test_table(command, "--mutation-rate 5e-8"), "time"), 0.15, 0);
+}
+
+static void odd_names_are_quoted_in_newick(void **state)
+{
+    (void) state;
+    assert_contains(test_shell("zcat $DATA/small.vcf.gz | sed \"s/tsk_0/O'Neil=1/\" | "
+                               "spoor arg newick - --ne 1e4 --site 505")
+                        .out,
+                    "'O''Neil=1_2':");
+}
+
 static void a_site_may_name_its_contig(void **state)
 {
     (void) state;
@@ -180,6 +221,9 @@ int main(void)
         cmocka_unit_test(every_instruction_set_finds_the_sweep),
         cmocka_unit_test(unsuitable_input_is_refused),
         cmocka_unit_test(bases_without_data_are_not_callable_in_inferred_trees),
+        cmocka_unit_test(haplotypes_without_calls_do_not_gather_the_others),
+        cmocka_unit_test(queries_are_dated_by_the_clock_of_the_genealogy),
+        cmocka_unit_test(odd_names_are_quoted_in_newick),
         cmocka_unit_test(a_site_may_name_its_contig),
         cmocka_unit_test(bad_ages_name_their_line),
         cmocka_unit_test(ages_are_found_by_their_header),

@@ -107,9 +107,7 @@ static void any_haplotypes_give_binary_trees_that_reproduce_them(void **state)
         const spoor_arg_request request = {&settings, seed, .ages = ages};
         assert_ok(
             spoor_arg_infer(&contig, &request, spoor_random_below(&random, 3), &trees, &error));
-        for (const spoor_trees *draw = &trees; draw != NULL; draw = draw->next_draw) {
-            assert_whole(draw, &contig);
-        }
+        assert_whole(&trees, &contig);
         spoor_contig_free(&contig);
     }
     spoor_trees_free(&trees);
@@ -129,13 +127,11 @@ static void carriers_of_the_focal_snp_are_a_clade(void **state)
         const spoor_arg_request request = {&settings, seed,
                                            .focal_position = contig.position[site]};
         assert_ok(spoor_arg_infer(&contig, &request, seed % 4, &trees, &error));
-        for (const spoor_trees *draw = &trees; draw != NULL; draw = draw->next_draw) {
-            size_t count = 0;
-            for (size_t index = 0; index < draw->num_mutations; index++) {
-                count += (size_t) draw->mutations[index].site == site;
-            }
-            assert_int_equal(count, spoor_contig_count(&contig, site).derived > 0);
+        size_t count = 0;
+        for (size_t index = 0; index < trees.num_mutations; index++) {
+            count += (size_t) trees.mutations[index].site == site;
         }
+        assert_int_equal(count, spoor_contig_count(&contig, site).derived > 0);
         spoor_contig_free(&contig);
     }
     spoor_trees_free(&trees);

@@ -1,3 +1,4 @@
+#include "pipeline/strength/course.h"
 #include "pipeline/strength/region.h"
 #include "support/command.h"
 #include "support/simulation.h"
@@ -83,7 +84,7 @@ static void a_snp_without_an_answer_says_why(void **state)
                           "1\t3000\trs3\tA\tG\t.\t.\tAA=A\tGT\t0|1\t0|0\t0|0\n"
                           "1\t4000\trs4\tA\tG\t.\t.\tAA=A\tGT\t0|0\t0|0\t0|0\n");
     const spoor_table *table = test_table(
-        "spoor clues few.vcf --ne 1e4 --site rs1 --site chr1:2000 --site 3,000,4000,5000");
+        "spoor clues few.vcf --ne 1e4 --site RS1 --site chr1:2000 --site 3,000,4000,5000");
     static const char *const reasons[] = {"fixed", "unpolarised", "too_rare", "absent", "absent"};
     assert_int_equal(table->num_rows, SPOOR_COUNT(reasons));
     for (size_t row = 0; row < table->num_rows; row++) {
@@ -111,14 +112,77 @@ static void a_true_tree_gives_s_and_the_trajectory(void **state)
     assert_contains(test_read(test_scratch("one.svg")), "Generations ago");
 }
 
-static void a_file_of_inferred_trees_is_not_taken_for_the_truth(void **state)
+#define QUICK "--site 50000 --ne 2000 --cutoff 400 --simulations 60 "
+
+static void assert_covers(const spoor_table *table, size_t row, double s)
+{
+    assert_string_equal(test_text(table, row, "status"), "ok");
+    assert_true(test_number(table, row, "s_low") < s && s < test_number(table, row, "s_high"));
+}
+
+static void a_file_of_inferred_trees_is_calibrated_at_its_own_rates(void **state)
 {
     (void) state;
-    test_table(SIMULATE "-o seen.vcf");
-    const spoor_table *table = test_table("spoor arg infer seen.vcf --ne 2000 -o guess.trees && "
-                                          "spoor clues guess.trees --site 50000 --ne 2000");
-    assert_string_equal(test_text(table, 0, "status"), "uncalibrated");
+    const char *rates = "--mutation-rate 5e-8 --recombination-rate 4e-8";
+    test_table(SIMULATE "%s -o seen.vcf", rates);
+    const spoor_table *table = test_table("spoor arg infer seen.vcf --ne 2000 %s -o guess.trees && "
+                                          "spoor clues guess.trees " QUICK,
+                                          rates);
+    assert_covers(table, 0, 0.1);
+    assert_close(test_number(table, 0, "s"),
+                 test_number(test_table("spoor clues seen.vcf " QUICK "%s", rates), 0, "s"), 0.3,
+                 0);
+    assert_string_equal(test_shell("spoor clues guess.trees " QUICK).out,
+                        test_shell("spoor clues guess.trees --recombination-rate 4e-8 " QUICK).out);
+    assert_string_equal(
+        test_text(test_table("spoor clues guess.trees " QUICK "--simulations 0"), 0, "status"),
+        "uncalibrated");
     assert_refused(test_shell("spoor clues guess.trees --site rs1 --ne 2000"), 2, "no IDs");
+}
+
+static void each_epoch_is_calibrated(void **state)
+{
+    (void) state;
+    test_table(SIMULATE "-o sweep.vcf");
+    const spoor_table *table = test_table("spoor clues sweep.vcf --mutation-rate 5e-8 " QUICK
+                                          "--epochs 60 --plot epochs.svg");
+    assert_covers(table, 0, 0.1);
+    assert_covers(table, 1, 0.1);
+    assert_true(test_number(table, 0, "p_value") < 0.05);
+}
+
+static void a_course_follows_the_s_of_each_epoch(void **state)
+{
+    (void) state;
+    spoor_scenario scenario = test_scenario(test_constant_history(1e6), 10, 1000);
+    scenario.selection.final_frequency = 0.5;
+    const spoor_chain chain = {.num_epochs = 3, .bounds = {0, 100, 150, 1000}};
+    spoor_random random = spoor_random_stream(1, 0);
+    spoor_trajectory course = {0};
+    spoor_error error;
+    assert_ok(spoor_draw_course(&scenario, &chain, &(spoor_coefficients){{0.04, 0, 0.1}}, &random,
+                                &course, &error));
+    /* The log odds fall by s / 2 in a generation. */
+    assert_close(*spoor_trajectory_at(&course, 125), 1 / (1 + exp(2)), 0.1, 0);
+    assert_close(*spoor_trajectory_at(&course, 190), 1 / (1 + exp(4)), 0.15, 0);
+    assert_close(*spoor_trajectory_at(&course, 1000), 0, 0, 0);
+    spoor_trajectory_free(&course);
+}
+
+static void ancient_samples_are_calibrated_too(void **state)
+{
+    (void) state;
+    test_table("spoor sim -q -n 20,2@50 --ne 2000 --length 100kb --mutation-rate 5e-8 -s 0.1 "
+               "--final-frequency 0.7 -o dig.vcf");
+    test_write("ages", "pop0_t50_1 50\npop0_t50_2 50\n");
+    const char *command = "spoor clues dig.vcf --sample-ages ages --mutation-rate 5e-8 " QUICK "%s";
+    const spoor_table *tips = test_table(command, "");
+    assert_covers(tips, 0, 0.1);
+    /* With s = 0.1, the frequency was about 0.25 forty generations ago. */
+    test_shell("yes '40 0 1' | head -n 10 > calls; yes '40 1 0' | head -n 30 >> calls");
+    const spoor_table *both = test_table(command, "--ancient calls --plot both.svg");
+    assert_covers(both, 0, 0.1);
+    assert_true(test_number(both, 0, "s_high") < test_number(tips, 0, "s_high"));
 }
 
 static void inferred_trees_are_calibrated_alike_on_any_threads(void **state)
@@ -181,7 +245,10 @@ int main(void)
         cmocka_unit_test(odd_times_are_read_and_bad_ones_refused),
         cmocka_unit_test(a_snp_without_an_answer_says_why),
         cmocka_unit_test(a_true_tree_gives_s_and_the_trajectory),
-        cmocka_unit_test(a_file_of_inferred_trees_is_not_taken_for_the_truth),
+        cmocka_unit_test(a_file_of_inferred_trees_is_calibrated_at_its_own_rates),
+        cmocka_unit_test(each_epoch_is_calibrated),
+        cmocka_unit_test(a_course_follows_the_s_of_each_epoch),
+        cmocka_unit_test(ancient_samples_are_calibrated_too),
         cmocka_unit_test(inferred_trees_are_calibrated_alike_on_any_threads),
         cmocka_unit_test(every_common_snp_gets_a_row),
         cmocka_unit_test(a_region_gives_its_best_snp),

@@ -2,7 +2,7 @@
  * distribution is a coarse table, which moves a log likelihood by up to 0.5. */
 #include "base/random.h"
 #include "io/clues_files.h"
-#include "pipeline/strength/supply.h"
+#include "pipeline/strength/verdict.h"
 #include "support/command.h"
 #include "trees/strength/posterior.h"
 #include "trees/strength/yardstick.h"
@@ -195,8 +195,8 @@ static void a_yardstick_undoes_a_known_bias(void **state)
         const spoor_yardstick_reading reading =
             spoor_yardstick_read(&yardstick, shrunken(s, &random), 0.9);
         covered += reading.low <= s && s <= reading.high;
-        rejected += spoor_yardstick_read(&yardstick, shrunken(0, &random), 0.9).p_value < 0.05;
-        found += spoor_yardstick_read(&yardstick, shrunken(0.04, &random), 0.9).p_value < 0.05;
+        rejected += spoor_yardstick_p_value(&yardstick, shrunken(0, &random)) < 0.05;
+        found += spoor_yardstick_p_value(&yardstick, shrunken(0.04, &random)) < 0.05;
     }
     assert_in_range(covered, 255, 287);
     assert_true(rejected <= 21);

@@ -74,6 +74,11 @@ static void a_model_finds_a_sweep(void **state)
     assert_refused(test_shell("spoor sia $DATA/small.vcf.gz --ancestral ref --model small.sia"), 1,
                    "30 haplotypes");
     assert_refused(test_shell("spoor sia sweep.vcf"), 2, "--model");
+
+    test_table(SWEEP "-s 0.4 -o strong.vcf");
+    table = test_table("spoor sia strong.vcf --model small.sia --site 50000 --level 0.99");
+    assert_true(test_number(table, 0, "s_high") <= 0.2);
+    assert_string_equal(test_text(table, 0, "status"), "at_bound");
 }
 
 static void true_trees_and_the_lstm_make_a_model_too(void **state)

@@ -171,8 +171,8 @@ static void sum_up(const job *self, spoor_input_traits traits)
         (double) self->num_misfits / (double) (self->num_sites + !self->num_sites);
     if (misfit > USUAL_MISFIT) {
         spoor_log_note(log,
-                       "%.0f%% of SNPs need more than one mutation, which points to errors in "
-                       "the calls, or to more recombination than the map allows",
+                       "%.0f%% of SNPs need more than one mutation, which points to wrong or "
+                       "missing calls, or to more recombination than the map allows",
                        100 * misfit);
     }
     spoor_log_note(log, "wrote %s%s%s", self->written.items[0], self->num_files > 1 ? " to " : "",

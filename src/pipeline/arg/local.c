@@ -2,8 +2,10 @@
 #include "pipeline/arg/local.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
 
+#include "arg/nearby.h"
 #include "base/numeric.h"
 #include "io/newick.h"
 #include "io/output.h"
@@ -27,10 +29,17 @@ const spoor_option spoor_local_options[] = {
     {0},
 };
 
-static size_t site_at(const spoor_contig *contig, int64_t position)
+static int infer_near(const spoor_contig *contig, const spoor_arg_request *request,
+                      int64_t position, spoor_trees *trees_out, spoor_error *error)
 {
-    const size_t site = spoor_lower_bound(contig->position, contig->num_sites, position);
-    return site < contig->num_sites && contig->position[site] == position ? site : SPOOR_NO_SITE;
+    spoor_panel *panels = calloc(contig->num_panels, sizeof(*panels));
+    if (panels == NULL) {
+        return spoor_no_memory(error);
+    }
+    const spoor_contig near = spoor_contig_around(contig, position, position, 0, panels);
+    const int status = spoor_arg_infer(&near, request, 0, trees_out, error);
+    free(panels);
+    return status;
 }
 
 static int take_tree(const spoor_trees *trees, int64_t position, spoor_local_tree *tree,
@@ -77,7 +86,7 @@ static int add_nodes(const spoor_contig *contig, const spoor_trees *trees, int64
         (arena.failed || spoor_table_add_rows(rows, tree.num_nodes) == NULL)) {
         status = spoor_no_memory(error);
     }
-    const size_t site = site_at(contig, position);
+    const size_t site = spoor_site_at(contig, position);
     if (status == SPOOR_OK && site != SPOOR_NO_SITE) {
         find_alleles(contig, site, &tree, seen);
     }
@@ -108,9 +117,8 @@ int spoor_region_tree(const spoor_contig *contig, const spoor_biology_settings *
     near.start = peak - NEAR_PEAK;
     near.end = peak + NEAR_PEAK;
     spoor_tree_survey survey = {&near};
-    int status = contig->trees != NULL
-                     ? SPOOR_OK
-                     : spoor_arg_infer_near(contig, &request, peak, 0, &inferred, error);
+    int status =
+        contig->trees != NULL ? SPOOR_OK : infer_near(contig, &request, peak, &inferred, error);
     status = status == SPOOR_OK ? spoor_tree_survey_add(&survey, trees, error) : status;
     if (status == SPOOR_OK) {
         const size_t best = spoor_tree_survey_best(&survey, near.start, near.end);
@@ -180,8 +188,7 @@ static int open_locus(const spoor_local_settings *settings, spoor_arg_call call,
                                        .focal_position = self->site.position};
     return self->contig.trees != NULL
                ? SPOOR_OK
-               : spoor_arg_infer_near(&self->contig, &request, self->site.position, 0,
-                                      &self->inferred, error);
+               : infer_near(&self->contig, &request, self->site.position, &self->inferred, error);
 }
 
 static void close_locus(locus *self)
@@ -191,33 +198,13 @@ static void close_locus(locus *self)
     spoor_reader_close(self->reader);
 }
 
-/* Newick reads an underscore outside quotes as a space, but tools write and accept it so. */
-static const char *quote_label(const char *label, spoor_arena *arena)
-{
-    if (label[strcspn(label, " \t()[]':;,")] == '\0') {
-        return label;
-    }
-    char *quoted = SPOOR_NEW(arena, char, 2 * strlen(label) + 3);
-    char *out = quoted;
-    for (const char *letter = label; quoted != NULL && *letter != '\0'; letter++) {
-        *++out = *letter;
-        if (*letter == '\'') {
-            *++out = '\'';
-        }
-    }
-    if (quoted != NULL) {
-        quoted[0] = out[1] = '\'';
-    }
-    return quoted;
-}
-
 static int print_trees(const locus *self, int64_t position, spoor_text *text, spoor_error *error)
 {
     spoor_arena arena = {0};
     const spoor_haplotype_name *names = spoor_name_haplotypes(&self->contig, &arena);
     const char **labels = SPOOR_NEW(&arena, const char *, self->trees->num_samples);
     for (size_t tip = 0; tip < self->trees->num_samples && !arena.failed; tip++) {
-        labels[tip] = quote_label(names[tip].label, &arena);
+        labels[tip] = names[tip].label;
     }
     spoor_local_tree tree = {0};
     int status = arena.failed ? spoor_no_memory(error) : SPOOR_OK;
@@ -259,7 +246,7 @@ int spoor_run_tree(const spoor_local_settings *settings, spoor_arg_call call, sp
                   open_locus(settings, call, &self, error) ||
                   add_nodes(&self.contig, self.trees, self.site.position, 1, rows, error);
     if (!failed) {
-        if (site_at(&self.contig, self.site.position) == SPOOR_NO_SITE) {
+        if (spoor_site_at(&self.contig, self.site.position) == SPOOR_NO_SITE) {
             spoor_log_note(call.log, "there is no SNP at %" PRId64 ", so no carriers are coloured",
                            self.site.position);
         }

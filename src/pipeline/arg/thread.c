@@ -1,3 +1,4 @@
+#include "arg/clock.h"
 #include "arg/pairing.h"
 #include "arg/query.h"
 #include "io/ages_file.h"
@@ -67,6 +68,7 @@ typedef struct {
     spoor_input_settings reference_input, query_input;
     spoor_reader *reference_reader, *query_reader;
     spoor_contig reference, queries, paired;
+    spoor_arg_settings inference;
     spoor_arg_request request;
     spoor_query_plan plan;
     spoor_ages ages;
@@ -188,12 +190,25 @@ static int pair_up(job *self, spoor_error *error)
     return SPOOR_OK;
 }
 
+/* The queries' times must be on the genealogy's scale. */
+static int settle_rate(job *self, spoor_error *error)
+{
+    self->inference = self->settings->inference;
+    spoor_biology_settings *biology = &self->inference.biology;
+    const bool given = !isnan(biology->mutation_rate);
+    const int status = spoor_read_clock(&self->reference, biology, error);
+    if (!given && !self->reference.trees->undated) {
+        spoor_log_note(self->call.log, "the genealogy implies a --mutation-rate of %g",
+                       spoor_biology_mutation_rate(biology));
+    }
+    return status;
+}
+
 static int lay_plan(job *self, spoor_error *error)
 {
     const spoor_thread_settings *settings = self->settings;
     const spoor_contig *paired = &self->paired;
-    self->request =
-        (spoor_arg_request){&settings->inference, self->call.seed, .log = self->call.log};
+    self->request = (spoor_arg_request){&self->inference, self->call.seed, .log = self->call.log};
     spoor_query_plan *plan = &self->plan;
     *plan = (spoor_query_plan){&self->request, (size_t) settings->draws};
     double *positions = NULL;
@@ -317,7 +332,7 @@ int spoor_run_thread(const spoor_thread_settings *settings, spoor_arg_call call,
         spoor_arg_check(&settings->inference, error) || spoor_grid_check(&settings->grid, error) ||
         sort_inputs(&self, error) || read_reference(&self, error) || read_queries(&self, error) ||
         (writes_trees && check_names(&self, error)) || pair_up(&self, error) ||
-        lay_plan(&self, error) ||
+        settle_rate(&self, error) || lay_plan(&self, error) ||
         spoor_thread_queries(&self.paired, &self.plan, writes_trees ? &self.trees : NULL, error) ||
         fill_table(&self, error) ||
         (writes_trees && spoor_trees_write(&self.trees, call.output, error)) ||

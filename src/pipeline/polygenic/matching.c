@@ -1,5 +1,6 @@
 #include "pipeline/polygenic/matching.h"
 
+#include "arg/nearby.h"
 #include "base/numeric.h"
 #include "base/order.h"
 #include "model/naming.h"
@@ -93,9 +94,8 @@ static bool match_rows(const matcher *self, spoor_arena *arena)
             match_row(self, index, site_of_id[row->id] - 1);
         } else if (row->contig >= 0 && is_here[row->contig] &&
                    self->matches[index].status == NULL) {
-            const size_t site =
-                spoor_lower_bound(contig->position, contig->num_sites, row->position);
-            if (site < contig->num_sites && contig->position[site] == row->position) {
+            const size_t site = spoor_site_at(contig, row->position);
+            if (site != SPOOR_NO_SITE) {
                 match_row(self, index, site);
             }
         }

@@ -28,7 +28,7 @@ typedef struct {
     const size_t *sites;
     spoor_matrix features;
     size_t *num_trees, *num_fitting; /* By SNP, of its own trees. */
-    bool checks_fit;
+    bool *fits;                      /* May be NULL. */
 } tally;
 
 static int take_tree(void *context, size_t index, size_t offset, const spoor_local_tree *tree,
@@ -43,7 +43,7 @@ static int take_tree(void *context, size_t index, size_t offset, const spoor_loc
                                       ring == 0 ? 1 : 1.0F / TREES_PER_RING, SPOOR_SIA_CHANNELS,
                                       spoor_matrix_row(self->features, index) + 2 * ring, error);
     self->num_trees[index] += ring == 0;
-    if (status == SPOOR_OK && ring == 0 && self->checks_fit) {
+    if (status == SPOOR_OK && ring == 0 && self->fits != NULL) {
         spoor_allele_evidence evidence = {0};
         status = spoor_add_site_tree(&evidence, self->contig, site, tree, error);
         self->num_fitting[index] += status == SPOOR_OK && spoor_carriers_form_clade(&evidence);
@@ -52,9 +52,25 @@ static int take_tree(void *context, size_t index, size_t offset, const spoor_loc
     return status;
 }
 
+static int finish_snp(void *context, size_t index, spoor_error *error)
+{
+    const tally *self = context;
+    float *row = spoor_matrix_row(self->features, index);
+    const int status =
+        spoor_describe_carriers(self->contig, self->sites[index], self->view->window / 2,
+                                SPOOR_SIA_CHANNELS, row + 2 * SPOOR_SIA_RINGS, error);
+    for (size_t feature = 0; feature < SPOOR_SIA_FEATURES; feature++) {
+        const bool is_count = feature % SPOOR_SIA_CHANNELS < 2 * SPOOR_SIA_RINGS;
+        row[feature] = log1pf(row[feature] / (is_count ? (float) self->num_trees[index] : 1));
+    }
+    if (self->fits != NULL) {
+        self->fits[index] = 2 * self->num_fitting[index] > self->num_trees[index];
+    }
+    return status;
+}
+
 int spoor_sia_measure(const spoor_sia_view *view, const spoor_contig *contig, const size_t *sites,
-                      uint64_t seed, const spoor_log *log, spoor_matrix features, bool *fits_out,
-                      spoor_error *error)
+                      uint64_t seed, spoor_matrix features, bool *fits_out, spoor_error *error)
 {
     if (view->given_trees && contig->trees == NULL) {
         return spoor_fail(error, SPOOR_ERR_UNSUITED,
@@ -81,7 +97,7 @@ int spoor_sia_measure(const spoor_sia_view *view, const spoor_contig *contig, co
                   features,
                   SPOOR_NEW(&arena, size_t, count),
                   SPOOR_NEW(&arena, size_t, count),
-                  fits_out != NULL};
+                  fits_out};
     const spoor_tree_supply supply = {&seen,
                                       {&inference, seed, &view->history},
                                       view->num_draws,
@@ -89,22 +105,10 @@ int spoor_sia_measure(const spoor_sia_view *view, const spoor_contig *contig, co
                                       offsets,
                                       SPOOR_COUNT(offsets),
                                       take_tree,
-                                      .context = &self,
-                                      log};
-    int status =
+                                      finish_snp,
+                                      &self};
+    const int status =
         arena.failed ? spoor_no_memory(error) : spoor_supply_trees(&supply, sites, count, error);
-    for (size_t index = 0; status == SPOOR_OK && index < count; index++) {
-        float *row = spoor_matrix_row(features, index);
-        status = spoor_describe_carriers(&seen, sites[index], view->window / 2, SPOOR_SIA_CHANNELS,
-                                         row + 2 * SPOOR_SIA_RINGS, error);
-        for (size_t feature = 0; feature < SPOOR_SIA_FEATURES; feature++) {
-            const bool is_count = feature % SPOOR_SIA_CHANNELS < 2 * SPOOR_SIA_RINGS;
-            row[feature] = log1pf(row[feature] / (is_count ? (float) self.num_trees[index] : 1));
-        }
-        if (fits_out != NULL) {
-            fits_out[index] = 2 * self.num_fitting[index] > self.num_trees[index];
-        }
-    }
     spoor_arena_free(&arena);
     return status;
 }

@@ -30,5 +30,4 @@ void spoor_sia_lay_times(spoor_sia_view *view, double unit, double oldest);
 /* Fill a zeroed row of `features` for each of some ascending sites. `fits_out`, unless NULL, says
  * for each whether its carriers form a clade. */
 int spoor_sia_measure(const spoor_sia_view *view, const spoor_contig *contig, const size_t *sites,
-                      uint64_t seed, const spoor_log *log, spoor_matrix features, bool *fits_out,
-                      spoor_error *error);
+                      uint64_t seed, spoor_matrix features, bool *fits_out, spoor_error *error);

@@ -1,5 +1,6 @@
 #include "pipeline/sia/lessons.h"
 
+#include "arg/nearby.h"
 #include "base/numeric.h"
 #include "pipeline/strength/targets.h"
 
@@ -7,21 +8,13 @@ enum {
     MOST_TRIES = 1000
 };
 
-static spoor_sia_truth *truth_at(const spoor_sia_lessons *self, size_t row)
-{
-    return (spoor_sia_truth *) spoor_matrix_row(self->truths, row);
-}
-
-/* The selected SNP, if it can be asked about; otherwise the number of sites. */
+/* The selected SNP, if it can be asked about; otherwise SPOOR_NO_SITE. */
 static size_t find_focus(const spoor_example *example)
 {
-    const spoor_contig *contig = &example->contig;
-    const size_t site =
-        spoor_lower_bound(contig->position, contig->num_sites, example->outcome.position);
-    return site < contig->num_sites && contig->position[site] == example->outcome.position &&
-                   spoor_site_obstacle(contig, site, 0) == NULL
+    const size_t site = spoor_site_at(&example->contig, example->outcome.position);
+    return site != SPOOR_NO_SITE && spoor_site_obstacle(&example->contig, site, 0) == NULL
                ? site
-               : contig->num_sites;
+               : SPOOR_NO_SITE;
 }
 
 /* The world's imitations keep no genealogy, and a true one has no use for their flaws. */
@@ -67,7 +60,7 @@ static int simulate(void *context, spoor_simulator *simulator, spoor_random *ran
         const int status = self->settings->true_trees
                                ? simulate_with_trees(world, simulator, random, example, error)
                                : spoor_example_simulate(world, simulator, random, example, error);
-        if (status != SPOOR_OK || find_focus(example) < example->contig.num_sites) {
+        if (status != SPOOR_OK || find_focus(example) != SPOOR_NO_SITE) {
             return status;
         }
     }
@@ -86,7 +79,7 @@ static int use(void *context, size_t index, int worker, const spoor_example *exa
     const double s = neutral ? NAN : example->selection.s / self->model->s_unit;
     const double onset = neutral ? NAN : fmax(example->outcome.onset_time, 1);
     /* Real SNPs are nearly all neutral, so only neutral ones are made to resemble them. */
-    spoor_sia_truth *truth = truth_at(self, index);
+    spoor_sia_truth *truth = spoor_sia_truth_at(self, index);
     *truth = (spoor_sia_truth){neutral                                    ? 0
                                : example->selection.initial_frequency > 0 ? 2
                                                                           : 1,
@@ -101,7 +94,7 @@ static int use(void *context, size_t index, int worker, const spoor_example *exa
                 : (float) asin(sqrt(spoor_trajectory_at(path, view->times[time])[view->deme]));
     }
     const size_t site = find_focus(example);
-    return spoor_sia_measure(view, &example->contig, &site, index, NULL,
+    return spoor_sia_measure(view, &example->contig, &site, index,
                              spoor_matrix_rows(self->features, index, 1), NULL, error);
 }
 
@@ -110,7 +103,7 @@ static void carry(void *context, size_t index, spoor_parcel *parcel)
     const spoor_sia_lessons *self = context;
     spoor_parcel_carry(parcel, spoor_matrix_row(self->features, index),
                        SPOOR_SIA_FEATURES * sizeof(float));
-    spoor_parcel_carry(parcel, truth_at(self, index), sizeof(spoor_sia_truth));
+    spoor_parcel_carry(parcel, spoor_sia_truth_at(self, index), sizeof(spoor_sia_truth));
 }
 
 int spoor_sia_simulate(const spoor_sia_lessons *lessons, const spoor_training *training,
@@ -166,7 +159,7 @@ int spoor_sia_observe(const spoor_sia_lessons *lessons, uint64_t seed, size_t *c
                 sites[count++] = site;
             }
         }
-        status = spoor_sia_measure(&lessons->model->view, contig, sites + first, seed, NULL,
+        status = spoor_sia_measure(&lessons->model->view, contig, sites + first, seed,
                                    spoor_matrix_rows(lessons->features, first, count - first), NULL,
                                    error);
     }
@@ -174,7 +167,7 @@ int spoor_sia_observe(const spoor_sia_lessons *lessons, uint64_t seed, size_t *c
         for (size_t column = 0; column < lessons->truths.num_columns; column++) {
             spoor_matrix_row(lessons->truths, row)[column] = NAN;
         }
-        truth_at(lessons, row)->domain = 1;
+        spoor_sia_truth_at(lessons, row)->domain = 1;
     }
     *count_out = count;
     spoor_arena_free(&arena);

@@ -11,6 +11,11 @@ typedef struct {
     spoor_matrix features, truths;
 } spoor_sia_lessons;
 
+static inline spoor_sia_truth *spoor_sia_truth_at(const spoor_sia_lessons *lessons, size_t row)
+{
+    return (spoor_sia_truth *) spoor_matrix_row(lessons->truths, row);
+}
+
 /* Fill every row: neutral SNPs and ongoing sweeps in turn, alike in frequency. */
 int spoor_sia_simulate(const spoor_sia_lessons *lessons, const spoor_training *training,
                        spoor_error *error);

@@ -183,15 +183,19 @@ size_t spoor_sia_band(float angle)
     return (size_t) fmin(place, SPOOR_SIA_BANDS - 1);
 }
 
+double spoor_sia_sweep_quantile(const spoor_sia_model *model, const spoor_sia_outputs *outputs,
+                                double probability)
+{
+    const double warped = spoor_sia_quantile(outputs->warped_s, probability, model->s_stretch);
+    return fmin(model->s_unit * exp(warped), model->strongest);
+}
+
 /* The posterior of s is a spike at 0 beside the distribution for a sweep. */
 static double s_quantile(const spoor_sia_model *model, const spoor_sia_outputs *outputs,
                          double p_sweep, double probability)
 {
     const double among_sweeps = 1 - (1 - probability) / p_sweep;
-    return among_sweeps <= 0
-               ? 0
-               : model->s_unit *
-                     exp(spoor_sia_quantile(outputs->warped_s, among_sweeps, model->s_stretch));
+    return among_sweeps <= 0 ? 0 : spoor_sia_sweep_quantile(model, outputs, among_sweeps);
 }
 
 static double onset_quantile(const spoor_sia_model *model, const spoor_sia_outputs *outputs,

@@ -34,10 +34,10 @@ typedef struct {
     spoor_scaling scaling;
     spoor_network network;
     double s_unit;
+    double strongest; /* The greatest s of any example: the top of the prior. */
 
     /* From held-out examples. Quantiles are stretched about their median until they cover. */
     double s_stretch, onset_stretch;
-    double strongest; /* The greatest s among them. */
     float trajectory_errors[SPOOR_SIA_TIMES][SPOOR_SIA_BANDS];
     const double *neutral_scores, *neutral_angles; /* The latter are of the frequency today. */
     size_t num_neutral;
@@ -68,6 +68,10 @@ double spoor_sia_distance(const float *features);
 
 /* Interpolate among a head's quantiles. */
 double spoor_sia_quantile(const float *quantiles, double probability, double stretch);
+
+/* A quantile of s, given that there is a sweep. */
+double spoor_sia_sweep_quantile(const spoor_sia_model *model, const spoor_sia_outputs *outputs,
+                                double probability);
 
 size_t spoor_sia_band(float angle);
 

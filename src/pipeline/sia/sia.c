@@ -44,10 +44,11 @@ typedef struct SPOOR_CELLS {
 } sia_row;
 
 /* As a share of the strongest sweep that the model knows. */
-#define NEAR_BOUND 0.85
+#define NEAR_BOUND 0.95
 
 enum {
-    CURVE_POINTS = 99
+    CURVE_POINTS = 99,
+    SNPS_AT_ONCE = 16384, /* Their features take 20 MB. */
 };
 
 typedef struct {
@@ -95,8 +96,7 @@ static void draw(const job *self, const sia_row *snp, const spoor_sia_outputs *o
     double x[CURVE_POINTS], y[CURVE_POINTS];
     for (size_t point = 0; point < CURVE_POINTS; point++) {
         const double share = ((double) point + 1) / (CURVE_POINTS + 1);
-        x[point] =
-            model->s_unit * exp(spoor_sia_quantile(outputs->warped_s, share, model->s_stretch));
+        x[point] = spoor_sia_sweep_quantile(model, outputs, share);
         y[point] = snp->answer.p_sweep * (1 - share);
     }
     const spoor_strength_curve curve = {x,
@@ -122,9 +122,9 @@ static int answer_snp(job *self, const float *features, bool draws, sia_row *snp
         snp->status = "unlike";
         spoor_table_note(self->table, "some trees are unlike any that the model was trained on, so "
                                       "its answers there are guesses");
-    } else if (snp->answer.s > NEAR_BOUND * self->model.strongest) {
+    } else if (snp->answer.s_high > NEAR_BOUND * self->model.strongest) {
         snp->status = "at_bound";
-        spoor_table_note(self->table, "an estimate is near the top of the model's prior, so s may "
+        spoor_table_note(self->table, "an interval reaches the top of the model's prior, so s may "
                                       "be greater; train with a wider -s");
     }
     if (status == SPOOR_OK && (draws || self->settings->results.trajectory_path != NULL)) {
@@ -134,6 +134,29 @@ static int answer_snp(job *self, const float *features, bool draws, sia_row *snp
         draw(self, snp, &outputs, &details);
     }
     return spoor_results_collect(&self->results, &details, status, error);
+}
+
+static int answer_some(job *self, const spoor_targets *some, bool draws, spoor_error *error)
+{
+    spoor_arena arena = {0};
+    const spoor_matrix features = spoor_matrix_new(some->count, SPOOR_SIA_FEATURES, &arena);
+    bool *fits = SPOOR_NEW(&arena, bool, some->count);
+    int status = arena.failed ? spoor_no_memory(error)
+                              : spoor_sia_measure(&self->model.view, some->contig, some->sites,
+                                                  self->seed, features, fits, error);
+    if (status == SPOOR_OK) {
+        spoor_scaling_apply(&self->model.scaling, features);
+    }
+    for (size_t index = 0; status == SPOOR_OK && index < some->count; index++) {
+        sia_row *snp = SPOOR_ROW(sia_row, self->table, some->rows[index]);
+        if (fits[index]) {
+            status = answer_snp(self, spoor_matrix_row(features, index), draws, snp, error);
+        } else {
+            snp->status = SPOOR_STATUS_MISFIT;
+        }
+    }
+    spoor_arena_free(&arena);
+    return status;
 }
 
 static int answer_contig(void *context, const spoor_targets *targets, spoor_error *error)
@@ -151,25 +174,18 @@ static int answer_contig(void *context, const spoor_targets *targets, spoor_erro
                                       "were inferred again from the file's genotypes");
     }
     spoor_arena arena = {0};
-    const spoor_matrix features = spoor_matrix_new(targets->count, SPOOR_SIA_FEATURES, &arena);
-    bool *fits = SPOOR_NEW(&arena, bool, targets->count);
     contig.genetic = SPOOR_NEW(&arena, double, contig.num_sites);
     const spoor_study study = spoor_study_of(&contig, NULL, self->seed);
     int status = arena.failed ? spoor_no_memory(error) : spoor_world_admit(archive, &study, error);
     if (status == SPOOR_OK) {
         spoor_map_interpolate(&contig.map, contig.position, contig.num_sites, contig.genetic);
-        status = spoor_sia_measure(view, &contig, targets->sites, self->seed, self->log, features,
-                                   fits, error);
-        spoor_scaling_apply(&self->model.scaling, features);
     }
     const bool draws = spoor_results_want_figure(&self->results, targets->count);
-    for (size_t index = 0; status == SPOOR_OK && index < targets->count; index++) {
-        sia_row *snp = SPOOR_ROW(sia_row, self->table, targets->rows[index]);
-        if (fits[index]) {
-            status = answer_snp(self, spoor_matrix_row(features, index), draws, snp, error);
-        } else {
-            snp->status = SPOOR_STATUS_MISFIT;
-        }
+    for (size_t first = 0; status == SPOOR_OK && first < targets->count; first += SNPS_AT_ONCE) {
+        const spoor_targets some = {&contig, targets->sites + first, targets->rows + first,
+                                    SPOOR_MIN(targets->count - first, SNPS_AT_ONCE)};
+        status = answer_some(self, &some, draws, error);
+        spoor_log_progress(self->log, "SNPs", first + some.count, targets->count);
     }
     spoor_arena_free(&arena);
     return status;

@@ -165,11 +165,6 @@ static int teach(school *self, spoor_error *error)
     return status;
 }
 
-static const spoor_sia_truth *truth_at(const school *self, size_t row)
-{
-    return (const spoor_sia_truth *) spoor_matrix_row(self->lessons.truths, row);
-}
-
 /* The stretch that would bring a truth just within its interval. */
 static double stretch_needed(const float *quantiles, double truth)
 {
@@ -186,7 +181,7 @@ static void measure_trajectory_errors(school *self)
         double squares[SPOOR_SIA_BANDS] = {0}, counts[SPOOR_SIA_BANDS] = {0};
         for (size_t row = 0; row < self->num_held_out; row++) {
             const float angle = self->outputs[row].trajectory[time];
-            const double miss = angle - truth_at(self, row)->trajectory[time];
+            const double miss = angle - spoor_sia_truth_at(&self->lessons, row)->trajectory[time];
             squares[spoor_sia_band(angle)] += isnan(miss) ? 0 : miss * miss;
             counts[spoor_sia_band(angle)] += !isnan(miss);
         }
@@ -208,13 +203,12 @@ static int calibrate(school *self, spoor_error *error)
     double *for_s = scores + count, *for_onset = for_s + count, *angles = for_onset + count;
     for (size_t pair = 0; pair < count; pair++) {
         const size_t sweep = 2 * pair + 1;
-        model->strongest = fmax(model->strongest, model->s_unit * truth_at(self, sweep)->s);
         scores[pair] = spoor_sia_score(&self->outputs[2 * pair]);
         angles[pair] = self->outputs[2 * pair].trajectory[0];
-        for_s[pair] =
-            stretch_needed(self->outputs[sweep].warped_s, truth_at(self, sweep)->warped_s);
-        for_onset[pair] =
-            stretch_needed(self->outputs[sweep].log_onset, truth_at(self, sweep)->log_onset);
+        for_s[pair] = stretch_needed(self->outputs[sweep].warped_s,
+                                     spoor_sia_truth_at(&self->lessons, sweep)->warped_s);
+        for_onset[pair] = stretch_needed(self->outputs[sweep].log_onset,
+                                         spoor_sia_truth_at(&self->lessons, sweep)->log_onset);
     }
     spoor_sort_reals(for_s, count);
     spoor_sort_reals(for_onset, count);
@@ -227,6 +221,10 @@ static int calibrate(school *self, spoor_error *error)
         model->farthest = fmax(model->farthest,
                                spoor_sia_distance(spoor_matrix_row(self->lessons.features, row)));
     }
+    for (size_t row = 0; row < self->lessons.truths.num_rows; row++) {
+        model->strongest =
+            fmax(model->strongest, model->s_unit * spoor_sia_truth_at(&self->lessons, row)->s);
+    }
     measure_trajectory_errors(self);
     return SPOOR_OK;
 }
@@ -238,7 +236,7 @@ static int report(const school *self, spoor_table **report_out, spoor_error *err
     for (size_t class = 0; class < SPOOR_COUNT(names); class ++) {
         double count = 0, called = 0, squares = 0, covered = 0;
         for (size_t row = 0; row < self->num_held_out; row++) {
-            const spoor_sia_truth *truth = truth_at(self, row);
+            const spoor_sia_truth *truth = spoor_sia_truth_at(&self->lessons, row);
             if (class + 1 == SPOOR_COUNT(names) || truth->class == (float) class) {
                 const spoor_sia_answer answer =
                     spoor_sia_interpret(&self->model, &self->outputs[row], CHECKED_LEVEL);
@@ -311,7 +309,7 @@ static int judge(const void *state, const spoor_example *example, spoor_opinion 
     float features[SPOOR_SIA_FEATURES] = {0};
     const spoor_matrix row = {features, 1, SPOOR_SIA_FEATURES};
     spoor_sia_outputs outputs;
-    if (spoor_sia_measure(&model->view, contig, &nearest, 1, NULL, row, NULL, error)) {
+    if (spoor_sia_measure(&model->view, contig, &nearest, 1, row, NULL, error)) {
         return error->status;
     }
     spoor_scaling_apply(&model->scaling, row);

@@ -68,7 +68,6 @@ typedef struct {
     const spoor_clues_settings *settings;
     uint64_t seed;
     const spoor_log *log;
-    double breaks[SPOOR_MOST_EPOCHS];
     size_t num_epochs;
     spoor_allele_evidence from_files;
     spoor_demography rates; /* Of --coal. */
@@ -166,12 +165,10 @@ static void draw_curve(const part *self, spoor_strength_verdict *verdict, size_t
             at.s[other] = SPOOR_CLAMP(at.s[other], -most_s, most_s);
         }
         x[point] = at.s[epoch];
-        y[point] =
-            verdict->yardstick == NULL
-                ? spoor_likelihood_at(&verdict->likelihood, &at)
-                : -pow(spoor_yardstick_deviate(verdict->yardstick, verdict->raw, x[point]), 2) / 2;
+        y[point] = spoor_verdict_support(verdict, &at, epoch);
     }
-    const char *label = verdict->yardstick == NULL ? "ln likelihood ratio" : "Calibrated support";
+    const char *label =
+        self->whole->gauge.calibrated ? "Calibrated support" : "ln likelihood ratio";
     const spoor_strength_curve curve = {x,
                                         y,
                                         CURVE_POINTS,
@@ -187,19 +184,17 @@ static void fill_rows(const job *self, const spoor_strength_verdict *verdict, cl
     const spoor_strength_fit *fit = &verdict->fit;
     const size_t num_trees = verdict->likelihood.evidence->num_trees;
     for (size_t epoch = 0; epoch < self->num_epochs; epoch++) {
-        const bool oldest = epoch + 1 == self->num_epochs;
         if (isfinite(fit->log_lr)) {
-            rows[epoch] =
-                (clues_row){rows[epoch].target,
-                            epoch == 0 ? 0 : (int64_t) self->breaks[epoch - 1],
-                            oldest ? self->settings->model.cutoff : (int64_t) self->breaks[epoch],
-                            fit->log_lr,
-                            verdict->p_value,
-                            fit->best.s[epoch],
-                            fit->ends[epoch][0].s[epoch],
-                            fit->ends[epoch][1].s[epoch],
-                            (int64_t) num_trees,
-                            num_trees > 0 ? fit->effective_trees : NAN};
+            rows[epoch] = (clues_row){rows[epoch].target,
+                                      (int64_t) self->gauge.chain.bounds[epoch],
+                                      (int64_t) self->gauge.chain.bounds[epoch + 1],
+                                      fit->log_lr,
+                                      verdict->p_value,
+                                      fit->best.s[epoch],
+                                      fit->ends[epoch][0].s[epoch],
+                                      fit->ends[epoch][1].s[epoch],
+                                      (int64_t) num_trees,
+                                      num_trees > 0 ? fit->effective_trees : NAN};
         }
         rows[epoch].status = verdict->doubt != NULL ? verdict->doubt : SPOOR_STATUS_OK;
     }
@@ -212,10 +207,6 @@ static int estimate(const part *self, spoor_allele_evidence evidence, size_t sit
     evidence.calls = whole->from_files.calls;
     evidence.num_calls = whole->from_files.num_calls;
     evidence.frequency = isnan(whole->settings->frequency) ? 0 : whole->settings->frequency;
-    if (evidence.frequency == 0 && whole->gauge.calibrated) {
-        /* Trees that are too old for the calibrated s would drag a free frequency upwards. */
-        evidence.frequency = (double) evidence.count.derived / evidence.count.called;
-    }
     spoor_strength_verdict verdict;
     int status = spoor_gauge_judge(&whole->gauge, &evidence, site, &verdict, error);
     const bool answered = status == SPOOR_OK && isfinite(verdict.fit.log_lr);
@@ -232,7 +223,7 @@ static int estimate(const part *self, spoor_allele_evidence evidence, size_t sit
             draw_curve(self, &verdict, epoch, &details->figure);
         }
     }
-    spoor_likelihood_free(&verdict.likelihood);
+    spoor_verdict_free(&verdict);
     return status;
 }
 
@@ -292,7 +283,19 @@ static int answer_contig(void *context, const spoor_targets *targets, spoor_erro
         status = spoor_ages_of_haplotypes(&whole->ages, contig, whole->log, &arena,
                                           &supply.request.ages, error);
     }
-    status = status ? status : spoor_settle_history(contig, &supply.request, &history, error);
+    if (status == SPOOR_OK && settings->model.num_simulations > 0) {
+        status = spoor_supply_infer_again(&supply, !isnan(settings->input.recombination_rate),
+                                          &arena, error);
+    }
+    if (supply.contig != contig) {
+        spoor_table_note(whole->table,
+                         "the file's trees were inferred, so to calibrate s they were inferred "
+                         "again from its genotypes, at a --mutation-rate of %g%s",
+                         spoor_biology_mutation_rate(&supply.request.settings->biology),
+                         contig->has_map ? "" : " and without a --map");
+    }
+    status =
+        status ? status : spoor_settle_history(supply.contig, &supply.request, &history, error);
     if (supply.request.history == &history && isnan(settings->inference.biology.ne)) {
         spoor_gauge_free(&whole->gauge); /* It was for another history. */
     }
@@ -340,9 +343,8 @@ static void note_doubts(spoor_table *table)
             spoor_table_note(table, "the importance sample has collapsed onto too few trees (see "
                                     "ess): that log_lr is too high and its interval too narrow");
         } else if (strcmp(status, "uncalibrated") == 0) {
-            spoor_table_note(table, "inferred trees make s too small and too sure. Simulations "
-                                    "correct that if the input is genotypes, not .trees, with one "
-                                    "epoch and no ancient samples");
+            spoor_table_note(table, "inferred trees make s too small and too sure, and "
+                                    "--simulations 0 leaves it so");
         } else if (strcmp(status, "at_bound") == 0) {
             spoor_table_note(table, "the likelihood still rises at --max-s, so that s is a bound");
         }
@@ -352,15 +354,14 @@ static void note_doubts(spoor_table *table)
 int spoor_clues_run(const spoor_clues_settings *settings, uint64_t seed, const spoor_log *log,
                     spoor_table **table_out, spoor_error *error)
 {
-    const bool has_ancient = settings->ancient_paths.count > 0 || settings->ages_path != NULL;
     job self = {settings,
                 seed,
                 log,
                 .num_epochs = settings->model.breaks.count + 1,
                 .table = spoor_table_create(spoor_clues_columns),
-                .gauge = {&settings->model, settings->results.level, has_ancient}};
+                .gauge = {&settings->model, settings->results.level}};
     int status = self.table == NULL ? spoor_no_memory(error) : check(settings, error);
-    status = status ? status : spoor_strength_breaks(&settings->model, self.breaks, error);
+    status = status ? status : spoor_strength_check(&settings->model, error);
     status = status ? status : spoor_results_start(&self.results, &settings->results, error);
     status = status ? status : read_files(&self, error);
     const spoor_target_job search = {&settings->targets, &settings->input, log,  self.table,

@@ -2,15 +2,15 @@
 
 #include <stdlib.h>
 
+#include "arg/clock.h"
+#include "arg/nearby.h"
 #include "arg/sizes.h"
 #include "base/numeric.h"
 #include "base/order.h"
 #include "base/parallel.h"
-#include "model/demography.h"
 
 enum {
-    /* SNPs that lie within so many varying sites share the trees that are inferred for them, from
-     * as many again on either side. */
+    /* Chosen SNPs that lie within so many others share the trees that are inferred for them. */
     BATCH_SPAN = 1024,
     /* Or within this share of the reach, if one is set. */
     BATCH_SHARE = 4,
@@ -76,45 +76,18 @@ static int read_draw(void *context, size_t draw, const spoor_trees *trees, spoor
     return status;
 }
 
-/* The site that lies `count` varying ones away, in the direction of `step`, or the outermost. */
-static size_t pass_varying(const spoor_contig *contig, size_t site, int step, size_t count)
-{
-    while (count > 0 && (step < 0 ? site > 0 : site + 1 < contig->num_sites)) {
-        site += (size_t) step;
-        count -= spoor_segregates(contig->panels[0].counts[site]);
-    }
-    return site;
-}
-
-static int infer_batch(batch *self, spoor_error *error)
+static int read_batch(batch *self, spoor_error *error)
 {
     const spoor_tree_supply *supply = self->supply;
-    const spoor_contig *contig = supply->contig;
-    const size_t leftmost = self->sites[0];
-    const size_t rightmost = self->sites[self->count - 1];
-    int64_t start = SPOOR_MAX(contig->position[leftmost] - supply->reach, contig->start);
-    int64_t end = SPOOR_MIN(contig->position[rightmost] + supply->reach, contig->end);
-    if (supply->reach == 0) {
-        const size_t first = pass_varying(contig, leftmost, -1, BATCH_SPAN);
-        const size_t last = pass_varying(contig, rightmost, 1, BATCH_SPAN);
-        start = first == 0 ? contig->start : contig->position[first];
-        end = last + 1 == contig->num_sites ? contig->end : contig->position[last];
-    }
-    const size_t first = spoor_lower_bound(contig->position, contig->num_sites, start);
-    const size_t past = spoor_lower_bound(contig->position, contig->num_sites, end + 1);
+    const int64_t first = supply->contig->position[self->sites[0]];
+    const int64_t last = supply->contig->position[self->sites[self->count - 1]];
     spoor_panel panel;
-    spoor_contig near = *contig;
+    spoor_contig near = *supply->contig;
     near.num_panels = 1;
-    near = spoor_contig_slice(&near, first, past - first, &panel);
-    near.start = start;
-    near.end = end;
+    near = spoor_contig_around(&near, first, last, supply->reach, &panel);
     spoor_arg_request request = supply->request;
-    request.focal_position = self->count == 1 ? contig->position[leftmost] : 0;
-    spoor_arg_model model;
-    int status = spoor_arg_prepare(&model, &near, &request, error);
-    status = status ? status : spoor_arg_each(&model, supply->num_draws, read_draw, self, error);
-    spoor_arg_model_free(&model);
-    return status;
+    request.focal_position = self->count == 1 ? first : 0;
+    return spoor_arg_visit(&near, &request, supply->num_draws, read_draw, self, error);
 }
 
 static int finish_site(void *context, size_t index, int worker, spoor_error *error)
@@ -140,13 +113,7 @@ static int run_batch(void *context, size_t index, int worker, spoor_error *error
                   SPOOR_NEW(&arena, spoor_keyed_row, num_queries),
                   SPOOR_NEW(&arena, spoor_keyed_row, num_queries),
                   SPOOR_NEW(&arena, double, num_queries)};
-    int status = arena.failed                    ? spoor_no_memory(error)
-                 : supply->contig->trees == NULL ? infer_batch(&self, error)
-                                                 : SPOOR_OK;
-    for (const spoor_trees *draw = supply->contig->trees; status == SPOOR_OK && draw != NULL;
-         draw = draw->next_draw) {
-        status = read_draw(&self, 0, draw, error);
-    }
+    int status = arena.failed ? spoor_no_memory(error) : read_batch(&self, error);
     if (status == SPOOR_OK && supply->finish != NULL) {
         status = spoor_parallel_outer(count, finish_site, NULL, &self, error);
     }
@@ -178,7 +145,7 @@ static size_t lay_batches(const delivery *all)
         const int64_t limit = contig->trees != NULL ? INT64_MAX
                               : supply->reach > 0
                                   ? contig->position[site] + supply->reach / BATCH_SHARE
-                                  : contig->position[pass_varying(contig, site, 1, BATCH_SPAN)];
+                                  : spoor_pass_snps(contig, contig->position[site], 1, BATCH_SPAN);
         const size_t first = all->starts[num_batches++] = index++;
         while (index < all->count && index - first < most &&
                contig->position[all->sites[index]] <= limit) {
@@ -196,6 +163,36 @@ int spoor_supply_admit(const spoor_contig *contig, spoor_error *error)
                ? spoor_fail(error, SPOOR_ERR_UNSUITED,
                             "the genealogy's times are not in generations; date it first")
                : SPOOR_OK;
+}
+
+int spoor_supply_infer_again(spoor_tree_supply *supply, bool rate_is_given, spoor_arena *arena,
+                             spoor_error *error)
+{
+    const spoor_contig *given = supply->contig;
+    const spoor_trees *trees = given->trees;
+    if (trees == NULL || !trees->inferred || trees->undated) {
+        return SPOOR_OK;
+    }
+    spoor_contig *contig = SPOOR_NEW(arena, spoor_contig, 1);
+    spoor_arg_settings *settings = SPOOR_NEW(arena, spoor_arg_settings, 1);
+    double *ages = SPOOR_NEW(arena, double, given->panels->num_haplotypes);
+    if (arena->failed) {
+        return spoor_no_memory(error);
+    }
+    const int32_t *tips = spoor_trees_panel_samples(trees, given->panels);
+    for (uint32_t haplotype = 0; haplotype < given->panels->num_haplotypes; haplotype++) {
+        ages[haplotype] = trees->nodes[tips[haplotype]].time;
+    }
+    *contig = *given;
+    contig->trees = NULL;
+    if (!rate_is_given && !given->has_map && trees->recombination_rate > 0) {
+        contig->map.rate = trees->recombination_rate;
+    }
+    *settings = *supply->request.settings;
+    supply->contig = contig;
+    supply->request.settings = settings;
+    supply->request.ages = supply->request.ages != NULL ? supply->request.ages : ages;
+    return spoor_read_clock(given, &settings->biology, error);
 }
 
 int spoor_supply_trees(const spoor_tree_supply *supply, const size_t *sites, size_t count,
@@ -240,25 +237,14 @@ bool spoor_carriers_form_clade(const spoor_allele_evidence *evidence)
 static int estimate_history(const spoor_contig *contig, spoor_arg_request request,
                             spoor_demography *history_out, spoor_error *error)
 {
-    /* With a genealogy in hand only the grid of times is needed, which a history keeps cheap. */
-    spoor_demography any = {0};
+    request.sizes_from = contig->trees;
     spoor_arg_model model = {0};
     int status = spoor_supply_admit(contig, error);
-    if (status == SPOOR_OK && contig->trees != NULL) {
-        status = spoor_demography_constant(1, &any, error);
-        request.history = &any;
-    }
     status = status ? status : spoor_arg_prepare(&model, contig, &request, error);
-    spoor_weighted_levels fit = {model.levels, 1};
-    if (status == SPOOR_OK && contig->trees != NULL) {
-        fit.levels = spoor_levels_for(&model.variants, NAN);
-        spoor_coalescences sums = {0};
-        status = spoor_coalescences_add(&sums, &fit.levels, contig->trees, error);
-        spoor_levels_fit(&fit.levels, &sums);
-    }
-    status = status ? status : spoor_levels_history(&fit, 1, history_out, error);
+    status = status ? status
+                    : spoor_levels_history(&(spoor_weighted_levels){model.levels, 1}, 1,
+                                           history_out, error);
     spoor_arg_model_free(&model);
-    spoor_demography_free(&any);
     return status;
 }
 
@@ -288,17 +274,4 @@ void spoor_note_assumptions(const spoor_tree_supply *supply, bool own_history, s
         spoor_table_note(table, "times, and so s, assume a --mutation-rate of %g",
                          SPOOR_USUAL_RATE);
     }
-}
-
-double *spoor_sizes_by_generation(const spoor_demography *history, const char *population,
-                                  size_t count, spoor_arena *arena)
-{
-    const uint32_t sampled = spoor_demography_sampled(history, population);
-    double *sizes = SPOOR_NEW(arena, double, count);
-    for (size_t generation = 0; sizes != NULL && generation < count; generation++) {
-        const double time = (double) generation + 0.5;
-        const spoor_deme *deme = &history->demes[spoor_demography_forebear(history, sampled, time)];
-        sizes[generation] = 2 * fmax(spoor_epoch_size(spoor_deme_epoch(deme, time), time), 1);
-    }
-    return sizes;
 }

@@ -25,6 +25,12 @@ typedef struct {
 /* SPOOR_ERR_UNSUITED unless the contig has dated trees, or phased haplotypes. */
 int spoor_supply_admit(const spoor_contig *contig, spoor_error *error);
 
+/* Only trees that are inferred here can be calibrated. So if the contig's own were inferred too,
+ * make the supply one of its genotypes, with their ages and any rate that was not given;
+ * `rate_is_given` is of recombination. The new contig and settings go in `arena`. */
+int spoor_supply_infer_again(spoor_tree_supply *supply, bool rate_is_given, spoor_arena *arena,
+                             spoor_error *error);
+
 /* `sites` ascend. */
 int spoor_supply_trees(const spoor_tree_supply *supply, const size_t *sites, size_t count,
                        spoor_error *error);
@@ -43,7 +49,3 @@ int spoor_settle_history(const spoor_contig *contig, spoor_arg_request *request,
 
 /* Tell the user what the times rest on that they did not state. */
 void spoor_note_assumptions(const spoor_tree_supply *supply, bool own_history, spoor_table *table);
-
-/* Haplotypes in the population in each of `count` generations. NULL if memory ran out. */
-double *spoor_sizes_by_generation(const spoor_demography *history, const char *population,
-                                  size_t count, spoor_arena *arena);

@@ -1,9 +1,10 @@
 #include "pipeline/strength/targets.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
+#include "arg/nearby.h"
 #include "base/numeric.h"
 #include "model/naming.h"
 #include "model/site_list.h"
@@ -65,18 +66,31 @@ int spoor_visit_population(const spoor_input_settings *input, const spoor_log *l
 typedef struct {
     const char *chrom, *id;
     int64_t position;
-    bool found;
+    bool found; /* By position. */
 } request;
 
 typedef struct {
     const spoor_target_job *job;
     request *requests;
     size_t count;
+    spoor_names ids; /* Those asked for, in lower case. */
+    bool *id_found;
+    spoor_text folded;
     const char *only_contig; /* NULL once there are several. */
     size_t num_contigs;
     bool polarised, has_trees;
     spoor_arena arena;
 } search;
+
+static const char *fold_case(search *self, const char *id)
+{
+    spoor_text_clear(&self->folded);
+    spoor_text_add(&self->folded, id);
+    for (size_t place = 0; place < self->folded.length; place++) {
+        self->folded.data[place] = (char) tolower((unsigned char) id[place]);
+    }
+    return spoor_text_string(&self->folded);
+}
 
 static void add_typed(search *self, spoor_strings typed)
 {
@@ -92,6 +106,7 @@ static void add_typed(search *self, spoor_strings typed)
                 (request){site.contig_length > 0 ? text : NULL, .position = site.position};
         } else {
             self->requests[self->count++] = (request){.id = text, .position = SPOOR_NA_INTEGER};
+            self->arena.failed |= spoor_names_add(&self->ids, fold_case(self, text)) < 0;
         }
     }
 }
@@ -110,24 +125,35 @@ static int gather_requests(search *self, spoor_error *error)
                           (int64_t) rint(spoor_table_number(listed, row, 1))};
         }
     }
+    self->id_found = SPOOR_NEW(&self->arena, bool, self->ids.count);
     return self->arena.failed ? spoor_no_memory(error) : SPOOR_OK;
 }
 
-static void mark_requested(request *wanted, const spoor_contig *contig, bool *chosen)
+static void mark_requested(search *self, const spoor_contig *contig, bool *chosen)
 {
-    if (wanted->id != NULL) {
-        for (size_t site = 0; site < contig->num_sites; site++) {
-            if (strcasecmp(spoor_site_id(contig, site), wanted->id) == 0) {
+    for (size_t site = 0; self->ids.count > 0 && site < contig->num_sites; site++) {
+        const int64_t id =
+            spoor_names_find(&self->ids, fold_case(self, spoor_site_id(contig, site)));
+        if (id >= 0) {
+            chosen[site] = self->id_found[id] = true;
+        }
+    }
+    for (request *wanted = self->requests; wanted < self->requests + self->count; wanted++) {
+        if (wanted->id == NULL &&
+            (wanted->chrom == NULL || spoor_same_contig(wanted->chrom, contig->name))) {
+            const size_t site = spoor_site_at(contig, wanted->position);
+            if (site != SPOOR_NO_SITE) {
                 chosen[site] = wanted->found = true;
             }
         }
-    } else if (wanted->chrom == NULL || spoor_same_contig(wanted->chrom, contig->name)) {
-        const size_t site =
-            spoor_lower_bound(contig->position, contig->num_sites, wanted->position);
-        if (site < contig->num_sites && contig->position[site] == wanted->position) {
-            chosen[site] = wanted->found = true;
-        }
     }
+}
+
+static bool was_found(search *self, const request *wanted)
+{
+    const int64_t id =
+        wanted->id == NULL ? -1 : spoor_names_find(&self->ids, fold_case(self, wanted->id));
+    return id < 0 ? wanted->found : self->id_found[id];
 }
 
 static bool add_rows(const spoor_target_job *job, spoor_target_cells cells, const char *status)
@@ -162,8 +188,9 @@ static int answer_contig(void *context, const spoor_contig *contig, spoor_error 
     size_t *rows = SPOOR_NEW(&arena, size_t, contig->num_sites);
     spoor_targets targets = {contig, sites, rows};
     bool sound = !arena.failed;
-    for (size_t index = 0; sound && index < self->count; index++) {
-        mark_requested(&self->requests[index], contig, chosen);
+    if (sound) {
+        mark_requested(self, contig, chosen);
+        sound = !self->folded.failed;
     }
     for (size_t site = 0; sound && site < contig->num_sites; site++) {
         const char *obstacle = spoor_site_obstacle(contig, site, job->settings->min_frequency);
@@ -200,17 +227,20 @@ int spoor_targets_answer(const spoor_target_job *job, spoor_error *error)
         const request *wanted = &self.requests[index];
         const spoor_target_cells cells = {wanted->chrom != NULL ? wanted->chrom : self.only_contig,
                                           wanted->position, wanted->id, NAN};
-        if (!wanted->found && wanted->id != NULL && self.has_trees) {
+        const bool found = was_found(&self, wanted);
+        if (!found && wanted->id != NULL && self.has_trees) {
             status = spoor_fail(error, SPOOR_ERR_USAGE,
                                 "the SNPs of a .trees file have no IDs; give the position of %s",
                                 wanted->id);
-        } else if (!wanted->found && !add_rows(job, cells, SPOOR_STATUS_ABSENT)) {
+        } else if (!found && !add_rows(job, cells, SPOOR_STATUS_ABSENT)) {
             status = spoor_no_memory(error);
         }
     }
     if (status == SPOOR_OK && self.num_contigs > 0 && !self.polarised) {
         spoor_table_note(job->table, "the input names no ancestral alleles; see --ancestral");
     }
+    spoor_names_free(&self.ids);
+    spoor_text_free(&self.folded);
     spoor_arena_free(&self.arena);
     return status;
 }

@@ -2,6 +2,8 @@
 
 #include <gsl/gsl_cdf.h>
 
+#include "base/numeric.h"
+
 #define FIELD(name) offsetof(spoor_strength_settings, name)
 
 /* An importance sample has collapsed if it rests on fewer trees than this, or than this share. */
@@ -33,14 +35,11 @@ const spoor_option spoor_strength_options[] = {
     {0},
 };
 
-int spoor_strength_breaks(const spoor_strength_settings *settings, double *breaks_out,
-                          spoor_error *error)
+/* The times that part the epochs. */
+static int read_breaks(const spoor_strength_settings *settings, double *breaks_out,
+                       spoor_error *error)
 {
     const spoor_strings typed = settings->breaks;
-    if (settings->num_simulations > 0 && settings->num_simulations < LEAST_SIMULATIONS) {
-        return spoor_fail(error, SPOOR_ERR_USAGE, "--simulations takes 0, or %d or more",
-                          LEAST_SIMULATIONS);
-    }
     if (typed.count >= SPOOR_MOST_EPOCHS) {
         return spoor_fail(error, SPOOR_ERR_USAGE, "--epochs takes at most %d times",
                           SPOOR_MOST_EPOCHS - 1);
@@ -59,6 +58,27 @@ int spoor_strength_breaks(const spoor_strength_settings *settings, double *break
     return SPOOR_OK;
 }
 
+int spoor_strength_check(const spoor_strength_settings *settings, spoor_error *error)
+{
+    double breaks[SPOOR_MOST_EPOCHS];
+    return settings->num_simulations > 0 && settings->num_simulations < LEAST_SIMULATIONS
+               ? spoor_fail(error, SPOOR_ERR_USAGE, "--simulations takes 0, or %d or more",
+                            LEAST_SIMULATIONS)
+               : read_breaks(settings, breaks, error);
+}
+
+double *spoor_sizes_by_generation(const spoor_demography *history, const char *population,
+                                  size_t count, spoor_arena *arena)
+{
+    const uint32_t sampled = spoor_demography_sampled(history, population);
+    double *sizes = SPOOR_NEW(arena, double, count);
+    for (size_t generation = 0; sizes != NULL && generation < count; generation++) {
+        sizes[generation] =
+            2 * fmax(spoor_size_behind(history, sampled, (double) generation + 0.5), 1);
+    }
+    return sizes;
+}
+
 int spoor_gauge_lay(spoor_strength_gauge *gauge, const spoor_demography *history,
                     const char *population, spoor_error *error)
 {
@@ -74,8 +94,7 @@ int spoor_gauge_lay(spoor_strength_gauge *gauge, const spoor_demography *history
                                    breaks,
                                    settings->breaks.count + 1};
     spoor_chain_free(&gauge->chain);
-    int status =
-        arena.failed ? spoor_no_memory(error) : spoor_strength_breaks(settings, breaks, error);
+    int status = arena.failed ? spoor_no_memory(error) : read_breaks(settings, breaks, error);
     status = status ? status : spoor_chain_lay(&gauge->chain, &plan, error);
     if (status == SPOOR_OK && gauge->calibrated) {
         gauge->rehearsals.num_simulations = (size_t) settings->num_simulations;
@@ -93,10 +112,9 @@ int spoor_gauge_prepare(spoor_strength_gauge *gauge, spoor_tree_supply *supply, 
     const spoor_contig *contig = supply->contig;
     gauge->supply = supply;
     gauge->inferred = contig->trees == NULL || contig->trees->inferred;
-    gauge->calibrated = contig->trees == NULL && settings->num_simulations > 0 &&
-                        settings->breaks.count == 0 && !gauge->has_ancient;
+    gauge->calibrated = contig->trees == NULL && settings->num_simulations > 0;
     supply->num_draws = (size_t) settings->num_draws;
-    supply->reach = gauge->calibrated ? spoor_rehearsal_reach(contig) : 0;
+    supply->reach = gauge->calibrated ? spoor_trial_reach(contig) : 0;
     int status = spoor_supply_admit(contig, error);
     status = status ? status
                     : spoor_gauge_lay(gauge, supply->request.history, contig->panels->name, error);
@@ -138,43 +156,115 @@ static const char *find_doubt(const spoor_strength_gauge *gauge, const spoor_str
     return NULL;
 }
 
+/* With intervals at `level`, unless that is 0. */
+static int fit_evidence(const spoor_strength_gauge *gauge, const spoor_allele_evidence *evidence,
+                        double level, spoor_likelihood *likelihood, spoor_strength_fit *fit_out,
+                        spoor_error *error)
+{
+    const double deviates = spoor_level_deviates(level);
+    const spoor_fit_plan plan = {gauge->settings->most_s, deviates * deviates / 2};
+    return spoor_likelihood_start(likelihood, &gauge->chain, evidence,
+                                  gauge->inferred ? SPOOR_POOLED : SPOOR_IMPORTANCE, error)
+               ? error->status
+               : spoor_strength_find(likelihood, plan, fit_out, error);
+}
+
+static double neutral_chance(const spoor_strength_gauge *gauge, const spoor_strength_fit *fit)
+{
+    return isfinite(fit->log_lr)
+               ? gsl_cdf_chisq_Q(2 * fit->log_lr, (double) gauge->chain.num_epochs)
+               : NAN;
+}
+
+/* What both intervals allow or, if that is nothing, what either does. */
+static spoor_yardstick_reading reconcile(spoor_yardstick_reading one, spoor_yardstick_reading other)
+{
+    const bool agree = one.low <= other.high && other.low <= one.high;
+    const double low = (agree ? fmax : fmin)(one.low, other.low);
+    const double high = (agree ? fmin : fmax)(one.high, other.high);
+    const double share =
+        pow(one.high - one.low, 2) / (pow(one.high - one.low, 2) + pow(other.high - other.low, 2));
+    return (spoor_yardstick_reading){SPOOR_CLAMP(one.s + share * (other.s - one.s), low, high), low,
+                                     high};
+}
+
+/* Trees and ancient genotypes see the same drift, so they are not independent. Each is allowed
+ * half of the risk of error, which holds however they are related. */
 static int calibrate(const spoor_strength_gauge *gauge, size_t site,
                      spoor_strength_verdict *verdict, spoor_error *error)
 {
-    if (spoor_raw_strength(&gauge->rehearsals, verdict->likelihood.evidence, &verdict->raw,
-                           error)) {
+    const bool has_calls = verdict->calls.num_calls > 0;
+    const double level = has_calls ? (1 + gauge->level) / 2 : gauge->level;
+    spoor_measurement steady;
+    spoor_strength_fit ancient = {NAN};
+    if (spoor_rehearsals_measure(&gauge->rehearsals, gauge->supply, site, &verdict->evidence,
+                                 &steady, verdict->by_epoch, error) ||
+        (has_calls &&
+         fit_evidence(gauge, &verdict->calls, level, &verdict->of_calls, &ancient, error))) {
         return error->status;
     }
-    verdict->yardstick = spoor_rehearsed(&gauge->rehearsals, gauge->supply, site);
-    const spoor_yardstick_reading reading =
-        spoor_yardstick_read(verdict->yardstick, verdict->raw, gauge->level);
+    verdict->p_value = spoor_yardstick_p_value(steady.yardstick, steady.raw);
+    if (has_calls) {
+        verdict->p_value = fmin(2 * fmin(verdict->p_value, neutral_chance(gauge, &ancient)), 1);
+    }
     spoor_strength_fit *fit = &verdict->fit;
-    fit->log_lr = isnan(reading.s) ? NAN : fit->log_lr;
-    fit->best.s[0] = reading.s;
-    fit->ends[0][0].s[0] = reading.low;
-    fit->ends[0][1].s[0] = reading.high;
-    verdict->p_value = reading.p_value;
+    spoor_yardstick_reading readings[SPOOR_MOST_EPOCHS];
+    for (size_t epoch = 0; epoch < gauge->chain.num_epochs; epoch++) {
+        const spoor_measurement *trees = &verdict->by_epoch[epoch];
+        readings[epoch] = spoor_yardstick_read(trees->yardstick, trees->raw, level);
+        fit->log_lr = isnan(readings[epoch].s) ? NAN : fit->log_lr;
+        if (isfinite(ancient.log_lr)) {
+            readings[epoch] = reconcile(readings[epoch],
+                                        (spoor_yardstick_reading){ancient.best.s[epoch],
+                                                                  ancient.ends[epoch][0].s[epoch],
+                                                                  ancient.ends[epoch][1].s[epoch]});
+        }
+        fit->best.s[epoch] = readings[epoch].s;
+    }
+    for (size_t epoch = 0; epoch < gauge->chain.num_epochs; epoch++) {
+        fit->ends[epoch][0] = fit->ends[epoch][1] = fit->best;
+        fit->ends[epoch][0].s[epoch] = readings[epoch].low;
+        fit->ends[epoch][1].s[epoch] = readings[epoch].high;
+    }
     return SPOOR_OK;
 }
 
 int spoor_gauge_judge(const spoor_strength_gauge *gauge, const spoor_allele_evidence *evidence,
                       size_t site, spoor_strength_verdict *verdict_out, spoor_error *error)
 {
-    *verdict_out = (spoor_strength_verdict){.p_value = NAN};
-    spoor_strength_fit *fit = &verdict_out->fit;
-    const double deviates = gauge->calibrated ? 0 : spoor_level_deviates(gauge->level);
-    const spoor_fit_plan plan = {gauge->settings->most_s, deviates * deviates / 2};
-    if (spoor_likelihood_start(&verdict_out->likelihood, &gauge->chain, evidence,
-                               gauge->inferred ? SPOOR_POOLED : SPOOR_IMPORTANCE, error) ||
-        spoor_strength_find(&verdict_out->likelihood, plan, fit, error)) {
+    spoor_strength_verdict *verdict = verdict_out;
+    *verdict = (spoor_strength_verdict){*evidence, .calls = *evidence};
+    verdict->calls.num_trees = 0;
+    if (gauge->calibrated && evidence->frequency == 0 && spoor_segregates(evidence->count)) {
+        /* Trees that are too old for the calibrated s would drag a free frequency upwards. */
+        verdict->evidence.frequency = (double) evidence->count.derived / evidence->count.called;
+    }
+    if (fit_evidence(gauge, &verdict->evidence, gauge->calibrated ? 0 : gauge->level,
+                     &verdict->likelihood, &verdict->fit, error)) {
         return error->status;
     }
-    if (isfinite(fit->log_lr)) {
-        verdict_out->p_value = gsl_cdf_chisq_Q(2 * fit->log_lr, (double) gauge->chain.num_epochs);
-        if (gauge->calibrated && calibrate(gauge, site, verdict_out, error)) {
-            return error->status;
-        }
+    verdict->p_value = neutral_chance(gauge, &verdict->fit);
+    if (gauge->calibrated && isfinite(verdict->fit.log_lr) &&
+        calibrate(gauge, site, verdict, error)) {
+        return error->status;
     }
-    verdict_out->doubt = find_doubt(gauge, fit, evidence->num_trees);
+    verdict->doubt = find_doubt(gauge, &verdict->fit, evidence->num_trees);
     return SPOOR_OK;
+}
+
+double spoor_verdict_support(spoor_strength_verdict *verdict, const spoor_coefficients *at,
+                             size_t epoch)
+{
+    const spoor_measurement *trees = &verdict->by_epoch[epoch];
+    if (trees->yardstick == NULL) {
+        return spoor_likelihood_at(&verdict->likelihood, at);
+    }
+    return (verdict->calls.num_calls > 0 ? spoor_likelihood_at(&verdict->of_calls, at) : 0) -
+           pow(spoor_yardstick_deviate(trees->yardstick, trees->raw, at->s[epoch]), 2) / 2;
+}
+
+void spoor_verdict_free(spoor_strength_verdict *verdict)
+{
+    spoor_likelihood_free(&verdict->likelihood);
+    spoor_likelihood_free(&verdict->of_calls);
 }

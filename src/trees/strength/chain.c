@@ -115,6 +115,10 @@ int spoor_chain_lay(spoor_chain *chain, const spoor_chain_plan *plan, spoor_erro
     const size_t num_bins = plan->num_bins > 0 ? plan->num_bins : choose_bins(plan);
     *chain = (spoor_chain){num_bins, (num_bins / SPOOR_BIN_BLOCK + 1) * SPOOR_BIN_BLOCK,
                            plan->num_epochs, plan->dominance};
+    for (size_t epoch = 1; epoch < plan->num_epochs; epoch++) {
+        chain->bounds[epoch] = plan->breaks[epoch - 1];
+    }
+    chain->bounds[plan->num_epochs] = (double) plan->cutoff;
     spoor_arena *arena = &chain->arena;
     chain->frequency = SPOOR_NEW(arena, double, chain->padded);
     chain->edge = spoor_chain_vector(chain, arena);

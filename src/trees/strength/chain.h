@@ -38,6 +38,7 @@ typedef struct {
     size_t num_bins, padded;
     size_t num_epochs;
     double dominance;
+    double bounds[SPOOR_MOST_EPOCHS + 1]; /* Of the epochs: 0, the breaks and the cutoff. */
 
     /* By bin. */
     double *frequency;

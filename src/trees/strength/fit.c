@@ -189,7 +189,7 @@ int spoor_strength_find(spoor_likelihood *likelihood, spoor_fit_plan plan,
     line first = {likelihood, plan.most_s, .epoch = EVERY_EPOCH};
     *fit_out = (spoor_strength_fit){ascend(&first, 0, FIRST_RUNG, HOPELESS_DROP)};
     fit_out->best = first.point;
-    if (num_epochs > 1 && isfinite(fit_out->log_lr)) {
+    if (num_epochs > 1 && !plan.tied && isfinite(fit_out->log_lr)) {
         fit_out->log_lr =
             ascend_others(likelihood, plan.most_s, EVERY_EPOCH, &fit_out->best, fit_out->log_lr);
     }

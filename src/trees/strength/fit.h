@@ -6,6 +6,7 @@
 typedef struct {
     double most_s; /* Coefficients lie within plus and minus this. */
     double drop;   /* Of the log likelihood at the ends of an interval; 0 for no intervals. */
+    bool tied;     /* One coefficient for all epochs; there are then no intervals. */
 } spoor_fit_plan;
 
 typedef struct {

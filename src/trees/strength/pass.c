@@ -48,13 +48,13 @@ static class_record follow_class(const spoor_allele_class *side, spoor_class_cur
     }
 }
 
-static spoor_step read_step(spoor_chain_pass_cursor *cursor, double to, double size)
+static spoor_step_evidence read_step(spoor_chain_pass_cursor *cursor, double to, double size)
 {
     const spoor_allele_tree *tree = cursor->tree;
     const double from = cursor->time;
     cursor->time = to;
     if (tree == NULL) {
-        return (spoor_step){.may_be_fixed = true};
+        return (spoor_step_evidence){.may_be_fixed = true};
     }
     const bool awaited = cursor->derived.next_age < tree->derived.num_ancient;
     const bool ended = cursor->derived.lineages == 0 && !awaited;
@@ -62,14 +62,14 @@ static spoor_step read_step(spoor_chain_pass_cursor *cursor, double to, double s
     const class_record ancestral = follow_class(&tree->ancestral, &cursor->ancestral, from, to);
     /* Before the mutation, the carriers' last lineage is one more among the others. */
     const double if_absent = (ancestral.pairs + (ended ? 0 : ancestral.alone)) / size;
-    return (spoor_step){
+    return (spoor_step_evidence){
         {{derived.events, ancestral.events}, {derived.pairs / size, ancestral.pairs / size}},
         derived.seen || awaited ? INFINITY : if_absent,
         !ancestral.seen,
         ended};
 }
 
-static bool same_step(const spoor_step *one, const spoor_step *other)
+static bool same_step(const spoor_step_evidence *one, const spoor_step_evidence *other)
 {
     bool same = one->if_absent == other->if_absent && one->may_be_fixed == other->may_be_fixed &&
                 one->must_be_absent == other->must_be_absent;
@@ -83,7 +83,7 @@ static bool same_step(const spoor_step *one, const spoor_step *other)
 /* With thousands of lineages the evidence spans more than doubles do, so it is measured from
  * where the mass is. */
 static double choose_offset(const spoor_chain_pass *pass, const spoor_chain *chain,
-                            const spoor_step *step)
+                            const spoor_step_evidence *step)
 {
     const spoor_step_terms *terms = &step->terms;
     if (step->must_be_absent) {
@@ -105,7 +105,8 @@ static double choose_offset(const spoor_chain_pass *pass, const spoor_chain *cha
     return fmax(offset, -step->if_absent * M_LOG2E);
 }
 
-static void weigh_tree(spoor_chain_pass *pass, const spoor_chain *chain, const spoor_step *step)
+static void weigh_tree(spoor_chain_pass *pass, const spoor_chain *chain,
+                       const spoor_step_evidence *step)
 {
     spoor_bin_weights *weights = &pass->weights;
     *weights = (spoor_bin_weights){*step, true, choose_offset(pass, chain, step), weights->values};
@@ -172,7 +173,7 @@ void spoor_chain_pass_advance(spoor_chain_pass *pass, const spoor_chain *chain,
 {
     spoor_chain_pass_cursor *cursor = &pass->cursor;
     const spoor_allele_evidence *evidence = cursor->evidence;
-    const spoor_step read = read_step(cursor, chain->reach[step], stretch->size);
+    const spoor_step_evidence read = read_step(cursor, chain->reach[step], stretch->size);
     if (!pass->weights.reusable || !same_step(&read, &pass->weights.step)) {
         weigh_tree(pass, chain, &read);
     }

@@ -10,7 +10,7 @@ typedef struct {
     double if_absent;    /* The exposure if the allele has not arisen; infinite if it must have. */
     bool may_be_fixed;   /* Nothing shows the ancestral allele. */
     bool must_be_absent; /* The mutation's branch has ended. */
-} spoor_step;
+} spoor_step_evidence;
 
 typedef struct {
     size_t lineages, next_time, next_age;
@@ -27,7 +27,7 @@ typedef struct {
 
 /* The evidence of a step by bin, over 2^offset. Steps without events repeat it. */
 typedef struct {
-    spoor_step step;
+    spoor_step_evidence step;
     bool reusable;
     double offset;
     double *values;

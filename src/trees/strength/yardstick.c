@@ -115,14 +115,17 @@ double spoor_yardstick_deviate(const spoor_yardstick *yardstick, double raw, dou
            interpolate(yardstick, yardstick->spread, place);
 }
 
+double spoor_yardstick_p_value(const spoor_yardstick *yardstick, double raw)
+{
+    return 2 * gsl_cdf_tdist_Q(fabs(spoor_yardstick_deviate(yardstick, raw, 0)), TEST_FREEDOM);
+}
+
 spoor_yardstick_reading spoor_yardstick_read(const spoor_yardstick *yardstick, double raw,
                                              double level)
 {
     const double limit = gsl_cdf_tdist_Qinv((1 - level) / 2, INTERVAL_FREEDOM);
-    const double neutral = fabs(spoor_yardstick_deviate(yardstick, raw, 0));
     const double most = yardstick->most_s;
-    spoor_yardstick_reading reading = {NAN, most, -most,
-                                       2 * gsl_cdf_tdist_Q(neutral, TEST_FREEDOM)};
+    spoor_yardstick_reading reading = {NAN, most, -most};
     /* Where the trees saturate, the s that fits best is arbitrary; the mean over those that fit is
      * steady. */
     double weight = 0, mean = 0;

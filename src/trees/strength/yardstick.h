@@ -25,8 +25,11 @@ void spoor_yardstick_mark(spoor_yardstick *yardstick, const double *raw, size_t 
 /* How many standard deviations `raw` lies above what `s` gives. */
 double spoor_yardstick_deviate(const spoor_yardstick *yardstick, double raw, double s);
 
+/* Of neutrality. */
+double spoor_yardstick_p_value(const spoor_yardstick *yardstick, double raw);
+
 typedef struct {
-    double s, low, high, p_value;
+    double s, low, high;
 } spoor_yardstick_reading;
 
 spoor_yardstick_reading spoor_yardstick_read(const spoor_yardstick *yardstick, double raw,

@@ -1,0 +1,10 @@
+/* The mutation rate that a dated genealogy implies. */
+#pragma once
+
+#include "model/biology.h"
+#include "model/trees.h"
+
+/* Unless `biology` has a mutation rate, give it that of the contig's trees: the SNPs on their
+ * branches over the branches' area, in its callable bases. Trees without a SNP leave it NaN. */
+int spoor_read_clock(const spoor_contig *contig, spoor_biology_settings *biology,
+                     spoor_error *error);
