@@ -47,3 +47,10 @@ int spoor_read_clock(const spoor_contig *contig, spoor_biology_settings *biology
     }
     return status;
 }
+
+spoor_map spoor_map_behind(const spoor_contig *contig)
+{
+    const spoor_map *own = contig->trees == NULL ? NULL : &contig->trees->map;
+    const bool known = own != NULL && (own->count > 0 || own->rate > 0);
+    return known && !contig->has_map ? *own : contig->map;
+}

@@ -1,4 +1,4 @@
-/* The mutation rate that a dated genealogy implies. */
+/* The rates that a dated genealogy rests on. */
 #pragma once
 
 #include "model/biology.h"
@@ -8,3 +8,7 @@
  * branches over the branches' area, in its callable bases. Trees without a SNP leave it NaN. */
 int spoor_read_clock(const spoor_contig *contig, spoor_biology_settings *biology,
                      spoor_error *error);
+
+/* The user's map or, without one, any that the contig's trees were inferred with. It is borrowed.
+ */
+spoor_map spoor_map_behind(const spoor_contig *contig);

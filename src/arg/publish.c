@@ -110,17 +110,6 @@ static int name_samples(const spoor_contig *contig, spoor_trees *trees, spoor_er
     return spoor_trees_adopt_panels(trees, contig, NULL, error);
 }
 
-static double mean_recombination(const spoor_contig *contig)
-{
-    if (!contig->has_map || contig->num_sites < 2) {
-        return contig->map.rate;
-    }
-    const double first = (double) contig->position[0];
-    const double last = (double) contig->position[contig->num_sites - 1];
-    return (spoor_map_morgans(&contig->map, last) - spoor_map_morgans(&contig->map, first)) /
-           fmax(last - first, 1);
-}
-
 int spoor_publish(const spoor_variants *variants, spoor_trees *trees, spoor_error *error)
 {
     const spoor_column_border *borders = variants->borders;
@@ -132,7 +121,9 @@ int spoor_publish(const spoor_variants *variants, spoor_trees *trees, spoor_erro
     }
     restate_sites(variants, trees);
     trees->inferred = true;
-    trees->recombination_rate = mean_recombination(variants->contig);
+    trees->map.rate = variants->contig->map.rate;
+    trees->failed |= !spoor_map_add_part(&trees->map, &variants->contig->map, borders[0].coordinate,
+                                         borders[variants->num_columns].coordinate);
     if (name_samples(variants->contig, trees, error) || spoor_trees_finish(trees, error)) {
         return error->status;
     }

@@ -130,6 +130,28 @@ static bool has_member(const json_t *record, const char *group, const char *key,
     return found != NULL && strcmp(found, value) == 0;
 }
 
+#define MOST_MORGANS 1e6
+
+/* One that makes no sense stays unknown. */
+static void read_map(const json_t *parameters, spoor_trees *trees)
+{
+    spoor_map *map = &trees->map;
+    map->rate = json_number_value(json_object_get(parameters, "recombination_rate"));
+    bool sound = map->rate >= 0 && map->rate <= 1;
+    const json_t *points = json_object_get(parameters, "map");
+    for (size_t point = 0; sound && !trees->failed && point < json_array_size(points); point++) {
+        double position = 0, morgans = 0;
+        sound = json_unpack(json_array_get(points, point), "[FF]", &position, &morgans) == 0 &&
+                fabs(morgans) <= MOST_MORGANS &&
+                (point == 0 ||
+                 (position > map->position[point - 1] && morgans >= map->morgans[point - 1]));
+        trees->failed |= !spoor_map_add(map, position, morgans);
+    }
+    if (!sound) {
+        spoor_map_free(map);
+    }
+}
+
 static void read_provenance(store *file, spoor_trees *trees)
 {
     const ragged records = ragged_column(file, "provenances/record", "provenances/record_offset");
@@ -138,9 +160,9 @@ static void read_provenance(store *file, spoor_trees *trees)
         json_t *record = json_loadb(text.start, text.length, 0, NULL);
         trees->inferred = has_member(record, "parameters", "command", SPOOR_INFERRING_COMMAND) ||
                           has_member(record, "software", "name", "tsinfer");
-        const double rate = json_number_value(
-            json_object_get(json_object_get(record, "parameters"), "recombination_rate"));
-        trees->recombination_rate = trees->inferred && rate > 0 && rate <= 1 ? rate : 0;
+        if (trees->inferred) {
+            read_map(json_object_get(record, "parameters"), trees);
+        }
         json_decref(record);
     }
 }

@@ -166,14 +166,31 @@ static void add_sites(contents *file, spoor_tree_walk *walk)
     ADD_UNUSED_RAGGED(file, "mutations/metadata", SPOOR_KASTORE_UINT8, count);
 }
 
+/* Rows of a position and its Morgans. NULL if memory ran out. */
+static json_t *list_points(const spoor_map *map)
+{
+    json_t *points = json_array();
+    for (size_t point = 0; points != NULL && point < map->count; point++) {
+        if (json_array_append_new(points,
+                                  json_pack("[ff]", map->position[point], map->morgans[point]))) {
+            json_decref(points);
+            points = NULL;
+        }
+    }
+    return points;
+}
+
 static void add_provenance(contents *file, const spoor_trees *trees)
 {
-    json_t *record = json_pack(
-        "{s:s,s:{s:s,s:s},s:{s:s*,s:o*},s:{}}", "schema_version", "1.0.0", "software", "name",
-        "spoor", "version", SPOOR_VERSION, "parameters", "command",
-        trees->inferred ? SPOOR_INFERRING_COMMAND : NULL, "recombination_rate",
-        trees->recombination_rate > 0 ? json_real(trees->recombination_rate) : NULL, "environment");
-    char *json = json_dumps(record, JSON_COMPACT | JSON_REAL_PRECISION(10));
+    json_t *parameters =
+        trees->inferred
+            ? json_pack("{s:s,s:f,s:o}", "command", SPOOR_INFERRING_COMMAND, "recombination_rate",
+                        trees->map.rate, "map", list_points(&trees->map))
+            : json_object();
+    json_t *record =
+        json_pack("{s:s,s:{s:s,s:s},s:o,s:{}}", "schema_version", "1.0.0", "software", "name",
+                  "spoor", "version", SPOOR_VERSION, "parameters", parameters, "environment");
+    char *json = json_dumps(record, JSON_COMPACT | JSON_REAL_PRECISION(15));
     const char *text = json == NULL ? NULL : spoor_arena_copy_text(&file->arena, json);
     uint32_t *offsets = SPOOR_NEW(&file->arena, uint32_t, 2);
     free(json);

@@ -142,6 +142,7 @@ void spoor_trees_clear(spoor_trees *trees)
         trees->next_draw = draw->next_draw;
         free_rows(draw);
         free_names(draw);
+        spoor_map_free(&draw->map);
         free(draw);
     }
     free_names(trees);
@@ -151,7 +152,7 @@ void spoor_trees_clear(spoor_trees *trees)
     trees->num_nodes = trees->num_samples = trees->num_edges = 0;
     trees->num_sites = trees->num_mutations = trees->num_individuals = 0;
     trees->undated = trees->inferred = trees->failed = false;
-    trees->recombination_rate = 0;
+    spoor_map_free(&trees->map);
 }
 
 void spoor_trees_free(spoor_trees *trees)

@@ -43,10 +43,10 @@ typedef struct {
 
 typedef struct spoor_trees {
     double length;
-    const char *contig_name;   /* NULL if unknown. */
-    bool undated;              /* Times are not in generations. */
-    bool inferred;             /* Known to be an estimate from genotypes. */
-    double recombination_rate; /* The mean that its inference assumed; 0 if unknown. */
+    const char *contig_name; /* NULL if unknown. */
+    bool undated;            /* Times are not in generations. */
+    bool inferred;           /* Known to be an estimate from genotypes. */
+    spoor_map map;           /* That its inference assumed; {0} if unknown. */
 
     spoor_node *nodes;
     size_t num_nodes, node_capacity;

@@ -134,6 +134,12 @@ static void a_file_of_inferred_trees_is_calibrated_at_its_own_rates(void **state
                  0);
     assert_string_equal(test_shell("spoor clues guess.trees " QUICK).out,
                         test_shell("spoor clues guess.trees --recombination-rate 4e-8 " QUICK).out);
+    test_write("hot.map", "pos chr cM\n1 1 0\n40000 1 0.01\n100000 1 0.5\n");
+    test_shell(
+        "spoor arg infer seen.vcf --ne 2000 --mutation-rate 5e-8 --map hot.map -o map.trees");
+    assert_close(test_number(test_table("spoor clues map.trees " QUICK), 0, "log_lr"),
+                 test_number(test_table("spoor clues map.trees --map hot.map " QUICK), 0, "log_lr"),
+                 1e-6, 0);
     assert_string_equal(
         test_text(test_table("spoor clues guess.trees " QUICK "--simulations 0"), 0, "status"),
         "uncalibrated");

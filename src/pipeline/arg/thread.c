@@ -191,8 +191,11 @@ static int pair_up(job *self, spoor_error *error)
 }
 
 /* The queries' times must be on the genealogy's scale. */
-static int settle_rate(job *self, spoor_error *error)
+static int settle_rates(job *self, spoor_error *error)
 {
+    if (isnan(self->settings->input.recombination_rate) && !self->queries.has_map) {
+        self->paired.map = spoor_map_behind(&self->reference);
+    }
     self->inference = self->settings->inference;
     spoor_biology_settings *biology = &self->inference.biology;
     const bool given = !isnan(biology->mutation_rate);
@@ -332,7 +335,7 @@ int spoor_run_thread(const spoor_thread_settings *settings, spoor_arg_call call,
         spoor_arg_check(&settings->inference, error) || spoor_grid_check(&settings->grid, error) ||
         sort_inputs(&self, error) || read_reference(&self, error) || read_queries(&self, error) ||
         (writes_trees && check_names(&self, error)) || pair_up(&self, error) ||
-        settle_rate(&self, error) || lay_plan(&self, error) ||
+        settle_rates(&self, error) || lay_plan(&self, error) ||
         spoor_thread_queries(&self.paired, &self.plan, writes_trees ? &self.trees : NULL, error) ||
         fill_table(&self, error) ||
         (writes_trees && spoor_trees_write(&self.trees, call.output, error)) ||

@@ -1,5 +1,6 @@
 #include "pipeline/sia/sia.h"
 
+#include "arg/clock.h"
 #include "base/numeric.h"
 #include "model/findings.h"
 #include "pipeline/analysis.h"
@@ -168,18 +169,15 @@ static int answer_contig(void *context, const spoor_targets *targets, spoor_erro
     if (!contig.has_map && isnan(self->settings->input.recombination_rate)) {
         contig.map.rate =
             spoor_unpack_number(&(spoor_unpacker){archive}, "world", "recombination_rate");
+        const spoor_map behind = spoor_map_behind(&contig);
+        contig.map = behind.count > 0 ? behind : contig.map;
     }
     if (contig.trees != NULL && !view->given_trees) {
         spoor_table_note(self->table, "the model knows the errors of spoor's own trees, so they "
                                       "were inferred again from the file's genotypes");
     }
-    spoor_arena arena = {0};
-    contig.genetic = SPOOR_NEW(&arena, double, contig.num_sites);
     const spoor_study study = spoor_study_of(&contig, NULL, self->seed);
-    int status = arena.failed ? spoor_no_memory(error) : spoor_world_admit(archive, &study, error);
-    if (status == SPOOR_OK) {
-        spoor_map_interpolate(&contig.map, contig.position, contig.num_sites, contig.genetic);
-    }
+    int status = spoor_world_admit(archive, &study, error);
     const bool draws = spoor_results_want_figure(&self->results, targets->count);
     for (size_t first = 0; status == SPOOR_OK && first < targets->count; first += SNPS_AT_ONCE) {
         const spoor_targets some = {&contig, targets->sites + first, targets->rows + first,
@@ -187,7 +185,6 @@ static int answer_contig(void *context, const spoor_targets *targets, spoor_erro
         status = answer_some(self, &some, draws, error);
         spoor_log_progress(self->log, "SNPs", first + some.count, targets->count);
     }
-    spoor_arena_free(&arena);
     return status;
 }
 

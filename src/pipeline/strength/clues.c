@@ -290,9 +290,8 @@ static int answer_contig(void *context, const spoor_targets *targets, spoor_erro
     if (supply.contig != contig) {
         spoor_table_note(whole->table,
                          "the file's trees were inferred, so to calibrate s they were inferred "
-                         "again from its genotypes, at a --mutation-rate of %g%s",
-                         spoor_biology_mutation_rate(&supply.request.settings->biology),
-                         contig->has_map ? "" : " and without a --map");
+                         "again from its genotypes, at a --mutation-rate of %g",
+                         spoor_biology_mutation_rate(&supply.request.settings->biology));
     }
     status =
         status ? status : spoor_settle_history(supply.contig, &supply.request, &history, error);

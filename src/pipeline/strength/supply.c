@@ -185,9 +185,7 @@ int spoor_supply_infer_again(spoor_tree_supply *supply, bool rate_is_given, spoo
     }
     *contig = *given;
     contig->trees = NULL;
-    if (!rate_is_given && !given->has_map && trees->recombination_rate > 0) {
-        contig->map.rate = trees->recombination_rate;
-    }
+    contig->map = rate_is_given ? given->map : spoor_map_behind(given);
     *settings = *supply->request.settings;
     supply->contig = contig;
     supply->request.settings = settings;

@@ -26,7 +26,7 @@ typedef struct {
 int spoor_supply_admit(const spoor_contig *contig, spoor_error *error);
 
 /* Only trees that are inferred here can be calibrated. So if the contig's own were inferred too,
- * make the supply one of its genotypes, with their ages and any rate that was not given;
+ * make the supply one of its genotypes, with their ages, and any rate or map that was not given;
  * `rate_is_given` is of recombination. The new contig and settings go in `arena`. */
 int spoor_supply_infer_again(spoor_tree_supply *supply, bool rate_is_given, spoor_arena *arena,
                              spoor_error *error);

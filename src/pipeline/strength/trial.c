@@ -174,7 +174,6 @@ static int infer_trees(performance *self, uint64_t seed, spoor_error *error)
     spoor_arg_settings inference = *real->request.settings;
     inference.biology.mutation_rate = self->trial->like.mutation_rate;
     contig->map.rate = self->trial->like.recombination_rate;
-    spoor_map_interpolate(&contig->map, contig->position, contig->num_sites, contig->genetic);
     const spoor_tree_supply supply = {contig,
                                       {&inference, seed, real->request.history, self->ages},
                                       real->num_draws,
