@@ -1,4 +1,5 @@
 /* Formats other than VCF, and the real files where they are at hand. */
+#include <string.h>
 
 #include "base/random.h"
 #include "io/trees_file.h"
@@ -108,6 +109,16 @@ static void test_ms_without_a_command_line_or_with_a_length_in_it(void **state)
     assert_sites("@a.ms", "250:01");
     test_write("a.ms", "./discoal 2 1 500 -t 1\r//\rsegsites: 1\rpositions: 0.5\r0\r1\r");
     assert_sites("@a.ms", "250:01");
+}
+
+static void test_simulated_ms_has_the_positions_of_the_vcf(void **state)
+{
+    (void) state;
+    test_shell(
+        "for name in own.ms own.vcf; do spoor sim -n 4 --ne 1e4 --length 300kb -o $name; done");
+    const char *expected = test_sites(test_input("@own.vcf")->contigs, 0);
+    assert_true(strlen(expected) > 1000);
+    assert_sites("@own.ms", expected);
 }
 
 static void test_truncated_ms_is_refused(void **state)
@@ -302,6 +313,7 @@ int main(void)
         cmocka_unit_test(test_trees_have_the_alleles_that_their_samples_carry),
         cmocka_unit_test(test_ms_keeps_ties_and_empty_replicates),
         cmocka_unit_test(test_ms_without_a_command_line_or_with_a_length_in_it),
+        cmocka_unit_test(test_simulated_ms_has_the_positions_of_the_vcf),
         cmocka_unit_test(test_truncated_ms_is_refused),
         cmocka_unit_test(test_count_tables_keep_every_row),
         cmocka_unit_test(test_haplotype_tables_agree),

@@ -22,6 +22,7 @@ typedef struct {
     int64_t *deme_sizes;
     size_t num_demes;
     uint32_t ploidy;
+    bool is_own; /* From spoor sim, which puts a site in the middle of its base. */
 
     size_t num_replicates, num_announced;
     char name[SPOOR_NUMBER_WIDTH + 1];
@@ -81,9 +82,9 @@ static int read_command(spoor_source *source, spoor_error *error)
     self->num_haplotypes = argument(lines, first + 1) > 0 ? argument(lines, first) : 0;
     self->num_promised = self->num_haplotypes > 0 ? argument(lines, first + 1) : 0;
     /* spoor sim writes "ms 50 10 100000 # spoor sim ...". */
-    const bool is_own = lines->num_fields > 5 && strcmp(lines->fields[5], "spoor") == 0;
-    int64_t length = is_discoal || is_own ? argument(lines, first + 2) : 0;
-    for (size_t field = first; field < lines->num_fields && !is_own; field++) {
+    self->is_own = lines->num_fields > 5 && strcmp(lines->fields[5], "spoor") == 0;
+    int64_t length = is_discoal || self->is_own ? argument(lines, first + 2) : 0;
+    for (size_t field = first; field < lines->num_fields && !self->is_own; field++) {
         if (!is_discoal && strcmp(lines->fields[field], "-r") == 0) {
             length = argument(lines, field + 2);
         } else if (strcmp(lines->fields[field], is_discoal ? "-p" : "-I") == 0) {
@@ -154,7 +155,8 @@ static int read_positions(spoor_source *source, size_t count, spoor_error *error
                                     "position %zu is not within the length of %" PRId64 " bp",
                                     site + 1, source->length);
         }
-        self->positions[site] = position < 1 ? 1 : (int64_t) (position + 0.5);
+        const double base = self->is_own ? ceil(position) : position + 0.5;
+        self->positions[site] = base < 1 ? 1 : (int64_t) base;
     }
     return *at == '\0'
                ? SPOOR_OK
