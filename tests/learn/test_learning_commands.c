@@ -206,6 +206,9 @@ static void segregating_sites_are_a_feature_but_not_s_or_row_numbers(void **stat
                    "spoor train --feature-table neutral=own.csv,hard=own.csv "
                    "--classifier logistic -o s.model >/dev/null && grep -a -A1 '^columns' s.model");
     assert_contains(outcome.out, "\nS\tx\n");
+    assert_refused(
+        test_shell("echo class,x > bare.csv; spoor train --feature-table bare.csv -o s.model"), 1,
+        "bare.csv: it has a header and no examples");
 }
 
 /* Of the ten windows of the input, the last three lack a whole right flank. */

@@ -233,7 +233,9 @@ static int read_table(spoor_textbook *book, const char *item, spoor_error *error
     int status = split_item(item, false, &class, &path, error);
     status = status ? status : spoor_table_read(path, NULL, &table, error);
     if (status == SPOOR_OK) {
-        status = copy_features(book, table, error);
+        status = table->num_rows == 0
+                     ? spoor_fail(error, SPOOR_ERR_DATA, "it has a header and no examples")
+                     : copy_features(book, table, error);
         status = status ? status : copy_classes(table, class, book->truths + first, error);
         status = status ? spoor_fail_within(error, "%s", path) : status;
     }
