@@ -1,5 +1,4 @@
 /* Jobs whose rows and contigs are too many to stay in memory. */
-#include <stdlib.h>
 #include <string.h>
 
 #include "support/command.h"
@@ -65,7 +64,7 @@ static void mu_has_no_seams(void **state)
     const char *command = test_format("spoor mu %s --factors --slack 2", genome());
     const spoor_table *whole = test_table("%s", command);
     const spoor_table *part =
-        test_table("%s -r %.0f:%.0f-%.0f", command, atof(test_text(whole, 0, "chrom")),
+        test_table("%s -r %s:%.0f-%.0f", command, test_text(whole, 0, "chrom"),
                    test_number(whole, 60000, "start"), test_number(whole, 70000, "end"));
     assert_int_equal(part->num_rows, 10001);
     const double scale = test_number(part, 0, "mu") / test_number(whole, 60000, "mu");
