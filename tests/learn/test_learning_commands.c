@@ -109,6 +109,7 @@ static void unsound_or_unsuited_models_are_refused(void **state)
     assert_refused(test_shell("spoor train -n 5 -o none.model"), 2, "--demes or --ne");
     assert_refused(test_shell("spoor train " TINY " --features nonsense -o none.model"), 2,
                    "nonsense");
+    assert_refused(test_shell("spoor train " TINY " --start-time 9e18 -o none.model"), 2, "1e12");
     assert_false(test_exists(test_scratch("none.model")));
 }
 

@@ -178,9 +178,11 @@ int spoor_world_set_priors(spoor_world *world, const spoor_world_settings *setti
     }
     if (status == SPOOR_OK && settings->start_time != NULL &&
         (settings->priors[SPOOR_WORLD_END_TIME] != NULL ||
-         !spoor_parse_real(settings->start_time, &world->start_time) || world->start_time < 1)) {
-        status = spoor_fail(error, SPOOR_ERR_USAGE,
-                            "--start-time takes a number of generations, in place of --end-time");
+         !spoor_parse_real(settings->start_time, &world->start_time) || world->start_time < 1 ||
+         world->start_time > bounds[SPOOR_WORLD_END_TIME][1])) {
+        status =
+            spoor_fail(error, SPOOR_ERR_USAGE,
+                       "--start-time takes from 1 to 1e12 generations, in place of --end-time");
     }
     world->start_time = settings->priors[SPOOR_WORLD_END_TIME] ? NAN : world->start_time;
     return world->store->arena.failed ? spoor_no_memory(error) : status;
