@@ -161,6 +161,7 @@ static int read_trees(job *whole, part *self, size_t count, spoor_error *error)
     status =
         status ? status : spoor_gauge_prepare(&self->gauge, &supply, self->sites, count, error);
     supply.reach = spoor_trial_reach(self->contig);
+    supply.shares_widely = true;
     status = status ? status : spoor_supply_trees(&supply, self->sites, count, error);
     spoor_note_assumptions(&supply, supply.request.history == &history, whole->table);
     if (self->contig->trees == NULL || self->contig->trees->inferred) {

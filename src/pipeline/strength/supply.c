@@ -139,12 +139,13 @@ static size_t lay_batches(const delivery *all)
         num_draws++;
     }
     const size_t most = BATCH_TIPS / num_draws / contig->panels[0].num_haplotypes;
+    const int64_t span = supply->shares_widely ? 2 * supply->reach : supply->reach / BATCH_SHARE;
     size_t num_batches = 0;
     for (size_t index = 0; index < all->count;) {
         const size_t site = all->sites[index];
         const int64_t limit = contig->trees != NULL ? INT64_MAX
                               : supply->reach > 0
-                                  ? contig->position[site] + supply->reach / BATCH_SHARE
+                                  ? contig->position[site] + span
                                   : spoor_pass_snps(contig, contig->position[site], 1, BATCH_SPAN);
         const size_t first = all->starts[num_batches++] = index++;
         while (index < all->count && index - first < most &&

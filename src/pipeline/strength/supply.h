@@ -20,6 +20,9 @@ typedef struct {
     int (*finish)(void *context, size_t index, spoor_error *error);
     void *context;
     const spoor_log *log;
+
+    /* Nothing was simulated with the same reach, so SNPs whose reaches meet may share trees. */
+    bool shares_widely;
 } spoor_tree_supply;
 
 /* SPOOR_ERR_UNSUITED unless the contig has dated trees, or phased haplotypes. */
