@@ -59,6 +59,9 @@ static int add_row(const spoor_lines *lines, layout columns, spoor_ages *ages, s
         return spoor_lines_fail(lines, error, "expected a sample and its age, but found %zu fields",
                                 lines->num_fields);
     }
+    if (lines->fields[columns.sample][0] == '\0') {
+        return spoor_lines_fail(lines, error, "the sample is missing");
+    }
     double age = 0;
     if (spoor_lines_real(lines, columns.age, "age", &age, error)) {
         return error->status;

@@ -1,4 +1,4 @@
-/* Test positions for --at: rows of "chrom pos" or "pos". */
+/* Test positions for --at: rows of "chrom pos" or "pos", or a table whose header has those. */
 #include <stdlib.h>
 #include <string.h>
 
@@ -8,21 +8,38 @@
 #include "model/mask_set.h"
 #include "model/table.h"
 
-static int add_position(const spoor_lines *lines, spoor_table *table, spoor_error *error)
+typedef struct {
+    size_t contig, position;
+    bool has_header;
+} layout;
+
+static layout read_heading(const spoor_lines *lines)
 {
-    const bool named = lines->num_fields > 1;
+    const size_t contig = spoor_lines_find(lines, " chr chrom chromosome contig ");
+    const size_t position = spoor_lines_find(lines, " pos position bp ");
+    return (layout){contig, position, contig < lines->num_fields && position < lines->num_fields};
+}
+
+static int add_position(const spoor_lines *lines, layout columns, spoor_table *table,
+                        spoor_error *error)
+{
+    const bool named = columns.has_header || lines->num_fields > 1;
+    columns = columns.has_header ? columns : (layout){0, named};
+    if (columns.contig >= lines->num_fields || lines->fields[columns.contig][0] == '\0') {
+        return spoor_lines_fail(lines, error, "the contig is missing");
+    }
     if (table->num_rows > 0 && named != (table->cells[0].text != NULL)) {
         return spoor_lines_fail(lines, error, "give the contig in every row or in none");
     }
     double position = 0;
-    const int status = spoor_lines_real(lines, named, "the position", &position, error);
+    const int status = spoor_lines_real(lines, columns.position, "the position", &position, error);
     if (status != SPOOR_OK) {
         return status;
     }
     if (position < 0 || position > (double) SPOOR_FARTHEST_POSITION) {
-        return spoor_lines_fail(lines, error, "%s is no position", lines->fields[named]);
+        return spoor_lines_fail(lines, error, "%s is no position", lines->fields[columns.position]);
     }
-    const char *contig = named ? spoor_table_intern(table, lines->fields[0]) : NULL;
+    const char *contig = named ? spoor_table_intern(table, lines->fields[columns.contig]) : NULL;
     spoor_cell *row = spoor_table_add_rows(table, 1);
     if (row == NULL || (named && contig == NULL)) {
         return spoor_no_memory(error);
@@ -42,16 +59,19 @@ static int compare_rows(const void *first, const void *second)
 
 static int read_positions(const char *path, void **content_out, spoor_error *error)
 {
-    static const spoor_column columns[] = {{"chrom", SPOOR_TEXT}, {"pos", SPOOR_REAL}, {0}};
-    spoor_table *table = spoor_table_create(columns);
+    static const spoor_column kept[] = {{"chrom", SPOOR_TEXT}, {"pos", SPOOR_REAL}, {0}};
+    spoor_table *table = spoor_table_create(kept);
     if (table == NULL) {
         return spoor_no_memory(error);
     }
+    layout columns = {0};
     spoor_lines lines;
     spoor_lines_open(&lines, path, error);
     while (spoor_lines_next_row(&lines, error)) {
-        if (table->num_rows > 0 || !spoor_lines_is_heading(&lines)) {
-            lines.status = add_position(&lines, table, error);
+        if (table->num_rows == 0 && !columns.has_header && spoor_lines_is_heading(&lines)) {
+            columns = read_heading(&lines);
+        } else {
+            lines.status = add_position(&lines, columns, table, error);
         }
     }
     int status = lines.status;

@@ -129,6 +129,18 @@ static void recognise(parser *self)
     }
 }
 
+/* A line with only numbers after its first field is a row, whatever that field is. */
+static bool is_title(const spoor_lines *lines)
+{
+    double number = 0;
+    size_t num_numbers = 0;
+    for (size_t field = 1; field < lines->num_fields; field++) {
+        num_numbers += spoor_parse_real(lines->fields[field], &number);
+    }
+    return !spoor_parse_real(lines->fields[0], &number) &&
+           (num_numbers == 0 || num_numbers + 1 < lines->num_fields);
+}
+
 static int read_row(parser *self, spoor_error *error)
 {
     const spoor_lines *lines = &self->lines;
@@ -136,8 +148,7 @@ static int read_row(parser *self, spoor_error *error)
         self->closed = self->count > 0;
         return SPOOR_OK;
     }
-    int64_t number = 0;
-    if (self->count == 0 && !spoor_parse_integer(lines->fields[0], &number)) {
+    if (self->count == 0 && self->layout != OWN_TABLE && is_title(lines)) {
         if (lines->num_fields > 2 && strcasecmp(lines->fields[1], "unfolded") == 0) {
             self->layout = OWN_TABLE;
         }

@@ -23,6 +23,23 @@ static void test_a_row_with_grouped_digits_is_no_title(void **state)
     assert_refused(test_shell("spoor bmap a.bed --dfe fixed:-0.01"), 1, "a.bed:1");
 }
 
+static void test_a_damaged_first_row_of_a_spectrum_is_no_title(void **state)
+{
+    (void) state;
+    assert_refused(test_shell("sed '1s/^1/l/' $DATA/fuzz/spectrum.good-sizes >a.txt;"
+                              "spoor clr " TINY " --spectrum a.txt"),
+                   1, "a.txt:1");
+}
+
+static void test_positions_are_found_by_their_header(void **state)
+{
+    (void) state;
+    test_write("at.csv", "id,POS,CHROM\nrs1,700,1\n");
+    assert_int_equal(test_number(test_table("spoor clr " TINY " --at at.csv"), 0, "pos"), 700);
+    test_write("at.csv", "chrom,pos\n1,\n");
+    assert_refused(test_shell("spoor clr " TINY " --at at.csv"), 1, "at.csv:2");
+}
+
 static void test_a_compressed_history_is_read_back(void **state)
 {
     (void) state;
@@ -47,6 +64,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_a_genome_may_have_spaces_and_comments),
         cmocka_unit_test(test_a_row_with_grouped_digits_is_no_title),
+        cmocka_unit_test(test_a_damaged_first_row_of_a_spectrum_is_no_title),
+        cmocka_unit_test(test_positions_are_found_by_their_header),
         cmocka_unit_test(test_a_compressed_history_is_read_back),
         cmocka_unit_test(test_years_are_not_taken_for_generations),
     };
