@@ -22,6 +22,7 @@ int64_t spoor_names_add(spoor_names *names, const char *name)
     const char *copy = spoor_arena_copy_text(&names->arena, name);
     if (copy == NULL || !SPOOR_RESERVE(names->items, names->capacity, names->count + 1) ||
         khash_str2int_set(names->index, copy, (int) names->count) < 0) {
+        names->arena.failed = true;
         return -1;
     }
     names->items[names->count] = copy;

@@ -135,6 +135,8 @@ static void test_what_is_past_the_limits_is_refused_at_once(void **state)
          "yes ',*d' | head -n 50000; echo ']'; } | tr -d '\\n' >a.yaml; "
          "spoor clr " TINY " --demes a.yaml",
          "more than 10000000 values"},
+        {"yes [ | head -n 200000 | tr -d '\\n' | spoor clr " TINY " --demes -",
+         "nested more than 100 deep"},
         {"printf 'position x n folded\\n1 1 4000000000 0\\n' | spoor clr -", "n <= 100000000"},
     };
     for (size_t index = 0; index < SPOOR_COUNT(cases); index++) {

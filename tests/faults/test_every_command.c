@@ -1,6 +1,7 @@
 /* A tiny run of every command meets each fault. It must then give the bytes of an undisturbed run,
  * or else say why not and leave nothing half written. Memory fails at a seeded sample of the places
- * that allocate; FAULT_SWEEP=N in the environment tries up to N in each run. */
+ * that allocate; FAULT_SWEEP=N in the environment tries up to N in each run, and FAULT_ONLY=TEXT
+ * keeps to the runs that have that text. */
 #include <fcntl.h>
 #include <ftw.h>
 #include <libgen.h>
@@ -39,7 +40,13 @@ static const char preparation[] =
     "sed 's/pop0_/new_/g' data/tiny.vcf | cut -f 1-11 | gzip >new.vcf.gz && "
     "sed '/\\f/,$d' data/fuzz/coding.good >a.gff && printf '>1\\n%020000d\\n' 0 | tr 0 A >a.fa";
 
+enum {
+    NUM_THOROUGH = 3 /* The first runs, which try every place. */
+};
+
 static const char *const runs[] = {
+    "sds" TINY "--trunc-ok --singletons data/fuzz/singletons.good",
+    SIM "-s 0.1 --replicates 2 -o out/a.bcf --table out/a.tsv --save-trajectories out/b.tsv",
     "stats" TINY "--pops pops --mask a.bed --window 5kb -o out/a.tsv.gz",
     "stats" TINY "new.vcf.gz --ancestral a.fa -r 1:1-9000",
     "sfs a.ms --length 5kb",
@@ -57,7 +64,6 @@ static const char *const runs[] = {
     "xpehh" TINY "--trunc-ok --pops pops --pop A --vs B",
     "xpnsl" TINY "--trunc-ok --pops pops --pop A --vs B",
     "ehh" TINY "--site 301",
-    "sds" TINY "--trunc-ok --singletons data/fuzz/singletons.good",
     "hka-windows data/likelihood/small_subs.sf.gz",
     "scan" TINY "--genes a.gff --model a.model -o out",
     "scan" TINY "--pops pops --pop A --vs B --methods pi,xpnsl -o out",
@@ -68,7 +74,6 @@ static const char *const runs[] = {
     "scan genome.bcf --methods pi --effort 0.2 --shard 1/2 -o out/a",
     "merge b.shards -o out",
     "merge b.ms.shards -o out/a.ms",
-    SIM "-s 0.1 --replicates 2 -o out/a.bcf --table out/a.tsv --save-trajectories out/b.tsv",
     SIM "--replicates 2 -o out/a.trees --save-demes out/a.yaml",
     SIM "--missing-rate 0.1 --engine smc",
     SIM "--replicates 2 -o out/a.ms --shard 1/2",
@@ -307,7 +312,8 @@ static void test_no_command_is_left_out(void **state)
 }
 
 /* Disturb each run at some of the places where it allocates. */
-static void sweep(const char *variable, size_t most, int status, const char *cause)
+static void sweep(const char *variable, size_t most, size_t num_thorough, int status,
+                  const char *cause)
 {
     num_wrong = 0;
     size_t num_tried = 0, num_failed = 0;
@@ -319,7 +325,8 @@ static void sweep(const char *variable, size_t most, int status, const char *cau
         spoor_sort_reals(&places->cells->real, places->num_rows); /* Addresses gave the order. */
         spoor_random random = spoor_random_stream((uint64_t) status, run);
         spoor_random_shuffle(&random, places->cells, places->num_rows, sizeof(spoor_cell));
-        for (size_t place = 0; place < SPOOR_MIN(most, places->num_rows); place++) {
+        const size_t count = SPOOR_MIN(run < num_thorough ? SIZE_MAX : most, places->num_rows);
+        for (size_t place = 0; place < count; place++) {
             const char *order = test_format("%s=%.0f", variable, places->cells[place].real);
             num_failed += check(run, (fault){order}, status, cause);
             num_tried++;
@@ -334,21 +341,19 @@ static void test_exhausted_memory(void **state)
 {
     (void) state;
 #ifdef __SANITIZE_ADDRESS__
-    const size_t usual = 2;
+    const size_t usual = 2, num_thorough = 0;
 #else
-    const size_t usual = 10;
+    const size_t usual = 8, num_thorough = NUM_THOROUGH;
 #endif
-    if (getenv("FAULT_SWEEP") == NULL) {
-        skip();
-    }
     const char *wanted = getenv("FAULT_SWEEP");
-    sweep("FAULT_MEMORY", wanted != NULL ? strtoul(wanted, NULL, 10) : usual, 1, "memory");
+    sweep("FAULT_MEMORY", wanted != NULL ? strtoul(wanted, NULL, 10) : usual, num_thorough, 1,
+          "memory");
 }
 
 static void test_an_interrupt(void **state)
 {
     (void) state;
-    sweep("FAULT_INTERRUPT", 2, 128 + SIGINT, "interrupted");
+    sweep("FAULT_INTERRUPT", 2, 0, 128 + SIGINT, "interrupted");
 }
 
 /* The disk fills at once, and at the last byte of the largest file. */

@@ -14,8 +14,11 @@
 /* Sums of proportions and of rates may pass 1 by this much. */
 #define SLACK 1e-9
 
-/* One short line can list a million. */
-#define MOST_MIGRATIONS (4 * SPOOR_MOST_DEMES * SPOOR_MOST_DEMES)
+enum {
+    /* One short line can list a million. */
+    MOST_MIGRATIONS = 4 * SPOOR_MOST_DEMES * SPOOR_MOST_DEMES,
+    DEEPEST_NESTING = 100
+};
 
 typedef struct {
     spoor_demes_document document;
@@ -500,16 +503,23 @@ int spoor_demes_parse(const char *yaml, const char *name, spoor_demography *demo
 
 typedef struct {
     spoor_stream stream;
+    yaml_parser_t parser;
     spoor_error failure;
 } feed;
 
 static int feed_parser(void *context, unsigned char *bytes, size_t room, size_t *size_out)
 {
     feed *self = context;
+    /* libyaml's time grows with the square of the depth. */
+    if (self->parser.flow_level > DEEPEST_NESTING) {
+        spoor_fail(&self->failure, SPOOR_ERR_DATA, "%s: brackets are nested more than %d deep",
+                   self->stream.name, DEEPEST_NESTING);
+        return 0;
+    }
     if (spoor_stream_require(&self->stream, 1, &self->failure) != SPOOR_OK) {
         return 0;
     }
-    *size_out = SPOOR_MIN(room, self->stream.size);
+    *size_out = SPOOR_MIN(SPOOR_MIN(room, 4096), self->stream.size);
     memcpy(bytes, self->stream.data, *size_out);
     spoor_stream_consume(&self->stream, *size_out);
     return 1;
@@ -518,14 +528,13 @@ static int feed_parser(void *context, unsigned char *bytes, size_t room, size_t 
 int spoor_demes_read(const char *path, spoor_demography *demography_out, spoor_error *error)
 {
     feed input = {0};
-    yaml_parser_t parser;
     int status = spoor_stream_open(&input.stream, path, false, error);
-    if (status == SPOOR_OK && !yaml_parser_initialize(&parser)) {
+    if (status == SPOOR_OK && !yaml_parser_initialize(&input.parser)) {
         status = spoor_no_memory(error);
     }
     if (status == SPOOR_OK) {
-        yaml_parser_set_input(&parser, feed_parser, &input);
-        status = parse(&parser, input.stream.name, demography_out, error);
+        yaml_parser_set_input(&input.parser, feed_parser, &input);
+        status = parse(&input.parser, input.stream.name, demography_out, error);
     }
     if (input.failure.status != SPOOR_OK) {
         *error = input.failure;
