@@ -6,10 +6,12 @@
 
 #include <libdeflate.h>
 
+#include "base/numeric.h"
 #include "cli/arguments.h"
 #include "cli/invoke.h"
 #include "io/bed_file.h"
 #include "io/format.h"
+#include "io/journal.h"
 #include "io/reader.h"
 #include "io/scan_directory.h"
 #include "io/step_file.h"
@@ -85,8 +87,33 @@ static int run_commands(const test_parser *parser, spoor_error *error)
     return status;
 }
 
+/* Mend the checksums, which would keep every change from the rest of the parser. */
+static void reseal_shard(const char *path)
+{
+    struct {
+        uint64_t step[2], size, stored_size;
+        uint32_t body_checksum, head_checksum;
+    } head;
+    static char bytes[1 << 16];
+    FILE *file = fopen(path, "r+");
+    const size_t size = fread(bytes, 1, sizeof(bytes), file);
+    const char *line_end = memchr(bytes, '\n', size);
+    size_t at = line_end == NULL ? size : (size_t) (line_end + 1 - bytes);
+    for (; at + sizeof(head) <= size; at += sizeof(head) + head.stored_size) {
+        memcpy(&head, bytes + at, sizeof(head));
+        head.stored_size = SPOOR_MIN(head.stored_size, size - at - sizeof(head));
+        head.body_checksum = libdeflate_crc32(0, bytes + at + sizeof(head), head.stored_size);
+        head.head_checksum = libdeflate_crc32(0, &head, sizeof(head) - sizeof(uint32_t));
+        memcpy(bytes + at, &head, sizeof(head));
+    }
+    if (fseek(file, 0, SEEK_SET) != 0 || fwrite(bytes, 1, size, file) != size || fclose(file)) {
+        abort();
+    }
+}
+
 static int parse_shard(const test_parser *parser, spoor_error *error)
 {
+    reseal_shard(parser->files[0]);
     spoor_arena arena = {0};
     spoor_step_places places = {0};
     spoor_step_file file;
@@ -95,6 +122,11 @@ static int parse_shard(const test_parser *parser, spoor_error *error)
         spoor_text bytes = {0};
         status = spoor_step_file_read(&places.items[index], &bytes, error);
         spoor_text_free(&bytes);
+    }
+    if (status == SPOOR_OK) {
+        spoor_journal journal;
+        status = spoor_journal_join(&journal, (spoor_strings){(const char **) parser->files, 1}, error);
+        status = spoor_journal_close(&journal, status, error);
     }
     free(places.items);
     spoor_arena_free(&arena);
