@@ -38,7 +38,7 @@ static bool publish_genes(const spoor_genes *genes, const spoor_region_row *regi
                                                       : ".",
                                 spoor_table_intern(table, gene->name)};
     }
-    return !table->lost_text;
+    return !table->lost_text && !listed->arena.failed;
 }
 
 static bool is_pictured(spoor_count count)

@@ -219,6 +219,7 @@ static bool publish_signal(const spoor_battery *battery, size_t index, spoor_tab
         *row = (spoor_signal_row){measure->name, keep(table, label), tail, keep(table, kinds.data),
                                   battery->members[measure->member].recipe.method};
     }
+    table->lost_text |= kinds.failed;
     spoor_text_free(&kinds);
     return row != NULL;
 }
