@@ -10,6 +10,12 @@
 #include "base/parallel.h"
 #include "model/totals.h"
 
+/* The stages of steps. */
+enum {
+    CHUNKS,
+    SIZES
+};
+
 const spoor_option spoor_error_rate_options[] = {
     {"genotype-error", SPOOR_OPTION_REAL, offsetof(spoor_error_rates, genotype), "P", "1e-5",
      "Chance that an allele is miscalled", .low = 1e-9, .high = 0.1},
@@ -50,11 +56,16 @@ static spoor_chunk_plan plan_for(const spoor_arg_model *model, size_t draw)
     };
 }
 
-/* Indexes run on from contig to contig and draw to draw, so that short contigs spread evenly. */
-static spoor_step_id step_of(const spoor_arg_request *request, size_t draw, size_t chunk)
+size_t spoor_arg_count_steps(const spoor_arg_model *model)
 {
-    return (spoor_step_id){(uint64_t) request->contig_number << 32 | draw,
-                           request->contig_number + (draw > 0 ? draw - 1 : 0) + chunk};
+    return spoor_count_chunks(&model->variants) * SPOOR_MAX(model->request.num_draws, 1);
+}
+
+/* Indexes run on from draw to draw and contig to contig, so that shards get equal shares. */
+static spoor_step_id step_of(const spoor_arg_model *model, size_t draw, size_t chunk)
+{
+    const size_t earlier = (draw - (draw > 0)) * spoor_count_chunks(&model->variants);
+    return (spoor_step_id){CHUNKS, model->request.first_step + earlier + chunk};
 }
 
 typedef struct {
@@ -92,8 +103,9 @@ static int infer_chunk(void *context, spoor_chunk chunk, spoor_trees *part, spoo
 {
     const building *whole = context;
     const spoor_arg_request *request = &whole->model->request;
-    return spoor_step_run(request->steps, step_of(request, whole->draw, chunk.number), infer_part,
-                          carry_part, &(building){whole->model, whole->draw, chunk, part}, error);
+    return spoor_step_run(request->steps, step_of(whole->model, whole->draw, chunk.number),
+                          infer_part, carry_part,
+                          &(building){whole->model, whole->draw, chunk, part}, error);
 }
 
 static int build(const spoor_arg_model *model, size_t draw, spoor_trees *trees_out,
@@ -174,11 +186,11 @@ static int find_sizes(spoor_arg_model *model, spoor_error *error)
 {
     const spoor_arg_request *request = &model->request;
     const spoor_steps *steps = request->steps;
-    if (spoor_count_chunks(&model->variants) > 1 || request->num_draws > 1) {
-        return spoor_step_share(steps, "sizes", request->contig_number, estimate_sizes, carry_sizes,
+    if (spoor_arg_count_steps(model) > 1) {
+        return spoor_step_share(steps, "sizes", request->first_step, estimate_sizes, carry_sizes,
                                 model, error);
     }
-    const spoor_step_id step = {step_of(request, UINT32_MAX, 0).stage, request->contig_number};
+    const spoor_step_id step = {SIZES, request->first_step};
     const bool recalls = steps != NULL && steps->role == SPOOR_STEPS_MERGE;
     if (!recalls && spoor_steps_include(steps, step.index, 1) && estimate_sizes(model, error)) {
         return error->status;

@@ -47,7 +47,7 @@ typedef struct {
     const spoor_log *log;
     /* If not NULL, each chunk of each draw is a step, and a shard builds no genealogy. */
     const spoor_steps *steps;
-    size_t contig_number, num_draws; /* To share the steps out. */
+    size_t first_step, num_draws; /* The former counts the steps of earlier contigs. */
     /* If not NULL, sizes that are not given are read from this genealogy. */
     const spoor_trees *sizes_from;
 } spoor_arg_request;
@@ -79,5 +79,7 @@ int spoor_arg_prepare(spoor_arg_model *model, const spoor_contig *contig,
 
 int spoor_arg_each(const spoor_arg_model *model, size_t num_draws, spoor_arg_visitor *visit,
                    void *context, spoor_error *error);
+
+size_t spoor_arg_count_steps(const spoor_arg_model *model);
 
 void spoor_arg_model_free(spoor_arg_model *model);

@@ -36,7 +36,7 @@ typedef struct {
     spoor_names written;
     spoor_weighted_levels *fits;
     size_t num_fits, fit_capacity;
-    size_t num_files, num_sites, num_misfits;
+    size_t num_steps, num_files, num_sites, num_misfits;
 } job;
 
 /* NAME[.CONTIG][.DRAW].trees */
@@ -98,9 +98,9 @@ static int infer_contig(job *self, const spoor_contig *contig, spoor_error *erro
     spoor_arena arena = {0};
     spoor_arg_model model = {0};
     spoor_arg_request request = {
-        &self->settings->inference,      self->call.seed,
-        .log = self->call.log,           .steps = self->call.steps,
-        .contig_number = self->num_fits, .num_draws = (size_t) self->settings->draws};
+        &self->settings->inference,    self->call.seed,
+        .log = self->call.log,         .steps = self->call.steps,
+        .first_step = self->num_steps, .num_draws = (size_t) self->settings->draws};
     int status = self->ages.path == NULL
                      ? SPOOR_OK
                      : spoor_ages_of_haplotypes(&self->ages, contig,
@@ -111,6 +111,7 @@ static int infer_contig(job *self, const spoor_contig *contig, spoor_error *erro
         status = spoor_no_memory(error);
     }
     if (status == SPOOR_OK) {
+        self->num_steps += spoor_arg_count_steps(&model);
         self->fits[self->num_fits++] =
             (spoor_weighted_levels){model.levels, (double) model.variants.num_columns};
         status = spoor_arg_each(&model, (size_t) self->settings->draws, write_draw, self, error);
