@@ -126,7 +126,7 @@ int spoor_site_classes_gather(const spoor_tally *tally, spoor_site_rule rule,
             classes_out->size = SPOOR_MAX(classes_out->size, class.called);
         }
     }
-    const bool pooling = num_used > MOST_CLASSES || summed_sizes > MOST_SUMMED_SIZES;
+    const bool pooling = rule.pool || num_used > MOST_CLASSES || summed_sizes > MOST_SUMMED_SIZES;
     for (size_t index = 0; index < tally->num_classes; index++) {
         const spoor_tally_class *observed = &tally->classes[index];
         if (!classify(observed, rule, &class)) {

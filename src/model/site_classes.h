@@ -19,6 +19,7 @@ typedef struct {
     bool substitutions;        /* Keep sites where every call is derived. */
     bool invariant;            /* Keep all the other sites that do not segregate. */
     bool fixed_is_substituted; /* Whatever does not segregate is a substitution. */
+    bool pool;                 /* Pool counts, as below, however few the classes. */
     uint32_t least_minor_count;
     double least_minor_frequency;
 } spoor_site_rule;

@@ -167,6 +167,45 @@ static void all_sites_at_equilibrium_are_kim_and_stephan(void **state)
     spoor_contig_free(&contig);
 }
 
+/* Estimated count by count, the spectrum of these 2,000 haplotypes leaves no score above 10. */
+static void a_thin_spectrum_does_not_hide_a_sweep(void **state)
+{
+    (void) state;
+    const spoor_table *rows =
+        test_table("spoor sim -n 1000 --ne 1e5 --length 8Mb --mutation-rate 1e-9 -s 0.02 --engine "
+                   "smc --seed 20011 -o thin.bcf >/dev/null && spoor clr thin.bcf --spacing 20kb");
+    double at_sweep = 0;
+    double elsewhere = 0;
+    for (size_t row = 0; row < rows->num_rows; row++) {
+        double *highest = fabs(test_number(rows, row, "pos") - 4e6) < 2e5 ? &at_sweep : &elsewhere;
+        *highest = fmax(*highest, test_number(rows, row, "clr"));
+    }
+    assert_true(at_sweep > 30 && at_sweep > 2 * elsewhere);
+}
+
+static void a_biobank_scores_like_a_part_of_it(void **state)
+{
+    (void) state;
+    spoor_contig contig = draw((test_count_recipe){7000, 8000, 200, .selected = 40000});
+    const peak small = find_peak("clr", "--equilibrium --spacing 20kb", &contig);
+    const double balance = find_peak("ballermix", "--spacing 20kb", &contig).position;
+    for (size_t site = 0; site < contig.num_sites; site++) {
+        spoor_count *count = &contig.panels[0].counts[site];
+        *count = (spoor_count){3 * count->called, 3 * count->derived + (uint32_t) (site % 3) - 1};
+    }
+    const peak large = find_peak("clr", "--equilibrium --spacing 20kb", &contig);
+    assert_true(small.score > 20);
+    assert_close(large.position, small.position, 0, 0);
+    assert_close(large.score, small.score, 0.01, 0);
+    assert_close(find_peak("ballermix", "--spacing 20kb", &contig).position, balance, 0, 40000);
+    spoor_contig_free(&contig);
+
+    test_write("huge.sf", "position x n folded\n1 1 40000000 0\n9 5000000 40000000 0\n");
+    assert_refused(test_shell("spoor ballermix huge.sf --stat b0"), 0, "under 1001 copies");
+    test_write("rare.sf", "position x n folded\n1 1 400000 0\n9 5 400000 0\n");
+    assert_refused(test_shell("spoor clr rare.sf"), 1, "SNPs with 11 copies");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -176,6 +215,8 @@ int main(void)
         cmocka_unit_test(a_flat_stretch_of_the_map_hides_no_sweep),
         cmocka_unit_test(dense_snps_get_narrower_windows),
         cmocka_unit_test(a_large_sample_with_missing_calls_shows_selection),
+        cmocka_unit_test(a_thin_spectrum_does_not_hide_a_sweep),
+        cmocka_unit_test(a_biobank_scores_like_a_part_of_it),
         cmocka_unit_test(all_sites_at_equilibrium_are_kim_and_stephan),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

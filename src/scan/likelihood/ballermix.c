@@ -269,8 +269,9 @@ static int score(const void *state, const spoor_contig *contig, spoor_table *row
     contig_scan self = {.plan = state};
     const spoor_ballermix_settings *settings = self.plan->settings;
     spoor_track *track = &self.track;
-    int status = spoor_track_build(contig, &self.plan->background.classes, (spoor_stand_ins){0},
-                                   track, error);
+    int status =
+        spoor_track_build(contig, &self.plan->background.classes, self.plan->background.factor,
+                          (spoor_stand_ins){0}, track, error);
     if (status == SPOOR_OK && spoor_grid_is_given(&settings->grid)) {
         status =
             spoor_track_lay_grid(track, &settings->grid, 1, &self.points, &self.num_points, error);

@@ -5,16 +5,14 @@
 
 #include "base/numeric.h"
 #include "model/spectrum.h"
+#include "scan/likelihood/binning.h"
 #include "scan/likelihood/census.h"
 
 const char *const spoor_ballermix_statistics[] = {"b0", "b0maf", "b1", "b2", "b2maf", NULL};
 
 typedef struct {
     const spoor_ballermix_settings *settings;
-    const spoor_study *study;
-    const spoor_stated_spectrum *stated;
-    spoor_census census;
-    spoor_site_classes stated_classes;
+    spoor_premises given;
     bool lists_minor_alleles; /* A count table in which 0 marks a substitution. */
     bool has_substitutions;
     int statistic;
@@ -34,14 +32,14 @@ static bool uses_polarity(int statistic)
 
 static int usual_statistic(const choice *self)
 {
-    if (self->stated != NULL && self->stated->lacks_frequencies) {
+    if (self->given.stated != NULL && self->given.stated->lacks_frequencies) {
         return SPOOR_B1;
     }
-    const bool polarised = 2 * self->census.polarised_snps >= self->census.snps;
-    const bool unfolded =
-        polarised && !self->lists_minor_alleles && !(self->stated != NULL && self->stated->folded);
+    const bool polarised = 2 * self->given.census.polarised_snps >= self->given.census.snps;
+    const bool unfolded = polarised && !self->lists_minor_alleles &&
+                          !(self->given.stated != NULL && self->given.stated->folded);
     if (self->has_substitutions && (polarised || self->lists_minor_alleles) &&
-        (self->stated == NULL || spoor_has_fixed_class(&self->stated_classes, true))) {
+        (self->given.stated == NULL || spoor_has_fixed_class(&self->given.stated_classes, true))) {
         return unfolded ? SPOOR_B2 : SPOOR_B2_MAF;
     }
     return unfolded ? SPOOR_B0 : SPOOR_B0_MAF;
@@ -50,15 +48,15 @@ static int usual_statistic(const choice *self)
 static int admit_statistic(const choice *self, spoor_error *error)
 {
     const int statistic = self->statistic;
-    const spoor_stated_spectrum *stated = self->stated;
+    const spoor_stated_spectrum *stated = self->given.stated;
     const char *lack = NULL;
-    if (self->census.snps == 0) {
+    if (self->given.census.snps == 0) {
         lack = "SNPs, and the input has none";
     } else if (uses_substitutions(statistic) && !self->has_substitutions) {
         lack = "the fixed differences from an outgroup, and the input has few or none; see "
                "--ancestral, or use b0";
     } else if (uses_polarity(statistic) &&
-               (self->census.polarised_snps == 0 ||
+               (self->given.census.polarised_snps == 0 ||
                 (self->lists_minor_alleles && self->has_substitutions))) {
         lack = "derived allele counts, and the input has only minor ones; use b0maf or b2maf";
     } else if (stated != NULL && stated->lacks_frequencies && statistic != SPOOR_B1) {
@@ -66,7 +64,7 @@ static int admit_statistic(const choice *self, spoor_error *error)
     } else if (stated != NULL && stated->folded && uses_polarity(statistic)) {
         lack = "a spectrum of derived alleles, and --spectrum is folded";
     } else if (stated != NULL && uses_substitutions(statistic) &&
-               !spoor_has_fixed_class(&self->stated_classes, true)) {
+               !spoor_has_fixed_class(&self->given.stated_classes, true)) {
         lack = "the share of substitutions, and --spectrum has none";
     }
     return lack == NULL ? SPOOR_OK
@@ -74,17 +72,25 @@ static int admit_statistic(const choice *self, spoor_error *error)
                                      spoor_ballermix_statistics[statistic], lack);
 }
 
+static uint32_t least_copies(const choice *self)
+{
+    const uint32_t asked = (uint32_t) self->settings->min_count;
+    return SPOOR_MAX(spoor_binned_copies(asked, self->given.factor), 1);
+}
+
 static int gather_classes(const choice *self, spoor_error *error)
 {
     const bool substitutions = uses_substitutions(self->statistic);
     /* Where the outgroup is missing so are its differences, and SNPs alone would look balanced. */
-    const spoor_site_rule rule = {.fold = !uses_polarity(self->statistic),
-                                  .polarised_only = substitutions && self->study->has_genotypes,
-                                  .substitutions = substitutions,
-                                  .fixed_is_substituted = self->lists_minor_alleles,
-                                  .least_minor_count = (uint32_t) self->settings->min_count};
+    const spoor_site_rule rule = {
+        .fold = !uses_polarity(self->statistic),
+        .polarised_only = substitutions && self->given.has_genotypes,
+        .substitutions = substitutions,
+        .fixed_is_substituted = self->lists_minor_alleles,
+        .pool = spoor_premises_want_pools(&self->given, self->given.stated == NULL),
+        .least_minor_count = least_copies(self)};
     spoor_site_classes *classes = &self->background->classes;
-    const int status = spoor_site_classes_gather(self->study->tally, rule, classes, error);
+    const int status = spoor_site_classes_gather(&self->given.tally, rule, classes, error);
     if (status == SPOOR_OK && spoor_rarest_counts(classes).snps == 0) {
         return spoor_fail(
             error, SPOOR_ERR_UNSUITED,
@@ -99,12 +105,12 @@ static spoor_mixture_statistic describe_statistic(const choice *self)
     if (!spoor_shows_filter(rarest)) {
         rarest.derived = rarest.minor = 1;
     }
-    if (self->stated != NULL && !self->stated->lacks_frequencies) {
-        const spoor_rarest stated = spoor_rarest_counts(&self->stated_classes);
+    if (self->given.stated != NULL && !self->given.stated->lacks_frequencies) {
+        const spoor_rarest stated = spoor_rarest_counts(&self->given.stated_classes);
         rarest.derived = SPOOR_MAX(rarest.derived, stated.derived);
         rarest.minor = SPOOR_MAX(rarest.minor, stated.minor);
     }
-    const uint32_t asked = (uint32_t) self->settings->min_count;
+    const uint32_t asked = least_copies(self);
     const uint32_t derived = uses_polarity(self->statistic) ? rarest.derived : rarest.minor;
     return (spoor_mixture_statistic){.least_derived = SPOOR_MAX(derived, asked),
                                      .least_ancestral = SPOOR_MAX(rarest.minor, asked),
@@ -147,7 +153,8 @@ static bool copy_stated_weights(const spoor_site_classes *stated, uint32_t size,
 static int share_out(const choice *self, double *shares_out, spoor_error *error)
 {
     const spoor_mixture_background *neutral = &self->background->neutral;
-    const spoor_site_classes *source = self->stated ? &self->stated_classes : neutral->classes;
+    const spoor_site_classes *source =
+        self->given.stated ? &self->given.stated_classes : neutral->classes;
     const uint32_t full_size = source->size;
     spoor_arena *arena = &self->background->arena;
     double *full = SPOOR_NEW(arena, double, full_size + 1);
@@ -159,9 +166,9 @@ static int share_out(const choice *self, double *shares_out, spoor_error *error)
     for (size_t first = 0; status == SPOOR_OK && first < neutral->classes->count;) {
         const size_t count = spoor_mixture_same_size(neutral, first);
         const uint32_t size = neutral->classes->classes[neutral->by_size[first]].called;
-        if (!copy_stated_weights(&self->stated_classes, size, weights)) {
+        if (!copy_stated_weights(&self->given.stated_classes, size, weights)) {
             spoor_spectrum_project(full, full_size, size, room, weights);
-            if (self->stated != NULL && self->stated->lacks_frequencies) {
+            if (self->given.stated != NULL && self->given.stated->lacks_frequencies) {
                 status = spoor_fail(error, SPOOR_ERR_DATA,
                                     "%s has no line for sites with %" PRIu32 " calls",
                                     self->settings->spectrum.path, size);
@@ -177,12 +184,12 @@ static int share_out(const choice *self, double *shares_out, spoor_error *error)
 static int choose(choice *self, spoor_error *error)
 {
     spoor_ballermix_background *background = self->background;
-    const spoor_census census = self->census;
-    const bool is_table = !self->study->has_genotypes;
+    const spoor_census census = self->given.census;
+    const bool is_table = !self->given.has_genotypes;
     self->lists_minor_alleles =
         is_table && census.mostly_derived_snps == 0 && census.substitutions == 0;
     self->has_substitutions =
-        self->lists_minor_alleles ? census.invariant > 0 : spoor_has_divergence(self->study);
+        self->lists_minor_alleles ? census.invariant > 0 : self->given.has_divergence;
     self->statistic = self->settings->statistic;
     if (self->statistic < 0) {
         self->statistic = usual_statistic(self);
@@ -213,15 +220,11 @@ int spoor_ballermix_background_choose(const spoor_ballermix_settings *settings,
                                       spoor_error *error)
 {
     *background_out = (spoor_ballermix_background){0};
-    choice self = {settings,
-                   study,
-                   settings->spectrum.content,
-                   spoor_census_of(study->tally),
-                   .notes = notes,
-                   .background = background_out};
-    int status = spoor_stated_classes(&settings->spectrum, study, &self.stated_classes, error);
+    choice self = {settings, .notes = notes, .background = background_out};
+    int status = spoor_premises_gather(&settings->spectrum, study, notes, &self.given, error);
+    background_out->factor = self.given.factor;
     status = status == SPOOR_OK ? choose(&self, error) : status;
-    spoor_site_classes_free(&self.stated_classes);
+    spoor_premises_free(&self.given);
     return status;
 }
 

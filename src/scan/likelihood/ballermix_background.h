@@ -35,6 +35,7 @@ typedef struct {
 typedef struct {
     spoor_mixture_background neutral;
     spoor_site_classes classes;
+    uint32_t factor; /* By which counts are binned. */
     spoor_arena arena;
 } spoor_ballermix_background;
 

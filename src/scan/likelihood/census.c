@@ -3,13 +3,17 @@
 #include <inttypes.h>
 
 #include "base/numeric.h"
-#include "model/spectrum.h"
+#include "scan/likelihood/binning.h"
 
 /* Even a sister species is fixed at about as many sites as vary in the sample. */
 static const double LEAST_SUBSTITUTIONS_PER_SNP = 0.25;
 
 /* Among fewer SNPs, rare variants can be absent by chance. */
 static const double SNPS_TO_SHOW_A_FILTER = 100;
+
+enum {
+    MOST_UNPOOLED = 1000
+};
 
 spoor_census spoor_census_of(const spoor_tally *tally)
 {
@@ -33,13 +37,6 @@ spoor_census spoor_census_of(const spoor_tally *tally)
         }
     }
     return census;
-}
-
-bool spoor_has_divergence(const spoor_study *study)
-{
-    const spoor_census census = spoor_census_of(study->tally);
-    return census.substitutions >
-           (study->has_genotypes ? LEAST_SUBSTITUTIONS_PER_SNP * census.polarised_snps : 0);
 }
 
 spoor_rarest spoor_rarest_counts(const spoor_site_classes *classes)
@@ -71,15 +68,10 @@ bool spoor_has_fixed_class(const spoor_site_classes *classes, bool substituted)
     return false;
 }
 
-int spoor_stated_classes(const spoor_file *spectrum, const spoor_study *study,
-                         spoor_site_classes *classes_out, spoor_error *error)
+static int take_stated_classes(const spoor_file *spectrum, uint32_t size, spoor_premises *self,
+                               spoor_error *error)
 {
-    *classes_out = (spoor_site_classes){0};
-    const spoor_stated_spectrum *stated = spectrum->content;
-    if (stated == NULL) {
-        return SPOOR_OK;
-    }
-    const uint32_t size = study->tally->most_called;
+    const spoor_stated_spectrum *stated = self->stated;
     const uint32_t stated_size = stated->classes.size;
     const bool one_short = stated->open_ended && stated_size + 1 == size;
     if (!one_short && (stated->open_ended ? stated_size != size : stated_size < size)) {
@@ -88,14 +80,63 @@ int spoor_stated_classes(const spoor_file *spectrum, const spoor_study *study,
                           ", but the input has %" PRIu32 " haplotypes",
                           spectrum->path, stated_size, size);
     }
+    if (stated->lacks_frequencies && self->factor > 1) {
+        return spoor_fail(error, SPOOR_ERR_UNSUITED,
+                          "%s: a configuration serves up to %d haplotypes; give a spectrum",
+                          spectrum->path, SPOOR_MOST_UNBINNED);
+    }
     for (size_t index = 0; index < stated->classes.count; index++) {
-        spoor_site_class class = stated->classes.classes[index];
-        class.called += one_short;
-        if (spoor_site_classes_add(classes_out, class, stated->classes.sites[index]) < 0) {
+        const spoor_site_class class = stated->classes.classes[index];
+        const spoor_count count =
+            spoor_binned_count((spoor_count){class.called + one_short, class.low}, self->factor);
+        const spoor_site_class binned = {count.called, count.derived, count.derived, class.folded};
+        if (count.called > 0 && spoor_site_classes_add(&self->stated_classes, binned,
+                                                       stated->classes.sites[index]) < 0) {
             return spoor_no_memory(error);
         }
     }
     return SPOOR_OK;
+}
+
+int spoor_premises_gather(const spoor_file *spectrum, const spoor_study *study, spoor_table *notes,
+                          spoor_premises *premises_out, spoor_error *error)
+{
+    spoor_premises *self = premises_out;
+    const uint32_t size = study->tally->most_called;
+    *self = (spoor_premises){spoor_binning_factor(size), .has_genotypes = study->has_genotypes,
+                             .stated = spectrum->content};
+    if (spoor_tally_bin(study->tally, self->factor, &self->tally, error) != SPOOR_OK) {
+        return error->status;
+    }
+    if (self->factor > 1) {
+        spoor_table_note(notes,
+                         "the likelihood takes the %" PRIu32 " haplotypes as %" PRIu32
+                         ", and leaves out SNPs with under %" PRIu32 " copies of an allele",
+                         size, self->tally.most_called, self->factor / 2 + 1);
+    }
+    self->census = spoor_census_of(&self->tally);
+    if (self->census.snps == 0 && spoor_census_of(study->tally).snps > 0) {
+        return spoor_fail(error, SPOOR_ERR_UNSUITED,
+                          "among %" PRIu32 " haplotypes the likelihood needs SNPs with %" PRIu32
+                          " copies of each allele, and the input has none",
+                          size, self->factor / 2 + 1);
+    }
+    self->has_divergence =
+        self->census.substitutions >
+        (self->has_genotypes ? LEAST_SUBSTITUTIONS_PER_SNP * self->census.polarised_snps : 0);
+    return self->stated == NULL ? SPOOR_OK : take_stated_classes(spectrum, size, self, error);
+}
+
+bool spoor_premises_want_pools(const spoor_premises *premises, bool estimates_spectrum)
+{
+    return premises->factor > 1 ||
+           (estimates_spectrum && premises->tally.most_called > MOST_UNPOOLED);
+}
+
+void spoor_premises_free(spoor_premises *premises)
+{
+    spoor_tally_free(&premises->tally);
+    spoor_site_classes_free(&premises->stated_classes);
 }
 
 void spoor_note_impossible_sites(spoor_table *notes, double sites)

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "model/method.h"
-#include "model/site_classes.h"
+#include "model/spectrum.h"
 
 typedef struct {
     double snps;
@@ -15,9 +15,27 @@ typedef struct {
 
 spoor_census spoor_census_of(const spoor_tally *tally);
 
-/* True if the input holds the fixed differences from an outgroup. Taking some samples out of a
- * larger VCF leaves a few such sites too, which say nothing of divergence. */
-bool spoor_has_divergence(const spoor_study *study);
+/* What a likelihood starts from: the data's sites and any stated spectrum, both binned. */
+typedef struct {
+    uint32_t factor;
+    spoor_tally tally;
+    spoor_census census;
+    bool has_genotypes;
+    /* The input holds the fixed differences from an outgroup. Taking some samples out of a larger
+     * VCF leaves a few such sites too, which say nothing of divergence. */
+    bool has_divergence;
+    const spoor_stated_spectrum *stated; /* NULL if none was given. */
+    spoor_site_classes stated_classes;
+} spoor_premises;
+
+/* `spectrum` is the option that may name one. Free the premises even if this fails. */
+int spoor_premises_gather(const spoor_file *spectrum, const spoor_study *study, spoor_table *notes,
+                          spoor_premises *premises_out, spoor_error *error);
+void spoor_premises_free(spoor_premises *premises);
+
+/* Whether neighbouring counts are to share a class. In a large sample most counts have a site or
+ * two, so a spectrum that is estimated count by count would explain any sweep away. */
+bool spoor_premises_want_pools(const spoor_premises *premises, bool estimates_spectrum);
 
 /* The smallest counts among some SNPs. */
 typedef struct {
@@ -32,11 +50,6 @@ bool spoor_shows_filter(spoor_rarest rarest);
 
 /* True if there is a class of substitutions, or else of invariant sites. */
 bool spoor_has_fixed_class(const spoor_site_classes *classes, bool substituted);
-
-/* The classes of the spectrum that an option names, if any, as they apply to the study. The caller
- * frees them, even on failure. */
-int spoor_stated_classes(const spoor_file *spectrum, const spoor_study *study,
-                         spoor_site_classes *classes_out, spoor_error *error);
 
 /* Tell the user of the sites, if any, that a stated spectrum rules out. */
 void spoor_note_impossible_sites(spoor_table *notes, double sites);

@@ -196,7 +196,8 @@ static int score(const void *state, const spoor_contig *contig, spoor_table *row
     contig_scan self = {.plan = state};
     const spoor_sweep_background *neutral = &self.plan->background.neutral;
     const spoor_stand_ins stand_ins = {neutral->stand_in_bases, neutral->stand_in_class};
-    int status = spoor_track_build(contig, neutral->classes, stand_ins, &self.track, error);
+    int status = spoor_track_build(contig, neutral->classes, self.plan->background.factor,
+                                   stand_ins, &self.track, error);
     if (status == SPOOR_OK) {
         status = score_track(&self, rows, error);
     }

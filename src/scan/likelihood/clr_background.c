@@ -19,10 +19,7 @@ static const double SPECK = 1e-4;
 
 typedef struct {
     const spoor_clr_settings *settings;
-    const spoor_study *study;
-    const spoor_stated_spectrum *stated;
-    spoor_census census;
-    spoor_site_classes stated_classes;
+    spoor_premises given;
     int sites;
     spoor_table *notes;
     spoor_clr_background *background;
@@ -32,15 +29,15 @@ typedef struct {
  * other samples, so there they count only when asked for. */
 static int usual_sites(const choice *self)
 {
-    if (self->study->has_genotypes) {
+    if (self->given.has_genotypes) {
         return SPOOR_CLR_SNPS;
     }
-    if (self->census.invariant > 0 &&
-        (!self->stated || spoor_has_fixed_class(&self->stated_classes, false))) {
+    if (self->given.census.invariant > 0 &&
+        (!self->given.stated || spoor_has_fixed_class(&self->given.stated_classes, false))) {
         return SPOOR_CLR_ALL_SITES;
     }
-    return self->census.substitutions > 0 &&
-                   (!self->stated || spoor_has_fixed_class(&self->stated_classes, true))
+    return self->given.census.substitutions > 0 &&
+                   (!self->given.stated || spoor_has_fixed_class(&self->given.stated_classes, true))
                ? SPOOR_CLR_SUBSTITUTIONS
                : SPOOR_CLR_SNPS;
 }
@@ -61,34 +58,41 @@ static int add_stand_ins(const choice *self, bool has_divergence, spoor_error *e
     spoor_site_classes *classes = &self->background->classes;
     spoor_sweep_background *neutral = &self->background->neutral;
     const double sites = total_sites(classes);
-    const double bases = fmax((double) self->study->tally->callable_bases - sites, 1);
+    const double bases = fmax((double) self->given.tally.callable_bases - sites, 1);
     neutral->stand_in_bases = (int64_t) ceil(bases / sites / STAND_INS_PER_SITE);
     neutral->stand_in_class = spoor_site_classes_add(
         classes, (spoor_site_class){classes->size, 0, 0, !has_divergence}, bases);
     return neutral->stand_in_class < 0 ? spoor_no_memory(error) : SPOOR_OK;
 }
 
+static bool is_stated(const choice *self)
+{
+    return self->given.stated != NULL || self->settings->equilibrium ||
+           self->settings->biology.demes.content != NULL;
+}
+
 static int gather_classes(const choice *self, spoor_error *error)
 {
     const bool all = self->sites == SPOOR_CLR_ALL_SITES;
-    const bool all_listed = all && !self->study->has_genotypes && self->census.invariant > 0;
-    const bool has_divergence = spoor_has_divergence(self->study);
+    const bool all_listed = all && !self->given.has_genotypes && self->given.census.invariant > 0;
+    const bool has_divergence = self->given.has_divergence;
     if (self->sites == SPOOR_CLR_SUBSTITUTIONS && !has_divergence) {
         return spoor_fail(error, SPOOR_ERR_UNSUITED,
                           "--sites substitutions needs the fixed differences from an outgroup, and "
                           "the input has %.0f beside %.0f SNPs; see --ancestral",
-                          self->census.substitutions, self->census.snps);
+                          self->given.census.substitutions, self->given.census.snps);
     }
     const spoor_site_rule rule = {.fold = self->settings->folded ||
-                                          (self->stated && self->stated->folded),
+                                          (self->given.stated && self->given.stated->folded),
                                   .substitutions = self->sites != SPOOR_CLR_SNPS && has_divergence,
                                   .invariant = all_listed,
+                                  .pool = spoor_premises_want_pools(&self->given, !is_stated(self)),
                                   .least_minor_frequency = self->settings->maf};
     spoor_site_classes *classes = &self->background->classes;
-    int status = spoor_site_classes_gather(self->study->tally, rule, classes, error);
+    int status = spoor_site_classes_gather(&self->given.tally, rule, classes, error);
     if (status == SPOOR_OK && spoor_rarest_counts(classes).snps == 0) {
         return spoor_fail(error, SPOOR_ERR_UNSUITED, "clr needs SNPs, and the input has none%s",
-                          self->census.snps > 0 ? " above --maf" : "");
+                          self->given.census.snps > 0 ? " above --maf" : "");
     }
     if (status == SPOOR_OK && all && !all_listed) {
         status = add_stand_ins(self, has_divergence, error);
@@ -105,17 +109,17 @@ static int state_spectrum(const choice *self, double *shares, spoor_error *error
     if (history != NULL) {
         return spoor_history_branch_lengths(history, size, shares, &background->ne, error);
     }
-    if (self->stated == NULL) {
+    if (self->given.stated == NULL) {
         for (uint32_t copies = 1; copies < size; copies++) {
             shares[copies] = 1.0 / copies;
         }
         return SPOOR_OK;
     }
-    const int status = self->stated->lacks_frequencies
+    const int status = self->given.stated->lacks_frequencies
                            ? spoor_fail(error, SPOOR_ERR_DATA,
                                         "this is a BalLeRMix configuration, with no frequencies")
-                           : spoor_spectrum_estimate_at(&self->stated_classes, SPOOR_UNSEEN_IGNORED,
-                                                        size, shares, error);
+                           : spoor_spectrum_estimate_at(&self->given.stated_classes,
+                                                        SPOOR_UNSEEN_IGNORED, size, shares, error);
     return status == SPOOR_OK ? status
                               : spoor_fail_within(error, "%s", self->settings->spectrum.path);
 }
@@ -162,9 +166,10 @@ static int impose_spectrum(const choice *self, double *shares, spoor_error *erro
         return spoor_fail(error, SPOOR_ERR_DATA,
                           "the spectrum has no SNPs like those of the input");
     }
-    const bool complete = spoor_has_fixed_class(&self->stated_classes, !neutral->has_invariant);
+    const bool complete =
+        spoor_has_fixed_class(&self->given.stated_classes, !neutral->has_invariant);
     const double scale = complete ? 1 : snp_share(shares, neutral) / stated_snps;
-    const double speck = self->stated ? SPECK * stated_snps / spoor_harmonic(size) : 0;
+    const double speck = self->given.stated ? SPECK * stated_snps / spoor_harmonic(size) : 0;
     for (uint32_t copies = 1; copies < size; copies++) {
         shares[copies] = stated[copies] * copies < speck ? 0 : scale * stated[copies];
     }
@@ -216,13 +221,12 @@ static int choose(choice *self, spoor_error *error)
     if (settings->b_values.content != NULL) {
         allow_for_background_selection(settings, neutral);
     }
-    background->ne = self->census.snps / spoor_harmonic(neutral->size) /
+    background->ne = self->given.census.snps / spoor_harmonic(neutral->size) /
                      (4 * spoor_biology_mutation_rate(&settings->biology) *
-                      (double) self->study->tally->callable_bases);
+                      (double) self->given.tally.callable_bases);
 
     status = spoor_spectrum_estimate(neutral->classes, SPOOR_UNSEEN_IGNORED, shares, error);
-    if (status == SPOOR_OK && (self->stated != NULL || settings->equilibrium ||
-                               settings->biology.demes.content != NULL)) {
+    if (status == SPOOR_OK && is_stated(self)) {
         status = impose_spectrum(self, shares, error);
     }
     background->ne = isnan(settings->biology.ne) ? background->ne : settings->biology.ne;
@@ -234,15 +238,11 @@ int spoor_clr_background_choose(const spoor_clr_settings *settings, const spoor_
                                 spoor_error *error)
 {
     *background_out = (spoor_clr_background){0};
-    choice self = {settings,
-                   study,
-                   settings->spectrum.content,
-                   spoor_census_of(study->tally),
-                   .notes = notes,
-                   .background = background_out};
-    int status = spoor_stated_classes(&settings->spectrum, study, &self.stated_classes, error);
+    choice self = {settings, .notes = notes, .background = background_out};
+    int status = spoor_premises_gather(&settings->spectrum, study, notes, &self.given, error);
+    background_out->factor = self.given.factor;
     status = status == SPOOR_OK ? choose(&self, error) : status;
-    spoor_site_classes_free(&self.stated_classes);
+    spoor_premises_free(&self.given);
     return status;
 }
 

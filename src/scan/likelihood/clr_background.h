@@ -29,7 +29,8 @@ typedef struct {
 typedef struct {
     spoor_sweep_background neutral;
     spoor_site_classes classes;
-    double ne; /* As given, or else from Watterson's estimate. */
+    uint32_t factor; /* By which counts are binned. */
+    double ne;       /* As given, or else from Watterson's estimate. */
     spoor_arena arena;
 } spoor_clr_background;
 

@@ -6,6 +6,7 @@
 #include "base/numeric.h"
 #include "model/biology.h"
 #include "model/table.h"
+#include "scan/likelihood/binning.h"
 
 /* A flat stretch of a map says that too few crossovers were seen, not that none can happen. Taken
  * at its word it would put all its sites on top of the selected one. */
@@ -67,16 +68,18 @@ static void add_stand_ins_before(stand_in_walk *walk, int64_t limit, spoor_track
 }
 
 /* Returns the number of real sites. */
-static size_t gather_sites(const spoor_site_classes *classes, spoor_stand_ins stand_ins,
-                           spoor_track *track)
+static size_t gather_sites(const spoor_site_classes *classes, uint32_t factor,
+                           spoor_stand_ins stand_ins, spoor_track *track)
 {
     const spoor_contig *contig = track->contig;
     const int64_t skipped = spoor_mask_bases(&contig->callable, 0, contig->start - 1);
     stand_in_walk walk = {stand_ins, &contig->callable, .rank = skipped + stand_ins.bases / 2};
     size_t num_real = 0;
     for (size_t site = 0; site < contig->num_sites; site++) {
-        const int32_t class = spoor_site_classes_find(classes, contig->panels[0].counts[site],
-                                                      contig->flags[site] & SPOOR_SITE_POLARISED);
+        const spoor_count count = contig->panels[0].counts[site];
+        const int32_t class =
+            spoor_site_classes_find(classes, factor > 1 ? spoor_binned_count(count, factor) : count,
+                                    contig->flags[site] & SPOOR_SITE_POLARISED);
         if (class >= 0) {
             track->last = contig->position[site];
             track->first = num_real++ == 0 ? track->last : track->first;
@@ -92,7 +95,8 @@ static size_t gather_sites(const spoor_site_classes *classes, spoor_stand_ins st
 }
 
 int spoor_track_build(const spoor_contig *contig, const spoor_site_classes *classes,
-                      spoor_stand_ins stand_ins, spoor_track *track_out, spoor_error *error)
+                      uint32_t factor, spoor_stand_ins stand_ins, spoor_track *track_out,
+                      spoor_error *error)
 {
     spoor_track *track = track_out;
     *track = (spoor_track){.contig = contig, .morgans_per_unit = SPOOR_USUAL_RATE};
@@ -106,7 +110,7 @@ int spoor_track_build(const spoor_contig *contig, const spoor_site_classes *clas
         (contig->map.count > 0 && !copy_map_without_flats(&contig->map, &track->map))) {
         return spoor_no_memory(error);
     }
-    const size_t num_real = gather_sites(classes, stand_ins, track);
+    const size_t num_real = gather_sites(classes, factor, stand_ins, track);
     track->widest_gap = SITES_LOST_IN_A_HOLE * (double) bases / (double) SPOOR_MAX(num_real, 1);
 
     if (track->map.count > 0) {

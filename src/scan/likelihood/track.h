@@ -30,9 +30,11 @@ typedef struct {
     spoor_arena arena;
 } spoor_track;
 
-/* Borrows `contig`. Free the track even if this fails. */
+/* `classes` are of counts binned by `factor`. Borrows `contig`. Free the track even if this fails.
+ */
 int spoor_track_build(const spoor_contig *contig, const spoor_site_classes *classes,
-                      spoor_stand_ins stand_ins, spoor_track *track_out, spoor_error *error);
+                      uint32_t factor, spoor_stand_ins stand_ins, spoor_track *track_out,
+                      spoor_error *error);
 
 /* Test positions, in the track's arena; those of --grid are whole bases. A contig without sites
  * gets only those of --at. */

@@ -25,9 +25,10 @@ typedef struct {
  * allele, which leaves most words zero. Reusable; start from {0}. */
 typedef struct {
     spoor_units units;
-    size_t depth;  /* 32-bit words in a plane of one site. */
-    size_t stride; /* Of every array by site. */
-    bool uniform;  /* All loaded sites vary and are fully called. */
+    size_t depth;      /* 32-bit words in a plane of one site. */
+    size_t stride;     /* Of every array by site. */
+    bool has_absences; /* Until then their plane is zero, and so takes no memory. */
+    bool uniform;      /* All loaded sites vary and are fully called. */
 
     uint32_t *bits; /* By plane (the layers, then missing units), word and site. */
     double *called;

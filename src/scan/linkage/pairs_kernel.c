@@ -72,7 +72,10 @@ static void load_site(spoor_pairs *pairs, size_t source, size_t site)
             sum_of_squares += (int64_t) (2 * layer + 1) * __builtin_popcountll(bits);
         }
         const uint64_t all = word + 1 < words ? UINT64_MAX : spoor_last_word_mask(units->count);
-        store_word(pairs, layers, word, site, all & ~called[word]);
+        pairs->has_absences |= called[word] != all;
+        if (pairs->has_absences) {
+            store_word(pairs, layers, word, site, all & ~called[word]);
+        }
         num_called += __builtin_popcountll(called[word]);
     }
     const int64_t variance = num_called * sum_of_squares - sum * sum;
