@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -22,6 +23,8 @@ typedef struct slot {
 } slot;
 
 static _Atomic(slot *) slots;
+static atomic_bool abandoned;
+static atomic_int num_being_created;
 
 static bool replace_draft(char *old, char *new)
 {
@@ -48,8 +51,24 @@ static bool list_draft(char *draft)
     return added != NULL;
 }
 
+static int create_draft(const char *draft, mode_t mode)
+{
+    errno = EINTR;
+    num_being_created++;
+    const int descriptor =
+        abandoned ? -1 : open(draft, O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC, mode);
+    num_being_created--;
+    return descriptor;
+}
+
+/* Other threads run on until the process ends. The wait for them has a limit, since the signal may
+ * have stopped this very thread in create_draft. */
 void spoor_output_abandon_all(void)
 {
+    abandoned = true;
+    for (int milliseconds = 0; num_being_created > 0 && milliseconds < 200; milliseconds++) {
+        poll(NULL, 0, 1);
+    }
     for (const slot *place = slots; place != NULL; place = place->next) {
         const char *path = place->draft;
         if (path != NULL) {
@@ -78,11 +97,7 @@ static int open_draft(spoor_output *output, const char *path)
         return -1;
     }
     output->draft_path = draft;
-    if (!list_draft(draft)) {
-        return -1;
-    }
-    return open(draft, O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC,
-                exists ? target.st_mode & 0777 : 0666);
+    return list_draft(draft) ? create_draft(draft, exists ? target.st_mode & 0777 : 0666) : -1;
 }
 
 int spoor_output_open(spoor_output *output, const char *path, spoor_error *error)

@@ -46,5 +46,5 @@ int spoor_output_save_text(const char *path, spoor_text *text, spoor_error *erro
 int spoor_output_make_directory(const char *path, spoor_error *error);
 int spoor_output_make_parent(const char *path, spoor_error *error);
 
-/* Remove every unfinished file. For a signal handler. */
+/* Remove every unfinished file, and start no more. For a signal handler. */
 void spoor_output_abandon_all(void);

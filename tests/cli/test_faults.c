@@ -73,6 +73,19 @@ static void test_an_interrupt(void **state)
     }
 }
 
+static void test_an_interrupt_while_threads_start_files(void **state)
+{
+    (void) state;
+    const test_outcome outcome =
+        test_shell("mkdir out; for try in $(seq 20); do env --default-signal spoor sim -n 2 --ne "
+                   "10 --length 9 "
+                   "--replicates 1e5 -t 3 -o out/$try.trees >/dev/null & "
+                   "until test -e out/$try.3.trees; do sleep 0.01; done; kill $!; wait $!; done;"
+                   "find out -name '.*'; rm -r out");
+    assert_contains(outcome.err, "interrupted");
+    assert_string_equal(outcome.out, "");
+}
+
 /* Far more address space than the libraries take, and far less than these jobs. */
 #define CAPPED "ulimit -v 1000000; ulimit -t 20; "
 
@@ -154,6 +167,7 @@ int main(void)
         cmocka_unit_test(test_a_failed_scan_leaves_the_earlier_one),
         cmocka_unit_test(test_a_closed_pipe),
         cmocka_unit_test(test_an_interrupt),
+        cmocka_unit_test(test_an_interrupt_while_threads_start_files),
         cmocka_unit_test(test_exhausted_memory),
         cmocka_unit_test(test_too_little_memory_for_the_threads),
         cmocka_unit_test(test_what_is_past_the_limits_is_refused_at_once),

@@ -5,6 +5,7 @@
 #include <fcntl.h>
 #include <ftw.h>
 #include <libgen.h>
+#include <sched.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -188,7 +189,11 @@ static void become(const char *run, fault trouble, int messages)
     } else {
         setenv("ASAN_OPTIONS", "detect_leaks=0", 1); /* See LEAKING. */
     }
-    setenv("OMP_NUM_THREADS", "1", 1);
+    /* One core means one thread, even in `ms`, whose -t is theta. */
+    cpu_set_t core;
+    CPU_ZERO(&core);
+    CPU_SET(sched_getcpu(), &core);
+    sched_setaffinity(0, sizeof(core), &core);
     signal(SIGINT, SIG_DFL);
     execv(program, words);
     _exit(127);
@@ -316,6 +321,8 @@ static void sweep(const char *variable, size_t most, size_t num_thorough, int st
                   const char *cause)
 {
     num_wrong = 0;
+    const char *wanted = getenv("FAULT_SWEEP");
+    most = wanted != NULL ? strtoul(wanted, NULL, 10) : most;
     size_t num_tried = 0, num_failed = 0;
     for (size_t run = 0; run < SPOOR_COUNT(runs); run++) {
         if (!is_chosen(run)) {
@@ -345,9 +352,7 @@ static void test_exhausted_memory(void **state)
 #else
     const size_t usual = 8, num_thorough = NUM_THOROUGH;
 #endif
-    const char *wanted = getenv("FAULT_SWEEP");
-    sweep("FAULT_MEMORY", wanted != NULL ? strtoul(wanted, NULL, 10) : usual, num_thorough, 1,
-          "memory");
+    sweep("FAULT_MEMORY", usual, num_thorough, 1, "memory");
 }
 
 static void test_an_interrupt(void **state)
