@@ -204,6 +204,34 @@ static void test_no_contig_is_callable_at_its_snps_alone(void **state)
     assert_int_equal(test_input("@a.vcf --callable records")->contigs[1].callable.count, 200);
 }
 
+static void test_a_panel_has_room_for_the_calls_of_its_multiallelic_sites(void **state)
+{
+    (void) state;
+    write_records("1 10 . A C . . . GT 0 1 0\n"
+                  "1 20 . A C,G . . . GT 0|1 2|2 0|0\n"
+                  "2 10 . A C . . . GT 0|1 1 0\n"
+                  "2 20 . A C,G . . . GT 0|1 2|2 0\n"
+                  "3 10 . A C . . . GT 0|1 1 0\n"
+                  "3 20 . A C,G . . . GT 0|1 2 0\n");
+    const spoor_contig *contigs = test_input("@a.vcf")->contigs;
+    assert_string_equal(test_sites(&contigs[0], 0), "10~0.1.0.");
+    assert_string_equal(test_sites(&contigs[1], 0), "10~011.0.");
+    assert_string_equal(test_sites(&contigs[2], 0), "10~0110");
+}
+
+static void test_the_limit_of_ploidy_is_named(void **state)
+{
+    (void) state;
+    const char *call = "1";
+    for (int ploidy = 2; ploidy <= 256; ploidy++) {
+        call = test_format("0/%s", call);
+    }
+    write_records(test_format("1 10 . A C . . . GT 0 0 %s\n", call));
+    assert_unreadable("@a.vcf", "limit of 255");
+    write_records(test_format("1 10 . A C . . . GT 0 0 %s\n", call + 2));
+    assert_int_equal(test_input("@a.vcf")->contigs->panels->num_haplotypes, 257);
+}
+
 static void test_a_contig_without_snps_has_its_ploidy(void **state)
 {
     (void) state;
@@ -345,6 +373,8 @@ int main(void)
         cmocka_unit_test(test_sites_are_recounted_after_subsetting_and_substitutions_stay),
         cmocka_unit_test(test_all_sites_files_and_gvcf_blocks_give_the_callable_bases),
         cmocka_unit_test(test_no_contig_is_callable_at_its_snps_alone),
+        cmocka_unit_test(test_a_panel_has_room_for_the_calls_of_its_multiallelic_sites),
+        cmocka_unit_test(test_the_limit_of_ploidy_is_named),
         cmocka_unit_test(test_a_contig_without_snps_has_its_ploidy),
         cmocka_unit_test(test_scattered_records_without_alt_do_not_make_an_all_sites_file),
         cmocka_unit_test(test_a_lack_of_rare_variants_is_reported),

@@ -109,9 +109,7 @@ static inline int add_biallelic(spoor_assembly *self, const spoor_batch *batch,
                                 spoor_error *error)
 {
     spoor_contig *contig = &self->contig;
-    if ((site->stride > self->panels.stride &&
-         spoor_panels_widen(&self->panels, site->stride, contig, error) != SPOOR_OK) ||
-        (contig->num_sites == contig->site_capacity &&
+    if ((contig->num_sites == contig->site_capacity &&
          spoor_contig_reserve(contig, contig->num_sites + 64, error) != SPOOR_OK) ||
         (self->traits & SPOOR_CARRIES_MAP && add_to_map(&contig->map, site, error) != SPOOR_OK)) {
         return error->status;
@@ -226,17 +224,17 @@ static inline int add_record(spoor_assembly *self, const spoor_batch *batch, con
         count_record(self, site, fate);
         return SPOOR_OK;
     }
-    /* A contig may end without a SNP, and still has a ploidy. */
-    if (contig->num_sites == 0 && site->stride > self->panels.stride &&
-        spoor_panels_widen(&self->panels, site->stride, contig, error) != SPOOR_OK) {
-        return error->status;
-    }
     const bool is_allowed = fate == SPOOR_USED;
     fate = is_allowed ? site->fate : fate;
     spoor_orientation orientation = {0};
     int status = SPOOR_OK;
     if (fate == SPOOR_USED && !site->multiallelic) {
         status = judge_counts(self, batch, site, &orientation, &fate, error);
+    }
+    /* A contig may end without a SNP, and still has a ploidy. */
+    if (site->stride > self->panels.stride && status == SPOOR_OK &&
+        (fate == SPOOR_USED || contig->num_sites == 0)) {
+        status = spoor_panels_widen(&self->panels, site->stride, contig, error);
     }
     if (fate == SPOOR_USED && self->state != SPOOR_ADDED_NOTHING) {
         take_back(self);

@@ -259,9 +259,25 @@ static int narrow(spoor_panel *panel, const uint8_t *ploidies, size_t num_sites,
     return status;
 }
 
-static int finish_panel(spoor_panels *panels, const spoor_panel_draft *draft, size_t num_sites,
-                        spoor_panel *panel, spoor_error *error)
+/* Multi-allelic sites do not say which slots they use, only how many. */
+static bool fits_multiallelic(const spoor_panel *panel, const uint8_t *ploidies, size_t num_sites)
 {
+    uint32_t num_slots = 0;
+    for (size_t individual = 0; individual < panel->num_individuals; individual++) {
+        num_slots += ploidies[individual];
+    }
+    bool fits = true;
+    for (size_t site = 0; fits && site < num_sites; site++) {
+        const uint32_t *copies = panel->multiallelic[site].of_allele;
+        fits = copies[0] + copies[1] + copies[2] + copies[3] <= num_slots;
+    }
+    return fits;
+}
+
+static int finish_panel(spoor_panels *panels, const spoor_panel_draft *draft,
+                        const spoor_contig *contig, spoor_panel *panel, spoor_error *error)
+{
+    const size_t num_sites = contig->num_sites;
     panel->phased &= draft->first_unphased >= num_sites;
     if (!draft->all_slots_called) {
         uint8_t *ploidies = SPOOR_NEW(&panels->arena, uint8_t, panel->num_individuals);
@@ -269,6 +285,7 @@ static int finish_panel(spoor_panels *panels, const spoor_panel_draft *draft, si
             return spoor_no_memory(error);
         }
         if (find_ploidies(panel, draft->ever_called, ploidies) &&
+            fits_multiallelic(panel, ploidies, contig->num_multiallelic) &&
             narrow(panel, ploidies, num_sites, error) != SPOOR_OK) {
             return error->status;
         }
@@ -306,8 +323,8 @@ int spoor_panels_finish(spoor_panels *panels, spoor_contig *contig, spoor_error 
     for (size_t index = 0; status == SPOOR_OK && index < contig->num_panels; index++) {
         /* Each slot is a node of the genealogy, called or not. */
         panels->drafts[index].all_slots_called |= contig->trees != NULL;
-        status = finish_panel(panels, &panels->drafts[index], contig->num_sites,
-                              &contig->panels[index], error);
+        status =
+            finish_panel(panels, &panels->drafts[index], contig, &contig->panels[index], error);
     }
     return status;
 }

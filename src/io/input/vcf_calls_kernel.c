@@ -260,7 +260,13 @@ static int fail_call(const spoor_source *source, const spoor_allele_list *allele
     const columns *line = batch->scratch;
     const char *call = line->text + line->starts[sample];
     const spoor_vcf *vcf = source->state;
-    return spoor_vcf_fail(source, &batch->sites[batch->num_sites - 1], (int64_t) sample, error,
+    const spoor_site *site = &batch->sites[batch->num_sites - 1];
+    if (first_ploidy(call) == SPOOR_MOST_PLOIDY) {
+        return spoor_vcf_fail(source, site, (int64_t) sample, error,
+                              "the genotype is malformed, or beyond the limit of %d alleles",
+                              SPOOR_MOST_PLOIDY);
+    }
+    return spoor_vcf_fail(source, site, (int64_t) sample, error,
                           "'%.*s' is no genotype of a record with %zu allele%s%s",
                           (int) SPOOR_MIN(strcspn(call, ":\t\r\n"), 40), call, alleles->count,
                           alleles->count == 1 ? "" : "s",
