@@ -33,10 +33,13 @@ static inline bool spoor_parse_site(const char *text, spoor_typed_site *site_out
     return spoor_parse_quantity(colon == NULL ? text : colon + 1, &site_out->position);
 }
 
+/* As with spoor_same_contig, a leading "chr" does not count. */
 static inline bool spoor_site_may_lie_on(spoor_typed_site site, const char *contig)
 {
-    return site.contig_length == 0 || (strncmp(site.contig, contig, site.contig_length) == 0 &&
-                                       contig[site.contig_length] == '\0');
+    const char *typed = spoor_without_chr(site.contig);
+    const size_t length = site.contig_length - (size_t) (typed - site.contig);
+    const char *name = spoor_without_chr(contig);
+    return site.contig_length == 0 || (strncmp(typed, name, length) == 0 && name[length] == '\0');
 }
 
 /* Refuse the file at `path`, showing one of its names beside one of the data's. */

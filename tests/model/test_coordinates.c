@@ -1,6 +1,7 @@
 #include "base/random.h"
 #include "model/map.h"
 #include "model/mask.h"
+#include "model/naming.h"
 #include "support/test.h"
 
 static void test_a_mask_counts_as_a_bitmap_does(void **state)
@@ -50,11 +51,28 @@ static void test_a_map_interpolates_extends_and_inverts(void **state)
     spoor_map_free(&map);
 }
 
+static bool may_lie_on(const char *text, const char *contig)
+{
+    spoor_typed_site site;
+    assert_true(spoor_parse_site(text, &site));
+    return spoor_site_may_lie_on(site, contig);
+}
+
+static void test_a_typed_site_may_have_chr_or_lack_it(void **state)
+{
+    (void) state;
+    assert_true(may_lie_on("chr2:5", "2") && may_lie_on("2:5", "Chr2") && may_lie_on("5", "2"));
+    assert_true(may_lie_on("chr:5", "chr") && may_lie_on("a:b:5", "a:b"));
+    assert_false(may_lie_on("chr2:5", "22") || may_lie_on("22:5", "chr2"));
+    assert_false(may_lie_on("chr:5", "2"));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_a_mask_counts_as_a_bitmap_does),
         cmocka_unit_test(test_a_map_interpolates_extends_and_inverts),
+        cmocka_unit_test(test_a_typed_site_may_have_chr_or_lack_it),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
