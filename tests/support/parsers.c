@@ -125,7 +125,8 @@ static int parse_shard(const test_parser *parser, spoor_error *error)
     }
     if (status == SPOOR_OK) {
         spoor_journal journal;
-        status = spoor_journal_join(&journal, (spoor_strings){(const char **) parser->files, 1}, error);
+        status =
+            spoor_journal_join(&journal, (spoor_strings){(const char **) parser->files, 1}, error);
         status = spoor_journal_close(&journal, status, error);
     }
     free(places.items);
