@@ -218,10 +218,9 @@ static void every_common_snp_gets_a_row(void **state)
     assert_contains(test_read(test_scratch("all.svg")), "Position");
 }
 
-static void a_region_gives_its_best_snp(void **state)
+static void assert_region_is_measured(uint32_t num_haplotypes)
 {
-    (void) state;
-    spoor_scenario scenario = test_scenario(test_constant_history(2000), 40, 100000);
+    spoor_scenario scenario = test_scenario(test_constant_history(2000), num_haplotypes, 100000);
     scenario.mutation_rate = 5e-8;
     scenario.selection.kind = SPOOR_SIM_SWEEP;
     scenario.selection.s = 0.1;
@@ -241,6 +240,13 @@ static void a_region_gives_its_best_snp(void **state)
     spoor_table_free(rows);
     spoor_contig_free(&contig);
     spoor_simulator_free(simulator);
+}
+
+static void a_region_gives_its_best_snp(void **state)
+{
+    (void) state;
+    assert_region_is_measured(40);
+    assert_region_is_measured(900); /* Which is thinned. */
 }
 
 int main(void)

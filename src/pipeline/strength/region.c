@@ -11,6 +11,10 @@
 #define MOST_FREQUENCY 0.97
 #define LEVEL 0.95
 
+/* A larger sample is thinned to this many words of haplotypes, over so many sites either side. */
+#define MOST_WORDS 6
+#define THINNED_SITES 50000
+
 typedef struct {
     const spoor_contig *contig;
     size_t *sites;
@@ -85,15 +89,70 @@ static int measure(contest *self, spoor_tree_supply *supply, int64_t rank, spoor
     return status;
 }
 
+static uint64_t *pick_words(const uint64_t *rows, const spoor_panel *whole, size_t num_sites,
+                            spoor_arena *arena)
+{
+    uint64_t *picked = rows != NULL ? SPOOR_NEW(arena, uint64_t, num_sites * MOST_WORDS) : NULL;
+    const size_t full_words = whole->num_haplotypes / 64;
+    for (size_t site = 0; picked != NULL && site < num_sites; site++) {
+        for (size_t word = 0; word < MOST_WORDS; word++) {
+            picked[site * MOST_WORDS + word] =
+                rows[site * whole->words_per_site + word * full_words / MOST_WORDS];
+        }
+    }
+    return picked;
+}
+
+/* Each inference and simulation costs in proportion to the sample, and a few hundred haplotypes
+ * tell nearly as much. Borrows from the contig and from `panel_out`. */
+static spoor_contig thin_around(const spoor_contig *contig, int64_t position,
+                                spoor_panel *panel_out, spoor_arena *arena)
+{
+    const spoor_panel *whole = contig->panels;
+    if (whole->num_haplotypes <= 64 * MOST_WORDS || whole->derived == NULL) {
+        return *contig;
+    }
+    const size_t middle = spoor_lower_bound(contig->position, contig->num_sites, position);
+    const size_t first = middle - SPOOR_MIN(middle, THINNED_SITES);
+    const size_t end = SPOOR_MIN(middle + THINNED_SITES, contig->num_sites);
+    spoor_contig thin = spoor_contig_slice(contig, first, end - first, panel_out);
+    thin.start = first > 0 ? contig->position[first] : contig->start;
+    thin.end = end < contig->num_sites ? contig->position[end - 1] : contig->end;
+    thin.num_multiallelic = 0;
+    const uint32_t ploidy = whole->ploidy == 2 ? 2 : 1;
+    const uint32_t num_individuals = 64 * MOST_WORDS / ploidy;
+    *panel_out = (spoor_panel){
+        .name = whole->name,
+        .num_individuals = num_individuals,
+        .num_haplotypes = 64 * MOST_WORDS,
+        .ploidy = ploidy,
+        .first_haplotype = SPOOR_NEW(arena, uint32_t, num_individuals + 1),
+        .phased = whole->phased,
+        .counts = SPOOR_NEW(arena, spoor_count, thin.num_sites),
+        .words_per_site = MOST_WORDS,
+        .derived = pick_words(spoor_derived_row(whole, first), whole, thin.num_sites, arena),
+        .missing = pick_words(spoor_missing_row(whole, first), whole, thin.num_sites, arena),
+    };
+    if (!arena->failed) {
+        for (uint32_t individual = 0; individual <= num_individuals; individual++) {
+            panel_out->first_haplotype[individual] = individual * ploidy;
+        }
+        spoor_contig_recount(&thin);
+    }
+    return thin;
+}
+
 int spoor_region_strength(const spoor_contig *contig, const spoor_sweep_region *region,
                           spoor_table *rows, spoor_error *error)
 {
     spoor_contig focal = *contig;
     focal.num_panels = 1;
+    spoor_arena arena = {0};
+    spoor_panel panel;
+    focal = thin_around(&focal, region->peak, &panel, &arena);
     spoor_arg_settings inference;
     spoor_options_reset((spoor_option_set){spoor_arg_options, &inference});
     inference.biology = *region->biology;
-    spoor_arena arena = {0};
     spoor_demography history = {0};
     contest self = {&focal, SPOOR_NEW(&arena, size_t, 2 * SITES_EITHER_SIDE), 0,
                     SPOOR_NEW(&arena, double, 2 * SITES_EITHER_SIDE)};

@@ -15,7 +15,8 @@ typedef struct {
 } spoor_sweep_region;
 
 /* Add a spoor_strength_row for the common SNP of the contig's first panel, near the peak, whose
- * carriers spread fastest: s and its 95% interval as `clues` gives them. No row if no SNP suits;
- * SPOOR_ERR_UNSUITED unless the contig has phased haplotypes or dated trees. */
+ * carriers spread fastest: s and its 95% interval as `clues` gives them, from at most 384
+ * haplotypes. No row if no SNP suits; SPOOR_ERR_UNSUITED unless the contig has phased haplotypes or
+ * dated trees. */
 int spoor_region_strength(const spoor_contig *contig, const spoor_sweep_region *region,
                           spoor_table *rows, spoor_error *error);
