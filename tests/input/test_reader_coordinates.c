@@ -81,6 +81,21 @@ static void test_a_companion_that_shares_no_contig_shows_both_spellings(void **s
     assert_unreadable("@a.vcf -r 1:400-500", "no SNP to use in the region");
 }
 
+static void test_another_chromosomes_files_are_refused_whatever_the_header_lists(void **state)
+{
+    (void) state;
+    test_write_vcf("one.vcf", "##contig=<ID=1>\n##contig=<ID=2>\n", "x", "2 3" SNP);
+    test_write("1.map", "1 a 0 1\n1 b 1 500\n");
+    test_write("1.fa", ">1\nAAAA\n");
+    test_write("1.bed", "1\t0\t500\n");
+    assert_unreadable("@one.vcf --map @1.map", "it has '1', and the data have '2'");
+    assert_unreadable("@one.vcf --ancestral @1.fa", "it has '1', and the data have '2'");
+    test_write("2.map", "pos chr cM\n1 2 0\n500 2 1\n");
+    assert_unreadable("@one.vcf --map @1.map @2.map", "repeat its option before each file");
+    assert_false(test_input("@one.vcf --map @1.map --recombination-rate 1e-8")->contigs[0].has_map);
+    assert_int_equal(test_input("@one.vcf --exclude @1.bed")->contigs[0].num_sites, 1);
+}
+
 static void test_masks_are_counted_from_zero_and_may_be_untidy(void **state)
 {
     (void) state;
@@ -281,6 +296,7 @@ int main(void)
         cmocka_unit_test(test_names_are_opaque),
         cmocka_unit_test(test_disorder_names_both_records),
         cmocka_unit_test(test_a_companion_that_shares_no_contig_shows_both_spellings),
+        cmocka_unit_test(test_another_chromosomes_files_are_refused_whatever_the_header_lists),
         cmocka_unit_test(test_masks_are_counted_from_zero_and_may_be_untidy),
         cmocka_unit_test(test_regions_as_people_type_them),
         cmocka_unit_test(test_an_index_saves_reading_and_changes_nothing),

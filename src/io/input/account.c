@@ -1,6 +1,7 @@
 #include "io/input/account.h"
 
 #include <inttypes.h>
+#include <math.h>
 
 static const char *const fate_names[SPOOR_NUM_FATES] = {
     [SPOOR_USED] = "used",
@@ -63,6 +64,18 @@ static int check_all_names(const spoor_assembly *assembly, const spoor_names *co
 {
     const int status = spoor_companion_check(&assembly->scope.regions_use, contigs, error);
     return status != SPOOR_OK ? status : spoor_account_check_names(assembly, contigs, error);
+}
+
+/* A file of one chromosome often has a header that lists them all, and so fits the map or the
+ * ancestor of any other. */
+static int check_served(const spoor_assembly *assembly, spoor_error *error)
+{
+    const spoor_scope *scope = &assembly->scope;
+    const int status =
+        spoor_companion_check(&assembly->polarity.genome_use, &assembly->contigs, error);
+    return status != SPOOR_OK || !isnan(scope->settings->recombination_rate)
+               ? status
+               : spoor_companion_check(&scope->maps_use, &assembly->contigs, error);
 }
 
 static int fail_empty(const spoor_assembly *assembly, const spoor_input_settings *settings,
@@ -152,7 +165,8 @@ int spoor_account_close(const spoor_assembly *assembly, const spoor_source *last
     if (assembly->num_handed_over == 0 || (assembly->fates[SPOOR_USED] == 0 && !may_be_empty)) {
         return fail_empty(assembly, last->settings, error);
     }
-    const int status = spoor_polarity_report(&assembly->polarity, last->log, error);
+    int status = check_served(assembly, error);
+    status = status ? status : spoor_polarity_report(&assembly->polarity, last->log, error);
     if (status == SPOOR_OK) {
         report(assembly, last->log);
     }

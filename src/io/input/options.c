@@ -22,7 +22,8 @@ const spoor_option spoor_input_options[] = {
     {"confident-ancestral", SPOOR_OPTION_FLAG, FIELD(confident_ancestral), NULL, NULL,
      "Take ancestral bases in lower case as unknown"},
     {"map", SPOOR_OPTION_LIST, FIELD(map_paths), "FILE", NULL,
-     "Genetic map, to be interpolated: PLINK, SHAPEIT, HapMap or SweepFinder2"},
+     "Genetic map, to be interpolated: PLINK, SHAPEIT, HapMap or SweepFinder2; repeat the option "
+     "for each chromosome's file"},
     {"map-unit", SPOOR_OPTION_CHOICE, FIELD(map_unit), "UNIT", "cm",
      "Unit of the map's genetic positions", .choices = spoor_map_units},
     {"recombination-rate", SPOOR_OPTION_REAL, FIELD(recombination_rate), "RATE", NULL,

@@ -20,7 +20,7 @@ static const spoor_input_format *const formats[] = {
     &spoor_haplotype_table_input,
 };
 
-static int fail_unrecognised(const spoor_stream *stream, spoor_error *error)
+static int fail_unrecognised(const spoor_stream *stream, size_t num_inputs, spoor_error *error)
 {
     static const struct {
         const char *magic, *verdict;
@@ -40,12 +40,17 @@ static int fail_unrecognised(const spoor_stream *stream, spoor_error *error)
                               ? "is empty"
                               : "is in no known format: VCF, BCF, ms output, aligned FASTA, "
                                 ".trees, a haplotype table, or a count table with its header";
+    /* As when --map chr*.map leaves all maps but the first among the inputs. */
+    const char *hint = stream->size > 0 && num_inputs > 1
+                           ? "; if it is a map or the like, repeat its option before each file"
+                           : "";
     for (size_t index = 0; index < SPOOR_COUNT(others); index++) {
         if (memcmp(stream->data, others[index].magic, strlen(others[index].magic)) == 0) {
             verdict = others[index].verdict;
+            hint = "";
         }
     }
-    return spoor_fail(error, SPOOR_ERR_DATA, "%s %s", stream->name, verdict);
+    return spoor_fail(error, SPOOR_ERR_DATA, "%s %s%s", stream->name, verdict, hint);
 }
 
 int spoor_source_open(spoor_source *source, const char *path, spoor_error *error)
@@ -62,7 +67,7 @@ int spoor_source_open(spoor_source *source, const char *path, spoor_error *error
         return spoor_no_memory(error);
     }
     if (index == SPOOR_COUNT(formats)) {
-        return fail_unrecognised(&source->stream, error);
+        return fail_unrecognised(&source->stream, source->settings->paths.count, error);
     }
     source->stem = strcmp(path, "-") == 0 ? strdup("1") : spoor_path_stem(path);
     source->state = calloc(1, formats[index]->state_size);
