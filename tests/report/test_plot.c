@@ -105,6 +105,17 @@ static void both_alleles_decay_in_one_chart(void **state)
     assert_contains(svg, ">Other allele<");
 }
 
+static void a_slice_of_a_chromosome_fills_the_figure(void **state)
+{
+    (void) state;
+    const char *slice = "2,5001,6000,0.1\n2,6001,7000,NA\n2,7001,8000,0.3\n";
+    const char *alone = plot(test_format("chrom,start,end,pi\n%s", slice), "");
+    const char *padded = test_format("chrom,start,end,pi\n2,1,5000,NA\n%s2,8001,90000,NA\n", slice);
+    assert_contains(alone, ">7.5<");
+    assert_contains(plot(padded, ""), ">7.5<");
+    assert_contains(plot(padded, "-r 2:1-90000"), ">80<");
+}
+
 static void a_long_name_loses_its_middle(void **state)
 {
     (void) state;
@@ -132,6 +143,7 @@ int main(void)
         cmocka_unit_test(mistakes_are_named),
         cmocka_unit_test(a_spectrum_is_drawn_by_population_without_its_fixed_sites),
         cmocka_unit_test(both_alleles_decay_in_one_chart),
+        cmocka_unit_test(a_slice_of_a_chromosome_fills_the_figure),
         cmocka_unit_test(a_long_name_loses_its_middle),
         cmocka_unit_test(a_scans_figures_explain_their_marks),
     };

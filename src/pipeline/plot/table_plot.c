@@ -57,6 +57,27 @@ static void draw_together(const spoor_placement *placement, spoor_track track,
     }
 }
 
+/* A slice of a chromosome has rows of NA out to both ends, which would squeeze it into a sliver. */
+static spoor_stretch stretch_with_values(const spoor_placement *placement, spoor_strings columns)
+{
+    const spoor_table *table = placement->table;
+    const int start = spoor_table_find(table, "pos") < 0 ? spoor_table_find(table, "start") : -1;
+    double low = INFINITY, high = -INFINITY;
+    for (size_t index = 0; index < columns.count; index++) {
+        const size_t column = (size_t) spoor_table_find(table, columns.items[index]);
+        for (size_t row = 0; row < table->num_rows; row++) {
+            if (isfinite(spoor_table_number(table, row, column))) {
+                const double middle = placement->position[row];
+                const double first =
+                    start < 0 ? middle : spoor_table_number(table, row, (size_t) start);
+                low = fmin(low, first);
+                high = fmax(high, 2 * middle - first);
+            }
+        }
+    }
+    return spoor_stretch_within(placement, 0, low, high);
+}
+
 static int draw_along_genome(const spoor_plot_settings *settings, const spoor_table *table,
                              spoor_strings columns, spoor_figure *figure, spoor_error *error)
 {
@@ -65,6 +86,9 @@ static int draw_along_genome(const spoor_plot_settings *settings, const spoor_ta
     int status = spoor_placement_init(&placement, table, NULL, error);
     if (status == SPOOR_OK) {
         status = spoor_plot_choose_stretch(&placement, settings->region, &track.stretch, error);
+    }
+    if (status == SPOOR_OK && settings->region == NULL && placement.contigs.count == 1) {
+        track.stretch = stretch_with_values(&placement, columns);
     }
     if (status == SPOOR_OK) {
         status = choose_groups(&placement, settings->population, &track.highlights, error);
