@@ -119,18 +119,25 @@ size_t spoor_entry_find(const char *const *words, size_t num_words, spoor_entry 
 {
     spoor_spelling spelling = {.typed = words[0]};
     const size_t length = strlen(words[0]);
-    bool is_family = false;
+    const char *member = NULL; /* Of a family of commands such as arg. */
     for (size_t index = 0; spoor_entry_at(index, entry_out); index++) {
         const char *name = entry_out->command.name;
         const size_t matched = match_name(name, words, num_words);
         if (matched > 0) {
             return matched;
         }
-        is_family |= strncmp(name, words[0], length) == 0 && name[length] == ' ';
+        if (member == NULL && strncmp(name, words[0], length) == 0 && name[length] == ' ') {
+            member = name;
+        }
         spoor_spelling_consider(&spelling, name);
     }
-    if (is_family) {
-        spoor_fail(error, SPOOR_ERR_USAGE, "'%s' takes a second word", words[0]);
+    if (member != NULL) {
+        spoor_fail(error, SPOOR_ERR_USAGE, "'%s' takes a second word, as in `spoor %s`", words[0],
+                   member);
+    } else if (strpbrk(words[0], "./") != NULL || words[0][0] == '-') {
+        spoor_fail(error, SPOOR_ERR_USAGE,
+                   "a command must come before '%s', as in `spoor scan genome.vcf.gz -o results`",
+                   words[0]);
     } else if (spelling.nearest != NULL) {
         spoor_fail(error, SPOOR_ERR_USAGE, "unknown command '%s'; did you mean %s?", words[0],
                    spelling.nearest);

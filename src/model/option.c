@@ -159,6 +159,10 @@ int spoor_option_assign(spoor_option_slot slot, const char *value, spoor_arena *
         return spoor_fail(error, SPOOR_ERR_USAGE, "--%s %s", option->name,
                           value == NULL ? "needs a value" : "takes no value");
     }
+    /* From a shell's unset variable. It would drop a map unnoticed, or put a scan in /. */
+    if (value != NULL && value[0] == '\0') {
+        return spoor_fail(error, SPOOR_ERR_USAGE, "--%s was given an empty value", option->name);
+    }
     switch (option->type) {
     case SPOOR_OPTION_FLAG:
         *(bool *) slot.field = true;
@@ -179,9 +183,16 @@ int spoor_option_assign(spoor_option_slot slot, const char *value, spoor_arena *
     return arena->failed ? spoor_no_memory(error) : SPOOR_OK;
 }
 
-static int consider_option(spoor_option_slot slot, void *spelling)
+/* Failing a near spelling, the first name that was cut short will do, as in --out. */
+static int consider_option(spoor_option_slot slot, void *context)
 {
-    spoor_spelling_consider(spelling, slot.option->name);
+    spoor_spelling *spelling = context;
+    const char *name = slot.option->name;
+    const size_t length = strlen(spelling->typed);
+    if (spelling->nearest == NULL && length > 2 && strncmp(name, spelling->typed, length) == 0) {
+        *spelling = (spoor_spelling){spelling->typed, name, SIZE_MAX};
+    }
+    spoor_spelling_consider(spelling, name);
     return 0;
 }
 

@@ -17,6 +17,21 @@ static void test_bad_usage_is_status_two_with_a_hint(void **state)
     assert_refused(test_shell("spoor stats"), 2, "no input");
     assert_refused(test_shell("spoor xpehh " SMALL), 2, "needs two populations");
     assert_refused(test_shell("spoor scan " SMALL), 2, "with -o");
+    assert_refused(test_shell("spoor scan " SMALL " --out d"), 2, "did you mean --output?");
+    assert_refused(test_shell("spoor -o d scan " SMALL), 2, "a command must come before '-o'");
+    assert_refused(test_shell("spoor in.vcf"), 2, "a command must come before 'in.vcf'");
+    assert_refused(test_shell("spoor arg in.vcf"), 2, "as in `spoor arg infer`");
+    assert_refused(test_shell("spoor scan " SMALL " -o d --methods tajima"), 2,
+                   "it has pi, tajima_d, zeng_h");
+}
+
+static void test_an_unset_variable_is_no_value(void **state)
+{
+    (void) state;
+    static const char *const options[] = {"-o ", "-r ", "--map ", "--pop ", "--pops="};
+    for (size_t index = 0; index < SPOOR_COUNT(options); index++) {
+        assert_refused(test_shell("spoor stats " SMALL " %s''", options[index]), 2, "empty value");
+    }
 }
 
 static void test_options_may_be_spelled_in_the_usual_ways(void **state)
@@ -166,6 +181,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_no_output_replaces_an_input_or_another_output),
         cmocka_unit_test(test_bad_usage_is_status_two_with_a_hint),
+        cmocka_unit_test(test_an_unset_variable_is_no_value),
         cmocka_unit_test(test_options_may_be_spelled_in_the_usual_ways),
         cmocka_unit_test(test_every_command_has_help_that_fits_the_page),
         cmocka_unit_test(test_a_failed_run_keeps_the_earlier_file),

@@ -57,7 +57,8 @@ static const char *objection_to(const calibrator *self, const spoor_study *study
                "haploids or inbred lines, give --haploid.";
     }
     if (self->exposure < SPOOR_LEAST_BACKGROUND) {
-        return "There is too little genome here to tell what is normal in it.";
+        return "There is too little genome here to tell what is normal in it; a verdict needs "
+               "some 5 Mb of a genome as diverse as the human.";
     }
     if (study->num_haplotypes < LEAST_HAPLOTYPES) {
         return "Fewer than eight haplotypes are too few to fit a history to.";

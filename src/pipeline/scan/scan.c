@@ -38,12 +38,29 @@ static bool is_known_method(const char *name)
     return false;
 }
 
+static int fail_unknown_method(const char *name, spoor_error *error)
+{
+    spoor_text known = {0};
+    spoor_recipe recipe;
+    const char *last = "";
+    for (size_t index = 0; spoor_recipe_at(index, &recipe); index++) {
+        const char *label = recipe.label != NULL ? recipe.label : recipe.method;
+        if (strcmp(label, last) != 0) {
+            spoor_text_printf(&known, "%s%s", index > 0 ? ", " : "", label);
+        }
+        last = label;
+    }
+    spoor_fail(error, SPOOR_ERR_USAGE, "--methods: scan has no method '%s'; it has %s", name,
+               spoor_text_string(&known));
+    spoor_text_free(&known);
+    return SPOOR_ERR_USAGE;
+}
+
 static int check_methods(const spoor_strings *methods, spoor_error *error)
 {
     for (size_t index = 0; index < methods->count; index++) {
         if (!is_known_method(methods->items[index])) {
-            return spoor_fail(error, SPOOR_ERR_USAGE, "--methods: scan has no method '%s'",
-                              methods->items[index]);
+            return fail_unknown_method(methods->items[index], error);
         }
     }
     return SPOOR_OK;
