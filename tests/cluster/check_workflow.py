@@ -1,6 +1,11 @@
-"""The workflow on one machine: killed midway, it does only what is missing, to the same bytes."""
+"""The workflow on one machine: killed midway, it does only what is missing, to the same bytes.
+
+It also runs again what a changed file or a deleted result has outdated.
+"""
 
 import os
+import re
+import shutil
 import signal
 import subprocess
 import tempfile
@@ -49,3 +54,26 @@ with tempfile.TemporaryDirectory() as scratch:
     for name, words in JOBS.items():
         assert_as_single_run(directory, name, words)
     assert not (directory / "ran").exists()
+
+with tempfile.TemporaryDirectory() as scratch:
+    directory = Path(scratch)
+    jobs = {
+        "sim.trees": {"command": SIM, "shards": 1},
+        "scan": {"command": "scan ./results/sim.2.trees --pops a.txt,b.txt --pop a", "shards": 1},
+    }
+    command = snakemake(directory, jobs, "--cores", "1", "-q")
+
+    def haplotypes_scanned():
+        subprocess.run(command, cwd=directory, check=True)
+        record = (directory / "results/scan/run.json").read_text()
+        return int(re.search(r'"haplotypes": (\d+)', record)[1])
+
+    (directory / "a.txt").write_text("tsk_1\ntsk_2\ntsk_3\n")
+    (directory / "b.txt").write_text("tsk_8\ntsk_9\n")
+    assert haplotypes_scanned() == 6
+    (directory / "a.txt").write_text("tsk_1\ntsk_2\ntsk_3\ntsk_4\n")
+    assert haplotypes_scanned() == 8
+    simulated = (directory / "results/sim.2.trees").stat().st_mtime_ns
+    shutil.rmtree(directory / "results/scan")
+    assert haplotypes_scanned() == 8
+    assert (directory / "results/sim.2.trees").stat().st_mtime_ns == simulated
