@@ -1,4 +1,6 @@
 /* The files that go with an input, in forms that could pass for something else. */
+#include <htslib/vcf.h>
+
 #include "support/command.h"
 
 #define TINY "$DATA/tiny.vcf"
@@ -40,6 +42,18 @@ static void test_positions_are_found_by_their_header(void **state)
     assert_refused(test_shell("spoor clr " TINY " --at at.csv"), 1, "at.csv:2");
 }
 
+static void test_an_index_that_is_cut_short_is_not_used(void **state)
+{
+    (void) state;
+    assert_int_equal(test_shell("spoor sim -n 2 --ne 1e4 --length 1Mb -o a.bcf").status, 0);
+    const char *expected = test_shell("spoor sfs a.bcf -r 1:1-90000").out;
+    assert_int_equal(bcf_index_build(test_scratch("a.bcf"), 14), 0);
+    const test_outcome outcome = test_shell(
+        "zcat <a.bcf.csi | head -c 30 >cut; mv cut a.bcf.csi; spoor sfs a.bcf -r 1:1-90000");
+    assert_contains(outcome.err, "cut short");
+    assert_string_equal(outcome.out, expected);
+}
+
 static void test_a_compressed_history_is_read_back(void **state)
 {
     (void) state;
@@ -66,6 +80,7 @@ int main(void)
         cmocka_unit_test(test_a_row_with_grouped_digits_is_no_title),
         cmocka_unit_test(test_a_damaged_first_row_of_a_spectrum_is_no_title),
         cmocka_unit_test(test_positions_are_found_by_their_header),
+        cmocka_unit_test(test_an_index_that_is_cut_short_is_not_used),
         cmocka_unit_test(test_a_compressed_history_is_read_back),
         cmocka_unit_test(test_years_are_not_taken_for_generations),
     };

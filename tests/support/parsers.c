@@ -3,7 +3,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/time.h>
 
+#include <htslib/bgzf.h>
+#include <htslib/tbx.h>
 #include <libdeflate.h>
 
 #include "base/numeric.h"
@@ -48,6 +51,40 @@ static int parse_input(const test_parser *parser, spoor_error *error)
     spoor_reader_close(reader);
     spoor_arena_free(&arena);
     return status;
+}
+
+static void compress_file(const char *from, const char *to)
+{
+    enum {
+        BLOCK = 300
+    };
+    remove(to);
+    FILE *in = fopen(from, "r");
+    BGZF *out = bgzf_open(to, "w0");
+    char bytes[BLOCK];
+    for (size_t size = 0; (size = fread(bytes, 1, BLOCK, in)) > 0;) {
+        if (bgzf_write(out, bytes, size) < 0 || bgzf_flush(out) != 0) {
+            abort();
+        }
+    }
+    fclose(in);
+    bgzf_close(out);
+}
+
+/* A VCF in many small blocks, under the sound index of another. htslib parses the index itself. */
+static int parse_indexed(const test_parser *parser, spoor_error *error)
+{
+    test_parser packed = *parser;
+    packed.files[0] = "indexed.vcf.gz";
+    if (utimes("indexed.vcf.gz.tbi", NULL) != 0) {
+        compress_file(TEST_FIXED_INPUT, packed.files[0]);
+        if (tbx_index_build(packed.files[0], 0, &tbx_conf_vcf) != 0) {
+            abort();
+        }
+    }
+    compress_file(parser->files[0], packed.files[0]);
+    utimes("indexed.vcf.gz.tbi", NULL);
+    return parse_input(&packed, error);
 }
 
 static int invoke(spoor_strings words, spoor_error *error)
@@ -272,6 +309,7 @@ static const test_parser parsers[] = {
     {"vcf_counts", {"a.vcf"}, parse_input, {{"ancestral", "sample:c"}}, &counts_only},
     {"bcf", {"a.bcf"}, parse_input},
     {"gzip", {"a.vcf.gz"}, parse_input, {{"haploid"}}},
+    {"indexed", {"a.vcf"}, parse_indexed, {{"region", "1:200-700,1:17000-19000"}}},
     {"ms", {"a.ms"}, parse_input},
     {"trees", {"a.trees"}, parse_input},
     {"fasta", {"a.fa"}, parse_input},

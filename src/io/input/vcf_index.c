@@ -3,6 +3,7 @@
 
 #include <stdlib.h>
 
+#include <htslib/bgzf.h>
 #include <htslib/tbx.h>
 
 #include "base/numeric.h"
@@ -85,6 +86,20 @@ static bool find_bcf_ranges(spoor_source *source, const char *index_path)
     return added;
 }
 
+/* htslib 1.16 may free a stray pointer when an index stops short. */
+static bool is_whole(const char *index_path, const spoor_log *log)
+{
+    BGZF *file = bgzf_open(index_path, "r");
+    const bool whole = file != NULL && bgzf_check_EOF(file) == 1;
+    if (file != NULL) {
+        bgzf_close(file);
+    }
+    if (!whole) {
+        spoor_log_note(log, "%s is cut short or unreadable, so is not used", index_path);
+    }
+    return whole;
+}
+
 int spoor_vcf_consult_index(spoor_source *source, spoor_error *error)
 {
     if (source->regions == NULL || !source->stream.is_bgzf) {
@@ -95,7 +110,8 @@ int spoor_vcf_consult_index(spoor_source *source, spoor_error *error)
     if (path == NULL && !is_bcf) {
         path = spoor_stream_find_index(source->stream.name, ".tbi", source->log);
     }
-    const bool found = path == NULL || (is_bcf ? find_bcf_ranges : find_tabix_ranges)(source, path);
+    const bool found = path == NULL || !is_whole(path, source->log) ||
+                       (is_bcf ? find_bcf_ranges : find_tabix_ranges)(source, path);
     free(path);
     merge_ranges(source->state);
     return found ? SPOOR_OK : spoor_no_memory(error);
