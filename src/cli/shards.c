@@ -66,8 +66,9 @@ static void label_run(labeller *self, const spoor_invocation *invocation)
     add_fact(self, &build);
     for (size_t index = 0; index < invocation->paths.count; index++) {
         const spoor_named_path named = invocation->paths.items[index];
+        const bool is_read = !spoor_path_is_written(named) && named.option != spoor_shard_options;
         spoor_text fact = {0};
-        if (!spoor_path_is_written(named) && !spoor_fingerprint(named.path, &fact)) {
+        if (is_read && !spoor_fingerprint(named.path, &fact)) {
             self->pipe = named.path;
         }
         add_fact(self, &fact);

@@ -21,14 +21,9 @@ static int move_out(spoor_row_store *store, spoor_error *error)
     if (!SPOOR_RESERVE(store->offsets, store->capacity, store->num_blocks + 1)) {
         return spoor_no_memory(error);
     }
-    int status = SPOOR_OK;
-#pragma omp critical(spoor_row_store)
-    {
-        store->offsets[store->num_blocks++] = store->spool->size;
-        status = spoor_spool_put(store->spool, store->held->cells, block_bytes(store), error);
-    }
     store->held->num_rows = 0;
-    return status;
+    return spoor_spool_put(store->spool, store->held->cells, block_bytes(store),
+                           &store->offsets[store->num_blocks++], error);
 }
 
 int spoor_row_store_add(spoor_row_store *store, const spoor_table *source, const char *text,

@@ -106,21 +106,34 @@ int spoor_spool_flush(const spoor_spool *spool, spoor_error *error)
     return fflush(spool->file) != 0 || ferror(spool->file) ? fail_spool(spool, error) : SPOOR_OK;
 }
 
-int spoor_spool_put(spoor_spool *spool, const void *bytes, size_t size, spoor_error *error)
+int spoor_spool_put(spoor_spool *spool, const void *bytes, size_t size, size_t *offset_out,
+                    spoor_error *error)
 {
-    if (spool->file == NULL && spoor_spool_open(spool, spool->place, error) != SPOOR_OK) {
-        return error->status;
+    int status = SPOOR_OK;
+#pragma omp critical(spoor_spool)
+    {
+        status = spool->file == NULL ? spoor_spool_open(spool, spool->place, error) : SPOOR_OK;
+        if (status == SPOOR_OK) {
+            *offset_out = spoor_spool_add(spool, bytes, size);
+            status = spoor_spool_flush(spool, error);
+        }
     }
-    spool->size += fwrite(bytes, 1, size, spool->file);
-    return spoor_spool_flush(spool, error);
+    return status;
 }
 
 int spoor_spool_read(const spoor_spool *spool, size_t offset, void *bytes, size_t size,
                      spoor_error *error)
 {
-    const bool whole = fseeko(spool->file, (off_t) offset, SEEK_SET) == 0 &&
-                       fread(bytes, 1, size, spool->file) == size;
-    return whole && fseeko(spool->file, 0, SEEK_END) == 0 ? SPOOR_OK : fail_spool(spool, error);
+    for (size_t done = 0; done < size;) {
+        const ssize_t got =
+            pread(fileno(spool->file), (char *) bytes + done, size - done, (off_t) (offset + done));
+        if (got <= 0) {
+            errno = got == 0 ? EIO : errno;
+            return fail_spool(spool, error);
+        }
+        done += (size_t) got;
+    }
+    return SPOOR_OK;
 }
 
 int spoor_spool_map(spoor_spool *spool, spoor_error *error)

@@ -8,7 +8,7 @@
 #include "io/output.h"
 
 typedef struct {
-    const char *place; /* For messages. */
+    const char *place; /* Its directory or, if it is named, its path. */
     FILE *file;
     size_t size;
     char *mapping;
@@ -34,10 +34,11 @@ size_t spoor_spool_add(spoor_spool *spool, const void *bytes, size_t size);
 
 int spoor_spool_flush(const spoor_spool *spool, spoor_error *error);
 
-/* Store bytes at offset `size`, with no padding. Opens the spool if it has only a `place`. */
-int spoor_spool_put(spoor_spool *spool, const void *bytes, size_t size, spoor_error *error);
+/* Add and flush, from any thread. Opens the spool if it has only a `place`, its directory. */
+int spoor_spool_put(spoor_spool *spool, const void *bytes, size_t size, size_t *offset_out,
+                    spoor_error *error);
 
-/* Copy stored bytes back, with no mapping. */
+/* Copy flushed bytes back, with no mapping. From any thread. */
 int spoor_spool_read(const spoor_spool *spool, size_t offset, void *bytes, size_t size,
                      spoor_error *error);
 

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/numeric.h"
+#include "model/totals.h"
 
 spoor_degradation spoor_degradation_like(const spoor_contig *real)
 {
@@ -136,11 +137,7 @@ static void lose_calls(const spoor_degradation *degradation, spoor_random *rando
 static bool is_common_enough(const spoor_degradation *degradation, const spoor_contig *contig,
                              size_t site)
 {
-    spoor_count all = {0};
-    for (size_t index = 0; index < contig->num_panels; index++) {
-        all.called += contig->panels[index].counts[site].called;
-        all.derived += contig->panels[index].counts[site].derived;
-    }
+    const spoor_count all = spoor_contig_count(contig, site);
     const uint32_t minor = SPOOR_MIN(all.derived, all.called - all.derived);
     return minor > 0 && (double) minor / all.called >= degradation->least_minor_frequency;
 }

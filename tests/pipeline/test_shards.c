@@ -184,6 +184,14 @@ static void test_shards_must_have_read_the_same_files(void **state)
     assert_refused(test_shell("spoor merge s.shards"), 1, "merge needs the files");
 }
 
+static void test_a_share_names_no_file(void **state)
+{
+    (void) state;
+    assert_runs(test_shell("set -e; mkdir -p named/1; cd named; touch 1/2;" SIM
+                           " -o a.vcf --shard 1/2;" SIM " -o a.vcf --shard 2/2;"
+                           "spoor merge a.vcf.shards"));
+}
+
 static void test_a_share_is_checked_before_any_work(void **state)
 {
     (void) state;
@@ -208,6 +216,7 @@ int main(void)
         cmocka_unit_test(test_a_shard_that_was_killed_does_only_the_rest),
         cmocka_unit_test(test_missing_repeated_and_foreign_shards_are_errors),
         cmocka_unit_test(test_shards_must_have_read_the_same_files),
+        cmocka_unit_test(test_a_share_names_no_file),
         cmocka_unit_test(test_a_share_is_checked_before_any_work),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -124,15 +124,15 @@ static void carry_member(void *context, spoor_parcel *parcel)
     }
 }
 
-static void put_aside(const visit *self)
+static int put_aside(const visit *self, spoor_error *error)
 {
     survey *whole = self->survey;
     const spoor_table *rows = self->rows;
     waiting_rows *place = &whole->waiting[self->piece * whole->battery->num_members + self->member];
     place->count = rows->num_rows;
-#pragma omp critical(spoor_survey)
-    place->offset = spoor_spool_add(&whole->spool, rows->cells,
-                                    rows->num_rows * rows->num_columns * sizeof(spoor_cell));
+    return spoor_spool_put(&whole->spool, rows->cells,
+                           rows->num_rows * rows->num_columns * sizeof(spoor_cell), &place->offset,
+                           error);
 }
 
 static int run_member(visit *self, spoor_error *error)
@@ -149,11 +149,7 @@ static int run_member(visit *self, spoor_error *error)
     int status = spoor_step_run(steps, step, score_member, carry_member, self, error);
     if (status == SPOOR_OK && self->rows != NULL && self->rows->num_rows > 0 &&
         !spoor_steps_are_partial(steps)) {
-        if (battery->standardised) {
-            status = pool(self, self->rows, error);
-        } else {
-            put_aside(self);
-        }
+        status = battery->standardised ? pool(self, self->rows, error) : put_aside(self, error);
     }
     spoor_table_free(self->rows);
     self->rows = NULL;
@@ -190,11 +186,8 @@ static int take_back(const survey *self, size_t piece, size_t member, spoor_tabl
     if (spoor_table_add_rows(rows, place.count) == NULL) {
         return spoor_no_memory(error);
     }
-    int status = SPOOR_OK;
-#pragma omp critical(spoor_survey)
-    status = spoor_spool_read(&self->spool, place.offset, rows->cells,
-                              place.count * rows->num_columns * sizeof(spoor_cell), error);
-    return status;
+    return spoor_spool_read(&self->spool, place.offset, rows->cells,
+                            place.count * rows->num_columns * sizeof(spoor_cell), error);
 }
 
 static int standardise_member(void *context, size_t member, int worker, spoor_error *error)
@@ -228,13 +221,10 @@ static int run_first_survey(survey *self, spoor_error *error)
 {
     const size_t num_members = self->battery->num_members;
     self->waiting = calloc(self->tracks->num_pieces * num_members + 1, sizeof(*self->waiting));
-    int status = self->waiting == NULL
-                     ? spoor_no_memory(error)
-                     : spoor_spool_open(&self->spool, self->battery->settings->directory, error);
-    status = status
-                 ? status
-                 : spoor_parallel_outer(self->tracks->num_pieces, survey_piece, NULL, self, error);
-    status = status ? status : spoor_spool_flush(&self->spool, error);
+    self->spool.place = self->battery->settings->directory;
+    int status = self->waiting == NULL ? spoor_no_memory(error)
+                                       : spoor_parallel_outer(self->tracks->num_pieces,
+                                                              survey_piece, NULL, self, error);
     status = status ? status : spoor_parallel_for(num_members, standardise_member, self, error);
     spoor_spool_close(&self->spool);
     free(self->waiting);

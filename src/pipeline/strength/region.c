@@ -162,10 +162,7 @@ int spoor_region_strength(const spoor_contig *contig, const spoor_sweep_region *
                                 .take = score_tree,
                                 .context = &self};
     int status = arena.failed ? spoor_no_memory(error)
-                              : spoor_supply_infer_again(
-                                    &supply, contig->map.rate != SPOOR_USUAL_RATE, &arena, error);
-    status =
-        status ? status : spoor_settle_history(supply.contig, &supply.request, &history, error);
+                              : spoor_settle_history(&focal, &supply.request, &history, error);
     if (status == SPOOR_OK) {
         find_candidates(&self, region);
         status = spoor_supply_trees(&supply, self.sites, self.count, error);
