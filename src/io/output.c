@@ -234,9 +234,10 @@ static int make_directories(const char *path, const char *ending, spoor_error *e
          slash != NULL && status == SPOOR_OK; slash = strchr(slash + 1, '/')) {
         *slash = '\0';
         struct stat found;
-        if (mkdir(partial, 0777) != 0 && (stat(partial, &found) != 0 || !S_ISDIR(found.st_mode))) {
+        const int failure = mkdir(partial, 0777) == 0 ? 0 : errno;
+        if (failure != 0 && (stat(partial, &found) != 0 || !S_ISDIR(found.st_mode))) {
             status = spoor_fail(error, SPOOR_ERR_IO, "cannot make the directory %s: %s", partial,
-                                strerror(errno));
+                                strerror(failure));
         }
         *slash = '/';
     }

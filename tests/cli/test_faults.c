@@ -37,6 +37,7 @@ static void test_a_failed_scan_leaves_the_earlier_one(void **state)
     assert_int_equal(test_shell("spoor scan " TINY " -o kept && cp -r kept copy").status, 0);
     assert_refused(test_shell(LEAKING "ulimit -f 40; spoor scan " TINY " --methods pi -o kept"), 1,
                    "kept/report.html: File too large");
+    assert_refused(test_shell("ln -s absent link; spoor scan " TINY " -o link"), 1, "File exists");
     assert_int_equal(test_shell("diff -r -x '*unfinished' kept copy").status, 0);
 }
 
