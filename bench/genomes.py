@@ -233,13 +233,17 @@ def selected_contig(directory: Path, name: str, kind: str, seed: int) -> Path:
     return path
 
 
+def fixed_sweep(position: float) -> msprime.SweepGenicSelection:
+    """A hard sweep that has just fixed among 10,000 diploids."""
+    return msprime.SweepGenicSelection(
+        position=position, start_frequency=5e-5, end_frequency=1 - 5e-5, s=S, dt=2.5e-6
+    )
+
+
 def fixed_sweep_genome(directory: Path, seed: int) -> Path:
     """20 Mb of constant size, with a sweep that has just fixed at sweep:1,000,000."""
     path = directory / f"fixed-{seed}.vcf.gz"
     if not path.exists():
-        sweep = msprime.SweepGenicSelection(
-            position=1e6, start_frequency=5e-5, end_frequency=1 - 5e-5, s=S, dt=2.5e-6
-        )
         rows: list[bytes] = []
         for contig, length in enumerate([2e6, 6e6, 6e6, 6e6]):
             trees = msprime.sim_ancestry(
@@ -247,7 +251,7 @@ def fixed_sweep_genome(directory: Path, seed: int) -> Path:
                 population_size=10_000,
                 sequence_length=length,
                 recombination_rate=RECOMBINATION,
-                model=[sweep, "hudson"] if contig == 0 else None,
+                model=[fixed_sweep(1e6), "hudson"] if contig == 0 else None,
                 random_seed=10 * seed + contig,
             )
             rows += records(f"n{contig}" if contig else "sweep", mutate(trees, seed))

@@ -8,7 +8,17 @@ from pathlib import Path
 from harness import ROOT, Bench
 
 # These take from ten minutes to hours, and run only when named.
-STUDIES = {"arg", "background", "holes", "learning", "scale", "sim_slim", "strength", "verdict"}
+STUDIES = {
+    "arg",
+    "background",
+    "holes",
+    "learning",
+    "scale",
+    "sim_slim",
+    "strength",
+    "verdict",
+    "verdict_large",
+}
 
 
 def main() -> None:
