@@ -233,10 +233,10 @@ def selected_contig(directory: Path, name: str, kind: str, seed: int) -> Path:
     return path
 
 
-def fixed_sweep(position: float) -> msprime.SweepGenicSelection:
+def fixed_sweep(position: float, step: float = 2.5e-6) -> msprime.SweepGenicSelection:
     """A hard sweep that has just fixed among 10,000 diploids."""
     return msprime.SweepGenicSelection(
-        position=position, start_frequency=5e-5, end_frequency=1 - 5e-5, s=S, dt=2.5e-6
+        position=position, start_frequency=5e-5, end_frequency=1 - 5e-5, s=S, dt=step
     )
 
 

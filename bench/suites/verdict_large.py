@@ -10,6 +10,8 @@ from scans import scan_all
 INDIVIDUALS, GENOMES = 1_000, 6
 HISTORIES = ("constant", "growth", "bottleneck", "island")
 SITE = 2_500_000  # of the sweep, on the first contig
+# msprime allows a sweep one event a step, and 2,000 lineages coalesce a million times a unit.
+STEP = 1e-8
 
 
 def genome(bench: Bench, history: str, seed: int, swept: bool) -> list[Path]:
@@ -21,7 +23,7 @@ def genome(bench: Bench, history: str, seed: int, swept: bool) -> list[Path]:
             demography=model,
             sequence_length=genomes.CONTIG_LENGTH,
             recombination_rate=genomes.RECOMBINATION,
-            model=[genomes.fixed_sweep(SITE), "hudson"] if swept and contig == 0 else None,
+            model=[genomes.fixed_sweep(SITE, STEP), "hudson"] if swept and contig == 0 else None,
             random_seed=10 * seed + contig,
         )
         genomes.mutate(trees, 10 * seed + contig).dump(path)
