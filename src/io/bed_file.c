@@ -93,28 +93,14 @@ static int add_region(char *region, const spoor_names *known, spoor_mask_set *se
                                                                      : spoor_no_memory(error);
 }
 
-/* Lists are cut at commas, and so is 2:1,000,000-2,000,000. */
-static bool continues_number(const char *region, const char *piece)
-{
-    const char *colon = strrchr(region, ':');
-    const size_t digits = strspn(piece, "0123456789");
-    const size_t length = strlen(region);
-    return colon != NULL && strchr("0123456789", region[length - 1]) != NULL && digits == 3 &&
-           (piece[digits] == '\0' || piece[digits] == '-');
-}
-
 int spoor_regions_parse(const spoor_strings *regions, const spoor_names *known,
                         spoor_mask_set *set_out, spoor_error *error)
 {
     spoor_text region = {0};
     int status = SPOOR_OK;
-    for (size_t index = 0; status == SPOOR_OK && index < regions->count;) {
+    for (size_t index = 0; status == SPOOR_OK && index < regions->count; index++) {
         spoor_text_clear(&region);
-        spoor_text_add(&region, regions->items[index++]);
-        while (index < regions->count &&
-               continues_number(spoor_text_string(&region), regions->items[index])) {
-            spoor_text_printf(&region, ",%s", regions->items[index++]);
-        }
+        spoor_text_add(&region, regions->items[index]);
         status =
             region.failed ? spoor_no_memory(error) : add_region(region.data, known, set_out, error);
     }

@@ -1,6 +1,7 @@
 #include "model/option.h"
 
 #include <assert.h>
+#include <ctype.h>
 #include <math.h>
 #include <string.h>
 
@@ -137,15 +138,35 @@ static int assign_choice(const spoor_option *option, const char *value, int *fie
     return SPOOR_ERR_USAGE;
 }
 
-static int assign_list(const char *value, spoor_strings *field, spoor_arena *arena,
+/* True for the comma in 12,345 and not for that in 1234,567 or rs12,345. */
+static bool groups_digits(const char *item, const char *comma, spoor_digit_grouping grouping)
+{
+    const char *digits = comma;
+    while (digits > item && isdigit((unsigned char) digits[-1])) {
+        digits--;
+    }
+    const bool has_colon = memchr(item, ':', (size_t) (comma - item)) != NULL;
+    return (grouping == SPOOR_GROUPS_ANYWHERE ||
+            (grouping == SPOOR_GROUPS_AFTER_COLON && has_colon)) &&
+           digits < comma && comma - digits <= 3 &&
+           (digits == item || strchr(":-, ", digits[-1])) && strspn(comma + 1, "0123456789") == 3 &&
+           strchr(",-", comma[4]) != NULL;
+}
+
+static int assign_list(const char *value, spoor_option_slot slot, spoor_arena *arena,
                        spoor_error *error)
 {
     char *rest = spoor_arena_copy_text(arena, value);
     while (rest != NULL && !arena->failed) {
-        const char *item = strsep(&rest, ",");
+        const char *item = rest;
+        rest = strchrnul(rest, ',');
+        while (*rest == ',' && groups_digits(item, rest, slot.option->grouping)) {
+            rest = strchrnul(rest + 1, ',');
+        }
+        strsep(&rest, ",");
         item += strspn(item, " ");
         if (*item != '\0') {
-            spoor_strings_add(field, item, arena);
+            spoor_strings_add(slot.field, item, arena);
         }
     }
     return arena->failed ? spoor_no_memory(error) : SPOOR_OK;
@@ -173,7 +194,7 @@ int spoor_option_assign(spoor_option_slot slot, const char *value, spoor_arena *
     case SPOOR_OPTION_CHOICE:
         return assign_choice(option, value, slot.field, error);
     case SPOOR_OPTION_LIST:
-        return assign_list(value, slot.field, arena, error);
+        return assign_list(value, slot, arena, error);
     case SPOOR_OPTION_FILE:
         ((spoor_file *) slot.field)->path = spoor_arena_copy_text(arena, value);
         break;

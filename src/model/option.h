@@ -31,6 +31,13 @@ typedef enum {
     SPOOR_OPTION_GROUP,   /* A struct with options of its own; `name` only labels it */
 } spoor_option_type;
 
+/* Where a comma in a list groups digits, as in 136,608,646, and does not part two items. */
+typedef enum {
+    SPOOR_GROUPS_NOWHERE,
+    SPOOR_GROUPS_AFTER_COLON, /* Before it, 1,100 is two contigs. */
+    SPOOR_GROUPS_ANYWHERE,
+} spoor_digit_grouping;
+
 /* A list of options ends with one that has no name. */
 typedef struct spoor_option {
     const char *name;
@@ -44,6 +51,7 @@ typedef struct spoor_option {
     const char *const *choices; /* Ends with NULL. */
     const char *format;         /* A name in pipeline/formats.c. */
     const struct spoor_option *group;
+    spoor_digit_grouping grouping;
 } spoor_option;
 
 /* Some options and the struct that they fill. */

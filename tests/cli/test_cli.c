@@ -1,6 +1,8 @@
 #include <string.h>
 
+#include "base/text.h"
 #include "io/table_file.h"
+#include "model/option.h"
 #include "support/command.h"
 
 #define SMALL "$DATA/small.vcf.gz --ancestral ref"
@@ -176,9 +178,42 @@ static void test_no_output_replaces_an_input_or_another_output(void **state)
         0);
 }
 
+static void test_commas_group_digits_only_within_one_position(void **state)
+{
+    (void) state;
+    const struct {
+        spoor_digit_grouping grouping;
+        const char *typed, *items;
+    } cases[] = {
+        {SPOOR_GROUPS_ANYWHERE, "136,608,646,rs12,345, 1,000", "136,608,646|rs12|345|1,000|620|"},
+        {SPOOR_GROUPS_ANYWHERE, "4500,620,450", "4500|620,450|620|"},
+        {SPOOR_GROUPS_AFTER_COLON, "1,100,2:1,000-20,000,3:1-5000,100",
+         "1|100|2:1,000-20,000|3:1-5000|100|620|"},
+        {SPOOR_GROUPS_AFTER_COLON, "2:1-450,100:5-9", "2:1-450|100:5-9|620|"},
+        {SPOOR_GROUPS_NOWHERE, "a:1,000", "a:1|000|620|"},
+    };
+    for (size_t index = 0; index < SPOOR_COUNT(cases); index++) {
+        const spoor_option option = {"site", SPOOR_OPTION_LIST, .grouping = cases[index].grouping};
+        spoor_strings list = {0};
+        spoor_arena arena = {0};
+        spoor_text joined = {0};
+        spoor_error error;
+        const spoor_option_slot slot = {&option, &list};
+        assert_ok(spoor_option_assign(slot, cases[index].typed, &arena, &error));
+        assert_ok(spoor_option_assign(slot, "620", &arena, &error));
+        for (size_t item = 0; item < list.count; item++) {
+            spoor_text_printf(&joined, "%s|", list.items[item]);
+        }
+        assert_string_equal(joined.data, cases[index].items);
+        spoor_text_free(&joined);
+        spoor_arena_free(&arena);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(test_commas_group_digits_only_within_one_position),
         cmocka_unit_test(test_no_output_replaces_an_input_or_another_output),
         cmocka_unit_test(test_bad_usage_is_status_two_with_a_hint),
         cmocka_unit_test(test_an_unset_variable_is_no_value),

@@ -10,7 +10,8 @@ static const char *const callable_rules[] = {"auto", "records", "all", NULL};
 
 const spoor_option spoor_input_options[] = {
     {"region", SPOOR_OPTION_LIST, FIELD(regions), "REGION", NULL,
-     "Read only CONTIG, CONTIG:START-END or the intervals of FILE.bed", .letter = 'r'},
+     "Read only CONTIG, CONTIG:START-END or the intervals of FILE.bed", .letter = 'r',
+     .grouping = SPOOR_GROUPS_AFTER_COLON},
     {"pops", SPOOR_OPTION_LIST, FIELD(pops_paths), "FILE", NULL,
      "Table of sample and population, or one list of samples for each population"},
     {"pops-column", SPOOR_OPTION_TEXT, FIELD(pops_column), "NAME", NULL,

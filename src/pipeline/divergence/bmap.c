@@ -24,7 +24,8 @@ const spoor_option spoor_bmap_options[] = {
     {"length", SPOOR_OPTION_INTEGER, FIELD(length), "BP", NULL, "One length for every contig",
      .low = 1, .high = 1e15},
     {"region", SPOOR_OPTION_LIST, FIELD(regions), "REGION", NULL,
-     "Only these contigs or stretches; elements outside them still count", 'r'},
+     "Only these contigs or stretches; elements outside them still count", 'r',
+     .grouping = SPOOR_GROUPS_AFTER_COLON},
     {"effects", SPOOR_OPTION_GROUP, FIELD(effects), .group = spoor_effects_options},
 
     {"mutation-rate", SPOOR_OPTION_REAL, FIELD(mutation_rate), "RATE", "1e-8",

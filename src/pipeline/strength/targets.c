@@ -7,7 +7,6 @@
 #include "arg/nearby.h"
 #include "base/numeric.h"
 #include "model/naming.h"
-#include "model/site_list.h"
 #include "pipeline/job.h"
 
 /* With fewer, the carriers' tree has no shape. */
@@ -19,7 +18,8 @@ enum {
 
 const spoor_option spoor_target_options[] = {
     {"site", SPOOR_OPTION_LIST, FIELD(sites), "POS", NULL,
-     "SNPs, each as POS, CHROM:POS or its ID (default: every common SNP)"},
+     "SNPs, each as POS, CHROM:POS or its ID (default: every common SNP)",
+     .grouping = SPOOR_GROUPS_ANYWHERE},
     {"at", SPOOR_OPTION_FILE, FIELD(at), "FILE", NULL, "Or a list of them, as rows of CHROM POS",
      .format = "positions"},
     {"min-frequency", SPOOR_OPTION_REAL, FIELD(min_frequency), "F", "0.05",
@@ -94,13 +94,13 @@ static const char *fold_case(search *self, const char *id)
 
 static void add_typed(search *self, spoor_strings typed)
 {
-    for (size_t index = 0; index < typed.count;) {
+    for (size_t index = 0; index < typed.count; index++) {
         char *text = spoor_arena_copy_text(&self->arena, typed.items[index]);
         if (text == NULL) {
             return;
         }
         spoor_typed_site site;
-        if (spoor_next_listed_site(typed, &index, &site)) {
+        if (spoor_parse_site(text, &site)) {
             text[site.contig_length] = '\0';
             self->requests[self->count++] =
                 (request){site.contig_length > 0 ? text : NULL, .position = site.position};

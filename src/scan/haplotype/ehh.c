@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "base/numeric.h"
-#include "model/site_list.h"
+#include "model/naming.h"
 #include "scan/haplotype/curve.h"
 
 typedef struct {
@@ -44,11 +44,11 @@ static int check(const void *settings, size_t num_panels, unsigned *needs, spoor
     if (sites->count == 0) {
         return spoor_fail(error, SPOOR_ERR_USAGE, "ehh needs a core SNP: give --site CHROM:POS");
     }
-    for (size_t index = 0; index < sites->count;) {
+    for (size_t index = 0; index < sites->count; index++) {
         spoor_typed_site typed;
-        if (!spoor_next_listed_site(*sites, &index, &typed)) {
+        if (!spoor_parse_site(sites->items[index], &typed)) {
             return spoor_fail(error, SPOOR_ERR_USAGE, "--site takes POS or CHROM:POS, not '%s'",
-                              sites->items[index - 1]);
+                              sites->items[index]);
         }
     }
     return SPOOR_OK;
@@ -63,8 +63,8 @@ static int prepare(const void *settings, const spoor_study *study, spoor_table *
         return spoor_no_memory(error);
     }
     *plan = (ehh_plan){*given};
-    for (size_t index = 0; index < given->sites.count;) {
-        spoor_next_listed_site(given->sites, &index, &plan->cores[plan->num_cores++]);
+    for (size_t index = 0; index < given->sites.count; index++) {
+        spoor_parse_site(given->sites.items[index], &plan->cores[plan->num_cores++]);
     }
     spoor_settle_phase(&plan->settings.haplotypes, study, columns);
     *plan_out = plan;
@@ -261,7 +261,8 @@ const spoor_method spoor_ehh_method = {
     .options =
         (const spoor_option[]){
             {"site", SPOOR_OPTION_LIST, offsetof(ehh_settings, sites), "CHROM:POS",
-             .help = "The core SNPs; a bare POS is sought on every contig"},
+             .help = "The core SNPs; a bare POS is sought on every contig",
+             .grouping = SPOOR_GROUPS_ANYWHERE},
             {"ehh-win", SPOOR_OPTION_INTEGER, offsetof(ehh_settings, window), "BP", "100000",
              "Follow the curves this far to each side", .low = 1, .high = INFINITY},
             {"maf", SPOOR_OPTION_REAL, offsetof(ehh_settings, haplotypes.maf), "F", "0",
