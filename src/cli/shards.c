@@ -6,6 +6,7 @@
 #include "base/kernel.h"
 #include "io/fingerprint.h"
 #include "io/journal.h"
+#include "io/output.h"
 
 const spoor_option spoor_shard_options[] = {
     {"shard", SPOOR_OPTION_TEXT, offsetof(spoor_invocation, shard), "I/N", NULL,
@@ -100,7 +101,7 @@ static int choose_share(labeller *self, const char *share, spoor_error *error)
                           "not '%s'",
                           SPOOR_MOST_SHARDS, share);
     }
-    if (self->label.output == NULL || strcmp(self->label.output, "-") == 0) {
+    if (spoor_is_standard_output(self->label.output)) {
         return spoor_fail(error, SPOOR_ERR_USAGE, "a shard needs -o, to name the job's output");
     }
     return self->pipe == NULL

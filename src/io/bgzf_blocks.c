@@ -33,12 +33,6 @@ void spoor_bgzf_pack(spoor_text *text, bool is_last, spoor_text *blocks)
     }
 }
 
-static void note_failure(spoor_output *output)
-{
-    const int cause = herrno(output->file->fp);
-    output->failure = cause != 0 ? cause : EIO;
-}
-
 static void write_inflated(spoor_output *output, const spoor_text *blocks)
 {
     struct libdeflate_decompressor *decompressor = libdeflate_alloc_decompressor();
@@ -65,7 +59,7 @@ bool spoor_bgzf_write(spoor_output *output, const spoor_text *blocks)
     if (!output->file->is_compressed) {
         write_inflated(output, blocks);
     } else if (bgzf_raw_write(output->file, blocks->data, blocks->length) < 0) {
-        note_failure(output);
+        spoor_output_note_failure(output);
     }
     return output->failure == 0;
 }
@@ -75,7 +69,7 @@ void spoor_bgzf_end_block(spoor_output *output)
     /* Unlike bgzf_flush, this does not wait for the threads. */
     if (output->failure == 0 && output->file->is_compressed &&
         bgzf_flush_try(output->file, BGZF_BLOCK_SIZE) < 0) {
-        note_failure(output);
+        spoor_output_note_failure(output);
     }
 }
 

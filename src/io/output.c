@@ -92,18 +92,24 @@ static int open_draft(spoor_output *output, const char *path)
     }
     const char *name = basename(output->path);
     char *draft = NULL;
-    if (asprintf(&draft, "%.*s.%.230s.%d.part", (int) (name - output->path), output->path, name,
-                 gettid()) < 0) {
+    uint32_t tag = 0; /* Not the process's number, which repeats among the machines of a cluster. */
+    if (getentropy(&tag, sizeof(tag)) != 0 ||
+        asprintf(&draft, "%.*s.%.230s.%08x.part", (int) (name - output->path), output->path, name,
+                 tag) < 0) {
         return -1;
     }
     output->draft_path = draft;
     return list_draft(draft) ? create_draft(draft, exists ? target.st_mode & 0777 : 0666) : -1;
 }
 
+bool spoor_is_standard_output(const char *path)
+{
+    return path == NULL || strcmp(path, "-") == 0 || strcmp(path, "/dev/stdout") == 0;
+}
+
 int spoor_output_open(spoor_output *output, const char *path, spoor_error *error)
 {
-    const bool standard =
-        path == NULL || strcmp(path, "-") == 0 || strcmp(path, "/dev/stdout") == 0;
+    const bool standard = spoor_is_standard_output(path);
     *output = (spoor_output){.name = standard ? "standard output" : path};
     const int descriptor = standard ? dup(STDOUT_FILENO) : open_draft(output, path);
     if (descriptor >= 0) {
@@ -127,7 +133,7 @@ static void note_failure(spoor_output *output)
 }
 
 /* With compression on other threads, the write that failed was not this thread's. */
-static void note_stream_failure(spoor_output *output)
+void spoor_output_note_failure(spoor_output *output)
 {
     errno = herrno(output->file->fp);
     note_failure(output);
@@ -136,7 +142,7 @@ static void note_stream_failure(spoor_output *output)
 bool spoor_output_write(spoor_output *output, const void *bytes, size_t size)
 {
     if (output->failure == 0 && size > 0 && bgzf_write(output->file, bytes, size) < 0) {
-        note_stream_failure(output);
+        spoor_output_note_failure(output);
     }
     return output->failure == 0;
 }
@@ -152,7 +158,7 @@ static int report_failure(const spoor_output *output, int status, spoor_error *e
 static int finish_writing(spoor_output *output, int status, spoor_error *error)
 {
     if (output->file != NULL && output->file->is_compressed && bgzf_flush(output->file) != 0) {
-        note_stream_failure(output);
+        spoor_output_note_failure(output);
     }
     if (output->file != NULL && bgzf_close(output->file) != 0) {
         note_failure(output);

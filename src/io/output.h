@@ -14,11 +14,17 @@ typedef struct {
     int failure; /* The errno of the first failed write. */
 } spoor_output;
 
-/* NULL or "-" is standard output; ".gz", ".bgz" and ".bcf" are BGZF. Borrows `path`. */
+/* NULL, "-" or /dev/stdout. */
+bool spoor_is_standard_output(const char *path);
+
+/* `path` may be standard output; ".gz", ".bgz" and ".bcf" are BGZF. Borrows `path`. */
 int spoor_output_open(spoor_output *output, const char *path, spoor_error *error);
 
 /* Failure is sticky, and spoor_output_close reports it. False once a write has failed. */
 bool spoor_output_write(spoor_output *output, const void *bytes, size_t size);
+
+/* For those who write to `file` themselves, once that has failed. */
+void spoor_output_note_failure(spoor_output *output);
 
 /* Keep the file if `status` is SPOOR_OK and every write worked, else remove it. Returns the first
  * failure. Safe on a zeroed output. */

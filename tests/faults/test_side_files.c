@@ -1,6 +1,7 @@
 /* The files that go with an input, in forms that could pass for something else. */
 #include <htslib/vcf.h>
 
+#include "io/output.h"
 #include "support/command.h"
 
 #define TINY "$DATA/tiny.vcf"
@@ -54,6 +55,19 @@ static void test_an_index_that_is_cut_short_is_not_used(void **state)
     assert_string_equal(outcome.out, expected);
 }
 
+static void test_two_writers_of_one_path_have_their_own_drafts(void **state)
+{
+    (void) state;
+    spoor_error error;
+    spoor_output first, second;
+    assert_ok(spoor_output_open(&first, test_scratch("shared"), &error));
+    assert_ok(spoor_output_open(&second, test_scratch("shared"), &error));
+    assert_true(spoor_output_write(&first, "long", 4) && spoor_output_write(&second, "b", 1));
+    assert_ok(spoor_output_close(&first, SPOOR_OK, &error));
+    assert_ok(spoor_output_close(&second, SPOOR_OK, &error));
+    assert_string_equal(test_read(test_scratch("shared")), "b");
+}
+
 static void test_a_compressed_history_is_read_back(void **state)
 {
     (void) state;
@@ -81,6 +95,7 @@ int main(void)
         cmocka_unit_test(test_a_damaged_first_row_of_a_spectrum_is_no_title),
         cmocka_unit_test(test_positions_are_found_by_their_header),
         cmocka_unit_test(test_an_index_that_is_cut_short_is_not_used),
+        cmocka_unit_test(test_two_writers_of_one_path_have_their_own_drafts),
         cmocka_unit_test(test_a_compressed_history_is_read_back),
         cmocka_unit_test(test_years_are_not_taken_for_generations),
     };

@@ -137,7 +137,7 @@ static int infer_all(job *self, spoor_reader *reader, spoor_error *error)
         status =
             status == SPOOR_OK ? spoor_reader_next(reader, holds, &next, &found, error) : status;
         self->several_contigs |= found;
-        if (status == SPOOR_OK && found && strcmp(self->call.output, "-") == 0) {
+        if (status == SPOOR_OK && found && spoor_is_standard_output(self->call.output)) {
             status = spoor_fail(error, SPOOR_ERR_USAGE,
                                 "a .trees file holds one contig: name a file, or give --region");
         }
@@ -182,7 +182,7 @@ static void sum_up(const job *self, spoor_input_traits traits)
 
 int spoor_run_infer(const spoor_infer_settings *settings, spoor_arg_call call, spoor_error *error)
 {
-    if (call.output == NULL || (settings->draws > 0 && strcmp(call.output, "-") == 0)) {
+    if (call.output == NULL || (settings->draws > 0 && spoor_is_standard_output(call.output))) {
         return spoor_fail(error, SPOOR_ERR_USAGE, "name the output with -o FILE.trees");
     }
     job self = {settings, call};

@@ -27,11 +27,6 @@ typedef struct {
     spoor_draw *draws; /* By worker. */
 } job;
 
-static bool is_standard_output(const char *path)
-{
-    return path == NULL || strcmp(path, "-") == 0 || strcmp(path, "/dev/stdout") == 0;
-}
-
 /* Of a file other than the data; NULL if none was given. */
 static const char *path_of(const spoor_sim_settings *settings, int file)
 {
@@ -161,7 +156,7 @@ static int choose_format(const spoor_sim_settings *settings, const char *path,
         {".msout", SPOOR_SIM_MS}, {".msout.gz", SPOOR_SIM_MS}, {".trees", SPOOR_SIM_TREES},
     };
     *format_out = settings->format >= 0 ? (spoor_sim_format) settings->format : SPOOR_SIM_VCF;
-    if (settings->format >= 0 || is_standard_output(path)) {
+    if (settings->format >= 0 || spoor_is_standard_output(path)) {
         return SPOOR_OK;
     }
     for (size_t index = 0; index < SPOOR_COUNT(known); index++) {
@@ -181,9 +176,9 @@ static size_t count_piped(const job *self)
     const char *const others[] = {settings->table_path, settings->trajectories_path,
                                   settings->demes_path, settings->forward.mutations_path,
                                   settings->forward.trait_path};
-    size_t piped = is_standard_output(self->path);
+    size_t piped = spoor_is_standard_output(self->path);
     for (size_t index = 0; index < SPOOR_COUNT(others); index++) {
-        piped += others[index] != NULL && is_standard_output(others[index]);
+        piped += others[index] != NULL && spoor_is_standard_output(others[index]);
     }
     return piped;
 }
@@ -199,7 +194,7 @@ static int check_outputs(const job *self, spoor_error *error)
     } else if (format == SPOOR_SIM_TREES && self->recipe.degrades) {
         refusal = "a genealogy cannot be masked, filtered or degraded; write VCF or BCF";
     } else if (format == SPOOR_SIM_TREES && settings->replicates > 1 &&
-               is_standard_output(self->path)) {
+               spoor_is_standard_output(self->path)) {
         refusal = "several genealogies need a file each; give -o";
     } else if (format == SPOOR_SIM_MS &&
                (settings->recipe.missing_rate || settings->recipe.unphased ||
