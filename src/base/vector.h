@@ -26,7 +26,6 @@
 #define SPOOR_LANES(type) (SPOOR_VECTOR_BYTES / sizeof(type))
 
 typedef int8_t spoor_bytes SPOOR_VECTOR;
-typedef int16_t spoor_shorts SPOOR_VECTOR;
 typedef int32_t spoor_ints SPOOR_VECTOR;
 typedef int64_t spoor_longs SPOOR_VECTOR;
 typedef uint64_t spoor_words SPOOR_VECTOR;

@@ -167,6 +167,7 @@ static void test_no_output_replaces_an_input_or_another_output(void **state)
     assert_refused(test_shell("spoor train --simulations hard=m.bed -o m.bed"), 2, "is an input");
     assert_refused(test_shell("spoor arg infer in.vcf.gz -o a.trees --save-demes d/../a.trees"), 2,
                    "name the same file");
+    assert_refused(test_shell("spoor ms 4 1 -t 1 --table x --save-demes x"), 2, "the same file");
     assert_int_equal(test_shell("cmp in.vcf.gz $DATA/small.vcf.gz").status, 0);
     assert_int_equal(
         test_shell("set -e; echo tsk_0 A >pops; echo tsk_1 A >>pops; for i in 1 2; do "

@@ -10,6 +10,7 @@
 
 #include "base/parallel.h"
 #include "io/demes.h"
+#include "io/fingerprint.h"
 #include "io/lines.h"
 #include "io/ms_write.h"
 #include "io/newick.h"
@@ -257,6 +258,10 @@ static int prepare(job *self, spoor_strings typed, spoor_error *error)
     self->readings = SPOOR_NEW(&self->arena, spoor_dialect, spoor_parallel_width());
     if (self->readings == NULL) {
         return spoor_no_memory(error);
+    }
+    if (self->first.demes_path && self->first.table_path &&
+        spoor_is_same_file(self->first.demes_path, self->first.table_path)) {
+        return spoor_fail(error, SPOOR_ERR_USAGE, "--table and --save-demes name the same file");
     }
     if (self->first.demes_path &&
         spoor_demes_write(&self->first.demography, self->first.demes_path, error)) {
