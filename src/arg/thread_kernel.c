@@ -506,7 +506,8 @@ static void trace_back(pass *self)
         float allowance = threader->model.sampled
                               ? (float) (1 / (spoor_random_uniform(&threader->random) + 1e-9))
                               : 2;
-        for (; (allowance /= 1 + odds_of_arrival(threader->traces[step].odds[slot][level])) > 1;
+        for (; step > 0 &&
+               (allowance /= 1 + odds_of_arrival(threader->traces[step].odds[slot][level])) > 1;
              step--) {
             if (step == strip->first_step[block]) {
                 slot = slot_of(&threader->candidates[--block], segment.target);

@@ -177,6 +177,9 @@ static int read_header(const spoor_lines *lines, const spoor_column *known, spoo
     table->num_columns = 0;
     for (size_t field = 0; field < lines->num_fields; field++) {
         const spoor_column *column = find_known(known, lines->fields[field]);
+        if (column != NULL && spoor_table_find(table, column->name) >= 0) {
+            return spoor_lines_fail(lines, error, "there are two columns '%s'", column->name);
+        }
         if (spoor_table_add_column(table, column ? *column : (spoor_column){lines->fields[field]}) <
             0) {
             return spoor_no_memory(error);

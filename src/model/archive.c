@@ -106,14 +106,19 @@ double spoor_unpack_number(spoor_unpacker *from, const char *prefix, const char 
     return number == NULL ? NAN : *number;
 }
 
-size_t spoor_unpack_count(spoor_unpacker *from, const char *prefix, const char *name, size_t most)
+double spoor_unpack_up_to(spoor_unpacker *from, const char *prefix, const char *name, double most)
 {
     const double number = spoor_unpack_number(from, prefix, name);
-    if (number >= 0 && number <= (double) most) {
-        return (size_t) number;
+    if (number >= 0 && number <= most) {
+        return number;
     }
     spoor_unpacker_reject(from, prefix, name);
     return 0;
+}
+
+size_t spoor_unpack_count(spoor_unpacker *from, const char *prefix, const char *name, size_t most)
+{
+    return (size_t) spoor_unpack_up_to(from, prefix, name, (double) most);
 }
 
 int spoor_unpacker_status(const spoor_unpacker *from, spoor_error *error)

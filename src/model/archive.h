@@ -55,6 +55,9 @@ const void *spoor_unpack(spoor_unpacker *from, const char *prefix, const char *n
 size_t spoor_unpack_length(spoor_unpacker *from, const char *prefix, const char *name);
 const char *spoor_unpack_text(spoor_unpacker *from, const char *prefix, const char *name);
 double spoor_unpack_number(spoor_unpacker *from, const char *prefix, const char *name);
+
+/* Each rejects a number that is not from 0 to `most`. */
+double spoor_unpack_up_to(spoor_unpacker *from, const char *prefix, const char *name, double most);
 size_t spoor_unpack_count(spoor_unpacker *from, const char *prefix, const char *name, size_t most);
 
 /* Record that an item is unsound. */

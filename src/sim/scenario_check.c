@@ -263,10 +263,23 @@ static double migration_wait(const spoor_scenario *scenario)
     return rate > 0 ? 1 / rate : 0;
 }
 
+/* On the branches that two allelic classes keep apart, which recombination soon narrows. */
+static double sites_held_apart(const spoor_scenario *scenario)
+{
+    const spoor_selection *selection = &scenario->selection;
+    const spoor_trajectory *path = selection->trajectory;
+    const double age = selection->kind == SPOOR_SIM_TRAJECTORY  ? path->time[path->count - 1]
+                       : selection->kind == SPOOR_SIM_BALANCING ? selection->start_time
+                                                                : 0;
+    const double length = (double) (scenario->end - scenario->start + 1);
+    const double linked = 1 + length / fmax(age * spoor_scenario_morgans(scenario), 1);
+    return age * scenario->mutation_rate * linked;
+}
+
 static int check_size(const spoor_scenario *scenario, spoor_error *error)
 {
     const double rho = scaled_recombination(scenario);
-    const double sites = spoor_scenario_expected_sites(scenario) +
+    const double sites = spoor_scenario_expected_sites(scenario) + sites_held_apart(scenario) +
                          migration_wait(scenario) * scenario->mutation_rate *
                              (double) (scenario->end - scenario->start + 1);
     const double crossovers = rho * spoor_harmonic(spoor_scenario_num_haplotypes(scenario)) +

@@ -100,9 +100,9 @@ static int restore_history(spoor_world *world, spoor_unpacker *from,
     const bool recorded = spoor_archive_find(from->archive, prefix, "history") != NULL;
     model->mutation_rate = model->recombination_factor = SPOOR_USUAL_RATE;
     if (recorded) {
-        model->mutation_rate = spoor_unpack_number(from, prefix, "mutation_rate");
-        model->recombination_factor = spoor_unpack_number(from, prefix, "recombination_rate");
-        model->rate_spread = spoor_unpack_number(from, prefix, "rate_spread");
+        model->mutation_rate = spoor_unpack_up_to(from, prefix, "mutation_rate", 1);
+        model->recombination_factor = spoor_unpack_up_to(from, prefix, "recombination_rate", 1);
+        model->rate_spread = spoor_unpack_up_to(from, prefix, "rate_spread", 10);
         world->start_time = spoor_unpack_number(from, prefix, "start_time");
         for (size_t prior = 0; prior < SPOOR_NUM_WORLD_PRIORS; prior++) {
             world->prior_texts[prior] =

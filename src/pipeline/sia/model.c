@@ -75,7 +75,8 @@ static int load_view(spoor_unpacker *from, spoor_sia_model *model, spoor_error *
     view->window *= (int64_t) (2 * flanks + 1);
     view->num_draws = spoor_unpack_count(from, prefix, "draws", SPOOR_ARG_MOST_DRAWS);
     view->given_trees = spoor_unpack_count(from, prefix, "given_trees", 1);
-    view->mutation_rate = spoor_unpack_number(from, "world", "mutation_rate");
+    view->mutation_rate = spoor_unpack_up_to(from, "world", "mutation_rate", 1);
+    model->recombination_rate = spoor_unpack_up_to(from, "world", "recombination_rate", 1);
     if (!(view->mutation_rate > 0)) {
         spoor_unpacker_reject(from, "world", "mutation_rate");
     }

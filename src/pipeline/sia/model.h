@@ -43,7 +43,8 @@ typedef struct {
     size_t num_neutral;
     double farthest; /* Of their scaled features from 0, as a mean square. */
 
-    spoor_demography own_history; /* Of one that was loaded. */
+    spoor_demography own_history; /* Of one that was loaded, as is the rate that it learned at. */
+    double recombination_rate;
 } spoor_sia_model;
 
 /* Give a model its layers: the published two of 100 LSTM units, or two small dense ones. With an

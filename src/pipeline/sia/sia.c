@@ -163,12 +163,10 @@ static int answer_some(job *self, const spoor_targets *some, bool draws, spoor_e
 static int answer_contig(void *context, const spoor_targets *targets, spoor_error *error)
 {
     job *self = context;
-    const spoor_archive *archive = self->settings->model.content;
     const spoor_sia_view *view = &self->model.view;
     spoor_contig contig = *targets->contig;
     if (!contig.has_map && isnan(self->settings->input.recombination_rate)) {
-        contig.map.rate =
-            spoor_unpack_number(&(spoor_unpacker){archive}, "world", "recombination_rate");
+        contig.map.rate = self->model.recombination_rate;
         const spoor_map behind = spoor_map_behind(&contig);
         contig.map = behind.count > 0 ? behind : contig.map;
     }
@@ -177,7 +175,7 @@ static int answer_contig(void *context, const spoor_targets *targets, spoor_erro
                                       "were inferred again from the file's genotypes");
     }
     const spoor_study study = spoor_study_of(&contig, NULL, self->seed);
-    int status = spoor_world_admit(archive, &study, error);
+    int status = spoor_world_admit(self->settings->model.content, &study, error);
     const bool draws = spoor_results_want_figure(&self->results, targets->count);
     for (size_t first = 0; status == SPOOR_OK && first < targets->count; first += SNPS_AT_ONCE) {
         const spoor_targets some = {&contig, targets->sites + first, targets->rows + first,
