@@ -78,9 +78,15 @@ with contextlib.ExitStack() as stack:
     stack.enter_context(daemon("slurmd", "-D"))
     wait_until(lambda: "idle" in subprocess.getoutput("sinfo -h -o %T"))
 
+    jobs = {"a.bcf": SIM, "scan": ["scan", "results/a.bcf"]}
     command = snakemake(
-        directory, {"a.bcf": {"command": SIM}}, "--profile", SOURCE / "workflow/slurm"
+        directory,
+        {name: {"command": words} for name, words in jobs.items()},
+        "--profile",
+        SOURCE / "workflow/slurm",
     )
-    subprocess.run([*command, "--retries", "0"], cwd=directory, check=True, timeout=300)
-    assert subprocess.getoutput("squeue -h -t all -o %T").split() == ["COMPLETED"] * 3
-    assert_as_single_run(directory, "a.bcf", SIM)
+    subprocess.run([*command, "--retries", "0"], cwd=directory, check=True, timeout=500)
+    # Two shards and a merge for each job, and the scan's common work.
+    assert subprocess.getoutput("squeue -h -t all -o %T").split() == ["COMPLETED"] * 7
+    for name, words in jobs.items():
+        assert_as_single_run(directory, name, words)
