@@ -170,17 +170,18 @@ static int choose_format(const spoor_sim_settings *settings, const char *path,
         "end the name %s with .vcf, .vcf.gz, .bcf, .ms, .ms.gz or .trees, or give --format", path);
 }
 
+static bool is_given_and_piped(const char *path)
+{
+    return path != NULL && spoor_is_standard_output(path);
+}
+
 static size_t count_piped(const job *self)
 {
-    const spoor_sim_settings *settings = self->settings;
-    const char *const others[] = {settings->table_path, settings->trajectories_path,
-                                  settings->demes_path, settings->forward.mutations_path,
-                                  settings->forward.trait_path};
     size_t piped = spoor_is_standard_output(self->path);
-    for (size_t index = 0; index < SPOOR_COUNT(others); index++) {
-        piped += others[index] != NULL && spoor_is_standard_output(others[index]);
+    for (int file = 0; file < SPOOR_SIM_NUM_FILES; file++) {
+        piped += is_given_and_piped(path_of(self->settings, file));
     }
-    return piped;
+    return piped + is_given_and_piped(self->settings->demes_path);
 }
 
 static int check_outputs(const job *self, spoor_error *error)
