@@ -90,8 +90,11 @@ static int check_contig_names(const spoor_scanner *self, spoor_error *error)
 static int check_inputs(const spoor_scanner *self, spoor_error *error)
 {
     const json_t *expected = self->request->expected_inputs;
+    if (expected == NULL) {
+        return SPOOR_OK;
+    }
     json_t *inputs = spoor_record_inputs(self);
-    const bool changed = expected != NULL && !json_equal(inputs, expected);
+    const bool changed = !json_equal(inputs, expected);
     json_decref(inputs);
     return changed ? spoor_fail(error, SPOOR_ERR_DATA,
                                 "the input files are not those that the recorded run read")

@@ -138,7 +138,7 @@ static int calibrate(spoor_scanner *scanner, spoor_subject *subject, spoor_error
     const spoor_calibration_settings how = {
         .battery = &scanner->battery,
         .fit = {&settings->biology, scanner->data.knows_recombination, request->seed, request->log,
-                request->steps, scanner->num_subjects},
+                request->steps, scanner->num_subjects, &subject->tally},
         .traits = scanner->data.traits,
         .effort = settings->verdict.effort,
         .fdr = settings->verdict.fdr,

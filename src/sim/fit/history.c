@@ -253,12 +253,13 @@ static int enter_fitted(contest *self, spoor_error *error)
     const double mutation_rate = spoor_biology_mutation_rate(self->settings->biology);
     spoor_demography histories[NUM_SIZE_HISTORIES] = {0};
     spoor_random random = spoor_random_stream(self->settings->seed, 1);
-    spoor_tally tally = {0};
-    int status = spoor_sample_tally(self->sample, &tally, error);
+    const spoor_tally *given = self->settings->tally;
+    spoor_tally counted = {0};
+    int status = given != NULL ? SPOOR_OK : spoor_sample_tally(self->sample, &counted, error);
     status = status ? status
-                    : spoor_fit_sizes(&tally, &self->observed, mutation_rate, &random,
-                                      NUM_SIZE_HISTORIES, histories, error);
-    spoor_tally_free(&tally);
+                    : spoor_fit_sizes(given != NULL ? given : &counted, &self->observed,
+                                      mutation_rate, &random, NUM_SIZE_HISTORIES, histories, error);
+    spoor_tally_free(&counted);
     for (size_t shape = 0; shape < NUM_SIZE_HISTORIES; shape++) {
         enter(self, "one population that changed in size", false)->history = histories[shape];
     }

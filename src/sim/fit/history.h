@@ -19,6 +19,7 @@ typedef struct {
     const spoor_log *log;
     const spoor_steps *steps; /* The fit is a common step of these, or NULL. */
     uint64_t number;          /* Tells it from the job's other fits. */
+    const spoor_tally *tally; /* The sample's, if it has been counted already; or NULL. */
 } spoor_fit_settings;
 
 typedef struct {
