@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/numeric.h"
+#include "base/order.h"
 #include "base/text.h"
 #include "model/genes.h"
 #include "pipeline/scan/publish.h"
@@ -69,14 +70,18 @@ static void list_genes(const spoor_genes *genes, const spoor_region_row *row, sp
 {
     size_t count = 0;
     const spoor_gene *run = spoor_genes_within(genes, row->chrom, row->start, row->end, &count);
-    int64_t *order = calloc(count + 1, sizeof(*order));
-    text->failed |= order == NULL;
-    for (size_t gene = 0; order != NULL && gene < count; gene++) {
-        order[gene] = distance_to(&run[gene], row->peak) * (int64_t) count + (int64_t) gene;
+    spoor_keyed_row *order = calloc(2 * count + 1, sizeof(*order));
+    if (order == NULL) {
+        text->failed = true;
+        return;
     }
-    spoor_sort_integers(order, order != NULL ? count : 0);
-    for (size_t place = 0; order != NULL && place < count; place++) {
-        const spoor_gene *gene = &run[order[place] % (int64_t) count];
+    for (size_t gene = 0; gene < count; gene++) {
+        order[gene] =
+            (spoor_keyed_row){(uint64_t) distance_to(&run[gene], row->peak), (int32_t) gene};
+    }
+    spoor_order_rows(order, order + count, count);
+    for (size_t place = 0; place < count; place++) {
+        const spoor_gene *gene = &run[order[place].row];
         if (gene->end >= row->start) {
             spoor_text_printf(text, "%s%s", text->length > 0 ? "," : "", gene->name);
         }
