@@ -75,11 +75,6 @@ int spoor_battery_survey(spoor_battery *battery, const spoor_contig_source *sour
 
 void spoor_battery_free(spoor_battery *battery);
 
-static inline const char *spoor_member_label(const spoor_member *member)
-{
-    return member->recipe.label != NULL ? member->recipe.label : member->recipe.method;
-}
-
 /* How a member that runs is standardised, or NULL. */
 static inline const spoor_standardisation *spoor_member_rule(const spoor_member *member)
 {

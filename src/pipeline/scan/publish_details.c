@@ -167,7 +167,7 @@ static bool publish_strengths(const spoor_scanner *scanner, spoor_findings *find
         const spoor_sweep_region sweep = {&biology, &model->history, request->seed, row->start,
                                           row->end, row->peak,       row->rank};
         spoor_error error;
-        if (1U << region->kind == SPOOR_PARTIAL_SWEEP &&
+        if (region->kind == SPOOR_KIND_PARTIAL &&
             spoor_region_strength(&subject->sample.contigs[region->peak.piece], &sweep,
                                   findings->tables[SPOOR_FOUND_STRENGTHS],
                                   &error) == SPOOR_ERR_NO_MEMORY) {

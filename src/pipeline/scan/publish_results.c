@@ -239,7 +239,7 @@ static bool publish_methods(const spoor_subject *subject, spoor_findings *findin
         if (row == NULL) {
             return false;
         }
-        *row = (spoor_method_row){spoor_member_label(member), keep(table, subject->name),
+        *row = (spoor_method_row){spoor_recipe_label(&member->recipe), keep(table, subject->name),
                                   member->absence == NULL ? "ran" : "left out",
                                   keep(table, member->absence)};
     }

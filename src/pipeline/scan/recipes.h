@@ -28,6 +28,11 @@ typedef struct {
  * gets its defaults, on the scan's grid. */
 bool spoor_recipe_at(size_t index, spoor_recipe *recipe_out);
 
+static inline const char *spoor_recipe_label(const spoor_recipe *recipe)
+{
+    return recipe->label != NULL ? recipe->label : recipe->method;
+}
+
 /* By its method's name, or by one of the statistics in its label. */
 bool spoor_recipe_is_named(const spoor_recipe *recipe, const char *name);
 

@@ -27,11 +27,10 @@ const spoor_option spoor_verdict_options[] = {
     {0},
 };
 
-static bool is_known_method(const char *name)
+static bool find_recipe(const char *name, spoor_recipe *recipe_out)
 {
-    spoor_recipe recipe;
-    for (size_t index = 0; spoor_recipe_at(index, &recipe); index++) {
-        if (spoor_recipe_is_named(&recipe, name)) {
+    for (size_t index = 0; spoor_recipe_at(index, recipe_out); index++) {
+        if (spoor_recipe_is_named(recipe_out, name)) {
             return true;
         }
     }
@@ -44,7 +43,7 @@ static int fail_unknown_method(const char *name, spoor_error *error)
     spoor_recipe recipe;
     const char *last = "";
     for (size_t index = 0; spoor_recipe_at(index, &recipe); index++) {
-        const char *label = recipe.label != NULL ? recipe.label : recipe.method;
+        const char *label = spoor_recipe_label(&recipe);
         if (strcmp(label, last) != 0) {
             spoor_text_printf(&known, "%s%s", index > 0 ? ", " : "", label);
         }
@@ -59,7 +58,8 @@ static int fail_unknown_method(const char *name, spoor_error *error)
 static int check_methods(const spoor_strings *methods, spoor_error *error)
 {
     for (size_t index = 0; index < methods->count; index++) {
-        if (!is_known_method(methods->items[index])) {
+        spoor_recipe recipe;
+        if (!find_recipe(methods->items[index], &recipe)) {
             return fail_unknown_method(methods->items[index], error);
         }
     }
@@ -212,11 +212,11 @@ static void tell_omissions(const spoor_scanner *self)
     const spoor_strings *asked = &self->request->settings->methods;
     for (size_t index = 0; index < asked->count; index++) {
         const char *name = asked->items[index];
-        if (!was_considered(self, name)) {
+        spoor_recipe recipe;
+        if (!was_considered(self, name) && find_recipe(name, &recipe)) {
             spoor_log_note(self->request->log, "left out: %s needs %s", name,
-                           strcasecmp(name, "predict") == 0
-                               ? "--model"
-                               : "more populations; see --pops and --vs");
+                           recipe.needs_model ? "--model"
+                                              : "more populations; see --pops and --vs");
         }
     }
     spoor_names told = {0};
