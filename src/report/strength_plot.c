@@ -4,8 +4,9 @@
 
 static const char *const s_label = "Selection coefficient s";
 
-double *spoor_figure_column(spoor_figure *figure, const spoor_table *table, const char *column,
-                            size_t first, size_t count)
+/* Those of rows first .. first + count - 1, in the figure's arena. */
+static double *column_values(spoor_figure *figure, const spoor_table *table, const char *column,
+                             size_t first, size_t count)
 {
     double *values = SPOOR_NEW(&figure->arena, double, count);
     const size_t index = (size_t) spoor_table_find(table, column);
@@ -18,10 +19,10 @@ double *spoor_figure_column(spoor_figure *figure, const spoor_table *table, cons
 void spoor_chart_history(spoor_figure *figure, spoor_chart *chart, const spoor_table *table,
                          size_t first, size_t count, spoor_style style)
 {
-    const double *time = spoor_figure_column(figure, table, "generation", first, count);
-    const double *mean = spoor_figure_column(figure, table, "mean", first, count);
-    const double *low = spoor_figure_column(figure, table, "low", first, count);
-    const double *high = spoor_figure_column(figure, table, "high", first, count);
+    const double *time = column_values(figure, table, "generation", first, count);
+    const double *mean = column_values(figure, table, "mean", first, count);
+    const double *low = column_values(figure, table, "low", first, count);
+    const double *high = column_values(figure, table, "high", first, count);
     if (!figure->arena.failed) {
         spoor_chart_band(chart, time, low, high, count, (spoor_style){style.colour, .fade = 0.8});
         spoor_chart_line(chart, time, mean, count, style);
@@ -47,11 +48,11 @@ void spoor_draw_strengths(const spoor_table *snps, const char *evidence, const c
                           spoor_figure *figure)
 {
     const size_t count = snps->num_rows;
-    double *x = spoor_figure_column(figure, snps, "pos", 0, count);
-    const double *support = spoor_figure_column(figure, snps, evidence, 0, count);
-    const double *s = spoor_figure_column(figure, snps, "s", 0, count);
-    const double *low = spoor_figure_column(figure, snps, "s_low", 0, count);
-    const double *high = spoor_figure_column(figure, snps, "s_high", 0, count);
+    double *x = column_values(figure, snps, "pos", 0, count);
+    const double *support = column_values(figure, snps, evidence, 0, count);
+    const double *s = column_values(figure, snps, "s", 0, count);
+    const double *low = column_values(figure, snps, "s_low", 0, count);
+    const double *high = column_values(figure, snps, "s_high", 0, count);
     spoor_box *bars = SPOOR_NEW(&figure->arena, spoor_box, count);
     if (figure->arena.failed) {
         return;

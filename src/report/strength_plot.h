@@ -4,10 +4,6 @@
 #include "model/table.h"
 #include "report/chart/chart.h"
 
-/* The values of a column in rows first .. first + count - 1, in the figure's arena. */
-double *spoor_figure_column(spoor_figure *figure, const spoor_table *table, const char *column,
-                            size_t first, size_t count);
-
 /* Add the columns `mean`, `low` and `high` of some rows, against `generation`. */
 void spoor_chart_history(spoor_figure *figure, spoor_chart *chart, const spoor_table *table,
                          size_t first, size_t count, spoor_style style);
