@@ -9,7 +9,7 @@ import statistics
 from pathlib import Path
 
 import numpy as np
-from harness import Bench, Cost, read_table
+from harness import Bench, Command, Cost, read_table
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.linear_model import LogisticRegression
 from sklearn.neighbors import KNeighborsClassifier
@@ -110,15 +110,13 @@ def bottlenecks(bench: Bench) -> None:
     bench.figure("Default's errors over the best classical's", f"{ratio:.2f}", "0.5", ratio <= 0.5)
 
 
-def peer_features(bench: Bench, peer: str, mode: str, count: int) -> Cost:
-    spoor(bench, "sim", *WORLD, "--length", "1.1Mb", "--replicates", count, "-o", "few.ms")
-    return bench.time([peer, "fvecSim", mode, "few.ms", "few.fvec"], seconds=0)
-
-
-def seconds_per_example(bench: Bench, peer: str, mode: str) -> float:
-    """Without the peer's start-up."""
-    one = peer_features(bench, peer, mode, 1)
-    return (peer_features(bench, peer, mode, 4).cpu - one.cpu) / 3
+def seconds_per_example(bench: Bench, peer: str, mode: str, world: Command, count: int) -> float:
+    """Without the peer's start-up. Leaves `count` examples in few.ms and few.fvec."""
+    seconds = []
+    for replicates in (1, count):
+        spoor(bench, "sim", *world, "--length", "1.1Mb", "--replicates", replicates, "-o", "few.ms")
+        seconds.append(bench.time([peer, "fvecSim", mode, "few.ms", "few.fvec"], seconds=0).cpu)
+    return (seconds[1] - seconds[0]) / (count - 1)
 
 
 def features(bench: Bench) -> None:
@@ -129,7 +127,7 @@ def features(bench: Bench) -> None:
     for mode, name in (("haploid", "shic"), ("diploid", "diploshic")):
         small = ["--examples", 10, "--classifier", "logistic", "--false-positive-rate", 0.5]
         spoor(bench, "train", *WORLD, *small, "--features", name, "-o", "small.model")
-        theirs = seconds_per_example(bench, peer, mode)
+        theirs = seconds_per_example(bench, peer, mode, WORLD, 4)
         predict = ["predict", "--model", "small.model", "--length", "1.1Mb", "--with-features"]
         rows, _ = spoor(bench, *predict, "few.ms")
         gap = max(
@@ -258,12 +256,8 @@ def whole(bench: Bench) -> None:
     )
     peer, discoal = bench.peer("diploSHIC"), bench.peer("discoal")
     if peer is not None and discoal is not None:
-        costs = []
-        for count in (1, 3):
-            sample = ["--ne", 10_000, "-n", 100, "--length", "1.1Mb", "--replicates", count]
-            spoor(bench, "sim", *sample, "-o", "few.ms")
-            costs.append(bench.time([peer, "fvecSim", "diploid", "few.ms", "few.fvec"], 0).cpu)
-        each = ((costs[1] - costs[0]) / 2, discoal_seconds(bench, discoal))
+        theirs = seconds_per_example(bench, peer, "diploid", ("--ne", 10_000, "-n", 100), 3)
+        each = (theirs, discoal_seconds(bench, discoal))
         share = ours / (10_000 * sum(each))
         measured = f"{share:.2%} (an example: diploS/HIC {each[0]:.2f} s, discoal {each[1]:.2f} s)"
         bench.figure("medium: share of the peers' time, extrapolated", measured, "2%", share < 0.02)
