@@ -51,6 +51,13 @@ def auroc(sweeps: Rows, neutral: Rows) -> float:
     return statistics.mean((a > b) + (a == b) / 2 for a, b in pairs)
 
 
+def rmse_half_neutral(sweeps: Rows, truth: dict[str, float], neutral: Rows) -> float:
+    """Of s. `truth` is by contig."""
+    swept = statistics.mean((float(row["s"]) - truth[row["chrom"]]) ** 2 for row in sweeps)
+    still = statistics.mean(s * s for s in column(neutral, "s"))
+    return float(((swept + still) / 2) ** 0.5)
+
+
 def simulate(bench: Bench, name: str, count: int, *selection: object, kind: str = "bcf") -> Rows:
     """Regions as in SIA's benchmark, with a seed that follows from the name."""
     rates = [f"--{event}-rate=uniform:1.25e-8:2.5e-8" for event in ("mutation", "recombination")]
@@ -174,9 +181,8 @@ def coverage(bench: Bench) -> None:
         if method == "sia":
             simulate(bench, "matched", 300, "-s", 0, "--final-frequency", FREQUENCY_PRIOR)
             matched = table(bench, method, "matched.bcf", "--site=50000", *options)
-            squares = statistics.mean((float(r["s"]) - truth[r["chrom"]]) ** 2 for r in swept)
             for name, rows in ("matched in frequency", matched), ("as they come", neutral):
-                error = ((squares + statistics.mean(s * s for s in column(rows, "s"))) / 2) ** 0.5
+                error = rmse_half_neutral(swept, truth, rows)
                 job = f"`sia` RMSE, half of the SNPs neutral and {name}"
                 bench.figure(job, f"{error:.4f}", "0.0055", error < 0.0055)
 
@@ -271,8 +277,7 @@ def adaptation(bench: Bench) -> None:
             ]
             for file in ("still.bcf", "swept.bcf")
         )
-        squares = statistics.mean((float(row["s"]) - truth[row["chrom"]]) ** 2 for row in sweeps)
-        error = ((squares + statistics.mean(s * s for s in column(neutral, "s"))) / 2) ** 0.5
+        error = rmse_half_neutral(sweeps, truth, neutral)
         rejected = share([p < 0.05 for p in column(neutral, "p_value")])
         measured = f"AUROC {auroc(sweeps, neutral):.3f}, RMSE {error:.4f}, {rejected:.0%} rejected"
         bench.figure(f"`sia` trained with `{' '.join(options)}`", measured)
