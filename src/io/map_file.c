@@ -1,6 +1,7 @@
 #include "io/map_file.h"
 
 #include <ctype.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -264,10 +265,6 @@ double spoor_map_mean_rate(const spoor_map *map)
 
 bool spoor_map_copy(const spoor_map *map, spoor_map *copy_out)
 {
-    bool copied = true;
-    for (size_t point = 0; copied && point < map->count; point++) {
-        copied = spoor_map_add(copy_out, map->position[point], map->morgans[point]);
-    }
     copy_out->rate = map->rate;
-    return copied;
+    return spoor_map_add_part(copy_out, map, -INFINITY, INFINITY);
 }
