@@ -3,7 +3,6 @@
 
 #include <stdlib.h>
 
-#include "base/parallel.h"
 #include "io/input/account.h"
 #include "io/input/join.h"
 #include "model/trees.h"
@@ -58,15 +57,11 @@ static int start_batches(spoor_reader *self, spoor_error *error)
     if (status != SPOOR_OK) {
         return spoor_fail_within(error, "%s", self->source->stream.name);
     }
-    const size_t count = (size_t) spoor_parallel_width();
-    if ((self->batches = calloc(count, sizeof(spoor_batch))) == NULL) {
+    const spoor_batch pattern = {.roster = &self->roster, .haploid = self->settings->haploid};
+    if ((self->batches = spoor_batches_create(pattern, &self->num_batches)) == NULL) {
         return spoor_no_memory(error);
     }
-    for (; self->num_batches < count; self->num_batches++) {
-        self->batches[self->num_batches] =
-            spoor_batch_create(&self->roster, self->settings->haploid);
-    }
-    self->next_batch = count;
+    self->next_batch = self->num_batches;
     self->source->regions =
         self->settings->regions.count > 0 ? &self->assembly.scope.regions : NULL;
     return self->source->trees == NULL ? SPOOR_OK : keep_genealogy(self, error);
@@ -86,11 +81,9 @@ static int open_source(spoor_reader *self, spoor_error *error)
 
 static void free_batches(spoor_reader *self)
 {
-    while (self->num_batches > 0) {
-        spoor_batch_free(&self->batches[--self->num_batches]);
-    }
-    free(self->batches);
+    spoor_batches_free(self->batches, self->num_batches);
     self->batches = NULL;
+    self->num_batches = 0;
     spoor_arena_free(&self->roster.arena);
 }
 

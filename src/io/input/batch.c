@@ -2,10 +2,18 @@
 
 #include <stdlib.h>
 
-spoor_batch spoor_batch_create(const spoor_roster *roster, bool haploid)
+#include "base/parallel.h"
+
+spoor_batch *spoor_batches_create(spoor_batch pattern, size_t *count_out)
 {
-    return (spoor_batch){
-        .roster = roster, .haploid = haploid, .calls.num_samples = roster->num_samples};
+    const size_t count = (size_t) spoor_parallel_width();
+    spoor_batch *batches = calloc(count, sizeof(*batches));
+    *count_out = batches == NULL ? 0 : count;
+    pattern.calls.num_samples = pattern.roster->num_samples;
+    for (size_t index = 0; index < *count_out; index++) {
+        batches[index] = pattern;
+    }
+    return batches;
 }
 
 void spoor_batch_clear(spoor_batch *batch)
@@ -23,7 +31,7 @@ static void free_picks(spoor_picks *picks, const spoor_roster *roster)
     free(picks);
 }
 
-void spoor_batch_free(spoor_batch *batch)
+static void free_batch(spoor_batch *batch)
 {
     for (size_t stride = 0; stride < SPOOR_COUNT(batch->picks); stride++) {
         free_picks(batch->picks[stride], batch->roster);
@@ -35,7 +43,14 @@ void spoor_batch_free(spoor_batch *batch)
     free(batch->calls.words);
     spoor_text_free(&batch->contig);
     spoor_arena_free(&batch->scratch_arena);
-    *batch = (spoor_batch){0};
+}
+
+void spoor_batches_free(spoor_batch *batches, size_t count)
+{
+    for (size_t index = 0; index < count; index++) {
+        free_batch(&batches[index]);
+    }
+    free(batches);
 }
 
 bool spoor_batch_grow(spoor_batch *batch)

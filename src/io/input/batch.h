@@ -60,12 +60,12 @@ typedef struct {
     void *scratch; /* The decoder's own. */
 } spoor_batch;
 
-/* Borrows `roster`. */
-spoor_batch spoor_batch_create(const spoor_roster *roster, bool haploid);
+/* One for each thread, with the roster and flags of `pattern`. NULL if memory ran out. */
+spoor_batch *spoor_batches_create(spoor_batch pattern, size_t *count_out);
+void spoor_batches_free(spoor_batch *batches, size_t count);
 
 /* Forget the sites and keep the memory. */
 void spoor_batch_clear(spoor_batch *batch);
-void spoor_batch_free(spoor_batch *batch);
 
 bool spoor_batch_grow(spoor_batch *batch);
 

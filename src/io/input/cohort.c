@@ -3,8 +3,6 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "base/parallel.h"
-
 /* Of several records at one position, the highest stands for it. */
 typedef enum {
     NOTHING,
@@ -57,17 +55,13 @@ int spoor_cohort_open(spoor_cohort *cohort, spoor_file_list *list, size_t number
         return error->status;
     }
     const uint32_t num_samples = (uint32_t) cohort->source->samples.names.count;
-    const size_t count = (size_t) spoor_parallel_width();
     cohort->roster = (spoor_roster){.num_samples = num_samples, .num_panels = 1};
     cohort->record.calls.num_samples = num_samples;
-    if ((cohort->batches = calloc(count, sizeof(spoor_batch))) == NULL) {
+    const spoor_batch pattern = {.roster = &cohort->roster, .keeps_calls = true};
+    if ((cohort->batches = spoor_batches_create(pattern, &cohort->num_batches)) == NULL) {
         return spoor_no_memory(error);
     }
-    for (; cohort->num_batches < count; cohort->num_batches++) {
-        cohort->batches[cohort->num_batches] = spoor_batch_create(&cohort->roster, false);
-        cohort->batches[cohort->num_batches].keeps_calls = true;
-    }
-    cohort->next_batch = count;
+    cohort->next_batch = cohort->num_batches;
     return SPOOR_OK;
 }
 
@@ -214,10 +208,7 @@ int spoor_cohort_take(spoor_cohort *cohort, spoor_batch *joined, spoor_error *er
 
 void spoor_cohort_free(spoor_cohort *cohort)
 {
-    while (cohort->num_batches > 0) {
-        spoor_batch_free(&cohort->batches[--cohort->num_batches]);
-    }
-    free(cohort->batches);
+    spoor_batches_free(cohort->batches, cohort->num_batches);
     spoor_names_free(&cohort->contigs);
     free(cohort->record.calls.words);
     free(cohort->record.phase_sets);
