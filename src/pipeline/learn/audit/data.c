@@ -195,10 +195,7 @@ int spoor_audit_data(const spoor_detector *detector, const spoor_world *world, u
     const spoor_study study = spoor_world_study(world);
     const char *names[] = {"pi", study.phased ? "h12" : "g12", "clr", "omega", "mu"};
     survey self = {detector};
-    int status = SPOOR_OK;
-    for (size_t index = 0; status == SPOOR_OK && index < sample->num_contigs; index++) {
-        status = spoor_tally_add_contig(&self.scans.tally, &sample->contigs[index], error);
-    }
+    int status = spoor_sample_tally(sample, &self.scans.tally, error);
     status = status ? status
                     : spoor_scans_open(&self.scans, (spoor_strings){names, SPOOR_COUNT(names)},
                                        sample->window, study, error);
