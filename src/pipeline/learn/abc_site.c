@@ -50,13 +50,9 @@ typedef struct {
 static void gather(const spoor_textbook *book, spoor_abc_table *table, spoor_arena *arena)
 {
     const size_t count = book->rows.num_rows - 1;
-    table->features = spoor_matrix_new(count + 1, spoor_shape_size(table->shape), arena);
+    table->features = spoor_matrix_columns(book->rows, 0, spoor_shape_size(table->shape), arena);
     table->values = SPOOR_NEW(arena, const double *, NUM_PARAMETERS);
     double *values = SPOOR_NEW(arena, double, NUM_PARAMETERS *count);
-    for (size_t row = 0; !arena->failed && row <= count; row++) {
-        memcpy(spoor_matrix_row(table->features, row), spoor_matrix_row(book->rows, row),
-               table->features.num_columns * sizeof(float));
-    }
     for (size_t parameter = 0; !arena->failed && parameter < NUM_PARAMETERS; parameter++) {
         table->values[parameter] = values;
         for (const spoor_truths *truths = book->truths; truths < book->truths + count; truths++) {
