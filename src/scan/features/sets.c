@@ -121,18 +121,14 @@ static const spoor_feature_set sets[] = {
     {"classic", classic, USUAL | SPOOR_FAMILY_WALL},
 };
 
-const spoor_feature_set *spoor_feature_set_at(size_t index)
-{
-    return index < SPOOR_COUNT(sets) ? &sets[index] : NULL;
-}
-
 const spoor_feature_set *spoor_feature_set_find(const char *name)
 {
-    size_t index = 0;
-    while (index < SPOOR_COUNT(sets) && strcasecmp(sets[index].name, name) != 0) {
-        index++;
+    for (size_t index = 0; index < SPOOR_COUNT(sets); index++) {
+        if (strcasecmp(sets[index].name, name) == 0) {
+            return &sets[index];
+        }
     }
-    return spoor_feature_set_at(index);
+    return NULL;
 }
 
 size_t spoor_feature_set_size(const spoor_feature_set *set)

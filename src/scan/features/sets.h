@@ -31,9 +31,8 @@ typedef struct {
     bool is_unphased; /* It looks at neither phase nor polarity, even if they are known. */
 } spoor_feature_set;
 
-/* NULL if there is none of that name, or past the last. */
+/* NULL if there is none of that name. */
 const spoor_feature_set *spoor_feature_set_find(const char *name);
-const spoor_feature_set *spoor_feature_set_at(size_t index);
 
 size_t spoor_feature_set_size(const spoor_feature_set *set);
 
