@@ -119,7 +119,6 @@ static int build(const spoor_arg_model *model, size_t draw, spoor_trees *trees_o
 
 typedef struct {
     const spoor_arg_model *model;
-    size_t num_draws;
     spoor_trees *built; /* By worker. */
     spoor_arg_visitor *visit;
     void *context;
@@ -128,23 +127,27 @@ typedef struct {
 static int build_draw(void *context, size_t index, int worker, spoor_error *error)
 {
     const drawing *self = context;
-    return build(self->model, index + (self->num_draws > 0), &self->built[worker], error);
+    return build(self->model, index + (self->model->request.num_draws > 0), &self->built[worker],
+                 error);
 }
 
 static int hand_over(void *context, size_t index, int worker, spoor_error *error)
 {
     const drawing *self = context;
-    if (self->num_draws > 0) {
-        spoor_log_progress(self->model->request.log, "drawing", index + 1, self->num_draws);
+    const spoor_arg_request *request = &self->model->request;
+    if (request->num_draws > 0) {
+        spoor_log_progress(request->log, "drawing", index + 1, request->num_draws);
     }
-    return self->visit(self->context, index + (self->num_draws > 0), &self->built[worker], error);
+    return self->visit(self->context, index + (request->num_draws > 0), &self->built[worker],
+                       error);
 }
 
-int spoor_arg_each(const spoor_arg_model *model, size_t num_draws, spoor_arg_visitor *visit,
-                   void *context, spoor_error *error)
+int spoor_arg_each(const spoor_arg_model *model, spoor_arg_visitor *visit, void *context,
+                   spoor_error *error)
 {
     const size_t width = (size_t) spoor_parallel_width();
-    drawing self = {model, num_draws, calloc(width, sizeof(spoor_trees)), visit, context};
+    const size_t num_draws = model->request.num_draws;
+    drawing self = {model, calloc(width, sizeof(spoor_trees)), visit, context};
     int status = self.built == NULL ? spoor_no_memory(error) : SPOOR_OK;
     /* Many draws share the threads out; a few keep them for their chunks. */
     if (status == SPOOR_OK && num_draws >= width && num_draws > 1) {
@@ -257,7 +260,7 @@ int spoor_arg_infer(const spoor_contig *contig, const spoor_arg_request *request
     return status;
 }
 
-int spoor_arg_visit(const spoor_contig *contig, const spoor_arg_request *request, size_t num_draws,
+int spoor_arg_visit(const spoor_contig *contig, const spoor_arg_request *request,
                     spoor_arg_visitor *visit, void *context, spoor_error *error)
 {
     if (contig->trees != NULL) {
@@ -271,7 +274,7 @@ int spoor_arg_visit(const spoor_contig *contig, const spoor_arg_request *request
     }
     spoor_arg_model model;
     int status = spoor_arg_prepare(&model, contig, request, error);
-    status = status ? status : spoor_arg_each(&model, num_draws, visit, context, error);
+    status = status ? status : spoor_arg_each(&model, visit, context, error);
     spoor_arg_model_free(&model);
     return status;
 }

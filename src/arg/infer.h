@@ -47,7 +47,8 @@ typedef struct {
     const spoor_log *log;
     /* If not NULL, each chunk of each draw is a step, and a shard builds no genealogy. */
     const spoor_steps *steps;
-    size_t first_step, num_draws; /* The former counts the steps of earlier contigs. */
+    size_t first_step; /* Counts the steps of earlier contigs. */
+    size_t num_draws;  /* To show a visitor; 0 for the best estimate. */
     /* If not NULL, sizes that are not given are read from this genealogy. */
     const spoor_trees *sizes_from;
 } spoor_arg_request;
@@ -62,8 +63,8 @@ int spoor_arg_infer(const spoor_contig *contig, const spoor_arg_request *request
 typedef int spoor_arg_visitor(void *context, size_t draw, const spoor_trees *trees,
                               spoor_error *error);
 
-/* Show the contig's own genealogies or, if it has none, the best estimate or `num_draws` draws. */
-int spoor_arg_visit(const spoor_contig *contig, const spoor_arg_request *request, size_t num_draws,
+/* Show the contig's own genealogies or, if it has none, those that the request asks for. */
+int spoor_arg_visit(const spoor_contig *contig, const spoor_arg_request *request,
                     spoor_arg_visitor *visit, void *context, spoor_error *error);
 
 /* Inference in two steps, between which the sizes can be seen. */
@@ -77,8 +78,8 @@ typedef struct {
 int spoor_arg_prepare(spoor_arg_model *model, const spoor_contig *contig,
                       const spoor_arg_request *request, spoor_error *error);
 
-int spoor_arg_each(const spoor_arg_model *model, size_t num_draws, spoor_arg_visitor *visit,
-                   void *context, spoor_error *error);
+int spoor_arg_each(const spoor_arg_model *model, spoor_arg_visitor *visit, void *context,
+                   spoor_error *error);
 
 size_t spoor_arg_count_steps(const spoor_arg_model *model);
 

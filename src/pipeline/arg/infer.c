@@ -114,7 +114,7 @@ static int infer_contig(job *self, const spoor_contig *contig, spoor_error *erro
         self->num_steps += spoor_arg_count_steps(&model);
         self->fits[self->num_fits++] =
             (spoor_weighted_levels){model.levels, (double) model.variants.num_columns};
-        status = spoor_arg_each(&model, (size_t) self->settings->draws, write_draw, self, error);
+        status = spoor_arg_each(&model, write_draw, self, error);
     }
     spoor_arg_model_free(&model);
     spoor_arena_free(&arena);

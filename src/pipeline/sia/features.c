@@ -98,15 +98,15 @@ int spoor_sia_measure(const spoor_sia_view *view, const spoor_contig *contig, co
                   SPOOR_NEW(&arena, size_t, count),
                   SPOOR_NEW(&arena, size_t, count),
                   fits_out};
-    const spoor_tree_supply supply = {&seen,
-                                      {&inference, seed, &view->history},
-                                      view->num_draws,
-                                      view->window / 2,
-                                      offsets,
-                                      SPOOR_COUNT(offsets),
-                                      take_tree,
-                                      finish_snp,
-                                      &self};
+    const spoor_tree_supply supply = {
+        &seen,
+        {&inference, seed, &view->history, .num_draws = view->num_draws},
+        view->window / 2,
+        offsets,
+        SPOOR_COUNT(offsets),
+        take_tree,
+        finish_snp,
+        &self};
     const int status =
         arena.failed ? spoor_no_memory(error) : spoor_supply_trees(&supply, sites, count, error);
     spoor_arena_free(&arena);

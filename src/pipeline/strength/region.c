@@ -157,8 +157,7 @@ int spoor_region_strength(const spoor_contig *contig, const spoor_sweep_region *
     contest self = {&focal, SPOOR_NEW(&arena, size_t, 2 * SITES_EITHER_SIDE), 0,
                     SPOOR_NEW(&arena, double, 2 * SITES_EITHER_SIDE)};
     spoor_tree_supply supply = {&focal,
-                                {&inference, region->seed, region->history},
-                                2,
+                                {&inference, region->seed, region->history, .num_draws = 2},
                                 .take = score_tree,
                                 .context = &self};
     int status = arena.failed ? spoor_no_memory(error)

@@ -87,7 +87,7 @@ static int read_batch(batch *self, spoor_error *error)
     near = spoor_contig_around(&near, first, last, supply->reach, &panel);
     spoor_arg_request request = supply->request;
     request.focal_position = self->count == 1 ? first : 0;
-    return spoor_arg_visit(&near, &request, supply->num_draws, read_draw, self, error);
+    return spoor_arg_visit(&near, &request, read_draw, self, error);
 }
 
 static int finish_site(void *context, size_t index, int worker, spoor_error *error)
@@ -134,7 +134,7 @@ static size_t lay_batches(const delivery *all)
 {
     const spoor_tree_supply *supply = all->supply;
     const spoor_contig *contig = supply->contig;
-    size_t num_draws = contig->trees == NULL ? SPOOR_MAX(supply->num_draws, 1) : 0;
+    size_t num_draws = contig->trees == NULL ? SPOOR_MAX(supply->request.num_draws, 1) : 0;
     for (const spoor_trees *draw = contig->trees; draw != NULL; draw = draw->next_draw) {
         num_draws++;
     }

@@ -8,8 +8,7 @@
 typedef struct {
     const spoor_contig *contig;
     spoor_arg_request request;
-    size_t num_draws; /* To infer; 0 for the best estimate. */
-    int64_t reach;    /* Of the data used on either side, in bp; 0 for all that could matter. */
+    int64_t reach; /* Of the data used on either side, in bp; 0 for all that could matter. */
     const int64_t *offsets; /* Where trees are wanted, in bp from each SNP; NULL for at it alone. */
     size_t num_offsets;
 

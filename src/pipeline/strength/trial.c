@@ -174,12 +174,12 @@ static int infer_trees(performance *self, uint64_t seed, spoor_error *error)
     spoor_arg_settings inference = *real->request.settings;
     inference.biology.mutation_rate = self->trial->like.mutation_rate;
     contig->map.rate = self->trial->like.recombination_rate;
-    const spoor_tree_supply supply = {contig,
-                                      {&inference, seed, real->request.history, self->ages},
-                                      real->num_draws,
-                                      contig->end,
-                                      .take = take_tree,
-                                      .context = self};
+    const spoor_tree_supply supply = {
+        contig,
+        {&inference, seed, real->request.history, self->ages, .num_draws = real->request.num_draws},
+        contig->end,
+        .take = take_tree,
+        .context = self};
     return spoor_supply_trees(&supply, &self->site, 1, error);
 }
 

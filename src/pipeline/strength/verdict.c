@@ -113,7 +113,7 @@ int spoor_gauge_prepare(spoor_strength_gauge *gauge, spoor_tree_supply *supply, 
     gauge->supply = supply;
     gauge->inferred = contig->trees == NULL || contig->trees->inferred;
     gauge->calibrated = contig->trees == NULL && settings->num_simulations > 0;
-    supply->num_draws = (size_t) settings->num_draws;
+    supply->request.num_draws = (size_t) settings->num_draws;
     supply->reach = gauge->calibrated ? spoor_trial_reach(contig) : 0;
     int status = spoor_supply_admit(contig, error);
     status = status ? status
