@@ -32,10 +32,5 @@ spoor_contig spoor_contig_around(const spoor_contig *contig, int64_t first, int6
                                     : spoor_pass_snps(contig, first, -1, SNPS_EITHER_SIDE);
     const int64_t end = reach > 0 ? SPOOR_MIN(last + reach, contig->end)
                                   : spoor_pass_snps(contig, last, 1, SNPS_EITHER_SIDE);
-    const size_t from = spoor_lower_bound(contig->position, contig->num_sites, start);
-    const size_t past = spoor_lower_bound(contig->position, contig->num_sites, end + 1);
-    spoor_contig near = spoor_contig_slice(contig, from, past - from, panels_out);
-    near.start = start;
-    near.end = end;
-    return near;
+    return spoor_contig_stretch(contig, start, end, panels_out);
 }

@@ -155,6 +155,17 @@ spoor_contig spoor_contig_slice(const spoor_contig *contig, size_t first, size_t
     return slice;
 }
 
+spoor_contig spoor_contig_stretch(const spoor_contig *contig, int64_t start, int64_t end,
+                                  spoor_panel *panels_out)
+{
+    const size_t first = spoor_lower_bound(contig->position, contig->num_sites, start);
+    const size_t past = spoor_lower_bound(contig->position, contig->num_sites, end + 1);
+    spoor_contig stretch = spoor_contig_slice(contig, first, past - first, panels_out);
+    stretch.start = start;
+    stretch.end = end;
+    return stretch;
+}
+
 void spoor_contig_move_site(spoor_contig *contig, size_t from, size_t to)
 {
     contig->position[to] = contig->position[from];

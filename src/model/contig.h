@@ -146,6 +146,10 @@ int spoor_contig_finish(spoor_contig *contig, spoor_error *error);
 spoor_contig spoor_contig_slice(const spoor_contig *contig, size_t first, size_t count,
                                 spoor_panel *panels_out);
 
+/* The same for the bases start .. end, which become the stretch under study. */
+spoor_contig spoor_contig_stretch(const spoor_contig *contig, int64_t start, int64_t end,
+                                  spoor_panel *panels_out);
+
 /* Copy all that is held of one site over another. */
 void spoor_contig_move_site(spoor_contig *contig, size_t from, size_t to);
 

@@ -62,13 +62,8 @@ spoor_stretch spoor_sample_draw(const spoor_sample *sample, size_t num_windows,
 spoor_contig spoor_sample_slice(const spoor_sample *sample, spoor_stretch stretch,
                                 spoor_panel *panel_out)
 {
-    const spoor_contig *whole = &sample->contigs[stretch.contig];
-    const size_t first = spoor_lower_bound(whole->position, whole->num_sites, stretch.start);
-    const size_t end = spoor_lower_bound(whole->position, whole->num_sites, stretch.end + 1);
-    spoor_contig slice = spoor_contig_slice(whole, first, end - first, panel_out);
-    slice.start = stretch.start;
-    slice.end = stretch.end;
-    return slice;
+    return spoor_contig_stretch(&sample->contigs[stretch.contig], stretch.start, stretch.end,
+                                panel_out);
 }
 
 int spoor_sample_tally(const spoor_sample *sample, spoor_tally *tally, spoor_error *error)
