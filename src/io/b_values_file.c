@@ -42,7 +42,7 @@ static void read_header(parser *self)
 {
     const spoor_lines *lines = &self->lines;
     const int end = find_field(lines, " end chromend ");
-    const layout named = {.contig = find_field(lines, " chrom chr chromosome contig "),
+    const layout named = {.contig = find_field(lines, SPOOR_CONTIG_KEYWORDS),
                           .start = find_field(lines, " start chromstart "),
                           .end = end != ABSENT ? end : find_field(lines, " position pos "),
                           .value = find_field(lines, " b bvalue "),

@@ -21,7 +21,7 @@ enum {
 };
 
 static const char *const keywords[NUM_ROLES] = {
-    [CONTIG] = " chr chrom chromosome chrname contig ",
+    [CONTIG] = (SPOOR_CONTIG_KEYWORDS "chrname "),
     [POSITION] = " pos position bp basepairlocation chrposition genpos ",
     [ID] = " id snp rsid snpid markername variantid ",
     [EFFECT_ALLELE] = " effectallele ea a1 allele1 testedallele ",

@@ -61,6 +61,8 @@ void spoor_lines_keyword(const char *name, char *word_out, size_t size);
 /* Whether that keyword is among `keywords`, each with a space on both sides: " chr chrom ". */
 bool spoor_lines_is_called(const char *name, const char *keywords);
 
+#define SPOOR_CONTIG_KEYWORDS " chr chrom chromosome contig "
+
 /* The first field that is called one of `keywords`, or `num_fields`. */
 size_t spoor_lines_find(const spoor_lines *lines, const char *keywords);
 

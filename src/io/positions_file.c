@@ -15,7 +15,7 @@ typedef struct {
 
 static layout read_heading(const spoor_lines *lines)
 {
-    const size_t contig = spoor_lines_find(lines, " chr chrom chromosome contig ");
+    const size_t contig = spoor_lines_find(lines, SPOOR_CONTIG_KEYWORDS);
     const size_t position = spoor_lines_find(lines, " pos position bp ");
     return (layout){contig, position, contig < lines->num_fields && position < lines->num_fields};
 }

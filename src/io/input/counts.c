@@ -29,9 +29,12 @@ typedef struct {
 /* False if the fields are no header of a count table. */
 static bool find_columns(const spoor_lines *lines, int columns_out[NUM_ROLES])
 {
-    static const char *const names[NUM_ROLES] = {
-        " position pos physpos location ", " x k ", " n ", " folded ", " genpos ",
-        " chrom chr chromosome contig "};
+    static const char *const names[NUM_ROLES] = {" position pos physpos location ",
+                                                 " x k ",
+                                                 " n ",
+                                                 " folded ",
+                                                 " genpos ",
+                                                 SPOOR_CONTIG_KEYWORDS};
     int found[NUM_ROLES] = {-1, -1, -1, -1, -1, -1};
     for (size_t field = 0; field < lines->num_fields; field++) {
         /* A haplotype table, which is tried next, has thousands of digits to a line. */
