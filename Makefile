@@ -5,7 +5,7 @@ JOBS ?= $(shell nproc)
 CONFIGURE = cmake -S . -B $(BUILD) --log-level=WARNING -DCMAKE_INSTALL_PREFIX=$(PREFIX) $(OPTIONS)
 MAKEFLAGS += --no-print-directory
 
-.PHONY: all setup demo test lint bench detector install packages fuzz clean
+.PHONY: all setup demo test lint bench detector finemap install packages fuzz clean
 
 all: setup
 	@$(CONFIGURE)
@@ -32,6 +32,11 @@ detector: setup
 	@$(CONFIGURE)
 	@cmake --build $(BUILD) -j $(JOBS) --target train_detector
 	$(BUILD)/train_detector src/infer/detector/detector.weights
+
+finemap: setup
+	@$(CONFIGURE)
+	@cmake --build $(BUILD) -j $(JOBS) --target train_finemap
+	$(BUILD)/train_finemap src/infer/finemap/finemap.weights
 
 install: all
 	@cmake --build $(BUILD) -j $(JOBS) --target installable

@@ -11,6 +11,7 @@ from harness import ROOT, Bench
 STUDIES = {
     "arg",
     "background",
+    "finemap",
     "holes",
     "learning",
     "local",

@@ -9,7 +9,6 @@
 #include "io/ages_file.h"
 #include "io/clues_files.h"
 #include "model/findings.h"
-#include "trees/strength/posterior.h"
 
 typedef struct {
     spoor_target_settings targets;
@@ -18,6 +17,7 @@ typedef struct {
     double frequency;
     const char *rates_path;
     const char *ages_path;
+    bool true_trees;
 
     spoor_strength_settings model;
     spoor_result_settings results;
@@ -32,6 +32,8 @@ static const spoor_option options[] = {
     {"model", SPOOR_OPTION_GROUP, FIELD(model), .group = spoor_strength_options},
     {"sample-ages", SPOOR_OPTION_TEXT, FIELD(ages_path), "FILE", NULL,
      "Table of sample and age in generations, for ancient samples among the genotypes"},
+    {"true-trees", SPOOR_OPTION_FLAG, FIELD(true_trees),
+     .help = "Take a .trees file from an unknown tool as true, or several as posterior draws"},
     {"frequency", SPOOR_OPTION_REAL, FIELD(frequency), "F", NULL,
      "One SNP's frequency in the population today (default: as uncertain as the sample leaves it)",
      .low = 1e-9, .high = 1},
@@ -55,7 +57,7 @@ static const spoor_column columns[] = {
     {"epoch_start", SPOOR_INTEGER, "Generations ago from which this s holds"},
     {"epoch_end", SPOOR_INTEGER, "And back to which"},
     {"log_lr", SPOOR_REAL, "Natural log of the likelihood ratio against neutrality, in all epochs"},
-    {"p_value", SPOOR_REAL, "Of neutrality: from that ratio or, with inferred trees, simulations"},
+    {"p_value", SPOOR_REAL, "Of neutrality: from that ratio or, from genotypes, simulations"},
     {"s", SPOOR_REAL, "Advantage of the derived homozygote"},
     {"s_low", SPOOR_REAL, "Lower end of its interval"},
     {"s_high", SPOOR_REAL, "Upper end"},
@@ -63,8 +65,7 @@ static const spoor_column columns[] = {
     {"ess", SPOOR_REAL, "How many of them the estimate rests on"},
     {"status", SPOOR_TEXT,
      "ok; collapsed, uncalibrated or at_bound, if the estimate is unsound; or why there is none: "
-     "absent, fixed, "
-     "unpolarised, too_rare, not_a_clade, impossible"},
+     "absent, fixed, unpolarised, too_rare, not_a_clade, impossible"},
     SPOOR_ASSUMED_RATE_COLUMN,
     {0},
 };
@@ -156,9 +157,7 @@ static int add_trajectory(const job *self, spoor_strength_estimate *estimate, co
     const int status =
         details->trajectory == NULL || !spoor_table_add_rows(details->trajectory, chain->num_steps)
             ? spoor_no_memory(error)
-            : spoor_frequency_posterior_average(&posterior, &estimate->likelihood, &estimate->fit,
-                                                spoor_level_deviates(level),
-                                                self->settings->model.most_s, error);
+            : spoor_strength_trajectory(&self->model, estimate, &posterior, error);
     for (size_t step = 0; status == SPOOR_OK && step < chain->num_steps; step++) {
         const spoor_frequency_estimate at =
             spoor_frequency_posterior_at(&posterior, chain, step, level);
@@ -217,9 +216,10 @@ static int estimate_snp(void *context, size_t index, int worker, spoor_error *er
     clues_row *rows = SPOOR_ROW(clues_row, whole->table, self->rows[index]);
     spoor_snp_details *details = &self->details[index];
     spoor_allele_evidence evidence = self->evidence[index];
-    if (whole->model.source != NULL && !spoor_carriers_form_clade(&evidence)) {
+    const char *obstacle = spoor_strength_obstacle(&whole->model, &evidence, self->sites[index]);
+    if (obstacle != NULL) {
         for (size_t epoch = 0; epoch < whole->num_epochs; epoch++) {
-            rows[epoch].status = SPOOR_STATUS_MISFIT;
+            rows[epoch].status = obstacle;
         }
         return SPOOR_OK;
     }
@@ -251,7 +251,10 @@ static spoor_tree_source source_of(const job *self, const spoor_contig *contig)
 {
     return (spoor_tree_source){contig,
                                {&self->settings->inference, self->seed,
-                                self->settings->rates_path != NULL ? &self->rates : NULL}};
+                                self->settings->rates_path != NULL ? &self->rates : NULL},
+                               .trusts_trees = self->settings->true_trees,
+                               .knows_recombination =
+                                   !isnan(self->settings->input.recombination_rate)};
 }
 
 /* Settle where a contig's trees come from, and with what ages and history. */
@@ -264,16 +267,17 @@ static int open_source(job *self, spoor_tree_source *source, spoor_demography *h
          spoor_ages_of_haplotypes(&self->ages, given, self->log, arena, &source->request.ages,
                                   error)) ||
         (settings->model.num_simulations > 0 &&
-         spoor_tree_source_infer_again(source, !isnan(settings->input.recombination_rate), arena,
-                                       error)) ||
+         spoor_tree_source_infer_again(source, arena, error)) ||
         spoor_tree_source_settle_history(source, history, error)) {
         return error->status;
     }
     if (source->contig != given) {
-        spoor_table_note(self->table,
-                         "the file's trees were inferred, so to calibrate s they were inferred "
-                         "again from its genotypes, at a --mutation-rate of %g",
-                         spoor_biology_mutation_rate(&source->request.settings->biology));
+        spoor_table_note(
+            self->table,
+            "the file's trees %s, so s comes from its genotypes, at a --mutation-rate of %g",
+            given->trees->inferred ? "were inferred"
+                                   : "are from no known simulator (see --true-trees)",
+            spoor_biology_mutation_rate(&source->request.settings->biology));
     }
     if (source->request.history == history && isnan(settings->inference.biology.ne)) {
         spoor_strength_model_free(&self->model); /* It was for another contig's history. */
@@ -314,7 +318,10 @@ static int estimate_contig(job *self, const spoor_targets *targets, spoor_error 
         spoor_log_progress(self->log, "SNPs", first + count, total);
     }
     const double assumed = spoor_tree_source_note_assumptions(
-        &source, source.request.history == &history, self->table);
+        &source, source.request.history == &history,
+        !self->model.by_haplotypes ||
+            !spoor_rates_go_by_recombination(&self->model.rates, source.contig),
+        self->table);
     for (size_t index = 0; assumed > 0 && index < total * self->num_epochs; index++) {
         const size_t row = targets->rows[index / self->num_epochs] + index % self->num_epochs;
         self->results.assumed_rate = SPOOR_ROW(clues_row, self->table, row)->assumed_rate = assumed;
@@ -326,7 +333,7 @@ static int estimate_contig(job *self, const spoor_targets *targets, spoor_error 
 
 static int estimate_from_input(job *self, spoor_error *error)
 {
-    spoor_targets targets = {&self->settings->targets, self->table, self->num_epochs};
+    spoor_targets targets = {&self->settings->targets, self->table, self->num_epochs, true};
     int status = spoor_targets_open(&targets, &self->settings->input, self->log, error);
     while (spoor_targets_next(&targets, &status, error)) {
         status = estimate_contig(self, &targets, error);
@@ -413,8 +420,9 @@ const spoor_command spoor_clues_command = {
         "Estimates s from how fast the carriers of a derived allele coalesce, beside the others, "
         "and from ancient genotypes: the model of CLUES (Stern et al. 2019; Vaughn and Nielsen "
         "2024). Fitnesses are 1, 1+hs and 1+s, and sizes count diploids.\n\n"
-        "The input is phased, polarised genotypes, whose trees are inferred; a .trees file, or "
-        "several that are draws; or CLUES2's own files.",
+        "The input is phased, polarised genotypes; a .trees file, or several that are draws; or "
+        "CLUES2's own files. From genotypes, s is read from the haplotypes that carriers share, "
+        "which tell more than an inferred tree, and the test is by simulation.",
     .example = "spoor clues chr2.vcf.gz --site rs4988235 --map chr2.map --demes ceu.yaml \\\n"
                "    --mutation-rate 1.25e-8 --plot lct.pdf\n"
                "spoor clues chr2.trees -r chr2:136Mb-137Mb --ne 1e4 -o region.tsv\n"

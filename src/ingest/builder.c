@@ -133,11 +133,12 @@ static inline int add_biallelic(spoor_contig_builder *self, const spoor_batch *b
         return error->status;
     }
     contig->position[contig->num_sites] = site->position;
-    contig->flags[contig->num_sites++] = orientation.polarised ? SPOOR_SITE_POLARISED : 0;
+    contig->flags[contig->num_sites++] = (orientation.polarised ? SPOOR_SITE_POLARISED : 0) |
+                                         (site->is_indel ? SPOOR_SITE_INDEL : 0);
     if (contig->holds & SPOOR_LABELS && !add_labels(contig, site->id, orientation.alleles)) {
         return spoor_no_memory(error);
     }
-    self->state = SPOOR_ADDED_SITE;
+    self->state = site->is_indel ? SPOOR_ADDED_NOTHING : SPOOR_ADDED_SITE;
     return spoor_panels_add(&self->panels, batch, site, orientation.flipped, contig, error);
 }
 
@@ -295,7 +296,7 @@ static inline int add_record(spoor_contig_builder *self, const spoor_batch *batc
         (fate == SPOOR_USED || contig->num_sites == 0)) {
         status = spoor_panels_widen(&self->panels, site->stride, contig, error);
     }
-    if (fate == SPOOR_USED && self->state != SPOOR_ADDED_NOTHING) {
+    if (fate == SPOOR_USED && self->state != SPOOR_ADDED_NOTHING && !site->is_indel) {
         status = take_back(self) ? status : spoor_no_memory(error);
         fate = SPOOR_REPEATED;
     } else if (fate == SPOOR_USED && status == SPOOR_OK) {

@@ -47,6 +47,8 @@ static inline int spoor_polarity_orient(spoor_polarity *polarity, const spoor_si
     char given = '\0';
     if (polarity->rule == SPOOR_BY_REF && !site->folded) {
         given = site->reference;
+    } else if (site->is_indel && polarity->rule != SPOOR_BY_OUTGROUP) {
+        given = '\0'; /* One base does not say which of two lengths is ancestral. */
     } else if (polarity->rule == SPOOR_BY_TAG || polarity->rule == SPOOR_BY_OUTGROUP) {
         given = site->ancestral;
     } else if (polarity->genome_contig >= 0 &&

@@ -185,11 +185,13 @@ static int read_record(const char *directory, spoor_findings *findings, spoor_er
 }
 
 /* Positions and counts must be there, and small enough to add up safely. */
-static int check_integers(const spoor_table *table, size_t column, spoor_error *error)
+static int check_integers(const spoor_table *table, size_t column, bool is_optional,
+                          spoor_error *error)
 {
     const double most = 1e15;
     const char *name = table->columns[column].name;
-    const bool may_lack = strcmp(name, "callable") == 0 || strcmp(name, "carrier") == 0;
+    const bool may_lack =
+        is_optional || strcmp(name, "callable") == 0 || strcmp(name, "carrier") == 0;
     for (size_t row = 0; row < table->num_rows; row++) {
         const double value = spoor_table_number(table, row, column);
         if (isnan(value) ? !may_lack : fabs(value) > most) {
@@ -203,11 +205,13 @@ static int check_integers(const spoor_table *table, size_t column, spoor_error *
 /* Move what was read into `table`, whose fixed columns come first whatever their order was. */
 static int adopt_rows(spoor_table *table, spoor_table *read, spoor_error *error)
 {
-    bool in_order = true;
+    bool in_order = true, is_optional = false;
     for (size_t column = 0; column < table->num_columns; column++) {
         const int found = spoor_table_find(read, table->columns[column].name);
-        if (found < 0 && column >= (size_t) spoor_table_find(table, "flags")) {
-            in_order = false; /* A scan of 0.2.0. */
+        /* In regions.tsv of 0.2.0, the columns end before this one. */
+        is_optional |= strcmp(table->columns[column].name, "flags") == 0;
+        if (found < 0 && is_optional) {
+            in_order = false;
             continue;
         }
         if (found < 0) {
@@ -215,7 +219,7 @@ static int adopt_rows(spoor_table *table, spoor_table *read, spoor_error *error)
                               table->columns[column].name);
         }
         if (table->columns[column].type == SPOOR_INTEGER &&
-            check_integers(read, (size_t) found, error) != SPOOR_OK) {
+            check_integers(read, (size_t) found, is_optional, error) != SPOOR_OK) {
             return error->status;
         }
         in_order &= (size_t) found == column;

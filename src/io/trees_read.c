@@ -158,14 +158,27 @@ static void read_map(const json_t *parameters, spoor_trees *trees)
     }
 }
 
+/* Whether a step made a genealogy by simulation. msprime may only have added mutations to one. */
+static bool is_simulation(const json_t *record)
+{
+    return has_member(record, "software", "name", "spoor") ||
+           has_member(record, "software", "name", "SLiM") ||
+           has_member(record, "software", "name", "fwdpy11") ||
+           has_member(record, "parameters", "command", "sim_ancestry") ||
+           has_member(record, "parameters", "command", "simulate");
+}
+
 static void read_provenance(store *file, spoor_trees *trees)
 {
     const ragged records = ragged_column(file, "provenances/record", "provenances/record_offset");
+    trees->unvouched = true;
     for (size_t row = 0; row < records.num_rows && !trees->inferred; row++) {
         const slice text = row_of(&records, row);
         json_t *record = json_loadb(text.start, text.length, 0, NULL);
         trees->inferred = has_member(record, "parameters", "command", SPOOR_INFERRING_COMMAND) ||
                           has_member(record, "software", "name", "tsinfer");
+        trees->unvouched = has_member(record, "software", "name", "tsdate") ||
+                           (trees->unvouched && !is_simulation(record));
         if (trees->inferred) {
             const json_t *parameters = json_object_get(record, "parameters");
             read_map(parameters, trees);

@@ -20,13 +20,15 @@ typedef struct {
     bool *derived, *reached;
 } branches;
 
-/* The node below the mutation. Among equals, the longest branch is the likeliest. */
+/* The node below the mutation. Among equals, the longest branch is the likeliest. Only a fixed
+ * allele may lie above the root, and it then counts as one copy short of fixation. */
 static size_t find_stem(const branches *self, uint32_t *misfits_out)
 {
     const spoor_local_node *nodes = self->tree->nodes;
-    uint32_t total = 0;
+    uint32_t total = 0, others = 0;
     for (size_t tip = 0; tip < self->tree->num_tips; tip++) {
         total += self->carriers[tip];
+        others += self->carriers[tip] + self->unknown[tip] == 0;
     }
     size_t stem = 0;
     double longest = 0;
@@ -36,7 +38,7 @@ static size_t find_stem(const branches *self, uint32_t *misfits_out)
         const uint32_t misfits = total - inside + nodes[node].tips - self->unknown[node] - inside;
         const int32_t parent = nodes[node].parent;
         const double length = parent == SPOOR_NONE ? 0 : nodes[parent].time - nodes[node].time;
-        if (nodes[node].tips < self->tree->num_tips &&
+        if ((nodes[node].tips < self->tree->num_tips || others == 0) &&
             (misfits < *misfits_out || (misfits == *misfits_out && length > longest))) {
             stem = node;
             longest = length;

@@ -22,6 +22,9 @@ enum {
 enum {
     /* "Derived" means what it says. Otherwise it stands for ALT, and only folded use is valid. */
     SPOOR_SITE_POLARISED = 1 << 0,
+    /* No SNP: its alleles are '0' for REF and '1' for any ALT, and it may share a position. Only
+     * fine-mapping asks for these. */
+    SPOOR_SITE_INDEL = 1 << 1,
 };
 
 typedef struct {

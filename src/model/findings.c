@@ -11,13 +11,16 @@ const char *const spoor_kind_names[SPOOR_NUM_KINDS] = {"sweep", "partial_sweep",
 #define TEXT(name) {#name, SPOOR_TEXT}
 #define INTEGER(name) {#name, SPOOR_INTEGER}
 #define REAL(name) {#name, SPOOR_REAL}
+#define ROUGH(name) {#name, SPOOR_REAL, .digits = 4}
 #define COLUMNS(...) (const spoor_column[]){__VA_ARGS__, {NULL}}
 
 const spoor_found_layout spoor_found_layouts[SPOOR_NUM_FOUND] = {
     [SPOOR_FOUND_REGIONS] = {"regions.tsv",
         COLUMNS(INTEGER(rank), TEXT(chrom), INTEGER(start), INTEGER(end), INTEGER(peak), TEXT(type),
                 REAL(p_value), REAL(q_value), TEXT(significant), TEXT(evidence), REAL(score),
-                TEXT(population), TEXT(genes), TEXT(flags), TEXT(selected_in))},
+                TEXT(population), TEXT(genes), TEXT(flags), TEXT(selected_in), INTEGER(peak_low), INTEGER(peak_high),
+                INTEGER(best_snp), ROUGH(p_missing), ROUGH(s), ROUGH(s_low), ROUGH(s_high),
+                ROUGH(age), ROUGH(age_low), ROUGH(age_high))},
     [SPOOR_FOUND_WINDOWS] = {"windows.tsv",
         COLUMNS(TEXT(chrom), INTEGER(start), INTEGER(end), TEXT(population), INTEGER(callable))},
     [SPOOR_FOUND_SIGNALS] = {"details/signals.tsv",
@@ -36,7 +39,9 @@ const spoor_found_layout spoor_found_layouts[SPOOR_NUM_FOUND] = {
         COLUMNS(INTEGER(rank), INTEGER(pos), INTEGER(node), INTEGER(parent), REAL(time),
                 INTEGER(carrier))},
     [SPOOR_FOUND_STRENGTHS] = {"details/strengths.tsv",
-        COLUMNS(INTEGER(rank), INTEGER(pos), REAL(s), REAL(s_low), REAL(s_high))},
+        COLUMNS(INTEGER(rank), INTEGER(pos), ROUGH(s), ROUGH(s_low), ROUGH(s_high))},
+    [SPOOR_FOUND_VARIANTS] = {"details/variants.tsv",
+        COLUMNS(INTEGER(rank), INTEGER(pos), REAL(freq), ROUGH(probability), TEXT(credible))},
     [SPOOR_FOUND_RECOMBINATION] = {"details/recombination.tsv",
         COLUMNS(REAL(rate), REAL(diversity), REAL(low), REAL(high))},
     [SPOOR_FOUND_HISTORY] = {"details/history.tsv",

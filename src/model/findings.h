@@ -21,6 +21,7 @@ typedef enum {
     SPOOR_FOUND_HAPLOTYPES,
     SPOOR_FOUND_TREES,
     SPOOR_FOUND_STRENGTHS,
+    SPOOR_FOUND_VARIANTS,
     SPOOR_FOUND_RECOMBINATION,
     SPOOR_FOUND_HISTORY,
     SPOOR_FOUND_FIT,
@@ -56,6 +57,9 @@ typedef struct SPOOR_CELLS {
     const char *genes;       /* Separated by commas. */
     const char *flags;       /* Likewise. Scans of 0.2.0 lack the columns from here on. */
     const char *selected_in; /* Likewise: in a comparison, the populations that lost diversity. */
+    /* From fine-mapping, which only sweeps get; else NA. */
+    int64_t peak_low, peak_high, best_snp;
+    double p_missing, s, s_low, s_high, age, age_low, age_high;
 } spoor_region_row;
 
 /* Then a real column for each signal, for `records` and `depth`, and score_KIND for each kind,
@@ -137,6 +141,13 @@ typedef struct SPOOR_CELLS {
     int64_t rank, pos;
     double s, s_low, s_high;
 } spoor_strength_row;
+
+/* A SNP that may have caused a region's sweep. A region's are consecutive, in order of position. */
+typedef struct SPOOR_CELLS {
+    int64_t rank, pos;
+    double freq, probability;
+    const char *credible; /* "yes" or "no". */
+} spoor_variant_row;
 
 /* Mean diversity in a bin of recombination rate, both per bp, and its interval. In order of
  * rate. */

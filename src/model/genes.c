@@ -97,6 +97,46 @@ bool spoor_genes_mask(const spoor_genes *genes, const char *contig, spoor_mask *
     return added;
 }
 
+static bool parts_hold(const spoor_gene_part *parts, size_t count, int64_t position)
+{
+    bool holds = false;
+    for (size_t index = 0; !holds && index < count; index++) {
+        holds = parts[index].start <= position && position <= parts[index].end;
+    }
+    return holds;
+}
+
+const spoor_gene *spoor_genes_locate(const spoor_genes *genes, const char *contig, int64_t position,
+                                     const char **feature_out)
+{
+    enum {
+        CODING,
+        UTR,
+        EXON,
+        INTRON,
+        GENE,
+        INTERGENIC
+    };
+    static const char *const names[] = {"coding", "utr", "exon", "intron", "gene", "intergenic"};
+    size_t count = 0;
+    const spoor_gene *run = spoor_genes_within(genes, contig, position, position, &count);
+    const spoor_gene *found = NULL;
+    int best = INTERGENIC;
+    for (size_t index = 0; index < count; index++) {
+        const spoor_gene *gene = &run[index];
+        const int in_exon = gene->num_coding > 0 ? UTR : EXON;
+        const int feature = gene->end < position                                   ? INTERGENIC
+                            : parts_hold(gene->coding, gene->num_coding, position) ? CODING
+                            : parts_hold(gene->exons, gene->num_exons, position)   ? in_exon
+                            : gene->num_exons > 0                                  ? INTRON
+                                                                                   : GENE;
+        found = feature < best ? gene : found;
+        best = SPOOR_MIN(feature, best);
+    }
+    *feature_out = names[best];
+    return found;
+}
+
 int64_t spoor_gene_parts_length(const spoor_gene_part *parts, size_t count)
 {
     int64_t length = 0;

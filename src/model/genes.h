@@ -50,6 +50,12 @@ bool spoor_genes_index(spoor_genes *genes);
 const spoor_gene *spoor_genes_within(const spoor_genes *genes, const char *contig, int64_t start,
                                      int64_t end, size_t *count_out);
 
+/* The gene that a base lies in, or NULL; of several, the one where it matters most. The feature is
+ * "coding", "utr", "exon" (of a gene that codes for nothing), "intron", "gene" (whose exons are not
+ * known) or "intergenic". */
+const spoor_gene *spoor_genes_locate(const spoor_genes *genes, const char *contig, int64_t position,
+                                     const char **feature_out);
+
 /* Fill an empty mask with a contig's coding bases, or with its exons if the annotation has no
  * coding sequence, or else with its whole genes. False if memory ran out. */
 bool spoor_genes_mask(const spoor_genes *genes, const char *contig, spoor_mask *mask);

@@ -180,7 +180,7 @@ void spoor_trees_clear(spoor_trees *trees)
     trees->num_nodes = trees->num_samples = trees->num_edges = 0;
     trees->num_sites = trees->num_mutations = trees->num_individuals = 0;
     trees->assumed_rate = 0;
-    trees->undated = trees->inferred = trees->failed = false;
+    trees->undated = trees->inferred = trees->unvouched = trees->failed = false;
     spoor_map_free(&trees->map);
 }
 

@@ -48,6 +48,7 @@ typedef struct spoor_trees {
     double length;
     const char *contig_name; /* NULL if unknown. */
     bool undated;            /* Times are not in generations. */
+    bool unvouched;          /* Read from a file whose provenance does not show a simulation. */
     bool inferred;           /* Known to be an estimate from genotypes. */
     spoor_map map;           /* That its inference assumed; {0} if unknown. */
     double assumed_rate;     /* The mutation rate behind its times, if nobody gave one; else 0. */

@@ -181,7 +181,7 @@ static void a_region_gets_the_tree_of_its_best_snp(void **state)
     assert_ok(spoor_reader_next(reader, SPOOR_HAPLOTYPES, &contig, &found, &error));
     spoor_table *rows = spoor_table_create(spoor_found_layouts[SPOOR_FOUND_TREES].columns);
     const spoor_biology_settings biology = {1.25e-8, 1e4};
-    assert_ok(spoor_region_tree(&contig, &biology, 1, 500000, 4, rows, &error));
+    assert_ok(spoor_region_tree(&contig, &biology, 1, 443787, 4, rows, &error));
     assert_int_equal(rows->num_rows, 199);
     size_t young_carriers = 0;
     for (size_t node = 100; node < rows->num_rows; node++) {

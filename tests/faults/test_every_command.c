@@ -74,6 +74,7 @@ static const char *const runs[] = {
     "scan" TINY "--genes a.gff --model a.model -o out",
     "scan" TINY "--pops pops --pop A --vs B --methods pi,xpnsl -o out",
     "scan genome.bcf --methods pi,h12 --effort 0.2 -o out",
+    "finemap" TINY "--genes a.gff --summary out/a.tsv",
     "plot data/stored-1/scan -o out/a.html",
     "plot data/stored-1/scan --rank 1 -o out/a.svg",
     "plot data/stored-1/classifier.tsv -o out/a.png",

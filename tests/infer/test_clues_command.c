@@ -1,4 +1,3 @@
-#include "infer/regions/strength.h"
 #include "infer/strength/simulated_snp.h"
 #include "sim/allele/epochs.h"
 #include "support/command.h"
@@ -147,6 +146,52 @@ static void a_file_of_inferred_trees_is_calibrated_at_its_own_rates(void **state
     assert_refused(test_shell("spoor clues guess.trees --site rs1 --ne 2000"), 2, "no IDs");
 }
 
+static void trees_of_an_unknown_tool_are_not_taken_as_true(void **state)
+{
+    (void) state;
+    test_table(SIMULATE "-o true.trees");
+    test_shell("LC_ALL=C sed 's/\"name\":\"spoor\"/\"name\":\"other\"/' true.trees > other.trees");
+    const test_outcome known = test_shell("spoor clues true.trees " QUICK);
+    const test_outcome unknown = test_shell("spoor clues other.trees " QUICK);
+    assert_contains(unknown.err, "--true-trees");
+    assert_string_not_equal(unknown.out, known.out);
+    assert_string_equal(test_shell("spoor clues other.trees --true-trees " QUICK).out, known.out);
+}
+
+static void s_from_genotypes_is_that_of_any_seed(void **state)
+{
+    (void) state;
+    test_table(SIMULATE "-o sweep.vcf");
+    const char *command =
+        "spoor clues sweep.vcf --mutation-rate 5e-8 " QUICK "--seed %d --plot one.svg";
+    const spoor_table *first = test_table(command, 1), *second = test_table(command, 2);
+    assert_close(test_number(first, 0, "s"), test_number(second, 0, "s"), 0, 0);
+    assert_contains(test_read(test_scratch("one.svg")),
+                    test_format("s = %.3g (%.3g to %.3g)", test_number(second, 0, "s"),
+                                test_number(second, 0, "s_low"), test_number(second, 0, "s_high")));
+}
+
+static const spoor_table *clues_at_a_fixed_snp(const char *selection, const char *options)
+{
+    test_table("spoor sim -q -n 20 --ne 2000 --length 300kb --mutation-rate 5e-8 %s -o all.vcf",
+               selection);
+    return test_table("awk -v OFS='\\t' '!/^#/ && $2 > 150000 && !done { line = $0; $2 = 150000; "
+                      "for (i = 10; i <= NF; i++) $i = \"1|1\"; print; $0 = line; done = 1 } 1' "
+                      "all.vcf > fixed.vcf && spoor clues fixed.vcf --site 150000 --ne 2000 "
+                      "--mutation-rate 5e-8 --simulations 60 %s",
+                      options);
+}
+
+static void a_fixed_snp_gets_s_and_a_test(void **state)
+{
+    (void) state;
+    const spoor_table *swept = clues_at_a_fixed_snp("-s 0.05", "");
+    assert_covers(swept, 0, 0.05);
+    assert_true(test_number(swept, 0, "p_value") < 0.05);
+    assert_true(test_number(clues_at_a_fixed_snp("", ""), 0, "p_value") > 0.05);
+    assert_string_equal(test_text(clues_at_a_fixed_snp("", "--dominance 1"), 0, "status"), "fixed");
+}
+
 static void each_epoch_is_calibrated(void **state)
 {
     (void) state;
@@ -221,30 +266,6 @@ static void every_common_snp_gets_a_row(void **state)
     assert_contains(test_read(test_scratch("all.svg")), "Position");
 }
 
-static void assert_region_is_measured(uint32_t num_haplotypes)
-{
-    spoor_scenario scenario = test_scenario(test_constant_history(2000), num_haplotypes, 100000);
-    scenario.mutation_rate = 5e-8;
-    scenario.selection.kind = SPOOR_SIM_SWEEP;
-    scenario.selection.s = 0.1;
-    scenario.selection.final_frequency = 0.7;
-    spoor_simulator *simulator = spoor_simulator_create();
-    spoor_random random = spoor_random_stream(1, 0);
-    spoor_contig contig;
-    spoor_error error;
-    assert_ok(spoor_simulate(simulator, &scenario, &random, &contig, NULL, &error));
-    spoor_table *rows = spoor_table_create(spoor_found_layouts[SPOOR_FOUND_STRENGTHS].columns);
-    const spoor_sweep_region region = {
-        &(spoor_biology_settings){5e-8, 2000}, NULL, 1, 1, 100000, 50000, 7};
-    assert_ok(spoor_region_strength(&contig, &region, rows, &error));
-    assert_int_equal(rows->num_rows, 1);
-    const spoor_strength_row *row = SPOOR_ROW(spoor_strength_row, rows, 0);
-    assert_true(row->rank == 7 && row->s > 0 && row->s_low < 0.1 && 0.1 < row->s_high);
-    spoor_table_free(rows);
-    spoor_contig_free(&contig);
-    spoor_simulator_free(simulator);
-}
-
 static void the_bootstrap_has_the_map_and_missing_calls_of_the_data(void **state)
 {
     (void) state;
@@ -285,13 +306,6 @@ static void the_bootstrap_has_the_map_and_missing_calls_of_the_data(void **state
     spoor_simulator_free(own.simulator);
 }
 
-static void a_region_gives_its_best_snp(void **state)
-{
-    (void) state;
-    assert_region_is_measured(40);
-    assert_region_is_measured(900); /* Which is thinned. */
-}
-
 static void test_an_allele_may_be_fixed_today(void **state)
 {
     (void) state;
@@ -310,13 +324,15 @@ int main(void)
         cmocka_unit_test(a_snp_without_an_answer_says_why),
         cmocka_unit_test(a_true_tree_gives_s_and_the_trajectory),
         cmocka_unit_test(a_file_of_inferred_trees_is_calibrated_at_its_own_rates),
+        cmocka_unit_test(trees_of_an_unknown_tool_are_not_taken_as_true),
+        cmocka_unit_test(s_from_genotypes_is_that_of_any_seed),
+        cmocka_unit_test(a_fixed_snp_gets_s_and_a_test),
         cmocka_unit_test(each_epoch_is_calibrated),
         cmocka_unit_test(a_trajectory_follows_the_s_of_each_epoch),
         cmocka_unit_test(ancient_samples_are_calibrated_too),
         cmocka_unit_test(inferred_trees_are_calibrated_alike_on_any_threads),
         cmocka_unit_test(every_common_snp_gets_a_row),
         cmocka_unit_test(the_bootstrap_has_the_map_and_missing_calls_of_the_data),
-        cmocka_unit_test(a_region_gives_its_best_snp),
         cmocka_unit_test(test_an_allele_may_be_fixed_today),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -2,7 +2,6 @@
 
 #include "base/numeric.h"
 #include "base/parallel.h"
-#include "infer/regions/strength.h"
 #include "infer/regions/tree.h"
 
 /* NULL if the region's data can have no trees: they lack phase, or the rare variants that date
@@ -15,13 +14,12 @@ static const spoor_contig *contig_of(const spoor_scanner *scanner, const spoor_r
     return suits && !subject->traits.lacks_rare_variants ? contig : NULL;
 }
 
-static int warn_or_fail(const spoor_scanner *scanner, const char *what, size_t rank, int status,
-                        spoor_error *error)
+static int warn_or_fail(const spoor_scanner *scanner, size_t rank, int status, spoor_error *error)
 {
     if (!spoor_data_are_at_fault(status)) {
         return status;
     }
-    spoor_log_note(scanner->request->log, "warning: region %zu has no %s: %s", rank + 1, what,
+    spoor_log_note(scanner->request->log, "warning: region %zu has no tree: %s", rank + 1,
                    error->message);
     return SPOOR_OK;
 }
@@ -52,47 +50,22 @@ static int infer_tree(void *context, size_t rank, int worker, spoor_error *error
     return SPOOR_OK;
 }
 
-static int infer_trees(const spoor_scanner *scanner, spoor_table *nodes, spoor_error *error)
+int spoor_scan_genealogies(const spoor_scanner *scanner, spoor_findings *findings,
+                           spoor_error *error)
 {
+    spoor_table *nodes = findings->tables[SPOOR_FOUND_TREES];
     const size_t count = SPOOR_MIN(scanner->num_regions, SPOOR_DETAILED_REGIONS);
     region_trees self = {scanner};
     int status = spoor_parallel_for(count, infer_tree, &self, error);
     for (size_t rank = 0; rank < count; rank++) {
         if (status == SPOOR_OK && self.statuses[rank] != SPOOR_OK) {
             *error = self.errors[rank];
-            status = warn_or_fail(scanner, "tree", rank, self.statuses[rank], error);
+            status = warn_or_fail(scanner, rank, self.statuses[rank], error);
         } else if (status == SPOOR_OK) {
             status =
                 spoor_table_append(nodes, self.nodes[rank], 0, self.nodes[rank]->num_rows, error);
         }
         spoor_table_free(self.nodes[rank]);
-    }
-    return status;
-}
-
-int spoor_scan_genealogies(const spoor_scanner *scanner, spoor_findings *findings,
-                           spoor_error *error)
-{
-    const spoor_scan_request *request = scanner->request;
-    int status = infer_trees(scanner, findings->tables[SPOOR_FOUND_TREES], error);
-    for (size_t rank = 0; status == SPOOR_OK && rank < scanner->num_regions &&
-                          scanner->regions[rank].q_value <= request->settings->verdict.fdr;
-         rank++) {
-        const spoor_region *region = &scanner->regions[rank];
-        const spoor_contig *contig = contig_of(scanner, region);
-        const spoor_neutral_model *model =
-            &scanner->subjects[region->subject].calibration.fit.unstructured;
-        const spoor_region_row *row =
-            SPOOR_ROW(spoor_region_row, findings->tables[SPOOR_FOUND_REGIONS], rank);
-        spoor_biology_settings biology = request->settings->biology;
-        biology.mutation_rate = model->mutation_rate;
-        const spoor_sweep_region sweep = {&biology, &model->history, request->seed, row->start,
-                                          row->end, row->peak,       row->rank};
-        if (region->kind == SPOOR_KIND_PARTIAL && contig != NULL) {
-            status = spoor_region_strength(contig, &sweep, findings->tables[SPOOR_FOUND_STRENGTHS],
-                                           error);
-            status = warn_or_fail(scanner, "estimate of s", rank, status, error);
-        }
     }
     return status;
 }

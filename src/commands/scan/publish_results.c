@@ -114,7 +114,7 @@ static bool publish_region(const spoor_scanner *scanner, size_t rank, spoor_tabl
     if (row == NULL) {
         return false;
     }
-    *row = (spoor_region_row){
+    const spoor_region_row found = {
         .rank = (int64_t) rank + 1,
         .chrom = keep(table, subject->sample.contigs[region->peak.piece].name),
         .start = spoor_window_start(&subject->tracks, piece, region->peak.first),
@@ -129,6 +129,7 @@ static bool publish_region(const spoor_scanner *scanner, size_t rank, spoor_tabl
         .score = region->peak.height,
         .population = keep(table, subject->name),
     };
+    memcpy(row, &found, offsetof(spoor_region_row, peak_low)); /* The rest stay NA. */
     spoor_text text = {0};
     describe_comparison(region, &text);
     describe_evidence(subject, region, &text);

@@ -9,6 +9,7 @@
 #include "commands/scan/genealogies.h"
 #include "commands/scan/publish.h"
 #include "commands/scan/ranking.h"
+#include "commands/scan/sweeps.h"
 #include "commands/scan/variables.h"
 #include "model/genes.h"
 #include "model/grid.h"
@@ -337,11 +338,14 @@ static int conclude(void *context, spoor_error *error)
     tell_reasons(self, misfit_of, "a stricter threshold",
                  "no neutral model reproduces the data's ");
     tell_reasons(self, spoor_subject_caveat, "no verdict", "");
-    if (spoor_scan_rank(self, error) || spoor_findings_init(self->findings, error)) {
+    if (spoor_scan_rank(self, error) || spoor_scan_map_sweeps(self, error) ||
+        spoor_findings_init(self->findings, error)) {
         return error->status;
     }
     const int status =
-        spoor_publish_results(self, self->findings) ? SPOOR_OK : spoor_no_memory(error);
+        spoor_publish_results(self, self->findings) && spoor_publish_sweeps(self, self->findings)
+            ? SPOOR_OK
+            : spoor_no_memory(error);
     if (status != SPOOR_OK || self->request->directory == NULL) {
         return status;
     }

@@ -6,6 +6,7 @@
 #include "commands/scan/populations.h"
 #include "commands/scan/scan.h"
 #include "infer/comparison/direction.h"
+#include "infer/finemap/finemap.h"
 #include "infer/null/calibration.h"
 
 /* The populations that are compared, with the largest sample first, so that the order in which they
@@ -61,8 +62,9 @@ typedef struct {
     size_t num_contrasts;
     spoor_subject *subjects;
     size_t num_subjects;
-    double weight;         /* Of all the subjects that have a verdict. */
-    spoor_region *regions; /* Of all subjects, in order of rank. */
+    double weight;             /* Of all the subjects that have a verdict. */
+    spoor_region *regions;     /* Of all subjects, in order of rank. */
+    spoor_fine_map *fine_maps; /* For each of them; without `variants` if it has none. */
     size_t num_regions;
     spoor_arena arena;
 } spoor_scanner;

@@ -129,7 +129,7 @@ static int read_trees(spoor_trait_loci *all, portion some, const size_t *rows, s
     }
     all->assumed_rate =
         fmax(all->assumed_rate, spoor_tree_source_note_assumptions(
-                                    &source, source.request.history == &history, all->notes));
+                                    &source, source.request.history == &history, true, all->notes));
     if (model.inferred) {
         spoor_table_note(all->notes, "inferred trees lean towards neutrality: the p-values hold, "
                                      "but the estimates are too near 0");

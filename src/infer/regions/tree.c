@@ -7,12 +7,6 @@
 #include "ingest/subset.h"
 #include "model/findings.h"
 #include "model/totals.h"
-#include "trees/survey.h"
-
-/* A region's tree is that of a SNP this near its peak, if one has a p-value this low. They choose
- * only what is drawn. */
-#define NEAR_PEAK 25000
-#define NOTABLE_LOG_P (-3)
 
 enum {
     ANCESTRAL = 1,
@@ -104,21 +98,9 @@ static int add_best_tree(const spoor_contig *contig, const spoor_biology_setting
     settings.biology = *biology;
     const spoor_arg_request request = {&settings, seed};
     spoor_trees inferred = {0};
-    spoor_contig near = *contig;
-    near.start = peak - NEAR_PEAK;
-    near.end = peak + NEAR_PEAK;
-    spoor_tree_survey survey = {&near};
     int status = spoor_arg_check(&settings, error);
     status = status ? status : spoor_infer_near(contig, &request, peak, &inferred, error);
-    status = status == SPOOR_OK ? spoor_tree_survey_add(&survey, &inferred, error) : status;
-    if (status == SPOOR_OK) {
-        const size_t best = spoor_tree_survey_best(&survey, near.start, near.end);
-        const bool notable = best < survey.num_sites &&
-                             spoor_reading_mean(&survey.at_sites[best]).snp.log_p < NOTABLE_LOG_P;
-        const int64_t position = notable ? spoor_trees_position(survey.sites[best].position) : peak;
-        status = spoor_add_node_rows(contig, &inferred, position, rank, rows, error);
-    }
-    spoor_tree_survey_free(&survey);
+    status = status ? status : spoor_add_node_rows(contig, &inferred, peak, rank, rows, error);
     spoor_trees_free(&inferred);
     return status;
 }

@@ -20,8 +20,7 @@ int spoor_add_node_rows(const spoor_contig *contig, const spoor_trees *trees, in
 /* The most haplotypes of each panel, evenly spaced, that a region's tree has. */
 size_t spoor_region_tips(const spoor_contig *contig);
 
-/* Add them for the SNP near `peak` that does best in the lineage test, or for the peak if none
- * stands out. The tree is inferred, from phased haplotypes. */
+/* Add them for the tree at `peak`, which is inferred from phased haplotypes. */
 int spoor_region_tree(const spoor_contig *contig, const spoor_biology_settings *biology,
                       uint64_t seed, int64_t peak, int64_t rank, spoor_table *rows,
                       spoor_error *error);

@@ -4,6 +4,7 @@
 
 #include "base/numeric.h"
 #include "base/rounding.h"
+#include "base/statistics.h"
 #include "infer/strength/simulated_snp.h"
 #include "trees/strength/fit.h"
 
@@ -36,6 +37,8 @@ typedef struct {
     double left, right;     /* The bp of data on either side. */
     double mutation_rate;   /* Times the callable share. */
     double recombination_rate;
+    bool by_haplotypes;
+    bool is_fixed; /* Its simulations are one copy short of that, and are read as if fixed. */
 } class_key;
 
 struct spoor_snp_class {
@@ -43,6 +46,9 @@ struct spoor_snp_class {
     /* For one s at all times, which tests neutrality; then, if there are several epochs, for each
      * one's s while the others vary. */
     spoor_calibration_curve *curves;
+    /* In their place if the key is by haplotypes. Sorted. */
+    double *neutral_scores;
+    size_t num_scores;
 };
 
 static void describe_sample(const spoor_tree_source *source, size_t site, class_key *key)
@@ -66,7 +72,7 @@ static void describe_sample(const spoor_tree_source *source, size_t site, class_
     key->frequency = SPOOR_CLAMP(rint(size * odds / (1 + odds)), 2, size - 1) / size;
 }
 
-static class_key key_of(const spoor_tree_source *source, size_t site)
+static class_key key_of(const spoor_tree_source *source, size_t site, bool by_haplotypes)
 {
     const spoor_contig *contig = source->contig;
     const int64_t position = contig->position[site];
@@ -86,7 +92,9 @@ static class_key key_of(const spoor_tree_source *source, size_t site)
                                            1000),
         .mutation_rate = mutation_rate * spoor_round_geometrically(callable, CALLABLE_STEP, 1),
         .recombination_rate =
-            spoor_round_geometrically(fmax(rate, mutation_rate / 100), RATE_STEP, mutation_rate)};
+            spoor_round_geometrically(fmax(rate, mutation_rate / 100), RATE_STEP, mutation_rate),
+        .by_haplotypes = by_haplotypes,
+        .is_fixed = !spoor_segregates(contig->panels[0].counts[site])};
     describe_sample(source, site, &key);
     return key;
 }
@@ -96,14 +104,15 @@ static bool is_same(class_key one, class_key other)
     return one.modern == other.modern && one.ancient == other.ancient &&
            one.frequency == other.frequency && one.left == other.left && one.right == other.right &&
            one.mutation_rate == other.mutation_rate &&
-           one.recombination_rate == other.recombination_rate;
+           one.recombination_rate == other.recombination_rate &&
+           one.by_haplotypes == other.by_haplotypes && one.is_fixed == other.is_fixed;
 }
 
-static const spoor_calibration_curve *find_curves(const spoor_bootstrap *bootstrap, class_key key)
+static const struct spoor_snp_class *find_class(const spoor_bootstrap *bootstrap, class_key key)
 {
     for (size_t index = 0; index < bootstrap->num_classes; index++) {
         if (is_same(bootstrap->classes[index].key, key)) {
-            return bootstrap->classes[index].curves;
+            return &bootstrap->classes[index];
         }
     }
     return NULL;
@@ -149,7 +158,8 @@ int spoor_bootstrap_measure(const spoor_bootstrap *bootstrap, const spoor_tree_s
                             spoor_raw_estimate *steady_out, spoor_raw_estimate *by_epoch_out,
                             spoor_error *error)
 {
-    const spoor_calibration_curve *curves = find_curves(bootstrap, key_of(source, site));
+    const spoor_calibration_curve *curves =
+        find_class(bootstrap, key_of(source, site, false))->curves;
     const size_t num_epochs = bootstrap->chain.num_epochs;
     spoor_coefficients raw = {0};
     int status = estimate_raw(bootstrap, evidence, true, &raw, error);
@@ -163,12 +173,25 @@ int spoor_bootstrap_measure(const spoor_bootstrap *bootstrap, const spoor_tree_s
     return status;
 }
 
+int spoor_bootstrap_test(const spoor_bootstrap *bootstrap, const spoor_tree_source *source,
+                         const spoor_known_rates *rates, size_t site, double *p_value_out,
+                         spoor_error *error)
+{
+    const struct spoor_snp_class *class = find_class(bootstrap, key_of(source, site, true));
+    double score = NAN;
+    const int status = spoor_snp_score(source->contig, site, class->key.is_fixed, source->reach,
+                                       rates, &score, error);
+    *p_value_out = spoor_score_p_value(class->neutral_scores, class->num_scores, score);
+    return status;
+}
+
 /* The replicates for one of a class's curves. */
 typedef struct {
     const spoor_bootstrap *all;
     const spoor_tree_source *real;
-    size_t *members; /* The class's sites. */
-    double *raw;     /* By replicate. */
+    const spoor_known_rates *rates; /* NULL unless it is by haplotypes. */
+    size_t *members;                /* The class's sites. */
+    double *raw;                    /* By replicate. */
     size_t num_members;
     struct spoor_snp_class class;
     size_t place; /* Of the curve. */
@@ -209,13 +232,23 @@ static int run_replicate(void *context, spoor_simulation *own, spoor_error *erro
     const stage *self = context;
     const spoor_chain *chain = &self->all->chain;
     const class_key *key = &self->class.key;
-    const spoor_coefficients truth = choose_truth(self, own->index, &own->random);
+    const spoor_coefficients truth = self->rates != NULL
+                                         ? (spoor_coefficients){0}
+                                         : choose_truth(self, own->index, &own->random);
     const spoor_simulated_snp snp = {
         self->members[spoor_random_below(&own->random, self->num_members)],
         key->frequency,
         key->modern < LEAST_MODERN ? -1 : llrint(key->frequency * key->modern),
         chain->dominance,
         {chain->num_epochs, chain->bounds, truth.s}};
+    if (self->rates != NULL) {
+        self->raw[own->index] = NAN;
+        const int status = spoor_simulate_snp(self->real, &snp, own, NULL, error);
+        return status || own->outcome.site < 0
+                   ? status
+                   : spoor_snp_score(&own->contig, (size_t) own->outcome.site, key->is_fixed,
+                                     self->real->reach, self->rates, &self->raw[own->index], error);
+    }
     spoor_allele_evidence evidence = {0};
     spoor_coefficients raw = {0};
     const bool failed = spoor_simulate_snp(self->real, &snp, own, &evidence, error) ||
@@ -233,6 +266,9 @@ static int add_class(spoor_bootstrap *all, stage self, spoor_error *error)
     const uint64_t seed = self.real->request.seed +
                           (uint64_t) llrint(self.class.key.frequency * self.class.key.modern);
     self.class.curves = SPOOR_NEW(&all->arena, spoor_calibration_curve, num_curves);
+    if (self.rates != NULL) {
+        self.raw = self.class.neutral_scores = SPOOR_NEW(&all->arena, double, count);
+    }
     if (all->arena.failed || !SPOOR_RESERVE(all->classes, all->capacity, all->num_classes + 1)) {
         return spoor_no_memory(error);
     }
@@ -244,26 +280,31 @@ static int add_class(spoor_bootstrap *all, stage self, spoor_error *error)
                 (spoor_replicates){count, seed, run_replicate, &self, self.place * count}, error)) {
             return spoor_fail_within(error, "calibrating s by simulation");
         }
-        spoor_calibration_curve_fit(&self.class.curves[self.place], self.raw, count);
+        if (self.rates != NULL) {
+            self.class.num_scores = spoor_sort_known(self.raw, count);
+        } else {
+            spoor_calibration_curve_fit(&self.class.curves[self.place], self.raw, count);
+        }
     }
     all->classes[all->num_classes++] = self.class;
     return SPOOR_OK;
 }
 
 int spoor_bootstrap_run(spoor_bootstrap *bootstrap, const spoor_tree_source *source,
-                        const size_t *sites, size_t count, const spoor_log *log, spoor_error *error)
+                        const spoor_known_rates *rates, const size_t *sites, size_t count,
+                        const spoor_log *log, spoor_error *error)
 {
     spoor_arena arena = {0};
     class_key *keys = SPOOR_NEW(&arena, class_key, count);
-    stage self = {bootstrap, source, SPOOR_NEW(&arena, size_t, count),
+    stage self = {bootstrap, source, rates, SPOOR_NEW(&arena, size_t, count),
                   SPOOR_NEW(&arena, double, bootstrap->num_simulations)};
     int status = arena.failed ? spoor_no_memory(error) : SPOOR_OK;
     for (size_t index = 0; status == SPOOR_OK && index < count; index++) {
-        keys[index] = key_of(source, sites[index]);
+        keys[index] = key_of(source, sites[index], rates != NULL);
     }
     for (size_t index = 0; status == SPOOR_OK && index < count; index++) {
         spoor_log_progress(log, "calibrating", index, count);
-        if (find_curves(bootstrap, keys[index]) == NULL) {
+        if (find_class(bootstrap, keys[index]) == NULL) {
             self.class.key = keys[index];
             self.num_members = 0;
             for (size_t other = index; other < count; other++) {

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "base/log.h"
+#include "infer/strength/from_haplotypes.h"
 #include "infer/strength/tree_source.h"
 #include "trees/strength/calibration_curve.h"
 #include "trees/strength/chain.h"
@@ -23,10 +24,11 @@ typedef struct {
 int spoor_bootstrap_start(spoor_bootstrap *bootstrap, spoor_chain_plan plan, size_t num_simulations,
                           double most_s, spoor_error *error);
 
-/* Make the curves that some sites of the source's contig lack. */
+/* Make the curves that some sites of the source's contig lack; or, given `rates`, the neutral
+ * scores of their haplotypes. */
 int spoor_bootstrap_run(spoor_bootstrap *bootstrap, const spoor_tree_source *source,
-                        const size_t *sites, size_t count, const spoor_log *log,
-                        spoor_error *error);
+                        const spoor_known_rates *rates, const size_t *sites, size_t count,
+                        const spoor_log *log, spoor_error *error);
 
 /* An uncalibrated estimate of s, and the curve that calibrates it. */
 typedef struct {
@@ -39,5 +41,10 @@ int spoor_bootstrap_measure(const spoor_bootstrap *bootstrap, const spoor_tree_s
                             size_t site, const spoor_allele_evidence *evidence,
                             spoor_raw_estimate *steady_out, spoor_raw_estimate *by_epoch_out,
                             spoor_error *error);
+
+/* The p-value of a site that has neutral scores. */
+int spoor_bootstrap_test(const spoor_bootstrap *bootstrap, const spoor_tree_source *source,
+                         const spoor_known_rates *rates, size_t site, double *p_value_out,
+                         spoor_error *error);
 
 void spoor_bootstrap_free(spoor_bootstrap *bootstrap);

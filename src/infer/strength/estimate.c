@@ -3,6 +3,7 @@
 #include <gsl/gsl_cdf.h>
 
 #include "base/numeric.h"
+#include "infer/strength/targets.h"
 
 #define FIELD(name) offsetof(spoor_strength_settings, name)
 
@@ -31,8 +32,9 @@ const spoor_option spoor_strength_options[] = {
      "Genealogies to draw from genotypes; 0 for the best estimate", .low = 0,
      .high = SPOOR_ARG_MOST_DRAWS},
     {"simulations", SPOOR_OPTION_INTEGER, FIELD(num_simulations), "N", "200",
-     "Simulations that calibrate s from inferred trees, for each kind of SNP; 0 for none", .low = 0,
-     .high = 1e6},
+     "Simulations that calibrate the answer from genotypes, for each kind of SNP; 0 for the raw "
+     "fit to inferred trees",
+     .low = 0, .high = 1e6},
     {0},
 };
 
@@ -106,6 +108,25 @@ int spoor_strength_model_lay(spoor_strength_model *model, const spoor_demography
     return status;
 }
 
+/* The networks know of one additive s and a modern sample, and need enough of it. */
+static bool suits_haplotypes(const spoor_strength_settings *settings,
+                             const spoor_tree_source *source)
+{
+    const spoor_contig *contig = source->contig;
+    const spoor_panel *panel = contig->panels;
+    bool is_modern = true;
+    for (size_t slot = 0; source->request.ages != NULL && slot < panel->num_haplotypes; slot++) {
+        is_modern &= source->request.ages[slot] == 0;
+    }
+    size_t snps = 0;
+    for (size_t site = 0; site < contig->num_sites; site++) {
+        snps += spoor_segregates(panel->counts[site]);
+    }
+    return is_modern && settings->breaks.count == 0 && settings->dominance == 0.5 &&
+           panel->num_haplotypes >= SPOOR_LEAST_HAPLOTYPES &&
+           snps >= (size_t) 2 * SPOOR_LEAST_MARKERS;
+}
+
 int spoor_strength_model_prepare(spoor_strength_model *model, spoor_tree_source *source,
                                  const size_t *sites, size_t count, const spoor_log *log,
                                  spoor_error *error)
@@ -113,8 +134,11 @@ int spoor_strength_model_prepare(spoor_strength_model *model, spoor_tree_source 
     const spoor_strength_settings *settings = model->settings;
     const spoor_contig *contig = source->contig;
     model->source = source;
-    model->inferred = contig->trees == NULL || contig->trees->inferred;
+    model->inferred = !spoor_tree_source_is_true(source);
     model->calibrated = contig->trees == NULL && settings->num_simulations > 0;
+    model->by_haplotypes = model->calibrated && suits_haplotypes(settings, source);
+    model->rates = spoor_rates_of(contig, source->request.settings->biology.mutation_rate,
+                                  source->knows_recombination);
     source->request.num_draws = (size_t) settings->num_draws;
     source->reach = model->calibrated ? spoor_usual_reach(contig) : 0;
     int status = spoor_tree_source_admit(contig, error);
@@ -123,7 +147,9 @@ int spoor_strength_model_prepare(spoor_strength_model *model, spoor_tree_source 
                                                error);
     return status || !model->calibrated
                ? status
-               : spoor_bootstrap_run(&model->bootstrap, source, sites, count, log, error);
+               : spoor_bootstrap_run(&model->bootstrap, source,
+                                     model->by_haplotypes ? &model->rates : NULL, sites, count, log,
+                                     error);
 }
 
 void spoor_strength_model_free(spoor_strength_model *model)
@@ -188,30 +214,69 @@ static spoor_s_interval reconcile(spoor_s_interval one, spoor_s_interval other)
     return (spoor_s_interval){SPOOR_CLAMP(one.s + share * (other.s - one.s), low, high), low, high};
 }
 
-/* Trees and ancient genotypes see the same drift, so they are not independent. Each is allowed
+/* The interval reaches 0 unless the test rules that out. */
+static int read_haplotypes(const spoor_strength_model *model, size_t site, double level,
+                           spoor_strength_estimate *estimate, spoor_s_interval *interval_out,
+                           spoor_error *error)
+{
+    spoor_sweep_strength strength;
+    const spoor_contig *contig = model->source->contig;
+    const int status =
+        spoor_snp_strength(contig, site, !spoor_segregates(contig->panels[0].counts[site]),
+                           &model->rates, &strength, error);
+    *interval_out = (spoor_s_interval){NAN};
+    if (status != SPOOR_OK) {
+        return status == SPOOR_ERR_UNSUITED ? SPOOR_OK : status;
+    }
+    if (spoor_bootstrap_test(&model->bootstrap, model->source, &model->rates, site,
+                             &estimate->p_value, error)) {
+        return error->status;
+    }
+    const spoor_estimate s = spoor_log_mixture_estimate(&strength.s, level);
+    const double most = model->settings->most_s;
+    *interval_out = (spoor_s_interval){fmin(s.median, most),
+                                       estimate->p_value <= 1 - level ? fmin(s.low, most) : 0,
+                                       fmin(s.high, most)};
+    return SPOOR_OK;
+}
+
+static int read_trees(const spoor_strength_model *model, size_t site, double level,
+                      spoor_strength_estimate *estimate, spoor_s_interval *intervals_out,
+                      spoor_error *error)
+{
+    spoor_raw_estimate steady, by_epoch[SPOOR_MOST_EPOCHS];
+    if (spoor_bootstrap_measure(&model->bootstrap, model->source, site, &estimate->evidence,
+                                &steady, by_epoch, error)) {
+        return error->status;
+    }
+    estimate->p_value = spoor_calibration_curve_p_value(steady.curve, steady.raw);
+    for (size_t epoch = 0; epoch < model->chain.num_epochs; epoch++) {
+        const spoor_raw_estimate *trees = &by_epoch[epoch];
+        intervals_out[epoch] = spoor_calibration_curve_invert(trees->curve, trees->raw, level);
+    }
+    return SPOOR_OK;
+}
+
+/* Modern and ancient genotypes see the same drift, so they are not independent. Each is allowed
  * half of the risk of error, which holds however they are related. */
 static int calibrate(const spoor_strength_model *model, size_t site,
                      spoor_strength_estimate *estimate, spoor_error *error)
 {
     const bool has_calls = estimate->calls.num_calls > 0;
     const double level = has_calls ? (1 + model->level) / 2 : model->level;
-    spoor_raw_estimate steady;
+    spoor_s_interval intervals[SPOOR_MOST_EPOCHS] = {{0}};
     spoor_strength_fit ancient = {NAN};
-    if (spoor_bootstrap_measure(&model->bootstrap, model->source, site, &estimate->evidence,
-                                &steady, estimate->by_epoch, error) ||
+    if ((model->by_haplotypes ? read_haplotypes : read_trees)(model, site, level, estimate,
+                                                              intervals, error) ||
         (has_calls &&
          fit_evidence(model, &estimate->calls, level, &estimate->of_calls, &ancient, error))) {
         return error->status;
     }
-    estimate->p_value = spoor_calibration_curve_p_value(steady.curve, steady.raw);
     if (has_calls) {
         estimate->p_value = fmin(2 * fmin(estimate->p_value, neutral_chance(model, &ancient)), 1);
     }
     spoor_strength_fit *fit = &estimate->fit;
-    spoor_s_interval intervals[SPOOR_MOST_EPOCHS];
     for (size_t epoch = 0; epoch < model->chain.num_epochs; epoch++) {
-        const spoor_raw_estimate *trees = &estimate->by_epoch[epoch];
-        intervals[epoch] = spoor_calibration_curve_invert(trees->curve, trees->raw, level);
         fit->log_lr = isnan(intervals[epoch].s) ? NAN : fit->log_lr;
         if (isfinite(ancient.log_lr)) {
             intervals[epoch] =
@@ -227,6 +292,20 @@ static int calibrate(const spoor_strength_model *model, size_t site,
         fit->ends[epoch][1].s[epoch] = intervals[epoch].high;
     }
     return SPOOR_OK;
+}
+
+/* The curves of inferred trees come from alleles that still vary. */
+const char *spoor_strength_obstacle(const spoor_strength_model *model,
+                                    const spoor_allele_evidence *evidence, size_t site)
+{
+    if (model->source == NULL) {
+        return NULL;
+    }
+    const bool needs_curve = model->calibrated && !model->by_haplotypes;
+    return needs_curve && !spoor_segregates(model->source->contig->panels[0].counts[site])
+               ? SPOOR_STATUS_FIXED
+           : spoor_carriers_form_clade(evidence) ? NULL
+                                                 : SPOOR_STATUS_MISFIT;
 }
 
 int spoor_estimate_strength(const spoor_strength_model *model,
@@ -253,30 +332,56 @@ int spoor_estimate_strength(const spoor_strength_model *model,
     return SPOOR_OK;
 }
 
+/* Under calibration the curve is the one that the table implies: normal on each side of s, and as
+ * far below its top at the interval's ends as the level says. */
+static double implied_support(const spoor_strength_model *model, const spoor_strength_fit *fit,
+                              size_t epoch, double s)
+{
+    const double best = fit->best.s[epoch], end = fit->ends[epoch][s > best].s[epoch];
+    const bool is_logarithmic = model->by_haplotypes && end > 0 && best > 0;
+    const double share = s == best        ? 0
+                         : is_logarithmic ? log(s / best) / log(end / best)
+                                          : (s - best) / (end - best);
+    return isfinite(share) ? -pow(share * spoor_level_deviates(model->level), 2) / 2 : NAN;
+}
+
 /* Along the line through the ends of the epoch's interval, which is close to the profile. */
 void spoor_strength_profile(const spoor_strength_model *model, spoor_strength_estimate *estimate,
                             size_t epoch, size_t count, double *s_out, double *support_out)
 {
     const spoor_strength_fit *fit = &estimate->fit;
-    const spoor_raw_estimate *trees = &estimate->by_epoch[epoch];
     const double most_s = model->settings->most_s;
     for (size_t point = 0; point < count; point++) {
-        const double place = 4.0 * (double) point / (double) (count - 1) - 2;
+        const double place = 2.5 * (double) point / (double) (count - 1) - 1.25;
         spoor_coefficients at = fit->best;
         for (size_t other = 0; other < model->chain.num_epochs; other++) {
             at.s[other] += fabs(place) * (fit->ends[epoch][place > 0].s[other] - at.s[other]);
             at.s[other] = SPOOR_CLAMP(at.s[other], -most_s, most_s);
         }
         s_out[point] = at.s[epoch];
-        support_out[point] =
-            trees->curve == NULL
-                ? spoor_likelihood_at(&estimate->likelihood, &at)
-                : (estimate->calls.num_calls > 0 ? spoor_likelihood_at(&estimate->of_calls, &at)
-                                                 : 0) -
-                      pow(spoor_calibration_curve_deviate(trees->curve, trees->raw, at.s[epoch]),
-                          2) /
-                          2;
+        support_out[point] = model->calibrated ? implied_support(model, fit, epoch, at.s[epoch])
+                                               : spoor_likelihood_at(&estimate->likelihood, &at);
     }
+}
+
+/* Inferred trees are too old for the calibrated s, so the allele then follows s alone, and any
+ * ancient genotypes. */
+int spoor_strength_trajectory(const spoor_strength_model *model, spoor_strength_estimate *estimate,
+                              spoor_frequency_posterior *posterior, spoor_error *error)
+{
+    spoor_allele_evidence without_trees = estimate->evidence;
+    without_trees.num_trees = 0;
+    spoor_likelihood own = {0};
+    int status = model->calibrated ? spoor_likelihood_start(&own, &model->chain, &without_trees,
+                                                            SPOOR_POOLED, error)
+                                   : SPOOR_OK;
+    status = status
+                 ? status
+                 : spoor_frequency_posterior_average(
+                       posterior, model->calibrated ? &own : &estimate->likelihood, &estimate->fit,
+                       spoor_level_deviates(model->level), model->settings->most_s, error);
+    spoor_likelihood_free(&own);
+    return status;
 }
 
 void spoor_strength_estimate_free(spoor_strength_estimate *estimate)

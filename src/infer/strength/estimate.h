@@ -2,7 +2,7 @@
 #pragma once
 
 #include "infer/strength/bootstrap.h"
-#include "trees/strength/fit.h"
+#include "trees/strength/posterior.h"
 
 typedef struct {
     int64_t cutoff;
@@ -25,6 +25,8 @@ typedef struct {
 
     const spoor_tree_source *source;
     bool inferred, calibrated;
+    bool by_haplotypes; /* They, and not the trees, give the calibrated s. */
+    spoor_known_rates rates;
     spoor_chain chain;
     spoor_bootstrap bootstrap;
 } spoor_strength_model;
@@ -51,12 +53,14 @@ typedef struct {
     /* NULL, "collapsed", "uncalibrated", "at_bound", or "impossible", which has no numbers. */
     const char *doubt;
 
-    /* If the model is calibrated, the fit's coefficients and the p-value come from these, and from
-     * any ancient genotypes, which need no calibration. */
-    spoor_raw_estimate by_epoch[SPOOR_MOST_EPOCHS];
+    /* Ancient genotypes alone, which need no calibration. */
     spoor_allele_evidence calls;
     spoor_likelihood of_calls;
 } spoor_strength_estimate;
+
+/* The status of a SNP whose evidence can give no estimate; else NULL. */
+const char *spoor_strength_obstacle(const spoor_strength_model *model,
+                                    const spoor_allele_evidence *evidence, size_t site);
 
 /* Borrows `evidence`. Free the estimate even on failure. Thread-safe. */
 int spoor_estimate_strength(const spoor_strength_model *model,
@@ -64,9 +68,13 @@ int spoor_estimate_strength(const spoor_strength_model *model,
                             spoor_strength_estimate *estimate_out, spoor_error *error);
 
 /* The log likelihood ratio, or under calibration what stands for it, at `count` values of one
- * epoch's s, out to twice its interval. */
+ * epoch's s, somewhat beyond its interval. */
 void spoor_strength_profile(const spoor_strength_model *model, spoor_strength_estimate *estimate,
                             size_t epoch, size_t count, double *s_out, double *support_out);
+
+/* The posterior of the frequency through time. */
+int spoor_strength_trajectory(const spoor_strength_model *model, spoor_strength_estimate *estimate,
+                              spoor_frequency_posterior *posterior, spoor_error *error);
 
 void spoor_strength_estimate_free(spoor_strength_estimate *estimate);
 

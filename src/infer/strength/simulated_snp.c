@@ -105,7 +105,7 @@ int spoor_simulate_snp(const spoor_tree_source *real, const spoor_simulated_snp 
     spoor_contig near = *real->contig;
     near.num_panels = 1;
     near = spoor_contig_around(&near, position, position, real->reach, &panel);
-    panel.ploidy = 1;
+    panel.ploidy = evidence_out != NULL ? 1 : panel.ploidy; /* Tips are ordered by age. */
     const spoor_demography *history = real->request.history;
     spoor_neutral_model model = {*history, spoor_demography_sampled(history, panel.name),
                                  spoor_biology_mutation_rate(&real->request.settings->biology)};
@@ -125,7 +125,8 @@ int spoor_simulate_snp(const spoor_tree_source *real, const spoor_simulated_snp 
         status = simulate(&model, &sample, (spoor_stretch){0, near.start, near.end, position}, snp,
                           simulation, &site, error);
     }
-    if (status == SPOOR_OK && site != SPOOR_NO_SITE) {
+    simulation->outcome.site = site != SPOOR_NO_SITE ? (int64_t) site : -1;
+    if (status == SPOOR_OK && site != SPOOR_NO_SITE && evidence_out != NULL) {
         inferred.request.seed = spoor_random_bits(&simulation->random);
         status = spoor_tree_source_evidence(&inferred, &site, 1, evidence_out, error);
     }

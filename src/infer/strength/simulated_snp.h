@@ -15,7 +15,8 @@ typedef struct {
     spoor_selection_epochs epochs;
 } spoor_simulated_snp;
 
-/* Fill empty evidence, which stays so if the allele is hardly ever a polarised SNP. */
+/* Fill empty evidence, which stays so if the allele is hardly ever a polarised SNP. With NULL for
+ * that, no trees are inferred. The outcome's `site` is the allele's in the contig, or -1. */
 int spoor_simulate_snp(const spoor_tree_source *real, const spoor_simulated_snp *snp,
                        spoor_simulation *simulation, spoor_allele_evidence *evidence_out,
                        spoor_error *error);

@@ -35,7 +35,7 @@ const char *spoor_site_obstacle(const spoor_contig *contig, size_t site, double 
     const spoor_count count = contig->panels[0].counts[site];
     const bool polarised = contig->flags[site] & SPOOR_SITE_POLARISED;
     return count.derived == 0              ? SPOOR_STATUS_ABSENT
-           : count.derived == count.called ? "fixed"
+           : count.derived == count.called ? SPOOR_STATUS_FIXED
            : !polarised                    ? "unpolarised"
            : count.derived < LEAST_CARRIERS || count.derived < min_frequency * count.called
                ? "too_rare"
@@ -210,11 +210,15 @@ static bool choose_sites(spoor_targets *self)
                                    : obstacle != NULL || !is_in_focus(contig, site)) {
             continue;
         }
+        const spoor_count count = contig->panels[0].counts[site];
+        const bool known = contig->flags[site] & SPOOR_SITE_POLARISED;
+        if (self->takes_fixed && known && count.derived == count.called &&
+            count.derived >= LEAST_CARRIERS) {
+            obstacle = NULL;
+        }
         self->sites[self->count] = site;
         self->rows[self->count] = self->table->num_rows;
         self->count += obstacle == NULL;
-        const spoor_count count = contig->panels[0].counts[site];
-        const bool known = contig->flags[site] & SPOOR_SITE_POLARISED;
         sound = add_rows(self,
                          (spoor_target_cells){contig->name, contig->position[site],
                                               spoor_site_id(contig, site),

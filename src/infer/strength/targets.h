@@ -33,6 +33,7 @@ typedef struct {
 /* The `status` of a row. */
 #define SPOOR_STATUS_OK "ok"
 #define SPOOR_STATUS_ABSENT "absent"
+#define SPOOR_STATUS_FIXED "fixed"
 #define SPOOR_STATUS_MISFIT "not_a_clade"
 
 /* Why a SNP of the first panel can have no answer: "absent", "fixed", "unpolarised" or "too_rare".
@@ -60,11 +61,12 @@ bool spoor_population_reader_next(spoor_population_reader *self, int *status, sp
 int spoor_population_reader_close(spoor_population_reader *self, int status, spoor_error *error);
 
 /* Used in the same way, this gives rows to every SNP that is named or, if none is, to every common
- * one. Start from the first three fields. It must not move. */
+ * one. Start from the first four fields. It must not move. */
 typedef struct {
     const spoor_target_settings *settings;
     spoor_table *table; /* Starts with SPOOR_TARGET_COLUMNS, and has `status`. */
     size_t rows_each;
+    bool takes_fixed; /* A derived allele that all have, if it is named. */
 
     /* The SNPs of the contig at hand that can have an answer, in order, and the first row of each.
      */

@@ -171,12 +171,17 @@ int spoor_tree_source_admit(const spoor_contig *contig, spoor_error *error)
                : SPOOR_OK;
 }
 
-int spoor_tree_source_infer_again(spoor_tree_source *source, bool rate_is_given, spoor_arena *arena,
-                                  spoor_error *error)
+bool spoor_tree_source_is_true(const spoor_tree_source *source)
+{
+    const spoor_trees *trees = source->contig->trees;
+    return trees != NULL && !trees->inferred && (!trees->unvouched || source->trusts_trees);
+}
+
+int spoor_tree_source_infer_again(spoor_tree_source *source, spoor_arena *arena, spoor_error *error)
 {
     const spoor_contig *given = source->contig;
     const spoor_trees *trees = given->trees;
-    if (trees == NULL || !trees->inferred || trees->undated) {
+    if (trees == NULL || spoor_tree_source_is_true(source) || trees->undated) {
         return SPOOR_OK;
     }
     spoor_contig *contig = SPOOR_NEW(arena, spoor_contig, 1);
@@ -191,7 +196,9 @@ int spoor_tree_source_infer_again(spoor_tree_source *source, bool rate_is_given,
     }
     *contig = *given;
     contig->trees = NULL;
-    contig->map = rate_is_given ? given->map : spoor_map_behind(given);
+    contig->map = source->knows_recombination ? given->map : spoor_map_behind(given);
+    contig->has_map |= contig->map.count > 0;
+    source->knows_recombination |= contig->map.rate != given->map.rate;
     *settings = *source->request.settings;
     source->inherited_assumption = isnan(settings->biology.mutation_rate) ? trees->assumed_rate : 0;
     source->contig = contig;
@@ -293,7 +300,7 @@ int spoor_tree_source_settle_history(spoor_tree_source *source, spoor_demography
 }
 
 double spoor_tree_source_note_assumptions(const spoor_tree_source *source, bool own_history,
-                                          spoor_table *table)
+                                          bool goes_by_mutation, spoor_table *table)
 {
     const spoor_biology_settings *biology = &source->request.settings->biology;
     if (own_history && isnan(biology->ne)) {
@@ -301,8 +308,9 @@ double spoor_tree_source_note_assumptions(const spoor_tree_source *source, bool 
                          "population sizes were estimated from the input. A sweep that fills "
                          "much of it passes for a bottleneck: give --demes or --ne");
     }
-    const double assumed =
-        fmax(source->inherited_assumption, spoor_assumed_rate(source->contig, biology));
+    const double assumed = !goes_by_mutation ? 0
+                                             : fmax(source->inherited_assumption,
+                                                    spoor_assumed_rate(source->contig, biology));
     if (assumed > 0) {
         spoor_table_note(table, "%s", spoor_say_assumed("times, and so s,", assumed).text);
     }

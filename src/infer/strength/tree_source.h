@@ -14,15 +14,20 @@ typedef struct {
     /* Nothing was simulated with the same reach, so SNPs whose reaches meet may share trees. */
     bool shares_widely;
     double inherited_assumption; /* The `assumed_rate` of trees whose clock was taken over. */
+    bool trusts_trees;           /* The user says that the contig's own are true, or draws. */
+    bool knows_recombination;    /* The contig's even rate was given. */
 } spoor_tree_source;
+
+/* Whether the contig has trees that a known simulator made, or that the user vouches for. */
+bool spoor_tree_source_is_true(const spoor_tree_source *source);
 
 /* SPOOR_ERR_UNSUITED unless the contig has dated trees, or phased haplotypes. */
 int spoor_tree_source_admit(const spoor_contig *contig, spoor_error *error);
 
-/* Only trees that are inferred here can be calibrated. So if the contig's own were inferred too,
- * turn the source to its genotypes, with their ages, and any rate or map that was not given;
- * `rate_is_given` is of recombination. The new contig and settings go in `arena`. */
-int spoor_tree_source_infer_again(spoor_tree_source *source, bool rate_is_given, spoor_arena *arena,
+/* Only trees that are inferred here can be calibrated. So unless the contig's own are true, turn
+ * the source to its genotypes, with their ages, and any rate or map that was not given. The new
+ * contig and settings go in `arena`. */
+int spoor_tree_source_infer_again(spoor_tree_source *source, spoor_arena *arena,
                                   spoor_error *error);
 
 /* Give the request a history: its own or that of its settings, or else one that is estimated from
@@ -62,4 +67,4 @@ bool spoor_carriers_form_clade(const spoor_allele_evidence *evidence);
 /* Note what the times rest on that the user did not state, and return the mutation rate if that
  * was assumed, or else 0. */
 double spoor_tree_source_note_assumptions(const spoor_tree_source *source, bool own_history,
-                                          spoor_table *table);
+                                          bool goes_by_mutation, spoor_table *table);

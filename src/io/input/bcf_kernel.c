@@ -75,6 +75,9 @@ decode_shared(const spoor_source *source, cursor shared, size_t *offset, spoor_a
     const bool passes =
         filters.count == 0 || (filters.count == 1 && spoor_bcf_integer(filters, 0) <= 0);
     spoor_alleles_finish(alleles, passes || source->settings->keep_filtered, site);
+    if (site->fate == SPOOR_NOT_SNP && source->settings->keep_indels) {
+        spoor_take_as_indel(alleles, site);
+    }
     const bool reads_depth = vcf->declares_depth && spoor_vcf_reads_depth(site);
     const size_t num_infos =
         vcf->reads_aa || site->lacks_alt || reads_depth ? le_to_u16(fixed + 16) : 0;

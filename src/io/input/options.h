@@ -40,11 +40,12 @@ typedef struct {
     int64_t length;
     int64_t ploidy;
     bool keep_monomorphic; /* Keep each record that has an ALT and a call. */
+    bool keep_indels;      /* Of VCF and BCF, as sites with SPOOR_SITE_INDEL. */
     bool keep_trees;       /* See spoor_dataset_read. */
     bool checksums;        /* Fill the `crc32` of spoor_reader_inputs. */
 } spoor_input_settings;
 
-/* Everything above except `paths`, `arrays` and the last three. */
+/* Everything above except `paths`, `arrays` and the last four. */
 extern const spoor_option spoor_input_options[];
 
 /* NULL if `path` is a file's. */

@@ -72,6 +72,7 @@ typedef struct {
     uint8_t in_place_of_calls;
     bool folded; /* A count table says that the ancestral state is unknown. */
     bool multiallelic;
+    bool is_indel; /* See SPOOR_SITE_INDEL. */
     bool has_missing;
     bool thin; /* Some population has too few calls to show variation. */
 } spoor_site;

@@ -119,6 +119,9 @@ static inline void spoor_alleles_finish(const spoor_allele_list *list, bool pass
     }
 }
 
+/* Turn a record that is SPOOR_NOT_SNP into a site of two states, REF and the rest. */
+void spoor_take_as_indel(spoor_allele_list *list, spoor_site *site);
+
 static inline uint8_t spoor_allele_kind(const spoor_allele_list *list, size_t allele)
 {
     return allele < SPOOR_LISTED_ALLELES ? list->kinds[allele] : SPOOR_CALL_OTHER;

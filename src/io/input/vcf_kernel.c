@@ -132,6 +132,9 @@ static inline int decode_site(const spoor_source *source, const char *const *sta
     spoor_alleles_finish(
         &alleles, spoor_filter_passes(column(starts, FILTER)) || source->settings->keep_filtered,
         site);
+    if (site->fate == SPOOR_NOT_SNP && source->settings->keep_indels) {
+        spoor_take_as_indel(&alleles, site);
+    }
     int64_t last = 0;
     if (site->lacks_alt &&
         spoor_parse_digits(spoor_find_info(column(starts, INFO), "END=", 4), &last)) {

@@ -97,6 +97,24 @@ unsigned spoor_classify_allele(spoor_allele_list *list, spoor_span allele, spoor
     return spells(allele, "*") ? SPOOR_CALL_MISSING : SPOOR_CALL_OTHER;
 }
 
+void spoor_take_as_indel(spoor_allele_list *list, spoor_site *site)
+{
+    if (list->num_bases > 1 || list->count > SPOOR_LISTED_ALLELES) {
+        return;
+    }
+    for (size_t allele = 1; allele < list->count; allele++) {
+        if (list->kinds[allele] == SPOOR_CALL_OTHER) {
+            list->kinds[allele] = SPOOR_CALL_ALT;
+            site->is_indel = true;
+        }
+    }
+    if (site->is_indel) {
+        site->fate = SPOOR_USED;
+        site->bases[0] = '0';
+        site->bases[list->num_bases++] = '1';
+    }
+}
+
 int spoor_vcf_fail(const spoor_source *source, const spoor_site *site, int64_t sample,
                    spoor_error *error, const char *format, ...)
 {

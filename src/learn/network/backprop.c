@@ -81,13 +81,26 @@ static double loss_of(spoor_loss kind, const float *outputs, size_t count, const
     return loss;
 }
 
-double spoor_backprop_backward(spoor_backprop *backprop, spoor_matrix targets)
+void spoor_backprop_clear(spoor_backprop *backprop)
 {
-    const spoor_network *network = backprop->network;
-    for (size_t index = 0; index < network->num_layers; index++) {
+    for (size_t index = 0; index < backprop->network->num_layers; index++) {
         const spoor_matrix gradient = backprop->passes[index].output_gradient;
         memset(gradient.values, 0, gradient.num_rows * gradient.num_columns * sizeof(float));
     }
+}
+
+void spoor_backprop_propagate(spoor_backprop *backprop)
+{
+    const spoor_network *network = backprop->network;
+    for (size_t index = network->num_layers; index-- > 0;) {
+        network->layers[index].kind->backward(&network->layers[index], &backprop->passes[index]);
+    }
+}
+
+double spoor_backprop_backward(spoor_backprop *backprop, spoor_matrix targets)
+{
+    const spoor_network *network = backprop->network;
+    spoor_backprop_clear(backprop);
     double loss = 0;
     for (size_t index = 0, column = 0; index < network->num_heads; index++) {
         const spoor_head *head = &network->heads[index];
@@ -104,8 +117,6 @@ double spoor_backprop_backward(spoor_backprop *backprop, spoor_matrix targets)
         }
         column += head->loss == SPOOR_LOSS_SQUARES ? count : 1;
     }
-    for (size_t index = network->num_layers; index-- > 0;) {
-        network->layers[index].kind->backward(&network->layers[index], &backprop->passes[index]);
-    }
+    spoor_backprop_propagate(backprop);
     return loss;
 }

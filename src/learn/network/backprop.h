@@ -18,3 +18,7 @@ void spoor_backprop_forward(spoor_backprop *backprop, spoor_matrix inputs, spoor
 
 /* After that: return the mean loss, and add its gradient to `gradient`. */
 double spoor_backprop_backward(spoor_backprop *backprop, spoor_matrix targets);
+
+/* Or, for a loss of the caller's: clear, fill each head's `output_gradient`, and propagate. */
+void spoor_backprop_clear(spoor_backprop *backprop);
+void spoor_backprop_propagate(spoor_backprop *backprop);

@@ -4,8 +4,7 @@
 #include "learn/network/backprop.h"
 #include "learn/network/elementwise.h"
 
-/* The share of the full rate, `done` of the way through a schedule. */
-static double rate_share(double done)
+double spoor_rate_share(double done)
 {
     const double warming = 0.1;
     return done < warming ? done / warming : (1 + cos(M_PI * (done - warming) / (1 - warming))) / 2;
@@ -61,7 +60,7 @@ int spoor_network_fit(spoor_network *network, const spoor_schedule *schedule, sp
         }
         adam.steps++;
         adam.rate = (float) ((schedule->rate > 0 ? schedule->rate : 0.003) *
-                             rate_share(((double) adam.steps - 0.5) / (double) num_steps));
+                             spoor_rate_share(((double) adam.steps - 0.5) / (double) num_steps));
         SPOOR_KERNEL(spoor_adam_step)
         (&adam, network->num_weights, backprop.gradient, network->weights);
     }

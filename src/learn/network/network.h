@@ -83,6 +83,9 @@ typedef struct {
     const spoor_log *log;
 } spoor_schedule;
 
+/* The share of the full rate, `done` of the way through a schedule. */
+double spoor_rate_share(double done);
+
 int spoor_network_fit(spoor_network *network, const spoor_schedule *schedule, spoor_matrix inputs,
                       spoor_matrix targets, spoor_error *error);
 

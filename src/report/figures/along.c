@@ -291,6 +291,47 @@ void spoor_draw_signals(const spoor_scan_view *view, const spoor_figure_request 
     add_signals(&self, request->columns, request->columns.count == 1 ? 110 : 42);
 }
 
+/* Each SNP's probability of being the cause, over the interval of place. */
+static void add_causes(const stack *self, spoor_colour colour)
+{
+    const spoor_region_row *region = self->region;
+    if (region->peak_low == SPOOR_NA_INTEGER || region->peak_high == SPOOR_NA_INTEGER ||
+        isnan(place(self, region, region->peak))) {
+        return;
+    }
+    const spoor_table *table = self->view->findings->tables[SPOOR_FOUND_VARIANTS];
+    size_t first = 0;
+    const size_t count =
+        spoor_scan_view_details(self->view, SPOOR_FOUND_VARIANTS, region->rank, &first);
+    double highest = 0.1;
+    for (size_t row = first; row < first + count; row++) {
+        highest = fmax(highest, SPOOR_ROW(spoor_variant_row, table, row)->probability);
+    }
+    spoor_chart *chart = spoor_figure_add(
+        self->figure,
+        (spoor_frame){
+            .x = self->x, .y = {"Probability", 0, 1.15 * highest}, .height = 50, .stacked = true});
+    mark_region(self, chart);
+    const spoor_box interval = {place(self, region, region->peak_low), -INFINITY,
+                                place(self, region, region->peak_high), INFINITY};
+    spoor_chart_boxes(chart, &interval, 1,
+                      (spoor_style){colour, "90% interval of place", .fade = 0.8});
+    for (int credible = 0; credible < 2; credible++) {
+        spoor_style style = {credible ? colour : SPOOR_GREY,
+                             credible ? "Credible SNP" : "Other SNP", 2.6};
+        for (size_t row = first; row < first + count; row++) {
+            const spoor_variant_row *variant = SPOOR_ROW(spoor_variant_row, table, row);
+            const double x = place(self, region, variant->pos);
+            if (spoor_same_name(variant->credible, "yes") == credible) {
+                spoor_chart_segments(chart, &(spoor_box){x, 0, x, variant->probability}, 1,
+                                     (spoor_style){style.colour, .size = 0.5});
+                spoor_chart_points(chart, &x, &variant->probability, 1, style);
+                style.label = NULL;
+            }
+        }
+    }
+}
+
 void spoor_draw_region(const spoor_scan_view *view, const spoor_figure_request *request,
                        spoor_figure *figure)
 {
@@ -320,6 +361,7 @@ void spoor_draw_region(const spoor_scan_view *view, const spoor_figure_request *
     mark_threshold(&self, look.name, score);
     self.track.filled = false;
     add_signals(&self, request->columns, 38);
+    add_causes(&self, look.colour);
     mark_region(&self, spoor_draw_genes(view, stretch, self.x, region, figure));
     explain_marks(&self);
 }

@@ -63,35 +63,67 @@ static void add_fact(spoor_page *page, const char *name, const char *value)
     spoor_page_add(page, "<div><dt>%s</dt><dd>%s</dd></div>", name, value);
 }
 
+static const char *say_interval(spoor_page *page, double value, double low, double high)
+{
+    return spoor_say(&page->arena, "%s (%s to %s)", spoor_say_number(value, 2).text,
+                     spoor_say_number(low, 2).text, spoor_say_number(high, 2).text);
+}
+
+static void add_place(spoor_page *page, const spoor_region_row *region)
+{
+    add_fact(page, region->best_snp == region->peak ? "Best SNP" : "Peak",
+             spoor_say_fixed((double) region->peak, 0).text);
+    if (region->peak_low != SPOOR_NA_INTEGER) {
+        add_fact(page, "90% interval",
+                 spoor_say(&page->arena, "%s to %s",
+                           spoor_say_fixed((double) region->peak_low, 0).text,
+                           spoor_say_fixed((double) region->peak_high, 0).text));
+        add_fact(page, "Cause not among the SNPs",
+                 spoor_say(&page->arena, "%.0f%%", 100 * region->p_missing));
+    }
+}
+
+/* Scans of 0.2.0 have s at a SNP of its own, and the null's assumption. */
+static const char *add_strength(spoor_page *page, const spoor_region_row *region)
+{
+    size_t row;
+    if (spoor_scan_view_details(&page->view, SPOOR_FOUND_STRENGTHS, region->rank, &row) == 0) {
+        return "";
+    }
+    const spoor_strength_row *strength =
+        SPOOR_ROW(spoor_strength_row, spoor_page_table(page, SPOOR_FOUND_STRENGTHS), row);
+    add_fact(
+        page,
+        strength->pos == region->peak
+            ? "s"
+            : spoor_say(&page->arena, "s at %s", spoor_say_fixed((double) strength->pos, 0).text),
+        say_interval(page, strength->s, strength->s_low, strength->s_high));
+    if (!isnan(region->age)) {
+        add_fact(page, "Age in generations",
+                 say_interval(page, region->age, region->age_low, region->age_high));
+    }
+    const char *assumed = json_string_value(json_object_get(page->view.findings->run, "s_assumes"));
+    return assumed == NULL ? spoor_page_assumption(page, region->population)
+                           : spoor_say(&page->arena, "The intervals of s and age are 95%%%s%s.",
+                                       assumed[0] != '\0' ? "; " : "", assumed);
+}
+
 static void add_facts(spoor_page *page, const spoor_region_row *region)
 {
     spoor_page_add(page, "<dl class=\"numbers\">");
     if (region->population != NULL) {
         add_fact(page, "Population", region->population);
     }
-    add_fact(page, "Peak", spoor_say_fixed((double) region->peak, 0).text);
     add_fact(page, "Width", spoor_say_length((double) (region->end - region->start + 1)).text);
     add_fact(page, "Score", spoor_say_score(region->score).text);
     if (!isnan(region->p_value)) {
         add_fact(page, "p", spoor_say_number(region->p_value, 2).text);
         add_fact(page, "q", spoor_say_number(region->q_value, 2).text);
     }
-    size_t row;
-    const bool has_strength =
-        spoor_scan_view_details(&page->view, SPOOR_FOUND_STRENGTHS, region->rank, &row) > 0;
-    if (has_strength) {
-        const spoor_strength_row *strength =
-            SPOOR_ROW(spoor_strength_row, spoor_page_table(page, SPOOR_FOUND_STRENGTHS), row);
-        add_fact(
-            page,
-            spoor_say(&page->arena, "s at %s", spoor_say_fixed((double) strength->pos, 0).text),
-            spoor_say(&page->arena, "%s (%s to %s)", spoor_say_number(strength->s, 2).text,
-                      spoor_say_number(strength->s_low, 2).text,
-                      spoor_say_number(strength->s_high, 2).text));
-    }
+    add_place(page, region);
+    const char *assumption = add_strength(page, region);
     spoor_page_add(page, "</dl>\n");
-    const char *assumption = spoor_page_assumption(page, region->population);
-    if (has_strength && assumption[0] != '\0') {
+    if (assumption[0] != '\0') {
         spoor_page_add(page, "<p class=\"quiet\">%s</p>\n", assumption);
     }
 }
@@ -151,9 +183,13 @@ static void add_region(spoor_page *page, const spoor_region_row *region)
     const spoor_figure_request request = {region};
     spoor_page_add_figure(
         page, SPOOR_FIGURE_REGION, request,
-        spoor_say(&page->arena,
-                  "The score, the statistics that bear on it, and the input's records and depth.%s",
-                  threshold_note(page)));
+        spoor_say(
+            &page->arena,
+            "The score, the statistics that bear on it, and the input's records and depth.%s%s",
+            threshold_note(page),
+            region->peak_low == SPOOR_NA_INTEGER
+                ? ""
+                : " Last, each SNP's probability of being the cause, if this is a sweep."));
     spoor_page_add_figure(
         page, SPOOR_FIGURE_POPULATIONS, request,
         "Every population, with all its individuals. Where an allele was favoured, the population "
@@ -164,10 +200,10 @@ static void add_region(spoor_page *page, const spoor_region_row *region)
         "peak as it agrees, at "
         "common SNPs, with the commonest haplotype. A sweep leaves a deep, wide block; balancing "
         "selection, a few families that differ at many SNPs.");
-    spoor_page_add_figure(
-        page, SPOOR_FIGURE_TREE, request,
-        "The inferred genealogy at the best SNP, or at the peak if none stands out. Under a sweep, "
-        "carriers of the favoured allele share a recent ancestor.");
+    spoor_page_add_figure(page, SPOOR_FIGURE_TREE, request,
+                          "The inferred genealogy at the peak, which is the best SNP if one stands "
+                          "out. Under a sweep, "
+                          "carriers of the favoured allele share a recent ancestor.");
     spoor_page_add(page, "</article>\n");
 }
 

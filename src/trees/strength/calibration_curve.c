@@ -110,7 +110,8 @@ void spoor_calibration_curve_fit(spoor_calibration_curve *curve, const double *r
     }
 }
 
-double spoor_calibration_curve_deviate(const spoor_calibration_curve *curve, double raw, double s)
+/* How many standard deviations `raw` lies above what `s` gives. */
+static double deviate_of(const spoor_calibration_curve *curve, double raw, double s)
 {
     const double place = asinh(s / curve->unit);
     /* An allele in decline is not simulated: there the trees are taken at their word. */
@@ -121,7 +122,7 @@ double spoor_calibration_curve_deviate(const spoor_calibration_curve *curve, dou
 
 double spoor_calibration_curve_p_value(const spoor_calibration_curve *curve, double raw)
 {
-    return 2 * gsl_cdf_tdist_Q(fabs(spoor_calibration_curve_deviate(curve, raw, 0)), TEST_FREEDOM);
+    return 2 * gsl_cdf_tdist_Q(fabs(deviate_of(curve, raw, 0)), TEST_FREEDOM);
 }
 
 spoor_s_interval spoor_calibration_curve_invert(const spoor_calibration_curve *curve, double raw,
@@ -136,7 +137,7 @@ spoor_s_interval spoor_calibration_curve_invert(const spoor_calibration_curve *c
     for (int point = -INVERSION_POINTS; point <= INVERSION_POINTS; point++) {
         const double place = top_of(curve) * point / INVERSION_POINTS;
         const double s = SPOOR_CLAMP(curve->unit * sinh(place), -most, most);
-        const double deviate = spoor_calibration_curve_deviate(curve, raw, s);
+        const double deviate = deviate_of(curve, raw, s);
         interval.low = deviate <= limit ? fmin(interval.low, s) : interval.low;
         interval.high = deviate >= -limit ? s : interval.high;
         const double share = pow(1 + deviate * deviate / INTERVAL_FREEDOM, -INTERVAL_FREEDOM / 2.0);

@@ -23,9 +23,6 @@ double spoor_calibration_curve_true_s(const spoor_calibration_curve *curve, size
  * some may be NaN. */
 void spoor_calibration_curve_fit(spoor_calibration_curve *curve, const double *raw, size_t count);
 
-/* How many standard deviations `raw` lies above what `s` gives. */
-double spoor_calibration_curve_deviate(const spoor_calibration_curve *curve, double raw, double s);
-
 /* Of neutrality. */
 double spoor_calibration_curve_p_value(const spoor_calibration_curve *curve, double raw);
 
