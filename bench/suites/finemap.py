@@ -22,7 +22,6 @@ from scans import scan_all
 from suites.scenarios import finds, genome_of
 
 Rows = list[dict[str, str]]
-Alleles = NDArray[np.int8]  # Sites by haplotypes.
 COUNT = int(os.environ.get("FINEMAP_REGIONS", "200"))
 MUTATION, RECOMBINATION, LENGTH = 1.25e-8, 1e-8, 1_000_000
 RATES = [f"--mutation-rate={MUTATION}", f"--recombination-rate={RECOMBINATION}"]
@@ -209,7 +208,8 @@ def scenarios(bench: Bench) -> None:
     for name in "complete_constant", "complete_ooa", "complete_rough":
         genomes = [genome_of(bench, name, bench.seed + n) for n in range(bench.num_seeds // 2)]
         jobs = [[genome.path, *genome.options, "--ranks-only"] for genome in genomes]
-        rows, truths = [], {}
+        rows: Rows = []
+        truths = {}
         for genome, found in zip(genomes, scan_all(bench.spoor, bench.scratch, jobs), strict=True):
             for sweep in genome.features:
                 near = [
@@ -288,7 +288,7 @@ function (void)arise(void) {{ sample(p1.haplosomes, 1).addNewDrawnMutation(m1, {
 
 def slim_sweep(
     bench: Bench, slim: str, rates: msprime.RateMap, random: np.random.Generator
-) -> tuple[Truth, NDArray[np.int64], Alleles]:
+) -> tuple[Truth, NDArray[np.int64], NDArray[np.int8]]:
     s, frequency = (
         math.exp(random.uniform(math.log(0.01), math.log(0.05))),
         random.uniform(0.4, 0.9),
@@ -329,14 +329,16 @@ def slim_sweep(
     )
 
 
-def with_switch_errors(alleles: Alleles, random: np.random.Generator) -> Alleles:
+def with_switch_errors(alleles: NDArray[np.int8], random: np.random.Generator) -> NDArray[np.int8]:
     first, second = alleles[:, ::2], alleles[:, 1::2]
     swapped = np.cumsum((first != second) & (random.random(first.shape) < 0.01), axis=0) % 2 == 1
     pairs = np.where(swapped, second, first), np.where(swapped, first, second)
     return np.stack(pairs, axis=2).reshape(alleles.shape)
 
 
-def vcf_records(chrom: int, positions: NDArray[np.int64], alleles: Alleles) -> Iterator[str]:
+def vcf_records(
+    chrom: int, positions: NDArray[np.int64], alleles: NDArray[np.int8]
+) -> Iterator[str]:
     text = np.tile(np.frombuffer(b"0|0\t", np.uint8), (len(positions), alleles.shape[1] // 2))
     text[:, ::2] += alleles.astype(np.uint8)
     for site in np.flatnonzero(alleles.any(axis=1) & ~alleles.all(axis=1)):

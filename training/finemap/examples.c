@@ -169,8 +169,8 @@ int examples_find_scales(spoor_finemap_networks *networks, spoor_error *error)
         feature_rows rows;
         status = make_one(number, simulator, &example, rows, error);
         /* Each row twice, so that both sides get the same scales. */
-        for (size_t row = 0; example.tells_choice && row < (size_t) 2 * NUM_CHOICES;
-             row++, count++) {
+        for (size_t row = 0; example.tells_choice && row < (size_t) 2 * NUM_CHOICES; row++) {
+            count++;
             spoor_features_mirror(rows[row / 2]);
             for (size_t index = 0; index < SPOOR_CAUSE_FEATURES; index++) {
                 sums[index] += rows[row / 2][index];

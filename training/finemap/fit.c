@@ -213,6 +213,7 @@ int choice_fit(const sweep_example *examples, size_t count, size_t epochs,
 int strength_fit(const sweep_example *examples, size_t count, size_t epochs,
                  spoor_cause_network *network_out, spoor_error *error)
 {
-    static const task work = {"strength", false, 1, 256, 0.002, 0.15, show_strength, strength_loss};
+    static const task work = {"strength",    false,        1, 1024, 0.002, 0.15,
+                              show_strength, strength_loss};
     return fit(&work, examples, count, epochs, network_out, error);
 }

@@ -8,7 +8,7 @@
 enum {
     NUM_SWEEPS = 400000,
     CHOICE_EPOCHS = 8,
-    STRENGTH_EPOCHS = 40,
+    STRENGTH_EPOCHS = 80,
 };
 
 int main(int count, char **arguments)
