@@ -163,7 +163,15 @@ def clues(bench: Bench) -> None:
     answered = [row for row in rows if row["s"] != "NA"]
     bench.figure("Easy, `clues`: SNPs with an answer", f"{len(answered)} of {len(rows)}")
     report_estimates(bench, "Easy, `clues`", answered, truths)
-    options = [f"--length={LENGTH}", "--replicates", COUNT, "--seed", bench.seed, "-o", "neutral.bcf"]
+    options = [
+        f"--length={LENGTH}",
+        "--replicates",
+        COUNT,
+        "--seed",
+        bench.seed,
+        "-o",
+        "neutral.bcf",
+    ]
     table(bench, "sim", *EASY[:-1], 0, *ONGOING, *options)
     rows = [row for row in table(bench, "clues", "neutral.bcf", *known) if row["s"] != "NA"]
     rejected = share([float(row["p_value"]) < 0.05 for row in rows])

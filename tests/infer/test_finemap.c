@@ -313,8 +313,10 @@ static void a_scan_gives_the_same_answer(void **state)
     test_table(ONGOING "--length 2Mb -o one.vcf");
     const spoor_table *regions =
         test_table("spoor scan one.vcf --ranks-only " RATES "-o out && cat out/regions.tsv");
+    const double width = test_number(regions, 0, "end") - test_number(regions, 0, "start") + 1;
+    const double margin = 2e4 * floor(width / 4e4);
     test_table("spoor finemap one.vcf " RATES "-r 1:%.0f-%.0f --summary s.tsv",
-               test_number(regions, 0, "start"), test_number(regions, 0, "end"));
+               test_number(regions, 0, "start") - margin, test_number(regions, 0, "end") + margin);
     const spoor_table *summary = test_read_table(test_scratch("s.tsv"));
     static const char *const columns[] = {"peak",  "peak_low", "peak_high", "best_snp", "s",
                                           "s_low", "s_high",   "age",       "p_missing"};

@@ -2,7 +2,13 @@
 
 #include <string.h>
 
+#include "base/numeric.h"
 #include "base/parallel.h"
+
+/* In windows. A weak sweep's region often stops short of its site. */
+enum {
+    LEAST_MARGIN = 4
+};
 
 /* A variant that is less likely, and not credible, would not show in a figure. */
 static const double least_listed_probability = 0.001;
@@ -39,11 +45,41 @@ static spoor_known_rates rates_of(const spoor_scanner *scanner, const spoor_regi
         !isnan(settings->input.recombination_rate), subject->traits.lacks_rare_variants};
 }
 
+/* The region with half its width again on each side, as far as any region that ranks higher. */
+static spoor_peak with_margins(const spoor_scanner *scanner, size_t rank)
+{
+    const spoor_region *region = &scanner->regions[rank];
+    const spoor_peak *own = &region->peak;
+    const spoor_piece *piece = &scanner->subjects[region->subject].tracks.pieces[own->piece];
+    const size_t margin = SPOOR_MAX((own->last - own->first + 1) / 2, LEAST_MARGIN);
+    spoor_peak wide = *own;
+    wide.first = spoor_first_within(piece, own->first, margin);
+    wide.last = spoor_last_within(piece, own->last, margin);
+    for (const spoor_region *other = scanner->regions; other < region; other++) {
+        if (other->subject == region->subject && other->peak.last < own->first) {
+            wide.first = SPOOR_MAX(wide.first, other->peak.last + 1);
+        } else if (other->subject == region->subject && other->peak.first > own->last) {
+            wide.last = SPOOR_MIN(wide.last, other->peak.first - 1);
+        }
+    }
+    return wide;
+}
+
+/* The region grows to hold its new peak. */
+static void move_peak(const spoor_tracks *tracks, int64_t position, spoor_region *region)
+{
+    const spoor_piece *piece = &tracks->pieces[region->peak.piece];
+    const size_t window = piece->first + (size_t) ((position - piece->start) / tracks->width);
+    region->centre = position;
+    region->peak.first = SPOOR_MIN(region->peak.first, window);
+    region->peak.last = SPOOR_MAX(region->peak.last, window);
+}
+
 static int map_region(void *context, size_t rank, int worker, spoor_error *error)
 {
     (void) worker;
     const spoor_scanner *scanner = context;
-    spoor_region *region = &scanner->regions[rank];
+    const spoor_region *region = &scanner->regions[rank];
     if ((region->kind != SPOOR_KIND_SWEEP && region->kind != SPOOR_KIND_PARTIAL) ||
         (rank >= SPOOR_DETAILED_REGIONS &&
          !(region->q_value <= scanner->request->settings->verdict.fdr))) {
@@ -51,10 +87,10 @@ static int map_region(void *context, size_t rank, int worker, spoor_error *error
     }
     const spoor_tracks *tracks = &scanner->subjects[region->subject].tracks;
     const spoor_piece *piece = &tracks->pieces[region->peak.piece];
-    const spoor_finemap_request request = {spoor_window_start(tracks, piece, region->peak.first),
-                                           spoor_window_end(tracks, piece, region->peak.last),
-                                           rates_of(scanner, region), SPOOR_FINEMAP_CREDIBLE,
-                                           SPOOR_FINEMAP_LEVEL};
+    const spoor_peak wide = with_margins(scanner, rank);
+    const spoor_finemap_request request = {
+        spoor_window_start(tracks, piece, wide.first), spoor_window_end(tracks, piece, wide.last),
+        rates_of(scanner, region), SPOOR_FINEMAP_CREDIBLE, SPOOR_FINEMAP_LEVEL};
     spoor_fine_map *map = &scanner->fine_maps[rank];
     spoor_contig contig = *contig_of(scanner, region);
     spoor_panel panels[2] = {contig.panels[0]};
@@ -66,7 +102,6 @@ static int map_region(void *context, size_t rank, int worker, spoor_error *error
         contig.num_panels = 2;
     }
     const int status = spoor_finemap(&contig, &request, map, error);
-    region->centre = status == SPOOR_OK ? map->peak : region->centre;
     return status == SPOOR_ERR_UNSUITED ? SPOOR_OK : status;
 }
 
@@ -79,7 +114,12 @@ int spoor_scan_map_sweeps(spoor_scanner *scanner, spoor_error *error)
     const size_t count = scanner->request->alone != NULL ? 0 : scanner->num_regions;
     const int status = spoor_parallel_outer(count, map_region, NULL, scanner, error);
     for (size_t rank = 0; rank < count; rank++) {
-        spoor_arena_adopt(&scanner->arena, &scanner->fine_maps[rank].arena);
+        spoor_fine_map *map = &scanner->fine_maps[rank];
+        spoor_region *region = &scanner->regions[rank];
+        spoor_arena_adopt(&scanner->arena, &map->arena);
+        if (status == SPOOR_OK && map->variants != NULL) {
+            move_peak(&scanner->subjects[region->subject].tracks, map->peak, region);
+        }
     }
     return status;
 }

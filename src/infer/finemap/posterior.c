@@ -15,6 +15,10 @@ enum {
  * simulations such cells hold a thousandth of the probability, and in 2 Mb most of the causes. */
 static const double hopeless_gap = 8;
 
+/* Scores are divided by this. Without it, 90% intervals of complete sweeps and sets from small
+ * samples covered 80 to 85% of msprime's and SLiM's causes. */
+static const double temperature = 1.1;
+
 typedef struct {
     const spoor_sweep_stretch *stretch;
     const spoor_causes *causes;
@@ -105,7 +109,7 @@ int spoor_cause_posterior_find(const spoor_sweep_stretch *stretch, int64_t start
     for (size_t index = 0; index < self->causes.count; index++) {
         const double cells =
             index < self->num_of_variants ? 1 : self->cell / (SPOOR_CAUSE_SPACING * unit);
-        sum += self->probability[index] = cells * exp(self->probability[index]);
+        sum += self->probability[index] = cells * exp(self->probability[index] / temperature);
     }
     for (size_t index = 0; index < self->causes.count; index++) {
         self->probability[index] /= sum;
