@@ -12,6 +12,7 @@ STUDIES = {
     "arg",
     "background",
     "finemap",
+    "enrich_null",
     "holes",
     "learning",
     "local",

@@ -13,6 +13,8 @@ extern const spoor_command spoor_scan_command, spoor_finemap_command, spoor_plot
     spoor_sia_command, spoor_polygenic_command, spoor_train_command, spoor_audit_command,
     spoor_abc_command, spoor_mk_command, spoor_hka_command, spoor_dnds_command, spoor_bmap_command;
 
+extern const spoor_command spoor_enrich_command;
+
 /* In the order of the help. A method that is not named here goes under "Single methods". */
 static const struct {
     const char *heading;
@@ -22,6 +24,7 @@ static const struct {
     {"Whole jobs", &spoor_scan_command},
     {"Whole jobs", &spoor_finemap_command},
     {"Whole jobs", &spoor_plot_command},
+    {"Whole jobs", &spoor_enrich_command},
     {"Whole jobs", &spoor_merge_command},
     {"Single methods"},
     {"Structure and gene flow", &spoor_pca_command},

@@ -1,6 +1,7 @@
 #include "io/bed_file.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/numeric.h"
@@ -8,7 +9,10 @@
 #include "io/lines.h"
 #include "model/naming.h"
 
-static int add_row(const spoor_lines *lines, int64_t first_base, spoor_mask_set *set,
+/* Takes a row's bases, 1-based and closed. False if memory ran out. */
+typedef bool row_taker(void *context, const spoor_lines *lines, int64_t start, int64_t end);
+
+static int add_row(const spoor_lines *lines, int64_t first_base, row_taker *take, void *context,
                    spoor_error *error)
 {
     int64_t start = 0;
@@ -29,9 +33,7 @@ static int add_row(const spoor_lines *lines, int64_t first_base, spoor_mask_set 
                                 "start counted from 0, and end",
                                 start, end);
     }
-    return spoor_mask_set_add(set, lines->fields[0], start + 1 - first_base, end)
-               ? SPOOR_OK
-               : spoor_no_memory(error);
+    return take(context, lines, start + 1 - first_base, end) ? SPOOR_OK : spoor_no_memory(error);
 }
 
 static bool is_browser_line(const char *line)
@@ -40,10 +42,10 @@ static bool is_browser_line(const char *line)
            strncmp(line, "browser ", 8) == 0 || strcmp(line, "browser") == 0;
 }
 
-int spoor_bed_add_lines(spoor_lines *lines, spoor_mask_set *set, spoor_error *error)
+static int read_rows(spoor_lines *lines, row_taker *take, void *context, spoor_error *error)
 {
     static const char *const columns[] = {SPOOR_CONTIG_KEYWORDS, " start chromstart begin ",
-                                          " end chromend stop "};
+                                          " end chromend stop ", " name id element set "};
     bool has_rows = false;
     int64_t first_base = 0;
     while (spoor_lines_next_row(lines, error)) {
@@ -52,12 +54,14 @@ int spoor_bed_add_lines(spoor_lines *lines, spoor_mask_set *set, spoor_error *er
         }
         if (!has_rows && spoor_lines_is_heading(lines)) {
             spoor_lines_take_heading(lines, SPOOR_CONTIG_KEYWORDS);
-            spoor_lines_order_columns(lines, columns, SPOOR_COUNT(columns));
+            if (!spoor_lines_order_columns(lines, columns, SPOOR_COUNT(columns))) {
+                spoor_lines_order_columns(lines, columns, SPOOR_COUNT(columns) - 1);
+            }
             /* Bioconductor's ranges count from 1. */
             first_base = spoor_lines_find(lines, " seqnames ") < lines->num_fields &&
                          spoor_lines_find(lines, " width ") < lines->num_fields;
         } else {
-            lines->status = add_row(lines, first_base, set, error);
+            lines->status = add_row(lines, first_base, take, context, error);
             has_rows = true;
         }
     }
@@ -65,6 +69,65 @@ int spoor_bed_add_lines(spoor_lines *lines, spoor_mask_set *set, spoor_error *er
                ? spoor_fail(error, SPOOR_ERR_DATA, "%s: no intervals; rows are contig, start, end",
                             lines->path)
                : lines->status;
+}
+
+static bool add_to_mask(void *set, const spoor_lines *lines, int64_t start, int64_t end)
+{
+    return spoor_mask_set_add(set, lines->fields[0], start, end);
+}
+
+int spoor_bed_add_lines(spoor_lines *lines, spoor_mask_set *set, spoor_error *error)
+{
+    return read_rows(lines, add_to_mask, set, error);
+}
+
+typedef struct {
+    spoor_genes *features;
+    spoor_gene *rows;
+    size_t count, capacity;
+    spoor_text name;
+    const char *unnamed;
+} feature_list;
+
+static bool add_feature(void *context, const spoor_lines *lines, int64_t start, int64_t end)
+{
+    feature_list *self = context;
+    spoor_names *names = &self->features->contigs;
+    const char *name = lines->num_fields > 3 ? lines->fields[3] : "";
+    if (name[0] == '\0' || strcmp(name, ".") == 0) {
+        spoor_text_clear(&self->name);
+        spoor_text_printf(&self->name, "%s:%" PRId64 "-%" PRId64, lines->fields[0], start, end);
+        name = self->unnamed != NULL ? self->unnamed : spoor_text_string(&self->name);
+    }
+    name = spoor_arena_copy_text(&self->features->arena, name);
+    const int64_t known = spoor_contig_find(names, lines->fields[0]);
+    const int64_t contig = known >= 0 ? known : spoor_names_add(names, lines->fields[0]);
+    if (name == NULL || self->name.failed || contig < 0 ||
+        !SPOOR_RESERVE(self->rows, self->capacity, self->count + 1)) {
+        return false;
+    }
+    self->rows[self->count++] = (spoor_gene){name, name, (size_t) contig, start, end, '.'};
+    return true;
+}
+
+int spoor_bed_read_features(const char *path, const char *unnamed, spoor_genes *features_out,
+                            spoor_error *error)
+{
+    feature_list list = {features_out, .unnamed = unnamed};
+    spoor_lines lines;
+    spoor_lines_open(&lines, path, error);
+    int status = read_rows(&lines, add_feature, &list, error);
+    spoor_lines_close(&lines);
+    features_out->genes = SPOOR_NEW(&features_out->arena, spoor_gene, list.count);
+    for (size_t row = 0; features_out->genes != NULL && row < list.count; row++) {
+        features_out->genes[features_out->num_genes++] = list.rows[row];
+    }
+    if (status == SPOOR_OK && (features_out->arena.failed || !spoor_genes_index(features_out))) {
+        status = spoor_no_memory(error);
+    }
+    free(list.rows);
+    spoor_text_free(&list.name);
+    return status;
 }
 
 static int add_file(const char *path, spoor_mask_set *set, spoor_error *error)
@@ -87,7 +150,7 @@ static int add_region(char *region, const spoor_names *known, spoor_mask_set *se
                       spoor_error *error)
 {
     const bool is_known = known != NULL && spoor_contig_find(known, region) >= 0;
-    if (!is_known && (spoor_ends_with(region, ".bed") || spoor_ends_with(region, ".bed.gz"))) {
+    if (!is_known && spoor_is_bed_path(region)) {
         return add_file(region, set, error);
     }
     int64_t start = 1;

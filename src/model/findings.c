@@ -7,6 +7,21 @@ _Static_assert(sizeof(const char *) == sizeof(spoor_cell), "row structs lie over
 const char *const spoor_kind_names[SPOOR_NUM_KINDS] = {"sweep", "partial_sweep", "balancing",
                                                        "differentiation"};
 
+const spoor_column spoor_set_columns[] = {
+    {"set", SPOOR_TEXT, "Its name"},
+    {"genes", SPOOR_INTEGER, "Its genes, or features, where regions could lie"},
+    {"regions", SPOOR_INTEGER, "Regions tested, once neighbours are merged"},
+    {"observed", SPOOR_INTEGER, "Those that touch the set"},
+    {"expected", SPOOR_REAL, "The mean of that when they are moved to like places", 4},
+    {"ratio", SPOOR_REAL, "Observed over expected", 4},
+    {"p_value", SPOOR_REAL, "Of so many or so few", 4},
+    {"q_value", SPOOR_REAL, "The false discovery rate among the sets", 4},
+    {"control_p_value", SPOOR_REAL, "The p-value of regions that were placed at random", 4},
+    {"control_q_value", SPOOR_REAL, "Their q-value", 4},
+    {"hits", SPOOR_TEXT, "The set's genes that the regions touch"},
+    {0},
+};
+
 /* clang-format off */
 #define TEXT(name) {#name, SPOOR_TEXT}
 #define INTEGER(name) {#name, SPOOR_INTEGER}
@@ -44,6 +59,9 @@ const spoor_found_layout spoor_found_layouts[SPOOR_NUM_FOUND] = {
         COLUMNS(INTEGER(rank), INTEGER(pos), REAL(freq), ROUGH(probability), TEXT(credible))},
     [SPOOR_FOUND_RECOMBINATION] = {"details/recombination.tsv",
         COLUMNS(REAL(rate), REAL(diversity), REAL(low), REAL(high))},
+    [SPOOR_FOUND_RATES] = {"details/rates.tsv",
+        COLUMNS(TEXT(chrom), INTEGER(start), INTEGER(end), REAL(rate), REAL(b))},
+    [SPOOR_FOUND_SETS] = {"details/sets.tsv", spoor_set_columns},
     [SPOOR_FOUND_HISTORY] = {"details/history.tsv",
         COLUMNS(TEXT(population), REAL(generation), REAL(size))},
     [SPOOR_FOUND_FIT] = {"details/fit.tsv",

@@ -23,6 +23,8 @@ typedef enum {
     SPOOR_FOUND_STRENGTHS,
     SPOOR_FOUND_VARIANTS,
     SPOOR_FOUND_RECOMBINATION,
+    SPOOR_FOUND_RATES,
+    SPOOR_FOUND_SETS,
     SPOOR_FOUND_HISTORY,
     SPOOR_FOUND_FIT,
     SPOOR_FOUND_QQ,
@@ -154,6 +156,25 @@ typedef struct SPOOR_CELLS {
 typedef struct SPOOR_CELLS {
     double rate, diversity, low, high;
 } spoor_recombination_row;
+
+/* A window's rate of recombination per bp and its B, each NaN if no map of it was given. A contig's
+ * windows are consecutive rows, in order. */
+typedef struct SPOOR_CELLS {
+    const char *chrom;
+    int64_t start, end;
+    double rate, b;
+} spoor_rate_row;
+
+/* A set of genes, and how many of the tested `regions` touch it. In order of p-value. The control
+ * is the same test with the regions moved to like places. */
+typedef struct SPOOR_CELLS {
+    const char *set;
+    int64_t genes, regions, observed;
+    double expected, ratio, p_value, q_value, control_p_value, control_q_value;
+    const char *hits; /* The genes that are touched, separated by commas. */
+} spoor_set_row;
+
+extern const spoor_column spoor_set_columns[];
 
 /* `size` holds from `generation` back to that of the population's next row. */
 typedef struct SPOOR_CELLS {

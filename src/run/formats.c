@@ -10,6 +10,7 @@
     FORMAT(b_values) \
     FORMAT(demes) \
     FORMAT(environment) \
+    FORMAT(gene_sets) \
     FORMAT(genes) \
     FORMAT(model) \
     FORMAT(positions) \

@@ -20,6 +20,9 @@ typedef struct {
 static const spoor_option options[] = {
     {"genes", SPOOR_OPTION_FILE, offsetof(command_settings, scan.genes), "FILE", NULL,
      "Annotation (GFF3 or GTF), to name the genes in each region", .format = "genes"},
+    {"sets", SPOOR_OPTION_FILE, offsetof(command_settings, scan.sets), "FILE", NULL,
+     "Sets of those genes (GMT) or of features (BED), to test as `enrich` does",
+     .format = "gene_sets"},
     {"env", SPOOR_OPTION_FILE, offsetof(command_settings, scan.environment), "FILE", NULL,
      "Variables of each population or sample, to find alleles that follow them",
      .format = "environment"},

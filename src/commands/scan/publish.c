@@ -66,7 +66,8 @@ int spoor_publish_scan(const spoor_scanner *self, spoor_findings *findings, spoo
         published = spoor_publish_calibration(self, &self->subjects[index], findings);
     }
     spoor_text page = {0};
-    int status = published ? spoor_report_page(findings, &page, error) : spoor_no_memory(error);
+    int status = published ? spoor_publish_sets(self, findings, error) : spoor_no_memory(error);
+    status = status ? status : spoor_report_page(findings, &page, error);
     status = status ? status : write_directory(self, findings, page.data, error);
     spoor_text_free(&page);
     return status;

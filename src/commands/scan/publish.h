@@ -22,6 +22,12 @@ bool spoor_publish_calibration(const spoor_scanner *scanner, const spoor_subject
 /* Each individual's diagnosis, and the stretches that are poorly called or inverted. */
 bool spoor_publish_sample(const spoor_scanner *scanner, spoor_findings *findings);
 
+/* Fail unless any --sets can be matched to the annotation. */
+int spoor_scan_check_sets(const spoor_scan_settings *settings, spoor_error *error);
+
+/* The windows' rates and, with --sets, the test of those. Once the regions are published. */
+int spoor_publish_sets(const spoor_scanner *scanner, spoor_findings *findings, spoor_error *error);
+
 /* run.json. */
 bool spoor_publish_record(const spoor_scanner *scanner, spoor_findings *findings);
 

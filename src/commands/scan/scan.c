@@ -364,6 +364,7 @@ int spoor_scan(const spoor_scan_request *request, spoor_findings *findings, spoo
                            : spoor_presets_take_trees(&request->settings->methods);
     const spoor_runner runner = {request->steps, request->log, request->directory};
     int status = check_methods(&request->settings->methods, error);
+    status = status ? status : spoor_scan_check_sets(request->settings, error);
     status = status ? status : spoor_dataset_read(&self.data, &input, runner, error);
     status = status ? status : check_contig_names(&self, error);
     status = status ? status : check_inputs(&self, error);

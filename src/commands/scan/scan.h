@@ -25,6 +25,7 @@ typedef struct {
     int64_t window;
     spoor_strings methods;
     spoor_file genes; /* A spoor_genes. */
+    spoor_file sets;  /* A spoor_gene_sets. */
     spoor_file model;
     spoor_file environment; /* A spoor_environment. */
     bool ranks_only;
