@@ -248,8 +248,7 @@ int spoor_test_enrichment(const spoor_enrichment_settings *settings, const spoor
 {
     tester self = {settings, sets, seed};
     int status = spoor_membership_find(sets, genes, &self.membership, error);
-    status = status ? status
-                    : spoor_places_find(survey, genes, settings->gap, seed, &self.places, error);
+    status = status ? status : spoor_places_find(survey, genes, settings->gap, &self.places, error);
     status = status || allocate(&self) ? status : spoor_no_memory(error);
     status = status ? status : judge(&self, error);
     if (status == SPOOR_OK) {

@@ -72,16 +72,22 @@ static double tail(const spoor_null_counts *self, size_t set, int32_t count, int
                 (ENOUGH_DRAWS + 1) / total);
 }
 
+/* Doubled, for the two tails. Counts are small, so draws that tie count half. */
+static double mid_p(const spoor_null_counts *self, size_t set, int32_t count, int side)
+{
+    return tail(self, set, count, side) + tail(self, set, count + side, side);
+}
+
 /* Add the chance of each p-value that a set can have to the first of `sorted` that it reaches. */
 static void add_chances(const spoor_null_counts *self, size_t set, int side, const double *sorted,
                         double *chances)
 {
     int32_t count = (int32_t) (self->sums[set] / (double) self->num_draws) - side;
     double here = tail(self, set, count, side);
-    while (2 * here > fmax(sorted[0], NEGLIGIBLE)) {
+    while (here > fmax(sorted[0] / 2, NEGLIGIBLE)) {
         count += side;
         const double beyond = tail(self, set, count, side);
-        chances[spoor_lower_bound_real(sorted, self->num_sets, 2 * here)] += here - beyond;
+        chances[spoor_lower_bound_real(sorted, self->num_sets, here + beyond)] += here - beyond;
         here = beyond;
     }
     chances[0] += here;
@@ -99,9 +105,8 @@ bool spoor_null_counts_judge(const spoor_null_counts *self, const int32_t *obser
         return false;
     }
     for (size_t set = 0; set < count; set++) {
-        const double lesser =
-            fmin(tail(self, set, observed[set], 1), tail(self, set, observed[set], -1));
-        sorted[set] = p_values_out[set] = fmin(2 * lesser, 1);
+        sorted[set] = p_values_out[set] =
+            fmin(fmin(mid_p(self, set, observed[set], 1), mid_p(self, set, observed[set], -1)), 1);
     }
     spoor_sort_reals(sorted, count);
     for (size_t set = 0; set < count; set++) {

@@ -2,8 +2,6 @@
 
 #include <stdlib.h>
 
-#include <gsl/gsl_statistics_float.h>
-
 #include "base/numeric.h"
 #include "base/order.h"
 #include "base/parallel.h"
@@ -11,7 +9,7 @@
 
 enum {
     GRID_PLACES = 50000,
-    LIKE_ONE_IN = 50, /* Fewer leave a region little room; more match the coldest places poorly. */
+    MOST_STRATA = 80, /* More leave a region little room; fewer match the coldest places poorly. */
     MOST_TRIES = 50
 };
 
@@ -33,12 +31,10 @@ typedef struct {
     spoor_places *all;
     const spoor_surveyed *survey;
     const spoor_genes *genes;
-    uint64_t seed;
     int64_t width; /* At which the covariates stand. */
-    size_t first;  /* Of the regions of that width. */
     float *ranks[NUM_COVARIATES];
     spoor_keyed_row *order;
-    float *distances; /* Two rows of places for each worker. */
+    spoor_moved_region *stratum_of; /* By place; only its `like` and `num_like`. */
 } matching;
 
 typedef struct {
@@ -144,10 +140,8 @@ static int lay_places(spoor_places *self, const spoor_surveyed *survey, spoor_ar
                           count, SPOOR_MOST_MOVED_REGIONS);
     }
     self->num_places = count + lay_grid(&survey->callable, candidates + count);
-    self->num_like = self->num_places / LIKE_ONE_IN + 1;
     self->places = SPOOR_NEW(&self->arena, spoor_place, self->num_places);
     self->regions = SPOOR_NEW(&self->arena, spoor_moved_region, count);
-    uint32_t *like = SPOOR_NEW(&self->arena, uint32_t, count * self->num_like);
     if (self->arena.failed) {
         return spoor_no_memory(error);
     }
@@ -156,8 +150,7 @@ static int lay_places(spoor_places *self, const spoor_surveyed *survey, spoor_ar
         self->places[place] = candidates[place].place;
         if (candidates[place].width > 0) {
             self->regions[self->num_regions++] =
-                (spoor_moved_region){candidates[place].width, place, like};
-            like += self->num_like;
+                (spoor_moved_region){candidates[place].width, place};
         }
     }
     qsort(self->regions, count, sizeof(*self->regions), compare_regions);
@@ -230,31 +223,64 @@ static int rank_covariate(void *context, size_t covariate, int worker, spoor_err
     return SPOOR_OK;
 }
 
-static int match_region(void *context, size_t index, int worker, spoor_error *error)
+static float mean_rank(const float *ranks, const uint32_t *places, size_t count)
 {
-    (void) error;
-    const matching *self = context;
-    const size_t count = self->all->num_places, wanted = self->all->num_like;
-    const spoor_moved_region *region = &self->all->regions[self->first + index];
-    float *distances = self->distances + 2 * count * (size_t) worker, *spare = distances + count;
-    spoor_random random = spoor_random_stream(~self->seed, self->first + index);
-    for (size_t place = 0; place < count; place++) {
-        float squares = 0;
-        for (size_t covariate = 0; covariate < NUM_COVARIATES; covariate++) {
-            const float *ranks = self->ranks[covariate];
-            squares += (ranks[place] - ranks[region->home]) * (ranks[place] - ranks[region->home]);
+    double sum = 0;
+    for (size_t at = 0; at < count; at++) {
+        sum += ranks[places[at]];
+    }
+    return (float) (sum / (double) count);
+}
+
+/* The covariate whose mean parts these places best; -1 if none leaves two parts large enough. */
+static int best_split(const matching *self, const uint32_t *places, size_t count)
+{
+    const size_t least = self->all->num_places / MOST_STRATA + 1;
+    int best = -1;
+    double most = 0;
+    for (int covariate = 0; count >= 2 * least && covariate < NUM_COVARIATES; covariate++) {
+        const float *ranks = self->ranks[covariate];
+        const float mean = mean_rank(ranks, places, count);
+        size_t below = 0;
+        double shortfall = 0;
+        for (size_t at = 0; at < count; at++) {
+            below += ranks[places[at]] < mean;
+            shortfall += SPOOR_MAX(mean - ranks[places[at]], 0);
         }
-        /* Without this, ties would go to the first contigs. */
-        spare[place] = distances[place] =
-            sqrtf(squares) + 0.01F * (float) spoor_random_uniform(&random);
+        const double explained = shortfall * shortfall / (double) (below * (count - below));
+        if (below >= least && count - below >= least && explained > most) {
+            best = covariate;
+            most = explained;
+        }
     }
-    const float farthest = gsl_stats_float_select(spare, 1, count, wanted - 1);
-    region->like[0] = region->home;
-    for (uint32_t place = 0, found = 1; place < count && found < wanted; place++) {
-        region->like[found] = place;
-        found += distances[place] <= farthest && place != region->home;
+    return best;
+}
+
+/* Strata, unlike each region's nearest places, make the data just one more of the draws. */
+static void stratify(const matching *self, uint32_t *places)
+{
+    size_t ends[MOST_STRATA + 1] = {self->all->num_places};
+    for (size_t first = 0, depth = 1; depth > 0;) {
+        const size_t count = ends[depth - 1] - first;
+        uint32_t *own = places + first;
+        const int covariate = best_split(self, own, count);
+        if (covariate < 0) {
+            for (size_t at = 0; at < count; at++) {
+                self->stratum_of[own[at]] = (spoor_moved_region){.like = own, count};
+            }
+            first = ends[--depth];
+            continue;
+        }
+        const float mean = mean_rank(self->ranks[covariate], own, count);
+        size_t below = 0;
+        for (size_t at = 0; at < count; at++) {
+            const uint32_t place = own[at];
+            own[at] = own[below];
+            own[below] = place;
+            below += self->ranks[covariate][place] < mean;
+        }
+        ends[depth++] = first + below;
     }
-    return SPOOR_OK;
 }
 
 static int64_t class_width(const spoor_moved_region *region)
@@ -262,27 +288,47 @@ static int64_t class_width(const spoor_moved_region *region)
     return llround(spoor_round_geometrically((double) region->width, WIDTH_STEP, 1));
 }
 
+/* Some regions of one class of width. */
+static int match_regions(matching *self, spoor_moved_region *regions, size_t count,
+                         spoor_error *error)
+{
+    self->width = class_width(regions);
+    uint32_t *places = SPOOR_NEW(&self->all->arena, uint32_t, self->all->num_places);
+    if (places == NULL) {
+        return spoor_no_memory(error);
+    }
+    if (spoor_parallel_for(NUM_COVARIATES, rank_covariate, self, error)) {
+        return error->status;
+    }
+    for (uint32_t place = 0; place < self->all->num_places; place++) {
+        places[place] = place;
+    }
+    stratify(self, places);
+    for (spoor_moved_region *region = regions; region < regions + count; region++) {
+        region->like = self->stratum_of[region->home].like;
+        region->num_like = self->stratum_of[region->home].num_like;
+    }
+    return SPOOR_OK;
+}
+
 int spoor_places_find(const spoor_surveyed *survey, const spoor_genes *genes, int64_t gap,
-                      uint64_t seed, spoor_places *places_out, spoor_error *error)
+                      spoor_places *places_out, spoor_error *error)
 {
     spoor_places *all = places_out;
     *all = (spoor_places){&survey->callable.contigs, .gap = gap};
     spoor_arena scratch = {0};
     int status = lay_places(all, survey, &scratch, error);
-    matching self = {all, survey, genes, seed};
+    matching self = {all, survey, genes};
     for (size_t covariate = 0; covariate < NUM_COVARIATES; covariate++) {
         self.ranks[covariate] = SPOOR_NEW(&scratch, float, all->num_places);
     }
     self.order = SPOOR_NEW(&scratch, spoor_keyed_row, 2 * all->num_places * NUM_COVARIATES);
-    self.distances =
-        SPOOR_NEW(&scratch, float, 2 * all->num_places * (size_t) spoor_parallel_width());
+    self.stratum_of = SPOOR_NEW(&scratch, spoor_moved_region, all->num_places);
     status = scratch.failed ? spoor_no_memory(error) : status;
-    for (size_t end = 0; status == SPOOR_OK && self.first < all->num_regions; self.first = end) {
-        self.width = class_width(&all->regions[self.first]);
-        end = SPOOR_BISECT(at, self.first, all->num_regions,
-                           class_width(&all->regions[at]) == self.width);
-        status = spoor_parallel_for(NUM_COVARIATES, rank_covariate, &self, error);
-        status = status ? status : spoor_parallel_for(end - self.first, match_region, &self, error);
+    for (size_t first = 0, end = 0; status == SPOOR_OK && first < all->num_regions; first = end) {
+        end = SPOOR_BISECT(at, first, all->num_regions,
+                           class_width(&all->regions[at]) == class_width(&all->regions[first]));
+        status = match_regions(&self, all->regions + first, end - first, error);
     }
     spoor_arena_free(&scratch);
     return status;
@@ -306,7 +352,7 @@ void spoor_places_draw(const spoor_places *self, spoor_random *random, uint32_t 
         for (int tries = 0;
              tries == 0 || (tries < MOST_TRIES && (taken[first] == mark || taken[last] == mark));
              tries++) {
-            const size_t place = region->like[spoor_random_below(random, self->num_like)];
+            const size_t place = region->like[spoor_random_below(random, region->num_like)];
             for (first = place; is_near(self, place, first - 1, reach);) {
                 first--;
             }

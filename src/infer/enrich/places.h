@@ -13,8 +13,9 @@ typedef struct {
 
 typedef struct {
     int64_t width;
-    uint32_t home;  /* Its own place. */
-    uint32_t *like; /* That, and the others to which it may move. */
+    uint32_t home;        /* Its own place. */
+    const uint32_t *like; /* The places of its stratum, to which it may move. */
+    size_t num_like;
 } spoor_moved_region;
 
 typedef struct {
@@ -22,7 +23,7 @@ typedef struct {
     spoor_place *places; /* In order along the genome. */
     size_t num_places;
     spoor_moved_region *regions; /* The widest first. */
-    size_t num_regions, num_like;
+    size_t num_regions;
     size_t num_outside; /* Regions that had no callable base, and were left out. */
     int64_t gap;        /* Regions that were closer were merged. */
     spoor_arena arena;
@@ -31,7 +32,7 @@ typedef struct {
 /* `genes` may be NULL, and a negative `gap` stands for the regions' median width. Borrows `survey`.
  * Free the result even on failure. */
 int spoor_places_find(const spoor_surveyed *survey, const spoor_genes *genes, int64_t gap,
-                      uint64_t seed, spoor_places *places_out, spoor_error *error);
+                      spoor_places *places_out, spoor_error *error);
 
 /* Move every region, keeping them apart if there is room. `taken` has an entry for each place, none
  * of which is `mark` yet. */
