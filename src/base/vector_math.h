@@ -84,3 +84,20 @@ static inline spoor_doubles spoor_exp2_doubles(spoor_doubles x)
     const spoor_doubles sum = 1 + (odd * rest + even * square);
     return sum * (spoor_doubles) (((spoor_words) shifted + 1023) << 52);
 }
+
+/* The natural logarithm of a normal, positive x, to within 1e-15. */
+static inline spoor_doubles spoor_log_doubles(spoor_doubles x)
+{
+    const uint64_t root_of_half = 0x3fe6a09e667f3bcdU, one = 0x3ff0000000000000U;
+    const spoor_words above = (spoor_words) x + (one - root_of_half);
+    const spoor_doubles mantissa = (spoor_doubles) ((above & 0xfffffffffffffU) + root_of_half);
+    /* The exponent's bits become the lowest of 2^52. */
+    const spoor_doubles power =
+        (spoor_doubles) (above >> 52 | 0x4330000000000000U) - (0x1p52 + 1023);
+    const spoor_doubles z = (mantissa - 1) / (mantissa + 1);
+    spoor_doubles series = {0};
+    for (int odd = 19; odd > 0; odd -= 2) {
+        series = series * (z * z) + 2.0 / odd;
+    }
+    return power * M_LN2 + z * series;
+}

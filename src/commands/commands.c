@@ -13,7 +13,7 @@ extern const spoor_command spoor_scan_command, spoor_finemap_command, spoor_plot
     spoor_sia_command, spoor_polygenic_command, spoor_train_command, spoor_audit_command,
     spoor_abc_command, spoor_mk_command, spoor_hka_command, spoor_dnds_command, spoor_bmap_command;
 
-extern const spoor_command spoor_enrich_command;
+extern const spoor_command spoor_accelerate_command, spoor_enrich_command;
 
 /* In the order of the help. A method that is not named here goes under "Single methods". */
 static const struct {
@@ -49,6 +49,7 @@ static const struct {
     {"Older and purifying selection", &spoor_hka_command},
     {"Older and purifying selection", .method = "hka-windows"},
     {"Older and purifying selection", &spoor_dnds_command},
+    {"Older and purifying selection", &spoor_accelerate_command},
     {"Older and purifying selection", &spoor_bmap_command},
 };
 

@@ -55,58 +55,78 @@ static int add_contig(spoor_genome *self, const char *header, sequence place, sp
     return status;
 }
 
-static int add_bases(spoor_genome *self, const spoor_lines *lines, spoor_error *error)
+static int add_bases(spoor_genome *self, const spoor_lines *lines, char *bases, size_t size,
+                     spoor_error *error)
 {
-    const size_t count = spoor_fasta_squeeze(lines->line, lines->length);
+    const size_t count = spoor_fasta_squeeze(bases, size);
     if (self->contigs.count == 0) {
         return count == 0 ? SPOOR_OK
                           : spoor_lines_fail(lines, error, "FASTA starts with a line '>name'");
     }
-    fwrite_unlocked(lines->line, 1, count, self->unpacked.file);
+    fwrite_unlocked(bases, 1, count, self->unpacked.file);
     self->sequences[self->contigs.count - 1].length += (int64_t) count;
     self->unpacked.size += count;
     return SPOOR_OK;
 }
 
-/* A line at a time, since one record may be a chromosome. */
-static int unpack(spoor_genome *self, spoor_error *error)
+/* Take the next line's bases as they come, until its end is at hand. */
+static int add_long_line(spoor_genome *self, spoor_lines *lines, spoor_error *error)
 {
-    if (spoor_spool_open(&self->unpacked, NULL, error) != SPOOR_OK) {
-        return error->status;
-    }
-    spoor_lines lines;
-    spoor_lines_open(&lines, self->path, error);
-    while (spoor_lines_next(&lines, error)) {
-        if (lines.line[0] == '>') {
-            const sequence place = {.offset = (int64_t) self->unpacked.size};
-            lines.status = add_contig(self, lines.line + 1, place, error);
-        } else if (lines.line[0] != ';') {
-            lines.status = add_bases(self, &lines, error);
-        }
-    }
-    int status = lines.status;
-    spoor_lines_close(&lines);
-    if (status == SPOOR_OK && spoor_spool_flush(&self->unpacked, error) != SPOOR_OK) {
-        status = spoor_fail_within(error, "%s, which samtools faidx has not indexed", self->path);
+    spoor_stream *stream = &lines->own_stream;
+    int status = SPOOR_OK;
+    while (status == SPOOR_OK && self->contigs.count > 0 && !stream->ended &&
+           stream->data[0] != '>' && stream->data[0] != ';' &&
+           strcspn(stream->data, "\r\n") == stream->size) {
+        const size_t size = stream->size - (stream->size > 0);
+        status = add_bases(self, lines, stream->data, size, error);
+        spoor_stream_consume(stream, size);
+        status = status ? status : spoor_stream_extend(stream, error);
     }
     return status;
 }
 
-/* The lengths come from the index's text, since htslib 1.16 gives them in 32 bits. */
-static int list(spoor_genome *self, const char *index_path, spoor_error *error)
+/* In bounded memory, since one record, and one line, may be a chromosome. */
+static int unpack(spoor_genome *self, spoor_lines *lines, spoor_error *error)
 {
-    spoor_lines lines;
-    spoor_lines_open(&lines, index_path, error);
-    while (spoor_lines_next_row(&lines, error)) {
+    if (lines->status != SPOOR_OK || spoor_spool_open(&self->unpacked, NULL, error) != SPOOR_OK) {
+        return error->status;
+    }
+    while (spoor_lines_next(lines, error)) {
+        if (lines->line[0] == '>') {
+            const sequence place = {.offset = (int64_t) self->unpacked.size};
+            lines->status = add_contig(self, lines->line + 1, place, error);
+        } else if (lines->line[0] != ';') {
+            lines->status = add_bases(self, lines, lines->line, lines->length, error);
+        }
+        lines->status = lines->status ? lines->status : add_long_line(self, lines, error);
+    }
+    if (lines->status == SPOOR_OK && spoor_spool_flush(&self->unpacked, error) != SPOOR_OK) {
+        return spoor_fail_within(error, "%s, which is not read through an index", self->path);
+    }
+    return lines->status;
+}
+
+int spoor_genome_unpack(spoor_lines *lines, spoor_genome **genome_out, spoor_error *error)
+{
+    spoor_genome *self = *genome_out = calloc(1, sizeof(*self));
+    if (self == NULL) {
+        return spoor_no_memory(error);
+    }
+    self->path = lines->path;
+    return unpack(self, lines, error);
+}
+
+/* The lengths come from the index's text, since htslib 1.16 gives them in 32 bits. */
+static int list(spoor_genome *self, spoor_lines *lines, spoor_error *error)
+{
+    while (spoor_lines_next_row(lines, error)) {
         sequence place = {0};
-        lines.status = spoor_lines_integer(&lines, 1, "the length", &place.length, error);
-        if (lines.status == SPOOR_OK) {
-            lines.status = add_contig(self, lines.fields[0], place, error);
+        lines->status = spoor_lines_integer(lines, 1, "the length", &place.length, error);
+        if (lines->status == SPOOR_OK) {
+            lines->status = add_contig(self, lines->fields[0], place, error);
         }
     }
-    const int status = lines.status;
-    spoor_lines_close(&lines);
-    return status;
+    return lines->status;
 }
 
 int spoor_genome_open(const char *path, spoor_genome **genome_out, spoor_error *error)
@@ -118,7 +138,10 @@ int spoor_genome_open(const char *path, spoor_genome **genome_out, spoor_error *
     self->path = path;
     char *index_path = spoor_stream_find_index(path, ".fai", NULL);
     self->index = index_path == NULL ? NULL : fai_load3(path, index_path, NULL, 0);
-    const int status = self->index == NULL ? unpack(self, error) : list(self, index_path, error);
+    spoor_lines lines;
+    spoor_lines_open(&lines, self->index == NULL ? path : index_path, error);
+    const int status = (self->index == NULL ? unpack : list)(self, &lines, error);
+    spoor_lines_close(&lines);
     free(index_path);
     return status;
 }

@@ -4,11 +4,15 @@
 
 #include "base/error.h"
 #include "base/names.h"
+#include "io/lines.h"
 
 typedef struct spoor_genome spoor_genome;
 
 /* Borrows `path`. Close *genome_out even if this fails. */
 int spoor_genome_open(const char *path, spoor_genome **genome_out, spoor_error *error);
+
+/* The same from a file that has just been opened, and whose path it borrows. */
+int spoor_genome_unpack(spoor_lines *lines, spoor_genome **genome_out, spoor_error *error);
 
 /* The contigs. Ensembl's ANCESTOR_for_chromosome:GRCh37:2:... is listed as 2. */
 const spoor_names *spoor_genome_contigs(const spoor_genome *genome);

@@ -12,7 +12,7 @@ typedef struct {
 } links;
 
 /* Newick reads an underscore outside quotes as a space, but tools write and accept it so. */
-static void print_label(const char *label, spoor_text *text)
+void spoor_newick_print_label(const char *label, spoor_text *text)
 {
     static const char plain[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_.-";
     const char *quote = label[strspn(label, plain)] == '\0' ? "" : "'";
@@ -30,7 +30,7 @@ static void print_node(const spoor_local_tree *tree, spoor_newick_style style, i
     const spoor_local_node *node = &tree->nodes[index];
     const bool is_tip = (size_t) index < tree->num_tips;
     if (is_tip && style.labels != NULL) {
-        print_label(style.labels[index], text);
+        spoor_newick_print_label(style.labels[index], text);
     }
     char *out = spoor_text_reserve(text, 2 * SPOOR_NUMBER_WIDTH + 1);
     if (out == NULL) {

@@ -13,3 +13,6 @@ typedef struct {
 /* Add a tree, from "(" to ";". Several roots hang from one more, without lengths. Check
  * text->failed. */
 void spoor_newick_print(const spoor_local_tree *tree, spoor_newick_style style, spoor_text *text);
+
+/* Add a name, in quotes if it needs them. */
+void spoor_newick_print_label(const char *label, spoor_text *text);
