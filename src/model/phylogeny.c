@@ -115,6 +115,20 @@ int spoor_phylogeny_mark_clade(const spoor_phylogeny *self, spoor_strings names,
     return SPOOR_OK;
 }
 
+void spoor_phylogeny_scale_rates(spoor_phylogeny *self)
+{
+    double mean = 0;
+    for (int from = 0; from < 4; from++) {
+        double *rates = self->rates[from];
+        rates[from] = 0;
+        rates[from] = -(rates[0] + rates[1] + rates[2] + rates[3]);
+        mean -= self->frequencies[from] * rates[from];
+    }
+    for (int cell = 0; cell < 16; cell++) {
+        self->rates[cell / 4][cell % 4] /= mean;
+    }
+}
+
 void spoor_phylogeny_free(spoor_phylogeny *self)
 {
     spoor_names_free(&self->species);

@@ -39,4 +39,7 @@ int32_t spoor_phylogeny_ancestor(const spoor_phylogeny *self, const bool *marks)
 /* The first node of a clade. */
 int32_t spoor_clade_start(const spoor_phylogeny *self, int32_t ancestor);
 
+/* Give the rates between different bases a mean of 1, and fill the diagonal. */
+void spoor_phylogeny_scale_rates(spoor_phylogeny *self);
+
 void spoor_phylogeny_free(spoor_phylogeny *self);

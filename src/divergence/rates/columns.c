@@ -130,6 +130,20 @@ double spoor_columns_count_called(const spoor_columns *self, const bool *marks, 
     return total;
 }
 
+void spoor_columns_count_bases(const spoor_columns *self, const bool *marks, double counts_out[4])
+{
+    double by_code[16] = {0};
+    for (size_t column = 0; column < self->count; column++) {
+        for (size_t species = 0; species < self->num_species; species++) {
+            by_code[spoor_column_code(self, column, species)] +=
+                marks == NULL || marks[species] ? self->weights[column] : 0;
+        }
+    }
+    for (int base = 0; base < 4; base++) {
+        counts_out[base] = by_code[15 ^ 1 << base];
+    }
+}
+
 void spoor_columns_free(spoor_columns *self)
 {
     free(self->tiles);

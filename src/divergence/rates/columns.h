@@ -44,5 +44,8 @@ void spoor_columns_halve(spoor_columns *self, spoor_random *random);
 /* The columns in which so many of the marked species have a base. `marks` is NULL for all. */
 double spoor_columns_count_called(const spoor_columns *self, const bool *marks, int least);
 
+/* The copies of A, C, G and T among the marked species. */
+void spoor_columns_count_bases(const spoor_columns *self, const bool *marks, double counts_out[4]);
+
 /* Leaves it empty. */
 void spoor_columns_free(spoor_columns *self);

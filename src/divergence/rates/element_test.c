@@ -32,6 +32,7 @@ const spoor_column spoor_element_columns[] = {
 
 /* The log likelihood ratio at which a one-sided p is 0.05. */
 #define NOTABLE 1.3528
+#define NO_RATE 1e-6
 
 /* What is smaller is rounding, and would halve a p-value of 1. */
 static double gain(spoor_element_rates better, spoor_element_rates null)
@@ -54,12 +55,17 @@ static spoor_element_rates speed_up(spoor_element_fit *fit, spoor_element_rates 
     return best.of[SPOOR_BRANCH_RATE] >= best.of[SPOOR_SCALE] ? best : start;
 }
 
-static void test_lineage(spoor_element_fit *fit, spoor_element_rates even, spoor_element_row *row)
+static spoor_element_rates fit_faster(spoor_element_fit *fit, spoor_element_rates even)
+{
+    return spoor_element_favours_more(fit, even, SPOOR_BRANCH_RATE)
+               ? speed_up(fit, even, SPOOR_FITS_SCALE)
+               : even;
+}
+
+static void test_conversion(spoor_element_fit *fit, spoor_element_rates even,
+                            spoor_element_rates faster, spoor_element_row *row)
 {
     const unsigned with_bias = SPOOR_FITS_SCALE | SPOOR_FITS_BIAS;
-    const spoor_element_rates faster = spoor_element_favours_more(fit, even, SPOOR_BRANCH_RATE)
-                                           ? speed_up(fit, even, SPOOR_FITS_SCALE)
-                                           : even;
     const spoor_element_rates biased =
         spoor_element_favours_more(fit, even, SPOOR_GC_BIAS)
             ? spoor_element_maximise(fit, even, with_bias | SPOOR_TIES_BRANCH)
@@ -69,12 +75,9 @@ static void test_lineage(spoor_element_fit *fit, spoor_element_rates even, spoor
             fit, both, both.of[SPOOR_GC_BIAS] > 0 ? SPOOR_BRANCH_RATE : SPOOR_GC_BIAS)) {
         both = speed_up(fit, both, with_bias);
     }
-    row->log_lr = gain(faster, even);
     row->excess_log_lr = gain(both, biased);
     row->gbgc_log_lr = gain(biased, even);
     row->gc_bias = biased.of[SPOOR_GC_BIAS];
-    row->branch_rate = faster.of[SPOOR_BRANCH_RATE];
-    row->relative_rate = row->branch_rate / faster.of[SPOOR_SCALE];
 
     /* Conversion is allowed for here only if it shows, since it costs power on a short branch. */
     const bool has_bias = gain(both, faster) > NOTABLE;
@@ -91,6 +94,37 @@ static void test_lineage(spoor_element_fit *fit, spoor_element_rates even, spoor
     row->substitutions = counts[0] + counts[1] + counts[2];
     row->to_gc = counts[2];
     row->from_gc = counts[0];
+}
+
+/* Under the neutral GC content, an element that has always been rich in GC would seem to have
+ * become so on the lineage. So one that differs by two standard errors gets its own. */
+static bool test_lineage(const spoor_lineage *lineage, const spoor_columns *columns,
+                         spoor_element_fit *fit, spoor_element_rates even, spoor_element_row *row,
+                         spoor_arena *arena)
+{
+    spoor_element_rates faster = fit_faster(fit, even);
+    row->log_lr = gain(faster, even);
+    row->branch_rate = faster.of[SPOOR_BRANCH_RATE];
+    row->relative_rate = row->log_lr > 0 && faster.of[SPOOR_SCALE] < NO_RATE
+                             ? INFINITY
+                             : row->branch_rate / faster.of[SPOOR_SCALE];
+    double counts[4];
+    spoor_columns_count_bases(columns, lineage->is_outside, counts);
+    const double size = (double) row->columns;
+    const double usual = lineage->model->frequencies[1] + lineage->model->frequencies[2];
+    const double share = (counts[1] + counts[2]) / (counts[0] + counts[1] + counts[2] + counts[3]);
+    spoor_phylogeny model;
+    spoor_lineage adapted;
+    if (fabs(share - usual) > 2 * sqrt(usual * (1 - usual) / size)) {
+        spoor_lineage_with_gc(lineage, (size * share + usual) / (size + 1), &model, &adapted);
+        if ((fit = spoor_element_fit_start(&adapted, columns, arena)) == NULL) {
+            return false;
+        }
+        even = spoor_element_maximise(fit, even, SPOOR_FITS_SCALE | SPOOR_TIES_BRANCH);
+        faster = fit_faster(fit, even);
+    }
+    test_conversion(fit, even, faster, row);
+    return true;
 }
 
 static double two_sided(double log_lr)
@@ -124,7 +158,7 @@ int spoor_test_element(const spoor_lineage *lineage, const spoor_columns *column
             row->p_value = two_sided(row->log_lr);
         } else if (spoor_columns_count_called(columns, lineage->is_inside, 1) > 0 &&
                    spoor_columns_count_called(columns, lineage->is_outside, 2) > 0) {
-            test_lineage(fit, even, row);
+            fit = test_lineage(lineage, columns, fit, even, row, &arena) ? fit : NULL;
             row->p_value = one_sided(row->excess_log_lr);
         }
     }

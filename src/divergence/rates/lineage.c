@@ -68,3 +68,22 @@ int spoor_lineage_prepare(spoor_phylogeny *model, const bool *clade, bool stem_o
     }
     return SPOOR_OK;
 }
+
+void spoor_lineage_with_gc(const spoor_lineage *lineage, double share, spoor_phylogeny *model_out,
+                           spoor_lineage *lineage_out)
+{
+    *model_out = *lineage->model;
+    const double usual = model_out->frequencies[1] + model_out->frequencies[2];
+    for (int to = 0; to < 4; to++) {
+        const double factor = spoor_gc_gain(0, to) ? share / usual : (1 - share) / (1 - usual);
+        model_out->frequencies[to] *= factor;
+        for (int from = 0; from < 4; from++) {
+            model_out->rates[from][to] *= factor;
+        }
+    }
+    spoor_phylogeny_scale_rates(model_out);
+    *lineage_out = *lineage;
+    lineage_out->model = model_out;
+    SPOOR_KERNEL(spoor_rate_series_fill)
+    ((const double(*)[4]) model_out->rates, 0, &lineage_out->series);
+}

@@ -18,3 +18,8 @@ typedef struct {
 /* `clade` marks species, or is NULL. The nodes go in the model's arena. */
 int spoor_lineage_prepare(spoor_phylogeny *model, const bool *clade, bool stem_only,
                           spoor_lineage *lineage_out, spoor_error *error);
+
+/* A copy whose model has this share of G and C, with the same exchange rates. It borrows both
+ * `lineage` and *model_out. */
+void spoor_lineage_with_gc(const spoor_lineage *lineage, double share, spoor_phylogeny *model_out,
+                           spoor_lineage *lineage_out);

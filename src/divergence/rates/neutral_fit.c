@@ -39,24 +39,15 @@ typedef struct {
 static void set_model(const fitter *self, double shift)
 {
     spoor_phylogeny *model = self->model;
-    const double *pair = self->point + self->num_branches, *share = model->frequencies;
-    double mean = 0;
+    const double *pair = self->point + self->num_branches;
     for (int from = 0; from < 4; from++) {
         for (int to = from + 1; to < 4; to++, pair++) {
             const double exchange = exp(SPOOR_CLAMP(*pair * self->rate_unit, -15, 15));
-            model->rates[from][to] = exchange * share[to];
-            model->rates[to][from] = exchange * share[from];
-            mean += 2 * exchange * share[from] * share[to];
+            model->rates[from][to] = exchange * model->frequencies[to];
+            model->rates[to][from] = exchange * model->frequencies[from];
         }
     }
-    for (int from = 0; from < 4; from++) {
-        double *rates = model->rates[from];
-        rates[from] = 0;
-        for (int to = 0; to < 4; to++) {
-            rates[to] /= mean;
-        }
-        rates[from] = -(rates[0] + rates[1] + rates[2] + rates[3]);
-    }
+    spoor_phylogeny_scale_rates(model);
     for (size_t node = 0; node < self->num_branches; node++) {
         model->nodes[node].length = fmin(pow(self->point[node] + shift, 2), LONGEST_BRANCH);
     }
@@ -196,17 +187,13 @@ static int search(fitter *self, double *start)
 /* Returns whether every base occurs. */
 static bool count_bases(const spoor_columns *columns, double *frequencies, bool *has_bases)
 {
-    double by_code[16] = {0}, total = 0;
     for (size_t column = 0; column < columns->count; column++) {
         for (size_t species = 0; species < columns->num_species; species++) {
-            const unsigned code = spoor_column_code(columns, column, species);
-            by_code[code] += columns->weights[column];
-            has_bases[species] |= code != 0 && columns->weights[column] > 0;
+            has_bases[species] |= spoor_column_code(columns, column, species) != 0;
         }
     }
-    for (int base = 0; base < 4; base++) {
-        total += frequencies[base] = by_code[15 ^ 1 << base];
-    }
+    spoor_columns_count_bases(columns, NULL, frequencies);
+    const double total = frequencies[0] + frequencies[1] + frequencies[2] + frequencies[3];
     bool has_all = true;
     for (int base = 0; base < 4; base++) {
         has_all &= (frequencies[base] /= total) > 0;
