@@ -81,6 +81,10 @@ class Bench:
     def time_spoor(self, *arguments: object, threads: int = 1) -> Cost:
         return self.time([self.spoor, *arguments, "-t", threads, "-q"])
 
+    def once(self, *arguments: object) -> Cost:
+        """Run spoor for its files."""
+        return self._run([self.spoor, *arguments, "-t", 1, "-q"], None)
+
     def _run(self, command: Command, stdout: Path | None) -> Cost:
         # A child inherits its parent's peak memory, so a small program starts the command.
         meter = self.scratch / "peak"

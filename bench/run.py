@@ -15,11 +15,13 @@ STUDIES = {
     "enrich_null",
     "holes",
     "learning",
+    "linked",
     "local",
     "scale",
     "scenarios",
     "sim_slim",
     "strength",
+    "trait_dfe",
     "verdict",
     "verdict_large",
 }

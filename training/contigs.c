@@ -1,6 +1,7 @@
 #include "contigs.h"
 
 #include "base/numeric.h"
+#include "sim/paralogue.h"
 
 /* Past this many times s in Morgans, over 95% of lineages escape a sweep. Among demes it is
  * farther, since a sweep that starts in one brings its whole ancestry along. */
@@ -135,45 +136,19 @@ static int lay_out(layout *self, size_t num_bins, spoor_error *error)
                : spoor_no_memory(error);
 }
 
-static void set_allele(uint64_t *row, const uint64_t *missing, uint32_t haplotype, bool is_derived)
-{
-    spoor_clear_bit(row, haplotype);
-    if (is_derived && !(missing != NULL && spoor_bit(missing, haplotype))) {
-        spoor_set_bit(row, haplotype);
-    }
-}
-
-/* Reads of two copies are called as one, so whoever has the allele on either looks heterozygous. */
-static void collapse(const spoor_contig *contig, spoor_interval paralogue, spoor_random *random)
-{
-    const spoor_panel *panel = &contig->panels[0];
-    const double fixed_share = uniform(random, 0.2, 0.8);
-    for (size_t site = spoor_lower_bound(contig->position, contig->num_sites, paralogue.start);
-         site < contig->num_sites && contig->position[site] <= paralogue.end; site++) {
-        uint64_t *row = spoor_derived_row(panel, site);
-        const bool is_fixed = chance(random, fixed_share);
-        for (uint32_t first = 0; first < panel->num_haplotypes; first += 2) {
-            const bool has_it = is_fixed ? chance(random, 0.93)
-                                         : spoor_bit(row, first) || spoor_bit(row, first + 1);
-            const bool on_first = chance(random, 0.5);
-            set_allele(row, spoor_missing_row(panel, site), first, has_it && on_first);
-            set_allele(row, spoor_missing_row(panel, site), first + 1, has_it && !on_first);
-        }
-    }
-}
-
 static void spoil_calls(const layout *self, spoor_contig *contig)
 {
     const spoor_panel *panel = &contig->panels[0];
     for (size_t index = 0; panel->ploidy == 2 && index < self->num_paralogues; index++) {
-        collapse(contig, self->paralogues[index], self->random);
+        spoor_collapse_paralogue(contig, self->paralogues[index], uniform(self->random, 0.2, 0.8),
+                                 self->random);
     }
     for (int pair = 0; panel->phased && pair < self->world->relatives; pair++) {
         const size_t from = spoor_random_below(self->random, panel->num_haplotypes);
         const uint32_t to = (uint32_t) spoor_random_below(self->random, panel->num_haplotypes);
         for (size_t site = 0; site < contig->num_sites; site++) {
             uint64_t *row = spoor_derived_row(panel, site);
-            set_allele(row, spoor_missing_row(panel, site), to, spoor_bit(row, from));
+            spoor_set_allele(row, spoor_missing_row(panel, site), to, spoor_bit(row, from));
         }
     }
     spoor_contig_recount(contig);

@@ -89,7 +89,7 @@ def run_readings(bench: Bench) -> None:
     counts = []
     for seed in range(1000 * bench.seed, 1000 * bench.seed + 5 * bench.num_seeds):
         plant(bench, seed)
-        bench.time([bench.spoor, *ELEMENTS, *FIT, "--branch", "human", "-t", 1], seconds=0)
+        bench.once(*ELEMENTS, *FIT, "--branch", "human")
         rows = read_table(bench.scratch / "a.tsv")
         counts.append(Counter((row["name"], row["reading"]) for row in rows))
         # phyloP's test, at p < 0.01.

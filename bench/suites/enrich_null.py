@@ -29,10 +29,6 @@ def write_sets(path: Path, sets: dict[str, Integers]) -> None:
     )
 
 
-def once(bench: Bench, *arguments: object) -> None:
-    bench.time([bench.spoor, *arguments, "-t", 1, "-q"], seconds=0)
-
-
 def neutral_genome(bench: Bench, seed: int) -> dict[str, tuple[float, float]]:
     """Each set's p-values by enrich and by Fisher's test."""
     rng = np.random.default_rng(seed)
@@ -57,11 +53,9 @@ def neutral_genome(bench: Bench, seed: int) -> dict[str, tuple[float, float]]:
     write_genes(bench.scratch / "a.gff3", np.ones_like(starts), starts, ends)
     write_sets(bench.scratch / "a.gmt", sets)
     length = MEGABASES * 10**6
-    once(bench, "sim", *SAMPLE, "--length", length, "--map", "a.map", "--seed", seed, "-o", "a.bcf")
-    once(bench, "scan", "a.bcf", "--map", "a.map", "--methods", "pi,h12", "--ranks-only", "-o", "a")
-    once(
-        bench,
-        *("enrich", "a", "--genes", "a.gff3", "--sets", "a.gmt", "--top", TOP, "--draws", 1999),
+    bench.once("sim", *SAMPLE, "--length", length, "--map", "a.map", "--seed", seed, "-o", "a.bcf")
+    bench.once("scan", "a.bcf", "--map", "a.map", "--methods", "pi,h12", "--ranks-only", "-o", "a")
+    bench.once(*("enrich", "a", "--genes", "a.gff3", "--sets", "a.gmt", "--top", TOP, "--draws", 1999),
         *("--seed", seed, "-o", "a.tsv"),
     )
     touched = np.zeros(len(starts), dtype=bool)
@@ -88,9 +82,9 @@ def planted_genome(bench: Bench, seed: int) -> tuple[bool, int]:
     sets["planted"] = np.concatenate([40 * np.arange(15), rng.choice(2000, 35, replace=False)])
     write_sets(bench.scratch / "b.gmt", sets)
     sweeps = ("-s", 0.02, "--length", "4Mb", "--replicates", 50, "--seed", seed)
-    once(bench, "sim", *SAMPLE, *sweeps, "-o", "b.bcf")
-    once(bench, "scan", "b.bcf", "--methods", "pi,h12", "--ranks-only", "-o", "b")
-    once(bench, "enrich", "b", "--genes", "b.gff3", "--sets", "b.gmt", "--top", TOP, "-o", "b.tsv")
+    bench.once("sim", *SAMPLE, *sweeps, "-o", "b.bcf")
+    bench.once("scan", "b.bcf", "--methods", "pi,h12", "--ranks-only", "-o", "b")
+    bench.once("enrich", "b", "--genes", "b.gff3", "--sets", "b.gmt", "--top", TOP, "-o", "b.tsv")
     rows = read_table(bench.scratch / "b.tsv")
     found = {row["set"] for row in rows if float(row["q_value"]) <= 0.05}
     return "planted" in found, len(found - {"planted"})

@@ -22,8 +22,11 @@ static const spoor_option options[] = {
     {"stress", SPOOR_OPTION_LIST, FIELD(stresses), "LIST", NULL,
      "none, bottleneck, severe_bottleneck, recovery, growth, structure, migration, "
      "background_selection, weak_sweeps, old_sweeps, low_mutation, high_mutation, "
-     "low_recombination, high_recombination, mispolarised, contig_end, no_input, or all (default: "
-     "all for a model, and else none)"},
+     "low_recombination, high_recombination, mispolarised, contig_end, no_input, recurrent_sweeps, "
+     "gene_conversion, stepping_stone, multiple_mergers, inbreeding, uneven_rates, "
+     "genotype_errors, "
+     "switch_errors, missing_calls, ascertainment, sparse, paralogue, or all (default: all for a "
+     "model, and else none)"},
     {"classes", SPOOR_OPTION_LIST, FIELD(classes), "LIST", NULL,
      "What to simulate (default: the classes that are told apart)"},
     {"examples", SPOOR_OPTION_INTEGER, FIELD(examples), "N", "200",

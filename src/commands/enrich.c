@@ -73,7 +73,7 @@ static int read_genome(const enrich_settings *settings, spoor_surveyed *survey, 
                : spoor_bed_read(settings->mask_path, &survey->callable, error);
 }
 
-/* A table that lies in a scan's directory is taken to be of that scan. */
+/* A scan's own regions.tsv stands for its directory. */
 static int read_scan(const enrich_settings *settings, const char *path, spoor_surveyed *survey,
                      spoor_table *notes, spoor_error *error)
 {
@@ -86,11 +86,13 @@ static int read_scan(const enrich_settings *settings, const char *path, spoor_su
     spoor_findings findings = {0};
     spoor_table *table = NULL;
     int status = directory.failed || record.failed ? spoor_no_memory(error) : SPOOR_OK;
-    if (status == SPOOR_OK && (is_directory || access(record.data, F_OK) == 0)) {
+    const bool is_scan = is_directory || (status == SPOOR_OK && access(record.data, F_OK) == 0 &&
+                                          strcmp(path + length, "regions.tsv") == 0);
+    if (status == SPOOR_OK && is_scan) {
         status = spoor_scan_directory_read(directory.data, &findings, error);
         status = status ? status : spoor_surveyed_take_genome(survey, &findings, error);
     }
-    if (status == SPOOR_OK && !is_directory) {
+    if (status == SPOOR_OK && !is_scan) {
         status =
             spoor_table_read(path, spoor_found_layouts[SPOOR_FOUND_REGIONS].columns, &table, error);
     }

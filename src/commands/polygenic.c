@@ -1,8 +1,10 @@
 /* `polygenic`: selection on a trait, from its GWAS and the trees of its SNPs. */
 #include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
 
 #include "commands/command.h"
-#include "infer/polygenic/loci.h"
+#include "infer/polygenic/stratification.h"
 #include "infer/strength/targets.h"
 #include "model/findings.h"
 #include "report/strength_plot.h"
@@ -38,6 +40,8 @@ static const spoor_option options[] = {
     {"draws", SPOOR_OPTION_INTEGER, FIELD(trait.num_draws), "N", "0",
      "Genealogies to draw from genotypes and average over; 0 for the best estimate", .low = 0,
      .high = SPOOR_ARG_MOST_DRAWS},
+    {"dfe", SPOOR_OPTION_FLAG, FIELD(trait.fits_dfe), NULL, NULL,
+     "Also estimate the share of the loci that have 2N|s| over 10, beside matched controls"},
     {"trajectory", SPOOR_OPTION_OUTPUT, FIELD(history_path), "FILE", NULL,
      "Write the mean score through time by each estimator, with 95% intervals"},
     {"snps", SPOOR_OPTION_OUTPUT, FIELD(snps_path), "FILE", NULL,
@@ -57,12 +61,16 @@ enum {
 };
 
 static const spoor_column columns[] = {
-    {"test", SPOOR_TEXT, "tx_proportion, tx_waiting_time, tx_lineages_remaining, sds or gradient"},
+    {"test", SPOOR_TEXT,
+     "tx_proportion, tx_waiting_time, tx_lineages_remaining, sds, gradient or stratification; "
+     "with --dfe, dfe_over_10 and controls_over_10"},
     {"snps", SPOOR_INTEGER, "SNPs used"},
-    {"statistic", SPOOR_REAL, "T_X; for sds and gradient a z-score, positive if the trait rose"},
-    {"p_value", SPOOR_REAL, "From permuting the effects among the SNPs"},
+    {"statistic", SPOOR_REAL,
+     "T_X; for the others a z-score, which for sds and gradient is positive if the trait rose"},
+    {"p_value", SPOOR_REAL, "For the first five, from permuting the effects among the SNPs"},
     {"estimate", SPOOR_REAL,
-     "The score's rise since the cutoff; or the gradient, in log fitness for a unit of the trait"},
+     "The score's rise since the cutoff; the gradient, in log fitness for a unit of the trait; "
+     "the effects' correlation with a principal component; or a share of the loci"},
     {"low", SPOOR_REAL, "Lower end of its 95% interval"},
     {"high", SPOOR_REAL, "Upper end"},
     {0},
@@ -217,8 +225,71 @@ static int add_tests(const spoor_trait_loci *self, const spoor_trait_results *re
     return SPOOR_OK;
 }
 
-static int test_and_write(const spoor_trait_loci *loci, const polygenic_settings *settings,
-                          uint64_t seed, spoor_table *table, spoor_error *error)
+static bool can_read_again(spoor_strings paths)
+{
+    bool can = true;
+    for (size_t index = 0; index < paths.count; index++) {
+        struct stat file;
+        can &= strcmp(paths.items[index], "-") != 0 &&
+               (stat(paths.items[index], &file) != 0 || S_ISREG(file.st_mode));
+    }
+    return can;
+}
+
+static int add_stratification(const spoor_trait_loci *loci, const spoor_input_settings *input,
+                              spoor_table *table, spoor_error *error)
+{
+    spoor_stratification result = {0};
+    const int status = can_read_again(input->paths)
+                           ? spoor_check_stratification(loci, input, &result, error)
+                           : spoor_fail(error, SPOOR_ERR_UNSUITED, "a pipe cannot be read twice");
+    if (spoor_data_are_at_fault(status)) {
+        spoor_table_note(table, "stratification is not checked: %s", error->message);
+        return SPOOR_OK;
+    }
+    test_row *row = status ? NULL : SPOOR_ADD_ROW(test_row, table);
+    if (row == NULL) {
+        return status ? status : spoor_no_memory(error);
+    }
+    *row = (test_row){"stratification",
+                      (int64_t) result.num_snps,
+                      result.z,
+                      result.p_value,
+                      result.correlation,
+                      NAN,
+                      NAN};
+    if (result.p_value < 0.05) {
+        spoor_table_note(table,
+                         "the effects follow the sample's PC%zu (p = %.2g), so the GWAS may be "
+                         "stratified, and the other tests misled",
+                         result.component, result.p_value);
+    }
+    return SPOOR_OK;
+}
+
+static int add_dfe(spoor_trait_loci *loci, uint64_t seed, spoor_table *table, spoor_error *error)
+{
+    static const char *const names[] = {"dfe_over_10", "controls_over_10"};
+    spoor_strong_share shares[SPOOR_COUNT(names)];
+    if (spoor_fit_trait_dfe(loci->alleles, seed, shares, error)) {
+        return error->status;
+    }
+    for (size_t kind = 0; kind < SPOOR_COUNT(names); kind++) {
+        test_row *row = SPOOR_ADD_ROW(test_row, table);
+        if (row == NULL) {
+            return spoor_no_memory(error);
+        }
+        const spoor_strong_share own = shares[kind];
+        *row = (test_row){names[kind],  (int64_t) loci->alleles[kind].count,
+                          own.z,        own.p_value,
+                          own.estimate, own.low,
+                          own.high};
+    }
+    return SPOOR_OK;
+}
+
+static int test_and_write(spoor_trait_loci *loci, const polygenic_settings *settings, uint64_t seed,
+                          spoor_table *table, spoor_error *error)
 {
     spoor_text statuses = {0};
     count_statuses(loci, &statuses);
@@ -238,6 +309,8 @@ static int test_and_write(const spoor_trait_loci *loci, const polygenic_settings
                                        (size_t) settings->trait.num_intervals,
                                        (size_t) settings->num_permutations, seed, &results, error);
     status = status ? status : add_tests(loci, &results, table, error);
+    status = status ? status : add_stratification(loci, &settings->input, table, error);
+    status = status || !settings->trait.fits_dfe ? status : add_dfe(loci, seed, table, error);
     return status ? status : write_history(loci, settings, &results, error);
 }
 
@@ -267,7 +340,10 @@ const spoor_command spoor_polygenic_command = {
         "of Edge and Coop (2019), and asks whether the score has moved more than drift would move "
         "it. It also gives trait SDS, and the selection gradient of Stern et al. (2021).\n\n"
         "The input is phased, polarised genotypes, whose trees are inferred, or .trees files. "
-        "Stratification in the GWAS looks just like selection, and no test here can tell.",
+        "Stratification in the GWAS looks just like selection, so the effects are checked against "
+        "the sample's principal components.\n\n"
+        "With --dfe it estimates how strongly the loci are selected, in either direction, from "
+        "the ages of their alleles. That takes hundreds of loci.",
     .example =
         "spoor polygenic chr*.vcf.gz --effects height.tsv --map genome.map --demes gbr.yaml \\\n"
         "    --trajectory score.tsv --plot score.pdf",

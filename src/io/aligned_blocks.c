@@ -37,6 +37,8 @@ typedef struct {
     size_t capacity;
     int64_t position; /* Of the reference's last base. */
     bool is_reversed;
+    bool follows;                 /* The last block was of this contig, */
+    int64_t last_start, last_end; /* between these places. */
     spoor_text contig, reference, word;
     spoor_arena arena;
 } assembler;
@@ -117,8 +119,28 @@ static int add_row(assembler *self, size_t species, const char *letters, spoor_e
     return SPOOR_OK;
 }
 
+/* Real files have neighbours that share a few bases, which must count once. */
+static void trim_overlap(assembler *self)
+{
+    spoor_aligned_block *block = &self->block;
+    size_t skipped = 0;
+    if (self->follows && block->places[0] >= self->last_start) {
+        skipped = spoor_lower_bound(block->places, block->num_columns, self->last_end + 1);
+    }
+    self->last_start = block->places[0];
+    self->last_end = skipped == block->num_columns ? self->last_end : 2 * self->position;
+    block->places += skipped;
+    block->num_columns -= skipped;
+    for (size_t species = 0; species < self->reader->species->count; species++) {
+        self->rows[species] = self->rows[species] ? self->rows[species] + skipped : NULL;
+    }
+}
+
 static int finish_block(assembler *self, spoor_error *error)
 {
+    if (self->block.num_columns > 0) {
+        trim_overlap(self);
+    }
     const int status = self->word.failed || self->contig.failed || self->reference.failed
                            ? spoor_no_memory(error)
                        : self->block.num_columns == 0
@@ -152,14 +174,16 @@ static int start_maf_block(assembler *self, const spoor_lines *lines, char *cons
     if (self->reference.length == 0) {
         spoor_text_append(&self->reference, source, name_length);
     }
-    spoor_text_clear(&self->contig);
-    if (self->reference.length == name_length &&
-        strncmp(spoor_text_string(&self->reference), source, name_length) == 0) {
-        spoor_text_add(&self->contig, source[name_length] ? source + name_length + 1 : source);
-    } else if (!self->reference.failed) {
+    if (!self->reference.failed &&
+        (self->reference.length != name_length ||
+         strncmp(spoor_text_string(&self->reference), source, name_length) != 0)) {
         return spoor_lines_fail(lines, error, "each block must start with the reference, %s",
-                                self->reference.data);
+                                spoor_text_string(&self->reference));
     }
+    const char *contig = source[name_length] ? source + name_length + 1 : source;
+    self->follows = strcmp(contig, spoor_text_string(&self->contig)) == 0;
+    spoor_text_clear(&self->contig);
+    spoor_text_add(&self->contig, contig);
     self->is_reversed = fields[STRAND][0] == '-';
     const int64_t before = self->position = self->is_reversed ? whole - start - size : start;
     if (!start_block(self, fields[TEXT], strlen(fields[TEXT]))) {
@@ -199,7 +223,7 @@ static int read_maf(assembler *self, spoor_lines *lines, spoor_error *error)
 {
     while (spoor_lines_next(lines, error)) {
         const char *line = lines->line + strspn(lines->line, " \t");
-        const bool is_keyed = line[0] != '\0' && strchr(" \t", line[1]) != NULL;
+        const bool is_keyed = line[0] >= 'a' && line[0] <= 'z' && strchr(" \t", line[1]) != NULL;
         if (is_keyed && line[0] == 'a') {
             lines->status = finish_block(self, error);
         } else if (is_keyed && line[0] == 's') {

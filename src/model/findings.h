@@ -23,6 +23,7 @@ typedef enum {
     SPOOR_FOUND_STRENGTHS,
     SPOOR_FOUND_VARIANTS,
     SPOOR_FOUND_RECOMBINATION,
+    SPOOR_FOUND_LINKED_SELECTION,
     SPOOR_FOUND_RATES,
     SPOOR_FOUND_SETS,
     SPOOR_FOUND_HISTORY,
@@ -156,6 +157,15 @@ typedef struct SPOOR_CELLS {
 typedef struct SPOOR_CELLS {
     double rate, diversity, low, high;
 } spoor_recombination_row;
+
+/* Innan and Stephan's test, on the `blocks` of low recombination, which keep this `share` of
+ * diversity: the slope of ln(diversity) on ln(rate), and its p-value against 1. */
+typedef struct SPOOR_CELLS {
+    int64_t blocks;
+    double share, slope, low, high, p_value;
+    /* "hitchhiking", "background_selection", "undecided", or NULL without a test. */
+    const char *reading;
+} spoor_linked_selection_row;
 
 /* A window's rate of recombination per bp and its B, each NaN if no map of it was given. A contig's
  * windows are consecutive rows, in order. */

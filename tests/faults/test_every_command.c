@@ -115,6 +115,11 @@ static const char *const runs[] = {
     "mk data/fuzz/frequencies.good --dn 90 --ds 200",
     "hka data/fuzz/hka.good",
     "dnds data/fuzz/codons.good-phylip",
+    "accelerate data/rates/a.maf --tree data/rates/a.nwk --neutral data/rates/a.fa --elements "
+    "data/rates/a.bed --branch a --base-scores out/a.wig --save-model out/a.mod",
+    "accelerate data/rates/a.fa --neutral data/rates/a.mod",
+    "enrich data/rates/a.bed --genes data/rates/a.gff --sets data/rates/a.gmt --draws 99",
+    "enrich data/stored-1/scan --sets a.bed --draws 99",
     "bmap a.bed --dfe fixed:-0.01 -o out/a.bedgraph",
 };
 

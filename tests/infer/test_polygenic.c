@@ -1,6 +1,7 @@
 #include "base/random.h"
 #include "infer/polygenic/matching.h"
 #include "support/command.h"
+#include "trees/polygenic/dfe.h"
 #include "trees/polygenic/trait_tests.h"
 
 /* Edge and Coop's formulas, worked with the true counts of lineages. */
@@ -128,6 +129,73 @@ static void a_rising_trait_is_found(void **state)
     assert_refused(test_shell(command, ""), 1, "gwas.csv:2");
 }
 
+/* Ages are log-normal, and selection lowers them the more the commoner the allele. The real alleles
+ * are all older and more varied than the simulated, as under a wrong history. */
+static void the_strong_share_is_found_under_a_wrong_history(void **state)
+{
+    (void) state;
+    enum {
+        LOCI = 3000
+    };
+    static spoor_dated_allele items[SPOOR_NUM_DFE_KINDS][LOCI];
+    spoor_random random = spoor_random_stream(1, 0);
+    for (int tenths = 0; tenths <= 8; tenths += 4) {
+        spoor_dated_alleles alleles[SPOOR_NUM_DFE_KINDS];
+        for (int kind = 0; kind < SPOOR_NUM_DFE_KINDS; kind++) {
+            alleles[kind] = (spoor_dated_alleles){items[kind], LOCI};
+            for (size_t locus = 0; locus < LOCI; locus++) {
+                const double odds = 3.0 * (double) locus / LOCI - 3;
+                const bool is_strong = kind == SPOOR_DFE_STRONG ||
+                                       (kind == SPOOR_DFE_TRAIT && (int) locus % 10 < tenths);
+                const double age = spoor_random_normal(&random) - is_strong * (1.4 + odds / 4);
+                items[kind][locus] = (spoor_dated_allele){
+                    locus, odds, odds + (kind <= SPOOR_DFE_CONTROL ? 1 + 2 * age : age)};
+            }
+        }
+        spoor_error error;
+        spoor_strong_share shares[2];
+        assert_ok(spoor_fit_trait_dfe(alleles, 1, shares, &error));
+        assert_close(shares[0].estimate, tenths / 10.0, 0, 0.1);
+        assert_close(shares[0].high - shares[0].estimate, 0.06, 0, tenths > 0 ? 0.03 : 0.06);
+        assert_true(shares[1].z < -10);
+    }
+}
+
+static void swept_loci_are_strongly_selected_and_their_controls_less(void **state)
+{
+    (void) state;
+    const spoor_table *rows = test_table(
+        "spoor sim -q -n 15 --ne 1000 --length 100kb --mutation-rate 1.5e-7 --recombination-rate "
+        "2e-7 --replicates 60 -s 0.02 --final-frequency 0.3 --alleles AG -o dfe.vcf >/dev/null && "
+        "{ echo chrom pos effect_allele beta; seq -f '%%g 50000 G 1' 60; seq -f 'x%%g 1 G 1' 440; "
+        "} "
+        ">dfe.tsv && spoor polygenic dfe.vcf --effects dfe.tsv --dfe --ne 1000 --mutation-rate "
+        "1.5e-7 --recombination-rate 2e-7 --cutoff 20 --permutations 99 | grep -e test -e _10");
+    assert_string_equal(test_text(rows, 0, "test"), "dfe_over_10");
+    assert_true(test_number(rows, 0, "estimate") > 0.6);
+    assert_true(test_number(rows, 1, "estimate") < 0.3);
+}
+
+/* The first half of the sample is of one deme. Stratified effects follow the demes' difference. */
+static void stratified_effects_are_noticed(void **state)
+{
+    (void) state;
+    const char *command =
+        "awk 'BEGIN {print \"chrom pos effect_allele beta\"} !/^#/ && NR %% 40 == 0 {d = 0; "
+        "for (i = 10; i <= NF; i++) d += gsub(1, 1, $i) * (i < 25 ? 1 : -1); "
+        "print $1, $2, \"G\", sin(NR) + %g * d}' two.vcf >two.tsv && "
+        "spoor polygenic two.vcf --effects two.tsv --ne 2000 --cutoff 20 --permutations 99 "
+        "2>two.log | grep -e test -e stratification";
+    test_write("two.yaml",
+               "{time_units: generations, defaults: {epoch: {start_size: 1000}}, demes: "
+               "[{name: A}, {name: B, ancestors: [A], start_time: 200}]}");
+    test_table("spoor sim -q --demes two.yaml -n A:15,B:15 --length 300kb --replicates 20 "
+               "--mutation-rate 6e-8 --recombination-rate 6e-8 --alleles AG -o two.vcf");
+    assert_true(test_number(test_table(command, 0.0), 0, "p_value") > 0.05);
+    assert_true(test_number(test_table(command, 0.1), 0, "p_value") < 0.001);
+    assert_contains(test_read(test_scratch("two.log")), "follow the sample's PC1");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -136,6 +204,9 @@ int main(void)
         cmocka_unit_test(p_values_are_uniform_when_effects_lean_one_way),
         cmocka_unit_test(effects_follow_the_derived_allele),
         cmocka_unit_test(a_rising_trait_is_found),
+        cmocka_unit_test(the_strong_share_is_found_under_a_wrong_history),
+        cmocka_unit_test(swept_loci_are_strongly_selected_and_their_controls_less),
+        cmocka_unit_test(stratified_effects_are_noticed),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -2,6 +2,7 @@
 
 #include "learn/classify/cross_validation.h"
 #include "learn/evaluation.h"
+#include "learn/nearest.h"
 #include "learn/network/network.h"
 #include "support/test.h"
 
@@ -41,6 +42,49 @@ static void every_kind_nears_the_best_possible_accuracy(void **state)
     }
 }
 
+/* One column of sixty tells the classes apart, which suits L1. Its solver shuffles. */
+static void tuning_finds_a_variant_and_the_same_one_each_time(void **state)
+{
+    (void) state;
+    spoor_labelled data = blobs(60, 60, 2, 0);
+    for (size_t row = 0; row < 60; row++) {
+        spoor_matrix_row(data.features, row)[7] += 4.0F * (float) data.labels[row];
+    }
+    float scores[2][120];
+    for (int turn = 0; turn < 2; turn++) {
+        spoor_error error;
+        spoor_archive archive = {0};
+        spoor_classifier classifier;
+        assert_ok(spoor_classifier_tune_and_fit(
+            &data, (spoor_fitting){SPOOR_LOGISTIC, 60, .tunes = true}, &archive, &error));
+        assert_ok(spoor_classifier_open(&classifier, &archive, &error));
+        assert_int_equal(classifier.type, SPOOR_LOGISTIC_L1);
+        assert_ok(spoor_classifier_score(&classifier, data.features, scores[turn], &error));
+        spoor_classifier_free(&classifier);
+        spoor_archive_free(&archive);
+    }
+    assert_memory_equal(scores[0], scores[1], sizeof(scores[0]));
+}
+
+static void distances_are_the_plain_ones(void **state)
+{
+    (void) state;
+    const spoor_matrix rows = blobs(5, 37, 2, 1).features;
+    float largest[5], products[5];
+    SPOOR_KERNEL(spoor_chebyshev_distances)(rows, rows.values, largest);
+    SPOOR_KERNEL(spoor_inner_products)(rows, rows.values, products);
+    for (size_t row = 0; row < 5; row++) {
+        double gap = 0, product = 0;
+        for (size_t column = 0; column < 37; column++) {
+            const double value = spoor_matrix_row(rows, row)[column];
+            gap = fmax(gap, fabs(value - rows.values[column]));
+            product += value * rows.values[column];
+        }
+        assert_close(largest[row], gap, 1e-6, 0);
+        assert_close(products[row], product, 0, 1e-4);
+    }
+}
+
 static void choosing_features_finds_the_informative_ones(void **state)
 {
     (void) state;
@@ -59,7 +103,7 @@ static void choosing_features_finds_the_informative_ones(void **state)
 static void nothing_leaks_from_the_test_fold(void **state)
 {
     (void) state;
-    const spoor_labelled data = blobs(120, 1500, 2, 0);
+    const spoor_labelled data = blobs(240, 1500, 2, 0);
     assert_close(accuracy_of(&data, (spoor_fitting){SPOOR_LOGISTIC, 30, .tunes = true}), 0.5, 0,
                  0.1);
 }
@@ -158,6 +202,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_kind_nears_the_best_possible_accuracy),
+        cmocka_unit_test(tuning_finds_a_variant_and_the_same_one_each_time),
+        cmocka_unit_test(distances_are_the_plain_ones),
         cmocka_unit_test(choosing_features_finds_the_informative_ones),
         cmocka_unit_test(nothing_leaks_from_the_test_fold),
         cmocka_unit_test(calibration_undoes_overconfidence),

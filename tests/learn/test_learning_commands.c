@@ -62,7 +62,7 @@ static void every_stress_runs_and_calls_are_set_against_the_scans(void **state)
     (void) state;
     const spoor_table *rows =
         test_table("spoor audit " SMALL " --model sweeps.model --examples 1 -o data");
-    assert_int_equal(rows->num_rows, 17);
+    assert_int_equal(rows->num_rows, 29);
     const spoor_table *agreement = test_read_table(test_scratch("data/agreement.tsv"));
     assert_string_equal(test_text(agreement, 0, "measure"), "pi");
     assert_true(test_number(agreement, 0, "correlation") > 0);

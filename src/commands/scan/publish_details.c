@@ -50,7 +50,7 @@ static bool publish_populations(const spoor_scanner *scanner, const spoor_region
                                      table);
 }
 
-static bool publish_recombination(const spoor_subject *subject, spoor_table *table)
+static bool publish_recombination(const spoor_subject *subject, spoor_table *const *tables)
 {
     const spoor_tracks *tracks = &subject->tracks;
     size_t pi = 0;
@@ -59,15 +59,17 @@ static bool publish_recombination(const spoor_subject *subject, spoor_table *tab
     }
     return pi == tracks->num_measures || !subject->sample.contigs[0].has_map ||
            spoor_tracks_exposure(tracks) < SPOOR_LEAST_BACKGROUND ||
-           spoor_track_by_recombination(tracks, pi, subject->sample.contigs, table);
+           (spoor_track_by_recombination(tracks, pi, subject->sample.contigs,
+                                         tables[SPOOR_FOUND_RECOMBINATION]) &&
+            spoor_track_test_linked_selection(tracks, pi, subject->sample.contigs,
+                                              tables[SPOOR_FOUND_LINKED_SELECTION]));
 }
 
 bool spoor_publish_details(const spoor_scanner *scanner, spoor_findings *findings)
 {
     const spoor_genes *genes = scanner->request->settings->genes.content;
     spoor_names listed = {0};
-    bool published =
-        publish_recombination(&scanner->subjects[0], findings->tables[SPOOR_FOUND_RECOMBINATION]);
+    bool published = publish_recombination(&scanner->subjects[0], findings->tables);
     for (size_t rank = 0;
          published && rank < SPOOR_MIN(scanner->num_regions, SPOOR_DETAILED_REGIONS); rank++) {
         const spoor_region *region = &scanner->regions[rank];

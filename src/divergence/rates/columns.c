@@ -121,11 +121,7 @@ double spoor_columns_count_called(const spoor_columns *self, const bool *marks, 
 {
     double total = 0;
     for (size_t column = 0; column < self->count; column++) {
-        int called = 0;
-        for (size_t species = 0; called < least && species < self->num_species; species++) {
-            called += (marks == NULL || marks[species]) && spoor_column_code(self, column, species);
-        }
-        total += called >= least ? self->weights[column] : 0;
+        total += spoor_column_is_called(self, column, marks, least) ? self->weights[column] : 0;
     }
     return total;
 }

@@ -33,6 +33,16 @@ static inline unsigned spoor_column_code(const spoor_columns *columns, size_t co
            15;
 }
 
+/* Whether so many of the marked species have a base. `marks` is NULL for all. */
+static inline bool spoor_column_is_called(const spoor_columns *columns, size_t column,
+                                          const bool *marks, int least)
+{
+    for (size_t species = 0; least > 0 && species < columns->num_species; species++) {
+        least -= (marks == NULL || marks[species]) && spoor_column_code(columns, column, species);
+    }
+    return least == 0;
+}
+
 /* Add columns first .. end - 1 of a block. `numbers_out`, unless NULL, gets the number of each.
  * False if memory ran out. */
 bool spoor_columns_add(spoor_columns *self, const spoor_aligned_block *block, size_t first,
@@ -41,7 +51,7 @@ bool spoor_columns_add(spoor_columns *self, const spoor_aligned_block *block, si
 /* Keep each copy of a column with a chance of a half. */
 void spoor_columns_halve(spoor_columns *self, spoor_random *random);
 
-/* The columns in which so many of the marked species have a base. `marks` is NULL for all. */
+/* The copies of the columns that are called so. */
 double spoor_columns_count_called(const spoor_columns *self, const bool *marks, int least);
 
 /* The copies of A, C, G and T among the marked species. */

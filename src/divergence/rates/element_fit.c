@@ -26,6 +26,7 @@ struct spoor_element_fit {
     const spoor_lineage *lineage;
     spoor_pruning pruning;
     spoor_base_matrix *chances, *slopes;
+    double *weights;
     recent_parts parts[2]; /* Outside the clade, and inside. */
 };
 
@@ -44,7 +45,8 @@ spoor_element_fit *spoor_element_fit_start(const spoor_lineage *lineage,
                                 {lineage->nodes, count, lineage->model->frequencies, chances,
                                  columns, 0, num_tiles, scratch},
                                 chances,
-                                chances + count};
+                                chances + count,
+                                SPOOR_NEW(arena, double, num_tiles *SPOOR_TILE_COLUMNS)};
     for (size_t kept = 0; kept < (lineage->num_inside > 0 ? 2U : 1U) * NUM_KEPT; kept++) {
         recent_parts *parts = &self->parts[kept / NUM_KEPT];
         parts->tiles[kept % NUM_KEPT] = SPOOR_NEW(arena, spoor_tile_likelihoods, num_tiles);
@@ -235,7 +237,17 @@ void spoor_element_count_changes(spoor_element_fit *self, spoor_element_rates at
 {
     fill_chances(self, at.of, false);
     fill_chances(self, at.of, true);
-    SPOOR_KERNEL(spoor_pruning_slopes)(&self->pruning, self->slopes);
+    /* A column that lacks one side shows no change, whatever the model expects. */
+    spoor_columns seen = *self->pruning.columns;
+    for (size_t column = 0; column < seen.count; column++) {
+        self->weights[column] = seen.weights[column] *
+                                spoor_column_is_called(&seen, column, self->lineage->is_inside, 1) *
+                                spoor_column_is_called(&seen, column, self->lineage->is_outside, 1);
+    }
+    seen.weights = self->weights;
+    spoor_pruning pruning = self->pruning;
+    pruning.columns = &seen;
+    SPOOR_KERNEL(spoor_pruning_slopes)(&pruning, self->slopes);
     counts_out[0] = counts_out[1] = counts_out[2] = 0;
     for (size_t node = self->lineage->first_chosen; node < self->lineage->num_inside; node++) {
         for (int pair = 0; pair < 16; pair++) {

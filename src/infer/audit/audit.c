@@ -144,7 +144,7 @@ static int predict_example(void *context, spoor_simulation *own, spoor_error *er
 {
     const auditor *self = context;
     const size_t index = own->index;
-    const spoor_class class = self->stress->has_background
+    const spoor_class class = spoor_stress_is_neutral(self->stress)
                                   ? SPOOR_CLASS_NEUTRAL
                                   : self->classes[index % self->num_classes];
     spoor_example example;
@@ -166,7 +166,9 @@ static int run_stress(auditor *self, size_t number, const spoor_design *design, 
     const spoor_stress *stress = self->stress = spoor_stress_at(number);
     const size_t each = (size_t) self->settings->examples;
     self->stressed = *design;
-    self->count = stress->has_background ? (each + 3) / 4 : each * self->num_classes;
+    self->count = stress->has_background            ? (each + 3) / 4
+                  : spoor_stress_is_neutral(stress) ? each
+                                                    : each * self->num_classes;
     /* The seed is never that of training. */
     const spoor_replicates run = {self->count, spoor_mix(~self->seed) + number, predict_example,
                                   self, .log = self->log};

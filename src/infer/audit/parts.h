@@ -15,7 +15,20 @@ typedef struct {
     bool cuts;          /* The contig ends at the middle window. */
     bool has_background;
     bool lacks_input; /* Without the input's masks, maps and missing calls. */
+    bool has_recurrent_sweeps, has_conversion;
+    spoor_roughness roughness;
+    spoor_call_errors errors;
+    double merger_rate;
+    double discovery_panel; /* Only SNPs that vary among so many haplotypes are typed. */
+    double sparse_lost;     /* The share of the middle window's SNPs that are lost, with no mask. */
+    bool has_paralogue;     /* In the middle window. */
 } spoor_stress;
+
+/* Its examples cannot have a sweep or a balance of their own. */
+static inline bool spoor_stress_is_neutral(const spoor_stress *stress)
+{
+    return stress->has_background || stress->has_recurrent_sweeps || stress->merger_rate > 0;
+}
 
 /* NULL past the last. The first changes nothing. */
 const spoor_stress *spoor_stress_at(size_t index);

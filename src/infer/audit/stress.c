@@ -4,6 +4,7 @@
 #include "io/demes.h"
 #include "sim/degrade.h"
 #include "sim/forward/forward.h"
+#include "sim/paralogue.h"
 
 #define ONE_DEME(epochs) "{time_units: generations, demes: [{name: A, epochs: [" epochs "]}]}"
 #define BOTTLENECK(start, size, end, recent)                                                 \
@@ -36,6 +37,23 @@ static const spoor_stress stresses[] = {
     {"mispolarised", .mispolarised = 0.1},
     {"contig_end", .cuts = true},
     {"no_input", .lacks_input = true},
+    {"recurrent_sweeps", .mutation = 1.5, .has_recurrent_sweeps = true},
+    {"gene_conversion", .has_conversion = true},
+    {"stepping_stone",
+     "{time_units: generations, defaults: {epoch: {start_size: 1500}}, demes: [{name: C}, {name: "
+     "A}, {name: B}, {name: D}, {name: E}, {name: F}], migrations: [{demes: [A, B], rate: 5e-4}, "
+     "{demes: [B, C], rate: 5e-4}, {demes: [C, D], rate: 5e-4}, {demes: [D, E], rate: 5e-4}, "
+     "{demes: [E, F], rate: 5e-4}]}"},
+    {"multiple_mergers", .merger_rate = 2},
+    {"inbreeding", .errors.inbreeding = 0.5},
+    {"uneven_rates",
+     .roughness = {.rate_spread = 0.8, .hotspot_share = 0.6, .mutation_spread = 0.3}},
+    {"genotype_errors", .errors = {.allele_dropout = 0.1, .wrong_allele = 1e-3}},
+    {"switch_errors", .errors.switch_error = 0.02},
+    {"missing_calls", .errors.missing_rate = 0.1},
+    {"ascertainment", .discovery_panel = 8},
+    {"sparse", .sparse_lost = 0.8},
+    {"paralogue", .has_paralogue = true},
 };
 
 const spoor_stress *spoor_stress_at(size_t index)
@@ -73,13 +91,45 @@ static void range_of(const spoor_prior *prior, double *low_out, double *high_out
     }
 }
 
+/* The design's own flaws stay, if they are worse. */
+static void add_departures(const spoor_stress *stress, uint32_t haplotypes, spoor_departures *own)
+{
+#define WORSEN(field) own->field = fmax(own->field, stress->field)
+    WORSEN(merger_rate);
+    WORSEN(roughness.rate_spread);
+    WORSEN(roughness.hotspot_share);
+    WORSEN(roughness.mutation_spread);
+    WORSEN(errors.inbreeding);
+    WORSEN(errors.allele_dropout);
+    WORSEN(errors.wrong_allele);
+    WORSEN(errors.switch_error);
+    WORSEN(errors.missing_rate);
+#undef WORSEN
+    for (size_t bin = 0; stress->discovery_panel > 0 && bin < SPOOR_SPECTRUM_BINS; bin++) {
+        const double frequency = fmin((double) spoor_spectrum_bin_start(bin) / haplotypes, 0.5);
+        own->unascertained[bin] =
+            fmax(own->unascertained[bin], pow(frequency, stress->discovery_panel) +
+                                              pow(1 - frequency, stress->discovery_panel));
+    }
+}
+
+static void change_model(const spoor_stress *stress, const spoor_sample *sample,
+                         spoor_neutral_model *model)
+{
+    model->mutation_rate *= stress->mutation > 0 ? stress->mutation : 1;
+    model->recombination_factor *= stress->recombination > 0 ? stress->recombination : 1;
+    add_departures(stress, sample->contigs->panels->num_haplotypes, &model->departures);
+    if (stress->has_conversion) {
+        model->conversion_rate = 4 * model->recombination_factor * sample->recombination_rate;
+        model->conversion_tract = 300;
+    }
+}
+
 int spoor_stress_apply(const spoor_stress *stress, spoor_design *design,
                        spoor_demography *history_out, spoor_error *error)
 {
     double low = 0;
     double high = 0;
-    design->model.mutation_rate *= stress->mutation > 0 ? stress->mutation : 1;
-    design->model.recombination_factor *= stress->recombination > 0 ? stress->recombination : 1;
     if (stress->mispolarised > 0) {
         design->priors[SPOOR_DESIGN_MISPOLARISED] =
             spoor_uniform_prior(stress->mispolarised, stress->mispolarised);
@@ -145,12 +195,64 @@ static void cut_shorter_flank(int64_t window, spoor_example *example)
     }
 }
 
+/* They bring two lineages together half as often as drift does, so a third of diversity goes. */
+static spoor_selection recurrent_sweeps(const spoor_design *design, spoor_random *random)
+{
+    spoor_selection selection = spoor_scenario_default(NULL, NULL, 0, 1).selection;
+    selection.kind = SPOOR_SIM_RECURRENT;
+    selection.s = spoor_prior_draw(&design->priors[SPOOR_DESIGN_S], random);
+    const double duration = 2 * log(fmax(2 * design->size * selection.s, M_E)) / selection.s;
+    selection.sweep_rate = duration / (4 * design->size) * design->model.recombination_factor *
+                           design->sample.recombination_rate;
+    return selection;
+}
+
+static int spoil_middle(const spoor_stress *stress, spoor_interval middle, spoor_random *random,
+                        spoor_contig *contig, spoor_error *error)
+{
+    if (stress->has_paralogue && contig->panels->ploidy != 2) {
+        return spoor_fail(error, SPOOR_ERR_UNSUITED, "it needs diploids");
+    }
+    if (stress->has_paralogue) {
+        spoor_collapse_paralogue(contig, middle, 0.5, random);
+        spoor_contig_recount(contig);
+    }
+    size_t kept = 0;
+    for (size_t site = 0; site < contig->num_sites; site++) {
+        const int64_t position = contig->position[site];
+        if ((position < middle.start || position > middle.end ||
+             spoor_random_uniform(random) >= stress->sparse_lost) &&
+            kept++ != site) {
+            spoor_contig_move_site(contig, site, kept - 1);
+        }
+    }
+    contig->num_sites = kept;
+    return SPOOR_OK;
+}
+
 int spoor_stress_simulate(const spoor_stress *stress, const spoor_design *design,
                           spoor_example *example, spoor_simulation *simulation, spoor_error *error)
 {
     if (stress->cuts) {
         cut_shorter_flank(design->sample.window, example);
     }
-    return stress->has_background ? simulate_background(design, example, simulation, error)
-                                  : spoor_example_simulate(design, example, simulation, error);
+    spoor_design stressed = *design;
+    spoor_neutral_model structured = design->structured ? *design->structured : design->model;
+    change_model(stress, &design->sample, &stressed.model);
+    change_model(stress, &design->sample, &structured);
+    stressed.structured = design->structured ? &structured : NULL;
+    spoor_example simulated = *example;
+    if (stress->has_recurrent_sweeps) {
+        simulated.selection = recurrent_sweeps(design, &simulation->random);
+    }
+    const int status = stress->has_background
+                           ? simulate_background(design, example, simulation, error)
+                           : spoor_example_simulate(&stressed, &simulated, simulation, error);
+    if (stress->has_recurrent_sweeps) {
+        simulation->outcome = spoor_neutral_outcome();
+    }
+    const spoor_interval middle = {example->middle, example->middle + design->sample.window - 1};
+    return status || !(stress->has_paralogue || stress->sparse_lost > 0)
+               ? status
+               : spoil_middle(stress, middle, &simulation->random, &simulation->contig, error);
 }

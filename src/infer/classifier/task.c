@@ -24,8 +24,8 @@ const spoor_option spoor_window_classifier_options[] = {
      "Use only so many features, by their mutual information with the class", .low = 1,
      .high = 1e6},
     {"tune", SPOOR_OPTION_FLAG, FIELD(tune), NULL, NULL,
-     "Choose the classifier's penalty, k or depth, and the number of features, by "
-     "cross-validation"},
+     "Choose the classifier's penalty, kernel, distance, k or depth, and the number of features, "
+     "by cross-validation"},
     {"folds", SPOOR_OPTION_INTEGER, FIELD(folds), "N", NULL,
      "Also report the accuracy of cross-validation, with any tuning nested within it", .low = 2,
      .high = 10},

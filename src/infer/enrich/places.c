@@ -292,7 +292,7 @@ static int64_t class_width(const spoor_moved_region *region)
 static int match_regions(matching *self, spoor_moved_region *regions, size_t count,
                          spoor_error *error)
 {
-    self->width = class_width(regions);
+    self->width = regions[count / 2].width;
     uint32_t *places = SPOOR_NEW(&self->all->arena, uint32_t, self->all->num_places);
     if (places == NULL) {
         return spoor_no_memory(error);

@@ -3,8 +3,13 @@
 #include <stdlib.h>
 
 #include "base/parallel.h"
+#include "infer/polygenic/dfe_alleles.h"
 #include "infer/strength/estimate.h"
 #include "infer/strength/targets.h"
+
+enum {
+    DFE_SIMULATIONS = 1000 /* Of each kind, or one at each locus if those are more. */
+};
 
 typedef struct {
     spoor_allele_evidence evidence;
@@ -117,6 +122,11 @@ static int read_trees(spoor_trait_loci *all, portion some, const size_t *rows, s
                     : spoor_strength_model_prepare(&model, &source, some.sites, total, NULL, error);
     source.reach = spoor_usual_reach(some.contig);
     some.model = &model;
+    if (status == SPOOR_OK && all->settings->fits_dfe) {
+        status = spoor_dfe_add_alleles(&source, some.sites, total,
+                                       (DFE_SIMULATIONS - 1) / all->gwas.count + 1, all->log,
+                                       all->alleles, error);
+    }
     for (size_t done = 0; status == SPOOR_OK && done < total;) {
         const size_t count = spoor_tree_source_portion(&source, some.sites, total - done);
         status = spoor_tree_source_visit(&source, some.sites, count, take_tree, &some, error);
@@ -152,10 +162,13 @@ static int add_contig(spoor_trait_loci *all, const spoor_contig *contig, spoor_e
     const portion whole = {all, contig, NULL, SPOOR_NEW(&arena, size_t, count),
                            SPOOR_NEW(&arena, snp, count)};
     spoor_past_frequency *past = SPOOR_NEW(&arena, spoor_past_frequency, count * cells);
-    status = arena.failed ? spoor_no_memory(error) : status;
+    const int64_t number = spoor_names_add(&all->contigs, contig->name);
+    status = arena.failed || number < 0 ? spoor_no_memory(error) : status;
     for (size_t index = 0; status == SPOOR_OK && index < count; index++) {
         whole.sites[index] = all->matches[rows[index]].site;
         whole.snps[index].past = past + index * cells;
+        whole.snps[index].locus.contig = number;
+        whole.snps[index].locus.position = contig->position[whole.sites[index]];
     }
     status = status || count == 0 ? status : read_trees(all, whole, rows, count, error);
     spoor_arena_free(&arena);
@@ -188,4 +201,8 @@ void spoor_trait_loci_free(spoor_trait_loci *all)
     spoor_gwas_free(&all->gwas);
     free(all->matches);
     free(all->loci);
+    spoor_names_free(&all->contigs);
+    for (int kind = 0; kind < SPOOR_NUM_DFE_KINDS; kind++) {
+        free(all->alleles[kind].items);
+    }
 }

@@ -4,6 +4,7 @@
 #include "arg/infer.h"
 #include "infer/polygenic/matching.h"
 #include "ingest/reader.h"
+#include "trees/polygenic/dfe.h"
 #include "trees/polygenic/trait_tests.h"
 
 /* Points of the history in each interval of the test. */
@@ -16,6 +17,7 @@ typedef struct {
     spoor_matching_settings matching;
     int64_t cutoff, num_intervals, num_draws;
     spoor_arg_settings inference;
+    bool fits_dfe;
 } spoor_trait_settings;
 
 /* Start from the first five fields. */
@@ -29,6 +31,8 @@ typedef struct {
     spoor_gwas_match *matches; /* By row. */
     spoor_trait_locus *loci;
     size_t num_loci, capacity;
+    spoor_names contigs; /* In the order of the input. */
+    spoor_dated_alleles alleles[SPOOR_NUM_DFE_KINDS];
 
     double assumed_rate; /* Of mutation, or 0. */
     size_t num_times;

@@ -1,14 +1,18 @@
 #include "infer/tracks/by_recombination.h"
 
+#include <stdlib.h>
+
 #include "base/numeric.h"
 #include "base/statistics.h"
-#include "model/findings.h"
+#include "infer/tracks/linked_selection.h"
 #include "model/standardise.h"
 
 enum {
     NUM_CLASSES = 10,
     /* Neighbours are linked, so the error bars count about so many windows as one draw. */
-    WINDOWS_PER_DRAW = 5
+    WINDOWS_PER_DRAW = 5,
+    /* Linked selection answers to the rate over a wider stretch than one window. */
+    WINDOWS_PER_BLOCK = 10
 };
 
 bool spoor_track_by_recombination(const spoor_tracks *tracks, size_t measure,
@@ -54,4 +58,37 @@ bool spoor_track_by_recombination(const spoor_tracks *tracks, size_t measure,
     }
     spoor_arena_free(&arena);
     return added;
+}
+
+bool spoor_track_test_linked_selection(const spoor_tracks *tracks, size_t measure,
+                                       const spoor_contig *contigs, spoor_table *table)
+{
+    spoor_diversity_block *blocks =
+        calloc(tracks->num_windows / WINDOWS_PER_BLOCK + 1, sizeof(*blocks));
+    size_t count = 0;
+    for (size_t index = 0; blocks != NULL && index < tracks->num_pieces; index++) {
+        const spoor_piece *piece = &tracks->pieces[index];
+        const spoor_contig *contig = &contigs[index];
+        for (size_t first = piece->first; contig->has_map && !contig->sex_linked &&
+                                          first + WINDOWS_PER_BLOCK <= piece->first + piece->count;
+             first += WINDOWS_PER_BLOCK) {
+            double sum = 0, known = 0;
+            for (size_t window = first; window < first + WINDOWS_PER_BLOCK; window++) {
+                const double value = tracks->values[window * tracks->num_measures + measure];
+                sum += isnan(value) ? 0 : value;
+                known += !isnan(value);
+            }
+            const double start = (double) spoor_window_start(tracks, piece, first);
+            const double bases = WINDOWS_PER_BLOCK * (double) tracks->width;
+            const double morgans = spoor_map_morgans(&contig->map, start + bases) -
+                                   spoor_map_morgans(&contig->map, start);
+            blocks[count] = (spoor_diversity_block){morgans / bases, sum / known};
+            count += 2 * known >= WINDOWS_PER_BLOCK;
+        }
+    }
+    spoor_linked_selection_row *row = SPOOR_ADD_ROW(spoor_linked_selection_row, table);
+    const bool tested =
+        blocks != NULL && row != NULL && spoor_test_linked_selection(blocks, count, row);
+    free(blocks);
+    return tested;
 }

@@ -9,3 +9,7 @@
  * each piece of the tracks. False if memory ran out. */
 bool spoor_track_by_recombination(const spoor_tracks *tracks, size_t measure,
                                   const spoor_contig *contigs, spoor_table *table);
+
+/* Add the spoor_linked_selection_row of a measure of diversity. */
+bool spoor_track_test_linked_selection(const spoor_tracks *tracks, size_t measure,
+                                       const spoor_contig *contigs, spoor_table *table);

@@ -5,12 +5,14 @@
 #include "learn/classify/kind.h"
 
 const char *const spoor_classifier_names[] = {
-    "convolutional", "dense", "logistic", "linear-svm", "svm", "knn", "forest", "boosting", NULL};
+    "convolutional", "dense",    "logistic",    "linear-svm",     "svm",           "knn",
+    "forest",        "boosting", "logistic-l1", "svm-polynomial", "knn-chebyshev", NULL};
 
 const spoor_classifier_kind *const spoor_classifier_kinds[SPOOR_NUM_CLASSIFIERS] = {
-    &spoor_network_classifier, &spoor_network_classifier,  &spoor_linear_classifier,
-    &spoor_linear_classifier,  &spoor_svm_classifier,      &spoor_neighbours_classifier,
-    &spoor_forest_classifier,  &spoor_boosting_classifier,
+    &spoor_network_classifier, &spoor_network_classifier,    &spoor_linear_classifier,
+    &spoor_linear_classifier,  &spoor_svm_classifier,        &spoor_neighbours_classifier,
+    &spoor_forest_classifier,  &spoor_boosting_classifier,   &spoor_linear_classifier,
+    &spoor_svm_classifier,     &spoor_neighbours_classifier,
 };
 
 static const char prefix[] = SPOOR_CLASSIFIER_PREFIX;
@@ -95,9 +97,11 @@ int spoor_classifier_open(spoor_classifier *classifier, const spoor_archive *arc
     self->scaling = spoor_scaling_load(&from, prefix, self->num_features);
     self->kept = spoor_unpack(&from, prefix, "kept", SPOOR_ARCHIVE_REALS, self->num_kept);
     const char *name = spoor_unpack_text(&from, prefix, "kind");
-    for (size_t type = 0; type < SPOOR_NUM_CLASSIFIERS; type++) {
-        self->kind = strcmp(name, spoor_classifier_names[type]) == 0 ? spoor_classifier_kinds[type]
-                                                                     : self->kind;
+    for (spoor_classifier_type type = 0; type < SPOOR_NUM_CLASSIFIERS; type++) {
+        if (strcmp(name, spoor_classifier_names[type]) == 0) {
+            self->kind = spoor_classifier_kinds[type];
+            self->type = type;
+        }
     }
     bool sound = self->kind != NULL && self->num_classes >= 2 && self->num_kept > 0;
     for (size_t column = 0; self->kept != NULL && column < self->num_kept; column++) {

@@ -26,6 +26,10 @@ typedef enum {
     SPOOR_NEIGHBOURS,
     SPOOR_FOREST,
     SPOOR_BOOSTING,
+    /* Variants, which tuning also tries in place of their usual kinds. */
+    SPOOR_LOGISTIC_L1,
+    SPOOR_POLYNOMIAL_SVM,
+    SPOOR_CHEBYSHEV_NEIGHBOURS,
     SPOOR_NUM_CLASSIFIERS
 } spoor_classifier_type;
 
@@ -35,7 +39,7 @@ typedef struct {
     spoor_classifier_type type;
     size_t keep;    /* So many features, by mutual information with the class; 0 for all. */
     double setting; /* The kind's one hyperparameter; 0 for its usual value. */
-    bool tunes;     /* Choose those two first; see cross_validation.h. */
+    bool tunes;     /* Choose those two, and any variant, first; see cross_validation.h. */
     size_t epochs;  /* For networks; 0 for the usual. */
     uint64_t seed;
     const spoor_log *log;
@@ -43,6 +47,7 @@ typedef struct {
 
 typedef struct {
     const struct spoor_classifier_kind *kind;
+    spoor_classifier_type type;
     size_t num_features, num_classes;
     spoor_scaling scaling;
     const double *kept; /* The numbers of the features that it looks at. */

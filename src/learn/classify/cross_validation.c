@@ -81,24 +81,40 @@ int spoor_cross_validate(const spoor_labelled *data, spoor_fitting how, size_t n
     return status;
 }
 
-/* Try each setting with all, a half and a quarter of the features. Ties go to the earlier. */
+/* The kind itself if it has none. */
+static spoor_classifier_type variant_of(spoor_classifier_type type)
+{
+    return type == SPOOR_LOGISTIC     ? SPOOR_LOGISTIC_L1
+           : type == SPOOR_SVM        ? SPOOR_POLYNOMIAL_SVM
+           : type == SPOOR_NEIGHBOURS ? SPOOR_CHEBYSHEV_NEIGHBOURS
+                                      : type;
+}
+
+/* Try each setting with all, a half and a quarter of the features, and then all that for any
+ * variant. Ties go to the earlier. */
 static int tune(const spoor_labelled *data, spoor_fitting *how, spoor_error *error)
 {
     const size_t num_sizes = how->keep > 0 || how->type == SPOOR_CONVOLUTIONAL ? 1 : 3;
+    const size_t each = num_sizes * SPOOR_NUM_SETTINGS;
+    const spoor_classifier_type types[] = {how->type, variant_of(how->type)};
     spoor_fitting trial = *how;
     trial.tunes = false;
     trial.log = NULL;
     double best = -1;
     int status = SPOOR_OK;
-    for (size_t index = 0; status == SPOOR_OK && index < num_sizes * SPOOR_NUM_SETTINGS; index++) {
-        trial.setting = spoor_classifier_kinds[how->type]->settings[index % SPOOR_NUM_SETTINGS];
+    for (size_t index = 0; status == SPOOR_OK && index < (types[0] == types[1] ? 1 : 2) * each;
+         index++) {
+        trial.type = types[index / each];
+        trial.setting = spoor_classifier_kinds[trial.type]->settings[index % SPOOR_NUM_SETTINGS];
         if (num_sizes > 1) {
-            trial.keep = (data->features.num_columns - 1) / (1U << index / SPOOR_NUM_SETTINGS) + 1;
+            trial.keep =
+                (data->features.num_columns - 1) / (1U << index % each / SPOOR_NUM_SETTINGS) + 1;
         }
         double accuracy = 0;
         status = spoor_cross_validate(data, trial, INNER_FOLDS, &accuracy, error);
         if (accuracy > best) {
             best = accuracy;
+            how->type = trial.type;
             how->setting = trial.setting;
             how->keep = trial.keep;
         }
@@ -110,5 +126,10 @@ int spoor_classifier_tune_and_fit(const spoor_labelled *data, spoor_fitting how,
                                   spoor_archive *archive, spoor_error *error)
 {
     const int status = how.tunes ? tune(data, &how, error) : SPOOR_OK;
+    if (status == SPOOR_OK && how.tunes) {
+        spoor_log_note(how.log, "tuning chose %s, with a setting of %g and %zu features",
+                       spoor_classifier_names[how.type], how.setting,
+                       how.keep > 0 ? how.keep : data->features.num_columns);
+    }
     return status ? status : spoor_classifier_fit(data, how, archive, error);
 }

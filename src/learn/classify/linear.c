@@ -1,5 +1,7 @@
 /* Logistic regression and the linear SVM, each class against the rest, by LIBLINEAR. The setting
  * is C, the inverse strength of the penalty. */
+#include <stdlib.h>
+
 #include <linear.h>
 
 #include "base/on_demand.h"
@@ -32,6 +34,21 @@ static struct problem pose(const spoor_labelled *data, spoor_arena *arena)
     return problem;
 }
 
+/* The solver for L1 shuffles with rand(). It gets a state of its own, so that a fit is the same
+ * each time and the caller's numbers are left alone. */
+static struct model *train_alone(const struct problem *problem, const struct parameter *parameter)
+{
+    struct model *model = NULL;
+#pragma omp critical(liblinear_rand)
+    {
+        int32_t state[32];
+        char *usual = initstate(1, (char *) state, sizeof(state));
+        model = linear.train(problem, parameter);
+        setstate(usual);
+    }
+    return model;
+}
+
 static int fit(const spoor_labelled *data, const spoor_fitting *how, spoor_archive *archive,
                spoor_error *error)
 {
@@ -42,10 +59,14 @@ static int fit(const spoor_labelled *data, const spoor_fitting *how, spoor_archi
     spoor_arena arena = {0};
     const struct problem problem = pose(data, &arena);
     const spoor_matrix weights = spoor_matrix_new((size_t) problem.n, data->num_classes, &arena);
-    const struct parameter parameter = {how->type == SPOOR_LOGISTIC ? L2R_LR : L2R_L2LOSS_SVC,
+    const bool is_l1 = how->type == SPOOR_LOGISTIC_L1;
+    const struct parameter parameter = {is_l1                         ? L1R_LR
+                                        : how->type == SPOOR_LOGISTIC ? L2R_LR
+                                                                      : L2R_L2LOSS_SVC,
                                         .eps = 1e-3, .C = how->setting};
     linear.set_print_string_function(spoor_say_nothing);
-    struct model *model = arena.failed ? NULL : linear.train(&problem, &parameter);
+    struct model *model =
+        arena.failed ? NULL : (is_l1 ? train_alone : linear.train)(&problem, &parameter);
     const int status = model == NULL ? spoor_no_memory(error) : SPOOR_OK;
     for (int place = 0; model != NULL && place < model->nr_class; place++) {
         for (int input = 0; input < problem.n; input++) {

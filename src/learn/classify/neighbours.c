@@ -1,4 +1,4 @@
-/* The vote of the k nearest examples. The setting is k. */
+/* The vote of the k nearest examples, by Euclid's distance or Chebyshev's. The setting is k. */
 #include <gsl/gsl_sort_float.h>
 
 #include "learn/classify/kind.h"
@@ -44,8 +44,9 @@ static int score(const spoor_classifier *self, spoor_matrix features, float *sco
     size_t *nearest = SPOOR_NEW(&arena, size_t, state->num_neighbours);
     const int status = arena.failed ? spoor_no_memory(error) : SPOOR_OK;
     for (size_t row = 0; status == SPOOR_OK && row < features.num_rows; row++) {
-        SPOOR_KERNEL(spoor_squared_distances)
-        (state->examples, spoor_matrix_row(features, row), distances);
+        (self->type == SPOOR_NEIGHBOURS ? SPOOR_KERNEL(spoor_squared_distances)
+                                        : SPOOR_KERNEL(spoor_chebyshev_distances))(
+            state->examples, spoor_matrix_row(features, row), distances);
         gsl_sort_float_smallest_index(nearest, state->num_neighbours, distances, 1,
                                       state->examples.num_rows);
         float votes[UINT8_MAX + 1] = {0};

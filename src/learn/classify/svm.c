@@ -1,5 +1,6 @@
-/* The support vector machine with a Gaussian kernel, by LIBSVM. The setting is C. Each pair of
- * classes has a decision function, and a class's score is its lowest. */
+/* The support vector machine by LIBSVM. For d features its kernel is exp(-|x - y|^2 / d), or
+ * (1 + x.y / d)^3. The setting is C. Each pair of classes has a decision function, and a class's
+ * score is its lowest. */
 #include <stdlib.h>
 
 #include <libsvm/svm.h>
@@ -74,7 +75,9 @@ static int fit(const spoor_labelled *data, const spoor_fitting *how, spoor_archi
     spoor_arena arena = {0};
     const struct svm_problem problem = pose(data, &arena);
     const struct svm_parameter parameter = {C_SVC,
-                                            RBF,
+                                            how->type == SPOOR_SVM ? RBF : POLY,
+                                            .degree = 3,
+                                            .coef0 = 1,
                                             .gamma = 1 / (double) data->features.num_columns,
                                             .cache_size = 200,
                                             .eps = 1e-3,
@@ -123,10 +126,12 @@ static int score(const spoor_classifier *self, spoor_matrix features, float *sco
         return spoor_no_memory(error);
     }
     for (size_t row = 0; row < features.num_rows; row++) {
-        SPOOR_KERNEL(spoor_squared_distances)
-        (state->vectors, spoor_matrix_row(features, row), similarity);
+        const bool is_gaussian = self->type == SPOOR_SVM;
+        (is_gaussian ? SPOOR_KERNEL(spoor_squared_distances) : SPOOR_KERNEL(spoor_inner_products))(
+            state->vectors, spoor_matrix_row(features, row), similarity);
         for (size_t vector = 0; vector < count; vector++) {
-            similarity[vector] = expf(-similarity[vector] / (float) self->num_kept);
+            const float mean = similarity[vector] / (float) self->num_kept;
+            similarity[vector] = is_gaussian ? expf(-mean) : (1 + mean) * (1 + mean) * (1 + mean);
         }
         float results[SPOOR_MOST_CLASSES * SPOOR_MOST_CLASSES];
         spoor_affine_forward(state->pair_weights, (spoor_matrix){similarity, 1, count},

@@ -79,7 +79,7 @@ static int add_columns(element_loop *self, size_t row, const spoor_aligned_block
     if (self->place_of[row] == SIZE_MAX) {
         return spoor_fail(error, SPOOR_ERR_DATA,
                           "the alignment comes back to %s; its blocks must be in order along each "
-                          "contig, and not overlap",
+                          "contig",
                           row_of(self, row)->name);
     }
     if (self->place_of[row] == 0) {

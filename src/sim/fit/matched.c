@@ -167,7 +167,13 @@ int spoor_simulate_matched_over(const spoor_landscape *landscape, const spoor_ne
     }
     scenario.name = real.name;
     scenario.start = stretch.start;
-    scenario.engine = SPOOR_ENGINE_SMC;
+    const bool is_recurrent = selection != NULL && selection->kind == SPOOR_SIM_RECURRENT;
+    scenario.engine =
+        is_recurrent || model->conversion_rate > 0 ? SPOOR_ENGINE_EXACT : SPOOR_ENGINE_SMC;
+    if (model->conversion_rate > 0) {
+        scenario.conversion_rate = model->conversion_rate;
+        scenario.conversion_tract = model->conversion_tract;
+    }
     scenario.ploidy = SPOOR_MAX(ploidy_of(&real), 1);
     scenario.mutation_rate = model->mutation_rate * spoor_landscape_most_diversity(landscape);
     if (selection != NULL) {

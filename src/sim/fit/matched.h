@@ -32,6 +32,7 @@ typedef struct {
     double recombination_factor; /* True rates over those that the contigs state. */
     spoor_departures departures;
     uint16_t other_demes[SPOOR_MOST_COMPARED - 1]; /* Of any further panels. */
+    double conversion_rate, conversion_tract;      /* As in a scenario. */
 } spoor_neutral_model;
 
 /* Simulate a stretch, with `selection` at its focus unless that is NULL. The caller frees the

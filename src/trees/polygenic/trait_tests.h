@@ -14,6 +14,7 @@ typedef struct {
     double tip_contrast;
     /* The log likelihood ratio is about slope s + curvature s^2. */
     double slope, curvature;
+    int64_t contig, position;
 } spoor_trait_locus;
 
 /* One for each estimator comes first: T_X of Edge and Coop (2019). */
