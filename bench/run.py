@@ -11,8 +11,9 @@ from harness import ROOT, Bench
 STUDIES = {
     "arg",
     "background",
-    "finemap",
+    "ballermix_power",
     "enrich_null",
+    "finemap",
     "holes",
     "learning",
     "linked",
