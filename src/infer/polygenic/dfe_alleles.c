@@ -4,7 +4,6 @@
 
 #include "base/numeric.h"
 #include "base/parallel.h"
-#include "infer/polygenic/matching.h"
 #include "infer/strength/simulated_snp.h"
 #include "infer/strength/targets.h"
 #include "infer/training/design.h"
@@ -15,10 +14,8 @@ enum {
     MOST_EACH = SPOOR_MAX(NUM_CONTROLS, MOST_SIMULATIONS)
 };
 
-/* A control is this near in the log odds of its frequency, and less correlated than this. It lies
- * near the locus, so it shares its rates, its background selection and its errors. */
+/* A control is this near in the log odds of its frequency. */
 #define MOST_ODDS_APART 0.4
-#define MOST_R2 0.1
 
 typedef struct {
     spoor_dated_allele alleles[SPOOR_NUM_DFE_KINDS][MOST_EACH];
@@ -52,20 +49,23 @@ static void add_allele(locus *own, int kind, spoor_count count, spoor_allele_evi
     spoor_allele_evidence_free(evidence);
 }
 
-/* The locus and a random choice of controls, in order. Returns how many they are. */
+/* The locus and a random choice of controls, in order. Returns how many they are. Controls lie near
+ * enough to share its rates and errors, and too far to share its branch. A limit on r^2 in place of
+ * that would spare long branches less often than short ones, and so make the controls too young. */
 static size_t choose_sites(const dating *self, size_t site, spoor_random *random, size_t *sites_out)
 {
     const spoor_contig *contig = self->source.contig;
     const spoor_panel *panel = contig->panels;
     const int64_t position = contig->position[site], reach = self->source.reach;
+    const int64_t nearest = SPOOR_MIN(reach, (contig->end - contig->start) / 2) / 2;
     int64_t chosen[NUM_CONTROLS + 1];
     size_t seen = 0;
     for (size_t other = spoor_lower_bound(contig->position, contig->num_sites, position - reach);
          other < contig->num_sites && contig->position[other] <= position + reach; other++) {
-        if (other != site && spoor_site_obstacle(contig, other, 0) == NULL &&
+        if (llabs(contig->position[other] - position) > nearest &&
+            spoor_site_obstacle(contig, other, 0) == NULL &&
             fabs(log_odds(panel->counts[other]) - log_odds(panel->counts[site])) <
-                MOST_ODDS_APART &&
-            spoor_squared_correlation(panel, site, other) < MOST_R2) {
+                MOST_ODDS_APART) {
             const size_t slot = seen < NUM_CONTROLS ? seen : spoor_random_below(random, seen + 1);
             chosen[SPOOR_MIN(slot, NUM_CONTROLS)] = (int64_t) other;
             seen++;

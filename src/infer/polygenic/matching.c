@@ -103,7 +103,7 @@ static bool match_rows(const matcher *self, spoor_arena *arena)
     return true;
 }
 
-double spoor_squared_correlation(const spoor_panel *panel, size_t one, size_t other)
+static double squared_correlation(const spoor_panel *panel, size_t one, size_t other)
 {
     const double all = panel->num_haplotypes;
     const double p = panel->counts[one].derived / all, q = panel->counts[other].derived / all;
@@ -126,7 +126,7 @@ static bool has_linked(const matcher *self, const size_t *rows, size_t count, co
                 break;
             }
             if (kept[other] &&
-                spoor_squared_correlation(contig->panels, site, there) > self->settings->max_r2) {
+                squared_correlation(contig->panels, site, there) > self->settings->max_r2) {
                 return true;
             }
         }

@@ -27,6 +27,3 @@ int spoor_gwas_match_contig(const spoor_gwas *gwas, const spoor_contig *contig,
                             const spoor_matching_settings *settings, spoor_gwas_match *matches,
                             spoor_arena *arena, size_t **usable_out, size_t *count_out,
                             spoor_error *error);
-
-/* r^2 of two sites that vary. */
-double spoor_squared_correlation(const spoor_panel *panel, size_t one, size_t other);

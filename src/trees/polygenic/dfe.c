@@ -172,9 +172,12 @@ int spoor_fit_trait_dfe(spoor_dated_alleles alleles[SPOOR_NUM_DFE_KINDS], uint64
         double *own = resampled + which * NUM_RESAMPLES;
         const double z = estimates[which] / gsl_stats_sd(own, 1, NUM_RESAMPLES);
         spoor_sort_reals(own, NUM_RESAMPLES);
-        shares_out[which] = (spoor_strong_share){
-            as_share(estimates[which]), as_share(spoor_quantile(own, NUM_RESAMPLES, 0.025)),
-            as_share(spoor_quantile(own, NUM_RESAMPLES, 0.975)), z, erfc(fabs(z) / M_SQRT2)};
+        /* An estimate beyond a bound is no surer for that, so its interval keeps its width. */
+        const double share = as_share(estimates[which]), moved = share - estimates[which];
+        shares_out[which] =
+            (spoor_strong_share){share, as_share(spoor_quantile(own, NUM_RESAMPLES, 0.025) + moved),
+                                 as_share(spoor_quantile(own, NUM_RESAMPLES, 0.975) + moved), z,
+                                 erfc(fabs(z) / M_SQRT2)};
     }
     spoor_arena_free(&arena);
     return SPOOR_OK;
