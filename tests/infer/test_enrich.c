@@ -128,6 +128,8 @@ static void a_scan_tests_its_sets_as_enrich_does(void **state)
     assert_contains(again.err, "not significant");
     assert_null(strstr(again.err, "without --map"));
     assert_string_equal(again.out, test_read(test_scratch("scan/details/sets.tsv")));
+    assert_contains(test_shell("spoor plot scan -o b.html && cat b.html").out,
+                    "Of 4 sets, none stands out");
     assert_refused(test_shell("spoor scan a.bcf --sets a.gmt -o scan"), 2, "--genes");
 }
 

@@ -71,6 +71,7 @@ static void add_sections(spoor_page *page, spoor_text *body)
         {"answer", "Answer", spoor_page_add_answer},
         {"genome", "Genome", spoor_page_add_genome},
         {"regions", "Regions", spoor_page_add_regions},
+        {"sets", "Sets", spoor_page_add_sets},
         {"calibration", "Calibration", spoor_page_add_calibration},
         {"run", "Run", spoor_page_add_record},
     };

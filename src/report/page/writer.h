@@ -50,6 +50,9 @@ const char *spoor_page_flags(spoor_page *page, const char *flags);
 void spoor_page_add_type(spoor_page *page, const spoor_region_row *region);
 void spoor_page_add_names(spoor_page *page, const char *names, size_t most);
 
+/* A section for `scan --sets`. */
+void spoor_page_add_sets(spoor_page *page);
+
 /* The sections, in the page's order. Each adds nothing if it has nothing to show. */
 void spoor_page_add_answer(spoor_page *page);
 void spoor_page_add_genome(spoor_page *page);
