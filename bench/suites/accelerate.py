@@ -96,7 +96,9 @@ def run_readings(bench: Bench) -> None:
         counts[-1].update((row["name"], "phyloP") for row in rows if float(row["log_lr"]) > 2.706)
     total = sum(counts, Counter())
     for kind in KINDS:
-        shares = (f"{key[1]} {n / EACH / len(counts):.1%}" for key, n in total.items() if key[0] == kind)
+        shares = (
+            f"{key[1]} {n / EACH / len(counts):.1%}" for key, n in total.items() if key[0] == kind
+        )
         bench.figure(f"Planted: {kind}", ", ".join(sorted(shares)))
     met = [own["human", "accelerated"] >= 29 and own["gbgc", "accelerated"] <= 1 for own in counts]
     bench.figure(

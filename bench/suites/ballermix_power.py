@@ -67,7 +67,9 @@ def run(bench: Bench) -> None:
         bench.once("sfs", "neutral.bcf", *INPUT, "-o", "neutral.sfs")
         frequency = ("--final-frequency", 0.5) if side > 0 else ()
         simulate(bench, "selected.bcf", history, SELECTED, *selection, *frequency)
-        pairs = zip(*(scores(bench, f"{n}.bcf", side) for n in ("neutral", "selected")), strict=True)
+        pairs = zip(
+            *(scores(bench, f"{n}.bcf", side) for n in ("neutral", "selected")), strict=True
+        )
         powers = [f"{np.mean(own > np.quantile(null, 0.99)):.0%}" for null, own in pairs]
         bench.figure(
             f"{kind}, found where 1% of neutral regions are",

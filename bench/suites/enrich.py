@@ -2,7 +2,6 @@
 
 import numpy as np
 from harness import Bench
-
 from suites.enrich_null import write_genes, write_sets
 
 

@@ -55,7 +55,8 @@ def neutral_genome(bench: Bench, seed: int) -> dict[str, tuple[float, float]]:
     length = MEGABASES * 10**6
     bench.once("sim", *SAMPLE, "--length", length, "--map", "a.map", "--seed", seed, "-o", "a.bcf")
     bench.once("scan", "a.bcf", "--map", "a.map", "--methods", "pi,h12", "--ranks-only", "-o", "a")
-    bench.once(*("enrich", "a", "--genes", "a.gff3", "--sets", "a.gmt", "--top", TOP, "--draws", 1999),
+    bench.once(
+        *("enrich", "a", "--genes", "a.gff3", "--sets", "a.gmt", "--top", TOP, "--draws", 1999),
         *("--seed", seed, "-o", "a.tsv"),
     )
     touched = np.zeros(len(starts), dtype=bool)

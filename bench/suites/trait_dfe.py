@@ -84,7 +84,9 @@ def run(bench: Bench) -> None:
                 if row["status"] in ("ok", "not_a_clade")
             ]
             rows = {row["test"]: row for row in read_table(bench.scratch / "a.tsv")}
-            found, low, high = (float(rows["dfe_over_10"][key]) for key in ("estimate", "low", "high"))
+            found, low, high = (
+                float(rows["dfe_over_10"][key]) for key in ("estimate", "low", "high")
+            )
             bench.figure(
                 f"{len(used)} loci, {np.mean(used):.2f} with 2N|s| over 10, under {history}",
                 f"{found:.2f} ({low:.2f} to {high:.2f}); controls "

@@ -56,7 +56,7 @@ typedef struct {
     bool is_given; /* The model. */
     spoor_neutral_fit fit;
     bool clade[SPOOR_MOST_SPECIES];
-    spoor_lineage lineage;
+    spoor_tested_lineage lineage;
     spoor_genes elements;
     spoor_mask_set sites;
     spoor_arena arena;
@@ -115,8 +115,9 @@ static int prepare_model(accelerate_job *self, uint64_t seed, spoor_table *notes
                         : spoor_neutral_model_from(self->neutral_paths,
                                                    settings->sites_path ? &self->sites : NULL, seed,
                                                    &self->fit, notes, error)) ||
-        spoor_lineage_prepare(&self->fit.model, settings->branch.count > 0 ? self->clade : NULL,
-                              settings->stem_only, &self->lineage, error)) {
+        spoor_tested_lineage_prepare(&self->fit.model,
+                                     settings->branch.count > 0 ? self->clade : NULL,
+                                     settings->stem_only, &self->lineage, error)) {
         return error->status;
     }
     const double substitutions =

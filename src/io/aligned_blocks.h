@@ -6,13 +6,13 @@
 #include "base/names.h"
 #include "model/aligned_block.h"
 
-typedef int spoor_block_visitor(void *context, const spoor_aligned_block *block,
-                                spoor_error *error);
+typedef int spoor_aligned_block_visitor(void *context, const spoor_aligned_block *block,
+                                        spoor_error *error);
 
 /* Start from the first three fields. */
 typedef struct {
     const spoor_names *species;
-    spoor_block_visitor *visit;
+    spoor_aligned_block_visitor *visit;
     void *context;
     bool is_maf;         /* The file that is being read. FASTA's contig is the file's stem. */
     spoor_names unknown; /* Names that are no species, whose rows were passed over. */

@@ -129,14 +129,14 @@ static spoor_aligned_block evolve(const spoor_phylogeny *model, change how, size
     return block;
 }
 
-static spoor_lineage choose(spoor_phylogeny *model, int stem, bool stem_only, change *how)
+static spoor_tested_lineage choose(spoor_phylogeny *model, int stem, bool stem_only, change *how)
 {
     spoor_error error;
     const char *name = model->nodes[stem].name;
     bool clade[SPECIES] = {0};
-    spoor_lineage lineage;
+    spoor_tested_lineage lineage;
     assert_ok(spoor_phylogeny_mark_clade(model, (spoor_strings){&name, 1}, clade, &error));
-    assert_ok(spoor_lineage_prepare(model, clade, stem_only, &lineage, &error));
+    assert_ok(spoor_tested_lineage_prepare(model, clade, stem_only, &lineage, &error));
     how->first = stem_only ? stem : spoor_clade_start(model, stem);
     how->last = stem;
     return lineage;
@@ -150,7 +150,7 @@ static void every_lineage_has_the_plain_likelihood_and_a_true_maximum(void **sta
     for (int turn = 0; turn < 2 * (NODES - 1); turn++) {
         change how = {.rates = {{0.1 + spoor_random_uniform(&random),
                                  8 * spoor_random_uniform(&random), turn % 3 * 3}}};
-        const spoor_lineage lineage = choose(&model, turn / 2, turn % 2, &how);
+        const spoor_tested_lineage lineage = choose(&model, turn / 2, turn % 2, &how);
         spoor_columns columns;
         const spoor_aligned_block block = evolve(&model, how, 300, &random, &columns);
         spoor_element_fit *fit = spoor_element_fit_start(&lineage, &columns, test_arena());
@@ -203,9 +203,9 @@ static void a_base_scores_as_its_best_rate_does(void **state)
     spoor_columns columns;
     const spoor_aligned_block block =
         evolve(&model, (change){0, -1, {{1, 1, 0}}}, 20, &random, &columns);
-    spoor_lineage lineage;
+    spoor_tested_lineage lineage;
     spoor_base_scorer scorer;
-    assert_ok(spoor_lineage_prepare(&model, NULL, false, &lineage, &error));
+    assert_ok(spoor_tested_lineage_prepare(&model, NULL, false, &lineage, &error));
     assert_true(spoor_base_scorer_start(&scorer, &lineage));
     assert_true(spoor_base_scorer_add(&scorer, &block));
     for (size_t column = 0; column < block.num_columns; column++) {
@@ -239,8 +239,8 @@ static void planted_elements_are_read_rightly(void **state)
     spoor_error error;
     spoor_phylogeny model = make_model(), rich;
     change how;
-    spoor_lineage lineage = choose(&model, 1, false, &how), unused;
-    spoor_lineage_with_gc(&lineage, 0.75, &rich, &unused);
+    spoor_tested_lineage lineage = choose(&model, 1, false, &how), unused;
+    spoor_tested_lineage_with_gc(&lineage, 0.75, &rich, &unused);
     spoor_table *table = spoor_table_create(spoor_element_columns);
     spoor_random random = spoor_random_stream(4, 0);
     for (size_t index = 0; index < count; index++) {

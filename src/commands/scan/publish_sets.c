@@ -4,12 +4,12 @@
 
 int spoor_scan_check_sets(const spoor_scan_settings *settings, spoor_error *error)
 {
-    spoor_membership membership = {0};
+    spoor_set_membership membership = {0};
     const int status = settings->sets.content == NULL
                            ? SPOOR_OK
-                           : spoor_membership_find(settings->sets.content, settings->genes.content,
-                                                   &membership, error);
-    spoor_membership_free(&membership);
+                           : spoor_set_membership_find(settings->sets.content,
+                                                       settings->genes.content, &membership, error);
+    spoor_set_membership_free(&membership);
     return status;
 }
 

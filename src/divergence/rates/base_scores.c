@@ -18,7 +18,7 @@ enum {
 #define GRID_STEP 0.3
 #define FASTEST 100.0
 
-bool spoor_base_scorer_start(spoor_base_scorer *self, const spoor_lineage *lineage)
+bool spoor_base_scorer_start(spoor_base_scorer *self, const spoor_tested_lineage *lineage)
 {
     const size_t count = lineage->model->num_nodes;
     double length = 0;

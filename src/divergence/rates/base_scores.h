@@ -20,7 +20,7 @@ typedef struct {
 } spoor_base_scorer;
 
 /* Borrows `lineage`. Each is false if memory ran out; free the scorer in any case. */
-bool spoor_base_scorer_start(spoor_base_scorer *self, const spoor_lineage *lineage);
+bool spoor_base_scorer_start(spoor_base_scorer *self, const spoor_tested_lineage *lineage);
 
 /* Column i then has the score known[numbers[i]]. */
 bool spoor_base_scorer_add(spoor_base_scorer *self, const spoor_aligned_block *block);

@@ -23,14 +23,14 @@ typedef struct {
 } recent_parts;
 
 struct spoor_element_fit {
-    const spoor_lineage *lineage;
+    const spoor_tested_lineage *lineage;
     spoor_pruning pruning;
     spoor_base_matrix *chances, *slopes;
     double *weights;
     recent_parts parts[2]; /* Outside the clade, and inside. */
 };
 
-spoor_element_fit *spoor_element_fit_start(const spoor_lineage *lineage,
+spoor_element_fit *spoor_element_fit_start(const spoor_tested_lineage *lineage,
                                            const spoor_columns *columns, spoor_arena *arena)
 {
     const size_t count = lineage->model->num_nodes, num_tiles = spoor_num_tiles(columns);
@@ -57,7 +57,7 @@ spoor_element_fit *spoor_element_fit_start(const spoor_lineage *lineage,
 
 static void fill_chances(const spoor_element_fit *self, const double *rates, bool inside)
 {
-    const spoor_lineage *lineage = self->lineage;
+    const spoor_tested_lineage *lineage = self->lineage;
     const size_t first = inside ? 0 : lineage->num_inside;
     const size_t end = inside ? lineage->first_chosen : self->pruning.num_nodes - 1;
     SPOOR_KERNEL(spoor_branch_chances)
@@ -78,7 +78,7 @@ static void fill_chances(const spoor_element_fit *self, const double *rates, boo
 static const spoor_tile_likelihoods *part_at(spoor_element_fit *self, spoor_element_rates at,
                                              bool inside)
 {
-    const spoor_lineage *lineage = self->lineage;
+    const spoor_tested_lineage *lineage = self->lineage;
     recent_parts *parts = &self->parts[inside];
     const spoor_element_rates key = {{inside && lineage->first_chosen == 0 ? 0 : at.of[0],
                                       inside ? at.of[1] : 0, inside ? at.of[2] : 0}};

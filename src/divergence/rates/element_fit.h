@@ -26,7 +26,7 @@ enum {
 typedef struct spoor_element_fit spoor_element_fit;
 
 /* Borrows both. It lives in `arena`, and is NULL if memory ran out. */
-spoor_element_fit *spoor_element_fit_start(const spoor_lineage *lineage,
+spoor_element_fit *spoor_element_fit_start(const spoor_tested_lineage *lineage,
                                            const spoor_columns *columns, spoor_arena *arena);
 
 /* The maximum from a start, whose log likelihood need not be known. */

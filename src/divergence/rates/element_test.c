@@ -98,7 +98,7 @@ static void test_conversion(spoor_element_fit *fit, spoor_element_rates even,
 
 /* Under the neutral GC content, an element that has always been rich in GC would seem to have
  * become so on the lineage. So one that differs by two standard errors gets its own. */
-static bool test_lineage(const spoor_lineage *lineage, const spoor_columns *columns,
+static bool test_lineage(const spoor_tested_lineage *lineage, const spoor_columns *columns,
                          spoor_element_fit *fit, spoor_element_rates even, spoor_element_row *row,
                          spoor_arena *arena)
 {
@@ -114,9 +114,10 @@ static bool test_lineage(const spoor_lineage *lineage, const spoor_columns *colu
     const double usual = lineage->model->frequencies[1] + lineage->model->frequencies[2];
     const double share = (counts[1] + counts[2]) / (counts[0] + counts[1] + counts[2] + counts[3]);
     spoor_phylogeny model;
-    spoor_lineage adapted;
+    spoor_tested_lineage adapted;
     if (fabs(share - usual) > 2 * sqrt(usual * (1 - usual) / size)) {
-        spoor_lineage_with_gc(lineage, (size * share + usual) / (size + 1), &model, &adapted);
+        spoor_tested_lineage_with_gc(lineage, (size * share + usual) / (size + 1), &model,
+                                     &adapted);
         if ((fit = spoor_element_fit_start(&adapted, columns, arena)) == NULL) {
             return false;
         }
@@ -137,7 +138,7 @@ static double one_sided(double log_lr)
     return log_lr == 0 ? 1 : two_sided(log_lr) / 2;
 }
 
-int spoor_test_element(const spoor_lineage *lineage, const spoor_columns *columns,
+int spoor_test_element(const spoor_tested_lineage *lineage, const spoor_columns *columns,
                        spoor_element_row *row, spoor_error *error)
 {
     row->columns = (int64_t) spoor_columns_count_called(columns, NULL, 2);

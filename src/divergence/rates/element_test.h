@@ -20,7 +20,7 @@ typedef struct SPOOR_CELLS {
 extern const spoor_column spoor_element_columns[];
 
 /* Fill what the columns tell of a row that is all NA from `columns` on. Thread-safe. */
-int spoor_test_element(const spoor_lineage *lineage, const spoor_columns *columns,
+int spoor_test_element(const spoor_tested_lineage *lineage, const spoor_columns *columns,
                        spoor_element_row *row, spoor_error *error);
 
 /* Give every tested row its q-value and reading. */

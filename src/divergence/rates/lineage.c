@@ -29,11 +29,11 @@ static void place_nodes(const spoor_phylogeny *model, int32_t stem, int32_t *pla
     }
 }
 
-int spoor_lineage_prepare(spoor_phylogeny *model, const bool *clade, bool stem_only,
-                          spoor_lineage *lineage_out, spoor_error *error)
+int spoor_tested_lineage_prepare(spoor_phylogeny *model, const bool *clade, bool stem_only,
+                                 spoor_tested_lineage *lineage_out, spoor_error *error)
 {
-    spoor_lineage *self = lineage_out;
-    *self = (spoor_lineage){model, .nodes = model->nodes};
+    spoor_tested_lineage *self = lineage_out;
+    *self = (spoor_tested_lineage){model, .nodes = model->nodes};
     SPOOR_KERNEL(spoor_rate_series_fill)((const double(*)[4]) model->rates, 0, &self->series);
     size_t num_outside = 0;
     for (size_t node = 0; node < model->num_nodes; node++) {
@@ -69,8 +69,8 @@ int spoor_lineage_prepare(spoor_phylogeny *model, const bool *clade, bool stem_o
     return SPOOR_OK;
 }
 
-void spoor_lineage_with_gc(const spoor_lineage *lineage, double share, spoor_phylogeny *model_out,
-                           spoor_lineage *lineage_out)
+void spoor_tested_lineage_with_gc(const spoor_tested_lineage *lineage, double share,
+                                  spoor_phylogeny *model_out, spoor_tested_lineage *lineage_out)
 {
     *model_out = *lineage->model;
     const double usual = model_out->frequencies[1] + model_out->frequencies[2];

@@ -13,13 +13,13 @@ typedef struct {
     size_t first_chosen; /* 0, or the stem. */
     double length;       /* Of the chosen branches. */
     bool is_inside[SPOOR_MOST_SPECIES], is_outside[SPOOR_MOST_SPECIES];
-} spoor_lineage;
+} spoor_tested_lineage;
 
 /* `clade` marks species, or is NULL. The nodes go in the model's arena. */
-int spoor_lineage_prepare(spoor_phylogeny *model, const bool *clade, bool stem_only,
-                          spoor_lineage *lineage_out, spoor_error *error);
+int spoor_tested_lineage_prepare(spoor_phylogeny *model, const bool *clade, bool stem_only,
+                                 spoor_tested_lineage *lineage_out, spoor_error *error);
 
 /* A copy whose model has this share of G and C, with the same exchange rates. It borrows both
  * `lineage` and *model_out. */
-void spoor_lineage_with_gc(const spoor_lineage *lineage, double share, spoor_phylogeny *model_out,
-                           spoor_lineage *lineage_out);
+void spoor_tested_lineage_with_gc(const spoor_tested_lineage *lineage, double share,
+                                  spoor_phylogeny *model_out, spoor_tested_lineage *lineage_out);

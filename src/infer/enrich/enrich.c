@@ -43,7 +43,7 @@ typedef struct {
     const spoor_enrichment_settings *settings;
     const spoor_gene_sets *sets;
     uint64_t seed;
-    spoor_membership membership;
+    spoor_set_membership membership;
     spoor_places places;
     workspace *spaces;
     spoor_null_counts null;
@@ -58,7 +58,7 @@ typedef struct {
 static void count_touches(const tester *self, const workspace *space, int32_t *counts,
                           spoor_text *hits)
 {
-    const spoor_membership *membership = &self->membership;
+    const spoor_set_membership *membership = &self->membership;
     const spoor_places *places = &self->places;
     uint32_t *last_region = space->last_region;
     memset(counts, 0, self->sets->sets.count * sizeof(*counts));
@@ -163,7 +163,7 @@ static int judge(tester *self, spoor_error *error)
 
 static void count_callable_genes(const tester *self, const spoor_mask_set *callable)
 {
-    const spoor_membership *membership = &self->membership;
+    const spoor_set_membership *membership = &self->membership;
     const spoor_genes *genes = membership->genes;
     for (size_t index = 0; index < genes->num_genes; index++) {
         const spoor_gene *gene = &genes->genes[index];
@@ -247,7 +247,7 @@ int spoor_test_enrichment(const spoor_enrichment_settings *settings, const spoor
                           spoor_table *table, spoor_error *error)
 {
     tester self = {settings, sets, seed};
-    int status = spoor_membership_find(sets, genes, &self.membership, error);
+    int status = spoor_set_membership_find(sets, genes, &self.membership, error);
     status = status ? status : spoor_places_find(survey, genes, settings->gap, &self.places, error);
     status = status || allocate(&self) ? status : spoor_no_memory(error);
     status = status ? status : judge(&self, error);
@@ -263,7 +263,7 @@ int spoor_test_enrichment(const spoor_enrichment_settings *settings, const spoor
     for (size_t set = 0; self.hits != NULL && set < sets->sets.count; set++) {
         spoor_text_free(&self.hits[set]);
     }
-    spoor_membership_free(&self.membership);
+    spoor_set_membership_free(&self.membership);
     spoor_arena_free(&self.places.arena);
     spoor_arena_free(&self.arena);
     return status;

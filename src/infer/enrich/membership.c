@@ -70,7 +70,8 @@ static bool index_entries(const spoor_gene_sets *sets, const spoor_genes *genes,
 }
 
 /* `last_gene` keeps a gene that a set lists twice from counting twice. */
-static bool add_gene(spoor_membership *self, size_t number, entry_index *index, size_t *last_gene)
+static bool add_gene(spoor_set_membership *self, size_t number, entry_index *index,
+                     size_t *last_gene)
 {
     const spoor_gene *gene = &self->genes->genes[number];
     size_t count = self->first[number];
@@ -95,12 +96,12 @@ static bool add_gene(spoor_membership *self, size_t number, entry_index *index, 
     return true;
 }
 
-int spoor_membership_find(const spoor_gene_sets *sets, const spoor_genes *genes,
-                          spoor_membership *membership_out, spoor_error *error)
+int spoor_set_membership_find(const spoor_gene_sets *sets, const spoor_genes *genes,
+                              spoor_set_membership *membership_out, spoor_error *error)
 {
-    spoor_membership *self = membership_out;
+    spoor_set_membership *self = membership_out;
     genes = sets->features.num_genes > 0 ? &sets->features : genes;
-    *self = (spoor_membership){genes};
+    *self = (spoor_set_membership){genes};
     if (genes == NULL) {
         return spoor_fail(error, SPOOR_ERR_USAGE, "%s names genes, so give --genes too",
                           sets->path);
@@ -127,7 +128,7 @@ int spoor_membership_find(const spoor_gene_sets *sets, const spoor_genes *genes,
     return found ? SPOOR_OK : spoor_no_memory(error);
 }
 
-void spoor_membership_free(spoor_membership *membership)
+void spoor_set_membership_free(spoor_set_membership *membership)
 {
     free(membership->sets);
     spoor_arena_free(&membership->arena);

@@ -10,12 +10,12 @@ typedef struct {
     size_t num_matched; /* Of the sets' names of genes. */
     size_t capacity;
     spoor_arena arena;
-} spoor_membership;
+} spoor_set_membership;
 
 /* A name is a gene's symbol or identifier, the latter also without "gene:" and a version. Letter
  * case counts only for names that match as they stand, since the fly's Dl is not its dl. Borrows
  * both; `genes` may be NULL. Free the result even on failure. */
-int spoor_membership_find(const spoor_gene_sets *sets, const spoor_genes *genes,
-                          spoor_membership *membership_out, spoor_error *error);
+int spoor_set_membership_find(const spoor_gene_sets *sets, const spoor_genes *genes,
+                              spoor_set_membership *membership_out, spoor_error *error);
 
-void spoor_membership_free(spoor_membership *membership);
+void spoor_set_membership_free(spoor_set_membership *membership);

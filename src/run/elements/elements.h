@@ -8,7 +8,7 @@
 typedef struct {
     spoor_strings paths;
     const spoor_genes *elements; /* NULL makes each file of FASTA one element. */
-    const spoor_lineage *lineage;
+    const spoor_tested_lineage *lineage;
     const char *scores_path; /* For each base's score; may be NULL. */
 } spoor_element_run;
 
