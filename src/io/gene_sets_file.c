@@ -28,7 +28,7 @@ static int add_row(spoor_gene_sets *self, const spoor_lines *lines, spoor_error 
                                 "file's name must end in .bed",
                                 lines->fields[0]);
     }
-    bool added = set >= 0;
+    bool added = set >= 0 && spoor_names_add(&self->descriptions, lines->fields[1]) >= 0;
     for (size_t field = 2; added && field < lines->num_fields; field++) {
         for (char *rest = lines->fields[field]; added && rest != NULL;) {
             const char *name = strsep(&rest, ", ");
@@ -88,6 +88,7 @@ static void clear(void *content)
     spoor_gene_sets *self = content;
     spoor_names_free(&self->sets);
     spoor_names_free(&self->members);
+    spoor_names_free(&self->descriptions);
     free(self->entries);
     spoor_genes_free(&self->features);
 }

@@ -12,7 +12,7 @@ typedef struct {
 
 typedef struct {
     const char *path;
-    spoor_names sets, members;
+    spoor_names sets, members, descriptions;
     spoor_set_entry *entries;
     size_t num_entries, capacity;
     /* From a BED file. Each is named as its set is, and that name is the set's one member. */

@@ -101,6 +101,7 @@ static void bad_sets_and_regions_are_refused(void **state)
     static const char *const cases[][2] = {
         {"a\t\tG1\na\t\tG2\n", "b.gmt:2: a second row for 'a'"},
         {"a\tG1\nb\tG2\n", "a name, a description and then the genes"},
+        {"a\tG1\tG2\nb\tG3\tG4\n", "genes in its second column"},
         {"a\t\t7157\n", "it has '7157' where that has 'G0'"},
         {"\t\tG1\n", "b.gmt:1: the set's name is missing"},
     };

@@ -79,6 +79,18 @@ static void any_method_has_a_power(void **state)
     assert_true(test_number(rows, 0, "power") > 0.9);
 }
 
+static void flaws_mislead_the_methods_that_they_should(void **state)
+{
+    (void) state;
+    const spoor_table *rows = test_table(
+        "spoor audit --methods pi,h12 --ne 1e4 -n 10 --flanks 1 --classes neutral --examples 60 "
+        "--false-positive-rate 0.1 --stress stepping_stone,switch_errors,sparse,paralogue");
+    assert_true(test_number(rows, 1, "false_positive_rate") > 0.3);
+    assert_true(test_number(rows, 3, "false_positive_rate") < 0.05);
+    assert_true(test_number(rows, 4, "false_positive_rate") > 0.9);
+    assert_true(test_number(rows, 6, "false_positive_rate") < 0.05);
+}
+
 /* Such weak sweeps leave many neutral examples with a p_sweep above a half. */
 static void the_threshold_holds_the_false_positive_rate(void **state)
 {
@@ -258,6 +270,7 @@ int main(void)
         cmocka_unit_test(a_call_does_not_depend_on_the_rest_of_the_file),
         cmocka_unit_test(a_wrong_history_is_unlike_any_simulation),
         cmocka_unit_test(every_stress_runs_and_calls_are_set_against_the_scans),
+        cmocka_unit_test(flaws_mislead_the_methods_that_they_should),
         cmocka_unit_test(any_method_has_a_power),
         cmocka_unit_test(the_threshold_holds_the_false_positive_rate),
         cmocka_unit_test(the_recorded_command_gives_the_same_bytes),

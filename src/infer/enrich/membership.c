@@ -106,6 +106,17 @@ int spoor_set_membership_find(const spoor_gene_sets *sets, const spoor_genes *ge
         return spoor_fail(error, SPOOR_ERR_USAGE, "%s names genes, so give --genes too",
                           sets->path);
     }
+    size_t num_described_as_genes = 0;
+    for (const spoor_gene *gene = genes->genes; gene < genes->genes + genes->num_genes; gene++) {
+        num_described_as_genes += spoor_names_find(&sets->descriptions, gene->name) >= 0 ||
+                                  spoor_names_find(&sets->descriptions, gene->id) >= 0;
+    }
+    if (2 * num_described_as_genes > sets->descriptions.count) {
+        return spoor_fail(error, SPOOR_ERR_DATA,
+                          "%s has genes in its second column, where GMT has a description; put an "
+                          "empty column before them",
+                          sets->path);
+    }
     entry_index index = {0};
     self->first = SPOOR_NEW(&self->arena, size_t, genes->num_genes + 1);
     size_t *last_gene = SPOOR_NEW(&index.arena, size_t, sets->sets.count);
