@@ -31,9 +31,9 @@ bool spoor_base_scorer_start(spoor_base_scorer *self, const spoor_tested_lineage
     self->chances = SPOOR_NEW(&self->arena, spoor_base_matrix, (size_t) self->num_rates * count);
     self->logs = SPOOR_NEW(&self->arena, double, (size_t) self->num_rates *BATCH);
     self->tiles = SPOOR_NEW(&self->arena, spoor_tile_likelihoods, BATCH_TILES);
-    self->pruning = (spoor_pruning){
-        lineage->nodes, count, lineage->model->frequencies, .columns = &self->seen,
-        .scratch = SPOOR_NEW(&self->arena, spoor_tile_likelihoods, count * SPOOR_SCRATCH_PER_NODE)};
+    self->pruning =
+        (spoor_pruning){lineage->nodes, count, lineage->model->frequencies, .columns = &self->seen,
+                        .scratch = SPOOR_NEW(&self->arena, spoor_tile_likelihoods, count)};
     for (int rate = 0; !self->arena.failed && rate < self->num_rates; rate++) {
         SPOOR_KERNEL(spoor_branch_chances)
         (&lineage->series, lineage->nodes, count - 1,

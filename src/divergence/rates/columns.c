@@ -12,7 +12,7 @@ enum {
     RUN = 1024
 };
 
-static uint32_t *slot_of(const spoor_columns *self, uint64_t hash)
+static inline uint32_t *slot_of(const spoor_columns *self, uint64_t hash)
 {
     const size_t last = 2 * self->capacity - 1;
     size_t at = hash >> 32 & last;

@@ -37,7 +37,8 @@ spoor_element_fit *spoor_element_fit_start(const spoor_tested_lineage *lineage,
     spoor_element_fit *self = SPOOR_NEW(arena, spoor_element_fit, 1);
     spoor_base_matrix *chances = SPOOR_NEW(arena, spoor_base_matrix, 2 * count);
     spoor_tile_likelihoods *scratch =
-        SPOOR_NEW(arena, spoor_tile_likelihoods, count * SPOOR_SCRATCH_PER_NODE);
+        SPOOR_NEW(arena, spoor_tile_likelihoods,
+                  count * (lineage->num_inside > 0 ? SPOOR_SCRATCH_PER_NODE : 1));
     if (arena->failed) {
         return NULL;
     }
@@ -181,6 +182,12 @@ static bool solve(const double (*system)[NUM_RATES + 1], double *steps_out)
     return true;
 }
 
+/* Newton's step, bent to land on the maximum of a Poisson likelihood, 2n ln x - m x^2. */
+static double bend(double step, double root)
+{
+    return fabs(step) < 0.9 * root ? root * (sqrt((root + step) / (root - step)) - 1) : step;
+}
+
 /* Take as much of the steps as goes uphill. False if none does. */
 static bool climb(spoor_element_fit *self, spoor_element_rates *at, const double *steps,
                   unsigned freedom, int most_halvings)
@@ -205,7 +212,7 @@ spoor_element_rates spoor_element_maximise(spoor_element_fit *self, spoor_elemen
 {
     spoor_element_rates at = evaluate(self, start);
     for (int turn = 0; freedom != 0 && turn < MOST_TURNS; turn++) {
-        double system[NUM_RATES][NUM_RATES + 1] = {0}, steps[NUM_RATES], alone[NUM_RATES];
+        double system[NUM_RATES][NUM_RATES + 1] = {0}, steps[NUM_RATES] = {0}, alone[NUM_RATES];
         differentiate(self, at, freedom, system);
         const bool is_concave = solve((const double(*)[NUM_RATES + 1]) system, steps);
         double gain = 0;
@@ -213,6 +220,8 @@ spoor_element_rates spoor_element_maximise(spoor_element_fit *self, spoor_elemen
             const double slope = system[rate][NUM_RATES], root = sqrt(at.of[rate] + offsets[rate]);
             alone[rate] = slope / fmax(system[rate][rate], fabs(slope) / root + 1e-12);
             gain += slope * (is_concave ? steps : alone)[rate] / 2;
+            steps[rate] =
+                is_concave && rate != SPOOR_GC_BIAS ? bend(steps[rate], root) : steps[rate];
         }
         if (gain < LAST_GAIN) {
             climb(self, &at, is_concave ? steps : alone, freedom, 0);

@@ -32,7 +32,8 @@ typedef struct {
     const spoor_base_matrix *chances; /* By node. */
     const spoor_columns *columns;
     size_t first_tile, end_tile;
-    spoor_tile_likelihoods *scratch; /* Of SPOOR_SCRATCH_PER_NODE for each node. */
+    spoor_tile_likelihoods
+        *scratch; /* One for each node; for the slopes, SPOOR_SCRATCH_PER_NODE. */
 } spoor_pruning;
 
 enum {
