@@ -193,7 +193,7 @@ static int fill(const void *opaque, const spoor_job *given, spoor_table *table, 
 const spoor_command spoor_accelerate_command = {
     .name = "accelerate",
     .summary = "Elements that evolve fast on one lineage, or are conserved",
-    .usage = "ALIGNMENT... --tree FILE --neutral ALIGNMENT [--elements FILE.bed] [--branch NAME]",
+    .usage = "ALIGNMENT... --tree FILE --neutral ALIGNMENT [options]",
     .description =
         "Fits a neutral model of substitution, and tests each element's rate against it: on the "
         "whole tree and, with --branch, on one lineage. The input is MAF or FASTA, whose first "

@@ -1,5 +1,5 @@
 /* Whether a trait's effects line up with the sample's principal components, as those of a
- * stratified GWAS do (Sohail et al. 2019; Berg et al. 2019). */
+ * stratified GWAS do. */
 #pragma once
 
 #include "infer/polygenic/loci.h"
