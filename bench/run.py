@@ -18,6 +18,7 @@ STUDIES = {
     "learning",
     "linked",
     "local",
+    "phase",
     "scale",
     "scenarios",
     "sim_slim",

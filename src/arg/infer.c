@@ -213,9 +213,8 @@ int spoor_arg_admit(const spoor_contig *contig, spoor_error *error)
             return spoor_fail(
                 error, SPOOR_ERR_UNSUITED,
                 "genealogies need phased genotypes, and contig %s has %s", contig->name,
-                contig->holds & SPOOR_HAPLOTYPES
-                    ? "unphased heterozygotes; phase them first, as with SHAPEIT or Beagle"
-                    : "only allele counts");
+                contig->holds & SPOOR_HAPLOTYPES ? "unphased heterozygotes; run `spoor phase` first"
+                                                 : "only allele counts");
         }
     }
     if (num_haplotypes < 2 || num_haplotypes > SPOOR_ARG_MOST_HAPLOTYPES) {

@@ -1,4 +1,4 @@
-/* `arg infer`: from phased genotypes to .trees files. */
+/* `arg infer`: from genotypes to .trees files. */
 #include <stdlib.h>
 #include <string.h>
 
@@ -10,6 +10,7 @@
 #include "io/demes.h"
 #include "io/trees_file.h"
 #include "io/trees_series.h"
+#include "phase/contig.h"
 #include "store/output.h"
 
 typedef struct {
@@ -43,6 +44,7 @@ typedef struct {
     const infer_settings *settings;
     const spoor_job *given;
     spoor_ages ages;
+    spoor_phase_account phased;
     bool several_contigs;
     spoor_trees_series draws; /* Of the contig at hand. */
     spoor_names written;
@@ -174,7 +176,8 @@ static int infer_all(job *self, spoor_reader *reader, spoor_error *error)
     }
     while (status == SPOOR_OK && found) {
         spoor_contig next = {0};
-        status = spoor_arg_admit(&contig, error);
+        status = spoor_contig_phase(&contig, self->given->log, &self->phased, error);
+        status = status ? status : spoor_arg_admit(&contig, error);
         status =
             status == SPOOR_OK ? spoor_reader_next(reader, holds, &next, &found, error) : status;
         self->several_contigs |= found;
@@ -209,6 +212,7 @@ static int write_sizes(const job *self, spoor_error *error)
 static void sum_up(const job *self, spoor_input_traits traits)
 {
     const spoor_log *log = self->given->log;
+    spoor_phase_account_tell(&self->phased, log);
     if (traits.lacks_rare_variants) {
         spoor_log_note(log, "without the rare variants, times come out too young; compare them "
                             "only within this genealogy");
@@ -255,7 +259,7 @@ static int run(void *opaque, const spoor_job *given, spoor_error *error)
 
 const spoor_command spoor_arg_infer_command = {
     .name = "arg infer",
-    .summary = "Infer the dated genealogy of phased genomes",
+    .summary = "Infer the dated genealogy of a sample",
     .usage = "INPUT... -o NAME.trees [options]",
     .description =
         "Writes a tskit tree sequence with times in generations, whose mutations give back every "

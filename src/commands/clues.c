@@ -420,7 +420,7 @@ const spoor_command spoor_clues_command = {
         "Estimates s from how fast the carriers of a derived allele coalesce, beside the others, "
         "and from ancient genotypes: the model of CLUES (Stern et al. 2019; Vaughn and Nielsen "
         "2024). Fitnesses are 1, 1+hs and 1+s, and sizes count diploids.\n\n"
-        "The input is phased, polarised genotypes; a .trees file, or several that are draws; or "
+        "The input is polarised genotypes; a .trees file, or several that are draws; or "
         "CLUES2's own files. From genotypes, s is read from the haplotypes that carriers share, "
         "which tell more than an inferred tree, and the test is by simulation.",
     .example = "spoor clues chr2.vcf.gz --site rs4988235 --map chr2.map --demes ceu.yaml \\\n"

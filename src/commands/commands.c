@@ -6,12 +6,13 @@
 #include "commands/method.h"
 #include "run/methods.h"
 
-extern const spoor_command spoor_scan_command, spoor_finemap_command, spoor_plot_command,
-    spoor_merge_command, spoor_pca_command, spoor_dstat_command, spoor_sim_command,
-    spoor_demography_command, spoor_ms_command, spoor_discoal_command, spoor_arg_infer_command,
-    spoor_arg_thread_command, spoor_arg_tree_command, spoor_arg_newick_command, spoor_clues_command,
-    spoor_sia_command, spoor_polygenic_command, spoor_train_command, spoor_audit_command,
-    spoor_abc_command, spoor_mk_command, spoor_hka_command, spoor_dnds_command, spoor_bmap_command;
+extern const spoor_command spoor_scan_command, spoor_finemap_command, spoor_phase_command,
+    spoor_plot_command, spoor_merge_command, spoor_pca_command, spoor_dstat_command,
+    spoor_sim_command, spoor_demography_command, spoor_ms_command, spoor_discoal_command,
+    spoor_arg_infer_command, spoor_arg_thread_command, spoor_arg_tree_command,
+    spoor_arg_newick_command, spoor_clues_command, spoor_sia_command, spoor_polygenic_command,
+    spoor_train_command, spoor_audit_command, spoor_abc_command, spoor_mk_command,
+    spoor_hka_command, spoor_dnds_command, spoor_bmap_command;
 
 extern const spoor_command spoor_accelerate_command, spoor_enrich_command;
 
@@ -33,6 +34,7 @@ static const struct {
     {"Simulation", &spoor_demography_command},
     {"Simulation", &spoor_ms_command},
     {"Simulation", &spoor_discoal_command},
+    {"Genealogies", &spoor_phase_command},
     {"Genealogies", &spoor_arg_infer_command},
     {"Genealogies", &spoor_arg_thread_command},
     {"Genealogies", .method = "arg stats"},

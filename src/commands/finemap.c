@@ -97,6 +97,7 @@ typedef struct {
     spoor_table *variants, *summary;
     spoor_error refusal; /* Of the first region that has no answer. */
     size_t num_refused;
+    spoor_phase_account phased;
 } job;
 
 static const char *spell_allele(spoor_table *table, const spoor_contig *contig, size_t site,
@@ -219,9 +220,12 @@ static int map_region(job *self, const spoor_contig *contig, int64_t start, int6
 {
     const finemap_settings *settings = self->settings;
     const spoor_finemap_request request = {
-        start, end,
+        start,
+        end,
         spoor_rates_of(contig, settings->mutation_rate, !isnan(settings->input.recombination_rate)),
-        settings->credible, settings->level};
+        settings->credible,
+        settings->level,
+        &self->phased};
     spoor_fine_map map;
     int status = spoor_finemap(contig, &request, &map, error);
     if (status == SPOOR_OK && !add_rows(self, contig, &request, &map)) {
@@ -272,6 +276,7 @@ static int fill(const void *opaque, const spoor_job *given, spoor_table *table, 
                                           : spoor_reader_open(&input, given->log, &reader, error);
     status = status ? status : map_contigs(&self, reader, error);
     status = status ? status : spoor_log_account(given->log, reader, error);
+    spoor_phase_account_tell(&self.phased, given->log);
     if (status == SPOOR_OK && self.num_refused > 0 && self.summary->num_rows == 0) {
         *error = self.refusal;
         status = error->status;

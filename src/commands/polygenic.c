@@ -339,7 +339,7 @@ const spoor_command spoor_polygenic_command = {
         "Reads the past frequency of each of a trait's SNPs from its tree, by the three estimators "
         "of Edge and Coop (2019), and asks whether the score has moved more than drift would move "
         "it. It also gives trait SDS, and the selection gradient of Stern et al. (2021).\n\n"
-        "The input is phased, polarised genotypes, whose trees are inferred, or .trees files. "
+        "The input is polarised genotypes, whose trees are inferred, or .trees files. "
         "Stratification in the GWAS looks just like selection, so the effects are checked against "
         "the sample's principal components.\n\n"
         "With --dfe it estimates how strongly the loci are selected, in either direction, from "

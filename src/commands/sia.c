@@ -241,7 +241,7 @@ const spoor_command spoor_sia_command = {
         "around it, and gives them to a network (Hejase et al. 2022). Fitnesses are 1, 1+s/2 and "
         "1+s, so s is twice that of the published SIA.\n\n"
         "The model fixes the sample size, the history, the mutation rate and the prior of s. The "
-        "input is phased and polarised.",
+        "input is polarised, and is phased if need be.",
     .example =
         "spoor train --task sia chr2.vcf.gz --map chr2.map -o ceu.sia\n"
         "spoor sia chr2.vcf.gz --map chr2.map --model ceu.sia --site rs4988235 --plot lct.pdf",

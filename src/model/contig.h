@@ -57,6 +57,7 @@ typedef struct {
     uint32_t ploidy;           /* 0 if individuals differ. */
     uint32_t *first_haplotype; /* Of each individual, and num_haplotypes last. */
     bool phased;               /* Slots are true haplotypes along the whole contig. */
+    bool phase_is_inferred;    /* By spoor, so simulations like it are phased in the same way. */
     spoor_names individuals;   /* With SPOOR_LABELS, if the input names them. */
     spoor_diagnosis diagnosis; /* Of the whole contig as it was read; empty for simulations. */
 

@@ -30,7 +30,7 @@
 #define TRAIN_SIA "train --task sia -n 6 --examples 50 --epochs 1 " WORLD
 
 static const char preparation[] =
-    "ln -s $DATA data && "
+    "ln -s $DATA data && sed 's,|,/,g' data/tiny.vcf >unphased.vcf && "
     "spoor sim -n 6 --ne 1e4 --length 20kb --mutation-rate 3e-8 --seed 3 -o a.trees && "
     "spoor sim -n 4 --ne 1e3 --length 100kb --replicates 30 -o genome.bcf && "
     "spoor " SIM "--replicates 2 -o a.ms && spoor " SIM "--replicates 2 -o b.ms --shard 1/1 && "
@@ -56,6 +56,7 @@ static const char *const runs[] = {
     "sfs data/fuzz/site_table.good-sweepfinder",
     "clr" TINY "--at data/fuzz/positions.good --demes data/fuzz/demes.good-single",
     "clr" TINY "--grid 2 --spectrum data/fuzz/spectrum.good-sfs",
+    "phase unphased.vcf -o out/a.bcf",
     "omega" TINY "--grid 3",
     "mu" TINY,
     "ballermix" TINY "--grid 2 --x 0.5 --a 1,10",

@@ -139,7 +139,8 @@ int spoor_finemap(const spoor_contig *contig, const spoor_finemap_request *reque
     *map_out = (spoor_fine_map){0};
     spoor_sweep_stretch stretch;
     spoor_cause_posterior self = {0};
-    int status = spoor_sweep_stretch_open(&stretch, contig, request->start, request->end, error);
+    int status = spoor_sweep_stretch_open(&stretch, contig, request->start, request->end,
+                                          request->phased, error);
     const int64_t start = map_out->start = SPOOR_MAX(request->start, stretch.contig.start);
     const int64_t end = map_out->end = SPOOR_MIN(request->end, stretch.contig.end);
     if (status == SPOOR_OK && start > end) {

@@ -9,6 +9,7 @@ typedef struct {
     spoor_known_rates rates;
     double credible; /* The level of the set of variants, and of the interval of place. */
     double level;    /* That of the intervals of s and age. */
+    spoor_phase_account *phased; /* See spoor_sweep_stretch_open. */
 } spoor_finemap_request;
 
 /* The usual levels. */

@@ -2,8 +2,10 @@
 
 #include <inttypes.h>
 #include <math.h>
+#include <string.h>
 
 #include "base/numeric.h"
+#include "phase/contig.h"
 
 /* The unit is first judged from so many sites on either side, which are about its reach. */
 enum {
@@ -22,8 +24,37 @@ static double unit_around(const spoor_contig *contig, int64_t start, int64_t end
     return fmin(spoor_unit_length(&near), (double) (contig->end - contig->start + 1));
 }
 
+/* On a copy of the rows. A poor phase misleads the networks more than none does. */
+static int phase_stretch(spoor_sweep_stretch *stretch, spoor_phase_account *account,
+                         spoor_error *error)
+{
+    if (!spoor_contig_needs_phase(&stretch->contig)) {
+        return SPOOR_OK;
+    }
+    spoor_contig contig = stretch->contig;
+    spoor_panel panels[2] = {stretch->panels[0], stretch->panels[1]};
+    contig.panels = panels;
+    for (size_t index = 0; index < SPOOR_MIN(contig.num_panels, 2); index++) {
+        const size_t words = contig.num_sites * panels[index].words_per_site;
+        panels[index].derived = SPOOR_NEW(&stretch->arena, uint64_t, words);
+        if (panels[index].derived == NULL) {
+            return spoor_no_memory(error);
+        }
+        memcpy(panels[index].derived, stretch->panels[index].derived, words * sizeof(uint64_t));
+    }
+    spoor_phase_account own = {0};
+    const int status = spoor_contig_phase(&contig, NULL, &own, error);
+    if (status == SPOOR_OK && !spoor_phase_is_poor(&own)) {
+        memcpy(stretch->panels, panels, sizeof(panels));
+        account->heterozygotes += own.heterozygotes;
+        account->unsteady += own.unsteady;
+    }
+    return status == SPOOR_ERR_UNSUITED ? SPOOR_OK : status;
+}
+
 int spoor_sweep_stretch_open(spoor_sweep_stretch *stretch, const spoor_contig *contig,
-                             int64_t start, int64_t end, spoor_error *error)
+                             int64_t start, int64_t end, spoor_phase_account *phased,
+                             spoor_error *error)
 {
     *stretch = (spoor_sweep_stretch){0};
     spoor_contig whole = *contig;
@@ -47,9 +78,9 @@ int spoor_sweep_stretch_open(spoor_sweep_stretch *stretch, const spoor_contig *c
                                            SPOOR_MIN(end + reach, whole.end), stretch->panels);
     stretch->first_site = spoor_lower_bound(whole.position, whole.num_sites, stretch->contig.start);
     const size_t count = SPOOR_MIN(spoor_count_groups(whole.panels), SPOOR_MOST_HAPLOTYPE_GROUPS);
-    int status = SPOOR_OK;
+    int status = phased != NULL ? phase_stretch(stretch, phased, error) : SPOOR_OK;
     while (status == SPOOR_OK && stretch->num_groups < count) {
-        const spoor_haplotype_group group = spoor_group_at(whole.panels, stretch->num_groups);
+        const spoor_haplotype_group group = spoor_group_at(stretch->panels, stretch->num_groups);
         status = spoor_markers_build(&stretch->contig, &group,
                                      &stretch->groups[stretch->num_groups++], error);
     }
@@ -62,4 +93,5 @@ void spoor_sweep_stretch_free(spoor_sweep_stretch *stretch)
         spoor_arena_free(&stretch->groups[group].arena);
     }
     stretch->num_groups = 0;
+    spoor_arena_free(&stretch->arena);
 }

@@ -191,7 +191,8 @@ int spoor_trait_loci_gather(spoor_trait_loci *all, const spoor_input_settings *i
     spoor_population_reader reader;
     int status = spoor_population_reader_open(&reader, input, true, all->log, error);
     while (spoor_population_reader_next(&reader, &status, error)) {
-        status = add_contig(all, &reader.contig, error);
+        status = spoor_population_reader_phase(&reader, error);
+        status = status ? status : add_contig(all, &reader.contig, error);
     }
     return spoor_population_reader_close(&reader, status, error);
 }

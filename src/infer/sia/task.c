@@ -7,6 +7,7 @@
 #include "base/statistics.h"
 #include "infer/sia/examples.h"
 #include "infer/strength/targets.h"
+#include "phase/phase.h"
 
 #define FIELD(name) offsetof(spoor_sia_training_settings, name)
 
@@ -82,11 +83,21 @@ static int open_design(trainer *self, spoor_error *error)
                           self->training->log, error)) {
         return error->status;
     }
+    /* `sia` will phase such a sample, and so the examples are phased too. */
+    const spoor_sample *sample = &self->design.sample;
+    for (size_t index = 0; !own->adapt && !own->true_trees && index < sample->num_contigs;
+         index++) {
+        spoor_panel *panel = sample->contigs[index].panels;
+        if (!panel->phased && panel->ploidy == 2 && panel->num_individuals >= SPOOR_LEAST_PHASED) {
+            panel->phased = panel->phase_is_inferred = true;
+        }
+    }
     const spoor_study study = spoor_design_study(&self->design);
     return study.phased && study.polarised
                ? SPOOR_OK
                : spoor_fail(error, SPOOR_ERR_UNSUITED,
-                            "sia needs phased genotypes and ancestral alleles");
+                            "sia needs ancestral alleles and, with --adapt, phased genotypes; see "
+                            "`spoor phase`");
 }
 
 /* Time is resolved finely enough for the strongest sweeps, and back to a neutral allele's age. */

@@ -16,7 +16,7 @@ int spoor_snp_strength(const spoor_contig *contig, size_t site, bool is_fixed,
 {
     const int64_t position = contig->position[site];
     spoor_sweep_stretch stretch;
-    const int status = spoor_sweep_stretch_open(&stretch, contig, position, position, error);
+    const int status = spoor_sweep_stretch_open(&stretch, contig, position, position, NULL, error);
     if (status == SPOOR_OK) {
         const spoor_cause cause = {is_fixed ? SPOOR_CAUSE_FIXED : SPOOR_CAUSE_VARIANT,
                                    (double) position, &stretch.contig, site - stretch.first_site,

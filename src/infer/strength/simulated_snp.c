@@ -105,7 +105,10 @@ int spoor_simulate_snp(const spoor_tree_source *real, const spoor_simulated_snp 
     spoor_contig near = *real->contig;
     near.num_panels = 1;
     near = spoor_contig_around(&near, position, position, real->reach, &panel);
-    panel.ploidy = evidence_out != NULL ? 1 : panel.ploidy; /* Tips are ordered by age. */
+    /* Tips are ordered by age, which would part individuals. */
+    const bool keeps_pairs =
+        evidence_out == NULL || (panel.phase_is_inferred && real->request.ages == NULL);
+    panel.ploidy = keeps_pairs ? panel.ploidy : 1;
     const spoor_demography *history = real->request.history;
     spoor_neutral_model model = {*history, spoor_demography_sampled(history, panel.name),
                                  spoor_biology_mutation_rate(&real->request.settings->biology)};

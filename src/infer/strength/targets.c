@@ -69,9 +69,17 @@ bool spoor_population_reader_next(spoor_population_reader *self, int *status, sp
     return *status == SPOOR_OK && found;
 }
 
+int spoor_population_reader_phase(spoor_population_reader *self, spoor_error *error)
+{
+    return spoor_contig_phase(&self->contig, self->log, &self->phased, error);
+}
+
 int spoor_population_reader_close(spoor_population_reader *self, int status, spoor_error *error)
 {
     status = status ? status : spoor_log_account(self->log, self->reader, error);
+    if (status == SPOOR_OK) {
+        spoor_phase_account_tell(&self->phased, self->log);
+    }
     spoor_contig_free(&self->contig);
     spoor_reader_close(self->reader);
     return status;
@@ -233,6 +241,9 @@ bool spoor_targets_next(spoor_targets *self, int *status, spoor_error *error)
     self->count = 0;
     while (self->count == 0 && spoor_population_reader_next(&self->reader, status, error)) {
         *status = choose_sites(self) ? SPOOR_OK : spoor_no_memory(error);
+    }
+    if (*status == SPOOR_OK && self->count > 0) {
+        *status = spoor_population_reader_phase(&self->reader, error);
     }
     return *status == SPOOR_OK && self->count > 0;
 }

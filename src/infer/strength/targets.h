@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ingest/reader.h"
+#include "phase/contig.h"
 
 typedef struct {
     spoor_strings sites; /* Each POS, CHROM:POS or an ID. */
@@ -50,11 +51,15 @@ typedef struct {
     spoor_reader *reader;
     const spoor_log *log;
     spoor_contig contig;
+    spoor_phase_account phased;
 } spoor_population_reader;
 
 /* Unless `region_only`, a contig is whole, and has any regions as its `focus`. */
 int spoor_population_reader_open(spoor_population_reader *self, const spoor_input_settings *input,
                                  bool region_only, const spoor_log *log, spoor_error *error);
+
+/* For the contig at hand, if it lacks phase. */
+int spoor_population_reader_phase(spoor_population_reader *self, spoor_error *error);
 
 /* False at the end, or once *status is a failure. */
 bool spoor_population_reader_next(spoor_population_reader *self, int *status, spoor_error *error);
@@ -90,7 +95,7 @@ typedef struct {
 int spoor_targets_open(spoor_targets *self, const spoor_input_settings *input, const spoor_log *log,
                        spoor_error *error);
 
-/* Passes over the contigs that have none. */
+/* Passes over the contigs that have none, and phases the others if need be. */
 bool spoor_targets_next(spoor_targets *self, int *status, spoor_error *error);
 
 /* Adds rows for the SNPs that were named and never found. */

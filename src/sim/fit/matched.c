@@ -5,6 +5,7 @@
 
 #include "base/numeric.h"
 #include "model/totals.h"
+#include "phase/contig.h"
 #include "sim/fit/mergers.h"
 
 size_t spoor_spectrum_bin(uint32_t minor_count)
@@ -141,7 +142,12 @@ static int add_flaws(const spoor_departures *departures, const spoor_landscape *
     if (status == SPOOR_OK && !copy_map(real, &contig->map)) {
         status = spoor_no_memory(error);
     }
-    return status ? status : spoor_contig_finish(contig, error);
+    status = status ? status : spoor_contig_finish(contig, error);
+    if (status == SPOOR_OK && real->panels->phase_is_inferred && ploidy_of(real) == 2) {
+        contig->panels->phased = false;
+        status = spoor_contig_phase(contig, NULL, &(spoor_phase_account){0}, error);
+    }
+    return status;
 }
 
 int spoor_simulate_matched_over(const spoor_landscape *landscape, const spoor_neutral_model *model,
