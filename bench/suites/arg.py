@@ -17,6 +17,7 @@ import score_arg
 import tskit
 from harness import ROOT, Bench, Cost
 from make_inputs import MUTATION, NE, RECOMBINATION
+from numpy.typing import NDArray
 
 SEEDS, DRAWS = int(os.environ.get("ARG_SEEDS", "5")), 20
 CLEAN = ("partial", "medium", "neutral", "bottleneck", "split")
@@ -38,11 +39,14 @@ class Case:
 
 
 def switch_phase(ts: tskit.TreeSequence, rng: np.random.Generator) -> tskit.TreeSequence:
-    """The genealogy of the haplotypes as misphased: the two of an individual change places."""
-    genotypes, tables = ts.genotype_matrix(), ts.dump_tables()
-    switched = (genotypes[:, ::2] != genotypes[:, 1::2]) & (
-        rng.random((ts.num_sites, ts.num_samples // 2)) < SWITCH_ERROR
-    )
+    genotypes = ts.genotype_matrix()
+    drawn = rng.random((ts.num_sites, ts.num_samples // 2)) < SWITCH_ERROR
+    return misphased(ts, (genotypes[:, ::2] != genotypes[:, 1::2]) & drawn)
+
+
+def misphased(ts: tskit.TreeSequence, switched: NDArray[np.bool_]) -> tskit.TreeSequence:
+    """The genealogy of haplotypes that change places at some sites, by individual."""
+    tables = ts.dump_tables()
     cuts = [ts.sites_position[column] for column in switched.T]
 
     def node_at(node: int, position: float) -> int:

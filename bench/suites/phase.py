@@ -3,9 +3,14 @@
 import subprocess
 from pathlib import Path
 
+import make_inputs
 import numpy as np
+import score_arg
+import tskit
 from harness import Bench, Cost
 from numpy.typing import NDArray
+
+from suites.arg import MODEL, misphased
 
 
 def haplotypes(path: Path) -> NDArray[np.int8]:
@@ -66,7 +71,38 @@ def compare(
     return errors, costs
 
 
+def genealogy(bench: Bench) -> None:
+    """Against the true trees, relabelled at each switch between SNPs that are no singletons."""
+    ts = make_inputs.simulate(make_inputs.SHAPES["medium"], bench.seed)
+    ts = ts.keep_intervals([[0, 2e6]]).rtrim()
+    with open(bench.scratch / "true.vcf", "w") as out:
+        ts.write_vcf(out)
+    script = "sed '/^#/!{s/1|0/0|1/g; s,|,/,g}' true.vcf > unphased.vcf"
+    subprocess.run(script, shell=True, check=True, cwd=bench.scratch)
+    errors = []
+    for name in "true", "unphased":
+        bench.time(
+            [bench.spoor, "arg", "infer", f"{name}.vcf", *MODEL, "-o", "own.trees", "-t", 1], 0
+        )
+        inferred = tskit.load(bench.scratch / "own.trees")
+        true, found = ts.genotype_matrix(), inferred.genotype_matrix()
+        switched = np.zeros((ts.num_sites, ts.num_samples // 2), bool)
+        for individual, column in enumerate(switched.T):
+            first, second = true[:, 2 * individual], true[:, 2 * individual + 1]
+            sites = np.flatnonzero((first != second) & (true.sum(axis=1) > 1))
+            column[sites] = np.diff(first[sites] != found[sites, 2 * individual], prepend=False)
+        errors.append(score_arg.score(misphased(ts, switched), [inferred])["rf_error"])
+    measured = f"{errors[1]:.3f}; {errors[0]:.3f}"
+    bench.figure(
+        "`rf_error` from unphased input; from true phase",
+        measured,
+        "Within 0.05",
+        errors[1] - errors[0] <= 0.05,
+    )
+
+
 def run(bench: Bench) -> None:
+    genealogy(bench)
     errors, costs = compare(bench, "`medium`", bench.input("medium"), "1")
     bench.figure(
         "`medium`: switch error", f"{errors['spoor']:.3%}", "0.2%", errors["spoor"] <= 0.002

@@ -321,6 +321,7 @@ static const test_parser parsers[] = {
     {"vcf", {"a.vcf"}, parse_input},
     {"vcf_counts", {"a.vcf"}, parse_input, {{"ancestral", "sample:c"}}, &counts_only},
     {"bcf", {"a.bcf"}, parse_input},
+    {"phase", {"a.vcf"}, RUNS("phase a.vcf -o b.bcf;phase b.bcf -o c.vcf")},
     {"gzip", {"a.vcf.gz"}, parse_input, {{"haploid"}}},
     {"indexed", {"a.vcf"}, parse_indexed, {{"region", "1:200-700,1:17000-19000"}}},
     {"ms", {"a.ms"}, parse_input},

@@ -205,8 +205,8 @@ static int fit(const task *work, const sweep_example *examples, size_t count, si
 int choice_fit(const sweep_example *examples, size_t count, size_t epochs,
                spoor_cause_network *network_out, spoor_error *error)
 {
-    static const task work = {"choice", true, NUM_CHOICES,  64,
-                              0.002,    0.1,  show_choices, choice_loss};
+    static const task work = {"choice", true, NUM_CHOICES,  128,
+                              0.003,    0.1,  show_choices, choice_loss};
     return fit(&work, examples, count, epochs, network_out, error);
 }
 

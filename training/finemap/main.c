@@ -7,7 +7,7 @@
 
 enum {
     NUM_SWEEPS = 400000,
-    CHOICE_EPOCHS = 8,
+    CHOICE_EPOCHS = 20,
     STRENGTH_EPOCHS = 80,
 };
 
