@@ -119,7 +119,7 @@ static int lay_out(layout *self, size_t num_bins, spoor_error *error)
     template->end = (int64_t) num_bins * where->bin;
     template->panels[0].phased = where->phased;
     template->polarised = where->polarised;
-    template->counts_only = where->counts_only;
+    template->data.kind = where->counts_only ? SPOOR_ALLELE_COUNTS : SPOOR_CALLS;
     template->has_map = where->has_map;
     const int64_t window = (int64_t) ((double) where->bin * log_uniform(self->random, 1.2, 4));
     self->hidden = spoor_landscape_draw(&where->model.departures.roughness, 1, template->end,

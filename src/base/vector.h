@@ -51,6 +51,18 @@ static inline uint64_t spoor_byte_mask(spoor_bytes comparison)
 #endif
 }
 
+/* Sixteen bytes, whatever the width of the others, and the same mask for them. */
+typedef int8_t spoor_short_bytes __attribute__((vector_size(16), aligned(1), may_alias));
+
+static inline uint32_t spoor_short_mask(spoor_short_bytes comparison)
+{
+#if defined(__SSE2__)
+    return (uint32_t) _mm_movemask_epi8((__m128i) comparison);
+#else
+    return (uint32_t) spoor_byte_mask(comparison);
+#endif
+}
+
 /* Sums that stop at 255. */
 static inline spoor_octets spoor_add_saturating(spoor_octets one, spoor_octets other)
 {

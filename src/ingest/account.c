@@ -24,17 +24,6 @@ static const char *const fate_names[SPOOR_NUM_FATES] = {
 /* Of the SNPs of joined files. Diversity is too low by about the share that is lost. */
 #define MOST_LOST_SHARE 0.05
 
-/* Ten times a diploid's share. A neutral pool has it if alleles are called from a frequency of 0.1.
- */
-#define POOL_SKEWED_SHARE 0.4
-/* Above this F, uneven heterozygotes are put down to inbred lines. Set by judgement. */
-#define POOL_INBREEDING 0.1
-
-enum {
-    /* Their share is then known to within 0.05. */
-    HETEROZYGOTES_TO_JUDGE = 100
-};
-
 uint64_t spoor_account_total(const spoor_contig_builder *builder)
 {
     uint64_t count = 0;
@@ -92,9 +81,11 @@ static int check_served(const spoor_contig_builder *builder, spoor_error *error)
                : spoor_contig_matcher_check(&scope->maps_use, &builder->contigs, error);
 }
 
-static int fail_empty(const spoor_contig_builder *builder, const spoor_input_settings *settings,
+static int fail_empty(const spoor_contig_builder *builder, const spoor_source *last,
                       spoor_error *error)
 {
+    const spoor_input_settings *settings = last->settings;
+    const spoor_data_kind kind = last->data.kind;
     spoor_text reasons = {0};
     for (int fate = 0; fate < SPOOR_NUM_FATES; fate++) {
         if (builder->fates[fate] > 0) {
@@ -105,13 +96,16 @@ static int fail_empty(const spoor_contig_builder *builder, const spoor_input_set
                                   : fate_names[fate]);
         }
     }
-    if (builder->in_place_of_calls & SPOOR_LIKELIHOODS_ONLY) {
-        spoor_text_add(&reasons, "; FORMAT has likelihoods or dosages (GL, PL, GP or DS) and no "
-                                 "GT, so call genotypes first");
-    } else if (builder->in_place_of_calls & SPOOR_READS_ONLY) {
-        spoor_text_add(
-            &reasons,
-            "; FORMAT has read counts (AD) and no GT, as for pools, which spoor does not read");
+    if (builder->fields != 0) {
+        spoor_text_add(&reasons,
+                       kind == SPOOR_POOLED_READS  ? "; pools need read counts (AD) in FORMAT"
+                       : kind == SPOOR_LIKELIHOODS ? "; likelihoods need PL, GL or AD in FORMAT"
+                       : builder->fields & (SPOOR_HAS_READS | SPOOR_HAS_LIKELIHOODS)
+                           ? "; FORMAT has no GT, so give --data likelihoods or --pool-size"
+                       : builder->fields & SPOOR_HAS_GT
+                           ? ""
+                           : "; FORMAT has posteriors or dosages (GP or DS) and no GT, so call "
+                             "genotypes first");
     }
     spoor_fail(error, SPOOR_ERR_DATA, "%s%s: no SNP to use%s: %" PRIu64 " records read%s",
                settings->paths.items[0], settings->paths.count > 1 ? " ..." : "",
@@ -154,26 +148,6 @@ static int check_join(const spoor_contig_builder *builder, const spoor_source *s
                       unshared, total);
 }
 
-/* The reads of a heterozygote are split evenly, and those of a pool by the allele's frequency.
- * Inbred lines and mixed infections have uneven heterozygotes too, but few. */
-static int check_pools(const spoor_contig_builder *builder, const spoor_input_settings *settings,
-                       spoor_error *error)
-{
-    const double share =
-        (double) builder->skewed_heterozygotes / (double) (builder->deep_heterozygotes + 1);
-    if (builder->deep_heterozygotes < HETEROZYGOTES_TO_JUDGE || share < POOL_SKEWED_SHARE ||
-        settings->haploid || settings->ploidy > 0 ||
-        spoor_diagnoses_inbreeding(&builder->diagnoses) > POOL_INBREEDING) {
-        return SPOOR_OK;
-    }
-    return spoor_fail(
-        error, SPOOR_ERR_DATA,
-        "%s: the samples look like pools (Pool-seq), which spoor does not read: in %.0f%% of "
-        "heterozygous calls one allele has a fifth of the reads or less; if they are "
-        "diploid individuals, give --ploidy 2",
-        settings->paths.items[0], 100 * share);
-}
-
 static void report(const spoor_contig_builder *builder, const spoor_log *log)
 {
     spoor_scope_report(&builder->scope, log);
@@ -213,14 +187,13 @@ int spoor_account_close(const spoor_contig_builder *builder, const spoor_source 
         return error->status;
     }
     if (check_join(builder, last, error) != SPOOR_OK ||
-        check_pools(builder, last->settings, error) != SPOOR_OK ||
         spoor_callable_bases_check(&builder->callable_bases, error) != SPOOR_OK) {
         return error->status;
     }
     const bool may_be_empty =
         builder->callable_bases.lists_all_sites || builder->traits & SPOOR_HAS_NO_HOLES;
     if (builder->num_handed_over == 0 || (builder->fates[SPOOR_USED] == 0 && !may_be_empty)) {
-        return fail_empty(builder, last->settings, error);
+        return fail_empty(builder, last, error);
     }
     int status = check_served(builder, error);
     status = status ? status : spoor_polarity_report(&builder->polarity, last->log, error);

@@ -33,7 +33,7 @@ static int enter_name(spoor_contig_builder *self, const spoor_site *site, spoor_
 
 static bool may_hide_haploids(const spoor_contig *contig)
 {
-    return contig->sex_linked && !contig->counts_only && contig->trees == NULL;
+    return contig->sex_linked && contig->data.kind == SPOOR_CALLS && contig->trees == NULL;
 }
 
 int spoor_contig_builder_start(spoor_contig_builder *builder, const spoor_source *source,
@@ -41,12 +41,14 @@ int spoor_contig_builder_start(spoor_contig_builder *builder, const spoor_source
                                spoor_error *error)
 {
     spoor_contig *contig = &builder->contig;
-    const bool counts_only = source->traits & SPOOR_COUNTS_ONLY;
+    const spoor_data_kind kind = source->data.kind;
+    const unsigned offered = SPOOR_LABELS | (spoor_has_reads(kind) ? SPOOR_CELLS_OF_READS : 0) |
+                             (spoor_has_individuals(kind) ? ~(unsigned) SPOOR_CELLS_OF_READS : 0);
     *contig = (spoor_contig){.name = strndup(site->contig.start, site->contig.length),
                              .start = SPOOR_MAX(source->start, 1),
                              .trees = source->trees,
-                             .holds = holds & (counts_only ? SPOOR_LABELS : ~0U),
-                             .counts_only = counts_only,
+                             .holds = holds & offered,
+                             .data = source->data,
                              .nameless = source->traits & SPOOR_NAMELESS_CONTIGS,
                              .end_is_known = source->traits & SPOOR_COVERS_ITS_LENGTH};
     if (contig->name == NULL) {
@@ -121,6 +123,25 @@ static int add_to_map(spoor_map *map, const spoor_site *site, spoor_error *error
                : spoor_no_memory(error);
 }
 
+static int pass_cells_on(spoor_contig_builder *self, const void *cells, bool flipped,
+                         spoor_error *error)
+{
+    const spoor_contig *contig = &self->contig;
+    const size_t size = spoor_cells_bytes(&contig->data);
+    if (contig->cells == NULL && self->watched_cells == NULL &&
+        (self->watched_cells = malloc(size)) == NULL) {
+        return spoor_no_memory(error);
+    }
+    void *own =
+        contig->cells ? spoor_site_cells(contig, contig->num_sites - 1) : self->watched_cells;
+    memcpy(own, cells, size);
+    if (flipped) {
+        spoor_cells_flip(&contig->data, own);
+    }
+    return self->watcher.meet ? self->watcher.meet(self->watcher.context, contig, own, error)
+                              : SPOOR_OK;
+}
+
 static inline int add_biallelic(spoor_contig_builder *self, const spoor_batch *batch,
                                 const spoor_site *site, spoor_orientation orientation,
                                 spoor_error *error)
@@ -139,7 +160,11 @@ static inline int add_biallelic(spoor_contig_builder *self, const spoor_batch *b
         return spoor_no_memory(error);
     }
     self->state = site->is_indel ? SPOOR_ADDED_NOTHING : SPOOR_ADDED_SITE;
-    return spoor_panels_add(&self->panels, batch, site, orientation.flipped, contig, error);
+    const int status =
+        spoor_panels_add(&self->panels, batch, site, orientation.flipped, contig, error);
+    return status != SPOOR_OK || !spoor_has_reads(contig->data.kind)
+               ? status
+               : pass_cells_on(self, spoor_batch_cells(batch, site), orientation.flipped, error);
 }
 
 static int add_multiallelic(spoor_contig_builder *self, const spoor_batch *batch,
@@ -195,7 +220,7 @@ static inline int judge_counts(spoor_contig_builder *self, const spoor_batch *ba
         derived > 0 && (derived < total.called || orientation_out->polarised);
     if (total.called == 0) {
         *fate_out = SPOOR_UNCALLED;
-    } else if (!says_something && !self->contig.counts_only &&
+    } else if (!says_something && self->contig.data.kind == SPOOR_CALLS &&
                (site->lacks_alt || !self->scope.settings->keep_monomorphic)) {
         *fate_out = site->lacks_alt ? SPOOR_INVARIANT : SPOOR_MONOMORPHIC;
     }
@@ -288,7 +313,9 @@ static inline int add_record(spoor_contig_builder *self, const spoor_batch *batc
     fate = is_allowed ? site->fate : fate;
     spoor_orientation orientation = {0};
     int status = SPOOR_OK;
-    if (fate == SPOOR_USED && !site->multiallelic) {
+    if (fate == SPOOR_USED && site->lacks_alt && spoor_has_reads(contig->data.kind)) {
+        fate = SPOOR_INVARIANT;
+    } else if (fate == SPOOR_USED && !site->multiallelic) {
         status = judge_counts(self, batch, site, &orientation, &fate, error);
     }
     /* A contig may end without a SNP, and still has a ploidy. */
@@ -304,12 +331,10 @@ static inline int add_record(spoor_contig_builder *self, const spoor_batch *batc
                                     : add_biallelic(self, batch, site, orientation, error);
     }
     count_record(self, site, fate);
-    self->in_place_of_calls |= site->in_place_of_calls;
-    self->deep_heterozygotes += fate == SPOOR_USED ? site->deep_heterozygotes : 0;
-    self->skewed_heterozygotes += fate == SPOOR_USED ? site->skewed_heterozygotes : 0;
+    self->fields |= site->fate == SPOOR_UNCALLED ? site->fields : 0;
     const bool is_read = fate == SPOOR_USED || fate == SPOOR_INVARIANT || fate == SPOOR_MONOMORPHIC;
-    const bool observed =
-        is_read && (!site->thin || contig->counts_only) && self->state != SPOOR_ADDED_TOO_MUCH;
+    const bool observed = is_read && (!site->thin || contig->data.kind == SPOOR_ALLELE_COUNTS) &&
+                          self->state != SPOOR_ADDED_TOO_MUCH;
     const bool noted = spoor_callable_bases_add(&self->callable_bases, site, observed) &&
                        (!is_allowed || self->traits & SPOOR_HAS_NO_HOLES ||
                         spoor_callable_bases_track(&self->callable_bases, site, self->farthest,
@@ -460,6 +485,7 @@ void spoor_contig_builder_free(spoor_contig_builder *builder)
     spoor_diagnoses_free(&builder->diagnoses);
     spoor_names_free(&builder->contigs);
     free(builder->last_positions);
+    free(builder->watched_cells);
     spoor_mask_free(&builder->repeated);
     spoor_text_free(&builder->first_unphased);
     spoor_text_free(&builder->haploids_found);

@@ -7,6 +7,7 @@
 #include "ingest/polarity.h"
 #include "ingest/scope.h"
 #include "ingest/sex.h"
+#include "ingest/watcher.h"
 
 /* What the records at one position have added. */
 typedef enum {
@@ -28,8 +29,9 @@ typedef struct {
     size_t capacity;
     size_t num_handed_over, num_overlong;
     uint64_t dropped_calls, stray_unphased;
-    uint64_t deep_heterozygotes, skewed_heterozygotes;
-    unsigned in_place_of_calls;
+    unsigned fields; /* Of the records that could not be used for want of another. */
+    spoor_cell_watcher watcher;
+    void *watched_cells;
     int64_t locus_length; /* Of contigs that have no other; 0 if unknown. */
     spoor_text first_unphased, haploids_found;
 

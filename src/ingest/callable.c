@@ -196,7 +196,7 @@ static bool remove_holes(spoor_callable_bases *callable_bases, spoor_contig *con
     /* A count table may list substitutions, or chosen SNPs. */
     const bool removed =
         spoor_find_holes(records, &contig->callable, contig->start, contig->end, &holes) &&
-        (contig->counts_only ||
+        (contig->data.kind == SPOOR_ALLELE_COUNTS ||
          spoor_find_thinning(records, &contig->callable, &holes, &thinned)) &&
         remove_sparse(&holes, &callable_bases->holes, contig) &&
         remove_sparse(&thinned, &callable_bases->poor, contig);

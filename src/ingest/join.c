@@ -7,6 +7,7 @@
 #include "base/numeric.h"
 #include "ingest/cohort.h"
 #include "ingest/contig_match.h"
+#include "ingest/recognition.h"
 
 typedef struct {
     spoor_cohort *cohorts;
@@ -121,12 +122,8 @@ static bool add_bases(const spoor_site *own, spoor_site *site)
 /* What the record shows of a file that cannot be used. */
 static void add_evidence(const spoor_site *own, spoor_site *site)
 {
-    site->in_place_of_calls |= own->in_place_of_calls;
+    site->fields |= own->fields;
     site->uneven_blocks = SPOOR_MAX(site->uneven_blocks, own->uneven_blocks);
-    if (site->deep_heterozygotes == 0) {
-        site->deep_heterozygotes = own->deep_heterozygotes;
-        site->skewed_heterozygotes = own->skewed_heterozygotes;
-    }
 }
 
 /* Settle the site's alleles, extent and fate. */
@@ -329,7 +326,17 @@ int spoor_join_open(spoor_source *source, spoor_file_list *list, spoor_error *er
         if (spoor_cohort_open(&self->cohorts[number], list, number, source, error) != SPOOR_OK) {
             return error->status;
         }
-        const spoor_source *file = self->cohorts[number].source;
+        spoor_source *file = self->cohorts[number].source;
+        if (spoor_recognise_data(file, error) != SPOOR_OK) {
+            return error->status;
+        }
+        if (spoor_has_reads(file->data.kind)) {
+            return spoor_fail(error, SPOOR_ERR_UNSUITED,
+                              "%s has %s, and only calls can be joined; call the populations "
+                              "together%s",
+                              file->stream.name, spoor_data_kinds[file->data.kind].name,
+                              file->data.kind == SPOOR_LIKELIHOODS ? ", or see --data" : "");
+        }
         in_all &= file->traits;
         source->traits |= file->traits & SPOOR_PLACED_BY_MAP;
         spoor_text_printf(&self->name, "%s%s", number > 0 ? " with " : "", file->stream.name);

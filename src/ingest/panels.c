@@ -5,6 +5,22 @@
 #include "base/numeric.h"
 #include "ingest/diagnosis.h"
 
+/* A pool has as many haploid individuals as it has haplotypes. */
+static int take_samples(const spoor_group *group, spoor_panel *panel, spoor_error *error)
+{
+    if (!SPOOR_RESIZE(panel->samples, group->count)) {
+        return spoor_no_memory(error);
+    }
+    memcpy(panel->samples, group->samples, group->count * sizeof(*panel->samples));
+    panel->num_samples = group->count;
+    panel->pool_size = group->pool_size;
+    panel->phased = false;
+    return group->pool_size == 0
+               ? SPOOR_OK
+               : spoor_panel_lay_out(panel, (uint32_t) fmin(group->pool_size, SPOOR_MOST_POOLED), 1,
+                                     NULL, error);
+}
+
 int spoor_panels_start(spoor_panels *panels, const spoor_membership *membership,
                        const spoor_sample_list *samples, spoor_contig *contig, spoor_error *error)
 {
@@ -18,6 +34,9 @@ int spoor_panels_start(spoor_panels *panels, const spoor_membership *membership,
         panels->drafts[index] =
             (spoor_panel_draft){SPOOR_NEW(&panels->arena, uint64_t, spoor_words_for(group->count))};
         status = spoor_contig_add_panel(contig, group->name, group->count, 1, NULL, error);
+        if (status == SPOOR_OK && spoor_has_reads(contig->data.kind)) {
+            status = take_samples(group, &contig->panels[index], error);
+        }
         for (size_t member = 0; status == SPOOR_OK && wants_names && member < group->count;
              member++) {
             const char *name = samples->names.items[group->samples[member]];
@@ -188,9 +207,11 @@ int spoor_panels_add(spoor_panels *panels, const spoor_batch *batch, const spoor
             panel->genotypes[last] =
                 (spoor_genotype_count){{with[flipped ? 2 : 0], with[1], with[flipped ? 0 : 2]}};
         }
-        spoor_diagnosis_add_genotypes(&panel->diagnosis, &share->genotypes);
-        if (contig->counts_only) {
+        if (!spoor_has_individuals(contig->data.kind)) {
             continue;
+        }
+        if (contig->data.kind == SPOOR_CALLS) {
+            spoor_diagnosis_add_genotypes(&panel->diagnosis, &share->genotypes);
         }
         draft->num_heterozygotes += with[1];
         draft->last_unphased = share->unphased;
@@ -348,13 +369,14 @@ static int finish_counts(spoor_contig *contig, spoor_error *error)
 
 int spoor_panels_finish(spoor_panels *panels, spoor_contig *contig, spoor_error *error)
 {
-    if (contig->counts_only) {
-        return finish_counts(contig, error);
+    if (!spoor_has_individuals(contig->data.kind)) {
+        return contig->data.kind == SPOOR_ALLELE_COUNTS ? finish_counts(contig, error) : SPOOR_OK;
     }
     int status = SPOOR_OK;
     for (size_t index = 0; status == SPOOR_OK && index < contig->num_panels; index++) {
         /* Each slot is a node of the genealogy, called or not. */
-        panels->drafts[index].all_slots_called |= contig->trees != NULL;
+        panels->drafts[index].all_slots_called |=
+            contig->trees != NULL || contig->data.kind == SPOOR_LIKELIHOODS;
         status =
             finish_panel(panels, &panels->drafts[index], contig, &contig->panels[index], error);
     }

@@ -7,6 +7,7 @@
 #include "base/numeric.h"
 #include "ingest/account.h"
 #include "ingest/join.h"
+#include "ingest/recognition.h"
 #include "model/trees.h"
 
 enum {
@@ -73,7 +74,8 @@ static int start_batches(spoor_reader *self, spoor_error *error)
         return spoor_fail_within(error, "%s", self->source->stream.name);
     }
     const spoor_batch pattern = {.membership = &self->membership,
-                                 .haploid = self->settings->haploid};
+                                 .haploid = self->settings->haploid,
+                                 .data = self->source->data};
     if ((self->batches = spoor_batches_create(pattern, &self->num_batches)) == NULL) {
         return spoor_no_memory(error);
     }
@@ -118,7 +120,8 @@ static int start(spoor_reader *self, spoor_error *error)
     const spoor_input_settings *settings = self->settings;
     if (check_settings(settings, error) ||
         spoor_file_list_open(&self->files, settings, self->log, error) ||
-        open_source(self, error)) {
+        open_source(self, error) ||
+        (self->source != &self->joined && spoor_recognise_data(self->source, error))) {
         return error->status;
     }
     const spoor_source *source = self->source;
@@ -142,6 +145,7 @@ static int start(spoor_reader *self, spoor_error *error)
     }
     if (!(source->traits & SPOOR_COUNTS_ONLY)) {
         spoor_membership_announce(&self->membership, self->log);
+        spoor_data_announce(source);
     }
     /* A header that lists the contigs spares reading a genome to learn that names do not match. */
     const bool lists_all = settings->paths.count == 1 && !(source->traits & SPOOR_NAMELESS_CONTIGS);
@@ -175,6 +179,21 @@ size_t spoor_reader_num_panels(const spoor_reader *reader)
 const spoor_input_settings *spoor_reader_settings(const spoor_reader *reader)
 {
     return &reader->chosen;
+}
+
+spoor_data spoor_reader_data(const spoor_reader *reader)
+{
+    return reader->source->data;
+}
+
+const spoor_sample_list *spoor_reader_samples(const spoor_reader *reader)
+{
+    return &reader->source->samples;
+}
+
+void spoor_reader_watch(spoor_reader *reader, spoor_cell_watcher watcher)
+{
+    reader->builder.watcher = watcher;
 }
 
 int spoor_reader_widen(spoor_reader *reader, bool to_all_contigs, spoor_error *error)
@@ -227,6 +246,7 @@ static int next_source(spoor_reader *self, bool *continues_out, spoor_error *err
 {
     const unsigned kind = SPOOR_ZERO_IS_ANCESTRAL | SPOOR_COUNTS_ONLY;
     const unsigned traits = self->source->traits;
+    const spoor_data data = self->source->data;
     spoor_names before = self->source->samples.names;
     self->source->samples.names = (spoor_names){0};
     free_batches(self);
@@ -237,8 +257,13 @@ static int next_source(spoor_reader *self, bool *continues_out, spoor_error *err
                             "%s is %s, which cannot be mixed with the file before it",
                             self->source->stream.name, self->source->format->name);
     }
-    if (status == SPOOR_OK) {
-        status = compare_samples(self, &before, continues_out, error);
+    status = status ? status : spoor_carry_data(&data, self->source, error);
+    status = status ? status : compare_samples(self, &before, continues_out, error);
+    if (status == SPOOR_OK && spoor_has_reads(data.kind) && !*continues_out) {
+        status = spoor_fail(error, SPOOR_ERR_DATA,
+                            "%s has other samples than the file before it, or another order; "
+                            "files of %s must agree in both",
+                            self->source->stream.name, spoor_data_kinds[data.kind].name);
     }
     spoor_names_free(&before);
     if (status != SPOOR_OK || start_batches(self, error) != SPOOR_OK) {

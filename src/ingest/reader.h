@@ -2,7 +2,9 @@
 #pragma once
 
 #include "base/log.h"
+#include "ingest/watcher.h"
 #include "io/input/options.h"
+#include "io/input/populations.h"
 #include "model/contig.h"
 #include "model/table.h"
 
@@ -19,6 +21,17 @@ size_t spoor_reader_num_panels(const spoor_reader *reader);
 
 /* The settings as they apply: of joined files the first is --pop, unless populations were given. */
 const spoor_input_settings *spoor_reader_settings(const spoor_reader *reader);
+
+/* The kind of data, as every contig will have it. It has reads only if the settings' `takes_reads`
+ * allows. */
+spoor_data spoor_reader_data(const spoor_reader *reader);
+
+/* All the samples of the file at hand, in the order of a site's cells, and the sizes of any pools.
+ * With reads, every file has the same. */
+const spoor_sample_list *spoor_reader_samples(const spoor_reader *reader);
+
+/* Before the first contig: have the cells of each SNP passed on. */
+void spoor_reader_watch(spoor_reader *reader, spoor_cell_watcher watcher);
 
 /* Before the first contig: read the regions' contigs whole, or all contigs, and give each the
  * regions as its `focus`, which lasts as long as the reader. */

@@ -51,7 +51,7 @@ int spoor_sample_check_add(spoor_sample_check *check, const spoor_contig *contig
                            spoor_error *error)
 {
     const spoor_panel *own = &contig->panels[panel];
-    if (!(contig->holds & SPOOR_HAPLOTYPES) || contig->counts_only) {
+    if (!(contig->holds & SPOOR_HAPLOTYPES) || !spoor_has_individuals(contig->data.kind)) {
         return SPOOR_OK;
     }
     check->changes |= check->num_individuals > 0 && check->num_individuals != own->num_individuals;

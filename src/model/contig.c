@@ -63,6 +63,9 @@ int spoor_contig_reserve(spoor_contig *contig, size_t num_sites, spoor_error *er
     const size_t capacity = SPOOR_MAX(num_sites, 2 * contig->site_capacity + 1);
     bool resized = SPOOR_RESIZE(contig->position, capacity) &&
                    SPOOR_RESIZE(contig->genetic, capacity) && SPOOR_RESIZE(contig->flags, capacity);
+    if (resized && contig->holds & SPOOR_CELLS_OF_READS) {
+        resized = SPOOR_RESIZE(contig->cells, capacity * spoor_cells_bytes(&contig->data));
+    }
     if (resized && contig->holds & SPOOR_LABELS) {
         resized =
             SPOOR_RESIZE(contig->alleles, capacity) && SPOOR_RESIZE(contig->id_offset, capacity);
@@ -141,6 +144,7 @@ spoor_contig spoor_contig_slice(const spoor_contig *contig, size_t first, size_t
     slice.position += first;
     slice.genetic += first;
     slice.flags += first;
+    slice.cells = slice.cells ? spoor_site_cells(contig, first) : NULL;
     slice.alleles = slice.alleles ? slice.alleles + first : NULL;
     slice.id_offset = slice.id_offset ? slice.id_offset + first : NULL;
     slice.panels = panels_out;
@@ -171,6 +175,10 @@ void spoor_contig_move_site(spoor_contig *contig, size_t from, size_t to)
     contig->position[to] = contig->position[from];
     contig->genetic[to] = contig->genetic[from];
     contig->flags[to] = contig->flags[from];
+    if (contig->cells != NULL) {
+        memcpy(spoor_site_cells(contig, to), spoor_site_cells(contig, from),
+               spoor_cells_bytes(&contig->data));
+    }
     if (contig->alleles != NULL) {
         contig->alleles[to] = contig->alleles[from];
         contig->id_offset[to] = contig->id_offset[from];
@@ -249,6 +257,7 @@ void spoor_contig_free(spoor_contig *contig)
         free(panel->name);
         spoor_names_free(&panel->individuals);
         free(panel->first_haplotype);
+        free(panel->samples);
         free(panel->counts);
         free(panel->genotypes);
         free(panel->multiallelic);
@@ -258,6 +267,7 @@ void spoor_contig_free(spoor_contig *contig)
     free(contig->position);
     free(contig->genetic);
     free(contig->flags);
+    free(contig->cells);
     free(contig->alleles);
     free(contig->id_offset);
     spoor_text_free(&contig->ids);

@@ -7,6 +7,7 @@
 #include "base/error.h"
 #include "base/names.h"
 #include "base/text.h"
+#include "model/data_kind.h"
 #include "model/diagnosis.h"
 #include "model/map.h"
 #include "model/quality.h"
@@ -15,7 +16,8 @@
 enum {
     SPOOR_HAPLOTYPES = 1 << 0,
     SPOOR_GENOTYPE_COUNTS = 1 << 1,
-    SPOOR_LABELS = 1 << 15, /* Alleles, site IDs and the names of individuals. */
+    SPOOR_CELLS_OF_READS = 1 << 12, /* If the data have reads. */
+    SPOOR_LABELS = 1 << 15,         /* Alleles, site IDs and the names of individuals. */
 };
 
 /* Flags of a site. */
@@ -61,7 +63,13 @@ typedef struct {
     spoor_names individuals;   /* With SPOOR_LABELS, if the input names them. */
     spoor_diagnosis diagnosis; /* Of the whole contig as it was read; empty for simulations. */
 
-    spoor_count *counts;               /* By site. */
+    /* With reads: its samples among the cells of a site, and the true haplotypes of its pools. */
+    uint32_t *samples;
+    uint32_t num_samples;
+    double pool_size;
+
+    /* By site. With reads they are only those of the likeliest genotypes, or spoor_pool_count. */
+    spoor_count *counts;
     spoor_genotype_count *genotypes;   /* By site, with SPOOR_GENOTYPE_COUNTS. */
     spoor_allele_counts *multiallelic; /* By multi-allelic site. */
 
@@ -81,8 +89,8 @@ typedef struct {
     char *name;
     int64_t start, end; /* The stretch under study, 1-based and closed. */
     unsigned holds;
-    bool counts_only; /* From a count table, which has no genotypes to give. */
-    bool nameless;    /* The input did not name it, so a file about one contig is about this one. */
+    spoor_data data;
+    bool nameless; /* The input did not name it, so a file about one contig is about this one. */
     bool end_is_known; /* Its sites were sought up to `end`, as in ms output; a VCF may stop short.
                         */
 
@@ -94,6 +102,7 @@ typedef struct {
     int64_t *position;
     double *genetic; /* Morgans, from `map`. */
     uint8_t *flags;
+    char *cells; /* With SPOOR_CELLS_OF_READS. See spoor_site_cells. */
 
     /* With SPOOR_LABELS. See spoor_site_id. */
     spoor_alleles *alleles;
@@ -184,6 +193,12 @@ static inline bool spoor_segregates(spoor_count count)
 static inline const char *spoor_site_id(const spoor_contig *contig, size_t site)
 {
     return contig->ids.length == 0 ? "." : contig->ids.data + contig->id_offset[site];
+}
+
+/* Those of model/reads/cells.h, for every sample of the file. */
+static inline void *spoor_site_cells(const spoor_contig *contig, size_t site)
+{
+    return contig->cells + site * spoor_cells_bytes(&contig->data);
 }
 
 static inline uint64_t *spoor_derived_row(const spoor_panel *panel, size_t site)

@@ -84,7 +84,7 @@ spoor_study spoor_study_of(const spoor_contig *contig, const spoor_sfs *sfs, uin
         .num_panels = contig->num_panels,
         .polarised = contig->polarised,
         .phased = true,
-        .has_genotypes = !contig->counts_only,
+        .has_genotypes = contig->data.kind == SPOOR_CALLS,
         .seed = seed,
     };
     for (size_t panel = 0; panel < contig->num_panels; panel++) {

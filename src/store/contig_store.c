@@ -36,6 +36,7 @@ static void each_array(array_action *act, spoor_spool *spool, spoor_contig *cont
     ACT_ON(contig->position, sites);
     ACT_ON(contig->genetic, sites);
     ACT_ON(contig->flags, sites);
+    ACT_ON(contig->cells, sites * spoor_cells_bytes(&contig->data));
     ACT_ON(contig->multiallelic_position, contig->num_multiallelic);
     ACT_ON(contig->map.position, contig->map.count);
     ACT_ON(contig->map.morgans, contig->map.count);
@@ -46,6 +47,7 @@ static void each_array(array_action *act, spoor_spool *spool, spoor_contig *cont
         spoor_panel *panel = &contig->panels[index];
         ACT_ON(panel->first_haplotype, (size_t) panel->num_individuals + 1);
         ACT_ON(panel->multiallelic, contig->num_multiallelic);
+        ACT_ON(panel->samples, panel->num_samples);
         ACT_ON(panel->counts, sites);
         ACT_ON(panel->derived, sites * panel->words_per_site);
         ACT_ON(panel->missing, sites * panel->words_per_site);
@@ -56,7 +58,7 @@ static void each_array(array_action *act, spoor_spool *spool, spoor_contig *cont
 static spoor_contig spooled_copy(const spoor_contig *contig, spoor_spool *spool, spoor_arena *arena)
 {
     spoor_contig copy = *contig;
-    copy.holds &= SPOOR_HAPLOTYPES;
+    copy.holds &= SPOOR_HAPLOTYPES | SPOOR_CELLS_OF_READS;
     copy.alleles = NULL;
     copy.id_offset = NULL;
     copy.ids = (spoor_text){0};

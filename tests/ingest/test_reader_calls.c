@@ -61,7 +61,10 @@ static void test_refusals_name_their_cause(void **state)
     (void) state;
     assert_unreadable(test_data("calls/pools.vcf.gz"), "look like pools");
     test_input("%s --ploidy 2", test_data("calls/pools.vcf.gz"));
-    assert_unreadable(test_data("calls/likelihoods.vcf.gz"), "(GL, PL, GP or DS) and no GT");
+    assert_unreadable(test_format("%s --data calls", test_data("calls/likelihoods.vcf.gz")),
+                      "FORMAT has no GT");
+    test_write_vcf("a.vcf", "", "a", "1 5 . A T . . . GP 0.1,0.8,0.1\n");
+    assert_unreadable("@a.vcf", "(GP or DS) and no GT");
     assert_unreadable(test_data("calls/pos0.vcf.gz"), "50 with a POS of 0");
     assert_unreadable(test_data("calls/uncalled-invariants.vcf.gz"),
                       "only 0 of its 2993 invariant bases");

@@ -45,7 +45,7 @@ static void parse_arguments(char *rest, spoor_input_settings *settings)
     spoor_error error;
     const spoor_option_set set = {spoor_input_options, settings};
     spoor_options_reset(set);
-    settings->checksums = true;
+    settings->checksums = settings->takes_reads = true;
     while (rest != NULL) {
         const char *word = next_word(&rest);
         if (word[0] != '-') {
@@ -129,7 +129,7 @@ const char *test_sites(const spoor_contig *contig, size_t panel)
     for (size_t site = 0; site < contig->num_sites; site++) {
         spoor_text_printf(&text, "%s%" PRId64 "%c", site > 0 ? " " : "", contig->position[site],
                           contig->flags[site] & SPOOR_SITE_POLARISED ? ':' : '~');
-        if (contig->counts_only) {
+        if (!spoor_has_individuals(contig->data.kind)) {
             spoor_text_printf(&text, "%u/%u", own->counts[site].derived, own->counts[site].called);
             continue;
         }

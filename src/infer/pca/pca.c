@@ -34,7 +34,7 @@ static void keep_names(spoor_pca *self, const spoor_contig *contig, uint32_t siz
 static int add_contig(spoor_pca *self, spoor_sample_check *check, const spoor_contig *contig,
                       spoor_error *error)
 {
-    if (contig->counts_only) {
+    if (!spoor_has_individuals(contig->data.kind)) {
         return spoor_fail(error, SPOOR_ERR_UNSUITED,
                           "pca needs genotypes, and the input has only allele counts");
     }

@@ -68,12 +68,13 @@ int spoor_design_start(spoor_design *design, const spoor_design_settings *settin
     if (data->contigs[0].num_panels > 1) {
         return spoor_fail(error, SPOOR_ERR_USAGE, "choose one population with --pop");
     }
-    return data->contigs[0].counts_only || data->traits.lacks_rare_variants
+    return data->contigs[0].data.kind != SPOOR_CALLS || data->traits.lacks_rare_variants
                ? spoor_fail(error, SPOOR_ERR_UNSUITED,
                             "simulations can only imitate sequence data with genotypes, and the "
                             "input %s",
-                            data->contigs[0].counts_only ? "has only allele counts"
-                                                         : "lacks rare variants, as arrays do")
+                            data->contigs[0].data.kind != SPOOR_CALLS
+                                ? "has only allele counts"
+                                : "lacks rare variants, as arrays do")
                : SPOOR_OK;
 }
 

@@ -10,6 +10,9 @@ spoor_batch *spoor_batches_create(spoor_batch pattern, size_t *count_out)
     spoor_batch *batches = calloc(count, sizeof(*batches));
     *count_out = batches == NULL ? 0 : count;
     pattern.calls.num_samples = pattern.membership->num_samples;
+    if (spoor_has_reads(pattern.data.kind)) {
+        pattern.phred = spoor_read_phred_at(pattern.data.error_rate);
+    }
     for (size_t index = 0; index < *count_out; index++) {
         batches[index] = pattern;
     }
@@ -39,6 +42,7 @@ static void free_batch(spoor_batch *batch)
     }
     free(batch->sites);
     free(batch->shares);
+    free(batch->cells);
     free(batch->words);
     free(batch->phase_sets);
     free(batch->calls.words);
@@ -58,6 +62,8 @@ bool spoor_batch_grow(spoor_batch *batch)
 {
     const size_t capacity = 2 * batch->site_capacity + 16;
     if (!SPOOR_RESIZE(batch->sites, capacity) ||
+        (spoor_has_reads(batch->data.kind) &&
+         !SPOOR_RESIZE(batch->cells, capacity * spoor_cells_bytes(&batch->data))) ||
         !SPOOR_RESIZE(batch->shares, capacity * batch->membership->num_panels)) {
         return false;
     }

@@ -1,5 +1,6 @@
 /* The records that one thread has decoded, with their calls shared out among the populations.
- * Decoding a record is: spoor_batch_start, fill the site and `calls`, spoor_batch_add. */
+ * Decoding a record is: spoor_batch_start, fill the site and `calls`, spoor_batch_add; or with
+ * reads, fill the site and its cells, spoor_batch_add_cells. */
 #pragma once
 
 #include "base/memory.h"
@@ -7,6 +8,7 @@
 #include "io/input/membership.h"
 #include "io/input/picks.h"
 #include "io/input/site.h"
+#include "model/reads/cells.h"
 
 enum {
     SPOOR_SITES_PER_BATCH = 2048 /* In the formats that one thread decodes. */
@@ -37,10 +39,14 @@ typedef struct {
 typedef struct {
     const spoor_membership *membership;
     bool haploid;
-    bool keeps_calls; /* For a join: `words` has each site's planes, and there are no shares. */
+    /* For a join or a preview: there are no shares, and `words` has each site's planes. */
+    bool keeps_calls;
+    spoor_data data;
+    spoor_read_phred phred; /* At its rate of error. */
 
     spoor_site *sites;
     spoor_panel_counts *shares; /* By site, then panel. */
+    char *cells;                /* By site, if the data have reads. */
     size_t num_sites, site_capacity;
     /* From each site's first_word, for each panel: its derived row, then its missing row if the
      * site has missing calls. */
@@ -95,6 +101,11 @@ static inline spoor_panel_counts *spoor_batch_shares(const spoor_batch *batch,
     return batch->shares + (size_t) (site - batch->sites) * batch->membership->num_panels;
 }
 
+static inline void *spoor_batch_cells(const spoor_batch *batch, const spoor_site *site)
+{
+    return batch->cells + (size_t) (site - batch->sites) * spoor_cells_bytes(&batch->data);
+}
+
 /* Start a contig even if no site follows. */
 int spoor_batch_announce(spoor_batch *batch, spoor_span contig, uint32_t ploidy,
                          spoor_error *error);
@@ -114,3 +125,6 @@ SPOOR_DECLARE_KERNEL(void, spoor_batch_add_counted, spoor_batch *batch, spoor_ge
 
 /* Share `calls` out for the newest site, unless its fate is sealed. */
 SPOOR_DECLARE_KERNEL(int, spoor_batch_add, spoor_batch *batch, spoor_error *error);
+
+/* The same from its cells and `reference`. If they do not show a SNP, the site lacks ALT. */
+SPOOR_DECLARE_KERNEL(int, spoor_batch_add_cells, spoor_batch *batch, spoor_error *error);

@@ -216,8 +216,12 @@ static inline int decode_site(const spoor_source *source, const uint8_t *record,
     if (individual.failed || genotypes.count > SPOOR_MOST_PLOIDY) {
         return spoor_vcf_fail(source, site, -1, error, "the genotypes are damaged");
     }
+    site->fields = spoor_fields_summary(&fields, genotypes.count > 0);
+    if (spoor_has_reads(batch->data.kind)) {
+        return SPOOR_KERNEL(spoor_vcf_decode_cells)(source, &alleles, &fields, batch, error);
+    }
     if (genotypes.count == 0) {
-        spoor_vcf_lack_genotypes(&fields, site);
+        site->fate = SPOOR_UNCALLED;
         return SPOOR_KERNEL(spoor_batch_add)(batch, error);
     }
     const int status = decode_genotypes(source, genotypes, &alleles, batch, error);

@@ -232,7 +232,8 @@ int spoor_study_design_choose(spoor_study_design *design, const spoor_input_sett
     int status = read_outgroup(design, settings->ancestral, samples, error);
     const size_t num_named = settings->pop.count + settings->versus.count;
     if (status != SPOOR_OK ||
-        (num_named == 0 && settings->pops_paths.count == 0 && !samples->by_file)) {
+        (num_named == 0 && settings->pops_paths.count == 0 && !samples->by_file &&
+         (samples->pool_sizes == NULL || samples->names.count == 1))) {
         design->num_panels = 1;
         return status;
     }
@@ -300,6 +301,7 @@ static void enrol(spoor_membership *membership, const spoor_study_design *design
             }
             if (belongs && group->samples != NULL) {
                 group->samples[group->count] = sample;
+                group->pool_size += samples->pool_sizes != NULL ? samples->pool_sizes[sample] : 0;
             }
             group->count += belongs;
         }

@@ -18,6 +18,7 @@ typedef struct {
     const char *name;
     uint32_t *samples; /* In the order of the file. */
     uint32_t count;
+    double pool_size; /* The haplotypes of its pools together. */
 } spoor_group;
 
 typedef struct {

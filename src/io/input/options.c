@@ -7,6 +7,7 @@
 
 /* In the order of spoor_map_unit and of spoor_callable_rule. */
 static const char *const callable_rules[] = {"auto", "records", "all", NULL};
+static const char *const data_choices[] = {"auto", "calls", "likelihoods", NULL};
 
 const spoor_option spoor_input_options[] = {
     {"region", SPOOR_OPTION_LIST, FIELD(regions), "REGION", NULL,
@@ -51,6 +52,14 @@ const spoor_option spoor_input_options[] = {
      "Haplotypes to an individual in ms output, tables and FASTA (default 2; 1 for FASTA). For a "
      "VCF, it says that samples are not pools",
      .low = 1, .high = SPOOR_MOST_PLOIDY},
+    {"data", SPOOR_OPTION_CHOICE, FIELD(data), "KIND", "auto",
+     "Use a VCF's calls, or its likelihoods (PL, GL or AD); auto takes those below a depth of 8",
+     .choices = data_choices},
+    {"pool-size", SPOOR_OPTION_LIST, FIELD(pool_sizes), "N|FILE", NULL,
+     "The samples are pools of so many haplotypes: one number, one for each, or a table"},
+    {"read-error", SPOOR_OPTION_REAL, FIELD(error_rate), "RATE", NULL,
+     "The chance that a read shows a wrong base (default: from the data, or else 0.003)",
+     .low = 1e-6, .high = 0.1},
     {0},
 };
 

@@ -10,6 +10,13 @@ typedef enum {
     SPOOR_CALLABLE_RULE_ALL
 } spoor_callable_rule;
 
+/* What to use of a VCF's individuals. */
+enum {
+    SPOOR_DATA_AUTO,
+    SPOOR_DATA_CALLS,
+    SPOOR_DATA_LIKELIHOODS
+};
+
 /* Genotypes that the library's caller holds in memory. The name stands among the input's paths. */
 typedef struct spoor_named_arrays {
     spoor_arrays arrays;
@@ -39,6 +46,10 @@ typedef struct {
     spoor_strings sex_linked;
     int64_t length;
     int64_t ploidy;
+    int data;
+    spoor_strings pool_sizes;
+    double error_rate;     /* NaN unless given. */
+    bool takes_reads;      /* Likelihoods and pools are read, and not refused. */
     bool keep_monomorphic; /* Keep each record that has an ALT and a call. */
     bool keep_indels;      /* Of VCF and BCF, as sites with SPOOR_SITE_INDEL. */
     bool keep_trees;       /* See spoor_dataset_read. */

@@ -51,6 +51,7 @@ void spoor_sample_list_free(spoor_sample_list *list)
     spoor_names_free(&list->names);
     spoor_names_free(&list->populations);
     free(list->population_of);
+    free(list->pool_sizes);
     *list = (spoor_sample_list){0};
 }
 
@@ -187,8 +188,8 @@ static int find_layout(population_table *self, const spoor_sample_list *data, sp
     const bool is_poplabels = self->header != NULL &&
                               spoor_lines_is_called(cell(self, self->header, 2), " group ") &&
                               spoor_lines_is_called(cell(self, self->header, 3), " sex ");
-    self->in_order = most_known == 0 && (data->nameless || is_poplabels) && self->num_columns > 1 &&
-                     self->num_rows - self->first_row == data->names.count;
+    self->in_order = most_known == 0 && (data->nameless || data->in_order || is_poplabels) &&
+                     self->num_columns > 1 && self->num_rows - self->first_row == data->names.count;
     if (most_known > 0 || self->in_order) {
         return SPOOR_OK;
     }
@@ -232,7 +233,7 @@ static int find_named_column(const population_table *self, const char *name, siz
 }
 
 /* The best column for the populations; `num_columns` if there are only names. */
-static size_t choose_column(const population_table *self, const spoor_names *wanted)
+static size_t choose_column(const population_table *self, spoor_population_query query)
 {
     const row *last = &self->rows[self->num_rows - 1];
     size_t best = self->num_columns;
@@ -242,10 +243,13 @@ static size_t choose_column(const population_table *self, const spoor_names *wan
             continue;
         }
         const bool is_titled =
-            self->header != NULL && names_populations(cell(self, self->header, column));
+            self->header != NULL &&
+            (query.headings != NULL
+                 ? spoor_lines_is_called(cell(self, self->header, column), query.headings)
+                 : names_populations(cell(self, self->header, column)));
         const bool repeats_name = cell(self, last, column) == cell(self, last, self->sample_column);
-        const int score = 8 * has_all(self, column, wanted) + 4 * is_titled + 2 * !repeats_name +
-                          (column > self->sample_column);
+        const int score = 8 * has_all(self, column, query.wanted) + 4 * is_titled +
+                          2 * !repeats_name + (column > self->sample_column);
         /* PLINK's lists give each name twice. */
         const bool is_twin =
             repeats_name && cell(self, &self->rows[self->first_row], column) ==
@@ -308,7 +312,7 @@ int spoor_populations_read(const char *path, const spoor_sample_list *data,
     if (status == SPOOR_OK && query.column != NULL) {
         status = find_named_column(&self, query.column, &column, error);
     } else if (status == SPOOR_OK) {
-        column = choose_column(&self, query.wanted);
+        column = choose_column(&self, query);
     }
     if (status == SPOOR_OK) {
         status = add_members(&self, data, column, stem, table, error);

@@ -3,16 +3,19 @@
 
 #include "base/error.h"
 #include "base/names.h"
+#include "model/option.h"
 
 /* Start from {0}. */
 typedef struct {
     spoor_names names;
     bool nameless;     /* The names are just numbers from 1. */
+    bool in_order;     /* The names were made up, so a table may just follow their order. */
     bool by_file;      /* The populations are joined files, and need no --pop to be used. */
     bool ignores_some; /* Those of SPOOR_IGNORED_POPULATION are read only if --pops lists them. */
     spoor_names populations;
     int32_t *population_of; /* For the first `num_assigned` samples; -1 for none. */
     size_t num_assigned, capacity;
+    uint32_t *pool_sizes; /* Haplotypes, by sample; NULL unless they are pools. */
 } spoor_sample_list;
 
 /* EIGENSTRAT's mark for a sample to leave out. */
@@ -32,6 +35,7 @@ void spoor_sample_list_free(spoor_sample_list *list);
 typedef struct {
     const spoor_names *wanted; /* A column that has all of these is preferred. */
     const char *column;        /* Its name or number; NULL to choose. */
+    const char *headings;      /* Keywords to prefer, if not those for populations. */
 } spoor_population_query;
 
 /* Add the rows of a population file to `table`. The samples of `data` tell which column names

@@ -28,10 +28,13 @@ enum {
     SPOOR_NUM_BASES = 4
 };
 
-/* What a record without GT may have. */
+/* What a VCF record's FORMAT has. */
 enum {
-    SPOOR_LIKELIHOODS_ONLY = 1 << 0,
-    SPOOR_READS_ONLY = 1 << 1
+    SPOOR_HAS_GT = 1 << 0,
+    SPOOR_HAS_READS = 1 << 1,       /* AD. */
+    SPOOR_HAS_LIKELIHOODS = 1 << 2, /* PL or GL. */
+    SPOOR_HAS_DOSAGES = 1 << 3,
+    SPOOR_HAS_POSTERIORS = 1 << 4
 };
 
 /* Text that is not terminated, within the window of a stream. */
@@ -53,9 +56,7 @@ typedef struct {
     bool has_depth;
     bool has_excess; /* Of heterozygotes. */
 
-    /* Of a few heterozygotes, those with many reads, and with few of them for one allele. */
-    uint8_t deep_heterozygotes, skewed_heterozygotes;
-
+    uint32_t other_reads;               /* Of neither allele, where cells count reads. */
     uint32_t bases_before, bases_after; /* That a long REF also covers. */
     uint32_t uneven_blocks;             /* The longest LEN, if the samples' differ. */
     float missing;                      /* The share of the chosen samples' calls. */
@@ -69,7 +70,7 @@ typedef struct {
     char ancestral; /* As the record or the outgroup gives it; 0 if unknown. */
 
     bool lacks_alt; /* An invariant record or a gVCF block. */
-    uint8_t in_place_of_calls;
+    uint8_t fields;
     bool folded; /* A count table says that the ancestral state is unknown. */
     bool multiallelic;
     bool is_indel; /* See SPOOR_SITE_INDEL. */

@@ -19,6 +19,8 @@ static const spoor_input_format *const formats[] = {
     &spoor_bed_input,
     &spoor_pgen_input,
     &spoor_vcf_input,
+    &spoor_beagle_input,
+    &spoor_sync_input,
     &spoor_eigenstrat_input,
     &spoor_ped_input,
     &spoor_alignment_input,
@@ -31,12 +33,13 @@ static int start_format(spoor_source *source, const spoor_input_format *format, 
                         spoor_error *error)
 {
     source->stem = strcmp(path, "-") == 0 ? strdup("1") : spoor_path_stem(path);
-    source->state = calloc(1, format->state_size);
+    source->state = calloc(1, format->state_size + 1);
     if (source->stem == NULL || source->state == NULL) {
         return spoor_no_memory(error);
     }
     source->format = format;
     source->traits = source->format->traits;
+    source->data.kind = format->traits & SPOOR_COUNTS_ONLY ? SPOOR_ALLELE_COUNTS : SPOOR_CALLS;
     source->length = source->settings->length;
     return source->format->open(source, error);
 }
@@ -69,7 +72,7 @@ int spoor_source_open(spoor_source *source, const char *path, spoor_error *error
 
 void spoor_source_close(spoor_source *source)
 {
-    if (source->format != NULL) {
+    if (source->format != NULL && source->format->close != NULL) {
         source->format->close(source);
     }
     free(source->state);

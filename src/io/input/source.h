@@ -24,6 +24,9 @@ enum {
 
 typedef struct spoor_source spoor_source;
 
+/* The size of the first whole records of `rest` that together reach `size`, or else of all. */
+typedef size_t spoor_record_cutter(spoor_span rest, size_t size);
+
 typedef struct {
     const char *name;
     unsigned traits;
@@ -35,7 +38,11 @@ typedef struct {
     /* Decode some more records into the first of `num_batches` clear batches, or into all in
      * order. Their spans hold until the next call. Set `finished` after the last. */
     int (*read)(spoor_source *source, spoor_batch *batches, size_t num_batches, spoor_error *error);
-    void (*close)(spoor_source *source);
+    void (*close)(spoor_source *source); /* Optional. */
+    /* Only for io/input/runs.h. */
+    spoor_record_cutter *cut;
+    int (*decode)(const spoor_source *source, spoor_span records, spoor_batch *batch,
+                  spoor_error *error);
 } spoor_input_format;
 
 struct spoor_source {
@@ -50,7 +57,11 @@ struct spoor_source {
     spoor_stream stream;
     const char *lines_path; /* The file whose lines the sites have, if not that. */
     unsigned traits;
+    spoor_data data; /* The format gives its kind, and ingest/recognition.h settles it. */
     bool finished;
+    /* For io/input/runs.h: the lines consumed, and whether the window may hold whole records. */
+    size_t num_lines;
+    bool has_more;
     bool preview_failed; /* Memory ran out, so nothing that a preview showed is sure. */
     void *state;
 
@@ -69,7 +80,8 @@ struct spoor_source {
 
 extern const spoor_input_format spoor_vcf_input, spoor_bcf_input, spoor_ms_input,
     spoor_counts_input, spoor_alignment_input, spoor_trees_input, spoor_haplotype_table_input,
-    spoor_bed_input, spoor_pgen_input, spoor_ped_input, spoor_eigenstrat_input, spoor_arrays_input;
+    spoor_bed_input, spoor_pgen_input, spoor_ped_input, spoor_eigenstrat_input, spoor_arrays_input,
+    spoor_sync_input, spoor_beagle_input;
 
 /* Open `path` in a source that has its settings and log. Close it even if this fails. */
 int spoor_source_open(spoor_source *source, const char *path, spoor_error *error);

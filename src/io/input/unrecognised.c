@@ -70,7 +70,7 @@ int spoor_fail_unrecognised(const spoor_stream *stream, size_t num_inputs, spoor
     return spoor_fail(
         error, SPOOR_ERR_DATA,
         "%s is in no known format: VCF, BCF, PLINK, EIGENSTRAT, ms output, aligned FASTA, "
-        ".trees, a haplotype table, or a count table with its header%s",
+        ".trees, Beagle, sync, a haplotype table, or a count table with its header%s",
         stream->name,
         num_inputs > 1 ? "; if it is a map or the like, repeat its option before each file" : "");
 }

@@ -1,4 +1,4 @@
-/* VCF and BCF: cut the stream's window into runs of whole records, one for each thread. */
+/* VCF and BCF: their headers, and the parts of the file that are read. */
 #include "io/input/vcf.h"
 
 #include <stdlib.h>
@@ -6,34 +6,14 @@
 
 #include <htslib/hts_endian.h>
 
-#include "base/numeric.h"
-#include "base/parallel.h"
+#include "io/input/runs.h"
 #include "io/lines.h"
 
 enum {
-    SHORTEST_RUN = 1 << 16,
-    CACHED_RUN = 1 << 15,
-    LONGEST_RECORD = 1 << 30,
+    LONGEST_HEADER = 1 << 30,
     BCF_PREAMBLE = 9,
     BCF_LENGTHS = 8
 };
-
-typedef struct {
-    const spoor_source *source;
-    spoor_batch *batches;
-    spoor_span *runs;
-} window_job;
-
-/* The size of the first whole records of `rest` that together reach `size`, or else of all. */
-typedef size_t record_cutter(spoor_span rest, size_t size);
-
-static size_t cut_lines(spoor_span rest, size_t size)
-{
-    const size_t from = SPOOR_MIN(size, rest.length);
-    const char *end = memchr(rest.start + from, '\n', rest.length - from);
-    end = end != NULL ? end : memrchr(rest.start, '\n', from);
-    return end == NULL ? 0 : (size_t) (end + 1 - rest.start);
-}
 
 static size_t cut_binary_records(spoor_span rest, size_t size)
 {
@@ -49,17 +29,16 @@ static size_t cut_binary_records(spoor_span rest, size_t size)
     return taken;
 }
 
-static int decode_run(void *context, size_t index, int worker, spoor_error *error)
+static int decode_text(const spoor_source *source, spoor_span records, spoor_batch *batch,
+                       spoor_error *error)
 {
-    (void) worker;
-    const window_job *job = context;
-    spoor_batch *batch = &job->batches[index];
-    const int status =
-        job->source->format == &spoor_bcf_input
-            ? SPOOR_KERNEL(spoor_bcf_decode)(job->source, job->runs[index], batch, error)
-            : SPOOR_KERNEL(spoor_vcf_decode)(job->source, job->runs[index], batch, error);
-    batch->failed = status != SPOOR_OK;
-    return status;
+    return SPOOR_KERNEL(spoor_vcf_decode)(source, records, batch, error);
+}
+
+static int decode_binary(const spoor_source *source, spoor_span records, spoor_batch *batch,
+                         spoor_error *error)
+{
+    return SPOOR_KERNEL(spoor_bcf_decode)(source, records, batch, error);
 }
 
 /* Bring more bytes into the window: from the next range of the index, if the last is spent. */
@@ -77,12 +56,8 @@ static int advance(spoor_source *source, spoor_error *error)
         stream->size = 0;
         stream->ended = true;
     }
-    if (stream->size > LONGEST_RECORD) {
-        return spoor_fail(error, SPOOR_ERR_DATA, "%s: a record is over 1 GB long", stream->name);
-    }
     if (!stream->ended) {
-        /* Doubling keeps the cost of a very long record linear. */
-        return spoor_stream_require(stream, 2 * stream->size + 1, error);
+        return spoor_runs_extend(source, error);
     }
     if (stream->size > 0 && source->format == &spoor_vcf_input && !vcf->uses_index) {
         spoor_stream_end_line(stream);
@@ -103,43 +78,8 @@ static int advance(spoor_source *source, spoor_error *error)
 static int read_window(spoor_source *source, spoor_batch *batches, size_t num_batches,
                        spoor_error *error)
 {
-    spoor_vcf *vcf = source->state;
-    spoor_stream *stream = &source->stream;
-    int status = vcf->has_more ? SPOOR_OK : advance(source, error);
-    if (status != SPOOR_OK) {
-        return status;
-    }
-    window_job job = {source, batches, calloc(num_batches, sizeof(spoor_span))};
-    if (job.runs == NULL) {
-        return spoor_no_memory(error);
-    }
-    record_cutter *cut = source->format == &spoor_bcf_input ? cut_binary_records : cut_lines;
-    size_t num_runs = 0;
-    for (; num_runs < num_batches; num_runs++) {
-        /* A lone thread takes little at a time, so that its sites are still cached when used. */
-        const size_t share = num_batches == 1
-                                 ? CACHED_RUN
-                                 : SPOOR_MAX(stream->size / (num_batches - num_runs), SHORTEST_RUN);
-        const size_t size = cut((spoor_span){stream->data, stream->size}, share);
-        if (size == 0) {
-            break;
-        }
-        job.runs[num_runs] = (spoor_span){stream->data, size};
-        spoor_stream_consume(stream, size);
-    }
-    vcf->has_more = num_batches == 1 && num_runs == 1;
-    status = spoor_parallel_for(num_runs, decode_run, &job, error);
-    free(job.runs);
-    for (size_t run = 0; run < num_runs; run++) {
-        batches[run].lines_before = vcf->num_lines;
-        vcf->num_lines += batches[run].num_lines;
-        if (batches[run].failed) {
-            return source->traits & SPOOR_NUMBERS_LINES
-                       ? spoor_fail_within(error, "%s:%zu", stream->name, vcf->num_lines)
-                       : spoor_fail_within(error, "%s", stream->name);
-        }
-    }
-    return status;
+    const int status = source->has_more ? SPOOR_OK : advance(source, error);
+    return status != SPOOR_OK ? status : spoor_runs_decode(source, batches, num_batches, error);
 }
 
 static void close_vcf(spoor_source *source)
@@ -164,14 +104,9 @@ static int open_vcf(spoor_source *source, spoor_error *error)
 {
     spoor_vcf *vcf = source->state;
     spoor_lines lines = spoor_lines_of(&source->stream);
-    const char *first_end = strpbrk(source->stream.data, "\r\n");
-    if (first_end != NULL && first_end[0] == '\r' && first_end[1] == '#') {
-        return spoor_fail(error, SPOOR_ERR_DATA,
-                          "%s: lines end in a lone carriage return; convert with tr '\\r' '\\n'",
-                          source->stream.name);
-    }
+    lines.status = spoor_runs_check_line_ends(source, error);
     while (vcf->column_line.length == 0 && spoor_lines_next(&lines, error)) {
-        vcf->num_lines = lines.number;
+        source->num_lines = lines.number;
         char *line = lines.line + strspn(lines.line, "\t ");
         if (line[0] != '#' && line[0] != '\0') {
             if (strchr(line, '\t') == NULL) {
@@ -198,7 +133,7 @@ static int open_bcf(spoor_source *source, spoor_error *error)
     spoor_stream *stream = &source->stream;
     vcf->gt_key = vcf->dp_key = vcf->aa_key = vcf->end_key = -1;
     const size_t size = (size_t) le_to_u32((const uint8_t *) stream->data + 5) + BCF_PREAMBLE;
-    int status = size > LONGEST_RECORD ? SPOOR_OK : spoor_stream_require(stream, size, error);
+    int status = size > LONGEST_HEADER ? SPOOR_OK : spoor_stream_require(stream, size, error);
     if (status != SPOOR_OK) {
         return status;
     }
@@ -207,7 +142,8 @@ static int open_bcf(spoor_source *source, spoor_error *error)
     }
     stream->data[size - 1] = '\0';
     char *rest = size > BCF_PREAMBLE ? stream->data + BCF_PREAMBLE : NULL;
-    for (; status == SPOOR_OK && rest != NULL && vcf->column_line.length == 0; vcf->num_lines++) {
+    for (; status == SPOOR_OK && rest != NULL && vcf->column_line.length == 0;
+         source->num_lines++) {
         status = spoor_vcf_header_line(source, strsep(&rest, "\n"), error);
     }
     spoor_stream_consume(stream, size);
@@ -215,7 +151,10 @@ static int open_bcf(spoor_source *source, spoor_error *error)
 }
 
 const spoor_input_format spoor_vcf_input = {
-    "VCF", SPOOR_NUMBERS_LINES, is_vcf, sizeof(spoor_vcf), open_vcf, read_window, close_vcf};
+    "VCF",       SPOOR_NUMBERS_LINES, is_vcf,          sizeof(spoor_vcf), open_vcf,
+    read_window, close_vcf,           spoor_cut_lines, decode_text};
 
-const spoor_input_format spoor_bcf_input = {"BCF",    0,           is_bcf,   sizeof(spoor_vcf),
-                                            open_bcf, read_window, close_vcf};
+const spoor_input_format spoor_bcf_input = {
+    "BCF",        0,           is_bcf,    sizeof(spoor_vcf),
+    open_bcf,     read_window, close_vcf, cut_binary_records,
+    decode_binary};

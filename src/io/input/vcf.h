@@ -9,9 +9,7 @@ typedef struct {
 
 typedef struct {
     spoor_text column_line;        /* "#CHROM ...", without its end. */
-    size_t num_lines;              /* Consumed so far. */
     bool reads_aa, declares_depth; /* In INFO. */
-    bool has_more;                 /* The window may still hold whole records. */
     bool cut_short;                /* The window's last line had no newline. */
 
     /* BCF refers to contigs and keys by number. */
@@ -142,3 +140,12 @@ int spoor_vcf_fail(const spoor_source *source, const spoor_site *site, int64_t s
 SPOOR_DECLARE_KERNEL(int, spoor_vcf_decode_calls, const spoor_source *source,
                      const spoor_allele_list *alleles, spoor_fields *fields, const char **text,
                      const char *end, spoor_batch *batch, spoor_error *error);
+
+/* Only find those columns, for `fields`, and move *text likewise. */
+SPOOR_DECLARE_KERNEL(int, spoor_vcf_find_columns, const spoor_source *source, spoor_fields *fields,
+                     const char **text, spoor_batch *batch, spoor_error *error);
+
+/* Where the data have reads: fill the newest site's cells from its fields, and add it. */
+SPOOR_DECLARE_KERNEL(int, spoor_vcf_decode_cells, const spoor_source *source,
+                     const spoor_allele_list *alleles, const spoor_fields *fields,
+                     spoor_batch *batch, spoor_error *error);

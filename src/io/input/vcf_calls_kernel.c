@@ -211,8 +211,9 @@ static inline size_t find_columns(columns *line, size_t num_samples, bool wants_
     return count;
 }
 
-static int split_line(const spoor_source *source, const spoor_fields *fields, const char **text,
-                      spoor_batch *batch, spoor_error *error)
+int SPOOR_DEFINE_KERNEL(spoor_vcf_find_columns)(const spoor_source *source, spoor_fields *fields,
+                                                const char **text, spoor_batch *batch,
+                                                spoor_error *error)
 {
     const size_t num_samples = batch->calls.num_samples;
     if (batch->scratch == NULL) {
@@ -228,8 +229,13 @@ static int split_line(const spoor_source *source, const spoor_fields *fields, co
     columns *line = batch->scratch;
     line->text = *text;
     const char *newline = NULL;
-    const size_t count =
-        find_columns(line, num_samples, fields->present & SPOOR_FIELDS_OF_READS, &newline);
+    const bool wants_zeros =
+        fields->present & SPOOR_FIELDS_OF_READS && batch->data.kind == SPOOR_CALLS;
+    const size_t count = find_columns(line, num_samples, wants_zeros, &newline);
+    fields->text = line->text;
+    fields->starts = line->starts;
+    fields->zeros = line->zeros;
+    fields->num_zeros = line->num_zeros;
     *text = newline + 1;
     const char *rest = count > num_samples ? line->text + line->starts[num_samples] : newline;
     if (count >= num_samples && rest + strspn(rest, "\t\r ") == newline) {
@@ -380,18 +386,13 @@ static __attribute__((noinline)) int decode_in_full(const spoor_source *source,
                                                     spoor_batch *batch, spoor_error *error)
 {
     const uint32_t stride = first_ploidy(*text);
-    int status = split_line(source, fields, text, batch, error);
+    int status = SPOOR_KERNEL(spoor_vcf_find_columns)(source, fields, text, batch, error);
     if (status == SPOOR_OK) {
         status = decode_columns(source, alleles, stride, batch, error);
     }
     if (status != SPOOR_OK) {
         return status;
     }
-    const columns *line = batch->scratch;
-    fields->text = line->text;
-    fields->starts = line->starts;
-    fields->zeros = line->zeros;
-    fields->num_zeros = line->num_zeros;
     if (!SPOOR_KERNEL(spoor_fields_apply)(fields, source->settings, batch)) {
         return spoor_no_memory(error);
     }

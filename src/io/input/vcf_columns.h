@@ -1,10 +1,11 @@
-/* The columns that a VCF's lines share with a .pvar's, for the kernels that parse them. The text
- * must be padded as a stream's window is. */
+/* The columns of a VCF's lines, some of which other formats share, for the kernels that parse them.
+ * The text must be padded as a stream's window is. */
 #pragma once
 
 #include "base/numeric.h"
 #include "io/input/lanes.h"
 #include "io/input/vcf.h"
+#include "io/input/words.h"
 
 static inline bool spoor_parse_digits(spoor_span text, int64_t *position_out)
 {
@@ -114,4 +115,33 @@ static inline bool spoor_filter_passes(spoor_span filter)
     return filter.length == 4
                ? memcmp(&word, "pass", 4) == 0
                : filter.length == 0 || (filter.length == 1 && filter.start[0] == '.');
+}
+
+/* A number of one to four digits. */
+static inline int32_t spoor_short_number(const char *text, unsigned length)
+{
+    uint32_t digits = 0;
+    memcpy(&digits, text, sizeof(digits));
+    digits = (digits & 0x0f0f0f0fU) << (32 - 8 * length);
+    digits = (10 * digits + (digits >> 8)) & 0x00ff00ffU;
+    return (int32_t) ((100 * digits + (digits >> 16)) & 0xffff);
+}
+
+/* A field of a sample in text; NULL if its column ends before that. */
+static inline const char *spoor_find_in_column(const spoor_fields *fields, spoor_field field,
+                                               size_t sample)
+{
+    const char *block = fields->text + fields->starts[sample];
+    const char *end = fields->text + fields->starts[sample + 1];
+    uint32_t before = fields->place[field];
+    for (; before > 0 && block < end; block += 64) {
+        const uint64_t colons = spoor_match_byte(block, ':');
+        const uint32_t count = (uint32_t) __builtin_popcountll(colons);
+        if (before <= count) {
+            block += __builtin_ctzll(spoor_deposit_bits(1ULL << (before - 1), colons)) + 1;
+            break;
+        }
+        before -= count;
+    }
+    return block < end ? block : NULL;
 }

@@ -14,7 +14,9 @@ typedef enum {
     SPOOR_FIELD_AD,
     SPOOR_FIELD_RD, /* VarScan's reads of REF; its AD is of ALT alone. */
     SPOOR_FIELD_PL,
-    SPOOR_FIELD_LIKELIHOOD, /* Or probability, or dosage. */
+    SPOOR_FIELD_GL,
+    SPOOR_FIELD_GP,
+    SPOOR_FIELD_DS,
     SPOOR_FIELD_LEN,
     SPOOR_FIELD_FT,
     SPOOR_FIELD_PS,
@@ -96,14 +98,15 @@ static inline void spoor_vcf_set_depth(spoor_site *site, uint64_t reads, size_t 
     }
 }
 
-/* Give a record without GT its fate. */
-static inline void spoor_vcf_lack_genotypes(const spoor_fields *fields, spoor_site *site)
+/* For a site's `fields`. */
+static inline uint8_t spoor_fields_summary(const spoor_fields *fields, bool has_genotypes)
 {
-    site->fate = SPOOR_UNCALLED;
-    site->in_place_of_calls = fields->present & (1 << SPOOR_FIELD_PL | 1 << SPOOR_FIELD_LIKELIHOOD)
-                                  ? SPOOR_LIKELIHOODS_ONLY
-                              : spoor_fields_have(fields, SPOOR_FIELD_AD) ? SPOOR_READS_ONLY
-                                                                          : 0;
+    return (uint8_t) (has_genotypes * SPOOR_HAS_GT |
+                      spoor_fields_have(fields, SPOOR_FIELD_AD) * SPOOR_HAS_READS |
+                      spoor_fields_have(fields, SPOOR_FIELD_PL) * SPOOR_HAS_LIKELIHOODS |
+                      spoor_fields_have(fields, SPOOR_FIELD_GL) * SPOOR_HAS_LIKELIHOODS |
+                      spoor_fields_have(fields, SPOOR_FIELD_DS) * SPOOR_HAS_DOSAGES |
+                      spoor_fields_have(fields, SPOOR_FIELD_GP) * SPOOR_HAS_POSTERIORS);
 }
 
 /* Once the newest site has its calls: drop those that have no reads or fail FT, and note its

@@ -3,38 +3,13 @@
 #include <strings.h>
 
 #include "base/numeric.h"
-#include "io/input/lanes.h"
-
-enum {
-    /* Of a record, for their balance of reads. A diploid has a fifth or less of one allele in under
-     * 4% of calls that are this deep. */
-    HETEROZYGOTES_PROBED = 2,
-    LEAST_DEPTH_FOR_BALANCE = 15,
-    SKEWED_RATIO = 5
-};
+#include "io/input/vcf_columns.h"
 
 /* The whole numbers that a field starts with. */
 typedef struct {
     uint64_t sum, first;
     size_t count;
 } numbers;
-
-/* NULL if the sample's column ends before the field. */
-static inline const char *find_in_column(const spoor_fields *fields, spoor_field field,
-                                         size_t sample)
-{
-    const char *end = fields->text + fields->starts[sample + 1];
-    uint32_t left = fields->place[field];
-    for (const char *block = fields->text + fields->starts[sample]; block < end; block += 64) {
-        for (uint64_t colons = spoor_match_byte(block, ':'); colons != 0; colons &= colons - 1) {
-            if (--left == 0) {
-                const char *at = block + __builtin_ctzll(colons) + 1;
-                return at < end ? at : NULL;
-            }
-        }
-    }
-    return NULL;
-}
 
 static inline bool is_digit(char letter)
 {
@@ -60,7 +35,7 @@ static inline __attribute__((always_inline)) numbers read_numbers(const spoor_fi
         }
         return found;
     }
-    for (const char *at = find_in_column(fields, field, sample); at != NULL && is_digit(*at);
+    for (const char *at = spoor_find_in_column(fields, field, sample); at != NULL && is_digit(*at);
          at = *at == ',' ? at + 1 : NULL) {
         /* Depths have one digit or two by chance, which a branch would mispredict. */
         const uint32_t has_two = is_digit(at[1]);
@@ -88,7 +63,7 @@ static inline spoor_span read_text(const spoor_fields *fields, spoor_field field
             text = spoor_bcf_text((spoor_bcf_values){list.bytes + sample * list.count, list.count});
         }
     } else {
-        const char *at = find_in_column(fields, field, sample);
+        const char *at = spoor_find_in_column(fields, field, sample);
         text.start = at != NULL ? at : "";
         while (text.start[text.length] != ':' && (uint8_t) text.start[text.length] > ' ') {
             text.length++;
@@ -231,27 +206,6 @@ static void measure_depth(const spoor_fields *fields, size_t num_samples, spoor_
     spoor_vcf_set_depth(site, reads, num_known);
 }
 
-static void measure_balance(const spoor_fields *fields, const spoor_calls *calls, spoor_site *site)
-{
-    const bool has_missing = spoor_calls_have(calls, SPOOR_CALL_MISSING);
-    for (size_t word = 0, seen = 0; word < calls->num_words && seen < HETEROZYGOTES_PROBED;
-         word++) {
-        const uint64_t alt = spoor_calls_words(calls, SPOOR_CALL_ALT)[word];
-        const uint64_t missing =
-            has_missing ? spoor_calls_words(calls, SPOOR_CALL_MISSING)[word] : 0;
-        uint64_t mixed = (alt ^ alt >> 1) & ~(missing | missing >> 1) & SPOOR_EVEN_BITS;
-        for (; mixed != 0 && seen < HETEROZYGOTES_PROBED; mixed &= mixed - 1, seen++) {
-            const numbers reads =
-                read_alleles(fields, site, 32 * word + __builtin_ctzll(mixed) / 2);
-            if (reads.count == 2 && reads.sum >= LEAST_DEPTH_FOR_BALANCE) {
-                site->deep_heterozygotes++;
-                site->skewed_heterozygotes +=
-                    SKEWED_RATIO * SPOOR_MIN(reads.first, reads.sum - reads.first) <= reads.sum;
-            }
-        }
-    }
-}
-
 /* The site stands for the bases that every called sample's block has. */
 static void measure_block(const spoor_fields *fields, const spoor_calls *calls, spoor_site *site)
 {
@@ -320,10 +274,6 @@ bool SPOOR_DEFINE_KERNEL(spoor_fields_apply)(const spoor_fields *fields,
     }
     if (spoor_vcf_reads_depth(site)) {
         measure_depth(fields, calls->num_samples, site);
-        if (spoor_fields_have(fields, SPOOR_FIELD_AD) && calls->stride == 2 &&
-            spoor_calls_have(calls, SPOOR_CALL_ALT)) {
-            measure_balance(fields, calls, site);
-        }
     }
     if (spoor_fields_have(fields, SPOOR_FIELD_LEN)) {
         measure_block(fields, calls, site);

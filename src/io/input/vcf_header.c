@@ -99,7 +99,7 @@ static int read_samples(spoor_source *source, char *line, spoor_error *error)
     if (strchr(line, '\t') == NULL) {
         return spoor_fail(error, SPOOR_ERR_DATA,
                           "%s:%zu: the columns of a VCF must be separated by tabs",
-                          source->stream.name, vcf->num_lines);
+                          source->stream.name, source->num_lines);
     }
     int status = vcf->column_line.failed ? spoor_no_memory(error) : SPOOR_OK;
     for (size_t column = 0; status == SPOOR_OK && line != NULL; column++) {
@@ -160,12 +160,12 @@ int spoor_vcf_header_finish(spoor_source *source, spoor_error *error)
     if (vcf->column_line.length == 0) {
         return spoor_fail(error, SPOOR_ERR_DATA,
                           "%s:%zu: the header ends without the #CHROM line that names the samples",
-                          source->stream.name, vcf->num_lines);
+                          source->stream.name, source->num_lines);
     }
     vcf->reads_aa = spoor_vcf_wants_aa(source);
     return source->samples.names.count > 0
                ? SPOOR_OK
                : spoor_fail(error, SPOOR_ERR_DATA,
                             "%s:%zu: no samples; a VCF of sites alone has no genotypes to read",
-                            source->stream.name, vcf->num_lines);
+                            source->stream.name, source->num_lines);
 }

@@ -46,6 +46,7 @@ static inline spoor_span column(const char *const *starts, int index)
 typedef struct {
     spoor_span text;
     bool has_genotypes, has_late_genotypes;
+    uint8_t summary;
     spoor_fields fields;
 } format;
 
@@ -69,6 +70,8 @@ static void parse_format(spoor_span text, format *parsed)
         parsed->fields.place[field] = place;
     }
     parsed->fields.only_genotypes = text.length == 2;
+    parsed->summary =
+        spoor_fields_summary(&parsed->fields, parsed->has_genotypes || parsed->has_late_genotypes);
 }
 
 static inline void follow_format(spoor_span text, format *latest)
@@ -152,9 +155,16 @@ static inline int decode_site(const spoor_source *source, const char *const *sta
     /* LEN may carry a block into the region. */
     const bool is_outside = !spoor_fields_have(&parsed->fields, SPOOR_FIELD_LEN) &&
                             spoor_source_passes_over(source, batch, site);
+    site->fields = parsed->summary;
+    if (!is_outside && spoor_has_reads(batch->data.kind)) {
+        *text = starts[SAMPLES];
+        return SPOOR_KERNEL(spoor_vcf_find_columns)(source, &parsed->fields, text, batch, error)
+                   ? error->status
+                   : SPOOR_KERNEL(spoor_vcf_decode_cells)(source, &alleles, &parsed->fields, batch,
+                                                          error);
+    }
     if (is_outside || !parsed->has_genotypes) {
-        spoor_vcf_lack_genotypes(&parsed->fields, site);
-        site->fate = is_outside ? SPOOR_OUTSIDE_REGION : site->fate;
+        site->fate = is_outside ? SPOOR_OUTSIDE_REGION : SPOOR_UNCALLED;
         *text = (const char *) memchr(starts[FORMAT], '\n', (size_t) (end - starts[FORMAT])) + 1;
         return !parsed->has_late_genotypes
                    ? SPOOR_KERNEL(spoor_batch_add)(batch, error)

@@ -23,14 +23,12 @@ spoor_field spoor_field_named(spoor_span key)
     static const struct {
         const char *name;
         spoor_field field;
-    } known[] = {{"DP", SPOOR_FIELD_DP},         {"AD", SPOOR_FIELD_AD},
-                 {"PL", SPOOR_FIELD_PL},         {"PS", SPOOR_FIELD_PS},
-                 {"MIN_DP", SPOOR_FIELD_MIN_DP}, {"NR", SPOOR_FIELD_NR},
-                 {"LAD", SPOOR_FIELD_AD},        {"RD", SPOOR_FIELD_RD},
-                 {"LPL", SPOOR_FIELD_PL},        {"GL", SPOOR_FIELD_LIKELIHOOD},
-                 {"GP", SPOOR_FIELD_LIKELIHOOD}, {"DS", SPOOR_FIELD_LIKELIHOOD},
-                 {"LEN", SPOOR_FIELD_LEN},       {"FT", SPOOR_FIELD_FT},
-                 {"PSL", SPOOR_FIELD_PSL}};
+    } known[] = {
+        {"DP", SPOOR_FIELD_DP},   {"AD", SPOOR_FIELD_AD},         {"PL", SPOOR_FIELD_PL},
+        {"PS", SPOOR_FIELD_PS},   {"MIN_DP", SPOOR_FIELD_MIN_DP}, {"NR", SPOOR_FIELD_NR},
+        {"LAD", SPOOR_FIELD_AD},  {"RD", SPOOR_FIELD_RD},         {"LPL", SPOOR_FIELD_PL},
+        {"GL", SPOOR_FIELD_GL},   {"GP", SPOOR_FIELD_GP},         {"DS", SPOOR_FIELD_DS},
+        {"LEN", SPOOR_FIELD_LEN}, {"FT", SPOOR_FIELD_FT},         {"PSL", SPOOR_FIELD_PSL}};
     for (size_t index = 0; key.length > 0 && index < SPOOR_COUNT(known); index++) {
         if (key.start[0] == known[index].name[0] && spells(key, known[index].name)) {
             return known[index].field;

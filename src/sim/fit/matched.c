@@ -122,7 +122,7 @@ static int add_flaws(const spoor_departures *departures, const spoor_landscape *
     spoor_degradation degradation = spoor_degradation_like(real);
     degradation.errors = departures->errors;
     degradation.unpolarised_share = real->polarised ? sample->unpolarised_share : 0;
-    const bool is_mixed = ploidy_of(real) == 0 && !real->counts_only;
+    const bool is_mixed = ploidy_of(real) == 0 && spoor_has_individuals(real->data.kind);
     int status = SPOOR_OK;
     for (size_t panel = 0; is_mixed && status == SPOOR_OK && panel < real->num_panels; panel++) {
         status = group_like(&real->panels[panel], &contig->panels[panel], error);
@@ -138,7 +138,7 @@ static int add_flaws(const spoor_departures *departures, const spoor_landscape *
         spoor_contig_drop_haplotypes(contig);
     }
     contig->has_map = real->has_map;
-    contig->counts_only = real->counts_only;
+    contig->data = real->data;
     if (status == SPOOR_OK && !copy_map(real, &contig->map)) {
         status = spoor_no_memory(error);
     }

@@ -1,0 +1,343 @@
+/* A record's cells, from PL, GL or AD, in text and in BCF. */
+#include "io/input/vcf_columns.h"
+
+enum {
+    /* The genotypes of eight alleles. The further alleles of a longer record are passed over. */
+    MOST_ALLELES = 8,
+    MOST_VALUES = MOST_ALLELES * (MOST_ALLELES + 1) / 2,
+    UNLIKELY = 1 << 20
+};
+
+/* A field of one sample; NaN stands for ".". */
+typedef struct {
+    float of[MOST_VALUES];
+    size_t count; /* 0 if all are missing. May be more than there is room for. */
+    bool is_malformed;
+} values;
+
+typedef struct {
+    const spoor_source *source;
+    const spoor_fields *fields;
+    const spoor_allele_list *alleles;
+    spoor_site *site;
+    spoor_field field;
+    size_t pair[2]; /* The two alleles that are used. */
+} record;
+
+static inline bool ends_field(char letter)
+{
+    return letter == ':' || (uint8_t) letter <= ' ';
+}
+
+static inline void keep_value(values *list, float value, bool *any)
+{
+    list->of[SPOOR_MIN(list->count, MOST_VALUES - 1)] =
+        list->count < MOST_VALUES ? value : list->of[MOST_VALUES - 1];
+    list->count++;
+    *any |= !isnan(value);
+}
+
+static inline void read_values(const spoor_fields *fields, spoor_field field, size_t sample,
+                               values *list)
+{
+    bool any = false;
+    list->count = 0;
+    list->is_malformed = false;
+    if (fields->text == NULL) {
+        const spoor_bcf_values all = fields->values[field];
+        for (size_t index = sample * all.count; index < (sample + 1) * all.count; index++) {
+            const bool is_real = all.type == BCF_BT_FLOAT;
+            const int32_t whole = spoor_bcf_integer(all, index);
+            if (is_real ? le_to_u32(all.bytes + 4 * index) == bcf_float_vector_end
+                        : whole == bcf_int32_vector_end) {
+                break;
+            }
+            keep_value(list,
+                       is_real                      ? le_to_float(all.bytes + 4 * index)
+                       : whole == bcf_int32_missing ? NAN
+                                                    : (float) whole,
+                       &any);
+        }
+    } else {
+        const char *at = spoor_find_in_column(fields, field, sample);
+        for (; at != NULL && !ends_field(*at) && !list->is_malformed; at += *at == ',') {
+            float value = NAN;
+            const bool is_dot = at[0] == '.' && (at[1] == ',' || ends_field(at[1]));
+            at = is_dot ? at + 1 : spoor_scan_real(at, &value);
+            list->is_malformed = (!is_dot && isnan(value)) || (*at != ',' && !ends_field(*at));
+            keep_value(list, value, &any);
+        }
+    }
+    list->count = any ? list->count : 0;
+}
+
+static int fail_field(const record *self, size_t sample, const values *list, spoor_error *error)
+{
+    const char *name = self->field == SPOOR_FIELD_PL   ? "PL"
+                       : self->field == SPOOR_FIELD_GL ? "GL"
+                                                       : "AD";
+    if (list->is_malformed) {
+        return spoor_vcf_fail(self->source, self->site, (int64_t) sample, error,
+                              "%s is not a list of %s", name,
+                              self->field == SPOOR_FIELD_AD ? "counts" : "numbers");
+    }
+    return spoor_vcf_fail(self->source, self->site, (int64_t) sample, error,
+                          "%s has %zu value%s, which does not suit %zu alleles%s", name,
+                          list->count, list->count == 1 ? "" : "s", self->alleles->count,
+                          self->field == SPOOR_FIELD_AD ? "" : " in a diploid; see --data calls");
+}
+
+static inline size_t genotype_of(size_t first, size_t second)
+{
+    return second * (second + 1) / 2 + first;
+}
+
+/* Leave a sample's reads of each allele, or its phred-scaled likelihood of each genotype. False if
+ * they do not suit the record. */
+static inline bool read_sample(const record *self, size_t sample, values *list)
+{
+    const size_t alleles = self->alleles->count;
+    read_values(self->fields, self->field, sample, list);
+    if (self->field == SPOOR_FIELD_AD) {
+        if (list->count == 1 && spoor_fields_have(self->fields, SPOOR_FIELD_RD)) {
+            const float of_alt = list->of[0];
+            read_values(self->fields, SPOOR_FIELD_RD, sample, list);
+            list->of[0] = list->count > 0 ? list->of[0] : 0;
+            list->of[1] = of_alt;
+            list->count = 2;
+        } else if (list->count != alleles && list->count > 0) {
+            return false;
+        }
+        for (size_t index = 0; index < SPOOR_MIN(list->count, MOST_VALUES); index++) {
+            list->is_malformed |= list->of[index] < 0 || list->of[index] > 1e9F;
+            list->of[index] = isnan(list->of[index]) ? 0 : list->of[index];
+        }
+        return !list->is_malformed;
+    }
+    const float scale = self->field == SPOOR_FIELD_GL ? -10 : 1;
+    for (size_t index = 0; index < SPOOR_MIN(list->count, MOST_VALUES); index++) {
+        const float phred = scale * list->of[index];
+        list->of[index] = isnan(phred) ? UNLIKELY : SPOOR_CLAMP(phred, -UNLIKELY, UNLIKELY);
+    }
+    return !list->is_malformed &&
+           (list->count == 0 || list->count == alleles || list->count == genotype_of(0, alleles));
+}
+
+static void add_support(const record *self, const values *list, size_t count, float *support)
+{
+    if (self->field == SPOOR_FIELD_AD) {
+        for (size_t allele = 0; allele < SPOOR_MIN(count, list->count); allele++) {
+            support[allele] += list->of[allele];
+        }
+        return;
+    }
+    const bool is_haploid = list->count == self->alleles->count;
+    size_t best[2] = {0};
+    float lowest = INFINITY;
+    float highest = -INFINITY;
+    for (size_t second = 0; list->count > 0 && second < count; second++) {
+        for (size_t first = is_haploid ? second : 0; first <= second; first++) {
+            const float phred = list->of[is_haploid ? second : genotype_of(first, second)];
+            best[0] = phred < lowest ? first : best[0];
+            best[1] = phred < lowest ? second : best[1];
+            lowest = fminf(lowest, phred);
+            highest = fmaxf(highest, phred);
+        }
+    }
+    support[best[0]] += highest > lowest;
+    support[best[1]] += highest > lowest;
+}
+
+/* Of three alleles or more, the two that the samples have most of. */
+static void choose_pair(record *self, size_t num_samples)
+{
+    const size_t count = SPOOR_MIN(self->alleles->count, MOST_ALLELES);
+    float support[MOST_ALLELES] = {0};
+    for (size_t sample = 0; sample < num_samples; sample++) {
+        values list;
+        if (read_sample(self, sample, &list)) {
+            add_support(self, &list, count, support);
+        }
+    }
+    size_t top[2] = {0, SIZE_MAX};
+    for (size_t allele = 1; allele < count; allele++) {
+        if (self->alleles->kinds[allele] == SPOOR_CALL_MISSING ||
+            self->alleles->kinds[allele] == SPOOR_CALL_REF) {
+            continue;
+        }
+        if (support[allele] > support[top[0]]) {
+            top[1] = top[0];
+            top[0] = allele;
+        } else if (top[1] == SIZE_MAX || support[allele] > support[top[1]]) {
+            top[1] = allele;
+        }
+    }
+    top[1] = top[1] == SIZE_MAX ? 1 : top[1];
+    self->pair[0] = SPOOR_MIN(top[0], top[1]);
+    self->pair[1] = SPOOR_MAX(top[0], top[1]);
+}
+
+static void take_bases(const record *self)
+{
+    spoor_site *site = self->site;
+    const unsigned kinds[] = {self->alleles->kinds[self->pair[0]],
+                              self->alleles->kinds[self->pair[1]]};
+    if (kinds[0] >= SPOOR_NUM_BASES || kinds[1] >= SPOOR_NUM_BASES || kinds[0] == kinds[1]) {
+        site->fate = SPOOR_NOT_SNP;
+        return;
+    }
+    const char bases[SPOOR_NUM_BASES] = {site->bases[kinds[0]], site->bases[kinds[1]]};
+    memcpy(site->bases, bases, sizeof(bases));
+}
+
+static inline spoor_read_counts reads_of(const record *self, const values *list)
+{
+    spoor_read_counts reads = {{0}};
+    for (size_t allele = 0; allele < SPOOR_MIN(list->count, MOST_ALLELES); allele++) {
+        *(allele == self->pair[0]   ? &reads.of[0]
+          : allele == self->pair[1] ? &reads.of[1]
+                                    : &self->site->other_reads) += (uint32_t) list->of[allele];
+    }
+    return reads;
+}
+
+static inline spoor_likelihoods likelihoods_of(const record *self, const values *list)
+{
+    const size_t *pair = self->pair;
+    if (list->count < 2) {
+        return (spoor_likelihoods){{0}};
+    }
+    const bool is_haploid = list->count == self->alleles->count;
+    const float none = list->of[is_haploid ? pair[0] : genotype_of(pair[0], pair[0])];
+    const float two = list->of[is_haploid ? pair[1] : genotype_of(pair[1], pair[1])];
+    /* A haploid is a diploid of which one haplotype was never read. */
+    const float best = fminf(none, two);
+    const float one = is_haploid ? best - 10 * log10f((1 + exp10f(-fabsf(none - two) / 10)) / 2)
+                                 : list->of[genotype_of(pair[0], pair[1])];
+    return spoor_likelihoods_of_phred((int32_t) lrintf(none - one), 0, (int32_t) lrintf(two - one));
+}
+
+/* The usual field: `count` short whole numbers. False for any other. */
+static inline __attribute__((always_inline)) bool read_plain(const char *at, int count,
+                                                             int32_t *numbers_out)
+{
+    const spoor_short_bytes text = *(const spoor_short_bytes *) at;
+    uint32_t ends = spoor_short_mask((text < '0') | (text > '9')) | 0xf0000;
+    bool is_plain = true;
+    unsigned start = 0;
+    for (int index = 0; index < count; index++, ends &= ends - 1) {
+        const unsigned end = (unsigned) __builtin_ctz(ends);
+        const unsigned length = end - start;
+        is_plain &= (length - 1 < 4) & (index + 1 < count ? at[end] == ',' : ends_field(at[end]));
+        numbers_out[index] = spoor_short_number(at + start, ((length - 1) & 3) + 1);
+        start = end + 1;
+    }
+    return is_plain;
+}
+
+static inline __attribute__((always_inline)) bool read_quickly(const record *self, size_t sample,
+                                                               int count, int32_t *numbers_out)
+{
+    const spoor_fields *fields = self->fields;
+    if (fields->text != NULL) {
+        const char *at = spoor_find_in_column(fields, self->field, sample);
+        return at != NULL && read_plain(at, count, numbers_out);
+    }
+    const spoor_bcf_values all = fields->values[self->field];
+    bool is_plain = all.count == (size_t) count;
+    for (int index = 0; is_plain && index < count; index++) {
+        numbers_out[index] = spoor_bcf_integer(all, sample * all.count + (size_t) index);
+        is_plain = numbers_out[index] >= 0;
+    }
+    return is_plain;
+}
+
+static int fill_cells(const record *self, spoor_batch *batch, spoor_error *error)
+{
+    const bool is_pooled = batch->data.kind == SPOOR_POOLED_READS;
+    const bool has_two = self->alleles->count == 2;
+    const spoor_read_phred phred = batch->phred;
+    void *cells = spoor_batch_cells(batch, self->site);
+    for (size_t sample = 0, end = batch->data.num_samples; sample < end; sample++) {
+        spoor_likelihoods *individual = is_pooled ? NULL : (spoor_likelihoods *) cells + sample;
+        int32_t numbers[3];
+        spoor_read_counts reads;
+        values list;
+        if (has_two && self->field == SPOOR_FIELD_PL && read_quickly(self, sample, 3, numbers)) {
+            *individual = spoor_likelihoods_of_phred(numbers[0], numbers[1], numbers[2]);
+            continue;
+        }
+        if (has_two && self->field == SPOOR_FIELD_AD && read_quickly(self, sample, 2, numbers)) {
+            reads = (spoor_read_counts){{(uint32_t) numbers[0], (uint32_t) numbers[1]}};
+        } else if (!read_sample(self, sample, &list)) {
+            return fail_field(self, sample, &list, error);
+        } else if (self->field != SPOOR_FIELD_AD) {
+            *individual = likelihoods_of(self, &list);
+            continue;
+        } else {
+            reads = reads_of(self, &list);
+        }
+        if (is_pooled) {
+            ((spoor_read_counts *) cells)[sample] = reads;
+        } else {
+            *individual = spoor_likelihoods_of_reads(reads, phred);
+        }
+    }
+    return SPOOR_OK;
+}
+
+/* A record without ALT has only to show who was read, so any count of reads will do. */
+static void fill_invariant(const spoor_fields *fields, spoor_batch *batch, spoor_site *site)
+{
+    static const spoor_field depths[] = {SPOOR_FIELD_MIN_DP, SPOOR_FIELD_DP, SPOOR_FIELD_RD,
+                                         SPOOR_FIELD_AD, SPOOR_FIELD_NR};
+    void *cells = spoor_batch_cells(batch, site);
+    const bool has_depths = fields->present & SPOOR_FIELDS_OF_READS & ~(1U << SPOOR_FIELD_PL);
+    for (size_t sample = 0; sample < batch->data.num_samples; sample++) {
+        values list = {.count = 0};
+        for (size_t index = 0; list.count == 0 && index < SPOOR_COUNT(depths); index++) {
+            if (spoor_fields_have(fields, depths[index])) {
+                read_values(fields, depths[index], sample, &list);
+            }
+        }
+        const float depth = !has_depths ? ceilf(batch->data.depth) : list.count ? list.of[0] : 0;
+        const spoor_read_counts reads = {{depth > 0 ? (uint32_t) fminf(depth, 1e9F) : 0}};
+        if (batch->data.kind == SPOOR_POOLED_READS) {
+            ((spoor_read_counts *) cells)[sample] = reads;
+        } else {
+            ((spoor_likelihoods *) cells)[sample] = spoor_likelihoods_of_reads(reads, batch->phred);
+        }
+    }
+}
+
+int SPOOR_DEFINE_KERNEL(spoor_vcf_decode_cells)(const spoor_source *source,
+                                                const spoor_allele_list *alleles,
+                                                const spoor_fields *fields, spoor_batch *batch,
+                                                spoor_error *error)
+{
+    spoor_site *site = &batch->sites[batch->num_sites - 1];
+    record self = {source, fields, alleles, site, SPOOR_FIELD_AD, {0, 1}};
+    if (batch->data.kind == SPOOR_LIKELIHOODS) {
+        self.field = spoor_fields_have(fields, SPOOR_FIELD_PL)   ? SPOOR_FIELD_PL
+                     : spoor_fields_have(fields, SPOOR_FIELD_GL) ? SPOOR_FIELD_GL
+                                                                 : SPOOR_FIELD_AD;
+    }
+    site->reference = site->bases[0];
+    if (site->fate != SPOOR_USED) {
+        return SPOOR_OK;
+    }
+    if (site->lacks_alt) {
+        fill_invariant(fields, batch, site);
+    } else if (!spoor_fields_have(fields, self.field)) {
+        site->fate = SPOOR_UNCALLED;
+    } else {
+        if (alleles->count > 2) {
+            choose_pair(&self, batch->data.num_samples);
+        }
+        take_bases(&self);
+        if (site->fate == SPOOR_USED && fill_cells(&self, batch, error) != SPOOR_OK) {
+            return error->status;
+        }
+    }
+    return SPOOR_KERNEL(spoor_batch_add_cells)(batch, error);
+}
