@@ -147,6 +147,7 @@ static int read_input(trio_tests *self, const spoor_log *log, spoor_error *error
     spoor_reader *reader = NULL;
     int status = spoor_input_with_outgroup(&self->settings->input, self->settings->outgroup,
                                            &self->arena, &input, error);
+    input.takes_reads = true;
     status = status ? status : spoor_reader_open(&input, log, &reader, error);
     for (bool found = true; status == SPOOR_OK && found;) {
         spoor_contig contig = {0};

@@ -5,27 +5,30 @@
 #include "base/numeric.h"
 #include "model/totals.h"
 
-static inline void add_count(spoor_diagnosis *diagnosis, spoor_count count)
+static inline void add_count(spoor_diagnosis *diagnosis, spoor_count count, bool has_reads)
 {
     const uint32_t minor = SPOOR_MIN(count.derived, count.called - count.derived);
     diagnosis->num_sites += minor > 0;
     diagnosis->called += (uint64_t) (minor > 0) * count.called;
-    diagnosis->singletons += minor == 1;
+    /* It takes about three reads to show a SNP at all. Filters by frequency cut well above 3%. */
+    diagnosis->singletons +=
+        has_reads ? minor > 0 && (minor <= 3 || 33 * minor < count.called) : minor == 1;
     diagnosis->doubletons += minor == 2;
 }
 
 static void count_rare_variants(spoor_contig *contig, spoor_diagnosis *pooled)
 {
+    const bool has_reads = spoor_has_reads(contig->data.kind);
     for (size_t index = 0; index < contig->num_panels; index++) {
         spoor_panel *panel = &contig->panels[index];
         spoor_diagnosis own = panel->diagnosis;
         for (size_t site = 0; site < contig->num_sites; site++) {
-            add_count(&own, panel->counts[site]);
+            add_count(&own, panel->counts[site], has_reads);
         }
         panel->diagnosis = own;
     }
     for (size_t site = 0; contig->num_panels > 1 && site < contig->num_sites; site++) {
-        add_count(pooled, spoor_contig_count(contig, site));
+        add_count(pooled, spoor_contig_count(contig, site), has_reads);
     }
 }
 

@@ -29,6 +29,8 @@ enum {
     /* The second panel is the focal one's sister and the third a donor. The population of the
      * option `outgroup`, if that is given, is a fourth. */
     SPOOR_NEEDS_TRIO = 1 << 14,
+    /* It takes likelihoods and pools, and then finds their cells in the contigs. */
+    SPOOR_TAKES_READS = 1 << 13,
 };
 
 /* What is known of the data before any contig is scored. */
@@ -38,8 +40,11 @@ typedef struct {
     size_t num_panels;       /* The focal population and those contrasted with it. */
     bool polarised;
     bool phased;
-    bool has_genotypes; /* False for count tables. */
+    bool has_genotypes; /* The data are calls. */
     uint64_t seed;
+    spoor_data_kind kind;
+    /* With reads, those of the first three panels. `sfs` then has the SNPs that are expected. */
+    const struct spoor_count_prior *priors[3];
 } spoor_study;
 
 /* The kinds of selection; a signal may speak for several. */

@@ -1,5 +1,6 @@
 #include "run/plan.h"
 
+#include "base/numeric.h"
 #include "run/formats.h"
 #include "run/methods.h"
 
@@ -54,10 +55,14 @@ int spoor_setup_admit(const spoor_setup *setup, const spoor_study *study, spoor_
     const unsigned on_genotypes =
         SPOOR_NEEDS_HAPLOTYPES | SPOOR_NEEDS_GENOTYPE_COUNTS | SPOOR_NEEDS_PHASE;
     const char *lack = NULL;
-    if ((setup->needs & on_genotypes) && !(setup->needs & SPOOR_MAY_LACK_GENOTYPES) &&
-        !study->has_genotypes) {
-        lack = "genotypes, and the input has only allele counts";
-    } else if ((setup->needs & SPOOR_NEEDS_PHASE) && !study->phased) {
+    const bool lacks_genotypes = (setup->needs & on_genotypes) &&
+                                 !(setup->needs & SPOOR_MAY_LACK_GENOTYPES) &&
+                                 !study->has_genotypes;
+    if (lacks_genotypes || (spoor_has_reads(study->kind) && !(setup->needs & SPOOR_TAKES_READS))) {
+        return spoor_fail(error, SPOOR_ERR_UNSUITED, "%s needs genotypes, and the input has %s",
+                          setup->method->name, spoor_data_kinds[study->kind].holdings);
+    }
+    if ((setup->needs & SPOOR_NEEDS_PHASE) && !study->phased) {
         lack = "phased genotypes, and the input has unphased heterozygotes or blocks of phase";
     } else if ((setup->needs & SPOOR_NEEDS_POLARITY) && !study->polarised) {
         lack = "ancestral alleles, and the input declares none; see --ancestral";
@@ -86,11 +91,31 @@ spoor_study spoor_study_of(const spoor_contig *contig, const spoor_sfs *sfs, uin
         .phased = true,
         .has_genotypes = contig->data.kind == SPOOR_CALLS,
         .seed = seed,
+        .kind = contig->data.kind,
     };
     for (size_t panel = 0; panel < contig->num_panels; panel++) {
         study.phased &= contig->panels[panel].phased;
     }
     return study;
+}
+
+int spoor_study_add_priors(spoor_study *study, const spoor_contig *contig,
+                           spoor_count_priors *priors, spoor_sfs *sfs, spoor_error *error)
+{
+    for (size_t panel = 0; panel < SPOOR_MIN(contig->num_panels, SPOOR_COUNT(study->priors));
+         panel++) {
+        spoor_count_prior *prior = NULL;
+        if (spoor_count_prior_of(priors, &contig->panels[panel], &prior, error) ||
+            (panel == 0 && sfs != NULL && spoor_sfs_add_expected(sfs, prior, error))) {
+            return error->status;
+        }
+        study->priors[panel] = prior;
+    }
+    for (size_t index = 0; sfs != NULL && index < priors->num_contigs; index++) {
+        const spoor_contig *own = &priors->contigs[index];
+        sfs->callable_bases += (uint64_t) spoor_mask_bases(&own->callable, own->start, own->end);
+    }
+    return SPOOR_OK;
 }
 
 int spoor_plan_prepare(spoor_plan *plan, const spoor_setup *setup, const spoor_study *study,

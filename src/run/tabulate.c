@@ -38,7 +38,8 @@ typedef struct {
     spoor_scoring scoring;
     run_basis *bases; /* By run. */
     spoor_contig_store waiting;
-    size_t waiting_bytes; /* Since they were last scored or spilled. */
+    spoor_count_priors priors; /* With reads, of the waiting contigs, which are then all. */
+    size_t waiting_bytes;      /* Since they were last scored or spilled. */
     /* If --at names contigs: those, and the ones read so far. */
     spoor_names listed, contigs;
     spoor_contig_matcher positions;
@@ -99,12 +100,30 @@ static int list_contigs_of_positions(tabulator *self, spoor_error *error)
 /* Roughly what a contig and its rows take. */
 static size_t weigh(const tabulator *self, const spoor_contig *contig)
 {
-    size_t bytes = 0;
+    size_t bytes = contig->num_sites * spoor_cells_bytes(&contig->data);
     for (size_t run = 0; run < self->scoring.num_runs; run++) {
         const size_t focal = self->scoring.runs[run].contrast.panels[0];
         bytes += contig->num_sites * (32 + 16 * contig->panels[focal].words_per_site);
     }
     return bytes;
+}
+
+static bool has_reads(const tabulator *self)
+{
+    return spoor_has_reads(spoor_reader_data(self->reader).kind);
+}
+
+/* A method that needs the genome's spectrum can score nothing until all is read. */
+static bool waits_for_all(const tabulator *self)
+{
+    return self->setup->needs & SPOOR_NEEDS_SFS || has_reads(self);
+}
+
+static bool has_no_rows(const tabulator *self, const spoor_contig *contig)
+{
+    const spoor_method *method = self->setup->method;
+    return method->score == NULL || (contig->focus != NULL && contig->focus->count == 0 &&
+                                     method->standardisation.raw == NULL);
 }
 
 /* Take a contig from the reader: check it, add it to the spectra and keep it for scoring. */
@@ -119,7 +138,7 @@ static int receive(tabulator *self, spoor_contig *contig, spoor_error *error)
         const spoor_study study = spoor_study_of(&view, NULL, 0);
         self->bases[run].study.phased &= study.phased;
         status = spoor_setup_admit(setup, &study, error);
-        if (status == SPOOR_OK && (setup->needs & SPOOR_NEEDS_SFS)) {
+        if (status == SPOOR_OK && (setup->needs & SPOOR_NEEDS_SFS) && !has_reads(self)) {
             status = spoor_sfs_add_contig(&self->bases[run].sfs, &view, error);
         }
     }
@@ -128,12 +147,10 @@ static int receive(tabulator *self, spoor_contig *contig, spoor_error *error)
         status =
             spoor_names_add(&self->contigs, contig->name) < 0 ? spoor_no_memory(error) : status;
     }
-    const bool is_only_background = contig->focus != NULL && contig->focus->count == 0 &&
-                                    setup->method->standardisation.raw == NULL;
-    if (status != SPOOR_OK || setup->method->score == NULL || is_only_background) {
+    if (status != SPOOR_OK || (has_no_rows(self, contig) && !has_reads(self))) {
         return status;
     }
-    if ((setup->needs & SPOOR_NEEDS_SFS) && self->waiting_bytes >= BATCH_BYTES) {
+    if (waits_for_all(self) && self->waiting_bytes >= BATCH_BYTES) {
         status = spoor_contig_store_spill(&self->waiting, error);
         self->waiting_bytes = 0;
     }
@@ -141,11 +158,30 @@ static int receive(tabulator *self, spoor_contig *contig, spoor_error *error)
     return status ? status : spoor_contig_store_hold(&self->waiting, contig, error);
 }
 
+static int fit_priors(tabulator *self, size_t run, spoor_error *error)
+{
+    run_basis *basis = &self->bases[run];
+    self->priors.contigs = self->waiting.contigs;
+    self->priors.num_contigs = self->waiting.count;
+    spoor_panel panels[SPOOR_MOST_VIEWED];
+    const spoor_contig view =
+        spoor_contrast_view(&self->scoring.runs[run].contrast, self->waiting.contigs, panels);
+    spoor_count_prior *focal = NULL;
+    /* A method that reports on the spectrum alone gets that of every site. */
+    const bool failed =
+        (self->setup->method->score == NULL &&
+         (spoor_count_prior_of(&self->priors, panels, &focal, error) ||
+          spoor_count_prior_tally(&self->priors, focal, error))) ||
+        spoor_study_add_priors(&basis->study, &view, &self->priors, &basis->sfs, error);
+    return failed ? error->status : SPOOR_OK;
+}
+
 static int prepare_runs(tabulator *self, spoor_error *error)
 {
     const size_t count = self->scoring.num_runs;
     for (run_basis *basis = self->bases; basis < self->bases + count; basis++) {
-        if (spoor_plan_prepare(&basis->plan, self->setup, &basis->study, error)) {
+        if ((has_reads(self) && fit_priors(self, (size_t) (basis - self->bases), error)) ||
+            spoor_plan_prepare(&basis->plan, self->setup, &basis->study, error)) {
             return count > 1 ? spoor_fail_within(error, "%s", basis->names[0]) : error->status;
         }
     }
@@ -157,6 +193,10 @@ static int score_batch(tabulator *self, size_t *next, spoor_error *error)
 {
     const size_t most_bytes = BATCH_BYTES * (size_t) spoor_parallel_width();
     const size_t first = *next;
+    if (has_no_rows(self, &self->waiting.contigs[first])) {
+        ++*next;
+        return SPOOR_OK;
+    }
     const size_t most = SPOOR_MIN(BATCH_CONTIGS, self->waiting.count - first);
     spoor_contig *contigs = malloc(most * sizeof(*contigs));
     spoor_contig_source batch = {.contigs = contigs};
@@ -164,7 +204,7 @@ static int score_batch(tabulator *self, size_t *next, spoor_error *error)
         spoor_contig *contig = &contigs[batch.count];
         *contig = self->waiting.contigs[first + batch.count];
         bytes += weigh(self, contig);
-        if (batch.count > 0 && bytes > most_bytes) {
+        if (batch.count > 0 && (bytes > most_bytes || has_no_rows(self, contig))) {
             break;
         }
         contig->name = spoor_arena_copy_text(&self->arena, contig->name); /* Its rows outlive it. */
@@ -181,8 +221,8 @@ static int score_batch(tabulator *self, size_t *next, spoor_error *error)
 
 static int score_waiting(tabulator *self, spoor_error *error)
 {
-    int status = self->bases->plan.setup == NULL ? prepare_runs(self, error) : SPOOR_OK;
-    status = status ? status : spoor_contig_store_seal(&self->waiting, error);
+    int status = spoor_contig_store_seal(&self->waiting, error);
+    status = status || self->bases->plan.setup != NULL ? status : prepare_runs(self, error);
     for (size_t next = 0; status == SPOOR_OK && next < self->waiting.count;) {
         status = score_batch(self, &next, error);
     }
@@ -192,11 +232,11 @@ static int score_waiting(tabulator *self, spoor_error *error)
     return status;
 }
 
-/* A method that needs the genome's spectrum can score nothing until all is read. */
 static int read_and_score(tabulator *self, spoor_error *error)
 {
-    const unsigned needs = self->setup->needs;
-    const unsigned holds = needs & (SPOOR_HAPLOTYPES | SPOOR_GENOTYPE_COUNTS);
+    const unsigned holds = has_reads(self)
+                               ? SPOOR_CELLS_OF_READS
+                               : self->setup->needs & (SPOOR_HAPLOTYPES | SPOOR_GENOTYPE_COUNTS);
     int status = SPOOR_OK;
     for (bool found = true; status == SPOOR_OK && found;) {
         spoor_contig contig = {0};
@@ -208,7 +248,7 @@ static int read_and_score(tabulator *self, spoor_error *error)
         }
         const bool is_full =
             self->waiting.count >= BATCH_CONTIGS || self->waiting_bytes >= BATCH_BYTES;
-        if (status == SPOOR_OK && (!found || (is_full && !(needs & SPOOR_NEEDS_SFS)))) {
+        if (status == SPOOR_OK && (!found || (is_full && !waits_for_all(self)))) {
             status = score_waiting(self, error);
         }
     }
@@ -316,7 +356,9 @@ int spoor_tabulate(const spoor_tabulation *request, spoor_table_writer *writer,
     tabulator self = {request, request->setup, .writer = writer};
     const spoor_option_set options = spoor_setup_options(request->setup);
     const char *const *outgroup = spoor_options_find(&options, 1, "outgroup").field;
-    if (spoor_input_with_outgroup(request->input, outgroup == NULL ? NULL : *outgroup, &self.arena,
+    spoor_input_settings input = *request->input;
+    input.takes_reads = request->setup->method->needs & SPOOR_TAKES_READS;
+    if (spoor_input_with_outgroup(&input, outgroup == NULL ? NULL : *outgroup, &self.arena,
                                   &self.input, error) ||
         spoor_reader_open(&self.input, request->log, &self.reader, error)) {
         spoor_arena_free(&self.arena);
@@ -344,6 +386,7 @@ int spoor_tabulate(const spoor_tabulation *request, spoor_table_writer *writer,
         spoor_plan_free(&self.bases[run].plan);
         spoor_sfs_free(&self.bases[run].sfs);
     }
+    spoor_arena_free(&self.priors.arena);
     spoor_contig_matcher_free(&self.positions);
     spoor_names_free(&self.listed);
     spoor_names_free(&self.contigs);

@@ -193,6 +193,17 @@ static int score_track(contig_scan *self, spoor_table *rows, spoor_error *error)
     return status ? status : spoor_rows_fill(rows, self->num_points, filler, error);
 }
 
+static int build_from_reads(contig_scan *self, const spoor_contig *contig, spoor_error *error)
+{
+    int32_t *classes = calloc(contig->num_sites + 1, sizeof(*classes));
+    const bool failed =
+        (classes == NULL && spoor_no_memory(error)) ||
+        spoor_read_classes_assign(&self->plan->background.of_reads, contig, classes, error) ||
+        spoor_site_track_of_classes(contig, classes, &self->track, error);
+    free(classes);
+    return failed ? error->status : SPOOR_OK;
+}
+
 static int score(const void *state, const spoor_contig *contig, spoor_table *rows,
                  spoor_error *error)
 {
@@ -200,8 +211,10 @@ static int score(const void *state, const spoor_contig *contig, spoor_table *row
     const spoor_sweep_background *neutral = &self.plan->background.neutral;
     const spoor_pseudo_sites pseudo_sites = {neutral->pseudo_site_bases,
                                              neutral->pseudo_site_class};
-    int status = spoor_site_track_build(contig, neutral->classes, self.plan->background.factor,
-                                        pseudo_sites, &self.track, error);
+    int status = neutral->bands != NULL ? build_from_reads(&self, contig, error)
+                                        : spoor_site_track_build(contig, neutral->classes,
+                                                                 self.plan->background.factor,
+                                                                 pseudo_sites, &self.track, error);
     if (status == SPOOR_OK) {
         status = score_track(&self, rows, error);
     }
@@ -280,7 +293,7 @@ const spoor_method spoor_clr_method = {
     .settings_size = sizeof(spoor_clr_settings),
     .columns = columns,
     .signals = signals,
-    .needs = SPOOR_NEEDS_SFS | SPOOR_NEEDS_WHOLE_CONTIG,
+    .needs = SPOOR_NEEDS_SFS | SPOOR_NEEDS_WHOLE_CONTIG | SPOOR_TAKES_READS,
     .check = check,
     .prepare = prepare,
     .score = score,

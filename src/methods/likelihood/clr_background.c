@@ -1,6 +1,7 @@
 #include "methods/likelihood/clr_background.h"
 
 #include "base/numeric.h"
+#include "methods/likelihood/binning.h"
 #include "methods/likelihood/input.h"
 #include "model/b_map.h"
 #include "model/expected_spectrum.h"
@@ -241,16 +242,38 @@ static int choose(choice *self, spoor_error *error)
     return status;
 }
 
+/* The expected SNPs have given the neutral spectrum, and the reads now give the classes. */
+static int class_reads(const choice *self, const spoor_count_prior *prior, spoor_error *error)
+{
+    spoor_clr_background *background = self->background;
+    background->of_reads = spoor_read_classes_make(
+        prior, self->settings->folded || self->given.stated_is_folded, &background->arena);
+    background->neutral.bands = background->of_reads.bands;
+    background->neutral.num_bands = background->of_reads.count;
+    return background->arena.failed ? spoor_no_memory(error) : SPOOR_OK;
+}
+
 int spoor_clr_background_choose(const spoor_clr_settings *settings, const spoor_study *study,
                                 spoor_table *notes, spoor_clr_background *background_out,
                                 spoor_error *error)
 {
     *background_out = (spoor_clr_background){0};
+    const spoor_count_prior *prior = study->priors[0];
+    if (prior != NULL &&
+        (settings->sites > SPOOR_CLR_SNPS || settings->maf > 0 || settings->b_values.path != NULL ||
+         prior->counted.size > SPOOR_MOST_UNBINNED)) {
+        return spoor_fail(
+            error, SPOOR_ERR_UNSUITED,
+            "from %s, clr takes the SNPs of up to %d haplotypes, and no --sites, --maf "
+            "or --b-values",
+            spoor_data_kinds[study->kind].name, SPOOR_MOST_UNBINNED);
+    }
     choice self = {settings, .notes = notes, .background = background_out};
     int status =
         spoor_likelihood_input_gather(&settings->spectrum, study, notes, &self.given, error);
     background_out->factor = self.given.factor;
     status = status == SPOOR_OK ? choose(&self, error) : status;
+    status = status || prior == NULL ? status : class_reads(&self, prior, error);
     spoor_likelihood_input_free(&self.given);
     return status;
 }

@@ -1,6 +1,7 @@
 /* The choices behind a CLR scan: which sites count, and the spectrum that they are held against. */
 #pragma once
 
+#include "methods/likelihood/read_classes.h"
 #include "methods/likelihood/sweep_model.h"
 #include "model/biology.h"
 #include "model/grid.h"
@@ -29,8 +30,9 @@ typedef struct {
 typedef struct {
     spoor_sweep_background neutral;
     spoor_site_classes classes;
-    uint32_t factor; /* By which counts are binned. */
-    double ne;       /* As given, or else from Watterson's estimate. */
+    spoor_read_classes of_reads; /* In their place, if it has a prior. */
+    uint32_t factor;             /* By which counts are binned. */
+    double ne;                   /* As given, or else from Watterson's estimate. */
     spoor_arena arena;
 } spoor_clr_background;
 

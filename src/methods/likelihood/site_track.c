@@ -67,9 +67,15 @@ static void add_pseudo_sites_before(pseudo_site_walk *walk, int64_t limit, spoor
     }
 }
 
+/* Classes by count, or else by site. */
+typedef struct {
+    const spoor_site_classes *classes;
+    uint32_t factor;
+    const int32_t *assigned;
+} classifier;
+
 /* Returns the number of real sites. */
-static size_t gather_sites(const spoor_site_classes *classes, uint32_t factor,
-                           spoor_pseudo_sites pseudo_sites, spoor_site_track *track)
+static size_t gather_sites(classifier by, spoor_pseudo_sites pseudo_sites, spoor_site_track *track)
 {
     const spoor_contig *contig = track->contig;
     const int64_t skipped = spoor_mask_bases(&contig->callable, 0, contig->start - 1);
@@ -79,8 +85,11 @@ static size_t gather_sites(const spoor_site_classes *classes, uint32_t factor,
     for (size_t site = 0; site < contig->num_sites; site++) {
         const spoor_count count = contig->panels[0].counts[site];
         const int32_t class =
-            spoor_site_classes_find(classes, factor > 1 ? spoor_binned_count(count, factor) : count,
-                                    contig->flags[site] & SPOOR_SITE_POLARISED);
+            by.assigned != NULL
+                ? by.assigned[site]
+                : spoor_site_classes_find(
+                      by.classes, by.factor > 1 ? spoor_binned_count(count, by.factor) : count,
+                      contig->flags[site] & SPOOR_SITE_POLARISED);
         if (class >= 0) {
             track->last = contig->position[site];
             track->first = num_real++ == 0 ? track->last : track->first;
@@ -95,9 +104,8 @@ static size_t gather_sites(const spoor_site_classes *classes, uint32_t factor,
     return num_real;
 }
 
-int spoor_site_track_build(const spoor_contig *contig, const spoor_site_classes *classes,
-                           uint32_t factor, spoor_pseudo_sites pseudo_sites,
-                           spoor_site_track *track_out, spoor_error *error)
+static int build(const spoor_contig *contig, classifier by, spoor_pseudo_sites pseudo_sites,
+                 spoor_site_track *track_out, spoor_error *error)
 {
     spoor_site_track *track = track_out;
     *track = (spoor_site_track){.contig = contig, .morgans_per_unit = SPOOR_USUAL_RATE};
@@ -111,7 +119,7 @@ int spoor_site_track_build(const spoor_contig *contig, const spoor_site_classes 
         (contig->map.count > 0 && !copy_map_without_flats(&contig->map, &track->map))) {
         return spoor_no_memory(error);
     }
-    const size_t num_real = gather_sites(classes, factor, pseudo_sites, track);
+    const size_t num_real = gather_sites(by, pseudo_sites, track);
     track->widest_gap = SITES_LOST_IN_A_HOLE * (double) bases / (double) SPOOR_MAX(num_real, 1);
 
     if (track->map.count > 0) {
@@ -127,6 +135,20 @@ int spoor_site_track_build(const spoor_contig *contig, const spoor_site_classes 
         track->axis[track->count + site] = INFINITY;
     }
     return SPOOR_OK;
+}
+
+int spoor_site_track_build(const spoor_contig *contig, const spoor_site_classes *classes,
+                           uint32_t factor, spoor_pseudo_sites pseudo_sites,
+                           spoor_site_track *track_out, spoor_error *error)
+{
+    return build(contig, (classifier){classes, factor}, pseudo_sites, track_out, error);
+}
+
+int spoor_site_track_of_classes(const spoor_contig *contig, const int32_t *classes,
+                                spoor_site_track *track_out, spoor_error *error)
+{
+    return build(contig, (classifier){.assigned = classes}, (spoor_pseudo_sites){0}, track_out,
+                 error);
 }
 
 int spoor_site_track_lay_grid(spoor_site_track *track, const spoor_grid_settings *settings,

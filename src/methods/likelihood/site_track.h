@@ -36,6 +36,10 @@ int spoor_site_track_build(const spoor_contig *contig, const spoor_site_classes 
                            uint32_t factor, spoor_pseudo_sites pseudo_sites,
                            spoor_site_track *track_out, spoor_error *error);
 
+/* The same from each site's own class, which is -1 to leave it out. */
+int spoor_site_track_of_classes(const spoor_contig *contig, const int32_t *classes,
+                                spoor_site_track *track_out, spoor_error *error);
+
 /* Test positions, in the track's arena; those of --grid are whole bases. A contig without sites
  * gets only those of --at. */
 int spoor_site_track_lay_grid(spoor_site_track *track, const spoor_grid_settings *settings,

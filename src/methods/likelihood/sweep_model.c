@@ -41,9 +41,20 @@ static void find_chances(const tabulation *self, spoor_site_class class, double 
     out->substituted = all || (none && class.folded) ? background->shares[size] : 0;
 }
 
+static void find_band_chances(const tabulation *self, size_t index, chances *out)
+{
+    SPOOR_KERNEL(spoor_sweep_class_chances)
+    (self->background->bands[index], self->spectra, self->background->size, out->from_snps);
+    out->invariant = out->substituted = 0;
+}
+
 static void find_recorded(tabulation *self)
 {
     const spoor_sweep_background *background = self->background;
+    if (background->bands != NULL) {
+        find_band_chances(self, background->num_bands, &self->recorded);
+        return;
+    }
     const uint32_t size = background->size;
     const uint32_t least = background->least_minor_count;
     const spoor_site_class kinds[] = {
@@ -103,8 +114,12 @@ static int tabulate_class(void *context, size_t index, int worker, spoor_error *
     const tabulation *self = context;
     const spoor_sweep_background *background = self->background;
     chances class;
-    find_chances(self, background->classes->classes[index],
-                 self->room + (size_t) worker * (background->size + 1), &class);
+    if (background->bands != NULL) {
+        find_band_chances(self, index, &class);
+    } else {
+        find_chances(self, background->classes->classes[index],
+                     self->room + (size_t) worker * (background->size + 1), &class);
+    }
     if (class.from_snps[SPOOR_NO_SWEEP] + class.invariant + class.substituted <= 0) {
         return SPOOR_OK; /* The background rules such sites out, so they weigh nothing. */
     }
@@ -123,7 +138,9 @@ static int tabulate_class(void *context, size_t index, int worker, spoor_error *
 int spoor_sweep_model_build(const spoor_sweep_background *background, spoor_arena *arena,
                             spoor_sweep_model *model_out, spoor_error *error)
 {
-    const size_t num_curves = background->classes->count * background->b_levels;
+    const size_t num_classes =
+        background->bands != NULL ? background->num_bands : background->classes->count;
+    const size_t num_curves = num_classes * background->b_levels;
     const size_t num_counts = background->size + 1;
     model_out->curves = SPOOR_NEW(arena, float, (size_t) SPOOR_CURVE_LENGTH *num_curves);
     model_out->ceilings = SPOOR_NEW(arena, int32_t, num_curves * SPOOR_CEILING_STEPS);
@@ -141,7 +158,7 @@ int spoor_sweep_model_build(const spoor_sweep_background *background, spoor_aren
         status = spoor_no_memory(error);
     } else {
         find_recorded(&self);
-        status = spoor_parallel_for(background->classes->count, tabulate_class, &self, error);
+        status = spoor_parallel_for(num_classes, tabulate_class, &self, error);
     }
     spoor_arena_free(&scratch);
     return status;

@@ -47,6 +47,11 @@ typedef struct {
     uint32_t b_levels;
     double spectrum_b;
     double ancestral_share;
+
+    /* Where the data have reads: the chances of so many classes, in place of `classes`, and then
+     * those of being recorded at all. */
+    const spoor_class_band *bands;
+    size_t num_bands;
 } spoor_sweep_background;
 
 /* Curve class * b_levels + level, and its ceiling. */

@@ -92,7 +92,7 @@ static const char *first_of_families(const spoor_statistic_choice *chosen, unsig
 }
 
 int spoor_statistic_choice_admit(const spoor_statistic_choice *chosen, unsigned available,
-                                 spoor_table *notes, spoor_error *error)
+                                 spoor_data_kind kind, spoor_table *notes, spoor_error *error)
 {
     const unsigned on_phase = SPOOR_FAMILY_HAPLOTYPES | SPOOR_FAMILY_WALL;
     const unsigned lacking = chosen->families_named & ~spoor_families_within(available);
@@ -101,9 +101,9 @@ int spoor_statistic_choice_admit(const spoor_statistic_choice *chosen, unsigned 
             ? 0
             : ~spoor_families_within(~(SPOOR_NEEDS_HAPLOTYPES | SPOOR_NEEDS_GENOTYPE_COUNTS));
     if (lacking & on_genotypes) {
-        return spoor_fail(error, SPOOR_ERR_UNSUITED,
-                          "%s needs genotypes, and the input has only allele counts",
-                          first_of_families(chosen, lacking & on_genotypes));
+        return spoor_fail(error, SPOOR_ERR_UNSUITED, "%s needs genotypes, and the input has %s",
+                          first_of_families(chosen, lacking & on_genotypes),
+                          spoor_data_kinds[kind].holdings);
     }
     if (lacking & on_phase) {
         return spoor_fail(error, SPOOR_ERR_UNSUITED,

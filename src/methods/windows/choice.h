@@ -2,6 +2,7 @@
 #pragma once
 
 #include "methods/windows/statistics.h"
+#include "model/data_kind.h"
 #include "model/option.h"
 
 typedef struct {
@@ -22,4 +23,4 @@ unsigned spoor_statistic_choice_needs(const spoor_statistic_choice *chosen);
 
 /* An error if a named statistic lacks phase or polarity; a note of what `all` left out. */
 int spoor_statistic_choice_admit(const spoor_statistic_choice *chosen, unsigned available,
-                                 spoor_table *notes, spoor_error *error);
+                                 spoor_data_kind kind, spoor_table *notes, spoor_error *error);

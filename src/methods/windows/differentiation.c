@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "base/numeric.h"
+#include "methods/windows/statistics.h"
 
 typedef struct {
     double differences;
@@ -88,4 +89,12 @@ double spoor_weir_cockerham_fst(const spoor_panel *first, const spoor_panel *sec
 double spoor_branch_length(double fst)
 {
     return isnan(fst) ? NAN : -log1p(-SPOOR_CLAMP(fst, 0.0, 0.99999));
+}
+
+void spoor_describe_branch(double with_second, double with_third, double of_others, double *values)
+{
+    const double own = spoor_branch_length(with_second) + spoor_branch_length(with_third);
+    const double others = spoor_branch_length(of_others);
+    values[SPOOR_STAT_PBS] = (own - others) / 2;
+    values[SPOOR_STAT_PBS_N1] = values[SPOOR_STAT_PBS] / (1 + (own + others) / 2);
 }

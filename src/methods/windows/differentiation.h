@@ -18,3 +18,6 @@ double spoor_weir_cockerham_fst(const spoor_panel *first, const spoor_panel *sec
 
 /* The length of the path between two populations that an Fst implies. */
 double spoor_branch_length(double fst);
+
+/* Set PBS among `values`, from the focal population's Fst with each of two others, and theirs. */
+void spoor_describe_branch(double with_second, double with_third, double of_others, double *values);

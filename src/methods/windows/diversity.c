@@ -81,7 +81,7 @@ spoor_diversity spoor_sum_folded(const spoor_sample_size *sizes, const spoor_con
         sums.theta_w += sizes[n].per_length;
         sums.theta_singletons += (double) (((k == 1) + (k == n - 1)) * (n - 1)) * sizes[n].per_call;
     }
-    sums.mutations = sums.sites;
+    sums.mutations = (double) sums.sites;
     size_t first = 0;
     size_t end = 0;
     spoor_multiallelic_range(contig, window, &first, &end);
@@ -112,7 +112,7 @@ spoor_diversity spoor_sum_unfolded(const spoor_sample_size *sizes, const spoor_c
         const double p = (double) (2 * (n - k)) * sizes[n].per_other + (double) (1 - counts);
         sums.mfdm_p = SPOOR_MIN(sums.mfdm_p, p);
     }
-    sums.mutations = sums.sites;
+    sums.mutations = (double) sums.sites;
     sums.theta_singletons = (double) singletons;
     return sums;
 }
@@ -136,7 +136,7 @@ static bool find_terms(const spoor_sample_size *sizes, const spoor_diversity *su
     }
     const double n = (double) size;
     const double a = sizes[size].harmonic;
-    const double s = (double) sums->mutations;
+    const double s = sums->mutations;
     *terms_out = (test_terms){
         .n = n,
         .a = a,

@@ -20,7 +20,7 @@ void spoor_sample_sizes_fill(spoor_sample_size *sizes, size_t count);
 /* Sums over the segregating sites of a window. */
 typedef struct {
     uint64_t sites;
-    uint64_t mutations; /* More than `sites` where some have three or four alleles. */
+    double mutations; /* More than `sites` where some have three or four alleles. */
     uint64_t calls;
     double pi;
     double theta_w;

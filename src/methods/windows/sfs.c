@@ -5,6 +5,7 @@
 
 #include "base/numeric.h"
 #include "model/method.h"
+#include "model/reads/count_prior.h"
 #include "model/spectrum.h"
 
 /* Unless told, project to the largest sample that keeps this share of the segregating sites. */
@@ -89,6 +90,29 @@ static void project(const spoor_sfs *sfs, bool polarised, uint32_t target, doubl
     }
 }
 
+static void expect(const spoor_count_prior *prior, bool polarised, uint32_t target, double *scratch,
+                   double *sites_out)
+{
+    const uint32_t size = prior->counted.size;
+    spoor_expected_sites(prior, polarised, size > target ? scratch : sites_out);
+    if (size > target) {
+        spoor_spectrum_project(scratch, size, target, scratch + size + 1, sites_out);
+    }
+}
+
+static void explain_losses(const spoor_count_prior *prior, spoor_table *notes)
+{
+    double lost = 0;
+    for (uint32_t copies = 1; copies < prior->counted.size; copies++) {
+        lost += prior->lost[copies];
+    }
+    spoor_table_note(
+        notes, "the spectrum is an estimate; trust sums of neighbouring rows, and not single ones");
+    if (lost > 0) {
+        spoor_table_note(notes, "it includes %.0f SNPs that the reads are too few to show", lost);
+    }
+}
+
 static void explain(const spoor_study *study, uint32_t size, spoor_table *notes)
 {
     const uint64_t snps = count_snps(study->sfs, 0, false);
@@ -114,25 +138,37 @@ static int prepare(const void *untyped, const spoor_study *study, spoor_table *n
 {
     const sfs_settings *settings = untyped;
     const spoor_sfs *sfs = study->sfs;
-    const uint32_t size = settings->project > 0 ? (uint32_t) settings->project : usual_size(sfs);
-    if (size > sfs->most_called) {
+    const spoor_count_prior *prior = study->priors[0];
+    const uint32_t most = prior != NULL ? prior->counted.size : sfs->most_called;
+    const uint32_t size = settings->project > 0 ? (uint32_t) settings->project
+                          : prior != NULL       ? most
+                                                : usual_size(sfs);
+    if (size > most) {
         return spoor_fail(error, SPOOR_ERR_UNSUITED,
                           "a spectrum of %" PRIu32 " haplotypes needs sites with as many calls, "
                           "and the most is %" PRIu32,
-                          size, sfs->most_called);
+                          size, most);
     }
     const size_t length = (size_t) size + 1;
     sfs_plan *plan = malloc(sizeof(*plan) + 2 * length * sizeof(double));
-    double *scratch = calloc(3 * ((size_t) sfs->most_called + 1), sizeof(*scratch));
+    double *scratch = calloc(3 * ((size_t) most + 1), sizeof(*scratch));
     if (plan == NULL || scratch == NULL) {
         free(plan);
         free(scratch);
         return spoor_no_memory(error);
     }
     *plan = (sfs_plan){size, study->polarised};
-    project(sfs, false, size, scratch, plan->sites);
-    project(sfs, true, size, scratch, plan->sites + length);
+    for (size_t polarised = 0; polarised < 2; polarised++) {
+        if (prior != NULL) {
+            expect(prior, polarised, size, scratch, plan->sites + polarised * length);
+        } else {
+            project(sfs, polarised, size, scratch, plan->sites + polarised * length);
+        }
+    }
     free(scratch);
+    if (prior != NULL) {
+        explain_losses(prior, notes);
+    }
     explain(study, size, notes);
     *plan_out = plan;
     return SPOOR_OK;
@@ -173,7 +209,7 @@ const spoor_method spoor_sfs_method = {
     .options = options,
     .settings_size = sizeof(sfs_settings),
     .columns = columns,
-    .needs = SPOOR_NEEDS_SFS,
+    .needs = SPOOR_NEEDS_SFS | SPOOR_TAKES_READS,
     .prepare = prepare,
     .finish = finish,
     .release = free,

@@ -1,11 +1,12 @@
 /* The method `stats`: summary statistics in windows. */
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/numeric.h"
 #include "base/parallel.h"
 #include "methods/rows.h"
 #include "methods/windows/choice.h"
-#include "methods/windows/summarise.h"
+#include "methods/windows/from_reads.h"
 #include "model/method.h"
 
 enum {
@@ -67,6 +68,7 @@ static const spoor_signal signals[] = {
 typedef struct {
     const stats_settings *settings;
     spoor_statistic_choice chosen;
+    const spoor_count_prior *priors[SPOOR_MOST_EXPECTED]; /* With reads. */
 } stats_plan;
 
 static const spoor_strings *statistics_of(const stats_settings *settings)
@@ -98,6 +100,7 @@ static int prepare(const void *settings, const spoor_study *study, spoor_table *
                    void **plan_out, spoor_error *error)
 {
     stats_plan plan = {.settings = settings};
+    memcpy(plan.priors, study->priors, sizeof(plan.priors));
     const unsigned available =
         spoor_needs_met(study->num_panels, study->has_genotypes, study->phased, study->polarised);
     int status =
@@ -109,7 +112,7 @@ static int prepare(const void *settings, const spoor_study *study, spoor_table *
             "d, f_d, f_dm, u and q95 need --outgroup, or ancestral alleles; see --ancestral");
     }
     status = status == SPOOR_OK
-                 ? spoor_statistic_choice_admit(&plan.chosen, available, table, error)
+                 ? spoor_statistic_choice_admit(&plan.chosen, available, study->kind, table, error)
                  : status;
     for (size_t column = 0; status == SPOOR_OK && column < plan.chosen.count; column++) {
         const spoor_statistic_entry *entry = &spoor_statistics[plan.chosen.order[column]];
@@ -138,6 +141,7 @@ typedef struct {
     size_t num_windows;
     double *observed;              /* By window: its share of the usual callable bases. */
     spoor_summariser *summarisers; /* By worker. */
+    spoor_expectations expectations;
 } contig_work;
 
 /* A window's callable bases, less the share of its sites at which the focal population is all but
@@ -190,13 +194,18 @@ static int score_windows(void *context, const spoor_row_span *span, spoor_error 
         const spoor_window *window = &self->windows[index];
         double values[SPOOR_NUM_STATISTICS];
         self->summarisers[span->worker].limits = &self->plan->settings->limits;
-        const int status =
-            spoor_summarise_window(&self->summarisers[span->worker], self->contig, window,
-                                   families_for(self->plan, self->observed[index]), values, error);
+        const unsigned families = families_for(self->plan, self->observed[index]);
+        const bool has_reads = spoor_has_reads(self->contig->data.kind);
+        const int status = spoor_summarise_window(
+            &self->summarisers[span->worker], self->contig, window,
+            has_reads ? families & ~SPOOR_FAMILIES_FROM_READS : families, values, error);
         if (status != SPOOR_OK) {
             return status;
         }
-        if (!isnan(values[SPOOR_STAT_THETA_H])) {
+        if (has_reads) {
+            spoor_summarise_reads(&self->summarisers[span->worker], &self->expectations,
+                                  self->contig, window, families, values);
+        } else if (!isnan(values[SPOOR_STAT_THETA_H])) {
             spoor_allow_for_unknown_ancestry(self->contig, window, values);
         }
         spoor_cell *cell = spoor_span_row(span, index - span->first);
@@ -243,6 +252,14 @@ static int score(const void *plan, const spoor_contig *contig, spoor_table *rows
     if (status == SPOOR_OK && arena.failed) {
         status = spoor_no_memory(error);
     }
+    if (status == SPOOR_OK && spoor_has_reads(contig->data.kind)) {
+        const unsigned families = self.plan->chosen.families;
+        const size_t count = families & SPOOR_FAMILY_BRANCH   ? 3
+                             : families & SPOOR_FAMILY_HUDSON ? 2
+                                                              : 1;
+        status = spoor_expectations_find(contig, self.plan->priors, count, &arena,
+                                         &self.expectations, error);
+    }
     if (status == SPOOR_OK) {
         explain(&self.plan->chosen, contig, rows);
         if (self.num_windows == 0) {
@@ -284,7 +301,7 @@ const spoor_method spoor_stats_method = {
     .settings_size = sizeof(stats_settings),
     .columns = columns,
     .signals = signals,
-    .needs = SPOOR_MAY_LACK_GENOTYPES,
+    .needs = SPOOR_MAY_LACK_GENOTYPES | SPOOR_TAKES_READS,
     .check = check,
     .prepare = prepare,
     .score = score,

@@ -70,14 +70,9 @@ static void describe_contrasts(const spoor_sample_size *sizes, const spoor_conti
         values[SPOOR_STAT_FST_HUDSON] = contrast.fst;
     }
     if (families & SPOOR_FAMILY_BRANCH) {
-        const double to_second = spoor_branch_length(contrast.fst);
-        const double to_third = spoor_branch_length(
-            spoor_hudson_between(sizes, contig, &panels[0], &panels[2], window).fst);
-        const double others = spoor_branch_length(
-            spoor_hudson_between(sizes, contig, &panels[1], &panels[2], window).fst);
-        values[SPOOR_STAT_PBS] = (to_second + to_third - others) / 2;
-        values[SPOOR_STAT_PBS_N1] =
-            values[SPOOR_STAT_PBS] / (1 + (to_second + to_third + others) / 2);
+        spoor_describe_branch(
+            contrast.fst, spoor_hudson_between(sizes, contig, &panels[0], &panels[2], window).fst,
+            spoor_hudson_between(sizes, contig, &panels[1], &panels[2], window).fst, values);
     }
 }
 

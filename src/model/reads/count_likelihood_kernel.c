@@ -1,0 +1,235 @@
+#include "model/reads/count_likelihood.h"
+
+#include "model/reads/cell_lanes.h"
+
+enum {
+    LANES = SPOOR_LANES(float),
+    STEP = SPOOR_BAND_STEP,
+    BETWEEN_TRIMS = 4,  /* Individuals. */
+    BETWEEN_SUMS = 1024 /* Sites, before single precision would tell. */
+};
+
+/* Shares of a band's greatest value, as it grows and when it is whole. */
+static const float negligible_in_part = 1e-10F, negligible = 1e-7F;
+
+/* A growing band is scaled to the first of these, and the second is added to it. Between two trims
+ * it then neither underflows nor meets denormals, which some processors are slow with. */
+static const float band_scale = 1e15F, band_floor = 1e-22F;
+
+typedef struct {
+    uint32_t first, end;
+} span;
+
+static inline spoor_floats *lanes_at(const float *values, size_t index)
+{
+    return (spoor_floats *) (values + index);
+}
+
+static inline float greatest_in(const float *values, span band)
+{
+    spoor_floats greatest = *lanes_at(values, band.first);
+    for (size_t copies = band.first + LANES; copies < band.end; copies += LANES) {
+        greatest = spoor_max_floats(greatest, *lanes_at(values, copies));
+    }
+    return spoor_highest_float(greatest);
+}
+
+/* Scale the greatest value, and clear those at the ends that are negligible beside it. Returns the
+ * counts that are left. */
+static inline span trim(float *values, span band, float share, float scale)
+{
+    const float greatest = greatest_in(values, band);
+    span kept = {UINT32_MAX, 0};
+    for (uint32_t copies = band.first; copies < band.end; copies += LANES) {
+        spoor_floats *lanes = lanes_at(values, copies);
+        const spoor_ints counts = *lanes > share * greatest;
+        const uint64_t mask = spoor_lane_mask(counts);
+        *lanes = spoor_select_floats(counts, *lanes * (scale / greatest), (spoor_floats){0});
+        kept.first = mask != 0 && kept.end == 0 ? copies + __builtin_ctzll(mask) : kept.first;
+        kept.end = mask != 0 ? copies + 64 - __builtin_clzll(mask) : kept.end;
+    }
+    return kept;
+}
+
+static inline span align(span band, uint32_t step)
+{
+    return (span){band.first / step * step, (band.end + step - 1) / step * step};
+}
+
+static void gather(spoor_counter *self, const spoor_likelihoods *cells)
+{
+    for (size_t member = 0; member < self->counted.num_samples; member++) {
+        self->cells[member] = cells[self->order[member]];
+    }
+}
+
+static void find_genotype_likelihoods(const spoor_counter *self)
+{
+    const size_t count = self->counted.num_samples;
+    for (size_t first = 0; first < count; first += LANES) {
+        const spoor_cell_lanes odds =
+            spoor_unphred(spoor_load_phred(self->cells + first, count - first));
+        const spoor_floats scale =
+            1 / spoor_max_floats(spoor_max_floats(odds.of[0], odds.of[1]), (spoor_floats){0} + 1);
+        *lanes_at(self->tables[0], first) = scale * odds.of[0];
+        *lanes_at(self->tables[1], first) = scale * 2;
+        *lanes_at(self->tables[2], first) = scale * odds.of[1];
+    }
+}
+
+/* Of k copies among m haplotypes, the newest individual has 0, 1 or 2, with hypergeometric chances.
+ * Going down, each vector is read before it is written. */
+static inline void add_individual(const spoor_counter *self, size_t member, span band,
+                                  spoor_floats steps)
+{
+    const float size = (float) (2 * member + 2);
+    const float scale = 1 / (size * (size - 1));
+    const float none = scale * self->tables[0][member];
+    const float one = scale * self->tables[1][member];
+    const float two = scale * self->tables[2][member];
+    float *values = self->values;
+    for (size_t first = band.end; first > band.first;) {
+        first -= LANES;
+        const spoor_floats copies = steps + (float) (int) first;
+        const spoor_floats others = size - copies;
+        *lanes_at(values, first) = band_floor +
+                                   none * others * (others - 1) * *lanes_at(values, first) +
+                                   one * others * copies * *lanes_at(values - 1, first) +
+                                   two * copies * (copies - 1) * *lanes_at(values - 2, first);
+    }
+}
+
+static span multiply_individuals(spoor_counter *self, const spoor_likelihoods *cells)
+{
+    const size_t count = self->counted.num_samples;
+    gather(self, cells);
+    find_genotype_likelihoods(self);
+    spoor_floats steps = {0};
+    for (int lane = 0; lane < LANES; lane++) {
+        steps[lane] = (float) lane;
+    }
+    memset(self->values, 0, spoor_padded_counts(self->counted.size) * sizeof(float));
+    self->values[0] = band_scale;
+    span band = {0, 1};
+    for (size_t member = 0; member < count;) {
+        const size_t stop = SPOOR_MIN(member + BETWEEN_TRIMS, count);
+        band = align((span){band.first, band.end + 2 * (uint32_t) (stop - member)}, LANES);
+        for (; member < stop; member++) {
+            add_individual(self, member, band, steps);
+        }
+        band = stop < count ? trim(self->values, band, negligible_in_part, band_scale) : band;
+    }
+    return band;
+}
+
+static void sum_reads(const spoor_counter *self, const spoor_read_counts *cells, float reads_out[2])
+{
+    reads_out[0] = reads_out[1] = 0;
+    for (size_t member = 0; member < self->counted.num_samples; member++) {
+        reads_out[0] += (float) cells[self->order[member]].of[0];
+        reads_out[1] += (float) cells[self->order[member]].of[1];
+    }
+}
+
+static span weigh_reads(const spoor_counter *self, const spoor_read_counts *cells)
+{
+    float reads[2];
+    sum_reads(self, cells, reads);
+    const span all = {0, (uint32_t) spoor_padded_counts(self->counted.size)};
+    for (size_t copies = 0; copies < all.end; copies += LANES) {
+        *lanes_at(self->values, copies) = reads[0] * *lanes_at(self->tables[0], copies) +
+                                          reads[1] * *lanes_at(self->tables[1], copies) +
+                                          *lanes_at(self->tables[2], copies);
+    }
+    const float greatest = greatest_in(self->values, all);
+    for (size_t copies = 0; copies < all.end; copies += LANES) {
+        spoor_floats *lanes = lanes_at(self->values, copies);
+        *lanes = spoor_exp2_floats(spoor_max_floats(*lanes - greatest, (spoor_floats){0} - 100));
+    }
+    return all;
+}
+
+spoor_band SPOOR_DEFINE_KERNEL(spoor_count_likelihood)(spoor_counter *counter, const void *cells)
+{
+    const span whole = counter->kind == SPOOR_LIKELIHOODS ? multiply_individuals(counter, cells)
+                                                          : weigh_reads(counter, cells);
+    const span band = align(trim(counter->values, whole, negligible, 1), STEP);
+    return (spoor_band){counter->values + band.first, band.first, band.end - band.first};
+}
+
+static spoor_frequency_estimate estimate_from_pool(const float reads[2], double pool_size)
+{
+    const double depth = reads[0] + reads[1];
+    const double frequency = reads[1] / depth;
+    const double inflation = depth / (depth - 1) * pool_size / (pool_size - 1);
+    return (spoor_frequency_estimate){
+        (float) frequency,
+        depth < 2 ? NAN : (float) (frequency * (1 - frequency) * (inflation - 1))};
+}
+
+/* Individuals are the units, so it needs neither their depths nor Hardy-Weinberg. */
+spoor_frequency_estimate SPOOR_DEFINE_KERNEL(spoor_estimate_frequency)(spoor_counter *counter,
+                                                                       const void *cells,
+                                                                       double pool_size)
+{
+    if (counter->kind == SPOOR_POOLED_READS) {
+        float reads[2];
+        sum_reads(counter, cells, reads);
+        return estimate_from_pool(reads, pool_size);
+    }
+    const size_t count = counter->counted.num_samples;
+    gather(counter, cells);
+    spoor_floats copies[2] = {0};
+    spoor_floats homozygotes = {0};
+    for (size_t first = 0; first < count; first += LANES) {
+        const spoor_cell_lanes phred = spoor_load_phred(counter->cells + first, count - first);
+        spoor_add_likeliest(phred, copies);
+        homozygotes -= __builtin_convertvector(spoor_is_homozygous(phred, 1), spoor_floats);
+    }
+    const double shares = spoor_sum_floats(copies[1]) / 2;
+    const double read = spoor_sum_floats(copies[0]) / 2 + shares;
+    const double squares = (shares + spoor_sum_floats(homozygotes)) / 2;
+    return (spoor_frequency_estimate){
+        (float) (shares / read),
+        read < 2 ? NAN : (float) ((squares - shares * shares / read) / (read * (read - 1)))};
+}
+
+static inline float product_of(spoor_band band, const float *array)
+{
+    spoor_floats sum = {0};
+    for (size_t index = 0; index < band.count; index += LANES) {
+        sum += *lanes_at(band.values, index) * *lanes_at(array + band.first, index);
+    }
+#if SPOOR_VECTOR_BYTES == 64
+    return _mm512_reduce_add_ps((__m512) sum);
+#else
+    return spoor_sum_floats(sum);
+#endif
+}
+
+void SPOOR_DEFINE_KERNEL(spoor_band_products)(spoor_band band, const float *const *arrays,
+                                              size_t count, float *sums_out)
+{
+    for (size_t array = 0; array < count; array++) {
+        sums_out[array] = product_of(band, arrays[array]);
+    }
+}
+
+void SPOOR_DEFINE_KERNEL(spoor_bands_credit)(const spoor_band *bands, size_t count,
+                                             const float *prior, uint32_t size, float *room,
+                                             double *gains)
+{
+    for (size_t first = 0; first < count; first += BETWEEN_SUMS) {
+        for (size_t site = first; site < SPOOR_MIN(first + BETWEEN_SUMS, count); site++) {
+            const spoor_band band = bands[site];
+            const float scale = 1 / product_of(band, prior);
+            for (size_t index = 0; index < band.count; index += LANES) {
+                *lanes_at(room + band.first, index) += scale * *lanes_at(band.values, index);
+            }
+        }
+        for (size_t copies = 0; copies <= size; copies++) {
+            gains[copies] += room[copies];
+            room[copies] = 0;
+        }
+    }
+}
