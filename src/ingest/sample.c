@@ -16,6 +16,7 @@ enum {
 struct spoor_sample_check {
     uint32_t num_individuals;
     bool changes; /* The contigs do not all have the same number. */
+    bool is_shallow;
     spoor_names names;
     spoor_thinned thinned;
     spoor_inversion_candidates candidates;
@@ -56,6 +57,7 @@ int spoor_sample_check_add(spoor_sample_check *check, const spoor_contig *contig
     }
     check->changes |= check->num_individuals > 0 && check->num_individuals != own->num_individuals;
     check->num_individuals = own->num_individuals;
+    check->is_shallow = contig->data.kind == SPOOR_LIKELIHOODS;
     if (check->changes || own->num_individuals < LEAST_INDIVIDUALS) {
         return SPOOR_OK;
     }
@@ -121,5 +123,10 @@ int spoor_sample_check_conclude(const spoor_sample_check *check, spoor_arena *ar
                            ? SPOOR_OK
                            : diagnose(check, &scratch, arena, diagnosis_out, error);
     spoor_arena_free(&scratch);
+    /* Shallow reads hide heterozygotes, and so pass for inbreeding. */
+    for (uint32_t index = 0; check->is_shallow && index < size; index++) {
+        diagnosis_out->inbreeding = diagnosis_out->individuals[index].inbreeding = NAN;
+        diagnosis_out->homozygous = false;
+    }
     return status;
 }

@@ -71,6 +71,10 @@ int spoor_contig_keep_individuals(spoor_contig *contig, size_t panel, const bool
         for (uint32_t slot = 0; slot < ploidies[count]; slot++) {
             spoor_set_bit(slots, old.first_haplotype[index] + slot);
         }
+        if (own->samples != NULL) {
+            own->samples[count] = own->samples[index];
+            own->num_samples = count + 1;
+        }
         count++;
         if (index < old.individuals.count &&
             spoor_names_add(&names, old.individuals.items[index]) < 0) {

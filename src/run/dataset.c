@@ -70,8 +70,9 @@ static int read_contigs(reading *self, spoor_reader *reader, spoor_error *error)
     for (bool found = true; status == SPOOR_OK && found;) {
         spoor_contig contig = {0};
         const bool is_first = data->individuals == NULL;
-        status = spoor_reader_next(reader, SPOOR_HAPLOTYPES | (is_first ? SPOOR_LABELS : 0),
-                                   &contig, &found, error);
+        status = spoor_reader_next(
+            reader, SPOOR_HAPLOTYPES | SPOOR_CELLS_OF_READS | (is_first ? SPOOR_LABELS : 0),
+            &contig, &found, error);
         if (status == SPOOR_OK && found && is_first && !keep_names(data, &contig)) {
             status = spoor_no_memory(error);
         }

@@ -100,20 +100,15 @@ spoor_study spoor_study_of(const spoor_contig *contig, const spoor_sfs *sfs, uin
 }
 
 int spoor_study_add_priors(spoor_study *study, const spoor_contig *contig,
-                           spoor_count_priors *priors, spoor_sfs *sfs, spoor_error *error)
+                           spoor_count_priors *priors, spoor_error *error)
 {
     for (size_t panel = 0; panel < SPOOR_MIN(contig->num_panels, SPOOR_COUNT(study->priors));
          panel++) {
         spoor_count_prior *prior = NULL;
-        if (spoor_count_prior_of(priors, &contig->panels[panel], &prior, error) ||
-            (panel == 0 && sfs != NULL && spoor_sfs_add_expected(sfs, prior, error))) {
+        if (spoor_count_prior_of(priors, &contig->panels[panel], &prior, error)) {
             return error->status;
         }
         study->priors[panel] = prior;
-    }
-    for (size_t index = 0; sfs != NULL && index < priors->num_contigs; index++) {
-        const spoor_contig *own = &priors->contigs[index];
-        sfs->callable_bases += (uint64_t) spoor_mask_bases(&own->callable, own->start, own->end);
     }
     return SPOOR_OK;
 }

@@ -39,10 +39,9 @@ void spoor_setup_free(spoor_setup *setup);
 /* What a contig tells of its data. `sfs` may be NULL. */
 spoor_study spoor_study_of(const spoor_contig *contig, const spoor_sfs *sfs, uint64_t seed);
 
-/* Where the data have reads: give the study of a contig its priors, and fill an empty `sfs`, which
- * may be NULL. */
+/* Where the data have reads: give the study of a contig its priors. */
 int spoor_study_add_priors(spoor_study *study, const spoor_contig *contig,
-                           spoor_count_priors *priors, spoor_sfs *sfs, spoor_error *error);
+                           spoor_count_priors *priors, spoor_error *error);
 
 /* Borrows `setup`, and the study's SFS. Free the plan even if this fails. */
 int spoor_plan_prepare(spoor_plan *plan, const spoor_setup *setup, const spoor_study *study,

@@ -168,11 +168,11 @@ static int fit_priors(tabulator *self, size_t run, spoor_error *error)
         spoor_contrast_view(&self->scoring.runs[run].contrast, self->waiting.contigs, panels);
     spoor_count_prior *focal = NULL;
     /* A method that reports on the spectrum alone gets that of every site. */
-    const bool failed =
-        (self->setup->method->score == NULL &&
-         (spoor_count_prior_of(&self->priors, panels, &focal, error) ||
-          spoor_count_prior_tally(&self->priors, focal, error))) ||
-        spoor_study_add_priors(&basis->study, &view, &self->priors, &basis->sfs, error);
+    const bool failed = (self->setup->method->score == NULL &&
+                         (spoor_count_prior_of(&self->priors, panels, &focal, error) ||
+                          spoor_count_prior_tally(&self->priors, focal, error))) ||
+                        spoor_study_add_priors(&basis->study, &view, &self->priors, error) ||
+                        spoor_sfs_add_expected(&basis->sfs, basis->study.priors[0], error);
     return failed ? error->status : SPOOR_OK;
 }
 

@@ -15,8 +15,9 @@ spoor_degradation spoor_degradation_like(const spoor_contig *real)
     }
     like.unpolarised_share =
         real->num_sites > 0 ? (double) unpolarised / (double) real->num_sites : 0;
-    for (const spoor_panel *panel = real->panels; panel < real->panels + real->num_panels;
-         panel++) {
+    /* Reads lose calls and phase in their own way; see sim/sequence.h. */
+    for (const spoor_panel *panel = real->panels;
+         panel < real->panels + real->num_panels && !spoor_has_reads(real->data.kind); panel++) {
         like.unphased |= !panel->phased;
         for (size_t site = 0; like.missing_like == NULL && site < real->num_sites; site++) {
             like.missing_like = panel->counts[site].called < panel->num_haplotypes ? real : NULL;

@@ -59,8 +59,9 @@ static json_t *record_samples(const spoor_scanner *scanner)
             json_array_append_new(
                 list,
                 json_pack(
-                    "{so sb sI ss sb sb so so}", "population", text_or_null(subject->name),
-                    "is_comparison", subject->population == NULL, "haplotypes",
+                    "{so ss sb sI ss sb sb so so}", "population", text_or_null(subject->name),
+                    "data", spoor_data_kinds[study->kind].name, "is_comparison",
+                    subject->population == NULL, "haplotypes",
                     (json_int_t) spoor_contig_haplotypes(subject->sample.contigs), "scored_by",
                     subject->by_detector ? "detector"
                     : subject->compared  ? "comparison"

@@ -362,10 +362,12 @@ int spoor_scan(const spoor_scan_request *request, spoor_findings *findings, spoo
     input.keep_trees = request->alone != NULL
                            ? request->alone->needs & SPOOR_NEEDS_TREES
                            : spoor_presets_take_trees(&request->settings->methods);
+    input.takes_reads = request->alone == NULL || request->alone->needs & SPOOR_TAKES_READS;
     const spoor_runner runner = {request->steps, request->log, request->directory};
     int status = check_methods(&request->settings->methods, error);
     status = status ? status : spoor_scan_check_sets(request->settings, error);
     status = status ? status : spoor_dataset_read(&self.data, &input, runner, error);
+    self.priors = (spoor_count_priors){self.data.contigs, self.data.num_contigs};
     status = status ? status : check_contig_names(&self, error);
     status = status ? status : check_inputs(&self, error);
     status = status ? status : choose_window(&self, error);
@@ -376,6 +378,7 @@ int spoor_scan(const spoor_scan_request *request, spoor_findings *findings, spoo
     }
     spoor_tracks_free(&self.compared.measures);
     spoor_populations_free(&self.populations);
+    spoor_arena_free(&self.priors.arena);
     spoor_dataset_free(&self.data);
     spoor_arena_free(&self.arena);
     return status;

@@ -66,10 +66,15 @@ int spoor_subject_run_methods(spoor_scanner *scanner, const spoor_contig *contig
     subject->traits = spoor_diagnosis_traits(&diagnosis);
     subject->methods = scanner->battery;
     subject->methods.lacks_rare_variants = subject->traits.lacks_rare_variants;
+    subject->study = spoor_study_of(&contigs[0], &subject->sfs, request->seed);
+    if (spoor_has_reads(contigs->data.kind) &&
+        spoor_study_add_priors(&subject->study, contigs, &scanner->priors, error)) {
+        return error->status;
+    }
+    subject->sample.prior = subject->study.priors[0];
     int status = spoor_step_share(request->steps, "spectrum", scanner->num_subjects, take_census,
                                   carry_census, scanner, error);
     status = status ? status : spoor_subject_lay_out(sample, &subject->tracks, error);
-    subject->study = spoor_study_of(&contigs[0], &subject->sfs, request->seed);
     status = status
                  ? status
                  : spoor_battery_open(&subject->battery, &subject->methods, &subject->study, error);

@@ -56,6 +56,7 @@ typedef struct {
     const spoor_scan_request *request;
     spoor_findings *findings;
     spoor_dataset data;
+    spoor_count_priors priors; /* Where it has reads. */
     spoor_battery_settings battery;
     spoor_populations populations;
     spoor_compared compared;

@@ -154,6 +154,12 @@ static int calibrate(spoor_scanner *scanner, size_t count, spoor_error *error)
         return spoor_no_memory(error);
     }
     spoor_sample *sample = &subject->null_sample;
+    spoor_count_prior *prior = NULL;
+    if (spoor_has_reads(subject->study.kind) &&
+        spoor_count_prior_of(&scanner->priors, sample->contigs->panels, &prior, error)) {
+        return error->status;
+    }
+    sample->prior = prior;
     if (sample->b_map == NULL && is_well_annotated(sample, settings->genes.content) &&
         spoor_tracks_exposure(&subject->tracks) >= SPOOR_LEAST_BACKGROUND) {
         if (spoor_step_share(request->steps, "b-map", scanner->num_subjects, fit_background,

@@ -69,7 +69,7 @@ static const char *objection_to(const calibrator *self, const spoor_study *study
         return "Fewer than eight unrelated haplotypes are too few to show a sweep; sample more, or "
                "join close populations.";
     }
-    if (!study->has_genotypes && !settings->fit.knows_recombination) {
+    if (study->kind == SPOOR_ALLELE_COUNTS && !settings->fit.knows_recombination) {
         return "Allele counts do not show the rate of recombination; give --map or "
                "--recombination-rate.";
     }
@@ -87,9 +87,13 @@ static void carry_sfs(void *context, spoor_parcel *parcel)
     spoor_sfs_carry(&((calibrator *) context)->sfs, parcel);
 }
 
-/* The null's methods are tuned to the null's own spectrum, as the data's are to theirs. */
+/* The null's methods are tuned to the null's own spectrum, as the data's are to theirs. With reads
+ * they keep the data's priors, from which the null's history came. */
 static int open_battery(calibrator *self, const spoor_study *study, spoor_error *error)
 {
+    if (spoor_has_reads(study->kind)) {
+        return spoor_battery_open(&self->battery, self->settings->battery, study, error);
+    }
     const spoor_fit_settings *fit = &self->settings->fit;
     int status =
         spoor_step_share(fit->steps, "null", fit->number, sfs_null, carry_sfs, self, error);

@@ -191,7 +191,11 @@ static int tune(const contest *self, candidate *entry, spoor_error *error)
             : 1;
     const double shortfall =
         SPOOR_CLAMP(self->observed.snp_density / (kept * simulated->snp_density), 1e-4, 1e4);
-    const double more = spoor_misfit_recombination(&self->observed, simulated);
+    const bool lacks_ld = self->sample->contigs->data.kind == SPOOR_POOLED_READS &&
+                          !self->settings->knows_recombination;
+    const double more = lacks_ld
+                            ? spoor_misfit_recombination_by_diversity(&self->observed, simulated)
+                            : spoor_misfit_recombination(&self->observed, simulated);
     model->recombination_factor *= more;
     if (more > 0.5 && more < 2 && self->round > 3) {
         tune_roughness(self, simulated, &model->departures.roughness);
@@ -203,10 +207,11 @@ static int tune(const contest *self, candidate *entry, spoor_error *error)
         /* A joint history has the diversity already, and no growth to give the rare SNPs. */
         status = rescale(model, shortfall, error);
     }
-    /* Beyond a hundredfold either way, LD no longer tells one rate from another. */
+    /* Beyond a hundredfold either way, LD no longer tells one rate from another. Diversity fails
+     * sooner. */
     const double equal_rates = model->mutation_rate / fmax(self->sample->recombination_rate, 1e-20);
-    model->recombination_factor =
-        SPOOR_CLAMP(model->recombination_factor, equal_rates / 1000, equal_rates * 100);
+    model->recombination_factor = SPOOR_CLAMP(model->recombination_factor, equal_rates / 1000,
+                                              equal_rates * (lacks_ld ? 4 : 100));
     return status;
 }
 

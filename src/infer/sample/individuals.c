@@ -66,10 +66,12 @@ static int spool_subset(const choice *self, const spoor_contig *whole, const boo
     spoor_contig copy = *whole;
     copy.panels = &panel;
     copy.site_capacity = copy.num_sites;
+    copy.cells = NULL;
     const size_t row_bytes = copy.num_sites * panel.words_per_site * sizeof(uint64_t);
     bool failed = false;
     panel.first_haplotype =
         duplicate(panel.first_haplotype, (panel.num_individuals + 1) * sizeof(uint32_t), &failed);
+    panel.samples = duplicate(panel.samples, panel.num_samples * sizeof(uint32_t), &failed);
     panel.counts = duplicate(panel.counts, copy.num_sites * sizeof(spoor_count), &failed);
     panel.multiallelic =
         duplicate(panel.multiallelic, copy.num_multiallelic * sizeof(spoor_allele_counts), &failed);
@@ -82,6 +84,7 @@ static int spool_subset(const choice *self, const spoor_contig *whole, const boo
         status = spoor_contig_store_copy(store, &copy, error);
     }
     free(panel.first_haplotype);
+    free(panel.samples);
     free(panel.counts);
     free(panel.multiallelic);
     free(panel.derived);
@@ -102,7 +105,12 @@ static int take_subsample(const choice *self, const bool *keep, spoor_subsample 
     }
     subsample->contigs = store->contigs;
     subsample->spool = &store->spool;
-    return status ? status : spoor_contig_store_seal(store, error);
+    status = status ? status : spoor_contig_store_seal(store, error);
+    /* Cells are of all the file's samples, so the whole's serve. */
+    for (size_t index = 0; status == SPOOR_OK && index < store->count; index++) {
+        store->contigs[index].cells = request->contigs[index].cells;
+    }
+    return status;
 }
 
 /* By their names, so that the choice outlasts a new order of the samples or a new filter. */

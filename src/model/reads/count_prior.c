@@ -12,9 +12,9 @@ enum {
 
 /* Counts that are seldom found lean on a power law through their neighbours, with the weight of so
  * many SNPs; and its exponent on that of a constant size, with this deviation. Both are round
- * choices: a count may depart from the law by 10%, and most species' exponents lie within 0.3. */
+ * choices: a count may depart from the law by 10%. A few megabases of data outweigh them. */
 #define LAW_SNPS 100.0
-#define EXPONENT_DEVIATION 0.15
+#define EXPONENT_DEVIATION 0.1
 /* Below the first count that is found this often, the data say nothing of the exponent. */
 #define LEAST_SEEN 0.02
 
@@ -288,6 +288,10 @@ static int fit(spoor_count_priors *priors, spoor_counted counted, spoor_error *e
     }
     for (uint32_t member = 0; member < counted.num_samples; member++) {
         samples[member] = counted.samples != NULL ? counted.samples[member] : member;
+    }
+    for (size_t index = 0; index < priors->num_contigs; index++) {
+        const spoor_contig *own = &priors->contigs[index];
+        prior->callable_bases += (uint64_t) spoor_mask_bases(&own->callable, own->start, own->end);
     }
     prior->counted = (spoor_counted){samples, counted.num_samples, counted.size};
     if (spoor_site_sample_take(priors->contigs, priors->num_contigs, counted, arena, &prior->sample,

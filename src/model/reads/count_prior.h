@@ -13,6 +13,7 @@ typedef struct spoor_count_prior {
 
     /* The expected sites of the whole input: those listed, in the same two sets, and those lost. */
     double *listed[2], *lost;
+    uint64_t callable_bases;
     bool is_tallied; /* `listed` is from every site, and not scaled up from the sample. */
 
     /* By class of depth; NULL where nothing is lost. The share of such SNPs that is lost, by which
@@ -48,5 +49,5 @@ int spoor_count_prior_tally(const spoor_count_priors *priors, spoor_count_prior 
  * so only their folded spectrum has a meaning. */
 void spoor_expected_sites(const spoor_count_prior *prior, bool polarised, double *sites_out);
 
-/* Add the expected SNPs to an SFS, as whole numbers. */
+/* Add the expected SNPs to an SFS, as whole numbers, and the bases that they lie in. */
 int spoor_sfs_add_expected(spoor_sfs *sfs, const spoor_count_prior *prior, spoor_error *error);

@@ -2,14 +2,17 @@
 
 #include <string.h>
 
+#include <gsl/gsl_cdf.h>
+
 #include "model/reads/sequencer.h"
 
 enum {
-    /* For a class that has every site. The chance of a singleton is then known to about 4%. */
-    MOST_FOUND = 600,
-    MOST_CELLS = 2000000,
+    /* For a class that has every site. The chance of a singleton is then known to about 2%. */
+    MOST_FOUND = 2000,
+    MOST_CELLS = 5000000,
     LEAST_TRIALS = 100,
-    MOST_TRIALS = 20000,
+    MOST_TRIALS = 100000,
+    POOLED_DEPTHS = 128,
     EXACT_COPIES = 6 /* Beyond these, chances are interpolated in steps of a third. */
 };
 
@@ -50,13 +53,11 @@ static double simulate(simulation *self, uint32_t copies)
     double trials = 0;
     for (; trials < LEAST_TRIALS || (trials < most && found < MOST_FOUND * self->effort);
          trials++) {
-        if (data->kind == SPOOR_LIKELIHOODS) {
-            memset(self->row, 0, spoor_words_for(size) * sizeof(uint64_t));
-            /* Floyd's way to draw so many different haplotypes. */
-            for (uint32_t bound = size - copies; bound < size; bound++) {
-                const size_t drawn = spoor_random_below(&self->random, bound + 1);
-                spoor_set_bit(self->row, spoor_bit(self->row, drawn) ? bound : drawn);
-            }
+        memset(self->row, 0, spoor_words_for(size) * sizeof(uint64_t));
+        /* Floyd's way to draw so many different haplotypes. */
+        for (uint32_t bound = size - copies; bound < size; bound++) {
+            const size_t drawn = spoor_random_below(&self->random, bound + 1);
+            spoor_set_bit(self->row, spoor_bit(self->row, drawn) ? bound : drawn);
         }
         spoor_sequence_site(&self->sequencer, self->counted,
                             self->like[spoor_random_below(&self->random, self->num_like)],
@@ -64,6 +65,29 @@ static double simulate(simulation *self, uint32_t copies)
         found += spoor_shows_snp(data, self->cells);
     }
     return found / trials;
+}
+
+/* The reads of pools are taken together, so each depth has a least count that passes. */
+static double sum_binomials(const simulation *self, uint32_t copies)
+{
+    spoor_data one = self->sequencer.data;
+    const double chance = spoor_chance_of_second(&one, (double) copies / self->counted.size);
+    const size_t count = SPOOR_MIN(self->num_like, POOLED_DEPTHS);
+    one.num_samples = 1;
+    double sum = 0;
+    for (size_t index = 0; index < count; index++) {
+        const float mean = SPOOR_KERNEL(spoor_site_depth)(
+            &self->sequencer.data, self->like[index * self->num_like / count]);
+        const uint32_t depth = (uint32_t) lrint((double) mean * self->counted.num_samples);
+        const uint32_t least = (uint32_t) SPOOR_BISECT(
+            reads, 1, depth / 2 + 1,
+            !spoor_shows_snp(&one,
+                             &(spoor_read_counts){{depth - (uint32_t) reads, (uint32_t) reads}}));
+        sum += 2 * least > depth ? 0
+                                 : gsl_cdf_binomial_Q(least - 1, chance, depth) -
+                                       gsl_cdf_binomial_Q(depth - least, chance, depth);
+    }
+    return sum / (double) count;
 }
 
 bool spoor_discovery_chances(const spoor_data *data, const spoor_site_sample *sample, size_t class,
@@ -91,7 +115,10 @@ bool spoor_discovery_chances(const spoor_data *data, const spoor_site_sample *sa
     for (uint32_t last = 0; has_room && last < size / 2;) {
         const uint32_t next = SPOOR_MIN(last < EXACT_COPIES ? last + 1 : last + last / 3, size / 2);
         const double before = chances_out[last];
-        const double chance = before == 1 ? 1 : fmax(simulate(&self, next), before);
+        const double chance = before > 1 - 1e-6 ? 1
+                              : data->kind == SPOOR_POOLED_READS
+                                  ? fmax(sum_binomials(&self, next), before)
+                                  : fmax(simulate(&self, next), before);
         for (uint32_t copies = last + 1; copies <= next; copies++) {
             chances_out[copies] = chances_out[size - copies] =
                 copies == next ? chance

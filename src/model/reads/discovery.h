@@ -3,7 +3,7 @@
 
 #include "model/reads/site_sample.h"
 
-/* Simulate reads at the depths of one class of the sample, which is of all the file's samples, and
- * fill size + 1 chances. False if memory ran out. */
+/* Fill size + 1 chances for the depths of one class of the sample, which is of all the file's
+ * samples. Those of individuals are simulated. False if memory ran out. */
 bool spoor_discovery_chances(const spoor_data *data, const spoor_site_sample *sample, size_t class,
                              double *chances_out);

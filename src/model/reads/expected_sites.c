@@ -98,7 +98,8 @@ int spoor_sfs_add_expected(spoor_sfs *sfs, const spoor_count_prior *prior, spoor
     const uint32_t size = prior->counted.size;
     spoor_arena arena = {0};
     double *sites = SPOOR_NEW(&arena, double, (size_t) size + 1);
-    spoor_sfs expected = {SPOOR_NEW(&arena, spoor_sfs_class, 2 * (size_t) size)};
+    spoor_sfs expected = {SPOOR_NEW(&arena, spoor_sfs_class, 2 * (size_t) size),
+                          .callable_bases = prior->callable_bases};
     for (int polarised = 0; !arena.failed && polarised < 2; polarised++) {
         spoor_expected_sites(prior, polarised, sites);
         double owed = 0; /* Rounding each by itself would empty the classes of a large sample. */

@@ -2,8 +2,7 @@
 
 #include <gsl/gsl_randist.h>
 
-/* An error that shows a third base only costs a read, which the real depths lack already. */
-static double chance_of_other_allele(const spoor_data *data, double frequency)
+double spoor_chance_of_second(const spoor_data *data, double frequency)
 {
     const double other = spoor_read_chance(frequency, data->error_rate);
     return other / (other + spoor_read_chance(1 - frequency, data->error_rate));
@@ -11,7 +10,7 @@ static double chance_of_other_allele(const spoor_data *data, double frequency)
 
 static double draw_gap(const spoor_data *data, spoor_random *random)
 {
-    return spoor_random_exponential(random) / chance_of_other_allele(data, 0);
+    return spoor_random_exponential(random) / spoor_chance_of_second(data, 0);
 }
 
 spoor_sequencer spoor_sequencer_make(const spoor_data *data, spoor_random *random)
@@ -76,7 +75,7 @@ void spoor_sequence_site(spoor_sequencer *self, spoor_counted counted, const voi
         return;
     }
     const gsl_rng view = spoor_random_gsl(random);
-    const double chance = chance_of_other_allele(&self->data, (double) copies / counted.size);
+    const double chance = spoor_chance_of_second(&self->data, (double) copies / counted.size);
     for (size_t member = 0; member < counted.num_samples; member++) {
         const spoor_read_counts real =
             ((const spoor_read_counts *) like)[counted.samples ? counted.samples[member] : member];

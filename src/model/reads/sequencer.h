@@ -16,6 +16,10 @@ typedef struct {
     double reads_to_error;
 } spoor_sequencer;
 
+/* That a read of either allele shows the second, at this frequency. An error that shows a third
+ * base only costs a read, which real depths lack already. */
+double spoor_chance_of_second(const spoor_data *data, double frequency);
+
 spoor_sequencer spoor_sequencer_make(const spoor_data *data, spoor_random *random);
 
 /* Fill a cell for each of those counted, who have the depths that they have in the cells `like`.

@@ -7,6 +7,7 @@
 #include "model/totals.h"
 #include "phase/contig.h"
 #include "sim/fit/mergers.h"
+#include "sim/sequence.h"
 
 size_t spoor_spectrum_bin(uint32_t minor_count)
 {
@@ -113,10 +114,12 @@ static uint32_t ploidy_of(const spoor_contig *contig)
     return ploidy;
 }
 
-/* Give a simulated contig the real one's mask, missing calls, errors, ascertainment and map. */
+/* Give a simulated contig the real one's mask, missing calls, errors, ascertainment, reads and map.
+ */
 static int add_flaws(const spoor_departures *departures, const spoor_landscape *landscape,
-                     const spoor_sample *sample, const spoor_contig *real, spoor_random *random,
-                     spoor_contig *contig, spoor_error *error)
+                     const spoor_sample *sample, const spoor_contig *whole,
+                     const spoor_contig *real, spoor_random *random, spoor_contig *contig,
+                     spoor_error *error)
 {
     spoor_landscape_thin(landscape, random, contig);
     spoor_degradation degradation = spoor_degradation_like(real);
@@ -134,11 +137,15 @@ static int add_flaws(const spoor_departures *departures, const spoor_landscape *
     if (status == SPOOR_OK && sample->substitution_rate > 0 && contig->num_panels == 1) {
         status = add_substitutions(sample->substitution_rate, landscape, random, contig, error);
     }
+    contig->data.kind = real->data.kind;
+    if (status == SPOOR_OK && spoor_has_reads(real->data.kind)) {
+        status = spoor_sequence_like(whole, contig->num_panels == 1 ? sample->prior : NULL, random,
+                                     contig, error);
+    }
     if (!(real->holds & SPOOR_HAPLOTYPES)) {
         spoor_contig_drop_haplotypes(contig);
     }
     contig->has_map = real->has_map;
-    contig->data = real->data;
     if (status == SPOOR_OK && !copy_map(real, &contig->map)) {
         status = spoor_no_memory(error);
     }
@@ -206,9 +213,9 @@ int spoor_simulate_matched_over(const spoor_landscape *landscape, const spoor_ne
                     : spoor_simulate(simulator, &scenario, random, contig_out, outcome_out, error);
     spoor_demography_free(&merging);
     spoor_map_free(&map);
-    return status
-               ? status
-               : add_flaws(&model->departures, landscape, sample, &real, random, contig_out, error);
+    return status ? status
+                  : add_flaws(&model->departures, landscape, sample,
+                              &sample->contigs[stretch.contig], &real, random, contig_out, error);
 }
 
 int spoor_simulate_matched(const spoor_neutral_model *model, const spoor_sample *sample,

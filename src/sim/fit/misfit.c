@@ -1,5 +1,7 @@
 #include "sim/fit/misfit.h"
 
+#include "base/numeric.h"
+
 enum {
     MEDIAN = SPOOR_NUM_QUANTILES / 2
 };
@@ -116,4 +118,12 @@ double spoor_misfit_excess_variance(const double *observed, const double *simula
 {
     const double excess = variance_of_log(observed) - variance_of_log(simulated);
     return isfinite(excess) ? excess : 0;
+}
+
+double spoor_misfit_recombination_by_diversity(const spoor_summary *observed,
+                                               const spoor_summary *simulated)
+{
+    const double ratio =
+        variance_of_log(simulated->diversity) / variance_of_log(observed->diversity);
+    return isnan(ratio) ? 1 : SPOOR_CLAMP(ratio, 0.33, 3);
 }

@@ -22,3 +22,8 @@ double spoor_misfit_recombination(const spoor_summary *observed, const spoor_sum
 
 /* How much more a logarithm varies along the real genome, as a variance, from its quantiles. */
 double spoor_misfit_excess_variance(const double *observed, const double *simulated);
+
+/* As spoor_misfit_recombination, for data that show no LD. Diversity varies between blocks about
+ * inversely with the rate. Other causes of that are taken for a low rate, which is the safer. */
+double spoor_misfit_recombination_by_diversity(const spoor_summary *observed,
+                                               const spoor_summary *simulated);

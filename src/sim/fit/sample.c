@@ -122,6 +122,9 @@ spoor_contig spoor_sample_slice(const spoor_sample *sample, spoor_stretch stretc
 
 int spoor_sample_sfs(const spoor_sample *sample, spoor_sfs *sfs, spoor_error *error)
 {
+    if (sample->prior != NULL) {
+        return spoor_sfs_add_expected(sfs, sample->prior, error);
+    }
     int status = SPOOR_OK;
     for (size_t index = 0; status == SPOOR_OK && index < sample->num_contigs; index++) {
         status = spoor_sfs_add_contig(sfs, &sample->contigs[index], error);

@@ -3,7 +3,7 @@
 
 #include "base/random.h"
 #include "model/b_map.h"
-#include "model/sfs.h"
+#include "model/reads/count_prior.h"
 #include "sim/scenario.h"
 
 enum {
@@ -27,6 +27,7 @@ typedef struct {
     size_t num_sets;
     /* With several panels: blocks of a higher Fst may be selected, and have no say in a fit. */
     double most_fst;
+    const spoor_count_prior *prior; /* Of the first panel, where the data have reads. */
 } spoor_sample;
 
 typedef struct {
@@ -54,5 +55,5 @@ spoor_stretch spoor_sample_draw(const spoor_sample *sample, size_t num_windows,
 spoor_contig spoor_sample_slice(const spoor_sample *sample, spoor_stretch stretch,
                                 spoor_panel *panels_out);
 
-/* Add the spectrum of every contig to an SFS. */
+/* Add the spectrum of every contig to an SFS; with a prior, the expected one. */
 int spoor_sample_sfs(const spoor_sample *sample, spoor_sfs *sfs, spoor_error *error);
