@@ -19,6 +19,7 @@ STUDIES = {
     "linked",
     "local",
     "phase",
+    "reads_verdict",
     "scale",
     "scenarios",
     "sim_slim",

@@ -15,6 +15,7 @@ spoor_quality_summary spoor_quality_summarise(const spoor_quality *quality, int6
     spoor_quality_summary sum = {0};
     double genotyped = 0;
     double depths = 0;
+    double bases = 0;
     for (size_t index = SPOOR_BISECT(at, 0, quality->num_bins, quality->bins[at].end < start);
          index < quality->num_bins && quality->bins[index].start <= end; index++) {
         const spoor_quality_bin *bin = &quality->bins[index];
@@ -29,8 +30,14 @@ spoor_quality_summary spoor_quality_summarise(const spoor_quality *quality, int6
         sum.depth += share * bin->depth;
         genotyped += share * bin->genotyped;
         depths += share * bin->depths;
+        if (bin->depth > 0) {
+            const double own = share * (double) (bin->end - bin->start + 1);
+            sum.typical_depth += own * logf(bin->depth / (float) bin->depths);
+            bases += own;
+        }
     }
     sum.missing_rate = genotyped > 0 ? sum.missing_rate / genotyped : NAN;
+    sum.typical_depth = bases > 0 ? exp(sum.typical_depth / bases) : NAN;
     sum.depth = depths > 0 ? sum.depth / depths : NAN;
     for (size_t index =
              SPOOR_BISECT(at, 0, quality->num_stretches, quality->stretches[at].end < start);

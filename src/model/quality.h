@@ -47,6 +47,8 @@ typedef struct {
 typedef struct {
     double records, filtered, uncalled, excess;
     double missing_rate, depth; /* Means; NaN where the file does not tell. */
+    /* The geometric mean over the bases, which collapsed repeats hardly move; NaN likewise. */
+    double typical_depth;
     int64_t bases_out;
     unsigned causes;
 } spoor_quality_summary;

@@ -73,6 +73,11 @@ int spoor_populations_choose(spoor_populations *self, spoor_error *error)
             status = add_groups(self, request, error);
         }
     }
+    /* Shallow reads show an arrangement only in its homozygotes, and one population has few of
+     * both kinds. */
+    if (status == SPOOR_OK && num_panels > 1 && data->contigs->data.kind == SPOOR_LIKELIHOODS) {
+        status = spoor_individuals_check_together(data, &self->together, error);
+    }
     return status;
 }
 
@@ -145,5 +150,6 @@ void spoor_populations_free(spoor_populations *self)
     for (size_t index = 0; index < self->count; index++) {
         spoor_individuals_free(&self->items[index].individuals);
     }
+    spoor_individuals_free(&self->together);
     spoor_arena_free(&self->arena);
 }

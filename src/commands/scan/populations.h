@@ -25,6 +25,7 @@ typedef struct {
     bool compares; /* Otherwise only the focal ones are needed, and no groups. */
     spoor_scanned_population *items;
     size_t count;
+    spoor_individuals together; /* With likelihoods; see spoor_individuals_check_together. */
     spoor_arena arena;
 } spoor_populations;
 

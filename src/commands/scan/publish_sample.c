@@ -57,6 +57,19 @@ static bool add_flagged(spoor_table *table, spoor_flagged_row stretch, unsigned 
     return row != NULL;
 }
 
+static bool publish_inversions(const spoor_individuals *individuals, const char *population,
+                               spoor_table *flagged, spoor_text *text)
+{
+    bool added = true;
+    for (size_t at = 0; added && at < individuals->diagnosis.num_inversions; at++) {
+        const spoor_inversion *found = &individuals->diagnosis.inversions[at];
+        added = add_flagged(
+            flagged, (spoor_flagged_row){found->contig, found->start, found->end, population},
+            SPOOR_FLAG_INVERSION, text);
+    }
+    return added;
+}
+
 bool spoor_publish_sample(const spoor_scanner *scanner, spoor_findings *findings)
 {
     spoor_table *samples = findings->tables[SPOOR_FOUND_SAMPLES];
@@ -76,16 +89,10 @@ bool spoor_publish_sample(const spoor_scanner *scanner, spoor_findings *findings
         if (population->is_group) {
             break; /* The whole sample has told of its groups. */
         }
-        const spoor_sample_diagnosis *diagnosis = &population->individuals.diagnosis;
-        added = publish_individuals(population, samples, &text);
-        for (size_t at = 0; added && at < diagnosis->num_inversions; at++) {
-            const spoor_inversion *found = &diagnosis->inversions[at];
-            added = add_flagged(
-                flagged,
-                (spoor_flagged_row){found->contig, found->start, found->end, population->name},
-                SPOOR_FLAG_INVERSION, &text);
-        }
+        added = publish_individuals(population, samples, &text) &&
+                publish_inversions(&population->individuals, population->name, flagged, &text);
     }
+    added = added && publish_inversions(&scanner->populations.together, NULL, flagged, &text);
     added &= !text.failed && !samples->lost_text && !flagged->lost_text;
     spoor_text_free(&text);
     return added;

@@ -46,7 +46,8 @@ typedef struct {
     spoor_calibration calibration;
 
     spoor_scores scores;
-    spoor_features features; /* Of the methods' signals, which are cited as evidence. */
+    spoor_features features;           /* Of the methods' signals, which are cited as evidence. */
+    const spoor_individuals *together; /* All the populations, for their inversions. */
     spoor_region *regions;
     size_t num_regions;
     spoor_arena arena;

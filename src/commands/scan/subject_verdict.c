@@ -188,22 +188,29 @@ static int calibrate(spoor_scanner *scanner, size_t count, spoor_error *error)
     return spoor_calibrate(sample, &subject->study, &how, tests, count, error);
 }
 
+static bool lies_in_inversion(const spoor_individuals *individuals, const spoor_contig *contig,
+                              int64_t position)
+{
+    bool lies = false;
+    for (size_t index = 0; !lies && index < individuals->diagnosis.num_inversions; index++) {
+        const spoor_inversion *inversion = &individuals->diagnosis.inversions[index];
+        lies = position >= inversion->start && position <= inversion->end &&
+               strcmp(inversion->contig, contig->name) == 0;
+    }
+    return lies;
+}
+
 static bool is_inverted(const spoor_subject *subject, const spoor_contig *contig, int64_t position)
 {
     const spoor_compared *compared = subject->compared;
-    for (size_t member = 0; member < (compared ? compared->count : subject->population != NULL);
-         member++) {
-        const spoor_sample_diagnosis *diagnosis =
-            &(compared ? compared->members[member] : subject->population)->individuals.diagnosis;
-        for (size_t index = 0; index < diagnosis->num_inversions; index++) {
-            const spoor_inversion *inversion = &diagnosis->inversions[index];
-            if (position >= inversion->start && position <= inversion->end &&
-                strcmp(inversion->contig, contig->name) == 0) {
-                return true;
-            }
-        }
+    bool lies = lies_in_inversion(subject->together, contig, position);
+    for (size_t member = 0;
+         !lies && member < (compared ? compared->count : subject->population != NULL); member++) {
+        lies = lies_in_inversion(
+            &(compared ? compared->members[member] : subject->population)->individuals, contig,
+            position);
     }
-    return false;
+    return lies;
 }
 
 /* A region of a comparison peaks at the SNP that differs most. */
@@ -247,7 +254,8 @@ static void flag(const spoor_subject *subject, const spoor_data_summary *usual,
     const int64_t end = spoor_window_end(&subject->tracks, piece, region->peak.last);
     region->flags |= spoor_flags_of(contig, start, end, usual) |
                      (is_inverted(subject, contig, region->centre) ? SPOOR_FLAG_INVERSION : 0);
-    region->is_doubtful = spoor_is_mostly_poor(contig, start, end);
+    region->is_doubtful =
+        spoor_is_mostly_poor(contig, start, end) || spoor_lacks_reads(contig, start, end, usual);
     if (region->is_doubtful || region->flags & SPOOR_FLAG_INVERSION) {
         region->expected = region->p_value = NAN;
     }
@@ -296,6 +304,7 @@ int spoor_subjects_judge(spoor_scanner *scanner, size_t count, spoor_error *erro
     int status = calibrate(scanner, count, error);
     for (size_t test = 0; status == SPOOR_OK && test < count; test++) {
         spoor_subject *subject = spoor_subject_at_hand(scanner) + test;
+        subject->together = &scanner->populations.together;
         scanner->weight += subject->calibration.refusal == NULL ? subject->weight : 0;
         status = spoor_step_conclude(scanner->request->steps, find_regions, subject, error);
     }

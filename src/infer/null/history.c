@@ -191,8 +191,8 @@ static int tune(const contest *self, candidate *entry, spoor_error *error)
             : 1;
     const double shortfall =
         SPOOR_CLAMP(self->observed.snp_density / (kept * simulated->snp_density), 1e-4, 1e4);
-    const bool lacks_ld = self->sample->contigs->data.kind == SPOOR_POOLED_READS &&
-                          !self->settings->knows_recombination;
+    const spoor_data_kind kind = self->sample->contigs->data.kind;
+    const bool lacks_ld = kind == SPOOR_POOLED_READS && !self->settings->knows_recombination;
     const double more = lacks_ld
                             ? spoor_misfit_recombination_by_diversity(&self->observed, simulated)
                             : spoor_misfit_recombination(&self->observed, simulated);
@@ -207,11 +207,13 @@ static int tune(const contest *self, candidate *entry, spoor_error *error)
         /* A joint history has the diversity already, and no growth to give the rare SNPs. */
         status = rescale(model, shortfall, error);
     }
-    /* Beyond a hundredfold either way, LD no longer tells one rate from another. Diversity fails
-     * sooner. */
+    /* Beyond a hundredfold either way, LD no longer tells one rate from another. Diversity, and
+     * the LD of shallow reads, fail sooner. */
     const double equal_rates = model->mutation_rate / fmax(self->sample->recombination_rate, 1e-20);
     model->recombination_factor = SPOOR_CLAMP(model->recombination_factor, equal_rates / 1000,
-                                              equal_rates * (lacks_ld ? 4 : 100));
+                                              equal_rates * (lacks_ld                    ? 4
+                                                             : kind == SPOOR_LIKELIHOODS ? 10
+                                                                                         : 100));
     return status;
 }
 

@@ -8,6 +8,7 @@
 #include "base/random.h"
 #include "infer/detector/bins.h"
 #include "ingest/subset.h"
+#include "model/pooled.h"
 #include "model/trees.h"
 
 typedef struct {
@@ -23,7 +24,13 @@ static int diagnose(void *context, spoor_error *error)
     spoor_sample_check *check = spoor_sample_check_create();
     int status = check == NULL ? spoor_no_memory(error) : SPOOR_OK;
     for (size_t index = 0; status == SPOOR_OK && index < data->num_contigs; index++) {
-        status = spoor_sample_check_add(check, &self->request->contigs[index], 0, error);
+        spoor_arena scratch = {0};
+        spoor_contig contig = self->request->contigs[index];
+        spoor_panel all = spoor_pool_panels(&contig, &scratch);
+        contig.panels = &all;
+        status = scratch.failed ? spoor_no_memory(error)
+                                : spoor_sample_check_add(check, &contig, 0, error);
+        spoor_arena_free(&scratch);
         spoor_spool_rest(&data->store.spool);
     }
     status = status ? status
@@ -232,6 +239,23 @@ int spoor_individuals_choose(const spoor_individuals_request *request, spoor_ind
     }
     tell(request, self);
     return take_subsamples(&job, error);
+}
+
+int spoor_individuals_check_together(const spoor_dataset *data, spoor_individuals *self,
+                                     spoor_error *error)
+{
+    const spoor_individuals_request request = {data, data->contigs, data->contigs->num_panels};
+    if (spoor_step_share(data->runner.steps, "sample", request.panel, diagnose, carry_diagnosis,
+                         &(choice){&request, self}, error)) {
+        return error->status;
+    }
+    const size_t count = self->diagnosis.num_inversions;
+    if (count > 0) {
+        spoor_log_note(data->runner.log,
+                       "%zu likely inversion%s among the populations, where regions get no verdict",
+                       count, count == 1 ? "" : "s");
+    }
+    return SPOOR_OK;
 }
 
 int spoor_individuals_of_group(const spoor_individuals_request *request,

@@ -39,4 +39,9 @@ int spoor_individuals_of_group(const spoor_individuals_request *request,
                                const spoor_individuals *whole, uint32_t group, const char *name,
                                spoor_individuals *self, spoor_error *error);
 
+/* Only the diagnosis, of all the populations as one sample. It shows the inversions that no one
+ * population has enough of. Start from {0}. */
+int spoor_individuals_check_together(const spoor_dataset *data, spoor_individuals *self,
+                                     spoor_error *error);
+
 void spoor_individuals_free(spoor_individuals *self);

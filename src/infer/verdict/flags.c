@@ -5,6 +5,10 @@
 #include "base/memory.h"
 #include "base/numeric.h"
 
+/* Shares of the usual depth. */
+#define LOW_DEPTH 0.75
+#define HIGH_DEPTH 1.33
+
 void spoor_data_summary_add(spoor_data_summary *summary, const spoor_contig *contig, int64_t start,
                             int64_t end)
 {
@@ -18,8 +22,12 @@ void spoor_data_summary_add(spoor_data_summary *summary, const spoor_contig *con
     summary->filtered += quality.filtered;
     summary->excess += quality.excess;
     summary->missing += isnan(quality.missing_rate) ? 0 : quality.missing_rate * quality.records;
-    summary->depth += isnan(quality.depth) ? 0 : quality.depth * quality.records;
-    summary->depth_records += isnan(quality.depth) ? 0 : quality.records;
+    /* With reads, depth decides which SNPs have records, so those cannot be its weights. */
+    const bool has_reads = spoor_has_reads(contig->data.kind);
+    const double depth = has_reads ? quality.typical_depth : quality.depth;
+    const double weight = has_reads ? (double) (end - start + 1) : quality.records;
+    summary->depth += isnan(depth) ? 0 : depth * weight;
+    summary->depth_records += isnan(depth) ? 0 : weight;
     for (size_t site = spoor_lower_bound(contig->position, contig->num_sites, start);
          site < contig->num_sites && contig->position[site] <= end; site++) {
         const spoor_count count = contig->panels[0].counts[site];
@@ -50,6 +58,11 @@ static spoor_quality_summary surroundings(const spoor_contig *contig, int64_t st
     return spoor_quality_summarise(&contig->quality, from, SPOOR_MAX(to, from));
 }
 
+static double relative_depth(const spoor_data_summary *own, const spoor_data_summary *usual)
+{
+    return own->depth / own->depth_records / (usual->depth / usual->depth_records);
+}
+
 /* These are milder than the departures for which the reader takes bases out. A sweep has few SNPs
  * too, but then their minor alleles are rare. */
 unsigned spoor_flags_of(const spoor_contig *contig, int64_t start, int64_t end,
@@ -65,7 +78,7 @@ unsigned spoor_flags_of(const spoor_contig *contig, int64_t start, int64_t end,
                 spoor_is_mostly_poor(contig, start, end)
             ? near.causes
             : 0;
-    const double depth = own.depth / own.depth_records / (usual->depth / usual->depth_records);
+    const double depth = relative_depth(&own, usual);
     if (own.records / own.callable < 0.4 * usual->records / usual->callable &&
         own.differences >= 0.7 * own.snps * usual->differences / usual->snps) {
         flags |= SPOOR_CAUSE_SPARSE;
@@ -79,7 +92,7 @@ unsigned spoor_flags_of(const spoor_contig *contig, int64_t start, int64_t end,
     if (is_raised(own.excess, own.records, usual->excess, usual->records, 0.05)) {
         flags |= SPOOR_CAUSE_HETEROZYGOSITY;
     }
-    if (!contig->sex_linked && (depth < 0.75 || depth > 1.33)) {
+    if (!contig->sex_linked && (depth < LOW_DEPTH || depth > HIGH_DEPTH)) {
         flags |= SPOOR_CAUSE_DEPTH;
     }
     if (own.morgans / own.length < 0.2 * usual->morgans / usual->length) {
@@ -93,6 +106,17 @@ bool spoor_is_mostly_poor(const spoor_contig *contig, int64_t start, int64_t end
     double length = 0;
     const int64_t bases_out = surroundings(contig, start, end, &length).bases_out;
     return 3 * (double) bases_out > length;
+}
+
+bool spoor_lacks_reads(const spoor_contig *contig, int64_t start, int64_t end,
+                       const spoor_data_summary *usual)
+{
+    spoor_data_summary own = {0};
+    if (!spoor_has_reads(contig->data.kind) || contig->sex_linked) {
+        return false;
+    }
+    spoor_data_summary_add(&own, contig, start, end);
+    return relative_depth(&own, usual) < LOW_DEPTH;
 }
 
 void spoor_flags_print(unsigned flags, spoor_text *text)

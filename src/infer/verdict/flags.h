@@ -32,3 +32,8 @@ bool spoor_is_mostly_poor(const spoor_contig *contig, int64_t start, int64_t end
 
 /* Such as "sparse,depth". */
 void spoor_flags_print(unsigned flags, spoor_text *text);
+
+/* Whether a region of likelihoods or pools has so few reads that it has lost SNPs. The null takes
+ * its depths from the SNPs that were found, which have more. */
+bool spoor_lacks_reads(const spoor_contig *contig, int64_t start, int64_t end,
+                       const spoor_data_summary *usual);
