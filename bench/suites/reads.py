@@ -70,7 +70,7 @@ def individuals(bench: Bench) -> None:
         for fields in (line.split(b"\t", 4) for line in lines if not line.startswith(b"#")):
             genome[int(fields[1]) - 1] = fields[3][0]
     (bench.scratch / "a.fa").write_bytes(b">1\n" + genome + b"\n")
-    bench.time(["samtools", "faidx", "a.fa"], seconds=0)
+    (bench.scratch / "a.fa.fai").write_text("1\t10000000\t3\t10000000\t10000001\n")
     steps = (
         f"angsd -vcf-pl {shlex.quote(str(reads))} -doSaf 5 -doMajorMinor 5 -anc a.fa -out a",
         "realSFS a.saf.idx -P 1 -seed 1 > a.sfs",

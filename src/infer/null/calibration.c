@@ -324,8 +324,13 @@ static int conclude(void *context, spoor_error *error)
     for (self->test = 0; self->test < self->num_tests; self->test++) {
         spoor_calibration *result = self->tests[self->test].calibration;
         const spoor_scores scores = score(self, neutral, neutral);
-        const spoor_peak_tail null =
+        spoor_peak_tail null =
             self->arena.failed ? (spoor_peak_tail){0} : spoor_tail_fit(&scores, &result->arena);
+        /* Without haplotypes the detector mistakes more of a bottleneck's marks for sweeps, so its
+         * usual decay is only a bound. */
+        if (self->sample->contigs->data.kind == SPOOR_POOLED_READS) {
+            null.scale = fmax(null.scale, null.measured_scale);
+        }
         if (self->arena.failed || result->arena.failed) {
             return spoor_no_memory(error);
         }

@@ -57,6 +57,7 @@ spoor_peak_tail spoor_tail_fit(const spoor_scores *scores, spoor_arena *arena)
     for (size_t peak = tail.count - (size_t) above; peak < tail.count; peak++) {
         tail.scale += (tail.heights[peak] - tail.base) / above;
     }
+    tail.measured_scale = tail.scale;
     tail.rate_at_base = (above + 1) / tail.bases;
     tail.certainty = is_detector ? INFINITY : above;
     const double least_scale = tail.scale / (1 + clearly / sqrt(above + 1));

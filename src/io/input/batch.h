@@ -67,7 +67,7 @@ typedef struct {
     spoor_calls calls;
     spoor_picks *picks[SPOOR_MOST_PLOIDY + 1]; /* By stride, then group of the membership. */
     spoor_arena scratch_arena;
-    void *scratch; /* The decoder's own. */
+    void *scratch, *memo; /* The decoder's own. */
 } spoor_batch;
 
 /* One for each thread, with the membership and flags of `pattern`. NULL if memory ran out. */

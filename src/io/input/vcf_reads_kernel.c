@@ -5,8 +5,14 @@ enum {
     /* The genotypes of eight alleles. The further alleles of a longer record are passed over. */
     MOST_ALLELES = 8,
     MOST_VALUES = MOST_ALLELES * (MOST_ALLELES + 1) / 2,
-    UNLIKELY = 1 << 20
+    UNLIKELY = 1 << 20,
+    MEMO_BITS = 12
 };
+
+typedef struct {
+    uint64_t texts[1 << MEMO_BITS];
+    spoor_likelihoods cells[1 << MEMO_BITS];
+} memo;
 
 /* A field of one sample; NaN stands for ".". */
 typedef struct {
@@ -26,7 +32,7 @@ typedef struct {
 
 static inline bool ends_field(char letter)
 {
-    return letter == ':' || (uint8_t) letter <= ' ';
+    return (letter == ':') | ((uint8_t) letter <= ' ');
 }
 
 static inline void keep_value(values *list, float value, bool *any)
@@ -217,22 +223,36 @@ static inline spoor_likelihoods likelihoods_of(const record *self, const values 
     return spoor_likelihoods_of_phred((int32_t) lrintf(none - one), 0, (int32_t) lrintf(two - one));
 }
 
-/* The usual field: `count` short whole numbers. False for any other. */
+/* Where, in the next 16 bytes, a field could end. */
+static inline uint32_t find_stops(const char *at)
+{
+    typedef uint8_t octets __attribute__((vector_size(16), aligned(1), may_alias));
+    const octets text = *(const octets *) at;
+    return spoor_short_mask(text == ':') | spoor_short_mask(text <= ' ');
+}
+
+/* The usual field: `count` whole numbers of up to four digits. False for any other. */
 static inline __attribute__((always_inline)) bool read_plain(const char *at, int count,
                                                              int32_t *numbers_out)
 {
     const spoor_short_bytes text = *(const spoor_short_bytes *) at;
-    uint32_t ends = spoor_short_mask((text < '0') | (text > '9')) | 0xf0000;
-    bool is_plain = true;
-    unsigned start = 0;
-    for (int index = 0; index < count; index++, ends &= ends - 1) {
+    const uint32_t commas = spoor_short_mask(text == ',');
+    const uint32_t stops = find_stops(at);
+    const uint32_t digits = spoor_short_mask((text >= '0') & (text <= '9'));
+    const uint32_t within = (stops - 1) & ~stops;
+    const uint32_t fours = digits & digits >> 1 & digits >> 2 & digits >> 3;
+    uint32_t ends = (commas & within) | (within + 1);
+    if (((within & ~(commas | digits)) | (ends & (ends << 1 | 1)) |
+         (fours & digits >> 4 & within)) != 0 ||
+        __builtin_popcount(ends) != count) {
+        return false;
+    }
+    for (unsigned index = 0, start = 0; index < (unsigned) count; index++, ends &= ends - 1) {
         const unsigned end = (unsigned) __builtin_ctz(ends);
-        const unsigned length = end - start;
-        is_plain &= (length - 1 < 4) & (index + 1 < count ? at[end] == ',' : ends_field(at[end]));
-        numbers_out[index] = spoor_short_number(at + start, ((length - 1) & 3) + 1);
+        numbers_out[index] = spoor_short_number(at + start, end - start);
         start = end + 1;
     }
-    return is_plain;
+    return true;
 }
 
 static inline __attribute__((always_inline)) bool read_quickly(const record *self, size_t sample,
@@ -252,13 +272,50 @@ static inline __attribute__((always_inline)) bool read_quickly(const record *sel
     return is_plain;
 }
 
+/* The usual record, in a loop of its own. Shallow reads give few different PLs, so those of up to
+ * eight letters are remembered. Returns the samples that it got through. */
+static __attribute__((noinline)) size_t fill_from_plain_pl(const spoor_fields *fields, size_t count,
+                                                           memo *restrict known,
+                                                           spoor_likelihoods *restrict cells)
+{
+    size_t sample = 0;
+    for (int32_t numbers[3]; sample < count; sample++) {
+        const char *at = spoor_find_in_column(fields, SPOOR_FIELD_PL, sample);
+        if (at == NULL) {
+            break;
+        }
+        const unsigned length = (unsigned) __builtin_ctz(find_stops(at) | 1U << 16);
+        uint64_t text = 0;
+        memcpy(&text, at, sizeof(text));
+        text = length - 1 < 8 ? text << (64 - 8 * length) : 0;
+        const size_t slot = text * 0x9e3779b97f4a7c15U >> (64 - MEMO_BITS);
+        if (known->texts[slot] != text || text == 0) {
+            if (!read_plain(at, 3, numbers)) {
+                break;
+            }
+            known->texts[slot] = text;
+            known->cells[slot] = spoor_likelihoods_of_phred(numbers[0], numbers[1], numbers[2]);
+        }
+        cells[sample] = known->cells[slot];
+    }
+    return sample;
+}
+
 static int fill_cells(const record *self, spoor_batch *batch, spoor_error *error)
 {
     const bool is_pooled = batch->data.kind == SPOOR_POOLED_READS;
     const bool has_two = self->alleles->count == 2;
     const spoor_read_phred phred = batch->phred;
     void *cells = spoor_batch_cells(batch, self->site);
-    for (size_t sample = 0, end = batch->data.num_samples; sample < end; sample++) {
+    const size_t end = batch->data.num_samples;
+    const bool may_be_plain =
+        has_two && self->field == SPOOR_FIELD_PL && self->fields->text != NULL;
+    if (batch->memo == NULL && !(batch->memo = SPOOR_NEW(&batch->scratch_arena, memo, 1))) {
+        return spoor_no_memory(error);
+    }
+    for (size_t sample = may_be_plain ? fill_from_plain_pl(self->fields, end, batch->memo, cells)
+                                      : 0;
+         sample < end; sample++) {
         spoor_likelihoods *individual = is_pooled ? NULL : (spoor_likelihoods *) cells + sample;
         int32_t numbers[3];
         spoor_read_counts reads;

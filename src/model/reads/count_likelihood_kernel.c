@@ -5,15 +5,17 @@
 enum {
     LANES = SPOOR_LANES(float),
     STEP = SPOOR_BAND_STEP,
-    BETWEEN_TRIMS = 4,  /* Individuals. */
-    BETWEEN_SUMS = 1024 /* Sites, before single precision would tell. */
+    GROUP = 4, /* Individuals that join a band at once. */
+    DEGREE = 2 * GROUP,
+    MOST_FOR_TWO_GROUPS = 400, /* Haplotypes, up to which two groups cannot underflow together. */
+    BETWEEN_SUMS = 1024        /* Sites, before single precision would tell. */
 };
 
 /* Shares of a band's greatest value, as it grows and when it is whole. */
 static const float negligible_in_part = 1e-10F, negligible = 1e-7F;
 
-/* A growing band is scaled to the first of these, and the second is added to it. Between two trims
- * it then neither underflows nor meets denormals, which some processors are slow with. */
+/* A growing band is scaled to the first of these, and the second is added to it. Within a
+ * group it then neither underflows nor meets denormals, which some processors are slow with. */
 static const float band_scale = 1e15F, band_floor = 1e-22F;
 
 typedef struct {
@@ -63,61 +65,92 @@ static void gather(spoor_counter *self, const spoor_likelihoods *cells)
     }
 }
 
-static void find_genotype_likelihoods(const spoor_counter *self)
+/* g0 + 2 g1 z + g2 z^2 for a vector of individuals, scaled to a greatest likelihood of 1. */
+static inline void load_polynomials(const spoor_likelihoods *cells, size_t count,
+                                    spoor_floats terms_out[3])
 {
-    const size_t count = self->counted.num_samples;
-    for (size_t first = 0; first < count; first += LANES) {
-        const spoor_cell_lanes odds =
-            spoor_unphred(spoor_load_phred(self->cells + first, count - first));
-        const spoor_floats scale =
-            1 / spoor_max_floats(spoor_max_floats(odds.of[0], odds.of[1]), (spoor_floats){0} + 1);
-        *lanes_at(self->tables[0], first) = scale * odds.of[0];
-        *lanes_at(self->tables[1], first) = scale * 2;
-        *lanes_at(self->tables[2], first) = scale * odds.of[1];
+    const spoor_cell_lanes odds = spoor_unphred(spoor_load_phred(cells, count));
+    const spoor_floats scale =
+        1 / spoor_max_floats(spoor_max_floats(odds.of[0], odds.of[1]), (spoor_floats){0} + 1);
+    terms_out[0] = scale * odds.of[0];
+    terms_out[1] = scale * 2;
+    terms_out[2] = scale * odds.of[1];
+}
+
+/* The products for a vector of groups. Group i has the individuals i, i + stride ... */
+static inline void multiply_groups(const spoor_likelihoods *cells, size_t count, size_t stride,
+                                   spoor_floats products_out[DEGREE + 1])
+{
+    for (int power = 0; power <= DEGREE; power++) {
+        products_out[power] = (spoor_floats){0} + (float) (power == 0);
+    }
+#pragma GCC unroll 4
+    for (int member = 0; member < GROUP; member++) {
+        spoor_floats own[3];
+        load_polynomials(cells + member * stride, count, own);
+#pragma GCC unroll 9
+        for (int power = 2 * member + 2; power >= 0; power--) {
+            products_out[power] = products_out[power] * own[0] + band_floor / band_scale;
+            for (int copies = 1; copies <= SPOOR_MIN(power, 2); copies++) {
+                products_out[power] += products_out[power - copies] * own[copies];
+            }
+        }
     }
 }
 
-/* Of k copies among m haplotypes, the newest individual has 0, 1 or 2, with hypergeometric chances.
- * Going down, each vector is read before it is written. */
-static inline void add_individual(const spoor_counter *self, size_t member, span band,
-                                  spoor_floats steps)
+/* Of k copies among m haplotypes, the newest `degree` have j with a hypergeometric chance. That is
+ * a product of falling powers of k and m - k, which Horner's rule sums. Going down, each vector is
+ * read before it is written. */
+static inline __attribute__((always_inline)) span
+add_haplotypes(float *values, span band, const float *terms, int degree, size_t size)
 {
-    const float size = (float) (2 * member + 2);
-    const float scale = 1 / (size * (size - 1));
-    const float none = scale * self->tables[0][member];
-    const float one = scale * self->tables[1][member];
-    const float two = scale * self->tables[2][member];
-    float *values = self->values;
-    for (size_t first = band.end; first > band.first;) {
-        first -= LANES;
-        const spoor_floats copies = steps + (float) (int) first;
-        const spoor_floats others = size - copies;
-        *lanes_at(values, first) = band_floor +
-                                   none * others * (others - 1) * *lanes_at(values, first) +
-                                   one * others * copies * *lanes_at(values - 1, first) +
-                                   two * copies * (copies - 1) * *lanes_at(values - 2, first);
-    }
-}
-
-static span multiply_individuals(spoor_counter *self, const spoor_likelihoods *cells)
-{
-    const size_t count = self->counted.num_samples;
-    gather(self, cells);
-    find_genotype_likelihoods(self);
     spoor_floats steps = {0};
     for (int lane = 0; lane < LANES; lane++) {
         steps[lane] = (float) lane;
     }
+    const float unit = 1 / (float) size;
+    band = align((span){band.first, band.end + (uint32_t) degree}, LANES);
+    for (size_t first = band.end; first > band.first;) {
+        first -= LANES;
+        const spoor_floats copies = steps + (float) (int) first;
+        spoor_floats falling = (spoor_floats){0} + 1;
+        spoor_floats sum = terms[degree * LANES] * *lanes_at(values - degree, first);
+#pragma GCC unroll 8
+        for (int own = degree - 1; own >= 0; own--) {
+            falling *= ((float) (int) (size + 1 - degree + own) - copies) * unit;
+            sum = sum * ((copies - (float) own) * unit) +
+                  falling * (terms[own * LANES] * *lanes_at(values - own, first));
+        }
+        *lanes_at(values, first) = sum + band_floor;
+    }
+    return band;
+}
+
+static span multiply_individuals(spoor_counter *self, const spoor_likelihoods *cells)
+{
+    const size_t num_groups = self->counted.num_samples / GROUP;
+    const size_t num_left = self->counted.num_samples % GROUP;
+    gather(self, cells);
     memset(self->values, 0, spoor_padded_counts(self->counted.size) * sizeof(float));
     self->values[0] = band_scale;
     span band = {0, 1};
-    for (size_t member = 0; member < count;) {
-        const size_t stop = SPOOR_MIN(member + BETWEEN_TRIMS, count);
-        band = align((span){band.first, band.end + 2 * (uint32_t) (stop - member)}, LANES);
-        for (; member < stop; member++) {
-            add_individual(self, member, band, steps);
+    size_t size = 0;
+    spoor_floats terms[DEGREE + 1];
+    if (num_left > 0) {
+        load_polynomials(self->cells + GROUP * num_groups, num_left, terms);
+    }
+    for (size_t member = 0; member < num_left; member++) {
+        band = add_haplotypes(self->values, band, (float *) terms + member, 2, size += 2);
+    }
+    for (size_t group = 0; group < num_groups; group++) {
+        if (group % LANES == 0) {
+            multiply_groups(self->cells + group, num_groups - group, num_groups, terms);
         }
-        band = stop < count ? trim(self->values, band, negligible_in_part, band_scale) : band;
+        if (group % 2 == 0 || size > MOST_FOR_TWO_GROUPS) {
+            band = trim(self->values, align(band, LANES), negligible_in_part, band_scale);
+        }
+        band = add_haplotypes(self->values, band, (float *) terms + group % LANES, DEGREE,
+                              size += DEGREE);
     }
     return band;
 }
