@@ -1,5 +1,6 @@
 """Likelihoods and pools: bias against the true genotypes, and cost beside ANGSD and grenedalf."""
 
+import os
 import shlex
 import sys
 from pathlib import Path
@@ -71,11 +72,13 @@ def individuals(bench: Bench) -> None:
             genome[int(fields[1]) - 1] = fields[3][0]
     (bench.scratch / "a.fa").write_bytes(b">1\n" + genome + b"\n")
     (bench.scratch / "a.fa.fai").write_text("1\t10000000\t3\t10000000\t10000001\n")
+    os.utime(bench.scratch / "a.fa", (0, 0))  # It refuses an index of the same age.
     steps = (
         f"angsd -vcf-pl {shlex.quote(str(reads))} -doSaf 5 -doMajorMinor 5 -anc a.fa -out a",
         "realSFS a.saf.idx -P 1 -seed 1 > a.sfs",
         "realSFS saf2theta a.saf.idx -sfs a.sfs -outname a -P 1",
         "thetaStat do_stat a.thetas.idx -win 100000 -step 100000",
+        "test $(wc -l < a.thetas.idx.pestPG) -gt 90",  # It can fail with a status of 0.
     )
     theirs = bench.time(["sh", "-c", " && ".join(steps)], seconds=0)
     bench.ratio("the same, beside ANGSD", ours, "ANGSD", theirs, 15)

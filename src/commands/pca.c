@@ -75,10 +75,34 @@ static bool add_numbered_columns(spoor_table *table, const char *stem, size_t co
     return added;
 }
 
+static sample_row describe_individual(const spoor_pca *pca, size_t index, spoor_table *table)
+{
+    const spoor_individual *one = &pca->diagnosis.individuals[index];
+    const bool is_related = one->relation != SPOOR_UNRELATED;
+    char group[32];
+    snprintf(group, sizeof(group), "group_%u", one->group + 1);
+    return (sample_row){pca->names[index],
+                        spoor_table_intern(table, group),
+                        pca->is_used[index] ? "used" : spoor_reason_to_leave_out(one),
+                        is_related ? pca->names[one->relative] : NULL,
+                        is_related ? one->relatedness : NAN,
+                        one->inbreeding,
+                        (double) pca->dosages.num_missing[index] /
+                            (double) pca->dosages.num_autosomal};
+}
+
+static sample_row describe_pool(const spoor_pca *pca, size_t index)
+{
+    const double missing = (double) pca->pools.num_missing[index] / (double) pca->pools.num_snps;
+    return (sample_row){pca->names[index], NULL, "used", NULL, NAN, NAN, missing};
+}
+
 static bool fill_samples(const spoor_pca *pca, spoor_table *table)
 {
-    const size_t size = pca->dosages.num_individuals;
-    const bool is_labelled = pca->populations[0] != NULL;
+    const bool is_pooled = pca->pools.num_pools > 0;
+    const size_t size = is_pooled ? pca->pools.num_pools : pca->dosages.num_individuals;
+    const char **populations = is_pooled ? pca->names : pca->populations;
+    const bool is_labelled = populations[0] != NULL;
     if ((is_labelled &&
          spoor_table_add_column(table, (spoor_column){"population", SPOOR_TEXT}) < 0) ||
         !add_numbered_columns(table, "pc", pca->components.count) ||
@@ -86,22 +110,11 @@ static bool fill_samples(const spoor_pca *pca, spoor_table *table)
         return false;
     }
     for (size_t index = 0; index < size; index++) {
-        const spoor_individual *one = &pca->diagnosis.individuals[index];
-        const bool is_related = one->relation != SPOOR_UNRELATED;
-        char group[32];
-        snprintf(group, sizeof(group), "group_%u", one->group + 1);
         sample_row *row = SPOOR_ROW(sample_row, table, index);
-        *row = (sample_row){pca->names[index],
-                            spoor_table_intern(table, group),
-                            pca->is_used[index] ? "used" : spoor_reason_to_leave_out(one),
-                            is_related ? pca->names[one->relative] : NULL,
-                            is_related ? one->relatedness : NAN,
-                            one->inbreeding,
-                            (double) pca->dosages.num_missing[index] /
-                                (double) pca->dosages.num_autosomal};
+        *row = is_pooled ? describe_pool(pca, index) : describe_individual(pca, index, table);
         spoor_cell *cell = (spoor_cell *) (row + 1);
         if (is_labelled) {
-            cell++->text = pca->populations[index];
+            cell++->text = populations[index];
         }
         for (size_t rank = 0; rank < pca->components.count; rank++) {
             cell[rank].real = pca->components.coordinates[rank * size + index];
@@ -113,8 +126,12 @@ static bool fill_samples(const spoor_pca *pca, spoor_table *table)
 static void tell(const spoor_pca *pca, const spoor_log *log)
 {
     const spoor_sample_diagnosis *found = &pca->diagnosis;
-    spoor_log_note(log, "the components are those of %u individuals at %zu SNPs",
-                   pca->components.num_used, pca->components.num_fitted);
+    const bool is_pooled = pca->pools.num_pools > 0;
+    spoor_log_note(log, "the components are those of %u %s at %zu SNPs", pca->components.num_used,
+                   is_pooled ? "pools" : "individuals", pca->components.num_fitted);
+    if (is_pooled) {
+        return;
+    }
     if (pca->components.num_used < found->num_individuals) {
         spoor_log_note(log,
                        "%u clones, close relatives or outliers are only placed on them; see "
@@ -283,6 +300,10 @@ static int fill(const void *opaque, const spoor_job *job, spoor_table *table, sp
     bool failed = (settings->plot_path && spoor_figure_check_path(settings->plot_path, error)) ||
                   spoor_pca_run(&request, job->log, &pca, error) ||
                   (!fill_samples(&pca, table) && spoor_no_memory(error));
+    if (!failed && settings->scan_path && pca.pools.num_pools > 0) {
+        failed = spoor_fail(error, SPOOR_ERR_UNSUITED,
+                            "--scan needs individuals; `spoor scan` contrasts pools");
+    }
     if (!failed) {
         tell(&pca, job->log);
         failed = (settings->scan_path && scan(settings, &pca, job->log, error)) ||
@@ -302,7 +323,7 @@ const spoor_command spoor_pca_command = {
         "principal components of the common SNPs. Relatives, outliers, likely inversions and sex "
         "chromosomes do not shape the components. No labels, phase or number of groups are needed. "
         "With --pops the table has each individual's population too, and without it serves as "
-        "--pops.\n\n"
+        "--pops. Of pools, each has a row.\n\n"
         "--scan ranks the SNPs by pcadapt's statistic. It gives no verdict; `spoor scan` does.",
     .example = "spoor pca cohort.vcf.gz --plot pca.pdf -o samples.tsv\n"
                "spoor pca cohort.vcf.gz --pops samples.tsv --prune --variance variance.tsv\n"

@@ -10,9 +10,9 @@ static inline void add_count(spoor_diagnosis *diagnosis, spoor_count count, bool
     const uint32_t minor = SPOOR_MIN(count.derived, count.called - count.derived);
     diagnosis->num_sites += minor > 0;
     diagnosis->called += (uint64_t) (minor > 0) * count.called;
-    /* It takes about three reads to show a SNP at all. Filters by frequency cut well above 3%. */
+    /* It takes up to five reads to show a SNP at all. Filters by frequency cut well above 3%. */
     diagnosis->singletons +=
-        has_reads ? minor > 0 && (minor <= 3 || 33 * minor < count.called) : minor == 1;
+        has_reads ? minor > 0 && (minor <= 5 || 33 * minor < count.called) : minor == 1;
     diagnosis->doubletons += minor == 2;
 }
 

@@ -44,6 +44,8 @@ typedef struct {
     double reads, other_reads, stray_reads;
     /* Individuals with one or two reads, all alike: those reads, and their summed qualities. */
     double clear_reads, phred;
+    /* At common SNPs, the cells that show both alleles, and those that would without inbreeding. */
+    double mixed, expected_mixed;
     double *depths, *evidence; /* By record that has an ALT. */
     size_t num_measured, num_snps;
     spoor_arena arena;
@@ -125,6 +127,19 @@ static void survey_likelihoods(survey *self, spoor_batch *batch, const spoor_sit
     }
 }
 
+static void survey_inbreeding(survey *self, spoor_batch *batch, const spoor_site *site)
+{
+    const spoor_likelihoods *cells = spoor_batch_cells(batch, site);
+    const double frequency =
+        SPOOR_KERNEL(spoor_site_evidence)(&batch->data, cells, INFINITY).frequency;
+    for (size_t sample = 0; frequency > 0.1 && frequency < 0.9 && sample < batch->data.num_samples;
+         sample++) {
+        const double depth = fmax(spoor_likelihoods_depth(cells[sample], batch->phred), 1);
+        self->mixed += cells[sample].of[0] > 0 && cells[sample].of[1] > 0;
+        self->expected_mixed += 2 * frequency * (1 - frequency) * (1 - exp2(1 - depth));
+    }
+}
+
 static void survey_filter(survey *self, spoor_batch *batch, const spoor_site *site)
 {
     const void *cells = spoor_batch_cells(batch, site);
@@ -201,6 +216,16 @@ static bool has_better_calls(const spoor_source *source, const survey *calls)
             source->settings->keep_zero_depth);
 }
 
+/* The calls of inbred lines are right at any depth, and the likelihoods take them for outbred. */
+static int find_inbreeding(spoor_source *source, bool *is_inbred_out, spoor_error *error)
+{
+    survey own = {0};
+    const int status =
+        take_survey(source, SPOOR_LIKELIHOODS, survey_inbreeding, RECORDS_FOR_KIND, &own, error);
+    *is_inbred_out = own.expected_mixed >= 30 && own.mixed < 0.2 * own.expected_mixed;
+    return status;
+}
+
 static int choose_vcf_kind(spoor_source *source, spoor_error *error)
 {
     const spoor_input_settings *settings = source->settings;
@@ -230,7 +255,11 @@ static int choose_vcf_kind(spoor_source *source, spoor_error *error)
         return fail_without_size(source, "FORMAT has read counts (AD) and no GT, as for pools",
                                  "; if they are diploid individuals, give --ploidy 2", error);
     }
-    if (!has_calls || is_shallow) {
+    bool is_inbred = false;
+    if (status == SPOOR_OK && has_calls && is_shallow) {
+        status = find_inbreeding(source, &is_inbred, error);
+    }
+    if (!has_calls || (is_shallow && !is_inbred)) {
         source->data.kind = SPOOR_LIKELIHOODS;
     }
     return status;
@@ -375,9 +404,11 @@ void spoor_data_announce(const spoor_source *source)
     const bool was_chosen = data->kind == SPOOR_LIKELIHOODS &&
                             source->format != &spoor_beagle_input &&
                             source->settings->data == SPOOR_DATA_AUTO;
-    spoor_log_note(source->log, "data: %s%s, at a depth of %.3g with %.2g%% of reads wrong%s",
-                   spoor_data_kinds[data->kind].name, was_chosen ? " in place of calls" : "",
-                   data->depth, 100 * data->error_rate, was_chosen ? " (see --data)" : "");
+    spoor_log_note(
+        source->log,
+        "data: %s%s%s; the first records have a depth of %.3g, with %.2g%% of reads wrong",
+        spoor_data_kinds[data->kind].name, was_chosen ? " in place of calls" : "",
+        was_chosen ? " (see --data)" : "", data->depth, 100 * data->error_rate);
     if (data->least_evidence > 0) {
         spoor_log_note(
             source->log,

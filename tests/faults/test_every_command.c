@@ -71,6 +71,10 @@ static const char *const runs[] = {
     "dstat data/populations/quartet.vcf.gz --pops data/populations/quartet.pops.tsv --outgroup O",
     "stats data/populations/quartet.vcf.gz --pops data/populations/quartet.pops.tsv --pop P2 "
     "--vs P1,P3 --outgroup O",
+    "stats data/reads/split.2x.vcf.gz --pops data/reads/split.pops.tsv -r 1:1-50kb",
+    "clr data/reads/split.2x.beagle.gz --grid 2",
+    "scan data/reads/pools.sync.gz --pool-size 50 -r 1:1-50kb -o out",
+    "pca data/fuzz/vcf_pools.good --pool-size 10",
     "hka-windows data/likelihood/small_subs.sf.gz",
     "scan" TINY "--genes a.gff --model a.model -o out",
     "scan" TINY "--pops pops --pop A --vs B --methods pi,xpnsl -o out",

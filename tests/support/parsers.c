@@ -42,6 +42,7 @@ static int parse_input(const test_parser *parser, spoor_error *error)
     const spoor_option_set set = {spoor_input_options, &settings};
     spoor_options_reset(set);
     spoor_strings_add(&settings.paths, parser->files[0], &arena);
+    settings.takes_reads = true;
     int status = SPOOR_OK;
     for (size_t index = 0; index < SPOOR_COUNT(parser->options); index++) {
         const char *const *option = parser->options[index];
@@ -345,6 +346,12 @@ static const test_parser parsers[] = {
     {"mask", {"a.vcf", "a.bed"}, parse_input, {{"mask", "a.bed"}}},
     {"ancestor", {"a.vcf", "a.fa"}, parse_input, {{"ancestral", "a.fa"}}},
     {"indexed_ancestor", {"a.vcf", "b.fa", "b.fa.fai"}, parse_input, {{"ancestral", "b.fa"}}},
+    {"beagle", {"a.beagle"}, RUNS("sfs a.beagle; stats a.beagle" NEAR)},
+    {"vcf_likelihoods", {"a.vcf"}, RUNS("stats a.vcf --data likelihoods" NEAR)},
+    {"vcf_pools", {"a.vcf"}, RUNS("stats a.vcf --pool-size 10" NEAR "; pca a.vcf --pool-size 10")},
+    {"bcf_likelihoods", {"a.bcf"}, parse_input, {{"data", "likelihoods"}}},
+    {"sync", {"a.sync"}, RUNS("sfs a.sync --pool-size 10; stats a.sync --pool-size 10" NEAR)},
+    {"pool_sizes", {"a.sync", "a.tsv"}, parse_input, {{"pool-size", "a.tsv"}}},
     {"joined", {"a.vcf", "b.vcf"}, RUNS("stats a.vcf b.vcf" NEAR)},
     {"sites",
      {"a.vcf"},

@@ -70,7 +70,8 @@ static const test_reading *read_all(const char *format, va_list arguments)
     parse_arguments(words, &self->settings);
     test_reading *result = &self->result;
     result->status = spoor_reader_open(&self->settings, &self->log, &self->reader, &self->error);
-    const unsigned holds = SPOOR_HAPLOTYPES | SPOOR_GENOTYPE_COUNTS | SPOOR_LABELS;
+    const unsigned holds =
+        SPOOR_HAPLOTYPES | SPOOR_GENOTYPE_COUNTS | SPOOR_LABELS | SPOOR_CELLS_OF_READS;
     for (bool found = true; result->status == SPOOR_OK && found; result->num_contigs += found) {
         assert_true(SPOOR_RESIZE(result->contigs, result->num_contigs + 1));
         result->status = spoor_reader_next(

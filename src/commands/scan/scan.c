@@ -284,13 +284,22 @@ static void tell_omissions(const spoor_scanner *self)
                                               : "more populations; see --pops and --vs");
         }
     }
+    const spoor_data_kind kind = self->data.contigs->data.kind;
+    const char *holdings = spoor_data_kinds[kind].holdings;
+    if (spoor_has_reads(kind)) {
+        spoor_log_note(self->request->log,
+                       "left out: haplotype and LD methods, B statistics, genealogies and "
+                       "fine-mapping need genotypes, and the input has %s",
+                       holdings);
+    }
     spoor_names told = {0};
     for (size_t index = 0; index < self->num_subjects; index++) {
         const spoor_battery *battery = &self->subjects[index].battery;
         for (size_t member = 0; member < battery->num_members; member++) {
             const char *reason = battery->members[member].absence;
             const int64_t known = (int64_t) told.count;
-            if (reason != NULL && spoor_names_add(&told, reason) == known) {
+            if (reason != NULL && !(spoor_has_reads(kind) && strstr(reason, holdings) != NULL) &&
+                spoor_names_add(&told, reason) == known) {
                 spoor_log_note(self->request->log, "left out: %s", reason);
             }
         }

@@ -111,7 +111,9 @@ int spoor_scan_map_sweeps(spoor_scanner *scanner, spoor_error *error)
     if (scanner->arena.failed) {
         return spoor_no_memory(error);
     }
-    const size_t count = scanner->request->alone != NULL ? 0 : scanner->num_regions;
+    /* The networks know only called genotypes. */
+    const bool has_reads = spoor_has_reads(scanner->data.contigs->data.kind);
+    const size_t count = scanner->request->alone != NULL || has_reads ? 0 : scanner->num_regions;
     const int status = spoor_parallel_outer(count, map_region, NULL, scanner, error);
     for (size_t rank = 0; rank < count; rank++) {
         spoor_fine_map *map = &scanner->fine_maps[rank];

@@ -10,8 +10,6 @@
 
 /* A few times the rounding of a product in single precision. */
 #define TOLERANCE 3e-7
-/* Under this share of the variance, a component is only rounding. */
-#define LEAST_SHARE 1e-6
 
 enum {
     WIDTH = SPOOR_PRODUCT_WIDTH,
@@ -234,7 +232,7 @@ int spoor_components_fit(const spoor_dosages *dosages, const bool *is_used, size
     int status = arena->failed || scratch.failed ? spoor_no_memory(error) : SPOOR_OK;
     status = status ? status : spoor_leading_eigenvectors(&problem, values, found.vectors, error);
     if (status == SPOOR_OK) {
-        for (; found.count < wanted && values[found.count] > LEAST_SHARE * variance;
+        for (; found.count < wanted && values[found.count] > SPOOR_LEAST_SHARE * variance;
              found.count++) {
             found.shares[found.count] = values[found.count] / variance;
         }
@@ -261,8 +259,8 @@ int spoor_components_regress(const spoor_dosages *dosages, const spoor_component
         for (size_t rank = 0; rank < count; rank++) {
             residual -= pow(z_out[rank * dosages->count + index], 2);
         }
-        const double deviation =
-            sqrt(fmax(residual, LEAST_SHARE * total) / (double) (components->num_used - count));
+        const double deviation = sqrt(fmax(residual, SPOOR_LEAST_SHARE * total) /
+                                      (double) (components->num_used - count));
         for (size_t rank = 0; rank < count; rank++) {
             z_out[rank * dosages->count + index] /= total > 0 ? deviation : NAN;
         }

@@ -3,6 +3,9 @@
 
 #include "infer/pca/dosages.h"
 
+/* Under this share of the variance, a component is only rounding. */
+#define SPOOR_LEAST_SHARE 1e-6
+
 enum {
     SPOOR_MOST_COMPONENTS = 32
 };

@@ -31,9 +31,26 @@ static void keep_names(spoor_pca *self, const spoor_contig *contig, uint32_t siz
     }
 }
 
+static int add_pools(spoor_pca *self, const spoor_contig *contig, spoor_error *error)
+{
+    if (spoor_pool_covariance_add(&self->pools, contig, error)) {
+        return error->status;
+    }
+    if (self->names == NULL) {
+        self->names = SPOOR_NEW(&self->arena, const char *, contig->num_panels);
+        for (size_t index = 0; !self->arena.failed && index < contig->num_panels; index++) {
+            self->names[index] = spoor_arena_copy_text(&self->arena, contig->panels[index].name);
+        }
+    }
+    return self->arena.failed ? spoor_no_memory(error) : SPOOR_OK;
+}
+
 static int add_contig(spoor_pca *self, spoor_sample_check *check, const spoor_contig *contig,
                       spoor_error *error)
 {
+    if (contig->data.kind == SPOOR_POOLED_READS) {
+        return add_pools(self, contig, error);
+    }
     if (!spoor_has_individuals(contig->data.kind)) {
         return spoor_fail(error, SPOOR_ERR_UNSUITED,
                           "pca needs genotypes, and the input has only allele counts");
@@ -73,12 +90,13 @@ static int read_input(spoor_pca *self, const spoor_input_settings *input, const 
     status =
         status ? status : spoor_sample_check_conclude(check, &self->arena, &self->diagnosis, error);
     spoor_sample_check_free(check);
-    if (status == SPOOR_OK && self->dosages.count == 0) {
+    if (status == SPOOR_OK && self->dosages.count + self->pools.num_snps == 0) {
         return spoor_fail(error, SPOOR_ERR_DATA,
                           "no SNP has half of its calls and a minor frequency of %g; see --min-maf",
                           self->dosages.least_frequency);
     }
-    return status ? status : spoor_spool_map(&self->dosages.spool, error);
+    return status || self->pools.num_pools > 0 ? status
+                                               : spoor_spool_map(&self->dosages.spool, error);
 }
 
 /* An inversion would make a component of its own. */
@@ -98,9 +116,19 @@ int spoor_pca_run(const spoor_pca_settings *settings, const spoor_log *log, spoo
                   spoor_error *error)
 {
     spoor_pca *self = pca_out;
-    *self = (spoor_pca){.dosages = {settings->least_frequency}};
-    if (read_input(self, &settings->input, log, error)) {
+    *self =
+        (spoor_pca){.dosages = {settings->least_frequency}, .pools = {settings->least_frequency}};
+    spoor_input_settings input = settings->input;
+    input.takes_reads = true;
+    if (read_input(self, &input, log, error)) {
         return error->status;
+    }
+    if (self->pools.num_pools > 0) {
+        return settings->prunes
+                   ? spoor_fail(error, SPOOR_ERR_UNSUITED,
+                                "--prune needs individuals, and the input has pools")
+                   : spoor_pool_components_fit(&self->pools, (size_t) settings->num_components,
+                                               &self->components, error);
     }
     const uint32_t size = self->dosages.num_individuals;
     uint32_t num_used = 0;
@@ -129,5 +157,6 @@ int spoor_pca_run(const spoor_pca_settings *settings, const spoor_log *log, spoo
 void spoor_pca_free(spoor_pca *pca)
 {
     spoor_dosages_free(&pca->dosages);
+    spoor_arena_free(&pca->pools.arena);
     spoor_arena_free(&pca->arena);
 }

@@ -1,7 +1,7 @@
 /* From any input to its principal components, with the sample checked first. */
 #pragma once
 
-#include "infer/pca/components.h"
+#include "infer/pca/pools.h"
 #include "ingest/reader.h"
 #include "ingest/sample.h"
 
@@ -18,6 +18,7 @@ typedef struct {
     bool *is_used;
     spoor_sample_diagnosis diagnosis;
     spoor_dosages dosages;
+    spoor_pool_covariance pools; /* Of pools there are only this, `names` and `components`. */
     spoor_components components;
     spoor_arena arena;
 } spoor_pca;

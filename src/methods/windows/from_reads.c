@@ -23,7 +23,7 @@ enum {
 
 typedef struct spoor_expected_site {
     float terms[NUM_TERMS]; /* Its own, and those of the lost SNPs that it stands for. */
-    spoor_frequency_estimate estimate;
+    spoor_frequency_moments estimate;
 } expected_site;
 
 typedef struct {
@@ -171,8 +171,8 @@ static contrast contrast_of(const expected_site *first, const expected_site *sec
     contrast sums = {{0}};
     double compared = 0;
     for (size_t site = window->first_site; site < window->end_site; site++) {
-        const spoor_frequency_estimate a = first[site].estimate;
-        const spoor_frequency_estimate b = second[site].estimate;
+        const spoor_frequency_moments a = first[site].estimate;
+        const spoor_frequency_moments b = second[site].estimate;
         const double net = pow(a.frequency - b.frequency, 2) - a.variance - b.variance;
         sums.within[0] += first[site].terms[DIFFERENCES];
         sums.within[1] += second[site].terms[DIFFERENCES];

@@ -21,7 +21,7 @@ spoor_counter spoor_counter_make(const spoor_data *data, spoor_counted counted, 
     for (size_t table = 0; table < SPOOR_COUNT(self.tables); table++) {
         self.tables[table] = SPOOR_NEW(arena, float, padded);
     }
-    self.values = SPOOR_NEW(arena, float, padded + (size_t) 2 * SPOOR_BAND_STEP);
+    self.values = SPOOR_NEW(arena, float, padded + SPOOR_BAND_STEP);
     if (arena->failed) {
         return self;
     }

@@ -58,10 +58,10 @@ SPOOR_DECLARE_KERNEL(spoor_band, spoor_count_likelihood, spoor_counter *counter,
  * variance. They are NaN if too few were read. */
 typedef struct {
     float frequency, variance;
-} spoor_frequency_estimate;
+} spoor_frequency_moments;
 
 /* `pool_size` is the true haplotypes of pools. */
-SPOOR_DECLARE_KERNEL(spoor_frequency_estimate, spoor_estimate_frequency, spoor_counter *counter,
+SPOOR_DECLARE_KERNEL(spoor_frequency_moments, spoor_estimate_frequency, spoor_counter *counter,
                      const void *cells, double pool_size);
 
 /* For each of `count` padded arrays by count, the sum of its products with the band. */

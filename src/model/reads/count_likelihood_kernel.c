@@ -109,7 +109,8 @@ add_haplotypes(float *values, span band, const float *terms, int degree, size_t 
         steps[lane] = (float) lane;
     }
     const float unit = 1 / (float) size;
-    band = align((span){band.first, band.end + (uint32_t) degree}, LANES);
+    band = align((span){band.first, (uint32_t) SPOOR_MIN(band.end + (size_t) degree, size + 1)},
+                 LANES);
     for (size_t first = band.end; first > band.first;) {
         first -= LANES;
         const spoor_floats copies = steps + (float) (int) first;
@@ -190,20 +191,20 @@ spoor_band SPOOR_DEFINE_KERNEL(spoor_count_likelihood)(spoor_counter *counter, c
     return (spoor_band){counter->values + band.first, band.first, band.end - band.first};
 }
 
-static spoor_frequency_estimate estimate_from_pool(const float reads[2], double pool_size)
+static spoor_frequency_moments estimate_from_pool(const float reads[2], double pool_size)
 {
     const double depth = reads[0] + reads[1];
     const double frequency = reads[1] / depth;
     const double inflation = depth / (depth - 1) * pool_size / (pool_size - 1);
-    return (spoor_frequency_estimate){
+    return (spoor_frequency_moments){
         (float) frequency,
         depth < 2 ? NAN : (float) (frequency * (1 - frequency) * (inflation - 1))};
 }
 
 /* Individuals are the units, so it needs neither their depths nor Hardy-Weinberg. */
-spoor_frequency_estimate SPOOR_DEFINE_KERNEL(spoor_estimate_frequency)(spoor_counter *counter,
-                                                                       const void *cells,
-                                                                       double pool_size)
+spoor_frequency_moments SPOOR_DEFINE_KERNEL(spoor_estimate_frequency)(spoor_counter *counter,
+                                                                      const void *cells,
+                                                                      double pool_size)
 {
     if (counter->kind == SPOOR_POOLED_READS) {
         float reads[2];
@@ -222,7 +223,7 @@ spoor_frequency_estimate SPOOR_DEFINE_KERNEL(spoor_estimate_frequency)(spoor_cou
     const double shares = spoor_sum_floats(copies[1]) / 2;
     const double read = spoor_sum_floats(copies[0]) / 2 + shares;
     const double squares = (shares + spoor_sum_floats(homozygotes)) / 2;
-    return (spoor_frequency_estimate){
+    return (spoor_frequency_moments){
         (float) (shares / read),
         read < 2 ? NAN : (float) ((squares - shares * shares / read) / (read * (read - 1)))};
 }
