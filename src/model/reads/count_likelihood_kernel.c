@@ -108,19 +108,22 @@ add_haplotypes(float *values, span band, const float *terms, int degree, size_t 
     for (int lane = 0; lane < LANES; lane++) {
         steps[lane] = (float) lane;
     }
-    const float unit = 1 / (float) size;
-    band = align((span){band.first, (uint32_t) SPOOR_MIN(band.end + (size_t) degree, size + 1)},
-                 LANES);
-    for (size_t first = band.end; first > band.first;) {
+    /* Near 1 / m, and a power of two, so that steps of it are exact. */
+    const float unit = 1 / (float) (UINT64_C(1) << (63 - __builtin_clzll(size)));
+    band.end = (uint32_t) SPOOR_MIN(band.end + (size_t) degree, size + 1);
+    const span whole = align(band, LANES);
+    for (size_t first = whole.end; first > whole.first;) {
         first -= LANES;
-        const spoor_floats copies = steps + (float) (int) first;
+        spoor_floats derived = (steps + (float) ((int) first - degree + 1)) * unit;
+        spoor_floats ancestral = (float) ((int) size - degree + 1) * unit - derived;
         spoor_floats falling = (spoor_floats){0} + 1;
         spoor_floats sum = terms[degree * LANES] * *lanes_at(values - degree, first);
 #pragma GCC unroll 8
         for (int own = degree - 1; own >= 0; own--) {
-            falling *= ((float) (int) (size + 1 - degree + own) - copies) * unit;
-            sum = sum * ((copies - (float) own) * unit) +
-                  falling * (terms[own * LANES] * *lanes_at(values - own, first));
+            falling *= ancestral;
+            sum = sum * derived + falling * (terms[own * LANES] * *lanes_at(values - own, first));
+            derived += unit;
+            ancestral -= unit;
         }
         *lanes_at(values, first) = sum + band_floor;
     }
@@ -153,7 +156,7 @@ static span multiply_individuals(spoor_counter *self, const spoor_likelihoods *c
         band = add_haplotypes(self->values, band, (float *) terms + group % LANES, DEGREE,
                               size += DEGREE);
     }
-    return band;
+    return align(band, LANES);
 }
 
 static void sum_reads(const spoor_counter *self, const spoor_read_counts *cells, float reads_out[2])
