@@ -85,6 +85,9 @@ static void test_every_form_of_pools_gives_the_same_cells(void **state)
                          "1\t20\tg\t0:0:0:12:0:0\t0:20:0:20:0:0\t0:9:0:0:0:0");
     assert_string_equal(cells_of("@a.sync --pool-size 40"), expected);
     assert_string_equal(test_input("@a.sync --pool-size 40")->contigs->panels[2].name, "pool3");
+    /* The last line counts towards the rate of error, though it has no end. */
+    assert_close(test_input("@a.sync --pool-size 40")->contigs->data.error_rate, 1.5 / 152, 1e-6,
+                 0);
 }
 
 static void test_pools_get_their_sizes_by_order_or_name(void **state)

@@ -82,6 +82,13 @@ int spoor_runs_extend(spoor_source *source, spoor_error *error)
     return spoor_stream_require(stream, 2 * stream->size + 1, error);
 }
 
+static void end_last_line(spoor_stream *stream)
+{
+    if (stream->ended && stream->size > 0 && stream->data[stream->size - 1] != '\n') {
+        spoor_stream_end_line(stream);
+    }
+}
+
 int spoor_runs_read_lines(spoor_source *source, spoor_batch *batches, size_t num_batches,
                           spoor_error *error)
 {
@@ -89,9 +96,7 @@ int spoor_runs_read_lines(spoor_source *source, spoor_batch *batches, size_t num
     if (!source->has_more && !stream->ended && spoor_runs_extend(source, error) != SPOOR_OK) {
         return error->status;
     }
-    if (stream->ended && stream->size > 0 && stream->data[stream->size - 1] != '\n') {
-        spoor_stream_end_line(stream);
-    }
+    end_last_line(stream);
     source->finished = stream->ended && stream->size == 0;
     return spoor_runs_decode(source, batches, num_batches, error);
 }
@@ -100,6 +105,9 @@ int spoor_runs_preview(spoor_source *source, size_t *offset, spoor_batch *batch,
 {
     spoor_stream *stream = &source->stream;
     for (;;) {
+        if (source->format->read == spoor_runs_read_lines) {
+            end_last_line(stream);
+        }
         const spoor_span rest = {stream->data + *offset, stream->size - *offset};
         const size_t size = source->format->cut(rest, PREVIEWED_RUN);
         if (size > 0) {

@@ -51,8 +51,8 @@ static double simulate(simulation *self, uint32_t copies)
     const double most = fmin(MOST_TRIALS, (double) MOST_CELLS / data->num_samples) * self->effort;
     double found = 0;
     double trials = 0;
-    for (; trials < LEAST_TRIALS || (trials < most && found < MOST_FOUND * self->effort);
-         trials++) {
+    while (trials < LEAST_TRIALS || (trials < most && found < MOST_FOUND * self->effort)) {
+        trials++;
         memset(self->row, 0, spoor_words_for(size) * sizeof(uint64_t));
         /* Floyd's way to draw so many different haplotypes. */
         for (uint32_t bound = size - copies; bound < size; bound++) {

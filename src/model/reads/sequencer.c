@@ -38,7 +38,8 @@ static spoor_likelihoods draw_individual(spoor_sequencer *self, uint32_t depth, 
                                          spoor_random *random)
 {
     uint32_t wrong = 0;
-    for (; self->reads_to_error < 0; self->reads_to_error += draw_gap(&self->data, random)) {
+    while (self->reads_to_error < 0) {
+        self->reads_to_error += draw_gap(&self->data, random);
         wrong += wrong < depth;
     }
     const uint32_t second = genotype == 0 ? wrong
