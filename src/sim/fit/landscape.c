@@ -106,8 +106,10 @@ bool spoor_landscape_map(const spoor_landscape *landscape, const spoor_map *stat
         added = map_out->count > 0 || spoor_map_add(map_out, here, 0);
         const double end = (double) (landscape->start + (int64_t) step * landscape->step);
         while (added && here < end) {
-            point +=
-                spoor_lower_bound_real(stated->position + point, stated->count - point, here + 1);
+            if (point < stated->count) {
+                point += spoor_lower_bound_real(stated->position + point, stated->count - point,
+                                                here + 1);
+            }
             const double next = point < stated->count ? fmin(stated->position[point], end) : end;
             morgans += factor * local *
                        (spoor_map_morgans(stated, next) - spoor_map_morgans(stated, here));
