@@ -11,8 +11,8 @@ typedef struct {
     double base, rate_at_base;
     double scale;          /* The mean height above the base. */
     double certainty;      /* How many peaks the scale rests on; infinite if it is known. */
-    double measured_scale; /* Of its top peaks alone. */
     double inflation;      /* Multiplies every rate; see spoor_tail_anchor. */
+    double measured_scale; /* Of its top peaks alone. */
 } spoor_peak_tail;
 
 /* The scored bases of some tracks. */
