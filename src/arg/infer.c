@@ -210,11 +210,13 @@ int spoor_arg_admit(const spoor_contig *contig, spoor_error *error)
     const size_t num_haplotypes = spoor_contig_haplotypes(contig);
     for (size_t index = 0; index < contig->num_panels; index++) {
         if (!(contig->holds & SPOOR_HAPLOTYPES) || !contig->panels[index].phased) {
-            return spoor_fail(
-                error, SPOOR_ERR_UNSUITED,
-                "genealogies need phased genotypes, and contig %s has %s", contig->name,
-                contig->holds & SPOOR_HAPLOTYPES ? "unphased heterozygotes; run `spoor phase` first"
-                                                 : "only allele counts");
+            return spoor_fail(error, SPOOR_ERR_UNSUITED,
+                              "genealogies need phased genotypes, and contig %s has %s",
+                              contig->name,
+                              contig->pseudo_haploid ? SPOOR_PSEUDO_HAPLOID_CALLS
+                              : contig->holds & SPOOR_HAPLOTYPES
+                                  ? "unphased heterozygotes; run `spoor phase` first"
+                                  : "only allele counts");
         }
     }
     if (num_haplotypes < 2 || num_haplotypes > SPOOR_ARG_MOST_HAPLOTYPES) {

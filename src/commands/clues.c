@@ -4,6 +4,7 @@
 #include "base/parallel.h"
 #include "commands/command.h"
 #include "commands/snp_results.h"
+#include "infer/series/ancient.h"
 #include "infer/strength/estimate.h"
 #include "infer/strength/targets.h"
 #include "io/ages_file.h"
@@ -17,6 +18,8 @@ typedef struct {
     double frequency;
     const char *rates_path;
     const char *ages_path;
+    spoor_file dates;
+    double generation_time;
     bool true_trees;
 
     spoor_strength_settings model;
@@ -30,6 +33,11 @@ typedef struct {
 static const spoor_option options[] = {
     {"targets", SPOOR_OPTION_GROUP, FIELD(targets), .group = spoor_target_options},
     {"model", SPOOR_OPTION_GROUP, FIELD(model), .group = spoor_strength_options},
+    {"dates", SPOOR_OPTION_FILE, FIELD(dates), "FILE", NULL,
+     SPOOR_DATES_HELP ". Its ancient samples are observations of each SNP, and need no phase",
+     .format = "dates"},
+    {"generation-time", SPOOR_OPTION_REAL, FIELD(generation_time), "T", NULL,
+     SPOOR_GENERATION_TIME_HELP, .low = 1e-9, .high = 1e9},
     {"sample-ages", SPOOR_OPTION_TEXT, FIELD(ages_path), "FILE", NULL,
      "Table of sample and age in generations, for ancient samples among the genotypes"},
     {"true-trees", SPOOR_OPTION_FLAG, FIELD(true_trees),
@@ -92,6 +100,7 @@ typedef struct {
     spoor_allele_evidence from_files;
     spoor_demography rates; /* Of --coal. */
     spoor_ages ages;
+    spoor_ancient_samples ancient; /* Of --dates. */
     spoor_table *table;
     spoor_strength_model model;
     spoor_snp_results results;
@@ -113,7 +122,10 @@ static int check(const clues_settings *settings, spoor_error *error)
         !isnan(biology->ne) + (biology->demes.path != NULL) + (settings->rates_path != NULL);
     const bool has_input = settings->input.paths.count > 0;
     const char *fault =
-        histories > 1                               ? "give only one of --ne, --demes and --coal"
+        histories > 1 ? "give only one of --ne, --demes and --coal"
+        : settings->dates.path != NULL &&
+                (!has_input || settings->ages_path != NULL || settings->ancient_paths.count > 0)
+            ? "--dates is for the samples of INPUT, in place of --ancient or --sample-ages"
         : has_input && settings->times_path != NULL ? "give INPUT or --times, not both"
         : has_input                                 ? NULL
         : settings->times_path == NULL && settings->ancient_paths.count == 0 ? "no input was given"
@@ -136,7 +148,15 @@ static int read_files(job *self, spoor_error *error)
     for (size_t index = 0; !failed && index < settings->ancient_paths.count; index++) {
         failed = spoor_ancient_calls_read(settings->ancient_paths.items[index], evidence, error);
     }
+    const spoor_series_request dated = {settings->input, .sites = settings->targets.sites,
+                                        .dates = settings->dates,
+                                        .generation_time = settings->generation_time};
+    failed = failed || (settings->dates.path &&
+                        spoor_ancient_samples_read(dated, self->log, &self->ancient, error));
     size_t too_old = 0;
+    for (size_t index = 0; !failed && index < self->ancient.data.names.count; index++) {
+        too_old += self->ancient.data.samples[index].time > (double) settings->model.cutoff - 1;
+    }
     for (size_t index = 0; !failed && index < evidence->num_calls; index++) {
         too_old += evidence->calls[index].time > (double) settings->model.cutoff - 1;
     }
@@ -223,8 +243,10 @@ static int estimate_snp(void *context, size_t index, int worker, spoor_error *er
         }
         return SPOOR_OK;
     }
-    evidence.calls = whole->from_files.calls;
-    evidence.num_calls = whole->from_files.num_calls;
+    if (evidence.num_calls == 0) {
+        evidence.calls = whole->from_files.calls;
+        evidence.num_calls = whole->from_files.num_calls;
+    }
     evidence.frequency = isnan(whole->settings->frequency) ? 0 : whole->settings->frequency;
     spoor_strength_estimate estimate;
     int status =
@@ -310,6 +332,11 @@ static int estimate_contig(job *self, const spoor_targets *targets, spoor_error 
                         draws_figure, evidence + first,       details + first};
         count = spoor_tree_source_portion(&source, some.sites, total - first);
         status = spoor_tree_source_evidence(&source, some.sites, count, some.evidence, error);
+        for (size_t index = 0; status == SPOOR_OK && index < count; index++) {
+            const size_t row =
+                spoor_ancient_samples_find(&self->ancient, targets->contig, some.sites[index]);
+            status = spoor_ancient_samples_give(&self->ancient, row, &some.evidence[index], error);
+        }
         status = status ? status : spoor_parallel_outer(count, estimate_snp, NULL, &some, error);
         for (size_t index = 0; index < count; index++) {
             status = spoor_results_collect(&self->results, &some.details[index], status, error);
@@ -334,21 +361,25 @@ static int estimate_contig(job *self, const spoor_targets *targets, spoor_error 
 static int estimate_from_input(job *self, spoor_error *error)
 {
     spoor_targets targets = {&self->settings->targets, self->table, self->num_epochs, true};
-    int status = spoor_targets_open(&targets, &self->settings->input, self->log, error);
+    spoor_input_settings input = self->settings->input;
+    input.left_out = &self->ancient.names;
+    input.data = self->settings->dates.path != NULL ? SPOOR_DATA_CALLS : input.data;
+    int status = spoor_targets_open(&targets, &input, self->log, error);
     while (spoor_targets_next(&targets, &status, error)) {
         status = estimate_contig(self, &targets, error);
     }
     return spoor_targets_close(&targets, status, error);
 }
 
-static int estimate_from_files(job *self, spoor_error *error)
+static int estimate_from_files(job *self, spoor_target_cells snp, spoor_error *error)
 {
+    snp.freq = self->settings->frequency;
     clues_row *rows = (clues_row *) spoor_table_add_rows(self->table, self->num_epochs);
     if (rows == NULL) {
         return spoor_no_memory(error);
     }
     for (size_t epoch = 0; epoch < self->num_epochs; epoch++) {
-        rows[epoch].target.freq = self->settings->frequency;
+        rows[epoch].target = snp;
     }
     const size_t zero = 0;
     spoor_snp_details details = {0};
@@ -367,6 +398,22 @@ static int estimate_from_files(job *self, spoor_error *error)
     status = spoor_results_collect(&self->results, &details, status, error);
     spoor_demography_free(&history);
     return status;
+}
+
+/* With no sample from today there are no haplotypes, and the calls are as those of --ancient. */
+static int estimate_from_ancient(job *self, spoor_error *error)
+{
+    const spoor_series_row *snp = SPOOR_ROW(spoor_series_row, self->ancient.snps, 0);
+    const spoor_biology_settings *biology = &self->settings->inference.biology;
+    if (isnan(biology->ne) && biology->demes.path == NULL && self->settings->rates_path == NULL) {
+        return spoor_fail(error, SPOOR_ERR_USAGE,
+                          "every sample is ancient, so give --ne (diploids), --demes or --coal");
+    }
+    const spoor_target_cells target = {spoor_table_intern(self->table, snp->chrom), snp->pos,
+                                       snp->id != NULL ? spoor_table_intern(self->table, snp->id)
+                                                       : NULL};
+    const int status = spoor_ancient_samples_give(&self->ancient, 0, &self->from_files, error);
+    return status ? status : estimate_from_files(self, target, error);
 }
 
 static void note_doubts(spoor_table *table)
@@ -396,8 +443,12 @@ static int fill(const void *opaque, const spoor_job *given, spoor_table *table, 
     status = status ? status : spoor_results_start(&self.results, &settings->results, error);
     status = status ? status : read_files(&self, error);
     if (status == SPOOR_OK) {
-        status = settings->input.paths.count > 0 ? estimate_from_input(&self, error)
-                                                 : estimate_from_files(&self, error);
+        status =
+            settings->dates.path != NULL && !self.ancient.has_present
+                ? estimate_from_ancient(&self, error)
+            : settings->input.paths.count > 0
+                ? estimate_from_input(&self, error)
+                : estimate_from_files(&self, (spoor_target_cells){.pos = SPOOR_NA_INTEGER}, error);
     }
     if (status == SPOOR_OK) {
         note_doubts(self.table);
@@ -409,6 +460,7 @@ static int fill(const void *opaque, const spoor_job *given, spoor_table *table, 
     spoor_allele_evidence_free(&self.from_files);
     spoor_demography_free(&self.rates);
     spoor_ages_free(&self.ages);
+    spoor_ancient_samples_free(&self.ancient);
     return status;
 }
 
@@ -425,6 +477,7 @@ const spoor_command spoor_clues_command = {
         "which tell more than an inferred tree, and the test is by simulation.",
     .example = "spoor clues chr2.vcf.gz --site rs4988235 --map chr2.map --demes ceu.yaml \\\n"
                "    --mutation-rate 1.25e-8 --plot lct.pdf\n"
+               "spoor clues all.vcf.gz --site rs4988235 --dates samples.tsv --generation-time 28\n"
                "spoor clues chr2.trees -r chr2:136Mb-137Mb --ne 1e4 -o region.tsv\n"
                "spoor clues --times times.txt --frequency 0.7 --ne 1e4 --cutoff 1000 --epochs 100",
     .options = options,

@@ -152,7 +152,12 @@ static void report(const spoor_contig_builder *builder, const spoor_log *log)
 {
     spoor_scope_report(&builder->scope, log);
     spoor_callable_bases_report(&builder->callable_bases, log);
-    spoor_diagnoses_report(&builder->diagnoses, log);
+    if (!builder->scope.settings->by_snp) {
+        spoor_diagnoses_report(&builder->diagnoses, log);
+    }
+    if (builder->is_pseudo_haploid) {
+        spoor_log_note(log, "phase: unknown; the input has " SPOOR_PSEUDO_HAPLOID_CALLS);
+    }
     if (builder->haploids_found.length > 0) {
         spoor_log_note(log,
                        "samples without heterozygotes are read as haploid: %s; --sex-linked none "

@@ -70,6 +70,10 @@ int spoor_contig_builder_start(spoor_contig_builder *builder, const spoor_source
     builder->inheritance = spoor_inheritance_of(source, contig->name);
     contig->sex_linked = builder->inheritance != SPOOR_AUTOSOME;
     contig->holds |= may_hide_haploids(contig) ? SPOOR_HAPLOTYPES : 0;
+    builder->may_be_pseudo_haploid =
+        kind == SPOOR_CALLS && source->settings->ploidy != 1 && !source->settings->by_snp &&
+        !contig->sex_linked && contig->trees == NULL &&
+        !(source->traits & (SPOOR_ZERO_IS_ANCESTRAL | SPOOR_LISTS_ALL_SITES));
     builder->name_length = site->contig.length;
     builder->traits = source->traits;
     builder->position = builder->farthest = builder->uneven_end = 0;
@@ -385,6 +389,25 @@ static void note_lost_phase(spoor_contig_builder *self)
     }
 }
 
+static bool doubt_haplotypes(spoor_contig_builder *self)
+{
+    spoor_contig *contig = &self->contig;
+    for (size_t index = 0; index < contig->num_panels; index++) {
+        spoor_panel *panel = &contig->panels[index];
+        if (self->may_be_pseudo_haploid && !self->is_pseudo_haploid && panel->phased &&
+            panel->derived != NULL &&
+            !spoor_find_pseudo_haploids(contig, panel, self->panels.drafts[index].num_heterozygotes,
+                                        &self->linkage, &self->is_pseudo_haploid)) {
+            return false;
+        }
+    }
+    contig->pseudo_haploid = self->is_pseudo_haploid;
+    for (size_t index = 0; index < contig->num_panels; index++) {
+        contig->panels[index].phased &= !contig->pseudo_haploid;
+    }
+    return true;
+}
+
 static int settle_panels(spoor_contig_builder *self, spoor_error *error)
 {
     spoor_contig *contig = &self->contig;
@@ -404,7 +427,9 @@ static int settle_panels(spoor_contig_builder *self, spoor_error *error)
     contig->sex_linked |= spoor_mixes_ploidy(contig);
     self->stray_unphased += self->panels.stray_unphased;
     note_lost_phase(self);
-    return spoor_diagnoses_add(&self->diagnoses, contig) ? SPOOR_OK : spoor_no_memory(error);
+    return doubt_haplotypes(self) && spoor_diagnoses_add(&self->diagnoses, contig)
+               ? SPOOR_OK
+               : spoor_no_memory(error);
 }
 
 /* The sites that lie in the stretches which were taken out. */

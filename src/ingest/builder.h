@@ -5,6 +5,7 @@
 #include "ingest/disorder.h"
 #include "ingest/panels.h"
 #include "ingest/polarity.h"
+#include "ingest/pseudo_haploid.h"
 #include "ingest/scope.h"
 #include "ingest/sex.h"
 #include "ingest/watcher.h"
@@ -23,6 +24,8 @@ typedef struct {
     spoor_polarity polarity;
     spoor_callable_bases callable_bases;
     spoor_diagnoses diagnoses;
+    spoor_linkage_sums linkage;
+    bool is_pseudo_haploid; /* Some contig so far was. */
     uint64_t fates[SPOOR_NUM_FATES];
     spoor_names contigs; /* All that had records, in order. */
     int64_t *last_positions;
@@ -43,6 +46,7 @@ typedef struct {
         previous_sites; /* Arrays that start large are not copied as they grow. */
     int64_t previous_length;
     spoor_inheritance inheritance;
+    bool may_be_pseudo_haploid;
     spoor_panels panels;
     int64_t position, farthest;       /* Of the latest record, and of any. */
     int64_t uneven_start, uneven_end; /* Of the latest blocks that differ among samples. */

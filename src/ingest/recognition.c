@@ -347,7 +347,8 @@ static int measure_filter(spoor_source *source, spoor_error *error)
         spoor_sort_reals(own.depths, own.num_measured);
         spoor_sort_reals(own.evidence, own.num_measured);
         const double edge = spoor_quantile(own.evidence, own.num_measured, EDGE_QUANTILE);
-        const bool is_filtered = edge > NO_EVIDENCE && own.num_measured >= LEAST_RECORDS;
+        const bool is_filtered =
+            edge > NO_EVIDENCE && own.num_measured >= LEAST_RECORDS && !source->settings->by_snp;
         source->data.depth = (float) spoor_quantile(own.depths, own.num_measured, 0.5);
         source->data.least_evidence = lists_every_base(&own) ? (float) USUAL_EVIDENCE
                                       : is_filtered          ? (float) fmax(edge, USUAL_EVIDENCE)

@@ -92,7 +92,7 @@ int spoor_contig_keep_individuals(spoor_contig *contig, size_t panel, const bool
     }
     if (status == SPOOR_OK) {
         pack(contig, own, slots, old.words_per_site, old.num_haplotypes);
-        own->phased |= one_haplotype;
+        own->phased |= one_haplotype && !contig->pseudo_haploid;
         own->individuals = names;
         names = old.individuals;
         spoor_contig_recount(contig);

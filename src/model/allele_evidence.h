@@ -28,6 +28,14 @@ typedef struct {
     bool haploid;
 } spoor_ancient_call;
 
+/* The chance of a diploid's reads at frequency p, from the likelihoods of its genotypes. These may
+ * be vectors. */
+#define SPOOR_DIPLOID_CHANCE(none, one, two, p) \
+    ((none) * ((1 - (p)) * (1 - (p))) + (one) * (2 * (p) * (1 - (p))) + (two) * ((p) * (p)))
+
+/* An allele that is absent may still be miscalled. */
+#define SPOOR_LEAST_MISCALL 1e-12
+
 /* Start from {0}. */
 typedef struct {
     spoor_allele_tree *trees;

@@ -121,6 +121,9 @@ typedef struct {
     spoor_mask callable; /* Always filled. Every site lies within it. */
     spoor_callable_source callable_source;
     spoor_quality quality;
+    /* Some individuals' calls come each from one read, and so are no haplotypes. No panel is
+     * then `phased`. It is known only with SPOOR_HAPLOTYPES. */
+    bool pseudo_haploid;
     bool sex_linked; /* X, Y, Z, W or an organelle: its diversity and drift are its own. */
 
     /* The bases at which rows are wanted, if more was read as their background; else NULL. A method

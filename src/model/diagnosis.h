@@ -16,6 +16,10 @@ typedef struct {
     bool inbred;              /* Heterozygotes are nearly absent. */
 } spoor_input_traits;
 
+#define SPOOR_PSEUDO_HAPLOID_CALLS                                                             \
+    "pseudo-haploid calls, as of ancient DNA (see `spoor series`; if they are truly haploid, " \
+    "give --ploidy 1)"
+
 /* Add another contig's sums. */
 void spoor_diagnosis_merge(spoor_diagnosis *sum, const spoor_diagnosis *part);
 

@@ -43,6 +43,7 @@ typedef struct {
     bool has_genotypes; /* The data are calls. */
     uint64_t seed;
     spoor_data_kind kind;
+    bool pseudo_haploid;
     /* With reads, those of the first three panels. `sfs` then has the SNPs that are expected. */
     const struct spoor_count_prior *priors[3];
 } spoor_study;

@@ -183,6 +183,9 @@ static int share_reading(reading *self, spoor_error *error)
 /* Scores of phased and unphased contigs are not comparable. */
 static void agree_on_phase(spoor_contig *contigs, size_t count)
 {
+    for (size_t contig = 0; contig < count; contig++) {
+        contigs[contig].pseudo_haploid = contigs[count - 1].pseudo_haploid;
+    }
     for (size_t panel = 0; panel < contigs[0].num_panels; panel++) {
         bool phased = true;
         for (size_t contig = 0; contig < count; contig++) {

@@ -8,6 +8,7 @@
 /* clang-format off */
 #define EACH_FORMAT(FORMAT) \
     FORMAT(b_values) \
+    FORMAT(dates) \
     FORMAT(demes) \
     FORMAT(environment) \
     FORMAT(gene_sets) \

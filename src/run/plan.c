@@ -62,7 +62,11 @@ int spoor_setup_admit(const spoor_setup *setup, const spoor_study *study, spoor_
         return spoor_fail(error, SPOOR_ERR_UNSUITED, "%s needs genotypes, and the input has %s",
                           setup->method->name, spoor_data_kinds[study->kind].holdings);
     }
-    if ((setup->needs & SPOOR_NEEDS_PHASE) && !study->phased) {
+    if (study->pseudo_haploid && (setup->needs & (SPOOR_NEEDS_HAPLOTYPES | SPOOR_NEEDS_PHASE)) &&
+        (setup->needs & (SPOOR_NEEDS_PHASE | SPOOR_MAY_LACK_GENOTYPES)) !=
+            SPOOR_MAY_LACK_GENOTYPES) {
+        lack = "haplotypes or genotypes, and the input has " SPOOR_PSEUDO_HAPLOID_CALLS;
+    } else if ((setup->needs & SPOOR_NEEDS_PHASE) && !study->phased) {
         lack = "phased genotypes, and the input has unphased heterozygotes or blocks of phase";
     } else if ((setup->needs & SPOOR_NEEDS_POLARITY) && !study->polarised) {
         lack = "ancestral alleles, and the input declares none; see --ancestral";
@@ -89,6 +93,7 @@ spoor_study spoor_study_of(const spoor_contig *contig, const spoor_sfs *sfs, uin
         .num_panels = contig->num_panels,
         .polarised = contig->polarised,
         .phased = true,
+        .pseudo_haploid = contig->pseudo_haploid,
         .has_genotypes = contig->data.kind == SPOOR_CALLS,
         .seed = seed,
         .kind = contig->data.kind,

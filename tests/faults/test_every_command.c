@@ -75,6 +75,12 @@ static const char *const runs[] = {
     "clr data/reads/split.2x.beagle.gz --grid 2",
     "scan data/reads/pools.sync.gz --pool-size 50 -r 1:1-50kb -o out",
     "pca data/fuzz/vcf_pools.good --pool-size 10",
+    "series" TINY "--dates data/fuzz/dates.good-ages --generation-time 28 --ne 500 "
+    "--region-table out/a.tsv --trajectory out/b.tsv --plot out/a.svg",
+    "series data/series/evolve.sync.gz --dates data/series/evolve.samples.tsv --pool-size 500 "
+    "--summary out/a.tsv",
+    "clues" TINY "--dates data/fuzz/dates.good-calendar --generation-time 0.1 --site 301 --ne 1e3 "
+    "--cutoff 50 --simulations 0 --draws 1",
     "hka-windows data/likelihood/small_subs.sf.gz",
     "scan" TINY "--genes a.gff --model a.model -o out",
     "scan" TINY "--pops pops --pop A --vs B --methods pi,xpnsl -o out",

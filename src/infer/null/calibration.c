@@ -69,6 +69,10 @@ static const char *objection_to(const calibrator *self, const spoor_study *study
         return "Fewer than eight unrelated haplotypes are too few to show a sweep; sample more, or "
                "join close populations.";
     }
+    if (study->pseudo_haploid && !settings->fit.knows_recombination) {
+        return "Pseudo-haploid calls do not show the rate of recombination; give --map or "
+               "--recombination-rate.";
+    }
     if (study->kind == SPOOR_ALLELE_COUNTS && !settings->fit.knows_recombination) {
         return "Allele counts do not show the rate of recombination; give --map or "
                "--recombination-rate.";

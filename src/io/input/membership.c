@@ -229,6 +229,7 @@ int spoor_study_design_choose(spoor_study_design *design, const spoor_input_sett
                               const spoor_sample_list *samples, const spoor_log *log,
                               spoor_error *error)
 {
+    design->left_out = settings->left_out;
     int status = read_outgroup(design, settings->ancestral, samples, error);
     const size_t num_named = settings->pop.count + settings->versus.count;
     if (status != SPOOR_OK ||
@@ -290,7 +291,9 @@ static void enrol(spoor_membership *membership, const spoor_study_design *design
         const char *population =
             member < 0 ? NULL : table->populations.items[spoor_population_of(table, member)];
         const bool is_ignored =
-            population == NULL && ignored >= 0 && spoor_population_of(samples, sample) == ignored;
+            (population == NULL && ignored >= 0 &&
+             spoor_population_of(samples, sample) == ignored) ||
+            (design->left_out != NULL && spoor_names_find(design->left_out, name) >= 0);
         bool is_chosen = false;
         for (size_t index = 0; index < spoor_membership_num_groups(membership); index++) {
             spoor_group *group = &membership->groups[index];

@@ -12,6 +12,7 @@ typedef struct {
     const char **panel_names; /* NULL for one nameless panel of everybody. */
     size_t num_panels;
     spoor_names outgroup;
+    const spoor_names *left_out; /* Borrowed, or NULL. */
 } spoor_study_design;
 
 typedef struct {

@@ -122,15 +122,14 @@ static void weigh_tree(spoor_chain_pass *pass, const spoor_chain *chain,
 static void weigh_call(spoor_bin_weights *weights, const spoor_chain *chain,
                        const spoor_ancient_call *call)
 {
-    /* An allele that is absent may still be miscalled. */
-    const double slip = 1e-12;
+    const double slip = SPOOR_LEAST_MISCALL;
     const double *chance = call->likelihood;
     double highest = 0;
     for (size_t bin = 0; bin < chain->num_bins; bin++) {
         const double x = slip + (1 - 2 * slip) * chain->frequency[bin];
-        weights->values[bin] *=
-            call->haploid ? chance[0] * (1 - x) + chance[1] * x
-                          : (chance[0] * (1 - x) + 2 * chance[1] * x) * (1 - x) + chance[2] * x * x;
+        weights->values[bin] *= call->haploid
+                                    ? chance[0] * (1 - x) + chance[1] * x
+                                    : SPOOR_DIPLOID_CHANCE(chance[0], chance[1], chance[2], x);
         highest = SPOOR_MAX(highest, weights->values[bin]);
     }
     /* Many samples of one age would otherwise vanish together. */
