@@ -19,6 +19,9 @@ enum {
 #define CLEAR_GAIN 2.0
 #define GAIN_PER_COVARIATE 1.0
 
+/* Linked SNPs overstate those gains, so the variance must change by this much too. */
+#define LEAST_CHANGE 0.02
+
 #define MEDIAN_CHI_SQUARE 0.4549
 
 typedef struct {
@@ -219,7 +222,8 @@ static int try_covariates(const spoor_snp_scores *scores, size_t num_sources,
         if (spoor_score_mixture_fit(scores, &without, error)) {
             return error->status;
         }
-        if (with.log_likelihood > without.log_likelihood + cost) {
+        if (with.log_likelihood > without.log_likelihood + cost &&
+            with.excess < without.excess - LEAST_CHANGE) {
             change->fit = with;
             change->has_changed = true;
         }
@@ -243,7 +247,8 @@ int spoor_ancestry_fit(spoor_series_background *background, spoor_ancestry_chang
         return error->status;
     }
     change->inflation = 1 + unexplained.excess;
-    if (unexplained.log_likelihood > change->fit.log_likelihood + CLEAR_GAIN) {
+    if (unexplained.log_likelihood > change->fit.log_likelihood + CLEAR_GAIN &&
+        unexplained.excess > LEAST_CHANGE) {
         change->fit = unexplained;
         change->has_changed = true;
     }

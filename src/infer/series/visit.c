@@ -6,7 +6,8 @@
 
 enum {
     SNPS_PER_TASK = 8 * SPOOR_SERIES_LANES,
-    TASKS_PER_ROUND = 256 /* After which the spool's pages are given back. */
+    /* The spools' pages are given back after each round, which passes over about so many SNPs. */
+    SPAN_OF_ROUND = 65536
 };
 
 typedef struct {
@@ -119,8 +120,10 @@ int spoor_series_visit(const spoor_snp_loop *loop, spoor_error *error)
     }
     int status = arena.failed ? spoor_no_memory(error) : SPOOR_OK;
     const size_t num_tasks = (loop->count + SNPS_PER_TASK - 1) / SNPS_PER_TASK;
-    for (; status == SPOOR_OK && self.first_task < num_tasks; self.first_task += TASKS_PER_ROUND) {
-        const size_t count = SPOOR_MIN(TASKS_PER_ROUND, num_tasks - self.first_task);
+    const size_t per_round =
+        SPOOR_MAX(num_tasks * SPAN_OF_ROUND / loop->data->varying.count, 2 * (size_t) width);
+    for (; status == SPOOR_OK && self.first_task < num_tasks; self.first_task += per_round) {
+        const size_t count = SPOOR_MIN(per_round, num_tasks - self.first_task);
         for (size_t task = 0; loop->in_order && task < count; task++) {
             visit_some(&self, task, 0, error);
         }
