@@ -380,7 +380,7 @@ int spoor_recognise_data(spoor_source *source, spoor_error *error)
                ? SPOOR_OK
                : spoor_fail(error, SPOOR_ERR_UNSUITED,
                             "%s: this command needs genotypes, and the input has %s; sfs, stats, "
-                            "clr, dstat, pca and scan take such data",
+                            "clr, dstat, pca, scan and series take such data",
                             source->stream.name, spoor_data_kinds[data->kind].holdings);
 }
 
