@@ -125,7 +125,14 @@ def read_contigs(path: Path) -> Iterator[tuple[str, list[tuple[str, str]]]]:
 
 def isafe_command(bench: Bench, peer: str, sites: Sequence[tuple[str, str]]) -> list[object]:
     (bench.scratch / "region.hap").write_text("".join(f"{pos}\t{calls}" for pos, calls in sites))
-    return [peer, "--format=hap", "--input=region.hap", "--output=theirs", "--IgnoreGaps"]
+    return [
+        peer,
+        "--format=hap",
+        "--input=region.hap",
+        "--output=theirs",
+        "--IgnoreGaps",
+        "--MinRegionSize-ps=1",
+    ]
 
 
 def isafe_ranks(bench: Bench, path: Path, truths: dict[str, Truth]) -> list[float] | None:

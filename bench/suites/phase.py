@@ -9,7 +9,6 @@ import score_arg
 import tskit
 from harness import Bench, Cost
 from numpy.typing import NDArray
-
 from suites.arg import MODEL, misphased
 
 
@@ -66,7 +65,8 @@ def compare(
         costs[name] = bench.time(command)
         found = haplotypes(bench.scratch / f"{name}.vcf.gz")
         errors[name] = switch_error(truth, found, 2)
-        measured = f"{errors[name]:.3%}; {switch_error(truth, found, 1):.3%}; {costs[name].cpu:.3g} s, {costs[name].megabytes:.0f} MB"
+        cost = f"{costs[name].cpu:.3g} s, {costs[name].megabytes:.0f} MB"
+        measured = f"{errors[name]:.3%}; {switch_error(truth, found, 1):.3%}; {cost}"
         bench.figure(f"{job}, {name}: switch error without singletons; with them; cost", measured)
     return errors, costs
 

@@ -1,12 +1,17 @@
 /* `phase`: a VCF or BCF, with its heterozygotes phased. */
 #include "commands/command.h"
 #include "ingest/phase_file.h"
+#include "ingest/reader.h"
 #include "run/simulation/output.h"
 
 typedef struct {
     spoor_strings map_paths;
-    int map_unit;
+    int map_unit, data;
+    int64_t ploidy;
 } phase_settings;
+
+static const char *const data_choices[] = {
+    [SPOOR_DATA_AUTO] = "auto", [SPOOR_DATA_CALLS] = "calls", NULL};
 
 static const spoor_option options[] = {
     {"map", SPOOR_OPTION_LIST, offsetof(phase_settings, map_paths), "FILE", NULL,
@@ -14,8 +19,27 @@ static const spoor_option options[] = {
      "file"},
     {"map-unit", SPOOR_OPTION_CHOICE, offsetof(phase_settings, map_unit), "UNIT", "cm",
      "Unit of the map's genetic positions", .choices = spoor_map_units},
+    {"data", SPOOR_OPTION_CHOICE, offsetof(phase_settings, data), "KIND", "auto",
+     "With auto, calls from shallow reads are refused", .choices = data_choices},
+    {"ploidy", SPOOR_OPTION_INTEGER, offsetof(phase_settings, ploidy), "2", NULL,
+     "Says that samples are individuals, and not pools", .low = 2, .high = 2},
     {0},
 };
+
+/* Once phased, calls from shallow reads or from pools would pass for sound ones. The reader knows
+ * them by the first records. */
+static int check_calls(const phase_settings *settings, spoor_strings paths, spoor_error *error)
+{
+    spoor_input_settings input = {0};
+    spoor_options_reset((spoor_option_set){spoor_input_options, &input});
+    input.paths = paths;
+    input.data = settings->data;
+    input.ploidy = settings->ploidy;
+    spoor_reader *reader = NULL;
+    const int status = spoor_reader_open(&input, NULL, &reader, error);
+    spoor_reader_close(reader);
+    return status;
+}
 
 static int run(void *opaque, const spoor_job *job, spoor_error *error)
 {
@@ -28,7 +52,7 @@ static int run(void *opaque, const spoor_job *job, spoor_error *error)
     spoor_map_set maps = {0};
     spoor_text command = {0};
     spoor_text_add(&command, "spoor");
-    int status = SPOOR_OK;
+    int status = check_calls(settings, job->operands, error);
     for (size_t index = 0; status == SPOOR_OK && index < settings->map_paths.count; index++) {
         status = spoor_map_set_read(&maps, settings->map_paths.items[index],
                                     (spoor_map_unit) settings->map_unit, error);

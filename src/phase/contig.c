@@ -15,7 +15,7 @@ static bool is_polyploid(const spoor_panel *panel)
 
 bool spoor_contig_needs_phase(const spoor_contig *contig)
 {
-    bool lacks_phase = false, suits = contig->holds & SPOOR_HAPLOTYPES;
+    bool lacks_phase = false, suits = contig->holds & SPOOR_HAPLOTYPES && !contig->pseudo_haploid;
     for (size_t index = 0; index < contig->num_panels; index++) {
         lacks_phase |= !contig->panels[index].phased;
         suits &= !is_polyploid(&contig->panels[index]);

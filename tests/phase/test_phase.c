@@ -197,6 +197,12 @@ static void bad_input_leaves_no_file(void **state)
     }
     test_shell("spoor sim -q -n 3 --ne 1e4 --length 50kb --unphased -o few.vcf");
     assert_refused(test_shell("spoor phase few.vcf"), 1, "needs 4 individuals");
+    test_shell(SAMPLE "--unphased -o calls.vcf && awk -v OFS='\\t' '!/^#/ { $9 = \"GT:AD\"; "
+                      "for (i = 10; i <= NF; i++) $i = $i \":\" 2 - substr($i, 1, 1) - substr($i, "
+                      "3) \",\" substr($i, 1, 1) + substr($i, 3) } 1' "
+                      "calls.vcf > shallow.vcf");
+    assert_refused(test_shell("spoor phase shallow.vcf"), 1, "too shallow");
+    assert_int_equal(test_shell("spoor phase shallow.vcf --data calls -o anyway.vcf").status, 0);
     assert_refused(test_shell("cat few.vcf | spoor phase -"), 2, "must be a file");
 }
 
