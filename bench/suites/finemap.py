@@ -131,7 +131,7 @@ def isafe_command(bench: Bench, peer: str, sites: Sequence[tuple[str, str]]) -> 
         "--input=region.hap",
         "--output=theirs",
         "--IgnoreGaps",
-        "--MinRegionSize-ps=1",
+        "--MinRegionSize-ps=300",
     ]
 
 
