@@ -158,8 +158,7 @@ int spoor_job_execute(spoor_job *job, spoor_error *error)
                         spoor_paths_check(&paths, error) || spoor_job_load(job, error) ||
                         spoor_run_in_steps(&division, run_command, job, error);
     unload(job);
-    free(paths.items);
-    spoor_arena_free(&paths.arena);
+    spoor_named_paths_free(&paths);
     return failed ? error->status : SPOOR_OK;
 }
 

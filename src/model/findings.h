@@ -98,7 +98,8 @@ typedef struct SPOOR_CELLS {
     int64_t records;
 } spoor_account_row;
 
-/* The genes within spoor_region_view of a detailed region. */
+/* All that were scanned. Where run.json has no `all_genes`, as before 0.4.0, only those within
+ * spoor_region_view of a detailed region. */
 typedef struct SPOOR_CELLS {
     const char *chrom;
     int64_t start, end;

@@ -1,5 +1,6 @@
 #include "run/paths.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #include "io/beside.h"
@@ -71,8 +72,13 @@ int spoor_paths_list(const spoor_option_set *sets, size_t num_sets, spoor_string
     return failed ? spoor_no_memory(error) : SPOOR_OK;
 }
 
-/* A value such as CEU in `--pop CEU -o CEU` is no path. */
-static bool is_plain_word(spoor_named_path named)
+void spoor_named_paths_free(spoor_named_paths *paths)
+{
+    free(paths->items);
+    spoor_arena_free(&paths->arena);
+}
+
+bool spoor_is_plain_word(spoor_named_path named)
 {
     return named.option != NULL && !spoor_path_is_written(named) &&
            strstr(named.option->value_name, "FILE") == NULL && strpbrk(named.path, "./") == NULL;
@@ -94,7 +100,7 @@ int spoor_paths_check(const spoor_named_paths *paths, spoor_error *error)
     for (size_t index = 0; index < paths->count; index++) {
         const spoor_named_path output = paths->items[index];
         for (size_t other = 0; spoor_path_is_written(output) && other < paths->count; other++) {
-            if (other != index && !is_plain_word(paths->items[other]) &&
+            if (other != index && !spoor_is_plain_word(paths->items[other]) &&
                 spoor_is_same_file(output.path, paths->items[other].path)) {
                 return fail_clash(output, paths->items[other], error);
             }

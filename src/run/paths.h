@@ -8,8 +8,7 @@ typedef struct {
     const spoor_option *option; /* NULL for an operand. */
 } spoor_named_path;
 
-/* Start from {0}, and free `items` and `arena`. Any text that an option takes may name a file to
- * read. */
+/* Start from {0}. Any text that an option takes may name a file to read. */
 typedef struct {
     spoor_named_path *items;
     size_t count, capacity;
@@ -24,6 +23,11 @@ static inline bool spoor_path_is_written(spoor_named_path named)
 {
     return named.option != NULL && named.option->type == SPOOR_OPTION_OUTPUT;
 }
+
+void spoor_named_paths_free(spoor_named_paths *paths);
+
+/* A value such as CEU in `--pop CEU -o CEU` is no path. */
+bool spoor_is_plain_word(spoor_named_path named);
 
 /* An error if some output would replace an input or another output. */
 int spoor_paths_check(const spoor_named_paths *paths, spoor_error *error);

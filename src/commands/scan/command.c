@@ -94,6 +94,7 @@ static int keep_findings(spoor_findings *findings, const spoor_job *job, spoor_e
 
 static int scan(const spoor_job *job, const json_t *expected_inputs, spoor_error *error)
 {
+    spoor_named_paths named = {0};
     const spoor_scan_request request = {.settings =
                                             &((command_settings *) job->sets[0].settings)->scan,
                                         .command = job->essential,
@@ -101,9 +102,12 @@ static int scan(const spoor_job *job, const json_t *expected_inputs, spoor_error
                                         .directory = job->output,
                                         .seed = job->seed,
                                         .log = job->log,
-                                        .steps = job->steps};
+                                        .steps = job->steps,
+                                        .named = &named};
     spoor_findings findings = {0};
-    int status = spoor_scan(&request, &findings, error);
+    int status = spoor_paths_list(job->sets, job->num_sets, (spoor_strings){0}, &named, error);
+    status = status ? status : spoor_scan(&request, &findings, error);
+    spoor_named_paths_free(&named);
     const spoor_table *regions = findings.tables[SPOOR_FOUND_REGIONS];
     if (status == SPOOR_OK && regions != NULL) {
         tell_regions(regions, job->output, job->log);

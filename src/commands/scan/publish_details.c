@@ -6,30 +6,27 @@
 #include "methods/windows/populations.h"
 #include "model/genes.h"
 
-static bool publish_genes(const spoor_genes *genes, const spoor_region_row *region,
-                          spoor_names *listed, spoor_table *table)
+static bool publish_genes(const spoor_genes *genes, const spoor_contig *contig, spoor_table *table)
 {
-    int64_t start = 0;
-    int64_t end = 0;
     size_t count = 0;
-    spoor_region_view(region, &start, &end);
-    const spoor_gene *run = spoor_genes_within(genes, region->chrom, start, end, &count);
+    const spoor_gene *run =
+        spoor_genes_within(genes, contig->name, contig->start, contig->end, &count);
+    const char *chrom = spoor_table_intern(table, contig->name);
     for (const spoor_gene *gene = run; gene != NULL && gene < run + count; gene++) {
-        const size_t known = listed->count;
-        if (gene->end < start || spoor_names_add(listed, gene->id) != (int64_t) known) {
+        if (gene->end < contig->start) {
             continue;
         }
         spoor_gene_row *row = SPOOR_ADD_ROW(spoor_gene_row, table);
         if (row == NULL) {
             return false;
         }
-        *row = (spoor_gene_row){spoor_table_intern(table, region->chrom), gene->start, gene->end,
+        *row = (spoor_gene_row){chrom, gene->start, gene->end,
                                 gene->strand == '+'   ? "+"
                                 : gene->strand == '-' ? "-"
                                                       : ".",
                                 spoor_table_intern(table, gene->name)};
     }
-    return !table->lost_text && !listed->arena.failed;
+    return !table->lost_text;
 }
 
 /* All that were read or found, whichever of them the region was found in. */
@@ -68,7 +65,7 @@ static bool publish_recombination(const spoor_subject *subject, spoor_table *con
 bool spoor_publish_details(const spoor_scanner *scanner, spoor_findings *findings)
 {
     const spoor_genes *genes = scanner->request->settings->genes.content;
-    spoor_names listed = {0};
+    const spoor_sample *sample = &scanner->subjects[0].sample;
     bool published = publish_recombination(&scanner->subjects[0], findings->tables);
     for (size_t rank = 0;
          published && rank < SPOOR_MIN(scanner->num_regions, SPOOR_DETAILED_REGIONS); rank++) {
@@ -77,10 +74,11 @@ bool spoor_publish_details(const spoor_scanner *scanner, spoor_findings *finding
             SPOOR_ROW(spoor_region_row, findings->tables[SPOOR_FOUND_REGIONS], rank);
         published =
             spoor_publish_haplotypes(scanner, rank, findings) &&
-            publish_populations(scanner, region, row, findings->tables[SPOOR_FOUND_POPULATIONS]) &&
-            (genes == NULL ||
-             publish_genes(genes, row, &listed, findings->tables[SPOOR_FOUND_GENES]));
+            publish_populations(scanner, region, row, findings->tables[SPOOR_FOUND_POPULATIONS]);
     }
-    spoor_names_free(&listed);
+    for (size_t index = 0; published && genes != NULL && index < sample->num_contigs; index++) {
+        published =
+            publish_genes(genes, &sample->contigs[index], findings->tables[SPOOR_FOUND_GENES]);
+    }
     return published;
 }

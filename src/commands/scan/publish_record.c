@@ -1,7 +1,10 @@
 #include "commands/scan/publish.h"
 
+#include <string.h>
+
 #include "io/json_text.h"
 #include "model/totals.h"
+#include "store/fingerprint.h"
 
 static json_t *text_or_null(const char *text)
 {
@@ -23,6 +26,33 @@ json_t *spoor_record_inputs(const spoor_scanner *scanner)
         json_array_append_new(list, input);
     }
     return list;
+}
+
+/* The maps, masks, annotations and tables. NULL if memory ran out. */
+static json_t *record_other_inputs(const spoor_named_paths *named)
+{
+    json_t *list = json_array();
+    spoor_text mark = {0};
+    bool failed = false;
+    for (const spoor_named_path *file = named->items; file < named->items + named->count; file++) {
+        if (spoor_path_is_written(*file) || spoor_is_plain_word(*file)) {
+            continue;
+        }
+        spoor_text_clear(&mark);
+        const bool is_piped = !spoor_fingerprint(file->path, &mark);
+        if (is_piped || (mark.length > 0 && !mark.failed)) {
+            json_t *input = json_pack("{ss so ss?}", "option", file->option->name, "path",
+                                      spoor_json_text(file->path), "fingerprint",
+                                      is_piped ? NULL : mark.data + strlen(file->path) + 2);
+            failed |= json_array_append_new(list, input) != 0;
+        }
+        failed |= mark.failed;
+    }
+    spoor_text_free(&mark);
+    if (failed) {
+        json_decref(list);
+    }
+    return failed ? NULL : list;
 }
 
 static json_t *record_null(const spoor_subject *subject)
@@ -117,6 +147,10 @@ bool spoor_publish_record(const spoor_scanner *scanner, spoor_findings *findings
                   record_samples(scanner), "verdict", record_verdict(scanner));
     spoor_error error;
     return json_object_update_new(findings->run, record) == 0 &&
+           json_object_update_new(findings->run,
+                                  json_pack("{so sb}", "other_inputs",
+                                            record_other_inputs(request->named), "all_genes",
+                                            request->settings->genes.content != NULL)) == 0 &&
            spoor_table_append(findings->tables[SPOOR_FOUND_ACCOUNT], account, 0, account->num_rows,
                               &error) == SPOOR_OK;
 }

@@ -6,6 +6,7 @@
 #include "model/biology.h"
 #include "model/environment.h"
 #include "model/findings.h"
+#include "run/paths.h"
 #include "run/plan.h"
 
 /* How a verdict is reached; a single method that is calibrated takes these too. */
@@ -46,6 +47,7 @@ typedef struct {
     uint64_t seed;
     const spoor_log *log;
     const spoor_steps *steps;
+    const spoor_named_paths *named; /* What the options name, for the record in `directory`. */
 } spoor_scan_request;
 
 /* Fills zeroed findings, which the caller frees even if this fails. */
