@@ -11,7 +11,7 @@
 
 #define MOST_NAMES 90
 #define LONGEST_NAME 24
-#define BACKGROUND 0xc3cbd3
+#define LONGEST_KEY 40
 
 spoor_viewport spoor_viewport_whole(const spoor_placement *placement)
 {
@@ -205,6 +205,22 @@ static void stripe_contigs(const spoor_placement *placement, spoor_chart *chart)
     }
 }
 
+/* The pale groups' entry in the legend, which is its name if there is only one. */
+static const char *name_others(const spoor_placement *placement, const spoor_track *track)
+{
+    const char *name = "";
+    for (size_t group = 0; group < placement->groups.count; group++) {
+        if (!is_highlighted(&track->highlights, group) &&
+            spoor_placement_has_values(placement, track->column, (int64_t) group)) {
+            if (name[0] != '\0') {
+                return "Other populations";
+            }
+            name = spoor_say_group(placement->groups.items[group]);
+        }
+    }
+    return name;
+}
+
 void spoor_track_draw(const spoor_placement *placement, spoor_track track, spoor_chart *chart,
                       spoor_arena *arena)
 {
@@ -217,7 +233,7 @@ void spoor_track_draw(const spoor_placement *placement, spoor_track track, spoor
     }
     if (!arena->failed && !highlights->hides_others) {
         gather(placement, &track, (choice){SPOOR_ALL, SPOOR_ALL}, &points);
-        draw_series(&points, &track, (spoor_style){BACKGROUND}, false, chart, arena);
+        draw_series(&points, &track, (spoor_style){SPOOR_BEHIND}, false, chart, arena);
     }
     const bool has_others = points.num_values > 0;
 
@@ -237,11 +253,11 @@ void spoor_track_draw(const spoor_placement *placement, spoor_track track, spoor
 
     if (track.legend && placement->groups.count > 1) {
         for (size_t index = 0; index < highlights->count; index++) {
-            const char *name = placement->groups.items[highlights->groups[index]];
+            const char *name = spoor_say_briefly(arena, spoor_say_group(placement->groups.items[highlights->groups[index]]), LONGEST_KEY);
             spoor_chart_points(chart, NULL, NULL, 0,
                                (spoor_style){highlights->colours[index], name});
         }
         spoor_chart_points(chart, NULL, NULL, 0,
-                           (spoor_style){BACKGROUND, has_others ? "Other populations" : NULL});
+                           (spoor_style){SPOOR_BEHIND, has_others ? spoor_say_briefly(arena, name_others(placement, &track), LONGEST_KEY) : NULL});
     }
 }

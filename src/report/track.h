@@ -25,6 +25,8 @@ double spoor_viewport_place(const spoor_placement *placement, spoor_viewport str
 spoor_axis spoor_viewport_axis(const spoor_placement *placement, spoor_viewport stretch,
                                spoor_arena *arena);
 
+#define SPOOR_BEHIND 0xc3cbd3
+
 /* The few groups that get a colour each; any others are drawn together, pale, behind them. */
 typedef struct {
     size_t count;

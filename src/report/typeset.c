@@ -54,6 +54,25 @@ void spoor_text_add_escaped(spoor_text *text, const char *name)
     add_name(text, name, true);
 }
 
+void spoor_text_add_base64(spoor_text *text, const char *bytes, size_t size)
+{
+    static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+    char *out = spoor_text_reserve(text, size / 3 * 4 + 4);
+    if (out == NULL) {
+        return;
+    }
+    for (size_t at = 0; at < size; at += 3) {
+        uint32_t bits = 0;
+        for (size_t byte = at; byte < at + 3; byte++) {
+            bits = bits << 8 | (byte < size ? (unsigned char) bytes[byte] : 0);
+        }
+        for (size_t digit = 0; digit < 4; digit++) {
+            *out++ = (char) (at + digit <= size ? digits[bits >> (18 - 6 * digit) & 63] : '=');
+        }
+    }
+    spoor_text_commit(text, out);
+}
+
 double spoor_type_width(const char *string, double size)
 {
     /* Hundredths of the size, from ' ' to '~'. */

@@ -10,6 +10,8 @@ void spoor_text_add_legible(spoor_text *text, const char *name);
 /* The same, escaped so that it stays text within an element or a quoted attribute. */
 void spoor_text_add_escaped(spoor_text *text, const char *name);
 
+void spoor_text_add_base64(spoor_text *text, const char *bytes, size_t size);
+
 /* The width in Helvetica, Arial and their likes. It is tabled so that a layout needs no font and
  * is the same on every machine. */
 double spoor_type_width(const char *string, double size);
@@ -25,6 +27,12 @@ const char *spoor_say_briefly(spoor_arena *arena, const char *name, size_t most)
 
 /* A contig within a phrase: "chr2", but "contig 2". */
 const char *spoor_say_contig(spoor_arena *arena, const char *name);
+
+/* A population beside others, of which the one without a name is all of them together. */
+static inline const char *spoor_say_group(const char *name)
+{
+    return name == NULL || name[0] == '\0' ? "Whole sample" : name;
+}
 
 /* Returned by value, to be used within an expression. */
 typedef struct {

@@ -3,6 +3,7 @@
 
 #include "commands/plot/parts.h"
 #include "io/table_file.h"
+#include "report/figures/terms.h"
 #include "report/figures/view.h"
 #include "run/methods.h"
 
@@ -86,7 +87,7 @@ spoor_frame spoor_plot_frame_for(const char *column, spoor_axis x, size_t num_ch
     const spoor_signal *signal = find_signal(column);
     const usual_column *usual = find_usual(column);
     return (spoor_frame){.x = x,
-                         .y = {signal != NULL  ? signal->label
+                         .y = {signal != NULL  ? spoor_column_label(column, signal->label)
                                : usual != NULL ? usual->label
                                                : column},
                          .height = num_charts == 1 ? 130 : 60,

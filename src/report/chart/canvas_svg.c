@@ -88,21 +88,6 @@ static void draw_text(spoor_canvas *canvas, spoor_canvas_text lettering)
     spoor_text_add(out, lettering.link != NULL ? "</text></a>\n" : "</text>\n");
 }
 
-static void add_base64(spoor_text *out, const unsigned char *bytes, size_t size)
-{
-    static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-    for (size_t at = 0; at < size; at += 3) {
-        uint32_t bits = 0;
-        for (size_t byte = at; byte < at + 3; byte++) {
-            bits = bits << 8 | (byte < size ? bytes[byte] : 0);
-        }
-        for (size_t digit = 0; digit < 4; digit++) {
-            spoor_text_append(out,
-                              at + digit <= size ? &digits[bits >> (18 - 6 * digit) & 63] : "=", 1);
-        }
-    }
-}
-
 static void draw_picture(spoor_canvas *canvas, spoor_picture picture, spoor_box box)
 {
     svg_canvas *svg = (svg_canvas *) canvas;
@@ -117,7 +102,7 @@ static void draw_picture(spoor_canvas *canvas, spoor_picture picture, spoor_box 
                       tenths(box.x0), tenths(box.y0), box.x1 < box.x0 ? -1 : 1,
                       box.y1 < box.y0 ? -1 : 1, tenths(fabs(box.x1 - box.x0)),
                       tenths(fabs(box.y1 - box.y0)));
-    add_base64(out, (const unsigned char *) png.data, png.length);
+    spoor_text_add_base64(out, png.data, png.length);
     spoor_text_add(out, "\"/>\n");
     spoor_text_free(&png);
 }
@@ -151,9 +136,14 @@ int spoor_figure_svg(const spoor_figure *figure, const char *name, spoor_text *o
                       "xmlns:xlink=\"http://www.w3.org/1999/xlink\" width=\"%.1fpt\" "
                       "height=\"%.1fpt\" viewBox=\"0 0 %ld %ld\" "
                       "font-family=\"Helvetica, Arial, sans-serif\" stroke-linecap=\"round\" "
-                      "stroke-linejoin=\"round\">\n"
-                      "<rect width=\"100%%\" height=\"100%%\" fill=\"#ffffff\"/>\n",
+                      "stroke-linejoin=\"round\"",
                       width, height, tenths(width), tenths(height));
+    if (figure->name != NULL) {
+        spoor_text_add(out, " role=\"img\" aria-label=\"");
+        spoor_text_add_escaped(out, figure->name);
+        spoor_text_add(out, "\"");
+    }
+    spoor_text_add(out, ">\n<rect width=\"100%\" height=\"100%\" fill=\"#ffffff\"/>\n");
     svg_canvas svg = {{draw_path, draw_text, draw_picture, clip}, out, name, error};
     const bool drawn = spoor_figure_draw(figure, &svg.canvas, &width, &height);
     spoor_text_add(out, "</svg>\n");

@@ -89,6 +89,7 @@ typedef struct {
     double width;        /* 0 for SPOOR_TWO_COLUMNS. */
     size_t columns;      /* Charts fill rows of this many; 0 for 1. */
     const char *caption; /* A line beneath the charts, or NULL. Borrowed. */
+    const char *name;    /* What a screen reader calls it, or NULL. Borrowed. */
     spoor_chart *first, *last;
     spoor_arena arena; /* Also for the caller's scratch; a failure there fails the figure. */
 } spoor_figure;

@@ -2,15 +2,10 @@
 #include <string.h>
 
 #include "base/numeric.h"
-#include "base/statistics.h"
 #include "report/figures/figures.h"
 #include "report/figures/genes.h"
+#include "report/figures/panels.h"
 #include "report/typeset.h"
-
-#define SCORE_AXIS                 \
-    {                              \
-        "Score", .from_zero = true \
-    }
 
 #define REGION_FADE 0.87
 
@@ -30,18 +25,14 @@ static stack start_stack(const spoor_scan_view *view, spoor_viewport stretch, in
 {
     stack self = {view, figure, {.stretch = stretch, .legend = true}, .group = group};
     self.x = spoor_viewport_axis(&view->windows, stretch, &figure->arena);
-    if (group != SPOOR_ALL) {
-        self.track.highlights = (spoor_highlights){.hides_others = stretch.contig == SPOOR_ALL};
-        spoor_highlight(&self.track.highlights, group);
-    }
     return self;
 }
 
 static double place(const stack *self, const spoor_region_row *region, int64_t position)
 {
-    const spoor_placement *windows = &self->view->windows;
-    const int64_t contig = spoor_names_find(&windows->contigs, spoor_name_or_na(region->chrom));
-    return spoor_viewport_place(windows, self->track.stretch, contig, (double) position);
+    return spoor_viewport_place(&self->view->windows, self->track.stretch,
+                                spoor_scan_view_contig(self->view, region->chrom),
+                                (double) position);
 }
 
 void spoor_mark_region(spoor_chart *chart, double start, double end, double peak)
@@ -60,84 +51,54 @@ static void mark_region(const stack *self, spoor_chart *chart)
     }
 }
 
-/* What is usual in the genome, to judge a region by: the median of evenly spaced windows. */
-static void mark_median(const stack *self, spoor_chart *chart)
+/* A chart of a panel, which may be NULL; NULL, with nothing added, if it has no values. A region's
+ * figure also has the panels in which only other populations have values. */
+static spoor_chart *add_track(stack *self, const spoor_panel *panel, const char *title,
+                              double height)
 {
-    const spoor_placement *windows = &self->view->windows;
-    const size_t stride = windows->table->num_rows / (2000 * windows->groups.count) + 1;
-    double *values = SPOOR_NEW(&self->figure->arena, double, windows->table->num_rows / stride + 1);
-    size_t count = 0;
-    for (size_t at = 0; values != NULL && at < windows->num_runs; at++) {
-        const spoor_row_run run = windows->runs[at];
-        for (size_t row = (run.first + stride - 1) / stride * stride;
-             (int64_t) run.group == self->group && row < run.end; row += stride) {
-            values[count] = spoor_table_number(windows->table, row, (size_t) self->track.column);
-            count += isfinite(values[count]) ? 1 : 0;
-        }
-    }
-    if (count > 0) {
-        spoor_sort_reals(values, count);
-        spoor_chart_hline(chart, spoor_quantile(values, count, 0.5),
-                          (spoor_style){SPOOR_GREY, .size = 0.5, .fade = 0.3});
-    }
-}
-
-/* A chart of one column of the windows; NULL, with nothing added, if that has no values. */
-static spoor_chart *add_track(stack *self, const char *column, spoor_colour colour,
-                              spoor_frame frame)
-{
-    const spoor_placement *windows = &self->view->windows;
-    self->track.column = spoor_table_find(windows->table, spoor_name_or_na(column));
-    if (!spoor_placement_has_values(windows, self->track.column, self->group)) {
+    if (panel == NULL ||
+        (self->region == NULL && self->group != SPOOR_ALL && !panel->has_values[self->group])) {
         return NULL;
     }
-    if (self->group == SPOOR_ALL) {
-        /* Contrasts and single populations have values in different columns. */
-        const spoor_highlights above = self->track.highlights;
-        self->track.highlights = spoor_scan_view_highlights(self->view, self->track.column);
-        self->track.legend |=
-            above.count == 1 ||
-            memcmp(above.groups, self->track.highlights.groups, sizeof(above.groups)) != 0;
-    }
-    if (self->track.highlights.count == 1) {
-        self->track.highlights.colours[0] = colour;
-    }
-    frame.x = self->x;
-    frame.stacked = true;
-    spoor_chart *chart = spoor_figure_add(self->figure, frame);
+    const bool is_score = panel->role == SPOOR_PANEL_SCORE;
+    const spoor_highlights above = self->track.highlights;
+    spoor_highlights *shown = &self->track.highlights;
+    *shown = spoor_panel_highlights(self->view, panel, self->group);
+    shown->hides_others = self->group != SPOOR_ALL && self->track.stretch.contig == SPOOR_ALL;
+    /* Contrasts and single populations have values in different columns. */
+    self->track.legend |= (above.count == 1 && self->group == SPOOR_ALL) ||
+                          above.count != shown->count ||
+                          memcmp(above.groups, shown->groups, sizeof(above.groups)) != 0;
+    self->track.column = panel->column;
+    self->track.filled = is_score;
+    spoor_chart *chart = spoor_figure_add(
+        self->figure, (spoor_frame){title == NULL && is_score ? panel->label : title,
+                                    self->x,
+                                    {is_score ? "Score" : panel->label,
+                                     .from_zero = spoor_panel_starts_at_zero(panel)},
+                                    height,
+                                    .stacked = true});
     mark_region(self, chart);
-    if (self->region != NULL && !self->track.filled) {
-        mark_median(self, chart);
+    if (self->region != NULL && !is_score) {
+        spoor_chart_hline(chart, spoor_panel_bulk_of(self->view, panel, shown->groups[0]).median,
+                          (spoor_style){SPOOR_GREY, .size = 0.5, .fade = 0.3});
     }
-    spoor_track_draw(windows, self->track, chart, &self->figure->arena);
+    spoor_track_draw(&self->view->windows, self->track, chart, &self->figure->arena);
     self->track.legend = false;
-    return chart;
-}
-
-/* The line from which regions are significant, where the populations shown share one. */
-static void mark_threshold(stack *self, const char *kind, spoor_chart *chart)
-{
-    const spoor_table *thresholds = self->view->findings->tables[SPOOR_FOUND_THRESHOLDS];
-    const spoor_highlights *shown = &self->track.highlights;
-    for (size_t row = 0; row < thresholds->num_rows; row++) {
-        const spoor_threshold_row *threshold = SPOOR_ROW(spoor_threshold_row, thresholds, row);
-        const int64_t group = spoor_scan_view_group(self->view, threshold->population);
-        for (size_t index = 0; index < shown->count; index++) {
-            if (spoor_same_name(threshold->kind, kind) && isfinite(threshold->score) &&
-                (int64_t) shown->groups[index] == group) {
-                const spoor_colour colour = shown->count == 1 ? SPOOR_INK : shown->colours[index];
-                spoor_chart_hline(chart, threshold->score, (spoor_style){colour, .dashed = true});
-                self->has_threshold = true;
-            }
-        }
+    for (size_t index = 0; index < shown->count; index++) {
+        const double threshold = spoor_panel_threshold(self->view, panel, shown->groups[index]);
+        const spoor_colour colour = shown->count == 1 ? SPOOR_INK : shown->colours[index];
+        spoor_chart_hline(chart, threshold, (spoor_style){colour, .dashed = true});
+        self->has_threshold |= !isnan(threshold);
     }
+    return chart;
 }
 
 /* The top of the chart's scores within a region, which need not be at its peak. */
 static double highest_score(const stack *self, const spoor_region_row *region)
 {
     const spoor_placement *windows = &self->view->windows;
-    const int64_t contig = spoor_names_find(&windows->contigs, spoor_name_or_na(region->chrom));
+    const int64_t contig = spoor_scan_view_contig(self->view, region->chrom);
     const int64_t group = spoor_scan_view_group(self->view, region->population);
     double highest = region->score;
     for (const spoor_row_run *run = windows->runs; run < windows->runs + windows->num_runs; run++) {
@@ -170,7 +131,7 @@ static void mark_peaks(stack *self, const char *kind, spoor_chart *chart)
         const bool detailed = region->rank <= SPOOR_DETAILED_REGIONS;
         const bool significant = spoor_is_significant(region);
         const double x = place(self, region, region->peak);
-        if (!spoor_same_name(region->type, kind) || !(detailed || significant) ||
+        if (!spoor_same_name(region->type, kind) || !spoor_is_marked(region) ||
             !(x >= self->track.stretch.start && x <= self->track.stretch.end) ||
             (self->group != SPOOR_ALL &&
              self->group != spoor_scan_view_group(self->view, region->population))) {
@@ -224,60 +185,32 @@ void spoor_draw_genome(const spoor_scan_view *view, const spoor_figure_request *
     const int64_t group =
         request->population == NULL ? SPOOR_ALL : spoor_scan_view_group(view, request->population);
     stack self = start_stack(view, stretch_of(view, request), group, figure);
-    self.track.filled = true;
-    for (size_t kind = 0; kind < SPOOR_NUM_KINDS; kind++) {
-        const spoor_kind_style look = spoor_kind_style_at(kind);
-        spoor_chart *chart = add_track(&self, look.score_column, look.colour,
-                                       (spoor_frame){look.title, .y = SCORE_AXIS, .height = 62});
+    for (const spoor_panel *panel = view->panels;
+         panel < view->panels + view->num_panels && panel->role == SPOOR_PANEL_SCORE; panel++) {
+        spoor_chart *chart = add_track(&self, panel, NULL, 62);
         if (chart != NULL) {
-            mark_threshold(&self, look.name, chart);
-            mark_peaks(&self, look.name, chart);
+            mark_peaks(&self, panel->kinds, chart);
         }
+    }
+    if (request->stretch != NULL) {
+        spoor_draw_genes(view, *request->stretch, self.x, NULL, figure);
     }
     explain_marks(&self);
 }
 
-static spoor_colour colour_of_signal(const spoor_signal_row *signal)
-{
-    for (size_t kind = 0; kind < SPOOR_NUM_KINDS; kind++) {
-        if (spoor_list_has(signal->kinds, spoor_kind_names[kind])) {
-            return spoor_kind_style_at(kind).colour;
-        }
-    }
-    return SPOOR_GREY;
-}
-
-/* The columns asked for; else the signals that bear on the stack's region, or all of them. */
+/* The columns asked for; else the statistics that bear on the stack's region, or all of them. */
 static void add_signals(stack *self, spoor_strings columns, double height)
 {
-    const spoor_region_row *region = self->region;
-    const spoor_colour colour =
-        region == NULL ? SPOOR_BLUE : spoor_kind_style_of(region->type).colour;
+    const spoor_scan_view *view = self->view;
     for (size_t index = 0; index < columns.count; index++) {
-        const char *label = spoor_scan_view_label(self->view, columns.items[index]);
-        add_track(self, columns.items[index], colour,
-                  (spoor_frame){.y = {label}, .height = height});
+        add_track(self, spoor_panel_named(view, columns.items[index]), NULL, height);
     }
-    const spoor_table *signals = self->view->findings->tables[SPOOR_FOUND_SIGNALS];
-    spoor_names drawn = {0}; /* A column is listed once for each of its tails. */
-    for (size_t row = 0; columns.count == 0 && row < signals->num_rows; row++) {
-        const spoor_signal_row *signal = SPOOR_ROW(spoor_signal_row, signals, row);
-        const bool bears = region == NULL || spoor_list_has(signal->kinds, region->type) ||
-                           spoor_list_has(region->evidence, signal->column);
-        if (bears && signal->column != NULL && spoor_names_find(&drawn, signal->column) < 0) {
-            self->figure->arena.failed |= spoor_names_add(&drawn, signal->column) < 0;
-            const char *label = spoor_scan_view_label(self->view, signal->column);
-            add_track(self, signal->column, region == NULL ? colour_of_signal(signal) : colour,
-                      (spoor_frame){.y = {label}, .height = height});
+    for (size_t index = 0; columns.count == 0 && index < view->num_panels; index++) {
+        const spoor_panel *panel = &view->panels[index];
+        if ((panel->role == SPOOR_PANEL_STATISTIC || panel->role == SPOOR_PANEL_QUALITY) &&
+            (self->region == NULL || spoor_panel_bears_on(panel, self->region))) {
+            add_track(self, panel, NULL, height);
         }
-    }
-    spoor_names_free(&drawn);
-    /* A dip or a rise in either may explain a peak. */
-    if (columns.count == 0) {
-        add_track(self, "records", SPOOR_GREY,
-                  (spoor_frame){.y = {"Records", .from_zero = true}, .height = height});
-        add_track(self, "depth", SPOOR_GREY,
-                  (spoor_frame){.y = {"Depth", .from_zero = true}, .height = height});
     }
 }
 
@@ -289,46 +222,8 @@ void spoor_draw_signals(const spoor_scan_view *view, const spoor_figure_request 
                               : spoor_scan_view_group(view, request->population);
     stack self = start_stack(view, stretch_of(view, request), group, figure);
     add_signals(&self, request->columns, request->columns.count == 1 ? 110 : 42);
-}
-
-/* Each SNP's probability of being the cause, over the interval of place. */
-static void add_causes(const stack *self, spoor_colour colour)
-{
-    const spoor_region_row *region = self->region;
-    if (region->peak_low == SPOOR_NA_INTEGER || region->peak_high == SPOOR_NA_INTEGER ||
-        isnan(place(self, region, region->peak))) {
-        return;
-    }
-    const spoor_table *table = self->view->findings->tables[SPOOR_FOUND_VARIANTS];
-    size_t first = 0;
-    const size_t count =
-        spoor_scan_view_details(self->view, SPOOR_FOUND_VARIANTS, region->rank, &first);
-    double highest = 0.1;
-    for (size_t row = first; row < first + count; row++) {
-        highest = fmax(highest, SPOOR_ROW(spoor_variant_row, table, row)->probability);
-    }
-    spoor_chart *chart = spoor_figure_add(
-        self->figure,
-        (spoor_frame){
-            .x = self->x, .y = {"Probability", 0, 1.15 * highest}, .height = 50, .stacked = true});
-    mark_region(self, chart);
-    const spoor_box interval = {place(self, region, region->peak_low), -INFINITY,
-                                place(self, region, region->peak_high), INFINITY};
-    spoor_chart_boxes(chart, &interval, 1,
-                      (spoor_style){colour, "90% interval of place", .fade = 0.8});
-    for (int credible = 0; credible < 2; credible++) {
-        spoor_style style = {credible ? colour : SPOOR_GREY,
-                             credible ? "Credible SNP" : "Other SNP", 2.6};
-        for (size_t row = first; row < first + count; row++) {
-            const spoor_variant_row *variant = SPOOR_ROW(spoor_variant_row, table, row);
-            const double x = place(self, region, variant->pos);
-            if (spoor_same_name(variant->credible, "yes") == credible) {
-                spoor_chart_segments(chart, &(spoor_box){x, 0, x, variant->probability}, 1,
-                                     (spoor_style){style.colour, .size = 0.5});
-                spoor_chart_points(chart, &x, &variant->probability, 1, style);
-                style.label = NULL;
-            }
-        }
+    if (request->stretch != NULL && figure->first != NULL) {
+        spoor_draw_genes(view, *request->stretch, self.x, NULL, figure);
     }
 }
 
@@ -336,32 +231,25 @@ void spoor_draw_region(const spoor_scan_view *view, const spoor_figure_request *
                        spoor_figure *figure)
 {
     const spoor_region_row *region = request->region;
-    const int64_t contig =
-        spoor_names_find(&view->windows.contigs, spoor_name_or_na(region->chrom));
-    if (contig < 0) {
+    if (spoor_scan_view_contig(view, region->chrom) < 0) {
         return;
     }
-    int64_t start;
-    int64_t end;
-    spoor_region_view(region, &start, &end);
     const spoor_viewport stretch =
-        request->stretch != NULL
-            ? *request->stretch
-            : spoor_viewport_within(&view->windows, (size_t) contig, (double) start, (double) end);
+        request->stretch != NULL ? *request->stretch : spoor_scan_view_around(view, region);
     stack self =
         start_stack(view, stretch, spoor_scan_view_group(view, region->population), figure);
     self.region = region;
 
     const spoor_kind_style look = spoor_kind_style_of(region->type);
-    self.track.filled = true;
     const char *title =
         spoor_say(&figure->arena, "%s, rank %lld", look.title, (long long) region->rank);
-    spoor_chart *score = add_track(&self, look.score_column, look.colour,
-                                   (spoor_frame){title, .y = SCORE_AXIS, .height = 50});
-    mark_threshold(&self, look.name, score);
-    self.track.filled = false;
-    add_signals(&self, request->columns, 38);
-    add_causes(&self, look.colour);
+    for (const spoor_panel *panel = view->panels;
+         panel < view->panels + view->num_panels && panel->role == SPOOR_PANEL_SCORE; panel++) {
+        if (spoor_panel_bears_on(panel, region)) {
+            add_track(&self, panel, spoor_same_name(panel->kinds, look.name) ? title : NULL, 50);
+        }
+    }
     mark_region(&self, spoor_draw_genes(view, stretch, self.x, region, figure));
+    add_signals(&self, request->columns, 38);
     explain_marks(&self);
 }

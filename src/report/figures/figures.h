@@ -48,4 +48,6 @@ typedef enum {
 
 /* As users name them; ends with NULL. */
 extern const char *const spoor_figure_names[SPOOR_NUM_FIGURES + 1];
+/* As a screen reader announces them. */
+extern const char *const spoor_figure_titles[SPOOR_NUM_FIGURES];
 extern spoor_scan_figure *const spoor_figure_drawers[SPOOR_NUM_FIGURES];

@@ -9,7 +9,7 @@
 #define LANE_HEIGHT 13.0
 
 enum {
-    MOST_LANES = 5,
+    MOST_LANES = 7,
     /* The chart is taken to be this many cells wide, and a gene takes whole cells of a lane. */
     CELLS = 460
 };
@@ -40,14 +40,9 @@ static size_t find_genes(const spoor_scan_view *view, spoor_viewport stretch, sp
         const spoor_gene_row *row = SPOOR_ROW(spoor_gene_row, table, index);
         const double start = fmax((double) row->start, stretch.start);
         const double end = fmin((double) row->end, stretch.end);
-        bool wanted = start <= end && start <= known.end && end >= known.start &&
+        const bool wanted = start <= end && start <= known.end && end >= known.start &&
                       spoor_same_name(spoor_name_or_na(row->chrom),
                                       view->windows.contigs.items[stretch.contig]);
-        /* A gene near two regions may be listed twice. */
-        for (size_t earlier = 0; wanted && earlier < count; earlier++) {
-            wanted = genes[earlier].start != start || genes[earlier].end != end ||
-                     !spoor_same_name(genes[earlier].row->name, row->name);
-        }
         if (wanted) {
             genes[count++] = (gene){row, start, end, fmax(0, fmax(start - focus, focus - end))};
         }
@@ -113,17 +108,17 @@ static void draw_gene(const gene *self, double bases_per_point, spoor_chart *cha
 spoor_chart *spoor_draw_genes(const spoor_scan_view *view, spoor_viewport stretch, spoor_axis x,
                               const spoor_region_row *region, spoor_figure *figure)
 {
-    int64_t start;
-    int64_t end;
-    spoor_region_view(region, &start, &end);
-    const spoor_viewport known = {
-        spoor_names_find(&view->windows.contigs, spoor_name_or_na(region->chrom)), (double) start,
-        (double) end};
+    if (region == NULL && !spoor_scan_view_has_all_genes(view)) {
+        return NULL;
+    }
+    const spoor_viewport known =
+        spoor_scan_view_has_all_genes(view) ? stretch : spoor_scan_view_around(view, region);
+    const double focus = region != NULL ? (double) region->peak : (stretch.start + stretch.end) / 2;
     gene *genes =
         SPOOR_NEW(&figure->arena, gene, view->findings->tables[SPOOR_FOUND_GENES]->num_rows + 1);
     const size_t count = genes == NULL || stretch.contig != known.contig
                              ? 0
-                             : find_genes(view, stretch, known, (double) region->peak, genes);
+                             : find_genes(view, stretch, known, focus, genes);
     if (count == 0) {
         return NULL;
     }
@@ -133,7 +128,7 @@ spoor_chart *spoor_draw_genes(const spoor_scan_view *view, spoor_viewport stretc
         figure,
         (spoor_frame){.x = x,
                       .y = {lanes > 2 ? "Genes" : NULL, 0, lanes, .reversed = true, .hidden = true},
-                      .height = lanes * LANE_HEIGHT});
+                      .height = lanes * LANE_HEIGHT, .stacked = true});
     if (stretch.start < known.start || stretch.end > known.end) {
         const spoor_box beyond[] = {{stretch.start, 0, fmax(known.start, stretch.start), lanes},
                                     {fmin(known.end, stretch.end), 0, stretch.end, lanes}};

@@ -2,6 +2,9 @@
 
 #include <string.h>
 
+#include "report/figures/panels.h"
+#include "report/figures/terms.h"
+
 int spoor_scan_view_init(spoor_scan_view *view, const spoor_findings *findings, spoor_error *error)
 {
     *view = (spoor_scan_view){findings};
@@ -28,7 +31,7 @@ int spoor_scan_view_init(spoor_scan_view *view, const spoor_findings *findings, 
             view->groups[count++] = (size_t) group;
         }
     }
-    return SPOOR_OK;
+    return spoor_panels_describe(view) ? SPOOR_OK : spoor_no_memory(error);
 }
 
 void spoor_scan_view_free(spoor_scan_view *view)
@@ -37,17 +40,19 @@ void spoor_scan_view_free(spoor_scan_view *view)
     spoor_arena_free(&view->arena);
 }
 
-spoor_highlights spoor_scan_view_highlights(const spoor_scan_view *view, int column)
+int64_t spoor_scan_view_contig(const spoor_scan_view *view, const char *chrom)
 {
-    spoor_highlights highlights = {0};
-    for (size_t index = 0;
-         index < view->windows.groups.count && highlights.count < SPOOR_PALETTE_SIZE; index++) {
-        const int64_t group = (int64_t) view->groups[index];
-        if (spoor_placement_has_values(&view->windows, column, group)) {
-            spoor_highlight(&highlights, group);
-        }
-    }
-    return highlights;
+    return spoor_names_find(&view->windows.contigs, spoor_name_or_na(chrom));
+}
+
+spoor_viewport spoor_scan_view_around(const spoor_scan_view *view, const spoor_region_row *region)
+{
+    int64_t start;
+    int64_t end;
+    spoor_region_view(region, &start, &end);
+    return spoor_viewport_within(&view->windows,
+                                 (size_t) spoor_scan_view_contig(view, region->chrom),
+                                 (double) start, (double) end);
 }
 
 int64_t spoor_scan_view_group(const spoor_scan_view *view, const char *population)
@@ -101,10 +106,10 @@ const char *spoor_scan_view_label(const spoor_scan_view *view, const char *colum
     for (size_t row = 0; row < signals->num_rows; row++) {
         const spoor_signal_row *signal = SPOOR_ROW(spoor_signal_row, signals, row);
         if (spoor_same_name(signal->column, column) && signal->label != NULL) {
-            return signal->label;
+            return spoor_column_label(column, signal->label);
         }
     }
-    return column;
+    return spoor_column_label(column, column);
 }
 
 spoor_kind_style spoor_kind_style_at(size_t kind)

@@ -9,6 +9,8 @@ typedef struct {
     const spoor_findings *findings;
     spoor_placement windows;
     size_t *groups; /* All those of the windows, the ones with the best regions first. */
+    struct spoor_panel *panels;
+    size_t num_panels;
     spoor_arena arena;
 } spoor_scan_view;
 
@@ -19,8 +21,17 @@ void spoor_scan_view_free(spoor_scan_view *view);
 /* The number of a population among the windows' groups, or -1. */
 int64_t spoor_scan_view_group(const spoor_scan_view *view, const char *population);
 
-/* Colours for the first groups that have values in a column of the windows. */
-spoor_highlights spoor_scan_view_highlights(const spoor_scan_view *view, int column);
+/* The number of a contig among the windows', or -1. */
+int64_t spoor_scan_view_contig(const spoor_scan_view *view, const char *chrom);
+
+/* The stretch that a region's figure shows. The region must be on one of the contigs. */
+spoor_viewport spoor_scan_view_around(const spoor_scan_view *view, const spoor_region_row *region);
+
+/* False if genes were kept only near the top regions. */
+static inline bool spoor_scan_view_has_all_genes(const spoor_scan_view *view)
+{
+    return json_is_true(json_object_get(view->findings->run, "all_genes"));
+}
 
 /* NULL if there is none of that rank. */
 const spoor_region_row *spoor_scan_view_region(const spoor_scan_view *view, int64_t rank);

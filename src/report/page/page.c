@@ -2,10 +2,14 @@
 
 #include <string.h>
 
-#include "report/page/writer.h"
+#include "report/page/parts.h"
 
-extern const char spoor_report_css[];
-extern const char spoor_report_js[];
+/* The files of styles/ and scripts/, as the build embeds them. */
+extern const char spoor_page_css[], spoor_browser_css[], spoor_small_css[], spoor_print_css[];
+extern const char spoor_dom_js[], spoor_format_js[], spoor_scan_js[], spoor_view_js[],
+    spoor_search_js[], spoor_svg_js[], spoor_axes_js[], spoor_windows_js[], spoor_features_js[],
+    spoor_figure_js[], spoor_gestures_js[], spoor_sidebar_js[], spoor_browser_js[],
+    spoor_finder_js[], spoor_table_js[], spoor_main_js[];
 
 static const char *title_of(spoor_page *page)
 {
@@ -20,43 +24,18 @@ static const char *title_of(spoor_page *page)
                      others > 0 ? spoor_page_count(page, others, "other file") : "");
 }
 
-static void add_sample(spoor_page *page)
-{
-    const json_t *samples = json_object_get(page->view.findings->run, "samples");
-    const char *name = json_string_value(json_object_get(json_array_get(samples, 0), "population"));
-    double haplotypes = 0, populations = 0;
-    /* A sample without a name is the whole, and any that follow are its groups. */
-    for (size_t index = 0; index < (name == NULL ? 1 : json_array_size(samples)); index++) {
-        const json_t *sample = json_array_get(samples, index);
-        if (!json_is_true(json_object_get(sample, "is_comparison"))) {
-            haplotypes += json_number_value(json_object_get(sample, "haplotypes"));
-            populations++;
-        }
-    }
-    if (populations > 1) {
-        name = spoor_page_count(page, populations, "population");
-    }
-    if (haplotypes > 0) {
-        spoor_page_add(page, "<li>%s%s%s</li>", spoor_page_count(page, haplotypes, "haplotype"),
-                       name == NULL ? "" : " of ", name);
-    }
-}
-
 /* The size of the study, in a line. */
 static void add_facts(spoor_page *page)
 {
     const spoor_placement *windows = &page->view.windows;
-    const spoor_table *account = spoor_page_table(page, SPOOR_FOUND_ACCOUNT);
     spoor_page_add(page, "<ul class=\"facts\"><li>%s on %s</li>",
                    spoor_say_length(windows->length).text,
                    spoor_page_count(page, (double) windows->contigs.count, "contig"));
-    add_sample(page);
-    for (size_t row = 0; row < account->num_rows; row++) {
-        const spoor_account_row *fate = SPOOR_ROW(spoor_account_row, account, row);
-        if (spoor_same_name(fate->fate, "used")) {
-            spoor_page_add(page, "<li>%s used</li>",
-                           spoor_page_count(page, (double) fate->records, "record"));
-        }
+    const char *sample = spoor_page_sample(page);
+    spoor_page_add(page, sample[0] == '\0' ? "%s" : "<li>%s</li>", sample);
+    const double records = spoor_page_records_used(page);
+    if (records > 0) {
+        spoor_page_add(page, "<li>%s used</li>", spoor_page_count(page, records, "record"));
     }
     spoor_page_add(page, "</ul>");
 }
@@ -65,7 +44,7 @@ static void add_facts(spoor_page *page)
 static void add_sections(spoor_page *page, spoor_text *body)
 {
     static const struct {
-        const char *id, *link;
+        const char *id, *link; /* The link may be NULL. */
         void (*add)(spoor_page *page);
     } sections[] = {
         {"answer", "Answer", spoor_page_add_answer},
@@ -73,6 +52,9 @@ static void add_sections(spoor_page *page, spoor_text *body)
         {"regions", "Regions", spoor_page_add_regions},
         {"sets", "Sets", spoor_page_add_sets},
         {"calibration", "Calibration", spoor_page_add_calibration},
+        {"others", NULL, spoor_page_add_other_regions},
+        {"methods", "Methods", spoor_page_add_methods},
+        {"terms", "Terms", spoor_page_add_glossary},
         {"run", "Run", spoor_page_add_record},
     };
     spoor_text *html = page->html;
@@ -83,14 +65,54 @@ static void add_sections(spoor_page *page, spoor_text *body)
         sections[index].add(page);
         page->html = html;
         html->failed |= section.failed;
-        if (section.length > 0) {
+        if (section.length > 0 && sections[index].link != NULL) {
             spoor_page_add(page, "<a href=\"#%s\">%s</a>", sections[index].id,
                            sections[index].link);
+        }
+        if (section.length > 0) {
             spoor_text_printf(body, "<section id=\"%s\">\n%s</section>\n", sections[index].id,
                               section.data);
         }
     }
     spoor_text_free(&section);
+}
+
+/* The modules become one, so their imports of each other go. */
+static void add_scripts(spoor_text *html)
+{
+    static const char *const modules[] = {
+        spoor_dom_js,      spoor_format_js,  spoor_scan_js,    spoor_view_js,
+        spoor_search_js,   spoor_svg_js,     spoor_axes_js,    spoor_windows_js,
+        spoor_features_js, spoor_figure_js,  spoor_gestures_js, spoor_sidebar_js,
+        spoor_browser_js,  spoor_finder_js,  spoor_table_js,   spoor_main_js};
+    spoor_text_add(html, "<script type=\"module\">\n");
+    for (size_t index = 0; index < SPOOR_COUNT(modules); index++) {
+        const char *rest = modules[index];
+        for (const char *import; (import = strstr(rest, "\nimport ")) != NULL;) {
+            spoor_text_append(html, rest, (size_t) (import - rest));
+            rest = strchr(import, ';') + 1;
+        }
+        spoor_text_add(html, rest);
+    }
+    spoor_text_add(html, "</script>\n");
+}
+
+static void add_print_note(spoor_page *page)
+{
+    const double regions = (double) spoor_page_table(page, SPOOR_FOUND_REGIONS)->num_rows;
+    spoor_page_add(page,
+                   "<p id=\"omitted\" class=\"printed\">This printout is a summary. It lists the "
+                   "best %s of %s, whatever was filtered or sorted on the screen, and draws the "
+                   "tracks of %s. It leaves out the browser, the haplotypes and trees, %sand the "
+                   "settings. report.html and regions.tsv have those.</p>\n",
+                   spoor_page_whole(page, (double) spoor_page_printed_rows(page)),
+                   spoor_page_count(page, regions, "region"),
+                   spoor_page_open_regions(page) == 0
+                       ? "none"
+                       : spoor_page_whole(page, (double) spoor_page_open_regions(page)),
+                   json_array_size(spoor_page_samples(page)) > 1
+                       ? "the calibration of all but one population, "
+                       : "");
 }
 
 static void add_page(spoor_page *page)
@@ -103,13 +125,15 @@ static void add_page(spoor_page *page)
                    "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
                    "<link rel=\"icon\" href=\"data:,\">\n<title>%s</title>\n",
                    title);
-    spoor_text_printf(page->html, "<style>\n%s</style>\n</head>\n<body>\n", spoor_report_css);
+    spoor_text_printf(page->html, "<style>\n%s%s%s%s</style>\n</head>\n<body>\n", spoor_page_css,
+                      spoor_browser_css, spoor_small_css, spoor_print_css);
 
     spoor_text body = {0};
-    spoor_page_add(page, "<nav><div><b>spoor</b>");
+    spoor_page_add(page, "<nav aria-label=\"Sections\"><div><b>spoor</b><span class=\"links\">");
     add_sections(page, &body);
-    spoor_page_add(page, "</div></nav>\n<main>\n<header><h1>%s</h1>", title);
+    spoor_page_add(page, "</span></div></nav>\n<main>\n<header><h1>%s</h1>", title);
     add_facts(page);
+    add_print_note(page);
     spoor_page_add(page, "</header>\n");
     spoor_text_append(page->html, spoor_text_string(&body), body.length);
     page->html->failed |= body.failed;
@@ -119,7 +143,9 @@ static void add_page(spoor_page *page)
                    "<footer>Made by spoor %s. <code>spoor plot</code> gives any of these figures "
                    "as PNG, SVG or PDF.</footer>\n</main>\n",
                    json_string_value(json_object_get(page->view.findings->run, "version")));
-    spoor_text_printf(page->html, "<script>\n%s</script>\n</body>\n</html>\n", spoor_report_js);
+    spoor_page_add_data(page);
+    add_scripts(page->html);
+    spoor_page_add(page, "</body>\n</html>\n");
 }
 
 int spoor_report_page(const spoor_findings *findings, spoor_text *html, spoor_error *error)
@@ -127,6 +153,10 @@ int spoor_report_page(const spoor_findings *findings, spoor_text *html, spoor_er
     spoor_page page = {.html = html};
     int status = spoor_scan_view_init(&page.view, findings, error);
     if (status == SPOOR_OK) {
+        const spoor_table *regions = findings->tables[SPOOR_FOUND_REGIONS];
+        for (size_t row = 0; row < regions->num_rows; row++) {
+            page.num_significant += spoor_is_significant(SPOOR_ROW(spoor_region_row, regions, row));
+        }
         add_page(&page);
         status = page.arena.failed || html->failed ? spoor_no_memory(error) : SPOOR_OK;
     }

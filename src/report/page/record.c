@@ -1,7 +1,7 @@
 /* The section on how the run was made: its methods, its records and run.json. */
 #include <string.h>
 
-#include "report/page/writer.h"
+#include "report/page/parts.h"
 
 /* A list longer than this is folded away, and cut at the second. */
 enum {
@@ -24,20 +24,17 @@ static bool same_outcome(const spoor_method_row *first, const spoor_method_row *
 static const char *gather_outcome(spoor_page *page, const spoor_table *methods, size_t first,
                                   bool *listed)
 {
-    const char *names = "";
-    size_t count = 0;
+    spoor_strings names = {0};
     for (size_t row = first; row < methods->num_rows; row++) {
         const spoor_method_row *method = SPOOR_ROW(spoor_method_row, methods, row);
         if (!listed[row] && same_outcome(SPOOR_ROW(spoor_method_row, methods, first), method)) {
             listed[row] = true;
-            if (method->population != NULL && ++count <= LONG_LIST) {
-                names = spoor_say(&page->arena, "%s%s%s", names, count == 1 ? "" : ", ",
-                                  method->population);
+            if (method->population != NULL) {
+                spoor_strings_add(&names, method->population, &page->arena);
             }
         }
     }
-    return count > LONG_LIST ? spoor_say(&page->arena, "%s and %zu more", names, count - LONG_LIST)
-                             : names;
+    return spoor_page_join(page, names);
 }
 
 static void add_methods(spoor_page *page)
@@ -88,16 +85,82 @@ static void add_account(spoor_page *page)
     spoor_page_add(page, "</tbody></table>\n");
 }
 
+static void add_input(spoor_page *page, const char *role, const json_t *input, const char *about)
+{
+    spoor_page_add(page, "<dt>%s</dt><dd><code>%s</code> <span class=\"quiet\">%s</span></dd>\n",
+                   role, spoor_field_text(input, "path"), about);
+}
+
+static void add_inputs(spoor_page *page)
+{
+    const json_t *inputs = json_object_get(page->view.findings->run, "inputs");
+    const json_t *others = json_object_get(page->view.findings->run, "other_inputs");
+    spoor_page_add(page, "<h3>Inputs</h3><dl id=\"inputs\" class=\"points\">\n");
+    for (size_t index = 0; index < json_array_size(inputs); index++) {
+        const json_t *input = json_array_get(inputs, index);
+        const json_t *bytes = json_object_get(input, "bytes");
+        const char *format = spoor_field_text(input, "format");
+        const char *checksum = spoor_field_text(input, "crc32");
+        add_input(page, format != NULL ? format : "Genotypes", input,
+                  bytes == NULL || checksum == NULL
+                      ? NULL
+                      : spoor_say(&page->arena, "%lld bytes, CRC %s", json_integer_value(bytes),
+                                  checksum));
+    }
+    for (size_t index = 0; index < json_array_size(others); index++) {
+        const json_t *input = json_array_get(others, index);
+        add_input(page,
+                  spoor_say(&page->arena, "--%s", spoor_name_or_na(spoor_field_text(input, "option"))),
+                  input, spoor_field_text(input, "fingerprint"));
+    }
+    if (others == NULL) {
+        spoor_page_add(page, "<dt>Others</dt><dd>This scan did not record maps, masks or tables; "
+                             "its command names any.</dd>\n");
+    }
+    spoor_page_add(page, "</dl>\n");
+}
+
+static void add_individuals(spoor_page *page)
+{
+    const spoor_table *samples = spoor_page_table(page, SPOOR_FOUND_SAMPLES);
+    size_t count = 0;
+    for (size_t row = 0; row < samples->num_rows; row++) {
+        const spoor_sample_row *sample = SPOOR_ROW(spoor_sample_row, samples, row);
+        if (spoor_same_name(sample->status, "used") || count++ >= MOST_ITEMS) {
+            continue;
+        }
+        if (count == 1) {
+            spoor_page_add(page, "<h3>Individuals left out</h3><div class=\"scroll\" tabindex=\"0\">"
+                                 "<table id=\"individuals\"><thead><tr><th>Sample</th><th>As</th>"
+                                 "<th>Relative</th></tr></thead><tbody>\n");
+        }
+        spoor_page_add(page, "<tr><td>%s</td><td>%s</td><td>%s</td></tr>\n", sample->sample,
+                       spoor_say_in_words(&page->arena, spoor_name_or_na(sample->status)),
+                       sample->relative);
+    }
+    spoor_text_add(page->html, count > 0 ? "</tbody></table></div>\n" : "");
+    spoor_text_add(page->html, count > MOST_ITEMS ? "<p>details/samples.tsv has the rest.</p>" : "");
+}
+
 static void add_value(spoor_page *page, json_t *value);
 
-static void add_field(spoor_page *page, const char *key, json_t *value)
+/* A null's `assumed` is the option that would have given one of its rates. */
+static bool is_assumed(const json_t *object, const char *key)
 {
-    if (json_is_null(value)) {
+    const char *option = spoor_field_text(object, "assumed");
+    return spoor_same_name(key, "mutation_rate") ? spoor_same_name(option, "--mutation-rate")
+                                                 : spoor_same_name(key, "recombination_rate") &&
+                                                       spoor_same_name(option, "--recombination-rate");
+}
+
+static void add_field(spoor_page *page, const json_t *object, const char *key, json_t *value)
+{
+    if (json_is_null(value) || spoor_same_name(key, "assumed")) {
         return;
     }
     spoor_page_add(page, "<dt>%s</dt><dd>", spoor_say_in_words(&page->arena, key));
     add_value(page, value);
-    spoor_page_add(page, "</dd>\n");
+    spoor_page_add(page, "%s</dd>\n", is_assumed(object, key) ? " (assumed)" : "");
 }
 
 static void add_list(spoor_page *page, json_t *list)
@@ -124,7 +187,7 @@ static void add_value(spoor_page *page, json_t *value)
         json_t *field;
         json_object_foreach(value, key, field)
         {
-            add_field(page, key, field);
+            add_field(page, value, key, field);
         }
         spoor_page_add(page, "</dl>");
     } else if (json_is_array(value)) {
@@ -164,20 +227,22 @@ static void add_command(spoor_page *page, const json_t *command)
 
 void spoor_page_add_record(spoor_page *page)
 {
-    static const char shown_elsewhere[] = "format_version,command,verdict,tracks,records";
+    static const char shown_elsewhere[] = "format_version,command,verdict,tracks,records,inputs,other_inputs,all_genes";
     json_t *run = page->view.findings->run;
     spoor_page_add(page, "<h2>How this run was made</h2>\n");
     add_command(page, json_object_get(run, "command"));
+    add_inputs(page);
     add_methods(page);
     add_account(page);
-    spoor_page_add(page, "<h3>Inputs and settings</h3><dl id=\"record\">\n");
+    add_individuals(page);
+    spoor_page_add(page, "<details><summary>The settings, and each null's parameters</summary><dl id=\"record\">\n");
     const char *key;
     json_t *value;
     json_object_foreach(run, key, value)
     {
         if (!spoor_list_has(shown_elsewhere, key)) {
-            add_field(page, key, value);
+            add_field(page, run, key, value);
         }
     }
-    spoor_page_add(page, "</dl>\n");
+    spoor_page_add(page, "</dl></details>\n");
 }

@@ -8,6 +8,9 @@
 /* Three such figures and the gaps between them fill a row. */
 #define A_THIRD 165.0
 
+/* On a phone, a figure of this width has type of 10 pixels or more. */
+#define NARROW 210.0
+
 void spoor_page_add(spoor_page *page, const char *markup, ...)
 {
     va_list arguments;
@@ -21,33 +24,51 @@ void spoor_page_add(spoor_page *page, const char *markup, ...)
     spoor_text_add(page->html, markup);
 }
 
+static void add_art(spoor_page *page, spoor_figure *figure, const char *id, const char *form)
+{
+    spoor_error error;
+    spoor_page_add(page, "<div class=\"art %s\">", form);
+    page->arena.failed |= spoor_figure_svg(figure, spoor_say(&page->arena, "%s-%s", id, form),
+                                           page->html, &error) != SPOOR_OK;
+    spoor_page_add(page, "</div>");
+    spoor_figure_free(figure);
+}
+
 bool spoor_page_add_figure(spoor_page *page, spoor_figure_type sort, spoor_figure_request request,
                            const char *caption)
 {
     const bool is_small =
         sort == SPOOR_FIGURE_HISTORY || sort == SPOOR_FIGURE_QQ || sort == SPOOR_FIGURE_CONTROL;
-    spoor_figure figure = {is_small ? A_THIRD : 0};
-    spoor_figure_drawers[sort](&page->view, &request, &figure);
-    const bool drawn = figure.first != NULL;
-    if (drawn) {
-        const char *name = spoor_figure_names[sort];
-        const char *id = spoor_say(&page->arena, "figure-%zu", ++page->num_figures);
-        if (request.region != NULL) {
-            name = spoor_say(&page->arena, "%s-%lld", name, (long long) request.region->rank);
-        }
-        spoor_page_add(page, "<figure id=\"%s\" class=\"%s\" data-name=\"%s\"><div class=\"art\">",
-                       id,
-                       is_small                           ? "third"
-                       : figure.width == SPOOR_ONE_COLUMN ? "half"
-                                                          : "whole",
-                       name);
-        spoor_error error;
-        page->arena.failed |= spoor_figure_svg(&figure, id, page->html, &error) != SPOOR_OK;
-        spoor_page_add(page, "</div><figcaption>%s</figcaption></figure>\n", caption);
+    const char *name = spoor_figure_names[sort];
+    const char *title = spoor_figure_titles[sort] != NULL ? spoor_figure_titles[sort] : name;
+    if (request.region != NULL) {
+        name = spoor_say(&page->arena, "%s-%lld", name, (long long) request.region->rank);
+        title = spoor_say(&page->arena, "%s of region %lld", title, (long long) request.region->rank);
+    } else if (request.population != NULL) {
+        title = spoor_say(&page->arena, "%s: %s", title, request.population);
     }
-    page->arena.failed |= figure.arena.failed;
-    spoor_figure_free(&figure);
-    return drawn;
+    spoor_figure figure = {is_small ? A_THIRD : 0, .name = title};
+    spoor_figure_drawers[sort](&page->view, &request, &figure);
+    if (figure.first == NULL) {
+        page->arena.failed |= figure.arena.failed;
+        spoor_figure_free(&figure);
+        return false;
+    }
+    const char *id = spoor_say(&page->arena, "figure-%zu", ++page->num_figures);
+    spoor_page_add(page, "<figure id=\"%s\" class=\"%s\" data-name=\"%s\">", id,
+                   is_small                           ? "third"
+                   : figure.width == SPOOR_ONE_COLUMN ? "half"
+                                                      : "whole",
+                   name);
+    add_art(page, &figure, id, is_small ? "small" : "wide");
+    if (!is_small) {
+        figure = (spoor_figure){NARROW, .name = title};
+        spoor_figure_drawers[sort](&page->view, &request, &figure);
+        figure.columns = 1;
+        add_art(page, &figure, id, "narrow");
+    }
+    spoor_page_add(page, "<figcaption><span>%s</span></figcaption></figure>\n", caption);
+    return true;
 }
 
 const json_t *spoor_page_verdict(const spoor_page *page, const char *field)
@@ -55,24 +76,47 @@ const json_t *spoor_page_verdict(const spoor_page *page, const char *field)
     return json_object_get(json_object_get(page->view.findings->run, "verdict"), field);
 }
 
-const char *spoor_page_of_null(const spoor_page *page, const char *population, const char *field)
+const json_t *spoor_page_null(const spoor_page *page, const char *population)
 {
-    const json_t *samples = json_object_get(page->view.findings->run, "samples");
+    const json_t *samples = spoor_page_samples(page);
     for (size_t index = 0; index < json_array_size(samples); index++) {
         const json_t *sample = json_array_get(samples, index);
-        if (spoor_same_name(json_string_value(json_object_get(sample, "population")), population)) {
-            return json_string_value(json_object_get(json_object_get(sample, "null"), field));
+        if (spoor_same_name(spoor_field_text(sample, "population"), population)) {
+            return json_object_get(sample, "null");
         }
     }
     return NULL;
 }
 
+const char *spoor_page_of_null(const spoor_page *page, const char *population, const char *field)
+{
+    return spoor_field_text(spoor_page_null(page, population), field);
+}
+
+const char *spoor_page_assumed_rate(const spoor_page *page, const char *population)
+{
+    const char *option = spoor_page_of_null(page, population, "assumed");
+    return option == NULL                        ? NULL
+           : strstr(option, "mutation") != NULL ? "mutation"
+                                                 : "recombination";
+}
+
 const char *spoor_page_assumption(spoor_page *page, const char *population)
 {
     const char *option = spoor_page_of_null(page, population, "assumed");
-    return option == NULL ? ""
-                          : spoor_say(&page->arena, " Sizes, times and s assume a %s of %g.",
-                                      option, SPOOR_USUAL_RATE);
+    if (option == NULL) {
+        return "";
+    }
+    return spoor_say(&page->arena,
+                     " Sizes, times and s rest on an assumed %s rate of %s per bp; %s gives "
+                     "another.",
+                     spoor_page_assumed_rate(page, population),
+                     spoor_say_number(SPOOR_USUAL_RATE, 3).text, option);
+}
+
+const char *spoor_page_whole(spoor_page *page, double number)
+{
+    return spoor_say(&page->arena, "%s", spoor_say_fixed(number, 0).text);
 }
 
 const char *spoor_page_count(spoor_page *page, double count, const char *noun)
@@ -95,28 +139,51 @@ void spoor_page_add_type(spoor_page *page, const spoor_region_row *region)
                    spoor_say(&page->arena, "%06x", look.colour), look.title);
 }
 
-void spoor_page_add_names(spoor_page *page, const char *names, size_t most)
+void spoor_page_add_link(spoor_page *page, const spoor_region_row *region)
 {
-    size_t count = 0;
-    for (const char *at = names; at != NULL && *at != '\0'; count++) {
-        const size_t length = strcspn(at, ",");
-        /* The rest stay in the page, where a search can find them. */
-        spoor_page_add(page, count < most ? "%s<i>%s</i>" : "<i hidden>%s%s</i>",
-                       count == 0 ? "" : ", ", spoor_say(&page->arena, "%.*s", (int) length, at));
-        at += length + (at[length] == ',');
+    /* The script leads every such link to the browser. */
+    const char *rank = spoor_say(&page->arena, "%lld", (long long) region->rank);
+    spoor_page_add(page, "<a data-rank=\"%s\"", rank);
+    if (region->rank <= SPOOR_DETAILED_REGIONS) {
+        spoor_page_add(page, " href=\"#region-%s\"", rank);
     }
-    if (count > most) {
-        spoor_page_add(page, " <span class=\"quiet\">+%s</span>",
-                       spoor_say_fixed((double) (count - most), 0).text);
-    }
+    spoor_page_add(page, ">%s</a>", spoor_page_locus(page, region));
 }
 
-const char *spoor_page_flags(spoor_page *page, const char *flags)
+spoor_strings spoor_page_split(spoor_page *page, const char *list)
 {
-    char *words = flags == NULL ? NULL : spoor_arena_alloc(&page->arena, strlen(flags) + 1, 2);
-    for (char *out = words; out != NULL && *flags != '\0'; flags++) {
-        *out++ = (char) (*flags == '_' ? ' ' : *flags);
-        out = *flags == ',' ? stpcpy(out, " ") : out;
+    char *rest = list == NULL || list[0] == '\0' ? NULL : spoor_arena_copy_text(&page->arena, list);
+    size_t most = 1;
+    for (const char *at = rest; at != NULL && *at != '\0'; at++) {
+        most += *at == ',';
     }
-    return words != NULL ? words : "";
+    spoor_strings items = {rest == NULL ? NULL : SPOOR_NEW(&page->arena, const char *, most)};
+    while (items.items != NULL && rest != NULL) {
+        items.items[items.count++] = strsep(&rest, ",");
+    }
+    return items;
+}
+
+const char *spoor_page_join(spoor_page *page, spoor_strings items)
+{
+    const size_t most = 12;
+    const char *joined = "";
+    for (size_t index = 0; index < items.count && index < most; index++) {
+        const char *joint = index == 0 ? "" : index + 1 == items.count ? " and " : ", ";
+        joined = spoor_say(&page->arena, "%s%s%s", joined, joint, items.items[index]);
+    }
+    return items.count > most ? spoor_say(&page->arena, "%s and %zu more", joined, items.count - most)
+                              : joined;
+}
+
+void spoor_page_add_names(spoor_page *page, const char *names, size_t most)
+{
+    const spoor_strings items = spoor_page_split(page, names);
+    for (size_t index = 0; index < items.count && index < most; index++) {
+        spoor_page_add(page, "%s<i>%s</i>", index == 0 ? "" : ", ", items.items[index]);
+    }
+    if (items.count > most) {
+        spoor_page_add(page, " <span class=\"quiet\">+%s</span>",
+                       spoor_page_whole(page, (double) (items.count - most)));
+    }
 }
