@@ -156,6 +156,26 @@ static void gather(const spoor_placement *placement, const spoor_track *track, c
     }
 }
 
+static void tint_above_zero(const series *points, spoor_colour colour, spoor_chart *chart,
+                            spoor_arena *arena)
+{
+    double *x = SPOOR_NEW(arena, double, 2 * points->count);
+    double *y = SPOOR_NEW(arena, double, 2 * points->count);
+    const double *zeros = SPOOR_NEW(arena, double, 2 * points->count);
+    size_t count = 0;
+    for (size_t index = 0; !arena->failed && index < points->count; index++) {
+        const double value = points->y[index];
+        const double before = index > 0 ? points->y[index - 1] : NAN;
+        if (before * value < 0) {
+            x[count++] = points->x[index] -
+                         (points->x[index] - points->x[index - 1]) * value / (value - before);
+        }
+        x[count] = points->x[index];
+        y[count++] = value < 0 ? 0 : value;
+    }
+    spoor_chart_band(chart, x, zeros, y, count, (spoor_style){colour, .fade = 0.86});
+}
+
 static void draw_series(series *points, const spoor_track *track, spoor_style style, bool in_front,
                         spoor_chart *chart, spoor_arena *arena)
 {
@@ -169,12 +189,8 @@ static void draw_series(series *points, const spoor_track *track, spoor_style st
         spoor_chart_points(chart, points->x, points->y, points->count, style);
         return;
     }
-    const double *zeros = track->filled && in_front && track->highlights.count == 1
-                              ? SPOOR_NEW(arena, double, points->count)
-                              : NULL;
-    if (zeros != NULL) {
-        spoor_chart_band(chart, points->x, zeros, points->y, points->count,
-                         (spoor_style){style.colour, .fade = 0.86});
+    if (track->filled && in_front && track->highlights.count == 1) {
+        tint_above_zero(points, style.colour, chart, arena);
     }
     style.size = in_front ? 0.9 : 0.6;
     spoor_chart_line(chart, points->x, points->y, points->count, style);

@@ -43,7 +43,7 @@ typedef struct {
     spoor_viewport stretch;
     spoor_highlights highlights;
     bool dots;   /* Even where there is room for a line. */
-    bool filled; /* Tint the area between a line and 0. */
+    bool filled; /* Tint the area under a line, down to 0. */
     bool legend; /* Name the groups, if there are several. */
 } spoor_track;
 

@@ -64,11 +64,12 @@ static spoor_chart *add_track(stack *self, const spoor_panel *panel, const char 
     const spoor_highlights above = self->track.highlights;
     spoor_highlights *shown = &self->track.highlights;
     *shown = spoor_panel_highlights(self->view, panel, self->group);
-    shown->hides_others = self->group != SPOOR_ALL && self->track.stretch.contig == SPOOR_ALL;
+    shown->hides_others |= self->group != SPOOR_ALL && self->track.stretch.contig == SPOOR_ALL;
     /* Contrasts and single populations have values in different columns. */
     self->track.legend |= (above.count == 1 && self->group == SPOOR_ALL) ||
                           above.count != shown->count ||
                           memcmp(above.groups, shown->groups, sizeof(above.groups)) != 0;
+    self->track.legend &= panel->role != SPOOR_PANEL_QUALITY;
     self->track.column = panel->column;
     self->track.filled = is_score;
     spoor_chart *chart = spoor_figure_add(
@@ -208,7 +209,7 @@ static void add_signals(stack *self, spoor_strings columns, double height)
     for (size_t index = 0; columns.count == 0 && index < view->num_panels; index++) {
         const spoor_panel *panel = &view->panels[index];
         if ((panel->role == SPOOR_PANEL_STATISTIC || panel->role == SPOOR_PANEL_QUALITY) &&
-            (self->region == NULL || spoor_panel_bears_on(panel, self->region))) {
+            (self->region == NULL || spoor_panel_bears_on(view, panel, self->region))) {
             add_track(self, panel, NULL, height);
         }
     }
@@ -245,11 +246,14 @@ void spoor_draw_region(const spoor_scan_view *view, const spoor_figure_request *
         spoor_say(&figure->arena, "%s, rank %lld", look.title, (long long) region->rank);
     for (const spoor_panel *panel = view->panels;
          panel < view->panels + view->num_panels && panel->role == SPOOR_PANEL_SCORE; panel++) {
-        if (spoor_panel_bears_on(panel, region)) {
+        if (spoor_panel_bears_on(view, panel, region)) {
             add_track(&self, panel, spoor_same_name(panel->kinds, look.name) ? title : NULL, 50);
         }
     }
     mark_region(&self, spoor_draw_genes(view, stretch, self.x, region, figure));
+    if (request->columns.count == 0 && spoor_region_shows_each(view, region)) {
+        spoor_draw_each_population(view, region, self.x, figure);
+    }
     add_signals(&self, request->columns, 38);
     explain_marks(&self);
 }

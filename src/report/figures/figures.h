@@ -23,6 +23,10 @@ spoor_scan_figure spoor_draw_genome, spoor_draw_signals;
 spoor_scan_figure spoor_draw_region, spoor_draw_populations, spoor_draw_haplotypes,
     spoor_draw_region_tree;
 
+/* Add charts of π and homozygosity around a region, with a line for each population. */
+void spoor_draw_each_population(const spoor_scan_view *view, const spoor_region_row *region,
+                                spoor_axis x, spoor_figure *figure);
+
 /* Shade a region, and mark its peak. */
 void spoor_mark_region(spoor_chart *chart, double start, double end, double peak);
 

@@ -92,11 +92,35 @@ bool spoor_panels_describe(spoor_scan_view *view)
     return !view->arena.failed;
 }
 
-bool spoor_panel_bears_on(const spoor_panel *panel, const spoor_region_row *region)
+bool spoor_region_shows_each(const spoor_scan_view *view, const spoor_region_row *region)
+{
+    const spoor_table *table = view->findings->tables[SPOOR_FOUND_POPULATIONS];
+    size_t first = 0;
+    const size_t count =
+        region->rank > SPOOR_DETAILED_REGIONS
+            ? 0
+            : spoor_scan_view_details(view, SPOOR_FOUND_POPULATIONS, region->rank, &first);
+    const spoor_population_row *last = NULL;
+    size_t populations = 0;
+    bool lacks_one = false;
+    for (size_t row = first; row < first + count; row++) {
+        const spoor_population_row *step = SPOOR_ROW(spoor_population_row, table, row);
+        if (last == NULL || !spoor_same_name(step->population, last->population)) {
+            populations++;
+            lacks_one |= spoor_scan_view_group(view, step->population) < 0;
+        }
+        last = step;
+    }
+    return lacks_one && populations <= SPOOR_PALETTE_SIZE;
+}
+
+bool spoor_panel_bears_on(const spoor_scan_view *view, const spoor_panel *panel,
+                          const spoor_region_row *region)
 {
     /* Lost diversity and long haplotypes tell which of the populations was selected. */
     const bool tells_which = spoor_same_name(region->type, "differentiation") &&
-                             spoor_list_has("pi,h12,g12", panel->name);
+                             spoor_list_has("pi,h12,g12", panel->name) &&
+                             !spoor_region_shows_each(view, region);
     return panel->role == SPOOR_PANEL_QUALITY || spoor_list_has(panel->kinds, region->type) ||
            spoor_list_has(region->evidence, panel->name) || tells_which;
 }
@@ -112,6 +136,11 @@ spoor_highlights spoor_panel_highlights(const spoor_scan_view *view, const spoor
             const size_t next = view->groups[index];
             spoor_highlight(&highlights, panel->has_values[next] ? (int64_t) next : -1);
         }
+    }
+    /* The input's records are the same for all. */
+    if (panel->role == SPOOR_PANEL_QUALITY) {
+        highlights.count = 1;
+        highlights.hides_others = true;
     }
     if (highlights.count == 1) {
         highlights.colours[0] = panel->colour;

@@ -32,8 +32,13 @@ static inline bool spoor_panel_starts_at_zero(const spoor_panel *panel)
     return panel->role == SPOOR_PANEL_SCORE || panel->role == SPOOR_PANEL_QUALITY;
 }
 
-/* Whether a region's figure has it. */
-bool spoor_panel_bears_on(const spoor_panel *panel, const spoor_region_row *region);
+/* Whether a region's figure has each population's π and homozygosity, from the details. It does if
+ * they are few, and the windows lack one of them, as they do those of --vs. */
+bool spoor_region_shows_each(const spoor_scan_view *view, const spoor_region_row *region);
+
+/* Whether a region's figure has the panel. */
+bool spoor_panel_bears_on(const spoor_scan_view *view, const spoor_panel *panel,
+                          const spoor_region_row *region);
 
 /* The group in front if it has values, or else the first few that have. It may be SPOOR_ALL. */
 spoor_highlights spoor_panel_highlights(const spoor_scan_view *view, const spoor_panel *panel,

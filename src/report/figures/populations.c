@@ -44,7 +44,7 @@ static const char *name_of(const comparison *self, size_t population)
                              LONGEST_NAME);
 }
 
-static void draw_lines(const comparison *self, size_t track, double *x, double *y)
+static void draw_lines(const comparison *self, size_t track, bool has_legend, double *x, double *y)
 {
     spoor_chart *chart = spoor_figure_add(
         self->figure,
@@ -61,7 +61,7 @@ static void draw_lines(const comparison *self, size_t track, double *x, double *
         }
         spoor_chart_line(chart, x, y, is_shared ? 0 : self->num_steps,
                          (spoor_style){spoor_palette(population),
-                                       track == 0 ? name_of(self, population) : NULL});
+                                       has_legend ? name_of(self, population) : NULL});
     }
     if (is_shared) {
         spoor_chart_line(chart, x, y, self->num_steps, (spoor_style){SPOOR_INK, "Between them"});
@@ -121,24 +121,42 @@ static void draw_shades(const comparison *self, size_t track, const spoor_keyed_
                       (spoor_style){SPOOR_INK, "Peak", 0.5, .dashed = true});
 }
 
-void spoor_draw_populations(const spoor_scan_view *view, const spoor_figure_request *request,
+/* It has no populations if the scan kept none for that region. */
+static comparison find_rows(const spoor_scan_view *view, const spoor_region_row *region,
                             spoor_figure *figure)
 {
-    const spoor_region_row *region = request->region;
     comparison self = {view->findings->tables[SPOOR_FOUND_POPULATIONS], .region = region,
                        .figure = figure};
     const size_t count =
         spoor_scan_view_details(view, SPOOR_FOUND_POPULATIONS, region->rank, &self.first);
-    const int64_t contig =
-        spoor_names_find(&view->windows.contigs, spoor_name_or_na(region->chrom));
-    if (count == 0 || contig < 0) {
-        return;
-    }
     do {
         self.num_steps++;
     } while (self.num_steps < count && spoor_same_name(row_at(&self, 0, self.num_steps)->population,
                                                        row_at(&self, 0, 0)->population));
     self.num_populations = count / self.num_steps;
+    return self;
+}
+
+void spoor_draw_each_population(const spoor_scan_view *view, const spoor_region_row *region,
+                                spoor_axis x, spoor_figure *figure)
+{
+    comparison self = find_rows(view, region, figure);
+    self.x = x;
+    double *values = SPOOR_NEW(&figure->arena, double, 2 * self.num_steps);
+    for (size_t track = 1; values != NULL && track < NUM_TRACKS; track++) {
+        draw_lines(&self, track, track == 1, values, values + self.num_steps);
+    }
+}
+
+void spoor_draw_populations(const spoor_scan_view *view, const spoor_figure_request *request,
+                            spoor_figure *figure)
+{
+    comparison self = find_rows(view, request->region, figure);
+    const size_t count = self.num_populations * self.num_steps;
+    const int64_t contig = spoor_scan_view_contig(view, request->region->chrom);
+    if (count == 0 || contig < 0) {
+        return;
+    }
     const spoor_viewport stretch = {contig, (double) row_at(&self, 0, 0)->start,
                                     (double) row_at(&self, 0, self.num_steps - 1)->end};
     self.x = spoor_viewport_axis(&view->windows, stretch, &figure->arena);
@@ -150,7 +168,7 @@ void spoor_draw_populations(const spoor_scan_view *view, const spoor_figure_requ
     order_populations(&self, order);
     for (size_t track = 0; track < NUM_TRACKS; track++) {
         if (self.num_populations <= SPOOR_PALETTE_SIZE) {
-            draw_lines(&self, track, values, values + self.num_steps);
+            draw_lines(&self, track, track == 0, values, values + self.num_steps);
         } else {
             draw_shades(&self, track, order, values);
         }

@@ -70,7 +70,7 @@ static void add_refusal(spoor_page *page, size_t first, bool *told)
         const char *name = spoor_field_text(json_array_get(samples, sample), "population");
         if (spoor_same_name(refusal_of(page, sample), refusal_of(page, first))) {
             told[sample] = true;
-            spoor_strings_add(&names, spoor_say_group(name), &page->arena);
+            spoor_strings_add(&names, spoor_page_subject(page, json_array_get(samples, sample)), &page->arena);
             for (size_t row = 0; row < best; row++) {
                 if (spoor_same_name(SPOOR_ROW(spoor_region_row, regions, row)->population, name)) {
                     best = row;
@@ -78,7 +78,7 @@ static void add_refusal(spoor_page *page, size_t first, bool *told)
             }
         }
     }
-    spoor_page_add(page, "<dt>No verdict</dt><dd><b>%s.</b> ", spoor_page_join(page, names));
+    spoor_page_add(page, "<dt>No verdict</dt><dd><b>For %s.</b> ", spoor_page_join(page, names));
     add_reason(page, refusal_of(page, first), " <b>Next step:</b> ");
     if (best < regions->num_rows && best > 0) {
         spoor_page_add(page, " <span class=\"ranked\">Best by rank alone: ");

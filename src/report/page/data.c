@@ -125,25 +125,21 @@ static json_t *list_flagged(spoor_page *page)
     return list;
 }
 
-/* Each population's π and homozygosity around a top region, if the windows lack one of them, as
- * they do those of --vs. */
 static json_t *list_populations(spoor_page *page, const spoor_region_row *region)
 {
     const spoor_table *table = spoor_page_table(page, SPOOR_FOUND_POPULATIONS);
     size_t first = 0;
     const size_t count =
-        region->rank > SPOOR_DETAILED_REGIONS
-            ? 0
-            : spoor_scan_view_details(&page->view, SPOOR_FOUND_POPULATIONS, region->rank, &first);
+        spoor_region_shows_each(&page->view, region)
+            ? spoor_scan_view_details(&page->view, SPOOR_FOUND_POPULATIONS, region->rank, &first)
+            : 0;
     json_t *list = json_array();
     json_t *steps = NULL;
     const char *name = NULL;
-    bool is_wanted = false;
     for (size_t row = first; row < first + count; row++) {
         const spoor_population_row *step = SPOOR_ROW(spoor_population_row, table, row);
         if (row == first || !spoor_same_name(step->population, name)) {
             name = step->population;
-            is_wanted |= spoor_scan_view_group(&page->view, name) < 0;
             json_t *population = json_pack("{so so s[]}", "name", name_of(name), "colour",
                                            colour_of(spoor_palette(json_array_size(list))), "steps");
             append(page, list, population);
@@ -152,9 +148,6 @@ static json_t *list_populations(spoor_page *page, const spoor_region_row *region
         append(page, steps,
                json_pack("[IIoo]", (json_int_t) step->start, (json_int_t) step->end,
                          spoor_json_number(step->pi), spoor_json_number(step->homozygosity)));
-    }
-    if (!is_wanted || json_array_size(list) > SPOOR_PALETTE_SIZE) {
-        json_array_clear(list);
     }
     return list;
 }
@@ -190,7 +183,7 @@ static json_t *describe_region(spoor_page *page, const spoor_region_row *region)
     const spoor_kind_style look = spoor_kind_style_of(region->type);
     json_t *panels = json_array();
     for (size_t index = 0; index < view->num_panels; index++) {
-        if (spoor_panel_bears_on(&view->panels[index], region)) {
+        if (spoor_panel_bears_on(view, &view->panels[index], region)) {
             append(page, panels, json_integer((json_int_t) index));
         }
     }

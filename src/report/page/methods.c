@@ -13,6 +13,14 @@ static double haplotypes_of(const json_t *sample)
     return json_number_value(json_object_get(sample, "haplotypes"));
 }
 
+const char *spoor_page_subject(spoor_page *page, const json_t *sample)
+{
+    const char *name = spoor_field_text(sample, "population");
+    return name == NULL ? "the whole sample"
+           : is_comparison(sample) ? spoor_say(&page->arena, "the comparison of %s", name)
+                                   : name;
+}
+
 const char *spoor_page_sample(spoor_page *page)
 {
     const json_t *samples = spoor_page_samples(page);
@@ -116,6 +124,12 @@ static void add_data(spoor_page *page)
                        json_is_true(json_object_get(first, "phased")) ? "phased" : "not phased",
                        json_is_true(json_object_get(first, "polarised")) ? "given" : "not known");
     }
+    const json_t *others = json_object_get(page->view.findings->run, "other_inputs");
+    bool has_map = false;
+    for (size_t index = 0; index < json_array_size(others); index++) {
+        has_map |= spoor_same_name(spoor_field_text(json_array_get(others, index), "option"), "map");
+    }
+    spoor_text_add(page->html, has_map ? "Genetic distances came from a map. " : "");
     const double left_out = spoor_page_left_out(page);
     if (left_out > 0) {
         spoor_page_add(page, "We left out %s as clones, close relatives or outliers. ",
@@ -140,10 +154,10 @@ static void add_scoring(spoor_page *page)
                        "simulations and estimates a Bayes factor for a sweep, a partial sweep or "
                        "balancing selection. ",
                        spoor_page_window(page).text);
-        spoor_page_add(page, statistics == NULL ? "%s" : "Other statistics served as evidence (%s). ",
+        spoor_page_add(page, statistics == NULL ? "%s" : "These statistics served as further evidence: %s. ",
                        statistics);
     } else {
-        spoor_page_add(page, "Windows of %s were scored by the mean of standardised statistics (%s). ",
+        spoor_page_add(page, "Windows of %s were scored by the mean of these statistics, standardised: %s. ",
                        spoor_page_window(page).text, statistics);
     }
     if (any_is_scored_by(page, "comparison")) {
@@ -189,7 +203,7 @@ static void add_testing(spoor_page *page)
     for (size_t index = 0; index < json_array_size(spoor_page_samples(page)); index++) {
         const json_t *sample = json_array_get(spoor_page_samples(page), index);
         if (spoor_field_text(sample, "no_verdict_because") != NULL) {
-            spoor_strings_add(&untested, spoor_say_group(spoor_field_text(sample, "population")),
+            spoor_strings_add(&untested, spoor_page_subject(page, sample),
                               &page->arena);
         }
     }

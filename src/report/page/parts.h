@@ -8,6 +8,9 @@ static inline bool spoor_page_has_verdict(const spoor_page *page)
     return json_is_true(spoor_page_verdict(page, "given"));
 }
 
+/* One of run.json's `samples`, within a phrase. */
+const char *spoor_page_subject(spoor_page *page, const json_t *sample);
+
 /* "120 haplotypes of CEU"; empty if the scan did not record it. */
 const char *spoor_page_sample(spoor_page *page);
 double spoor_page_records_used(const spoor_page *page);

@@ -3,7 +3,8 @@
 #include "report/page/parts.h"
 
 enum {
-    MOST_OPEN = 3
+    MOST_OPEN = 3,
+    GENES_IN_A_LINE = 3
 };
 
 static const char *threshold_note(const spoor_page *page)
@@ -60,7 +61,11 @@ static void add_region(spoor_page *page, const spoor_region_row *region, bool is
     spoor_page_add(page, "<article id=\"region-%s\">", rank);
     spoor_text_add(page->html, is_open ? "" : "<details><summary>");
     spoor_page_add_heading(page, region);
-    spoor_text_add(page->html, is_open ? "" : "</summary>");
+    if (!is_open) {
+        spoor_page_add(page, "<span class=\"gist\">%s ", region->population);
+        spoor_page_add_names(page, region->genes, GENES_IN_A_LINE);
+        spoor_page_add(page, "</span></summary>");
+    }
     spoor_page_add(page, "<div class=\"beside\"><aside>");
     spoor_page_add_card(page, region);
     spoor_page_add(page, "<p class=\"scripted\"><a data-rank=\"%s\">Open in the browser</a></p>"

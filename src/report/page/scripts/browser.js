@@ -15,8 +15,9 @@ const ADDRESS_DELAY = 150;
 
 const HELP =
   "Scroll over a track to zoom, and drag to pan; drag along the ruler to zoom to a stretch. " +
-  "Point at a track for its values, and click a peak, a gene or a contig to go there. " +
-  "Keys: ← → pan, + − zoom, 0 all, [ ] contigs, n p regions; comma, full stop and ↑ ↓ move a " +
+  "Point at a track for its values, and click a peak, a gene or a contig to go there.";
+const KEYS =
+  " Keys: ← → pan, + − zoom, 0 all, [ ] contigs, n p regions; comma, full stop and ↑ ↓ move a " +
   "cursor, which Enter follows; / searches.";
 
 export class Browser {
@@ -44,7 +45,7 @@ export class Browser {
       scan.joined > 1
         ? ` To keep this page small, windows away from the top regions are joined ${scan.joined} at a time, with their highest score and mean statistics; windows.tsv has each.`
         : "";
-    const help = make("p", { id: "help", class: "quiet" }, HELP + joined);
+    const help = make("p", { id: "help", class: "quiet" }, HELP, make("span", { class: "keys" }, KEYS), joined);
     const body = make("div", { class: "beside" }, make("div", {}, this.stage, help), this.sidebar.element);
     section.append(make("div", { id: "browser" }, this.makeTools(), body));
     addEventListener("hashchange", () => this.obeyAddress());

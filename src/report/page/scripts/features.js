@@ -166,8 +166,8 @@ export function flaggedTracks(axis) {
 export function populationTracks(axis) {
   const { region } = axis.view;
   const measures = [
-    { name: "pi_each", label: "π of each", decimals: 5 },
-    { name: "homozygosity_each", label: "H12 of each", decimals: 3 },
+    { name: "pi_each", label: "π per bp", decimals: 5 },
+    { name: "homozygosity_each", label: "H12 or G12", decimals: 3 },
   ];
   return (region?.populations.length ? measures : []).map(({ name, label, decimals }, index) => {
     const series = (region?.populations ?? []).toReversed().map(({ name, colour, steps }) => ({
@@ -184,6 +184,7 @@ export function populationTracks(axis) {
       threshold: null,
     }));
     const meaning = "Near this region. The selected population has less π and more H12 (G12 without phase).";
-    return windowTrack({ name, label, meaning, role: "statistic", fromZero: true }, series, axis);
+    const track = windowTrack({ name, label, meaning, role: "statistic", fromZero: true }, series, axis);
+    return { ...track, owner: "each population" };
   });
 }

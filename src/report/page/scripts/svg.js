@@ -93,6 +93,17 @@ export function box(left, right, top, bottom) {
   return `M${tenth(left)} ${tenth(top)}H${tenth(Math.max(right, left + 1))}V${tenth(bottom)}H${tenth(left)}z`;
 }
 
+/**
+ * Only what lies between the axis's ends, and above `bottom`.
+ * @param {string} markup
+ * @param {Axis} axis
+ * @param {number} bottom
+ */
+export function clipped(markup, { left, right }, bottom) {
+  const [width, height] = [right - left, tenth(bottom)];
+  return markup && `<svg x="${left}" width="${width}" height="${height}" viewBox="${left} 0 ${width} ${height}">${markup}</svg>`;
+}
+
 export const DASHED = 'stroke-dasharray="4 3"';
 
 /**

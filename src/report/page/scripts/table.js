@@ -67,7 +67,7 @@ export class Ranking {
   filter = make("input", {
     id: "filter",
     type: "search",
-    placeholder: "Filter by gene, contig or type",
+    placeholder: "Filter the regions",
     "aria-label": "Filter the regions by gene, position, contig, type, population or flag",
   });
   status = make("span", { id: "listed", role: "status" });

@@ -2,12 +2,15 @@
 import { valueAxis } from "./axes.js";
 import { fixed, rounded } from "./format.js";
 import { columnOf, locus, regionsIn, scan } from "./scan.js";
-import { DASHED, dot, fill, GREY, INK, Lane, stroke, tenth, text, textWidth } from "./svg.js";
+import { clipped, DASHED, dot, fill, GREY, INK, Lane, stroke, tenth, text, textWidth } from "./svg.js";
 import { isWhole, MOST_IN_A_LINE, moved, regionView, viewAround } from "./view.js";
 
 /** In pixels: how near the pointer must be to a dot, and the width from which a window is a step. */
 const REACH = 6;
 const STEP_WIDTH = 30;
+
+/** With no more than this many in view, every region's peak is marked. */
+const FEW_REGIONS = 12;
 
 /**
  * The groups that have values, with those in front last.
@@ -19,8 +22,9 @@ export async function loadSeries(view, index) {
   const panel = scan.panels[index];
   const isFocused = Boolean(scan.groups[view.group]?.columns[index]);
   const front = isFocused ? [{ group: view.group, colour: panel.colour }] : panel.highlights;
+  const hasOthers = panel.role !== "quality" && !(isFocused && view.contig < 0);
   const behind = [...scan.groups.keys()]
-    .filter((group) => !(isFocused && view.contig < 0) && !front.some((one) => one.group === group))
+    .filter((group) => hasOthers && !front.some((one) => one.group === group))
     .map((group) => ({ group, colour: scan.behind }));
   const loading = [...behind, ...front.toReversed()].flatMap(({ group, colour }, place) => {
     const { name, runs, columns } = scan.groups[group];
@@ -161,7 +165,7 @@ function drawLine(series, axis, y, isFilled) {
     }
   }
   const width = series.inFront ? 1.4 : 1;
-  return fill(area, colour, 0.14) + stroke(line, colour, width) + stroke(lone, colour, 2 * width);
+  return clipped(fill(area, colour, 0.14), axis, y(0)) + stroke(line, colour, width) + stroke(lone, colour, 2 * width);
 }
 
 /**
@@ -253,10 +257,12 @@ export function windowTrack(panel, all, axis) {
   const { low, high, most } = measure(all, view);
   const isDense = view.contig < 0 || most > MOST_IN_A_LINE;
   const height = !isScore ? 46 : isWhole(view) || view.region ? 124 : 80;
-  const peaks = regionsIn(view).filter(
+  const areSeveral = scan.groups.length > 1 && panel.role !== "quality";
+  const regions = regionsIn(view);
+  const peaks = regions.filter(
     (region) =>
       region.column === panel.name &&
-      (region.marked || !isDense) &&
+      (region.marked || region === view.region || regions.length <= FEW_REGIONS) &&
       front.some(({ group }) => group === region.group) &&
       (view.contig < 0 || (region.peak >= view.start && region.peak <= view.end)),
   );
@@ -282,7 +288,7 @@ export function windowTrack(panel, all, axis) {
     : all.map((series) => drawLine(series, axis, y, isScore && series.inFront && front.length === 1));
   const markup = [
     across(median, GREY),
-    `<svg x="${axis.left}" width="${axis.right - axis.left}" height="${height}" viewBox="${axis.left} 0 ${axis.right - axis.left} ${height}" class="values">${marks.join("")}</svg>`,
+    `<g class="values">${clipped(marks.join(""), axis, height)}</g>`,
     ...front.map(({ threshold, colour }) => across(threshold, front.length > 1 ? colour : INK, DASHED)),
     low <= high ? "" : text("No values here", (axis.left + axis.right) / 2, height / 2 + 4, "middle"),
     scale,
@@ -313,8 +319,8 @@ export function windowTrack(panel, all, axis) {
     if (!hit) {
       return null;
     }
-    const regions = regionsIn(hit).filter(({ group }) => group === hit.series.group);
-    const region = regions.find(({ column }) => column === panel.name) ?? regions[0];
+    const there = regionsIn(hit).filter(({ group }) => group === hit.series.group);
+    const region = there.find(({ column }) => column === panel.name) ?? there[0];
     const values = hits
       .slice(0, isDense ? 1 : 8)
       .map(({ series, value }) => named(series.name, fixed(value, series.decimals)));
@@ -331,12 +337,12 @@ export function windowTrack(panel, all, axis) {
 
   /** @type {(name: string, value: string) => string} */
   const named = (name, value) =>
-    `${panel.label}${isScore ? " score" : ""}${scan.groups.length > 1 ? `, ${name}` : ""}: ${value}`;
+    `${panel.label}${isScore ? " score" : ""}${areSeveral ? `, ${name}` : ""}: ${value}`;
   const keys = keysFor(all, peaks);
   return {
     name: panel.name,
     label: panel.label,
-    owner: scan.groups.length > 1 && front.length === 1 ? front[0].name : undefined,
+    owner: areSeveral && front.length === 1 ? front[0].name : undefined,
     meaning: panel.meaning ?? undefined,
     height,
     markup,
