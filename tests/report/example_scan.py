@@ -25,10 +25,10 @@ def write_table(path, header, rows):
     path.write_text("\n".join(lines) + "\n", encoding="utf-8")
 
 
-def make_windows(random, contigs, populations, peaks):
+def make_windows(random, contigs, populations, peaks, window, extra):
     for population in populations:
         for chrom, length in contigs.items():
-            start = np.arange(1, length, WINDOW)
+            start = np.arange(1, length, window)
             bump = {kind: np.zeros(len(start)) for kind in KINDS}
             for peak in peaks:
                 if (peak["chrom"], peak["population"]) == (chrom, population):
@@ -41,9 +41,10 @@ def make_windows(random, contigs, populations, peaks):
                 10 * noise[3] ** 2 + 30 * bump["sweep"],
                 noise[4] + bump["partial_sweep"] / 3,
                 *(np.maximum(noise[5 + index], bump[kind]) for index, kind in enumerate(KINDS)),
+                *random.normal(0, 1, (extra, len(start))),
             ]
             for first, *values in zip(start.tolist(), *(c.tolist() for c in columns), strict=True):
-                yield chrom, first, first + WINDOW - 1, population, WINDOW, *values
+                yield chrom, first, first + window - 1, population, window, *values
 
 
 def make_haplotypes(random, peak):
@@ -79,7 +80,7 @@ def write_calibration(details, random, populations):
         "fit.tsv",
         "panel x observed simulated low high",
         (
-            (panel, x, y * random.normal(1, 0.04), y, 0.88 * y, 1.12 * y)
+            (panel, x, y * random.normal(1.3 if panel == "ld" else 1, 0.04), y, 0.88 * y, 1.12 * y)
             for panel, curve in curves.items()
             for x, y in curve
         ),
@@ -95,20 +96,38 @@ def write_calibration(details, random, populations):
         ),
     )
     for_each("control.tsv", "genome regions_called", ((n, int(n == 7)) for n in range(1, 21)))
-    for_each(
-        "power.tsv",
-        "kind s age power",
-        (
-            ("sweep", s, age, 1 / (1 + ((0.004 + age * 4e-6) / s) ** 2))
-            for age in (0, 1000, 4000)
-            for s in (0.002, 0.005, 0.02, 0.05)
-        ),
-    )
+    sweeps = [
+        ("sweep", s, age, 1 / (1 + ((0.004 + age * 4e-6) / s) ** 2))
+        for age in (0, 1000, 4000)
+        for s in (0.002, 0.005, 0.02, 0.05)
+    ]
+    balances = [("balancing", 0.02, age, 0) for age in (200_000, 1_000_000)]
+    for_each("power.tsv", "kind s age power", sweeps + balances)
     for_each("thresholds.tsv", "kind score", ((kind, 6.5) for kind in KINDS))
 
 
-def write_scan(directory, contigs, regions=14, populations=(None,), calibrated=True, gene="GENE"):
-    """`contigs` maps names to lengths. Regions score from 12 down, and over 6.5 is significant."""
+def spread_genes(random, contigs, count):
+    """OTHER1 and so on, evenly along the genome."""
+    step = sum(contigs.values()) // max(count, 1)
+    starts = ((chrom, start) for chrom in contigs for start in range(1, contigs[chrom], step))
+    for number, (chrom, start) in zip(range(1, count + 1), starts, strict=False):
+        end = start + int(random.uniform(0.05, 0.6) * step)
+        yield chrom, start, end, "+-"[number % 2], f"OTHER{number}"
+
+
+def write_scan(
+    directory,
+    contigs,
+    regions=14,
+    populations=(None,),
+    calibrated=True,
+    gene="GENE",
+    other_genes=0,
+    window=WINDOW,
+    extra_statistics=0,
+):
+    """`contigs` maps names to lengths. Regions score from 12 down, and over 6.5 is significant.
+    Without `other_genes`, only the top ten's genes have places, as before 0.4.0."""
     random = np.random.default_rng(1)
     directory = Path(directory)
     details = directory / "details"
@@ -121,7 +140,7 @@ def write_scan(directory, contigs, regions=14, populations=(None,), calibrated=T
             {
                 "rank": index + 1,
                 "chrom": chrom,
-                "pos": int(contigs[chrom] * random.uniform(0.3, 0.7)) // WINDOW * WINDOW + 1,
+                "pos": int(contigs[chrom] * random.uniform(0.3, 0.7)) // window * window + 1,
                 "kind": KINDS[index % 3],
                 "score": 12 * 0.87**index,
                 "population": populations[index % len(populations)],
@@ -136,21 +155,23 @@ def write_scan(directory, contigs, regions=14, populations=(None,), calibrated=T
             *(peak["pos"], peak["kind"], *(verdict if calibrated else (None,) * 3)),
             *("clr=251.3,h12=0.62", peak["score"], peak["population"]),
             ",".join(f"{gene}{peak['rank']}{letter}" for letter in "ABCDE"),
+            "low_recombination" if peak["rank"] == 2 else None,
         )
 
     write_table(
         directory / "regions.tsv",
         "rank chrom start end peak type p_value q_value significant evidence"
-        " score population genes",
+        " score population genes flags",
         map(region, peaks),
     )
+    extra = [(f"z{n}", f"Z{n}", "high", "sweep", "stats") for n in range(extra_statistics)]
     write_table(
         directory / "windows.tsv",
         "chrom start end population callable pi tajima_d h12 clr ihs "
-        + " ".join(f"score_{kind}" for kind in KINDS),
-        make_windows(random, contigs, populations, peaks),
+        + " ".join([f"score_{kind}" for kind in KINDS] + [signal[0] for signal in extra]),
+        make_windows(random, contigs, populations, peaks, window, len(extra)),
     )
-    write_table(details / "signals.tsv", "column label tail kinds method", SIGNALS)
+    write_table(details / "signals.tsv", "column label tail kinds method", SIGNALS + extra)
     write_table(details / "contigs.tsv", "chrom start end", ((n, 1, contigs[n]) for n in names))
     outcomes = [("stats", "ran", None), ("clr", "ran", None), ("xpehh", "left out", "needs --vs")]
     write_table(
@@ -160,18 +181,14 @@ def write_scan(directory, contigs, regions=14, populations=(None,), calibrated=T
     )
     fates = [("read", 54666), ("used", 54000), ("not a SNP", 666)]
     write_table(details / "account.tsv", "fate records", fates)
-    write_table(
-        details / "genes.tsv",
-        "chrom start end strand name",
-        (
-            (peak["chrom"], start, start + 3000 * (1 + 2 * index), "+-"[index % 2], name)
-            for peak in peaks[:10]
-            for index, letter in enumerate("ABCDE")
-            for start, name in [
-                (peak["pos"] - 22_000 + 9000 * index, f"{gene}{peak['rank']}{letter}")
-            ]
-        ),
-    )
+    genes = [
+        (peak["chrom"], start, start + 3000 * (1 + 2 * index), "+-"[index % 2], name)
+        for peak in (peaks if other_genes else peaks[:10])
+        for index, letter in enumerate("ABCDE")
+        for start, name in [(peak["pos"] - 22_000 + 9000 * index, f"{gene}{peak['rank']}{letter}")]
+    ]
+    genes += spread_genes(random, contigs, other_genes)
+    write_table(details / "genes.tsv", "chrom start end strand name", genes)
     write_table(
         details / "haplotypes.tsv",
         "rank pos alleles",
@@ -199,6 +216,7 @@ def write_scan(directory, contigs, regions=14, populations=(None,), calibrated=T
             {"population": name, "haplotypes": 120, "phased": True} for name in populations
         ],
         "verdict": {"given": calibrated, "reason": reason, "fdr": 0.05},
+        "all_genes": other_genes > 0,
     }
     (directory / "run.json").write_text(json.dumps(run))
     return directory

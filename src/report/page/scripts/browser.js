@@ -51,6 +51,7 @@ export class Browser {
     addEventListener("hashchange", () => this.obeyAddress());
     new ResizeObserver(() => this.draw()).observe(help);
     this.obeyAddress();
+    this.draw();
   }
 
   makeTools() {
