@@ -118,6 +118,16 @@ def every_region_opens(browser, directory):
     assert 0 < browser.box("#stage", scroll=False)[1] < 300
 
 
+def probabilities_lie_over_the_genes(browser, directory):
+    best = int(read_table(directory / "regions.tsv")[0]["best_snp"])
+    go_to(browser, "#1")
+    assert tracks(browser)[:3] == ["score_sweep", "variants", "genes"]
+    browser.click("#card a[href^='#at=']")
+    assert in_view(browser) == ("chr1", best - 7000, best + 9000)
+    browser.mouse("mouseMoved", browser.middle("[data-track=variants] circle:nth-of-type(2)"))
+    assert tip(browser)[:2] == [f"chr1:{best:,}", "Probability 0.55, in the credible set"]
+
+
 def the_browser_draws_what_plot_does(browser, directory):
     for rank in "123":
         go_to(browser, f"rank {rank}")
@@ -221,6 +231,7 @@ def exploring(browser, directory):
         pointing_tells_position_and_value,
         the_pointer_zooms_and_pans,
         every_region_opens,
+        probabilities_lie_over_the_genes,
         the_browser_draws_what_plot_does,
         a_view_has_a_link_and_can_be_saved,
         the_keyboard_does_it_all,

@@ -41,7 +41,6 @@ def the_answer_leads(browser):
     assert browser.each("#regions .call") == ["Significant"] * 5
     assert browser.each("#others .call") == ["Not significant"] * 5
     assert "GENE1C" in browser.each("#region-1 svg text")
-    assert "0.02 (0.011 to 0.034)" in "".join(browser.each("#region-1 dd"))
     assert browser.each("[data-name^=tree]", "e.dataset.name") == ["tree-1", "tree-2"]
     assert "1 had a significant region" in browser.each("[data-name=control] figcaption")[0]
     assert browser.each("#command") == ["spoor scan 'my data.vcf.gz' -o results"]
@@ -49,6 +48,19 @@ def the_answer_leads(browser):
         await image.decode(); return [image.width, image.height]; })()"""
     sizes = f"Promise.all([...document.querySelectorAll('.wide image')].map(e => {decode}))"
     assert browser.run(sizes) == [[240, 120]] * 10
+
+
+def a_card_tells_which_snp_how_strong_and_when(browser, directory):
+    first, second = (int(row["peak"]) for row in read_table(directory / "regions.tsv")[:2])
+    facts = card(browser, "#region-1")
+    assert "Peak" not in facts
+    assert facts["Best SNP"] == f"{first:,} in GENE1C; probability 0.55; frequency 0.7"
+    assert facts["Place"].startswith(f"{first - 3000:,} to {first + 5000:,}")
+    assert facts["Credible set"].startswith("3 SNPs") and "12%" in facts["Credible set"]
+    assert facts["s"] == "0.02 (0.011 to 0.034)"
+    assert facts["Age"] == "850 (420 to 1,900) generations"
+    assert {f"{first:,}", "GENE1C"} <= set(browser.each("[data-name=variants-1] text"))
+    assert card(browser, "#region-2")["s"] == f"0.01 (0.004 to 0.03) at {second + 77:,}"
 
 
 def it_says_how_far_to_trust_it(browser):
@@ -61,13 +73,13 @@ def it_says_how_far_to_trust_it(browser):
     assert terms["Flag: low recombination"] in card(browser, "#region-2")["Flag"]
     [paragraph] = browser.each("#paragraph")
     assert "9 Mb on 3 contigs" in paragraph and "120 haplotypes" in paragraph
-    assert paragraph.endswith("5% (Benjamini and Hochberg), 5 regions were significant.")
+    assert "5% (Benjamini and Hochberg), 5 regions were significant." in paragraph
 
 
 def plot_draws_the_pages_figures(browser, directory):
     for name in browser.each("figure", "e.dataset.name"):
         figure, _, rank = name.partition("-")
-        if rank in ("", "2"):
+        if rank in ("", "1"):
             art = f"[data-name={name}] .art:not(.narrow)"
             [points] = browser.each(f"{art} svg", "parseFloat(e.getAttribute('width'))")
             options = ["--figure", figure, *["--rank", rank] * bool(rank)]
@@ -112,6 +124,7 @@ def it_prints_as_a_short_paper(browser):
 def a_usual_scan(browser, directory):
     open_report(browser, write_scan(directory, CONTIGS))
     the_answer_leads(browser)
+    a_card_tells_which_snp_how_strong_and_when(browser, directory)
     it_says_how_far_to_trust_it(browser)
     everything_has_a_name(browser)
     plot_draws_the_pages_figures(browser, directory)
@@ -148,7 +161,7 @@ def no_verdict(browser, directory):
     points = card(browser, ".verdict")
     assert points["Why"].startswith("There is too little neutral background")
     assert points["Next step"].startswith("Scan more of the genome")
-    assert browser.each("#ranking th") == ["Rank", "Region", "Width", "Type", "Score", "Genes"]
+    assert browser.each("#ranking th") == ["Rank", "Region", "Width", "Type", "Score", "s", "Genes"]
     assert "Calibration" not in browser.each("nav a")
     assert "Position on contig 2L (kb)" in browser.each("#genome text")
     assert "were not tested against a null" in browser.each("#paragraph")[0]

@@ -106,6 +106,13 @@ def write_calibration(details, random, populations):
     for_each("thresholds.tsv", "kind score", ((kind, 6.5) for kind in KINDS))
 
 
+def fine_map(peak):
+    if peak["rank"] != 1:
+        return (None,) * 10
+    place = (peak["pos"] - 3000, peak["pos"] + 5000, peak["pos"], 0.12)
+    return *place, 0.02, 0.011, 0.034, 850, 420, 1900
+
+
 def spread_genes(random, contigs, count):
     """OTHER1 and so on, evenly along the genome."""
     step = sum(contigs.values()) // max(count, 1)
@@ -156,12 +163,14 @@ def write_scan(
             *("clr=251.3,h12=0.62", peak["score"], peak["population"]),
             ",".join(f"{gene}{peak['rank']}{letter}" for letter in "ABCDE"),
             "low_recombination" if peak["rank"] == 2 else None,
+            *fine_map(peak),
         )
 
     write_table(
         directory / "regions.tsv",
         "rank chrom start end peak type p_value q_value significant evidence"
-        " score population genes flags",
+        " score population genes flags peak_low peak_high best_snp p_missing"
+        " s s_low s_high age age_low age_high",
         map(region, peaks),
     )
     extra = [(f"z{n}", f"Z{n}", "high", "sweep", "stats") for n in range(extra_statistics)]
@@ -198,7 +207,11 @@ def write_scan(
     nodes += [(4, 5, 300, 1), (5, 6, 9000, 0), (6, -1, 25000, 0)]
     rows = [(peak["rank"], peak["pos"], *node) for peak in peaks[:2] for node in nodes]
     write_table(details / "trees.tsv", "rank pos node parent time carrier", rows)
-    rows = [(1, peaks[0]["pos"], 0.02, 0.011, 0.034)]
+    chances = [(-9000, 0.03, "no"), (-2000, 0.2, "yes"), (0, 0.55, "yes"), (4000, 0.1, "yes")]
+    rows = [(1, peak["pos"] + step, 0.7, *rest) for peak in peaks[:1] for step, *rest in chances]
+    write_table(details / "variants.tsv", "rank pos freq probability credible", rows)
+    # Before 0.4.0, s was here alone, and at a SNP of its own.
+    rows = [(2, peak["pos"] + 77, 0.01, 0.004, 0.03) for peak in peaks[1:2]]
     write_table(details / "strengths.tsv", "rank pos s s_low s_high", rows)
     bins = [(step * 3e-9, 1e-3 * step / (step + 2)) for step in range(1, 11)]
     rows = ((rate, mean, 0.9 * mean, 1.1 * mean) for rate, mean in bins)

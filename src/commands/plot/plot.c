@@ -12,7 +12,7 @@ static const spoor_option options[] = {
      "Which figure of a scan (default: genome; with --rank, region; with --column, signals)",
      .choices = spoor_figure_names},
     {"rank", SPOOR_OPTION_INTEGER, FIELD(rank), "N", NULL,
-     "The region for the figures region, populations, haplotypes and tree (default: 1)", .low = 1,
+     "The region for the figures region, variants, populations, haplotypes and tree (default: 1)", .low = 1,
      .high = INFINITY},
     {"column", SPOOR_OPTION_LIST, FIELD(columns), "LIST", NULL,
      "Columns to draw, a chart each (default: those that are evidence of selection)"},

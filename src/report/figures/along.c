@@ -53,7 +53,7 @@ static void mark_region(const stack *self, spoor_chart *chart)
 
 /* A chart of a panel, which may be NULL; NULL, with nothing added, if it has no values. A region's
  * figure also has the panels in which only other populations have values. */
-static spoor_chart *add_track(stack *self, const spoor_panel *panel, const char *title,
+static spoor_chart *add_track(stack *self, const spoor_figure_panel *panel, const char *title,
                               double height)
 {
     if (panel == NULL ||
@@ -186,7 +186,7 @@ void spoor_draw_genome(const spoor_scan_view *view, const spoor_figure_request *
     const int64_t group =
         request->population == NULL ? SPOOR_ALL : spoor_scan_view_group(view, request->population);
     stack self = start_stack(view, stretch_of(view, request), group, figure);
-    for (const spoor_panel *panel = view->panels;
+    for (const spoor_figure_panel *panel = view->panels;
          panel < view->panels + view->num_panels && panel->role == SPOOR_PANEL_SCORE; panel++) {
         spoor_chart *chart = add_track(&self, panel, NULL, 62);
         if (chart != NULL) {
@@ -207,7 +207,7 @@ static void add_signals(stack *self, spoor_strings columns, double height)
         add_track(self, spoor_panel_named(view, columns.items[index]), NULL, height);
     }
     for (size_t index = 0; columns.count == 0 && index < view->num_panels; index++) {
-        const spoor_panel *panel = &view->panels[index];
+        const spoor_figure_panel *panel = &view->panels[index];
         if ((panel->role == SPOOR_PANEL_STATISTIC || panel->role == SPOOR_PANEL_QUALITY) &&
             (self->region == NULL || spoor_panel_bears_on(view, panel, self->region))) {
             add_track(self, panel, NULL, height);
@@ -244,14 +244,18 @@ void spoor_draw_region(const spoor_scan_view *view, const spoor_figure_request *
     const spoor_kind_style look = spoor_kind_style_of(region->type);
     const char *title =
         spoor_say(&figure->arena, "%s, rank %lld", look.title, (long long) region->rank);
-    for (const spoor_panel *panel = view->panels;
+    for (const spoor_figure_panel *panel = view->panels;
          panel < view->panels + view->num_panels && panel->role == SPOOR_PANEL_SCORE; panel++) {
         if (spoor_panel_bears_on(view, panel, region)) {
             add_track(&self, panel, spoor_same_name(panel->kinds, look.name) ? title : NULL, 50);
         }
     }
+    const bool is_on_its_contig = !isnan(place(&self, region, region->peak));
+    if (is_on_its_contig) {
+        spoor_draw_probabilities(view, region, (spoor_frame){.x = self.x, .height = 42}, figure);
+    }
     mark_region(&self, spoor_draw_genes(view, stretch, self.x, region, figure));
-    if (request->columns.count == 0 && spoor_region_shows_each(view, region)) {
+    if (is_on_its_contig && request->columns.count == 0 && spoor_region_shows_each(view, region)) {
         spoor_draw_each_population(view, region, self.x, figure);
     }
     add_signals(&self, request->columns, 38);

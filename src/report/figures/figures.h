@@ -20,8 +20,19 @@ typedef void spoor_scan_figure(const spoor_scan_view *view, const spoor_figure_r
 spoor_scan_figure spoor_draw_genome, spoor_draw_signals;
 
 /* Of one region. */
-spoor_scan_figure spoor_draw_region, spoor_draw_populations, spoor_draw_haplotypes,
+spoor_scan_figure spoor_draw_region, spoor_draw_variants, spoor_draw_populations, spoor_draw_haplotypes,
     spoor_draw_region_tree;
+
+/* An axis of probabilities reaches at least this, so that slight ones look slight. */
+#define SPOOR_LEAST_PROBABILITY_AXIS 0.1
+
+/* Add a chart of each SNP's probability, along the region's contig; NULL, with nothing added, if it
+ * was not fine-mapped. */
+spoor_chart *spoor_draw_probabilities(const spoor_scan_view *view, const spoor_region_row *region,
+                                      spoor_frame frame, spoor_figure *figure);
+
+/* A fine-mapped region's interval of place, with a margin. */
+spoor_viewport spoor_viewport_of_place(const spoor_scan_view *view, const spoor_region_row *region);
 
 /* Add charts of π and homozygosity around a region, with a line for each population. */
 void spoor_draw_each_population(const spoor_scan_view *view, const spoor_region_row *region,
@@ -38,6 +49,7 @@ typedef enum {
     SPOOR_FIGURE_GENOME,
     SPOOR_FIGURE_SIGNALS,
     SPOOR_FIGURE_REGION,
+    SPOOR_FIGURE_VARIANTS,
     SPOOR_FIGURE_POPULATIONS,
     SPOOR_FIGURE_HAPLOTYPES,
     SPOOR_FIGURE_TREE,

@@ -8,9 +8,9 @@ enum {
     BULK_WINDOWS = 2000
 };
 
-const spoor_panel *spoor_panel_named(const spoor_scan_view *view, const char *column)
+const spoor_figure_panel *spoor_panel_named(const spoor_scan_view *view, const char *column)
 {
-    for (const spoor_panel *panel = view->panels; panel < view->panels + view->num_panels;
+    for (const spoor_figure_panel *panel = view->panels; panel < view->panels + view->num_panels;
          panel++) {
         if (spoor_same_name(panel->name, column)) {
             return panel;
@@ -20,7 +20,7 @@ const spoor_panel *spoor_panel_named(const spoor_scan_view *view, const char *co
 }
 
 /* Unless it is there already, or has no values. */
-static void add_panel(spoor_scan_view *view, spoor_panel panel)
+static void add_panel(spoor_scan_view *view, spoor_figure_panel panel)
 {
     const spoor_placement *windows = &view->windows;
     panel.column = spoor_table_find(windows->table, spoor_name_or_na(panel.name));
@@ -46,7 +46,7 @@ static void add_panel(spoor_scan_view *view, spoor_panel panel)
 static void add_statistic(spoor_scan_view *view, const spoor_signal_row *signal)
 {
     const spoor_table *signals = view->findings->tables[SPOOR_FOUND_SIGNALS];
-    spoor_panel panel = {.name = signal->column,
+    spoor_figure_panel panel = {.name = signal->column,
                          .label = spoor_scan_view_label(view, signal->column),
                          .role = SPOOR_PANEL_STATISTIC,
                          .kinds = "",
@@ -70,24 +70,24 @@ bool spoor_panels_describe(spoor_scan_view *view)
 {
     const spoor_table *windows = view->windows.table;
     const spoor_table *signals = view->findings->tables[SPOOR_FOUND_SIGNALS];
-    view->panels = SPOOR_NEW(&view->arena, spoor_panel, windows->num_columns);
+    view->panels = SPOOR_NEW(&view->arena, spoor_figure_panel, windows->num_columns);
     if (view->panels == NULL) {
         return false;
     }
     for (size_t kind = 0; kind < SPOOR_NUM_KINDS; kind++) {
         const spoor_kind_style look = spoor_kind_style_at(kind);
-        add_panel(view, (spoor_panel){0, look.score_column, look.title, SPOOR_PANEL_SCORE,
+        add_panel(view, (spoor_figure_panel){0, look.score_column, look.title, SPOOR_PANEL_SCORE,
                                       look.name, look.colour});
     }
     for (size_t row = 0; row < signals->num_rows; row++) {
         add_statistic(view, SPOOR_ROW(spoor_signal_row, signals, row));
     }
-    add_panel(view, (spoor_panel){0, "records", "Records", SPOOR_PANEL_QUALITY, NULL, SPOOR_GREY});
-    add_panel(view, (spoor_panel){0, "depth", "Depth", SPOOR_PANEL_QUALITY, NULL, SPOOR_GREY});
+    add_panel(view, (spoor_figure_panel){0, "records", "Records", SPOOR_PANEL_QUALITY, NULL, SPOOR_GREY});
+    add_panel(view, (spoor_figure_panel){0, "depth", "Depth", SPOOR_PANEL_QUALITY, NULL, SPOOR_GREY});
     for (size_t column = offsetof(spoor_window_row, callable) / sizeof(spoor_cell);
          column < windows->num_columns; column++) {
         const char *name = windows->columns[column].name;
-        add_panel(view, (spoor_panel){0, name, name, SPOOR_PANEL_OTHER, NULL, SPOOR_BLUE});
+        add_panel(view, (spoor_figure_panel){0, name, name, SPOOR_PANEL_OTHER, NULL, SPOOR_BLUE});
     }
     return !view->arena.failed;
 }
@@ -114,7 +114,7 @@ bool spoor_region_shows_each(const spoor_scan_view *view, const spoor_region_row
     return lacks_one && populations <= SPOOR_PALETTE_SIZE;
 }
 
-bool spoor_panel_bears_on(const spoor_scan_view *view, const spoor_panel *panel,
+bool spoor_panel_bears_on(const spoor_scan_view *view, const spoor_figure_panel *panel,
                           const spoor_region_row *region)
 {
     /* Lost diversity and long haplotypes tell which of the populations was selected. */
@@ -125,7 +125,7 @@ bool spoor_panel_bears_on(const spoor_scan_view *view, const spoor_panel *panel,
            spoor_list_has(region->evidence, panel->name) || tells_which;
 }
 
-spoor_highlights spoor_panel_highlights(const spoor_scan_view *view, const spoor_panel *panel,
+spoor_highlights spoor_panel_highlights(const spoor_scan_view *view, const spoor_figure_panel *panel,
                                         int64_t group)
 {
     spoor_highlights highlights = {0};
@@ -148,7 +148,7 @@ spoor_highlights spoor_panel_highlights(const spoor_scan_view *view, const spoor
     return highlights;
 }
 
-double spoor_panel_threshold(const spoor_scan_view *view, const spoor_panel *panel, size_t group)
+double spoor_panel_threshold(const spoor_scan_view *view, const spoor_figure_panel *panel, size_t group)
 {
     const spoor_table *thresholds = view->findings->tables[SPOOR_FOUND_THRESHOLDS];
     for (size_t row = 0; panel->role == SPOOR_PANEL_SCORE && row < thresholds->num_rows; row++) {
@@ -161,7 +161,7 @@ double spoor_panel_threshold(const spoor_scan_view *view, const spoor_panel *pan
     return NAN;
 }
 
-spoor_panel_bulk spoor_panel_bulk_of(const spoor_scan_view *view, const spoor_panel *panel,
+spoor_panel_bulk spoor_panel_bulk_of(const spoor_scan_view *view, const spoor_figure_panel *panel,
                                      size_t group)
 {
     const spoor_placement *windows = &view->windows;

@@ -9,7 +9,7 @@ typedef struct {
     const spoor_findings *findings;
     spoor_placement windows;
     size_t *groups; /* All those of the windows, the ones with the best regions first. */
-    struct spoor_panel *panels;
+    struct spoor_figure_panel *panels;
     size_t num_panels;
     spoor_arena arena;
 } spoor_scan_view;
@@ -39,6 +39,15 @@ const spoor_region_row *spoor_scan_view_region(const spoor_scan_view *view, int6
 /* The rows that a table of details has for one region, which start at *first_out. */
 size_t spoor_scan_view_details(const spoor_scan_view *view, spoor_found part, int64_t rank,
                                size_t *first_out);
+
+static inline bool spoor_is_fine_mapped(const spoor_region_row *region)
+{
+    return region->peak_low != SPOOR_NA_INTEGER && region->peak_high != SPOOR_NA_INTEGER;
+}
+
+/* NULL if no SNP stands out. */
+const spoor_variant_row *spoor_scan_view_best_snp(const spoor_scan_view *view,
+                                                  const spoor_region_row *region);
 
 /* The population of each row of a region's `figure`, "haplotypes" or "tree". The list is in
  * `arena`. */

@@ -74,7 +74,7 @@ static json_t *list_panels(spoor_page *page)
     static const char *const roles[] = {"score", "statistic", "quality", "other"};
     json_t *list = json_array();
     for (size_t index = 0; index < page->view.num_panels; index++) {
-        const spoor_panel *panel = &page->view.panels[index];
+        const spoor_figure_panel *panel = &page->view.panels[index];
         const spoor_highlights shown = spoor_panel_highlights(&page->view, panel, SPOOR_ALL);
         json_t *highlights = json_array();
         for (size_t place = 0; place < shown.count; place++) {
@@ -152,6 +152,32 @@ static json_t *list_populations(spoor_page *page, const spoor_region_row *region
     return list;
 }
 
+/* Null unless it was fine-mapped. */
+static json_t *describe_place(spoor_page *page, const spoor_region_row *region)
+{
+    if (!spoor_is_fine_mapped(region)) {
+        return json_null();
+    }
+    const spoor_table *table = spoor_page_table(page, SPOOR_FOUND_VARIANTS);
+    size_t first;
+    const size_t count =
+        spoor_scan_view_details(&page->view, SPOOR_FOUND_VARIANTS, region->rank, &first);
+    json_t *variants = json_array();
+    for (size_t row = first; row < first + count; row++) {
+        const spoor_variant_row *variant = SPOOR_ROW(spoor_variant_row, table, row);
+        if (isfinite(variant->probability)) {
+            append(page, variants,
+                   json_pack("[Ifob]", (json_int_t) variant->pos, variant->probability,
+                             spoor_json_number(variant->freq), spoor_same_name(variant->credible, "yes")));
+        }
+    }
+    const spoor_viewport around = spoor_viewport_of_place(&page->view, region);
+    return json_pack("{sI sI s[ff] sf so so}", "low", (json_int_t) region->peak_low, "high",
+                     (json_int_t) region->peak_high, "around", around.start, around.end, "leastTop",
+                     SPOOR_LEAST_PROBABILITY_AXIS, "colour",
+                     colour_of(spoor_kind_style_of(region->type).colour), "variants", variants);
+}
+
 /* The markup of its row and its card, and its lines of regions.tsv and of a BED file. */
 static json_t *write_region(spoor_page *page, size_t row, spoor_ranking_columns filled)
 {
@@ -188,7 +214,7 @@ static json_t *describe_region(spoor_page *page, const spoor_region_row *region)
         }
     }
     return json_pack(
-        "{sI sI sI sI sI s[ff] sI so ss so so so sb sb sb so so so}", "rank",
+        "{sI sI sI sI sI s[ff] sI so ss so so so sb sb sb so so so so}", "rank",
         (json_int_t) region->rank, "contig", (json_int_t) around.contig, "start",
         (json_int_t) region->start, "end", (json_int_t) region->end, "peak",
         (json_int_t) region->peak, "around", around.start, around.end, "group",
@@ -197,7 +223,7 @@ static json_t *describe_region(spoor_page *page, const spoor_region_row *region)
         spoor_json_number(region->p_value), "q", spoor_json_number(region->q_value), "significant",
         spoor_is_significant(region), "marked", spoor_is_marked(region), "detailed",
         region->rank <= SPOOR_DETAILED_REGIONS, "genes", names_of(page, region->genes), "panels",
-        panels, "populations", list_populations(page, region));
+        panels, "populations", list_populations(page, region), "place", describe_place(page, region));
 }
 
 static json_t *list_regions(spoor_page *page)

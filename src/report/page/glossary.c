@@ -42,11 +42,19 @@ void spoor_page_add_glossary(spoor_page *page)
         add_term(page, "p", "The chance that a peak of a neutral genome is as high.");
         add_term(page, "q", "The false discovery rate at which the region would be called.");
     }
+    if (spoor_page_table(page, SPOOR_FOUND_VARIANTS)->num_rows > 0) {
+        add_term(page, "Probability", "That a SNP is the one that was favoured, if this is a sweep.");
+        add_term(page, "Credible set", "The fewest SNPs that hold 90% of the SNPs' probability.");
+    }
+    if (filled.s) {
+        add_term(page, "s", "The selection coefficient of the favoured allele.");
+        add_term(page, "Age", "The generations since selection on that allele began.");
+    }
     if (filled.selected_in) {
         add_term(page, "Selected in", "The populations that have lost diversity there.");
     }
     for (size_t index = 0; index < page->view.num_panels; index++) {
-        const spoor_panel *panel = &page->view.panels[index];
+        const spoor_figure_panel *panel = &page->view.panels[index];
         if (panel->role != SPOOR_PANEL_OTHER) {
             add_term(page, panel->label, spoor_column_meaning(panel->name));
         }

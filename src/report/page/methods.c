@@ -141,7 +141,7 @@ static void add_scoring(spoor_page *page)
 {
     const char *statistics = NULL;
     for (size_t index = 0; index < page->view.num_panels; index++) {
-        const spoor_panel *panel = &page->view.panels[index];
+        const spoor_figure_panel *panel = &page->view.panels[index];
         if (panel->role == SPOOR_PANEL_STATISTIC) {
             statistics = statistics == NULL
                              ? panel->label
@@ -218,5 +218,9 @@ void spoor_page_add_methods(spoor_page *page)
     add_data(page);
     add_scoring(page);
     add_testing(page);
+    if (spoor_page_table(page, SPOOR_FOUND_VARIANTS)->num_rows > 0) {
+        spoor_page_add(page, " The best sweeps were fine-mapped from their haplotypes, for 90&#37; "
+                             "credible sets of SNPs and 95&#37; intervals of s and age.");
+    }
     spoor_page_add(page, "</p>\n");
 }

@@ -168,7 +168,7 @@ static void pack_column(const packer *self, const char *name, size_t column, sum
     spoor_text_free(&bytes);
 }
 
-static int decimals_for(const spoor_panel *panel, spoor_panel_bulk bulk)
+static int decimals_for(const spoor_figure_panel *panel, spoor_panel_bulk bulk)
 {
     if (panel->role == SPOOR_PANEL_SCORE) {
         return SCORE_DECIMALS;
@@ -189,7 +189,7 @@ json_t *spoor_page_pack_windows(spoor_page *page, size_t group)
     pack_column(&self, "end", offsetof(spoor_window_row, end) / sizeof(spoor_cell), GREATEST, 0);
     json_t *columns = json_array();
     for (size_t index = 0; index < view->num_panels; index++) {
-        const spoor_panel *panel = &view->panels[index];
+        const spoor_figure_panel *panel = &view->panels[index];
         json_t *column = json_null();
         if (panel->has_values[group]) {
             const spoor_panel_bulk bulk = spoor_panel_bulk_of(view, panel, group);

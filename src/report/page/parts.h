@@ -22,7 +22,7 @@ spoor_phrase spoor_page_window(const spoor_page *page);
 
 /* The optional columns of the table of regions. */
 typedef struct {
-    bool population, selected_in, p_value, genes, flags;
+    bool population, selected_in, p_value, s, genes, flags;
 } spoor_ranking_columns;
 
 spoor_ranking_columns spoor_page_ranking_columns(const spoor_page *page);

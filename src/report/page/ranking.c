@@ -19,6 +19,7 @@ spoor_ranking_columns spoor_page_ranking_columns(const spoor_page *page)
         const spoor_region_row *region = SPOOR_ROW(spoor_region_row, regions, row);
         filled.population |= region->population != NULL;
         filled.selected_in |= region->selected_in != NULL;
+        filled.s |= !isnan(region->s);
         filled.flags |= region->flags != NULL;
         filled.p_value |= !isnan(region->p_value);
         filled.genes |= region->genes != NULL && region->genes[0] != '\0';
@@ -87,6 +88,9 @@ void spoor_page_add_row(spoor_page *page, const spoor_region_row *region,
         add_number(page, "q", spoor_say_number(region->q_value, 2));
         add_words(page, "call", region->significant == NULL ? "–" : region->significant);
     }
+    if (filled.s) {
+        add_number(page, "s", isnan(region->s) ? (spoor_phrase){""} : spoor_say_number(region->s, 2));
+    }
     if (filled.flags) {
         add_words(page, "flags",
                   spoor_say_in_words(&page->arena,
@@ -120,6 +124,7 @@ void spoor_page_add_ranking(spoor_page *page)
         {"number p", "p", filled.p_value},
         {"number q", "q", filled.p_value},
         {"call", "Significant", filled.p_value},
+        {"number s", "s", filled.s},
         {"flags", "Flags", filled.flags},
         {"genes", "Genes", filled.genes},
         {"evidence", "Evidence", !filled.genes},

@@ -39,6 +39,9 @@ static void add_figures(spoor_page *page, const spoor_region_row *region)
                   "The score, the statistics that bear on it, and the input's records.%s",
                   threshold_note(page)));
     spoor_page_add(page, "<div class=\"unprinted\">");
+    spoor_page_add_figure(page, SPOOR_FIGURE_VARIANTS, request,
+                          "Closer in: each SNP's probability of being the cause, if this is a "
+                          "sweep. SNPs on the same haplotypes cannot be told apart, and share it.");
     spoor_page_add_figure(
         page, SPOOR_FIGURE_POPULATIONS, request,
         "Every population, with all its individuals. Where an allele was favoured, the population "
@@ -50,7 +53,7 @@ static void add_figures(spoor_page *page, const spoor_region_row *region)
         "wide block; balancing selection, a few families that differ at many SNPs.");
     spoor_page_add_figure(
         page, SPOOR_FIGURE_TREE, request,
-        "The inferred genealogy at the best SNP, or at the peak if none stands out. Under a sweep, "
+        "The inferred genealogy at the peak, which is the best SNP if one stands out. Under a sweep, "
         "carriers of the favoured allele share a recent ancestor.");
     spoor_page_add(page, "</div>");
 }

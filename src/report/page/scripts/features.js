@@ -1,7 +1,8 @@
 // The tracks that are not columns of the windows: genes, what was left out, and a region's own.
-import { clamp } from "./format.js";
+import { valueAxis } from "./axes.js";
+import { clamp, rounded } from "./format.js";
 import { flaggedOn, genesOn, locus, scan } from "./scan.js";
-import { ACCENT, box, fill, fitted, GREY, INK, Lane, QUIET, TYPE_SIZE, tenth, text, textWidth } from "./svg.js";
+import { ACCENT, box, dot, fill, fitted, GREY, INK, Lane, QUIET, stroke, TYPE_SIZE, tenth, text, textWidth } from "./svg.js";
 import { viewAround } from "./view.js";
 import { windowTrack } from "./windows.js";
 
@@ -157,6 +158,60 @@ export function flaggedTracks(axis) {
     },
   };
   return stretches.length > 0 ? [track] : [];
+}
+
+/**
+ * Each SNP's probability of having caused the open region's sweep.
+ * @param {Axis} axis
+ * @returns {Track[]}
+ */
+export function variantTracks(axis) {
+  const { view } = axis;
+  const { contig } = view;
+  if (!view.region?.place) {
+    return [];
+  }
+  const { low, high, leastTop, colour, variants } = view.region.place;
+  const height = 72;
+  const top = Math.max(leastTop, ...variants.map(([, probability]) => probability));
+  const { y, markup: scale } = valueAxis(axis, 0, top, 10, height - 6);
+  const shown = variants
+    .filter(([position]) => position >= view.start && position <= view.end)
+    .map(([position, probability, frequency, credible]) => ({
+      x: axis.x(contig, position),
+      y: y(probability),
+      credible,
+      lines: [
+        locus({ contig, start: position, end: position }),
+        `Probability ${rounded(probability, 2)}${credible ? ", in the credible set" : ""}`,
+        frequency === null ? "" : `Frequency ${rounded(frequency, 2)}`,
+      ],
+    }))
+    .sort((a, b) => Number(a.credible) - Number(b.credible));
+  const stems = shown.map((snp) => {
+    const ink = snp.credible ? colour : GREY;
+    return stroke(`M${tenth(snp.x)} ${y(0)}V${tenth(snp.y)}`, ink, 0.7) + dot(snp.x, snp.y, true, ink, 2);
+  });
+  const [from, to] = extentOf(axis, [contig, low, high, ""]);
+  return [
+    {
+      name: "variants",
+      label: "Probability",
+      owner: "of being the cause",
+      height,
+      markup: (from < to ? fill(box(from, to, 4, y(0)), colour, 0.15) : "") + scale + stems.join(""),
+      keys: [
+        { label: "90% interval of place", colour, shape: "tint" },
+        { label: "Credible SNP", colour, shape: "dot" },
+      ],
+      read(x, level) {
+        /** @param {{x: number, y: number}} snp */
+        const distance = (snp) => Math.hypot(snp.x - x, snp.y - level);
+        const near = shown.filter((snp) => Math.abs(snp.x - x) <= 20);
+        return near.sort((a, b) => distance(a) - distance(b))[0] ?? null;
+      },
+    },
+  ];
 }
 
 /**

@@ -1,6 +1,6 @@
 // A view as one figure: its tracks stacked on an axis, with their names and a legend.
 import { axisOf, CONTIG_BAR, contigBar, positionTicks, ruler } from "./axes.js";
-import { flaggedTracks, geneTracks, populationTracks } from "./features.js";
+import { flaggedTracks, geneTracks, populationTracks, variantTracks } from "./features.js";
 import { bases, clamp, counted } from "./format.js";
 import { genomeLength, locus, scan } from "./scan.js";
 import { ACCENT, box, DASHED, dot, escaped, FONT, fill, fitted, GREY, INK, QUIET, stroke, TYPE_SIZE, tenth, text, textWidth } from "./svg.js";
@@ -33,6 +33,7 @@ async function tracksFor(axis) {
   );
   return [
     ...tracks.filter(({ isScore }) => isScore).map(({ track }) => track),
+    ...variantTracks(axis),
     ...geneTracks(axis),
     ...populationTracks(axis),
     ...tracks.filter(({ isScore }) => !isScore).map(({ track }) => track),
@@ -49,8 +50,8 @@ function drawKey({ shape, colour }, x, y) {
   if (shape === "dot" || shape === "ring") {
     return dot(x + 7, y, shape === "dot", colour);
   }
-  return shape === "box"
-    ? fill(box(x, x + 14, y - 5, y + 5), colour)
+  return shape === "box" || shape === "tint"
+    ? fill(box(x, x + 14, y - 5, y + 5), colour, shape === "box" ? 1 : 0.15)
     : stroke(`M${x} ${y}h14`, colour, shape === "line" ? 2 : 1, shape === "line" ? "" : DASHED);
 }
 

@@ -2,7 +2,7 @@
 import { button, linkRegions, make } from "./dom.js";
 import { counted, rounded, whole } from "./format.js";
 import { locus, regionsIn, scan } from "./scan.js";
-import { neighbourOf, regionView } from "./view.js";
+import { linkTo, neighbourOf, regionView } from "./view.js";
 
 const MOST_LISTED = 6;
 
@@ -58,6 +58,11 @@ export class Sidebar {
       this.region = region;
       this.steps.hidden = !region;
       this.card.innerHTML = region?.card ?? "";
+      if (region?.place) {
+        const [start, end] = region.place.around.map(Math.round);
+        const href = linkTo({ ...regionView(view, region), start, end, tracks: null });
+        this.card.append(make("p", {}, make("a", { href }, "Zoom to the likely cause")));
+      }
       if (region?.detailed) {
         const link = make("a", { href: `#region-${region.rank}` }, "Its haplotypes and other figures");
         this.card.append(make("p", {}, link));

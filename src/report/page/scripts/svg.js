@@ -111,9 +111,10 @@ export const DASHED = 'stroke-dasharray="4 3"';
  * @param {number} y
  * @param {boolean} isFilled
  * @param {string} colour
+ * @param {number} radius
  */
-export function dot(x, y, isFilled, colour = INK) {
-  return `<circle cx="${tenth(x)}" cy="${tenth(y)}" r="3" fill="${isFilled ? colour : "#fff"}" stroke="${colour}"/>`;
+export function dot(x, y, isFilled, colour = INK, radius = 3) {
+  return `<circle cx="${tenth(x)}" cy="${tenth(y)}" r="${radius}" fill="${isFilled ? colour : "#fff"}" stroke="${colour}"/>`;
 }
 
 /** Room along a line, which labels take in turn. */

@@ -22,6 +22,7 @@ const SORT_KEYS = {
   p: (region) => region.p,
   q: (region) => region.q,
   call: (region) => ({ yes: 0, no: 1 })[cellOf(region, "significant")] ?? null,
+  s: (region) => Number(cellOf(region, "s")) || null,
   flags: (region) => cellOf(region, "flags"),
   genes: (region) => region.genes[0] ?? null,
   evidence: (region) => cellOf(region, "evidence"),

@@ -49,6 +49,15 @@ interface Region {
   genes: string[];
   panels: number[];
   populations: { name: string; colour: string; steps: Step[] }[];
+  /** If it was fine-mapped. */
+  place: {
+    low: number;
+    high: number;
+    around: [start: number, end: number];
+    leastTop: number;
+    colour: string;
+    variants: [position: number, probability: number, frequency: number | null, credible: boolean][];
+  } | null;
   /** Markup, in which users' names are already escaped. */
   row: string;
   card: string;
@@ -138,7 +147,7 @@ interface Track {
 interface Key {
   label: string;
   colour: string;
-  shape: "line" | "dashes" | "dot" | "ring" | "box";
+  shape: "line" | "dashes" | "dot" | "ring" | "box" | "tint";
 }
 
 interface Drawing {
