@@ -269,11 +269,17 @@ void spoor_track_draw(const spoor_placement *placement, spoor_track track, spoor
 
     if (track.legend && placement->groups.count > 1) {
         for (size_t index = 0; index < highlights->count; index++) {
-            const char *name = spoor_say_briefly(arena, spoor_say_group(placement->groups.items[highlights->groups[index]]), LONGEST_KEY);
+            const char *name = spoor_say_briefly(
+                arena, spoor_say_group(placement->groups.items[highlights->groups[index]]),
+                LONGEST_KEY);
             spoor_chart_points(chart, NULL, NULL, 0,
                                (spoor_style){highlights->colours[index], name});
         }
-        spoor_chart_points(chart, NULL, NULL, 0,
-                           (spoor_style){SPOOR_BEHIND, has_others ? spoor_say_briefly(arena, name_others(placement, &track), LONGEST_KEY) : NULL});
+        spoor_chart_points(
+            chart, NULL, NULL, 0,
+            (spoor_style){
+                SPOOR_BEHIND,
+                has_others ? spoor_say_briefly(arena, name_others(placement, &track), LONGEST_KEY)
+                           : NULL});
     }
 }

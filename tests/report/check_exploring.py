@@ -45,7 +45,9 @@ def searching_finds_any_place(browser, directory):
     go_to(browser, f"{int(region['peak']):,}")
     assert browser.each("#card .locus") == [locus(region)]
 
-    gene = next(row for row in read_table(directory / "details" / "genes.tsv") if row["name"] == "OTHER19")
+    gene = next(
+        row for row in read_table(directory / "details" / "genes.tsv") if row["name"] == "OTHER19"
+    )
     browser.type("#find", "other19")
     assert browser.each("#places b")[:2] == ["OTHER19", "OTHER190"]
     assert browser.each("#places .quiet")[0] == f"{locus(gene)}, in no region"
@@ -79,7 +81,7 @@ def pointing_tells_position_and_value(browser, directory):
     best = read_table(directory / "regions.tsv")[0]
     peak = browser.middle("[data-track=score_sweep] circle")
     browser.mouse("mouseMoved", peak)
-    assert tip(browser)[:2] == [f"chr1:{int(best['peak']):,}", "Sweep score: 12.00"]
+    assert tip(browser)[:2] == [locus(best), "Sweep score: 12.00"]
     assert tip(browser)[2].startswith("Region 1: sweep, q = ")
     browser.click(peak)
     assert browser.each("#card .locus") == [locus(best)]

@@ -146,7 +146,9 @@ def five_populations_with_long_names_on_a_phone(browser, directory):
     open_report(browser, directory, width=390)
     assert browser.run(SMALLEST_TYPE) >= 9
     assert browser.each("#ranking td.q", "e.getBoundingClientRect().right < 390") == [True] * 5
-    assert browser.each("#ranking", "e.parentNode.scrollWidth <= e.parentNode.clientWidth") == [True]
+    assert browser.each("#ranking", "e.parentNode.scrollWidth <= e.parentNode.clientWidth") == [
+        True
+    ]
     assert browser.each("#browser option")[1:] == names
     go_to(browser, "#3")
     assert card(browser)["Population"] == names[2]
@@ -218,7 +220,9 @@ def assert_scores_top_their_tracks(browser, directory, count):
         browser.until(f"document.querySelector('#card .badge')?.textContent == {region['rank']}")
         browser.settle()
         track = f"[data-track=score_{region['type']}]"
-        ticks = browser.each(f"{track} > text[text-anchor=end]", "[+e.textContent, +e.getAttribute('y') - 4]")
+        ticks = browser.each(
+            f"{track} > text[text-anchor=end]", "[+e.textContent, +e.getAttribute('y') - 4]"
+        )
         (low, low_y), (high, high_y) = ticks[0], ticks[-1]
         top = browser.each(f"{track} .values path[stroke-width='1.4']", "e.getBBox().y")[0]
         per_pixel = (high - low) / (low_y - high_y)

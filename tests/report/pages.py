@@ -46,7 +46,9 @@ def assert_sound(browser):
     assert browser.heard("Log.entryAdded") == []
     assert browser.run("document.documentElement.scrollWidth <= innerWidth")
     assert (misplaced := browser.run(MISPLACED_LABELS)) == [], misplaced
-    assert browser.each("#stage svg[role=img]", "/NaN|undefined|Infinity/.test(e.outerHTML)") == [False]
+    assert browser.each("#stage svg[role=img]", "/NaN|undefined|Infinity/.test(e.outerHTML)") == [
+        False
+    ]
 
 
 def open_report(browser, directory, width=1200, page=None):

@@ -1,5 +1,6 @@
 /* Where each chart of a figure goes, and its axes, title and legend. */
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/numeric.h"
 #include "report/chart/scene.h"
@@ -8,6 +9,9 @@
 #define LINE_HEIGHT 10.0
 #define TITLE_SIZE 8.0
 #define TICK_SIZE 6.5
+#define LEAST_SIZE 5.5
+#define LEAST_BYTES 14
+#define MOST_BYTES 400
 #define TICK_LENGTH 2.5
 #define KEY_WIDTH 9.0
 #define AXIS_COLOUR 0x52606d
@@ -56,9 +60,21 @@ static double gutter(const slot *self)
     return widest + TICK_LENGTH + 2 + (axis->label != NULL ? LINE_HEIGHT + 1 : 0);
 }
 
-static double size_to_fit(const char *text, double size, double room)
+/* Text that is too long for its room is set smaller, and past that loses its middle. */
+static void draw_fitted(spoor_canvas_text lettering, double room, spoor_canvas *canvas)
 {
-    return fmin(size, size * room / fmax(spoor_type_width(text, size), 1));
+    const char *whole = lettering.text;
+    const double width = fmax(spoor_type_width(whole, lettering.size), 1);
+    lettering.size = SPOOR_CLAMP(lettering.size * room / width, LEAST_SIZE, lettering.size);
+    spoor_arena arena = {0};
+    for (size_t most = SPOOR_MIN(strlen(whole), MOST_BYTES);
+         most > LEAST_BYTES && spoor_type_width(lettering.text, lettering.size) > room + 0.1;
+         most--) {
+        lettering.text = spoor_say_briefly(&arena, whole, most);
+    }
+    canvas->text(canvas, lettering);
+    canvas->failed |= arena.failed;
+    spoor_arena_free(&arena);
 }
 
 static double key_width(const spoor_mark *mark)
@@ -83,9 +99,9 @@ static double draw_heading(const slot *self, double top, spoor_canvas *canvas)
     }
     double baseline = top + TITLE_SIZE;
     if (title != NULL && canvas != NULL) {
-        canvas->text(canvas, (spoor_canvas_text){title, self->left, baseline, 0,
-                                                 size_to_fit(title, TITLE_SIZE, room / bolder),
-                                                 SPOOR_INK, .bold = true});
+        draw_fitted((spoor_canvas_text){title, self->left, baseline, 0, TITLE_SIZE, SPOOR_INK,
+                                        .bold = true},
+                    room / bolder, canvas);
     }
     const bool shares_line = legend_width == 0 || title_width + legend_width <= room;
     double x = shares_line ? self->right - legend_width + 8 : self->left;
@@ -179,16 +195,16 @@ static void draw_chart(const slot *self, double cell_left, double top, double pa
     draw_axis(&x, true, bottom, !is_stacked(self->chart), paper_width, canvas);
     draw_axis(&y, false, self->left, true, paper_width, canvas);
     if (frame->x.label != NULL && !is_stacked(self->chart)) {
-        const double size = size_to_fit(frame->x.label, SPOOR_TYPE_SIZE, self->right - self->left);
-        canvas->text(canvas,
-                     (spoor_canvas_text){frame->x.label, (self->left + self->right) / 2,
-                                         bottom + footing(self->chart) - 8, 0.5, size, SPOOR_INK});
+        draw_fitted((spoor_canvas_text){frame->x.label, (self->left + self->right) / 2,
+                                        bottom + footing(self->chart) - 8, 0.5, SPOOR_TYPE_SIZE,
+                                        SPOOR_INK},
+                    self->right - self->left, canvas);
     }
     if (frame->y.label != NULL) {
-        const double size = size_to_fit(frame->y.label, SPOOR_TYPE_SIZE, self->height + 4);
-        canvas->text(canvas, (spoor_canvas_text){frame->y.label, cell_left + SPOOR_TYPE_SIZE,
-                                                 (top + bottom) / 2, 0.5, size, SPOOR_INK,
-                                                 .upright = true});
+        draw_fitted((spoor_canvas_text){frame->y.label, cell_left + SPOOR_TYPE_SIZE,
+                                        (top + bottom) / 2, 0.5, SPOOR_TYPE_SIZE, SPOOR_INK,
+                                        .upright = true},
+                    self->height + 4, canvas);
     }
 }
 

@@ -95,26 +95,30 @@ static spoor_chart *add_track(stack *self, const spoor_figure_panel *panel, cons
     return chart;
 }
 
-/* The top of the chart's scores within a region, which need not be at its peak. */
-static double highest_score(const stack *self, const spoor_region_row *region)
+/* Where the chart's scores are highest within a region, which need not be at its peak. */
+static int64_t find_summit(const stack *self, const spoor_region_row *region)
 {
     const spoor_placement *windows = &self->view->windows;
     const int64_t contig = spoor_scan_view_contig(self->view, region->chrom);
     const int64_t group = spoor_scan_view_group(self->view, region->population);
-    double highest = region->score;
+    double highest = -INFINITY;
+    int64_t summit = region->peak;
     for (const spoor_row_run *run = windows->runs; run < windows->runs + windows->num_runs; run++) {
         if ((int64_t) run->contig != contig || (int64_t) run->group != group) {
             continue;
         }
         for (size_t row = run->first; row < run->end; row++) {
             const double position = windows->position[row];
-            if (position >= (double) region->start && position <= (double) region->end) {
-                highest = fmax(
-                    highest, spoor_table_number(windows->table, row, (size_t) self->track.column));
+            const double score =
+                spoor_table_number(windows->table, row, (size_t) self->track.column);
+            if (position >= (double) region->start && position <= (double) region->end &&
+                score > highest) {
+                highest = score;
+                summit = (int64_t) position;
             }
         }
     }
-    return highest;
+    return summit;
 }
 
 static spoor_style peak_style(bool significant)
@@ -131,11 +135,13 @@ static void mark_peaks(stack *self, const char *kind, spoor_chart *chart)
         const spoor_region_row *region = SPOOR_ROW(spoor_region_row, regions, row);
         const bool detailed = region->rank <= SPOOR_DETAILED_REGIONS;
         const bool significant = spoor_is_significant(region);
-        const double x = place(self, region, region->peak);
         if (!spoor_same_name(region->type, kind) || !spoor_is_marked(region) ||
-            !(x >= self->track.stretch.start && x <= self->track.stretch.end) ||
             (self->group != SPOOR_ALL &&
              self->group != spoor_scan_view_group(self->view, region->population))) {
+            continue;
+        }
+        const double x = place(self, region, find_summit(self, region));
+        if (!(x >= self->track.stretch.start && x <= self->track.stretch.end)) {
             continue;
         }
         spoor_chart_points(chart, &x, &region->score, 1, peak_style(significant));
@@ -143,9 +149,8 @@ static void mark_peaks(stack *self, const char *kind, spoor_chart *chart)
         if (detailed) {
             const long long rank = region->rank;
             spoor_chart_label(chart,
-                              (spoor_label){spoor_say(arena, "%lld", rank), x,
-                                            highest_score(self, region), SPOOR_ABOVE,
-                                            .optional = true,
+                              (spoor_label){spoor_say(arena, "%lld", rank), x, region->score,
+                                            SPOOR_ABOVE, .optional = true,
                                             .link = spoor_say(arena, "region-%lld", rank)},
                               (spoor_style){SPOOR_INK});
         }
@@ -168,8 +173,9 @@ static void explain_marks(const stack *self)
     }
     if (self->region != NULL) {
         spoor_chart_key(chart, (spoor_style){SPOOR_GREY, "Region", .fade = REGION_FADE});
-        spoor_chart_segments(chart, NULL, 0,
-                             (spoor_style){SPOOR_GREY, "Peak", 0.5, .dashed = true});
+        spoor_chart_segments(
+            chart, NULL, 0,
+            (spoor_style){SPOOR_GREY, spoor_peak_name(self->region), 0.5, .dashed = true});
         spoor_chart_segments(chart, NULL, 0,
                              (spoor_style){SPOOR_GREY, "Median of all windows", 0.5});
     }

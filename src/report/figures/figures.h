@@ -20,8 +20,8 @@ typedef void spoor_scan_figure(const spoor_scan_view *view, const spoor_figure_r
 spoor_scan_figure spoor_draw_genome, spoor_draw_signals;
 
 /* Of one region. */
-spoor_scan_figure spoor_draw_region, spoor_draw_variants, spoor_draw_populations, spoor_draw_haplotypes,
-    spoor_draw_region_tree;
+spoor_scan_figure spoor_draw_region, spoor_draw_variants, spoor_draw_populations,
+    spoor_draw_haplotypes, spoor_draw_region_tree;
 
 /* An axis of probabilities reaches at least this, so that slight ones look slight. */
 #define SPOOR_LEAST_PROBABILITY_AXIS 0.1

@@ -41,8 +41,8 @@ static size_t find_genes(const spoor_scan_view *view, spoor_viewport stretch, sp
         const double start = fmax((double) row->start, stretch.start);
         const double end = fmin((double) row->end, stretch.end);
         const bool wanted = start <= end && start <= known.end && end >= known.start &&
-                      spoor_same_name(spoor_name_or_na(row->chrom),
-                                      view->windows.contigs.items[stretch.contig]);
+                            spoor_same_name(spoor_name_or_na(row->chrom),
+                                            view->windows.contigs.items[stretch.contig]);
         if (wanted) {
             genes[count++] = (gene){row, start, end, fmax(0, fmax(start - focus, focus - end))};
         }
@@ -128,7 +128,8 @@ spoor_chart *spoor_draw_genes(const spoor_scan_view *view, spoor_viewport stretc
         figure,
         (spoor_frame){.x = x,
                       .y = {lanes > 2 ? "Genes" : NULL, 0, lanes, .reversed = true, .hidden = true},
-                      .height = lanes * LANE_HEIGHT, .stacked = true});
+                      .height = lanes * LANE_HEIGHT,
+                      .stacked = true});
     if (stretch.start < known.start || stretch.end > known.end) {
         const spoor_box beyond[] = {{stretch.start, 0, fmax(known.start, stretch.start), lanes},
                                     {fmin(known.end, stretch.end), 0, stretch.end, lanes}};

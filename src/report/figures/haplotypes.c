@@ -195,5 +195,5 @@ void spoor_draw_haplotypes(const spoor_scan_view *view, const spoor_figure_reque
     spoor_chart_key(chart, (spoor_style){SPOOR_SKY, self.has_missing ? "Missing" : NULL});
     spoor_chart_key(chart, (spoor_style){shared[1], "Shared with the commonest haplotype"});
     spoor_chart_vline(chart, (double) self.grid.focus + 0.5,
-                      (spoor_style){SPOOR_INK, "Peak", .dashed = true});
+                      (spoor_style){SPOOR_INK, spoor_peak_name(request->region), .dashed = true});
 }

@@ -47,10 +47,10 @@ static void add_statistic(spoor_scan_view *view, const spoor_signal_row *signal)
 {
     const spoor_table *signals = view->findings->tables[SPOOR_FOUND_SIGNALS];
     spoor_figure_panel panel = {.name = signal->column,
-                         .label = spoor_scan_view_label(view, signal->column),
-                         .role = SPOOR_PANEL_STATISTIC,
-                         .kinds = "",
-                         .colour = SPOOR_GREY};
+                                .label = spoor_scan_view_label(view, signal->column),
+                                .role = SPOOR_PANEL_STATISTIC,
+                                .kinds = "",
+                                .colour = SPOOR_GREY};
     /* A column is listed once for each of its tails. */
     for (size_t row = 0; row < signals->num_rows; row++) {
         const spoor_signal_row *tail = SPOOR_ROW(spoor_signal_row, signals, row);
@@ -77,13 +77,15 @@ bool spoor_panels_describe(spoor_scan_view *view)
     for (size_t kind = 0; kind < SPOOR_NUM_KINDS; kind++) {
         const spoor_kind_style look = spoor_kind_style_at(kind);
         add_panel(view, (spoor_figure_panel){0, look.score_column, look.title, SPOOR_PANEL_SCORE,
-                                      look.name, look.colour});
+                                             look.name, look.colour});
     }
     for (size_t row = 0; row < signals->num_rows; row++) {
         add_statistic(view, SPOOR_ROW(spoor_signal_row, signals, row));
     }
-    add_panel(view, (spoor_figure_panel){0, "records", "Records", SPOOR_PANEL_QUALITY, NULL, SPOOR_GREY});
-    add_panel(view, (spoor_figure_panel){0, "depth", "Depth", SPOOR_PANEL_QUALITY, NULL, SPOOR_GREY});
+    add_panel(view,
+              (spoor_figure_panel){0, "records", "Records", SPOOR_PANEL_QUALITY, NULL, SPOOR_GREY});
+    add_panel(view,
+              (spoor_figure_panel){0, "depth", "Depth", SPOOR_PANEL_QUALITY, NULL, SPOOR_GREY});
     for (size_t column = offsetof(spoor_window_row, callable) / sizeof(spoor_cell);
          column < windows->num_columns; column++) {
         const char *name = windows->columns[column].name;
@@ -125,8 +127,8 @@ bool spoor_panel_bears_on(const spoor_scan_view *view, const spoor_figure_panel 
            spoor_list_has(region->evidence, panel->name) || tells_which;
 }
 
-spoor_highlights spoor_panel_highlights(const spoor_scan_view *view, const spoor_figure_panel *panel,
-                                        int64_t group)
+spoor_highlights spoor_panel_highlights(const spoor_scan_view *view,
+                                        const spoor_figure_panel *panel, int64_t group)
 {
     spoor_highlights highlights = {0};
     if (group >= 0 && panel->has_values[group]) {
@@ -148,7 +150,8 @@ spoor_highlights spoor_panel_highlights(const spoor_scan_view *view, const spoor
     return highlights;
 }
 
-double spoor_panel_threshold(const spoor_scan_view *view, const spoor_figure_panel *panel, size_t group)
+double spoor_panel_threshold(const spoor_scan_view *view, const spoor_figure_panel *panel,
+                             size_t group)
 {
     const spoor_table *thresholds = view->findings->tables[SPOOR_FOUND_THRESHOLDS];
     for (size_t row = 0; panel->role == SPOOR_PANEL_SCORE && row < thresholds->num_rows; row++) {

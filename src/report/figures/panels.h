@@ -41,11 +41,12 @@ bool spoor_panel_bears_on(const spoor_scan_view *view, const spoor_figure_panel 
                           const spoor_region_row *region);
 
 /* The group in front if it has values, or else the first few that have. It may be SPOOR_ALL. */
-spoor_highlights spoor_panel_highlights(const spoor_scan_view *view, const spoor_figure_panel *panel,
-                                        int64_t group);
+spoor_highlights spoor_panel_highlights(const spoor_scan_view *view,
+                                        const spoor_figure_panel *panel, int64_t group);
 
 /* The score from which a group's regions are significant; else NaN. */
-double spoor_panel_threshold(const spoor_scan_view *view, const spoor_figure_panel *panel, size_t group);
+double spoor_panel_threshold(const spoor_scan_view *view, const spoor_figure_panel *panel,
+                             size_t group);
 
 /* What is usual in the genome, from evenly spaced windows. */
 typedef struct {

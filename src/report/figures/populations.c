@@ -118,7 +118,7 @@ static void draw_shades(const comparison *self, size_t track, const spoor_keyed_
                                       spoor_say_number(most * part / 4, 2).text});
     }
     spoor_chart_vline(chart, (double) self->region->peak,
-                      (spoor_style){SPOOR_INK, "Peak", 0.5, .dashed = true});
+                      (spoor_style){SPOOR_INK, spoor_peak_name(self->region), 0.5, .dashed = true});
 }
 
 /* It has no populations if the scan kept none for that region. */

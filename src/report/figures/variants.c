@@ -36,10 +36,9 @@ spoor_chart *spoor_draw_probabilities(const spoor_scan_view *view, const spoor_r
             stems[drawn] = (spoor_box){x[drawn], 0, x[drawn], y[drawn]};
             drawn += spoor_same_name(variant->credible, "yes") == credible;
         }
-        const spoor_style style = {credible ? colour : SPOOR_GREY,
-                                   drawn == 0 ? NULL
-                                   : credible ? "Credible SNP"
-                                              : "Other SNP"};
+        const spoor_style style = {credible ? colour : SPOOR_GREY, drawn == 0 ? NULL
+                                                                   : credible ? "Credible SNP"
+                                                                              : "Other SNP"};
         spoor_chart_segments(chart, stems, drawn, (spoor_style){style.colour, .size = 0.5});
         spoor_chart_points(chart, x, y, drawn, style);
     }
@@ -49,9 +48,11 @@ spoor_chart *spoor_draw_probabilities(const spoor_scan_view *view, const spoor_r
 spoor_viewport spoor_viewport_of_place(const spoor_scan_view *view, const spoor_region_row *region)
 {
     const double least_flank = 2000;
-    const double flank = fmax(((double) region->peak_high - (double) region->peak_low) / 2, least_flank);
-    return spoor_viewport_within(&view->windows, (size_t) spoor_scan_view_contig(view, region->chrom),
-                                 (double) region->peak_low - flank, (double) region->peak_high + flank);
+    const double flank =
+        fmax(((double) region->peak_high - (double) region->peak_low) / 2, least_flank);
+    return spoor_viewport_within(
+        &view->windows, (size_t) spoor_scan_view_contig(view, region->chrom),
+        (double) region->peak_low - flank, (double) region->peak_high + flank);
 }
 
 void spoor_draw_variants(const spoor_scan_view *view, const spoor_figure_request *request,
@@ -63,13 +64,13 @@ void spoor_draw_variants(const spoor_scan_view *view, const spoor_figure_request
     }
     const spoor_viewport stretch = spoor_viewport_of_place(view, region);
     const spoor_axis x = spoor_viewport_axis(&view->windows, stretch, &figure->arena);
-    spoor_chart *chart = spoor_draw_probabilities(
-        view, region, (spoor_frame){"Which SNP", x, .height = 80}, figure);
+    spoor_chart *chart =
+        spoor_draw_probabilities(view, region, (spoor_frame){"Which SNP", x, .height = 80}, figure);
     const spoor_variant_row *best = spoor_scan_view_best_snp(view, region);
     if (best != NULL) {
         spoor_chart_label(chart,
-                          (spoor_label){spoor_say_fixed((double) best->pos, 0).text, (double) best->pos,
-                                        best->probability, SPOOR_RIGHT_OF},
+                          (spoor_label){spoor_say_fixed((double) best->pos, 0).text,
+                                        (double) best->pos, best->probability, SPOOR_RIGHT_OF},
                           (spoor_style){SPOOR_INK});
     }
     spoor_chart_vline(spoor_draw_genes(view, stretch, x, region, figure), (double) region->peak,

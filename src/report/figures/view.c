@@ -88,9 +88,10 @@ const spoor_variant_row *spoor_scan_view_best_snp(const spoor_scan_view *view,
                                                   const spoor_region_row *region)
 {
     size_t first = 0;
-    const size_t count = region->best_snp == SPOOR_NA_INTEGER
-                             ? 0
-                             : spoor_scan_view_details(view, SPOOR_FOUND_VARIANTS, region->rank, &first);
+    const size_t count =
+        region->best_snp == SPOOR_NA_INTEGER
+            ? 0
+            : spoor_scan_view_details(view, SPOOR_FOUND_VARIANTS, region->rank, &first);
     for (size_t row = first; row < first + count; row++) {
         const spoor_variant_row *variant =
             SPOOR_ROW(spoor_variant_row, view->findings->tables[SPOOR_FOUND_VARIANTS], row);

@@ -45,6 +45,11 @@ static inline bool spoor_is_fine_mapped(const spoor_region_row *region)
     return region->peak_low != SPOOR_NA_INTEGER && region->peak_high != SPOOR_NA_INTEGER;
 }
 
+static inline const char *spoor_peak_name(const spoor_region_row *region)
+{
+    return region->best_snp == region->peak ? "Best SNP" : "Peak";
+}
+
 /* NULL if no SNP stands out. */
 const spoor_variant_row *spoor_scan_view_best_snp(const spoor_scan_view *view,
                                                   const spoor_region_row *region);

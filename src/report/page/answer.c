@@ -12,9 +12,10 @@ enum {
 /* With a capital and a full stop, whether or not it had them. */
 static const char *as_sentence(spoor_page *page, const char *words, size_t length)
 {
-    return length == 0 ? ""
-                       : spoor_say(&page->arena, "%c%.*s%s", toupper((unsigned char) words[0]),
-                                   (int) length - 1, words + 1, words[length - 1] == '.' ? "" : ".");
+    return length == 0
+               ? ""
+               : spoor_say(&page->arena, "%c%.*s%s", toupper((unsigned char) words[0]),
+                           (int) length - 1, words + 1, words[length - 1] == '.' ? "" : ".");
 }
 
 static void add_region(spoor_page *page, const spoor_region_row *region)
@@ -33,7 +34,8 @@ static void add_region(spoor_page *page, const spoor_region_row *region)
         spoor_page_add(page, "<span>q = %s</span>", spoor_say_number(region->q_value, 2).text);
     }
     if (spoor_is_significant(region) && region->best_snp != SPOOR_NA_INTEGER) {
-        spoor_page_add(page, "<span>best SNP at %s</span>", spoor_page_whole(page, (double) region->best_snp));
+        spoor_page_add(page, "<span>best SNP at %s</span>",
+                       spoor_page_whole(page, (double) region->best_snp));
     }
     spoor_page_add(page, "<span class=\"genes\">");
     spoor_page_add_names(page, region->genes, GENES_OF_THE_BEST);
@@ -73,7 +75,8 @@ static void add_refusal(spoor_page *page, size_t first, bool *told)
         const char *name = spoor_field_text(json_array_get(samples, sample), "population");
         if (spoor_same_name(refusal_of(page, sample), refusal_of(page, first))) {
             told[sample] = true;
-            spoor_strings_add(&names, spoor_page_subject(page, json_array_get(samples, sample)), &page->arena);
+            spoor_strings_add(&names, spoor_page_subject(page, json_array_get(samples, sample)),
+                              &page->arena);
             for (size_t row = 0; row < best; row++) {
                 if (spoor_same_name(SPOOR_ROW(spoor_region_row, regions, row)->population, name)) {
                     best = row;
@@ -108,7 +111,8 @@ static void add_refusals(spoor_page *page)
         }
     }
     if (num_refusals == 0 && reason != NULL) {
-        spoor_page_add(page, "<dt>%s</dt><dd>", spoor_page_has_verdict(page) ? "Some lack one" : "Why");
+        spoor_page_add(page, "<dt>%s</dt><dd>",
+                       spoor_page_has_verdict(page) ? "Some lack one" : "Why");
         add_reason(page, reason, "</dd>\n<dt>Next step</dt><dd>");
         spoor_page_add(page, "</dd>\n");
     }
@@ -153,7 +157,8 @@ static void add_omissions(spoor_page *page)
             /* The input may be a slice, and what lies around that was never there. */
             const spoor_contig_span span = page->view.windows.spans[contig];
             bases += fmax(fmin((double) stretch->end, span.end) -
-                              fmax((double) stretch->start, span.start) + 1, 0);
+                              fmax((double) stretch->start, span.start) + 1,
+                          0);
         }
     }
     if (individuals + bases + inversions == 0) {
@@ -161,13 +166,11 @@ static void add_omissions(spoor_page *page)
     }
     spoor_page_add(page, "<dt>Left out</dt><dd>");
     if (individuals > 0) {
-        spoor_page_add(
-            page, "<a href=\"#run\">%s</a>, as clones, close relatives or outliers. ",
-            spoor_page_count(page, individuals, "individual"));
+        spoor_page_add(page, "<a href=\"#run\">%s</a>, as clones, close relatives or outliers. ",
+                       spoor_page_count(page, individuals, "individual"));
     }
     if (bases > 0) {
-        spoor_page_add(page, "%s, as empty or poorly called. ",
-                       spoor_say_length(bases).text);
+        spoor_page_add(page, "%s, as empty or poorly called. ", spoor_say_length(bases).text);
     }
     if (inversions > 0) {
         spoor_page_add(page, "Regions get no verdict within %s.",

@@ -22,7 +22,8 @@ static void add_population(spoor_page *page, const char *population)
     spoor_page_add_figure(page, SPOOR_FIGURE_QQ, request,
                           "Most of a genome is neutral, so points should follow the diagonal and "
                           "leave it only at the top.");
-    spoor_page_add_figure(page, SPOOR_FIGURE_CONTROL, request, spoor_page_control(page, population));
+    spoor_page_add_figure(page, SPOOR_FIGURE_CONTROL, request,
+                          spoor_page_control(page, population));
     spoor_page_add_figure(
         page, SPOOR_FIGURE_POWER, request,
         spoor_say(&page->arena,

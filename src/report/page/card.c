@@ -48,7 +48,8 @@ static void add_verdict(spoor_page *page, const spoor_region_row *region)
         add_fact(page, "q", spoor_say_number(region->q_value, 2).text,
                  spoor_say(&page->arena, "(p = %s)", spoor_say_number(region->p_value, 2).text));
     }
-    add_fact(page, "Width", spoor_say_length((double) (region->end - region->start + 1)).text, NULL);
+    add_fact(page, "Width", spoor_say_length((double) (region->end - region->start + 1)).text,
+             NULL);
 }
 
 /* Such as "in LCT; ", or empty. */
@@ -58,7 +59,8 @@ static const char *say_gene(spoor_page *page, const char *chrom, int64_t positio
     spoor_strings names = {0};
     for (size_t row = 0; row < genes->num_rows; row++) {
         const spoor_gene_row *gene = SPOOR_ROW(spoor_gene_row, genes, row);
-        if (gene->start <= position && gene->end >= position && spoor_same_name(gene->chrom, chrom)) {
+        if (gene->start <= position && gene->end >= position &&
+            spoor_same_name(gene->chrom, chrom)) {
             spoor_strings_add(&names, spoor_name_or_na(gene->name), &page->arena);
         }
     }
@@ -78,7 +80,7 @@ static void add_credible_set(spoor_page *page, const spoor_region_row *region)
     const char *missing =
         isnan(region->p_missing)
             ? NULL
-            : spoor_say(&page->arena, "(%.0f%% that the cause is no SNP of the input)",
+            : spoor_say(&page->arena, "(%.0f%% chance that the input lacks the cause)",
                         100 * region->p_missing);
     if (region->best_snp != SPOOR_NA_INTEGER) {
         add_fact(page, "Credible set", spoor_page_count(page, credible, "SNP"), missing);
@@ -103,10 +105,11 @@ static void add_place(spoor_page *page, const spoor_region_row *region)
     if (spoor_is_fine_mapped(region)) {
         const double low = (double) region->peak_low;
         const double high = (double) region->peak_high;
-        add_fact(page, "Place",
-                 spoor_say(&page->arena, "%s to %s", spoor_page_whole(page, low),
-                           spoor_page_whole(page, high)),
-                 spoor_say(&page->arena, "(90%% interval, %s)", spoor_say_length(high - low + 1).text));
+        add_fact(
+            page, "Place",
+            spoor_say(&page->arena, "%s to %s", spoor_page_whole(page, low),
+                      spoor_page_whole(page, high)),
+            spoor_say(&page->arena, "(90%% interval, %s)", spoor_say_length(high - low + 1).text));
         add_credible_set(page, region);
     }
 }
@@ -126,8 +129,10 @@ static void add_strength(spoor_page *page, const spoor_region_row *region)
     if (!isnan(region->s)) {
         add_estimate(page, "s", region->s, region->s_low, region->s_high, "");
         add_estimate(page, "Age", region->age, region->age_low, region->age_high, " generations");
-        assumed = assumed == NULL || assumed[0] == '\0' ? "." : spoor_say(&page->arena, "; %s.", assumed);
-    } else if (spoor_scan_view_details(&page->view, SPOOR_FOUND_STRENGTHS, region->rank, &row) > 0) {
+        assumed =
+            assumed == NULL || assumed[0] == '\0' ? "." : spoor_say(&page->arena, "; %s.", assumed);
+    } else if (spoor_scan_view_details(&page->view, SPOOR_FOUND_STRENGTHS, region->rank, &row) >
+               0) {
         /* Before 0.4.0, s was at a SNP of its own, and rested on the null's rates. */
         const spoor_strength_row *old =
             SPOOR_ROW(spoor_strength_row, spoor_page_table(page, SPOOR_FOUND_STRENGTHS), row);

@@ -62,8 +62,9 @@ static json_t *list_groups(spoor_page *page)
     json_t *list = json_array();
     for (size_t group = 0; group < groups->count; group++) {
         json_t *described = spoor_page_pack_windows(page, group);
-        page->arena.failed |= json_object_set_new(described, "name",
-                                                  name_of(spoor_say_group(groups->items[group]))) != 0;
+        page->arena.failed |=
+            json_object_set_new(described, "name",
+                                name_of(spoor_say_group(groups->items[group]))) != 0;
         append(page, list, described);
     }
     return list;
@@ -84,8 +85,8 @@ static json_t *list_panels(spoor_page *page)
         }
         append(page, list,
                json_pack("{so so ss? ss so sb so}", "name", name_of(panel->name), "label",
-                         name_of(panel->label), "meaning", spoor_column_meaning(panel->name), "role",
-                         roles[panel->role], "colour", colour_of(panel->colour), "fromZero",
+                         name_of(panel->label), "meaning", spoor_column_meaning(panel->name),
+                         "role", roles[panel->role], "colour", colour_of(panel->colour), "fromZero",
                          spoor_panel_starts_at_zero(panel), "highlights", highlights));
     }
     return list;
@@ -99,11 +100,12 @@ static json_t *list_genes(spoor_page *page)
         const spoor_gene_row *gene = SPOOR_ROW(spoor_gene_row, genes, row);
         const int64_t contig = spoor_scan_view_contig(&page->view, gene->chrom);
         if (contig >= 0) {
-            append(page, list,
-                   json_pack("[IIIio]", (json_int_t) contig, (json_int_t) gene->start,
-                             (json_int_t) gene->end,
-                             spoor_same_name(gene->strand, "+") - spoor_same_name(gene->strand, "-"),
-                             name_of(gene->name)));
+            append(
+                page, list,
+                json_pack("[IIIio]", (json_int_t) contig, (json_int_t) gene->start,
+                          (json_int_t) gene->end,
+                          spoor_same_name(gene->strand, "+") - spoor_same_name(gene->strand, "-"),
+                          name_of(gene->name)));
         }
     }
     return list;
@@ -140,8 +142,9 @@ static json_t *list_populations(spoor_page *page, const spoor_region_row *region
         const spoor_population_row *step = SPOOR_ROW(spoor_population_row, table, row);
         if (row == first || !spoor_same_name(step->population, name)) {
             name = step->population;
-            json_t *population = json_pack("{so so s[]}", "name", name_of(name), "colour",
-                                           colour_of(spoor_palette(json_array_size(list))), "steps");
+            json_t *population =
+                json_pack("{so so s[]}", "name", name_of(name), "colour",
+                          colour_of(spoor_palette(json_array_size(list))), "steps");
             append(page, list, population);
             steps = page->arena.failed ? NULL : json_object_get(population, "steps");
         }
@@ -168,7 +171,8 @@ static json_t *describe_place(spoor_page *page, const spoor_region_row *region)
         if (isfinite(variant->probability)) {
             append(page, variants,
                    json_pack("[Ifob]", (json_int_t) variant->pos, variant->probability,
-                             spoor_json_number(variant->freq), spoor_same_name(variant->credible, "yes")));
+                             spoor_json_number(variant->freq),
+                             spoor_same_name(variant->credible, "yes")));
         }
     }
     const spoor_viewport around = spoor_viewport_of_place(&page->view, region);
@@ -214,16 +218,17 @@ static json_t *describe_region(spoor_page *page, const spoor_region_row *region)
         }
     }
     return json_pack(
-        "{sI sI sI sI sI s[ff] sI so ss so so so sb sb sb so so so so}", "rank",
+        "{sI sI sI sI sI ss s[ff] sI so ss so so so sb sb sb so so so so}", "rank",
         (json_int_t) region->rank, "contig", (json_int_t) around.contig, "start",
         (json_int_t) region->start, "end", (json_int_t) region->end, "peak",
-        (json_int_t) region->peak, "around", around.start, around.end, "group",
-        (json_int_t) spoor_scan_view_group(view, region->population), "type", name_of(look.title),
-        "column", look.score_column, "score", spoor_json_number(region->score), "p",
-        spoor_json_number(region->p_value), "q", spoor_json_number(region->q_value), "significant",
-        spoor_is_significant(region), "marked", spoor_is_marked(region), "detailed",
+        (json_int_t) region->peak, "peakName", spoor_peak_name(region), "around", around.start,
+        around.end, "group", (json_int_t) spoor_scan_view_group(view, region->population), "type",
+        name_of(look.title), "column", look.score_column, "score", spoor_json_number(region->score),
+        "p", spoor_json_number(region->p_value), "q", spoor_json_number(region->q_value),
+        "significant", spoor_is_significant(region), "marked", spoor_is_marked(region), "detailed",
         region->rank <= SPOOR_DETAILED_REGIONS, "genes", names_of(page, region->genes), "panels",
-        panels, "populations", list_populations(page, region), "place", describe_place(page, region));
+        panels, "populations", list_populations(page, region), "place",
+        describe_place(page, region));
 }
 
 static json_t *list_regions(spoor_page *page)
@@ -254,14 +259,15 @@ void spoor_page_add_data(spoor_page *page)
     spoor_text text = {0};
     spoor_table_format_header(spoor_page_table(page, SPOOR_FOUND_REGIONS), &text);
     json_t *groups = list_groups(page);
-    json_t *data = json_pack(
-        "{so so so so sb so so so sI sI so}", "contigs", list_contigs(page), "groups", groups,
-        "panels", list_panels(page), "genes", list_genes(page), "allGenes",
-        spoor_scan_view_has_all_genes(&page->view), "flagged", list_flagged(page), "regions",
-        list_regions(page), "header", take_text(&text), "joined",
-        (json_int_t) spoor_page_windows_joined(page), "printed",
-        (json_int_t) spoor_page_printed_rows(page), "behind", colour_of(SPOOR_BEHIND));
-    text.failed |= json_dump_callback(data, add_json, &text, JSON_COMPACT | JSON_REAL_PRECISION(15)) != 0;
+    json_t *data =
+        json_pack("{so so so so sb so so so sI sI so}", "contigs", list_contigs(page), "groups",
+                  groups, "panels", list_panels(page), "genes", list_genes(page), "allGenes",
+                  spoor_scan_view_has_all_genes(&page->view), "flagged", list_flagged(page),
+                  "regions", list_regions(page), "header", take_text(&text), "joined",
+                  (json_int_t) spoor_page_windows_joined(page), "printed",
+                  (json_int_t) spoor_page_printed_rows(page), "behind", colour_of(SPOOR_BEHIND));
+    text.failed |=
+        json_dump_callback(data, add_json, &text, JSON_COMPACT | JSON_REAL_PRECISION(15)) != 0;
     json_decref(data);
     spoor_page_add_packed(page, "scan", &text);
     spoor_text_free(&text);

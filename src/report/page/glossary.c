@@ -36,18 +36,21 @@ void spoor_page_add_glossary(spoor_page *page)
     add_term(page, "Score",
              spoor_say(&page->arena, "The top of a region's track: %s.",
                        spoor_page_score_meaning(page)));
-    add_term(page, "Region", "Where the score stays above half its height. It is the reach of the "
-                             "signal, and not a confidence interval.");
+    add_term(page, "Region",
+             "Where the score stays above half its height. It is the reach of the "
+             "signal, and not a confidence interval.");
     if (filled.p_value) {
         add_term(page, "p", "The chance that a peak of a neutral genome is as high.");
         add_term(page, "q", "The false discovery rate at which the region would be called.");
     }
     if (spoor_page_table(page, SPOOR_FOUND_VARIANTS)->num_rows > 0) {
-        add_term(page, "Probability", "That a SNP is the one that was favoured, if this is a sweep.");
+        add_term(page, "Probability",
+                 "That a SNP is the one that was favoured, if this is a sweep.");
         add_term(page, "Credible set", "The fewest SNPs that hold 90% of the SNPs' probability.");
     }
     if (filled.s) {
-        add_term(page, "s", "The selection coefficient of the favoured allele.");
+        add_term(page, "s",
+                 "The selection coefficient: the advantage of the favoured allele's homozygote.");
         add_term(page, "Age", "The generations since selection on that allele began.");
     }
     if (filled.selected_in) {

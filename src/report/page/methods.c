@@ -16,7 +16,7 @@ static double haplotypes_of(const json_t *sample)
 const char *spoor_page_subject(spoor_page *page, const json_t *sample)
 {
     const char *name = spoor_field_text(sample, "population");
-    return name == NULL ? "the whole sample"
+    return name == NULL            ? "the whole sample"
            : is_comparison(sample) ? spoor_say(&page->arena, "the comparison of %s", name)
                                    : name;
 }
@@ -127,7 +127,8 @@ static void add_data(spoor_page *page)
     const json_t *others = json_object_get(page->view.findings->run, "other_inputs");
     bool has_map = false;
     for (size_t index = 0; index < json_array_size(others); index++) {
-        has_map |= spoor_same_name(spoor_field_text(json_array_get(others, index), "option"), "map");
+        has_map |=
+            spoor_same_name(spoor_field_text(json_array_get(others, index), "option"), "map");
     }
     spoor_text_add(page->html, has_map ? "Genetic distances came from a map. " : "");
     const double left_out = spoor_page_left_out(page);
@@ -154,11 +155,13 @@ static void add_scoring(spoor_page *page)
                        "simulations and estimates a Bayes factor for a sweep, a partial sweep or "
                        "balancing selection. ",
                        spoor_page_window(page).text);
-        spoor_page_add(page, statistics == NULL ? "%s" : "These statistics served as further evidence: %s. ",
-                       statistics);
+        spoor_page_add(
+            page, statistics == NULL ? "%s" : "These statistics served as further evidence: %s. ",
+            statistics);
     } else {
-        spoor_page_add(page, "Windows of %s were scored by the mean of these statistics, standardised: %s. ",
-                       spoor_page_window(page).text, statistics);
+        spoor_page_add(
+            page, "Windows of %s were scored by the mean of these statistics, standardised: %s. ",
+            spoor_page_window(page).text, statistics);
     }
     if (any_is_scored_by(page, "comparison")) {
         spoor_page_add(page, "Populations were compared by the differences in allele frequency at "
@@ -170,7 +173,8 @@ static void add_testing(spoor_page *page)
 {
     const spoor_strings calibrated = spoor_page_calibrated(page);
     if (!spoor_page_has_verdict(page) || calibrated.count == 0) {
-        spoor_page_add(page, "Peaks of the scores were ranked, and were not tested against a null.");
+        spoor_page_add(page,
+                       "Peaks of the scores were ranked, and were not tested against a null.");
         return;
     }
     const char *population = calibrated.items[0];
@@ -179,11 +183,12 @@ static void add_testing(spoor_page *page)
     spoor_page_add(page, "Peaks of the scores were given p-values against simulations of a neutral "
                          "model, with the data's sample size and missing calls");
     if (bases > 0) {
-        spoor_page_add(page, " (%s%s%s%s; %s simulated; seed %s)", population == NULL ? "" : "for ",
-                       population, population == NULL ? "" : ", ", spoor_field_text(null, "history"),
-                       spoor_say_length(bases).text,
-                       spoor_say(&page->arena, "%lld",
-                                 json_integer_value(json_object_get(page->view.findings->run, "seed"))));
+        spoor_page_add(
+            page, " (%s%s%s%s; %s simulated; seed %s)", population == NULL ? "" : "for ",
+            population, population == NULL ? "" : ", ", spoor_field_text(null, "history"),
+            spoor_say_length(bases).text,
+            spoor_say(&page->arena, "%lld",
+                      json_integer_value(json_object_get(page->view.findings->run, "seed"))));
     }
     spoor_page_add(page, ". ");
     if (spoor_field_text(null, "assumed") != NULL) {
@@ -191,24 +196,24 @@ static void add_testing(spoor_page *page)
                        spoor_page_assumed_rate(page, population),
                        spoor_say_number(SPOOR_USUAL_RATE, 3).text);
     }
-    spoor_page_add(page,
-                   "At a false discovery rate of %s&#37; (Benjamini and Hochberg), %s significant.",
-                   spoor_say_number(100 * json_number_value(spoor_page_verdict(page, "fdr")), 3).text,
-                   page->num_significant == 0
-                       ? "no region was"
-                       : spoor_say(&page->arena, "%s %s",
-                                   spoor_page_count(page, (double) page->num_significant, "region"),
-                                   page->num_significant == 1 ? "was" : "were"));
+    spoor_page_add(
+        page, "At a false discovery rate of %s&#37; (Benjamini and Hochberg), %s significant.",
+        spoor_say_number(100 * json_number_value(spoor_page_verdict(page, "fdr")), 3).text,
+        page->num_significant == 0
+            ? "no region was"
+            : spoor_say(&page->arena, "%s %s",
+                        spoor_page_count(page, (double) page->num_significant, "region"),
+                        page->num_significant == 1 ? "was" : "were"));
     spoor_strings untested = {0};
     for (size_t index = 0; index < json_array_size(spoor_page_samples(page)); index++) {
         const json_t *sample = json_array_get(spoor_page_samples(page), index);
         if (spoor_field_text(sample, "no_verdict_because") != NULL) {
-            spoor_strings_add(&untested, spoor_page_subject(page, sample),
-                              &page->arena);
+            spoor_strings_add(&untested, spoor_page_subject(page, sample), &page->arena);
         }
     }
     if (untested.count > 0) {
-        spoor_page_add(page, " The data did not allow a verdict for %s.", spoor_page_join(page, untested));
+        spoor_page_add(page, " The data did not allow a verdict for %s.",
+                       spoor_page_join(page, untested));
     }
 }
 

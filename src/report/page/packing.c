@@ -89,8 +89,8 @@ static json_t *lay_bins(packer *self)
 {
     const spoor_placement *windows = &self->page->view.windows;
     const size_t joined = spoor_page_windows_joined(self->page);
-    spoor_viewport *exact = calloc(spoor_page_table(self->page, SPOOR_FOUND_REGIONS)->num_rows + 1,
-                                   sizeof(*exact));
+    spoor_viewport *exact =
+        calloc(spoor_page_table(self->page, SPOOR_FOUND_REGIONS)->num_rows + 1, sizeof(*exact));
     const size_t num_exact = exact != NULL && joined > 1 ? list_exact(self, exact) : 0;
     json_t *runs = json_array();
     bool failed = exact == NULL;
@@ -158,13 +158,14 @@ static void pack_column(const packer *self, const char *name, size_t column, sum
         for (size_t row = rows->first + 1; kept != LEAST && row < rows->end; row++) {
             const double next = spoor_table_number(table, row, column);
             count += !isnan(next);
-            value = kept == GREATEST || isnan(value) || isnan(next) ? fmax(value, next)
-                                                                    : value + (next - value) / count;
+            value = kept == GREATEST || isnan(value) || isnan(next)
+                        ? fmax(value, next)
+                        : value + (next - value) / count;
         }
         add_value(&bytes, value * scale, &last);
     }
-    spoor_page_add_packed(self->page,
-                          spoor_say(&self->page->arena, "windows-%zu-%s", self->group, name), &bytes);
+    spoor_page_add_packed(
+        self->page, spoor_say(&self->page->arena, "windows-%zu-%s", self->group, name), &bytes);
     spoor_text_free(&bytes);
 }
 
@@ -176,8 +177,9 @@ static int decimals_for(const spoor_figure_panel *panel, spoor_panel_bulk bulk)
     if (!(bulk.spread > 0)) {
         return 6;
     }
-    return bulk.is_whole && bulk.spread > 1 ? 0
-                                            : (int) SPOOR_CLAMP(ceil(log10(LEVELS / bulk.spread)), 0, 15);
+    return bulk.is_whole && bulk.spread > 1
+               ? 0
+               : (int) SPOOR_CLAMP(ceil(log10(LEVELS / bulk.spread)), 0, 15);
 }
 
 json_t *spoor_page_pack_windows(spoor_page *page, size_t group)
@@ -194,7 +196,8 @@ json_t *spoor_page_pack_windows(spoor_page *page, size_t group)
         if (panel->has_values[group]) {
             const spoor_panel_bulk bulk = spoor_panel_bulk_of(view, panel, group);
             pack_column(&self, spoor_say(&page->arena, "%zu", index), (size_t) panel->column,
-                        panel->role == SPOOR_PANEL_SCORE ? GREATEST : MEAN, decimals_for(panel, bulk));
+                        panel->role == SPOOR_PANEL_SCORE ? GREATEST : MEAN,
+                        decimals_for(panel, bulk));
             column = json_pack("{si so so}", "decimals", decimals_for(panel, bulk), "median",
                                spoor_json_number(bulk.median), "threshold",
                                spoor_json_number(spoor_panel_threshold(view, panel, group)));
@@ -202,5 +205,6 @@ json_t *spoor_page_pack_windows(spoor_page *page, size_t group)
         page->arena.failed |= json_array_append_new(columns, column) != 0;
     }
     free(self.bins);
-    return json_pack("{sI so so}", "count", (json_int_t) self.count, "runs", runs, "columns", columns);
+    return json_pack("{sI so so}", "count", (json_int_t) self.count, "runs", runs, "columns",
+                     columns);
 }

@@ -81,10 +81,10 @@ static void add_sections(spoor_page *page, spoor_text *body)
 static void add_scripts(spoor_text *html)
 {
     static const char *const modules[] = {
-        spoor_dom_js,      spoor_format_js,  spoor_scan_js,    spoor_view_js,
-        spoor_search_js,   spoor_svg_js,     spoor_axes_js,    spoor_windows_js,
-        spoor_features_js, spoor_figure_js,  spoor_gestures_js, spoor_sidebar_js,
-        spoor_browser_js,  spoor_finder_js,  spoor_table_js,   spoor_main_js};
+        spoor_dom_js,      spoor_format_js, spoor_scan_js,     spoor_view_js,
+        spoor_search_js,   spoor_svg_js,    spoor_axes_js,     spoor_windows_js,
+        spoor_features_js, spoor_figure_js, spoor_gestures_js, spoor_sidebar_js,
+        spoor_browser_js,  spoor_finder_js, spoor_table_js,    spoor_main_js};
     spoor_text_add(html, "<script type=\"module\">\n");
     for (size_t index = 0; index < SPOOR_COUNT(modules); index++) {
         const char *rest = modules[index];

@@ -80,7 +80,8 @@ void spoor_page_add_row(spoor_page *page, const spoor_region_row *region,
         add_words(page, "population", spoor_say_group(region->population));
     }
     if (filled.selected_in) {
-        add_words(page, "selected", spoor_page_join(page, spoor_page_split(page, region->selected_in)));
+        add_words(page, "selected",
+                  spoor_page_join(page, spoor_page_split(page, region->selected_in)));
     }
     add_number(page, "score", spoor_say_score(region->score));
     if (filled.p_value) {
@@ -89,7 +90,8 @@ void spoor_page_add_row(spoor_page *page, const spoor_region_row *region,
         add_words(page, "call", region->significant == NULL ? "–" : region->significant);
     }
     if (filled.s) {
-        add_number(page, "s", isnan(region->s) ? (spoor_phrase){""} : spoor_say_number(region->s, 2));
+        add_number(page, "s",
+                   isnan(region->s) ? (spoor_phrase){""} : spoor_say_number(region->s, 2));
     }
     if (filled.flags) {
         add_words(page, "flags",

@@ -73,7 +73,7 @@ static void add_account(spoor_page *page)
     if (account->num_rows == 0) {
         return;
     }
-    spoor_page_add(page, "<h3>Records</h3><table id=\"account\"><tbody>\n");
+    spoor_page_add(page, "<h3>Records</h3><table id=\"account\" aria-label=\"Records\"><tbody>\n");
     for (size_t row = 0; row < account->num_rows; row++) {
         const spoor_account_row *fate = SPOOR_ROW(spoor_account_row, account, row);
         if (fate->records > 0) {
@@ -109,9 +109,10 @@ static void add_inputs(spoor_page *page)
     }
     for (size_t index = 0; index < json_array_size(others); index++) {
         const json_t *input = json_array_get(others, index);
-        add_input(page,
-                  spoor_say(&page->arena, "--%s", spoor_name_or_na(spoor_field_text(input, "option"))),
-                  input, spoor_field_text(input, "fingerprint"));
+        add_input(
+            page,
+            spoor_say(&page->arena, "--%s", spoor_name_or_na(spoor_field_text(input, "option"))),
+            input, spoor_field_text(input, "fingerprint"));
     }
     if (others == NULL) {
         spoor_page_add(page, "<dt>Others</dt><dd>This scan did not record maps, masks or tables; "
@@ -130,16 +131,19 @@ static void add_individuals(spoor_page *page)
             continue;
         }
         if (count == 1) {
-            spoor_page_add(page, "<h3>Individuals left out</h3><div class=\"scroll\" tabindex=\"0\">"
-                                 "<table id=\"individuals\"><thead><tr><th>Sample</th><th>As</th>"
-                                 "<th>Relative</th></tr></thead><tbody>\n");
+            spoor_page_add(
+                page,
+                "<h3>Individuals left out</h3><div class=\"scroll\" tabindex=\"0\">"
+                "<table aria-label=\"Individuals left out\"><thead><tr><th>Sample</th><th>As</th>"
+                "<th>Relative</th></tr></thead><tbody>\n");
         }
         spoor_page_add(page, "<tr><td>%s</td><td>%s</td><td>%s</td></tr>\n", sample->sample,
                        spoor_say_in_words(&page->arena, spoor_name_or_na(sample->status)),
                        sample->relative);
     }
     spoor_text_add(page->html, count > 0 ? "</tbody></table></div>\n" : "");
-    spoor_text_add(page->html, count > MOST_ITEMS ? "<p>details/samples.tsv has the rest.</p>" : "");
+    spoor_text_add(page->html,
+                   count > MOST_ITEMS ? "<p>details/samples.tsv has the rest.</p>" : "");
 }
 
 static void add_value(spoor_page *page, json_t *value);
@@ -148,9 +152,10 @@ static void add_value(spoor_page *page, json_t *value);
 static bool is_assumed(const json_t *object, const char *key)
 {
     const char *option = spoor_field_text(object, "assumed");
-    return spoor_same_name(key, "mutation_rate") ? spoor_same_name(option, "--mutation-rate")
-                                                 : spoor_same_name(key, "recombination_rate") &&
-                                                       spoor_same_name(option, "--recombination-rate");
+    return spoor_same_name(key, "mutation_rate")
+               ? spoor_same_name(option, "--mutation-rate")
+               : spoor_same_name(key, "recombination_rate") &&
+                     spoor_same_name(option, "--recombination-rate");
 }
 
 static void add_field(spoor_page *page, const json_t *object, const char *key, json_t *value)
@@ -227,7 +232,8 @@ static void add_command(spoor_page *page, const json_t *command)
 
 void spoor_page_add_record(spoor_page *page)
 {
-    static const char shown_elsewhere[] = "format_version,command,verdict,tracks,records,inputs,other_inputs,all_genes";
+    static const char shown_elsewhere[] =
+        "format_version,command,verdict,tracks,records,inputs,other_inputs,all_genes";
     json_t *run = page->view.findings->run;
     spoor_page_add(page, "<h2>How this run was made</h2>\n");
     add_command(page, json_object_get(run, "command"));
@@ -235,7 +241,9 @@ void spoor_page_add_record(spoor_page *page)
     add_methods(page);
     add_account(page);
     add_individuals(page);
-    spoor_page_add(page, "<details><summary>The settings, and each null's parameters</summary><dl id=\"record\">\n");
+    spoor_page_add(
+        page,
+        "<details><summary>The settings, and each null's parameters</summary><dl id=\"record\">\n");
     const char *key;
     json_t *value;
     json_object_foreach(run, key, value)

@@ -51,10 +51,10 @@ static void add_figures(spoor_page *page, const spoor_region_row *region)
         "Rows that are alike lie together, within each population. Each is orange as far from the "
         "peak as it agrees, at common SNPs, with the commonest haplotype. A sweep leaves a deep, "
         "wide block; balancing selection, a few families that differ at many SNPs.");
-    spoor_page_add_figure(
-        page, SPOOR_FIGURE_TREE, request,
-        "The inferred genealogy at the peak, which is the best SNP if one stands out. Under a sweep, "
-        "carriers of the favoured allele share a recent ancestor.");
+    spoor_page_add_figure(page, SPOOR_FIGURE_TREE, request,
+                          "The inferred genealogy at the peak, which is the best SNP if one stands "
+                          "out. Under a sweep, "
+                          "carriers of the favoured allele share a recent ancestor.");
     spoor_page_add(page, "</div>");
 }
 
@@ -71,8 +71,10 @@ static void add_region(spoor_page *page, const spoor_region_row *region, bool is
     }
     spoor_page_add(page, "<div class=\"beside\"><aside>");
     spoor_page_add_card(page, region);
-    spoor_page_add(page, "<p class=\"scripted\"><a data-rank=\"%s\">Open in the browser</a></p>"
-                         "</aside><div>", rank);
+    spoor_page_add(page,
+                   "<p class=\"scripted\"><a data-rank=\"%s\">Open in the browser</a></p>"
+                   "</aside><div>",
+                   rank);
     add_figures(page, region);
     spoor_page_add(page, "</div></div>");
     spoor_text_add(page->html, is_open ? "</article>\n" : "</details></article>\n");

@@ -100,9 +100,9 @@ static void add_fit(spoor_page *page, const char *population, const char *whose)
 
 /* Of the simulated cases of one kind. */
 typedef struct {
-    double best;                 /* The greatest power; NaN if none were simulated. */
-    double least_s, least_age;   /* Among those found at least half the time. */
-    double most_age;             /* Likewise. */
+    double best;               /* The greatest power; NaN if none were simulated. */
+    double least_s, least_age; /* Among those found at least half the time. */
+    double most_age;           /* Likewise. */
     bool misses_weaker;
     double too_old; /* The least age beyond those; else infinite. */
 } power_summary;
@@ -141,17 +141,16 @@ static const char *describe_power(spoor_page *page, const char *population, cons
         return spoor_say(arena, "For %s the power is 0: every simulated case was missed. ", words);
     }
     if (power.best < 0.5) {
-        return spoor_say(arena, "For %s the power is at best %.0f%%, so most would be missed. ", words,
-                         100 * power.best);
+        return spoor_say(arena, "For %s the power is at best %.0f%%, so most would be missed. ",
+                         words, 100 * power.best);
     }
     if (spoor_same_name(kind, "balancing")) {
-        return spoor_say(arena, "For %s the power is 50%% or more from an age of %s generations. ", words,
-                         spoor_say_number(power.least_age, 2).text);
+        return spoor_say(arena, "For %s the power is 50%% or more from an age of %s generations. ",
+                         words, spoor_say_number(power.least_age, 2).text);
     }
-    const char *old = isinf(power.too_old)
-                          ? NULL
-                          : spoor_say(arena, "those that ended %s generations ago",
-                                      spoor_say_number(power.too_old, 2).text);
+    const char *old = isinf(power.too_old) ? NULL
+                                           : spoor_say(arena, "those that ended %s generations ago",
+                                                       spoor_say_number(power.too_old, 2).text);
     const char *missed = !power.misses_weaker ? old
                          : old == NULL        ? "weaker ones"
                                               : spoor_say(arena, "weaker ones, and %s,", old);

@@ -43,7 +43,8 @@ bool spoor_page_add_figure(spoor_page *page, spoor_figure_type sort, spoor_figur
     const char *title = spoor_figure_titles[sort] != NULL ? spoor_figure_titles[sort] : name;
     if (request.region != NULL) {
         name = spoor_say(&page->arena, "%s-%lld", name, (long long) request.region->rank);
-        title = spoor_say(&page->arena, "%s of region %lld", title, (long long) request.region->rank);
+        title =
+            spoor_say(&page->arena, "%s of region %lld", title, (long long) request.region->rank);
     } else if (request.population != NULL) {
         title = spoor_say(&page->arena, "%s: %s", title, request.population);
     }
@@ -96,9 +97,9 @@ const char *spoor_page_of_null(const spoor_page *page, const char *population, c
 const char *spoor_page_assumed_rate(const spoor_page *page, const char *population)
 {
     const char *option = spoor_page_of_null(page, population, "assumed");
-    return option == NULL                        ? NULL
+    return option == NULL                       ? NULL
            : strstr(option, "mutation") != NULL ? "mutation"
-                                                 : "recombination";
+                                                : "recombination";
 }
 
 const char *spoor_page_assumption(spoor_page *page, const char *population)
@@ -172,8 +173,9 @@ const char *spoor_page_join(spoor_page *page, spoor_strings items)
         const char *joint = index == 0 ? "" : index + 1 == items.count ? " and " : ", ";
         joined = spoor_say(&page->arena, "%s%s%s", joined, joint, items.items[index]);
     }
-    return items.count > most ? spoor_say(&page->arena, "%s and %zu more", joined, items.count - most)
-                              : joined;
+    return items.count > most
+               ? spoor_say(&page->arena, "%s and %zu more", joined, items.count - most)
+               : joined;
 }
 
 void spoor_page_add_names(spoor_page *page, const char *names, size_t most)

@@ -1,7 +1,20 @@
 // Positions across the figure, and values up a track.
 import { clamp, fixed, rounded, whole } from "./format.js";
 import { genomeLength, scan } from "./scan.js";
-import { ACCENT, box, fill, fitted, INK, Lane, PALE, QUIET, stroke, tenth, text, textWidth } from "./svg.js";
+import {
+  ACCENT,
+  box,
+  fill,
+  fitted,
+  INK,
+  Lane,
+  PALE,
+  QUIET,
+  stroke,
+  tenth,
+  text,
+  textWidth,
+} from "./svg.js";
 import { widthOf } from "./view.js";
 
 /**
@@ -124,7 +137,7 @@ export function contigBar(axis, top) {
       return;
     }
     shaded += contig % 2 ? box(from, to, top, bottom) : "";
-    const brief = textWidth(name) + 4 > to - from ? name.replace(/^chr(?=.)/i, "") : name;
+    const brief = scan.contigs.length * 60 > right - left ? name.replace(/^chr(?=.)/i, "") : name;
     const shown = to - from > 60 ? fitted(brief, to - from - 6) : brief;
     const [middle, half] = [(from + to) / 2, textWidth(shown) / 2 + 1.5];
     if (half < to - from && middle + half < right + 8 && lane.claim(middle - half, middle + half)) {

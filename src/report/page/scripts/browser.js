@@ -29,7 +29,13 @@ export class Browser {
   picture = make("div");
   stage = make(
     "div",
-    { id: "stage", tabindex: "0", role: "application", "aria-label": "Genome browser", "aria-describedby": "help" },
+    {
+      id: "stage",
+      tabindex: "0",
+      role: "application",
+      "aria-label": "Genome browser",
+      "aria-describedby": "help",
+    },
     this.picture,
   );
   where = make("output", { id: "where" });
@@ -45,8 +51,19 @@ export class Browser {
       scan.joined > 1
         ? ` To keep this page small, windows away from the top regions are joined ${scan.joined} at a time, with their highest score and mean statistics; windows.tsv has each.`
         : "";
-    const help = make("p", { id: "help", class: "quiet" }, HELP, make("span", { class: "keys" }, KEYS), joined);
-    const body = make("div", { class: "beside" }, make("div", {}, this.stage, help), this.sidebar.element);
+    const help = make(
+      "p",
+      { id: "help", class: "quiet" },
+      HELP,
+      make("span", { class: "keys" }, KEYS),
+      joined,
+    );
+    const body = make(
+      "div",
+      { class: "beside" },
+      make("div", {}, this.stage, help),
+      this.sidebar.element,
+    );
     section.append(make("div", { id: "browser" }, this.makeTools(), body));
     addEventListener("hashchange", () => this.obeyAddress());
     new ResizeObserver(() => this.draw()).observe(help);
@@ -66,7 +83,12 @@ export class Browser {
     /** @param {typeof saveSvg} save */
     const saving = (save) => async () => {
       const { view } = this;
-      const name = view.contig < 0 ? "genome" : titleOf(view).replaceAll(",", "").replace(/[^\w.-]+/g, "_");
+      const name =
+        view.contig < 0
+          ? "genome"
+          : titleOf(view)
+              .replaceAll(",", "")
+              .replace(/[^\w.-]+/g, "_");
       save(name, (await drawFigure(view, PAPER_WIDTH, true)).markup);
     };
     return make(
@@ -96,13 +118,27 @@ export class Browser {
 
   makeChooser() {
     const labels = scan.panels.map(({ label, meaning }, index) =>
-      make("label", {}, this.choices[index], make("b", {}, label), make("span", { class: "quiet" }, meaning ?? "")),
+      make(
+        "label",
+        {},
+        this.choices[index],
+        make("b", {}, label),
+        make("span", { class: "quiet" }, meaning ?? ""),
+      ),
     );
     const usual = button("The usual tracks", () => this.adjust({ ...this.view, tracks: null }));
     const summary = make("summary", {}, "Tracks");
-    const chooser = make("details", { class: "chooser" }, summary, make("div", {}, ...labels, usual));
+    const chooser = make(
+      "details",
+      { class: "chooser" },
+      summary,
+      make("div", {}, ...labels, usual),
+    );
     chooser.addEventListener("change", () =>
-      this.adjust({ ...this.view, tracks: this.choices.flatMap(({ checked }, index) => (checked ? [index] : [])) }),
+      this.adjust({
+        ...this.view,
+        tracks: this.choices.flatMap(({ checked }, index) => (checked ? [index] : [])),
+      }),
     );
     chooser.addEventListener("keydown", ({ key }) => {
       if (key === "Escape") {
@@ -188,7 +224,10 @@ export class Browser {
     this.stage.ariaBusy = "true";
     try {
       let [view, width] = [this.drawing?.axis.view, this.picture.firstElementChild?.clientWidth];
-      while (this.stage.clientWidth > 0 && (view !== this.view || width !== this.stage.clientWidth)) {
+      while (
+        this.stage.clientWidth > 0 &&
+        (view !== this.view || width !== this.stage.clientWidth)
+      ) {
         [view, width] = [this.view, this.stage.clientWidth];
         this.drawing = await drawFigure(view, width);
         this.picture.innerHTML = this.drawing.markup;
@@ -203,7 +242,11 @@ export class Browser {
   /** @param {View} view */
   describe(view) {
     const width = view.contig < 0 ? "" : bases(widthOf(view));
-    this.where.replaceChildren(make("b", {}, titleOf(view)), " ", make("span", { class: "quiet" }, width));
+    this.where.replaceChildren(
+      make("b", {}, titleOf(view)),
+      " ",
+      make("span", { class: "quiet" }, width),
+    );
     this.populations.value = `${view.group}`;
     const shown = panelsOf(view);
     this.choices.forEach((choice, index) => {

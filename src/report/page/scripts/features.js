@@ -2,7 +2,22 @@
 import { valueAxis } from "./axes.js";
 import { clamp, rounded } from "./format.js";
 import { flaggedOn, genesOn, locus, scan } from "./scan.js";
-import { ACCENT, box, dot, fill, fitted, GREY, INK, Lane, QUIET, stroke, TYPE_SIZE, tenth, text, textWidth } from "./svg.js";
+import {
+  ACCENT,
+  box,
+  dot,
+  fill,
+  fitted,
+  GREY,
+  INK,
+  Lane,
+  QUIET,
+  stroke,
+  TYPE_SIZE,
+  tenth,
+  text,
+  textWidth,
+} from "./svg.js";
 import { viewAround } from "./view.js";
 import { windowTrack } from "./windows.js";
 
@@ -68,7 +83,15 @@ function packGenes(genes, axis) {
       const middle = clamp((from + to) / 2, axis.left + half, axis.right - half);
       const [left, right] = [Math.min(from, middle - half) - 2, Math.max(to, middle + half) + 2];
       const lane = lanes.findIndex((one) => one.claim(left, right));
-      return { gene, from, to, lane: lane < 0 ? GENE_LANES : lane, name, middle, half: lane < 0 ? 0 : half };
+      return {
+        gene,
+        from,
+        to,
+        lane: lane < 0 ? GENE_LANES : lane,
+        name,
+        middle,
+        half: lane < 0 ? 0 : half,
+      };
     });
 }
 
@@ -85,7 +108,8 @@ export function geneTracks(axis) {
   const unnamed = packed.filter(({ lane }) => lane === GENE_LANES);
   const numLanes = packed.length > MOST_NAMED ? 1 : GENE_LANES;
   /** @param {number} lane */
-  const level = (lane) => (lane < GENE_LANES ? lane * LANE_HEIGHT + 19 : numLanes * LANE_HEIGHT + 6);
+  const level = (lane) =>
+    lane < GENE_LANES ? lane * LANE_HEIGHT + 19 : numLanes * LANE_HEIGHT + 6;
   const named = packed
     .filter(({ lane }) => lane < GENE_LANES)
     .map(({ gene, from, to, lane, name, middle }) => {
@@ -94,7 +118,9 @@ export function geneTracks(axis) {
       return shape + text(name, middle, level(lane) - 5, "middle", colour, 'font-style="italic"');
     });
   const y = level(GENE_LANES);
-  const rest = new Set(unnamed.map(({ from, to }) => box(Math.round(from), Math.round(to), y - 2.5, y + 2.5)));
+  const rest = new Set(
+    unnamed.map(({ from, to }) => box(Math.round(from), Math.round(to), y - 2.5, y + 2.5)),
+  );
   const absence = scan.allGenes ? "No genes here" : "Genes were kept only near the top regions";
   return [
     {
@@ -109,8 +135,13 @@ export function geneTracks(axis) {
       keys: [],
       read(x, pointer) {
         const [hit] = packed
-          .filter(({ from, to, middle, half }) => (x > from - 3 && x < to + 3) || Math.abs(x - middle) < half)
-          .sort((a, b) => Math.abs(level(a.lane) - 5 - pointer) - Math.abs(level(b.lane) - 5 - pointer));
+          .filter(
+            ({ from, to, middle, half }) =>
+              (x > from - 3 && x < to + 3) || Math.abs(x - middle) < half,
+          )
+          .sort(
+            (a, b) => Math.abs(level(a.lane) - 5 - pointer) - Math.abs(level(b.lane) - 5 - pointer),
+          );
         if (!hit) {
           return null;
         }
@@ -153,7 +184,8 @@ export function flaggedTracks(axis) {
         return null;
       }
       const [contig, start, end, flags] = hit;
-      const why = flags === "inversion" ? "A likely inversion" : `Left out: ${flags.replaceAll(",", ", ")}`;
+      const why =
+        flags === "inversion" ? "A likely inversion" : `Left out: ${flags.replaceAll(",", ", ")}`;
       return { x, y: 8, lines: [locus({ contig, start, end }), why] };
     },
   };
@@ -190,7 +222,9 @@ export function variantTracks(axis) {
     .sort((a, b) => Number(a.credible) - Number(b.credible));
   const stems = shown.map((snp) => {
     const ink = snp.credible ? colour : GREY;
-    return stroke(`M${tenth(snp.x)} ${y(0)}V${tenth(snp.y)}`, ink, 0.7) + dot(snp.x, snp.y, true, ink, 2);
+    return (
+      stroke(`M${tenth(snp.x)} ${y(0)}V${tenth(snp.y)}`, ink, 0.7) + dot(snp.x, snp.y, true, ink, 2)
+    );
   });
   const [from, to] = extentOf(axis, [contig, low, high, ""]);
   return [
@@ -199,7 +233,8 @@ export function variantTracks(axis) {
       label: "Probability",
       owner: "of being the cause",
       height,
-      markup: (from < to ? fill(box(from, to, 4, y(0)), colour, 0.15) : "") + scale + stems.join(""),
+      markup:
+        (from < to ? fill(box(from, to, 4, y(0)), colour, 0.15) : "") + scale + stems.join(""),
       keys: [
         { label: "90% interval of place", colour, shape: "tint" },
         { label: "Credible SNP", colour, shape: "dot" },
@@ -238,8 +273,13 @@ export function populationTracks(axis) {
       median: null,
       threshold: null,
     }));
-    const meaning = "Near this region. The selected population has less π and more H12 (G12 without phase).";
-    const track = windowTrack({ name, label, meaning, role: "statistic", fromZero: true }, series, axis);
+    const meaning =
+      "Near this region. The selected population has less π and more H12 (G12 without phase).";
+    const track = windowTrack(
+      { name, label, meaning, role: "statistic", fromZero: true },
+      series,
+      axis,
+    );
     return { ...track, owner: "each population" };
   });
 }

@@ -3,7 +3,24 @@ import { axisOf, CONTIG_BAR, contigBar, positionTicks, ruler } from "./axes.js";
 import { flaggedTracks, geneTracks, populationTracks, variantTracks } from "./features.js";
 import { bases, clamp, counted } from "./format.js";
 import { genomeLength, locus, scan } from "./scan.js";
-import { ACCENT, box, DASHED, dot, escaped, FONT, fill, fitted, GREY, INK, QUIET, stroke, TYPE_SIZE, tenth, text, textWidth } from "./svg.js";
+import {
+  ACCENT,
+  box,
+  DASHED,
+  dot,
+  escaped,
+  FONT,
+  fill,
+  fitted,
+  GREY,
+  INK,
+  QUIET,
+  stroke,
+  TYPE_SIZE,
+  tenth,
+  text,
+  textWidth,
+} from "./svg.js";
 import { panelsOf } from "./view.js";
 import { loadSeries, windowTrack } from "./windows.js";
 
@@ -17,7 +34,9 @@ const RULE = "#dde2e7";
 
 /** @param {View} view */
 export function titleOf(view) {
-  return view.contig < 0 ? `${counted(scan.contigs.length, "contig")}, ${bases(genomeLength)} in all` : locus(view);
+  return view.contig < 0
+    ? `${counted(scan.contigs.length, "contig")}, ${bases(genomeLength)} in all`
+    : locus(view);
 }
 
 /**
@@ -86,7 +105,11 @@ function drawName({ label, owner, meaning, height }, axis, isWide) {
   const y = isWide ? height / 2 + (owner ? -2 : 4) : -2;
   const after = isWide ? 0 : textWidth(name, 12, "bold") + 8;
   const whose = owner
-    ? text(fitted(owner, isWide ? NAME_WIDTH : axis.right - after), 2 + after, y + (isWide ? 13 : 0))
+    ? text(
+        fitted(owner, isWide ? NAME_WIDTH : axis.right - after),
+        2 + after,
+        y + (isWide ? 13 : 0),
+      )
     : "";
   const tip = [label, owner, meaning].filter(Boolean).join("\n");
   return `<g><title>${escaped(tip)}</title>${text(name, 2, y, "start", INK, bold)}${whose}</g>`;
@@ -130,7 +153,7 @@ function backdropKeys({ region, mark, contig }) {
   const keys = [];
   if (region) {
     keys.push({ label: `Region ${region.rank}`, colour: SHADE, shape: "box" });
-    keys.push({ label: "Peak", colour: GREY, shape: "dashes" });
+    keys.push({ label: region.peakName, colour: GREY, shape: "dashes" });
   }
   if (typeof mark === "number" && contig >= 0) {
     keys.push({ label: locus({ contig, start: mark, end: mark }), colour: ACCENT, shape: "line" });
@@ -159,22 +182,37 @@ export async function drawFigure(view, width, forPaper = false) {
   const keys = [...tracks.flatMap((track) => track.keys), ...backdropKeys(view)];
   const legend = drawLegend(keys, isWide ? axis.left : 2, axis.right, foot + 8);
   const name = scan.contigs[view.contig]?.name;
-  const caption = isGenome ? titleOf(view) : `Position on ${name.length < 4 ? "contig " : ""}${name}`;
+  const caption = isGenome
+    ? titleOf(view)
+    : `Position on ${name.length < 4 ? "contig " : ""}${name}`;
   const height = legend.bottom + 4;
   const label = `${titleOf(view)}: ${tracks.map((track) => track.label).join(", ")}`;
   const markup = [
     `<svg xmlns="http://www.w3.org/2000/svg" width="${width}" height="${height}" viewBox="0 0 ${width} ${height}" font-family="${FONT}" font-size="${TYPE_SIZE}" stroke-linecap="round" stroke-linejoin="round" role="img" aria-label="${escaped(label)}">`,
     fill(box(0, width, 0, height), "#fff"),
     forPaper ? "" : contigBar(axis, 4),
-    forPaper || isGenome ? "" : ruler(axis, top, -1),
     drawBackdrop(axis, top, bottom),
+    forPaper || isGenome ? "" : ruler(axis, top, -1),
     ...tracks.map(
       (track) =>
         `<g data-track="${escaped(track.name)}" transform="translate(0 ${track.top})">${drawName(track, axis, isWide)}${track.markup}</g>`,
     ),
-    stroke(tracks.slice(0, -1).map(({ top, height }) => `M2 ${top + height + 0.5}H${axis.right}`).join(""), RULE, 0.6),
+    stroke(
+      tracks
+        .slice(0, -1)
+        .map(({ top, height }) => `M2 ${top + height + 0.5}H${axis.right}`)
+        .join(""),
+      RULE,
+      0.6,
+    ),
     isGenome ? contigBar(axis, bottom + 2) : ruler(axis, bottom, 1),
-    text(fitted(caption, axis.right - axis.left), (axis.left + axis.right) / 2, foot - 3, "middle", QUIET),
+    text(
+      fitted(caption, axis.right - axis.left),
+      (axis.left + axis.right) / 2,
+      foot - 3,
+      "middle",
+      QUIET,
+    ),
     legend.markup,
     "</svg>",
   ].join("");

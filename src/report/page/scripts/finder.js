@@ -55,7 +55,13 @@ export function offerFinder(parent, browser) {
     list.replaceChildren(
       ...places.map((place, index) => {
         const detail = make("span", { class: "quiet" }, place.detail);
-        const option = make("li", { id: `place-${index}`, role: "option" }, make("b", {}, place.label), " ", detail);
+        const option = make(
+          "li",
+          { id: `place-${index}`, role: "option" },
+          make("b", {}, place.label),
+          " ",
+          detail,
+        );
         option.addEventListener("click", () => choose(place));
         return option;
       }),

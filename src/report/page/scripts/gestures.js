@@ -32,7 +32,10 @@ export class Gestures {
     stage.addEventListener("pointermove", (event) => this.move(event));
     stage.addEventListener("pointerup", (event) => this.end(event));
     stage.addEventListener("pointercancel", () => this.release());
-    stage.addEventListener("pointerleave", (event) => event.pointerType === "touch" || this.show(null));
+    stage.addEventListener(
+      "pointerleave",
+      (event) => event.pointerType === "touch" || this.show(null),
+    );
     stage.addEventListener("blur", () => this.show(null));
     stage.addEventListener("wheel", (event) => this.turn(event), { passive: false });
     stage.addEventListener("keydown", (event) => this.key(event));
@@ -68,7 +71,9 @@ export class Gestures {
     const { contig, position } = overviewOf(axis).at(x);
     const half = widthOf(view) / 2;
     const target =
-      contig === view.contig ? moved(view, contig, position - half, position + half - 1) : moved(view, contig);
+      contig === view.contig
+        ? moved(view, contig, position - half, position + half - 1)
+        : moved(view, contig);
     return y > bottom + overview ? null : { x, y, lines: [scan.contigs[contig].name], target };
   }
 
@@ -100,7 +105,12 @@ export class Gestures {
       const { x, y } = this.pointOf(event);
       const onBar = y <= drawing.overview;
       const selects = event.shiftKey || view.contig < 0 || y < (drawing.tracks[0]?.top ?? 0);
-      this.press = { x, axis: onBar ? overviewOf(drawing.axis) : drawing.axis, selects, dragged: false };
+      this.press = {
+        x,
+        axis: onBar ? overviewOf(drawing.axis) : drawing.axis,
+        selects,
+        dragged: false,
+      };
       stage.setPointerCapture(event.pointerId);
     }
   }
@@ -138,9 +148,16 @@ export class Gestures {
       // Of a selection across contigs, the one in its middle is kept.
       const { contig } = press.axis.at((press.x + point.x) / 2);
       const { start, end } = scan.contigs[contig];
-      const [from, to] = [Math.min(press.x, point.x), Math.max(press.x, point.x)].map(press.axis.at);
+      const [from, to] = [Math.min(press.x, point.x), Math.max(press.x, point.x)].map(
+        press.axis.at,
+      );
       browser.go(
-        moved(browser.view, contig, from.contig < contig ? start : from.position, to.contig > contig ? end : to.position),
+        moved(
+          browser.view,
+          contig,
+          from.contig < contig ? start : from.position,
+          to.contig > contig ? end : to.position,
+        ),
       );
     }
   }
@@ -211,7 +228,8 @@ export class Gestures {
       return region && browser.go(regionView(view, region));
     };
     /** @param {number} step */
-    const toContig = (step) => browser.go(moved(view, clamp(view.contig + step, 0, scan.contigs.length - 1)));
+    const toContig = (step) =>
+      browser.go(moved(view, clamp(view.contig + step, 0, scan.contigs.length - 1)));
     /** @type {Record<string, () => unknown>} */
     const actions = {
       ArrowLeft: () => browser.adjust(panned(view, -0.2)),

@@ -10,8 +10,11 @@ import { viewOf } from "./view.js";
 function offerSaving(figure) {
   const svg = figure.querySelector("svg");
   if (svg) {
-    const save = () => saveSvg(figure.dataset.name ?? "figure", new XMLSerializer().serializeToString(svg));
-    figure.querySelector("figcaption")?.append(button("SVG", save, `Save as SVG: ${svg.ariaLabel}`));
+    const save = () =>
+      saveSvg(figure.dataset.name ?? "figure", new XMLSerializer().serializeToString(svg));
+    figure
+      .querySelector("figcaption")
+      ?.append(button("SVG", save, `Save as SVG: ${svg.ariaLabel}`));
   }
 }
 
@@ -40,7 +43,13 @@ function offerBrowser(section) {
 document.body.classList.add("live");
 document.querySelectorAll("figure").forEach(offerSaving);
 const paragraph = document.getElementById("paragraph");
-paragraph?.after(make("div", { class: "tools" }, copyButton("Copy the paragraph", () => paragraph.textContent ?? "")));
+paragraph?.after(
+  make(
+    "div",
+    { class: "tools" },
+    copyButton("Copy the paragraph", () => paragraph.textContent ?? ""),
+  ),
+);
 const ranking = document.getElementById("ranking");
 if (ranking instanceof HTMLTableElement && scan.regions.length > 0) {
   new Ranking(ranking);

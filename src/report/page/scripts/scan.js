@@ -68,7 +68,8 @@ export const flaggedOn = (contig) => flaggedByContig.get(contig) ?? [];
  */
 export function regionsIn({ contig, start, end }) {
   return scan.regions.filter(
-    (region) => contig < 0 || (region.contig === contig && region.start <= end && region.end >= start),
+    (region) =>
+      contig < 0 || (region.contig === contig && region.start <= end && region.end >= start),
   );
 }
 

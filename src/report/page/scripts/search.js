@@ -82,7 +82,11 @@ function stretchesFor(typed, view) {
     return stretch && wasScanned(stretch) ? [stretch] : [];
   }
   const peaks = scan.regions.filter(({ peak }) => peak === range.start);
-  const contigs = new Set([...peaks.map(({ contig }) => contig), view.contig, ...scan.contigs.keys()]);
+  const contigs = new Set([
+    ...peaks.map(({ contig }) => contig),
+    view.contig,
+    ...scan.contigs.keys(),
+  ]);
   contigs.delete(-1);
   return [...contigs].map((contig) => ({ contig, ...range })).filter(wasScanned);
 }
@@ -121,7 +125,9 @@ export function findPlaces(text, view) {
   }
   for (const stretch of stretchesFor(typed, view).slice(0, MOST_PLACES)) {
     const { contig, start, end } = stretch;
-    const stated = regionsIn(stretch).find((region) => region.start === start && region.end === end);
+    const stated = regionsIn(stretch).find(
+      (region) => region.start === start && region.end === end,
+    );
     offer(0, 0, () => ({
       label: locus(stretch),
       detail: describeRegions(stretch),
@@ -211,10 +217,15 @@ export function findRegions(text) {
     const words = [
       scan.contigs[region.contig].name,
       region.type,
-      ...["type", "population", "selected_in", "flags"].flatMap((name) => cellOf(region, name).split(",")),
+      ...["type", "population", "selected_in", "flags"].flatMap((name) =>
+        cellOf(region, name).split(","),
+      ),
       ...region.genes,
     ];
-    const grade = words.reduce((best, word) => Math.min(best, closeness(folded(word), wanted)), UNMATCHED);
+    const grade = words.reduce(
+      (best, word) => Math.min(best, closeness(folded(word), wanted)),
+      UNMATCHED,
+    );
     return { region, grade: overlaps || region.contig === contig ? 0 : grade };
   });
   const worst = contig >= 0 || graded.some(({ grade }) => grade === 0) ? 0 : UNMATCHED - 1;

@@ -64,7 +64,11 @@ export class Sidebar {
         this.card.append(make("p", {}, make("a", { href }, "Zoom to the likely cause")));
       }
       if (region?.detailed) {
-        const link = make("a", { href: `#region-${region.rank}` }, "Its haplotypes and other figures");
+        const link = make(
+          "a",
+          { href: `#region-${region.rank}` },
+          "Its haplotypes and other figures",
+        );
         this.card.append(make("p", {}, link));
       }
     }

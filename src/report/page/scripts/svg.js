@@ -70,7 +70,10 @@ export function text(words, x, y, anchor = "start", colour = QUIET, attributes =
  * @param {string} attributes
  */
 export function stroke(path, colour, width = 1, attributes = "") {
-  return path && `<path d="${path}" fill="none" stroke="${colour}" stroke-width="${width}" ${attributes}/>`;
+  return (
+    path &&
+    `<path d="${path}" fill="none" stroke="${colour}" stroke-width="${width}" ${attributes}/>`
+  );
 }
 
 /**
@@ -101,7 +104,10 @@ export function box(left, right, top, bottom) {
  */
 export function clipped(markup, { left, right }, bottom) {
   const [width, height] = [right - left, tenth(bottom)];
-  return markup && `<svg x="${left}" width="${width}" height="${height}" viewBox="${left} 0 ${width} ${height}">${markup}</svg>`;
+  return (
+    markup &&
+    `<svg x="${left}" width="${width}" height="${height}" viewBox="${left} 0 ${width} ${height}">${markup}</svg>`
+  );
 }
 
 export const DASHED = 'stroke-dasharray="4 3"';

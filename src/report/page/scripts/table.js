@@ -40,7 +40,8 @@ function sorted(regions, column, direction) {
   keyed.sort(({ key: a }, { key: b }) =>
     a === "" || b === ""
       ? Number(a === "") - Number(b === "")
-      : direction * (typeof a === "number" && typeof b === "number" ? a - b : collator.compare(`${a}`, `${b}`)),
+      : direction *
+        (typeof a === "number" && typeof b === "number" ? a - b : collator.compare(`${a}`, `${b}`)),
   );
   return keyed.map(({ region }) => region);
 }
@@ -53,10 +54,12 @@ function sorted(regions, column, direction) {
  */
 function leadWith(cell, region, matches) {
   const names = [...new Set([...matches, ...region.genes])];
-  const shown = names.slice(0, 3).flatMap((name, index) => [
-    index > 0 ? ", " : "",
-    make("i", {}, matches.includes(name) ? make("mark", {}, name) : name),
-  ]);
+  const shown = names
+    .slice(0, 3)
+    .flatMap((name, index) => [
+      index > 0 ? ", " : "",
+      make("i", {}, matches.includes(name) ? make("mark", {}, name) : name),
+    ]);
   const rest = names.length > 3 ? ` +${whole(names.length - 3)}` : "";
   cell?.replaceChildren(...shown, make("span", { class: "quiet" }, rest));
 }
@@ -100,7 +103,8 @@ export class Ranking {
       heading.replaceChildren(button(heading.textContent ?? "", sort));
     }
     /** @type {(name: string, content: string) => void} */
-    const save = (name, content) => download(name, new Blob([content], { type: "text/tab-separated-values" }));
+    const save = (name, content) =>
+      download(name, new Blob([content], { type: "text/tab-separated-values" }));
     const bed = () => sorted(scan.regions, "region", 1).map((region) => region.bed);
     const away = make(
       "span",
@@ -112,14 +116,19 @@ export class Ranking {
     this.frame.before(make("div", { class: "tools spread" }, this.filter, away));
     this.frame.after(make("div", { class: "tools" }, this.more, this.status));
     this.filter.addEventListener("input", () => this.refresh());
-    this.filter.addEventListener("keydown", ({ key }) => key === "Enter" && this.status.querySelector("a")?.click());
+    this.filter.addEventListener(
+      "keydown",
+      ({ key }) => key === "Enter" && this.status.querySelector("a")?.click(),
+    );
     document.addEventListener("copy", (event) => this.copy(event));
 
     // A printout is the same whatever was done on the screen.
     const paper = () => this.fill(scan.regions.slice(0, scan.printed));
     addEventListener("beforeprint", paper);
     addEventListener("afterprint", () => this.refresh());
-    matchMedia("print").addEventListener("change", ({ matches }) => (matches ? paper() : this.refresh()));
+    matchMedia("print").addEventListener("change", ({ matches }) =>
+      matches ? paper() : this.refresh(),
+    );
     this.refresh();
   }
 
@@ -133,7 +142,11 @@ export class Ranking {
   refresh() {
     const typed = this.filter.value.trim();
     const matches = typed === "" ? null : findRegions(typed);
-    const regions = sorted(matches ? [...matches.keys()] : scan.regions, this.order.column, this.order.direction);
+    const regions = sorted(
+      matches ? [...matches.keys()] : scan.regions,
+      this.order.column,
+      this.order.direction,
+    );
     this.fill(regions.slice(0, matches ? Math.max(this.limit, 100) : this.limit));
     this.shown.forEach((region, index) => {
       const genes = matches?.get(region) ?? [];
@@ -143,7 +156,8 @@ export class Ranking {
     });
     const hidden = regions.length - this.shown.length;
     this.more.hidden = hidden === 0;
-    this.more.textContent = regions.length > MOST_AT_ONCE ? "Show more" : `Show all ${whole(regions.length)}`;
+    this.more.textContent =
+      regions.length > MOST_AT_ONCE ? "Show more" : `Show all ${whole(regions.length)}`;
     const all = counted(scan.regions.length, "region");
     const listed = `${whole(this.shown.length)} of ${all}`;
     if (!matches) {
@@ -169,9 +183,17 @@ export class Ranking {
     const selection = getSelection();
     const range = selection?.rangeCount ? selection.getRangeAt(0) : null;
     const holder = range?.commonAncestorContainer;
-    if (range && holder instanceof Element && this.frame.contains(holder) && !holder.closest("td")) {
+    if (
+      range &&
+      holder instanceof Element &&
+      this.frame.contains(holder) &&
+      !holder.closest("td")
+    ) {
       const { rows } = this.table.tBodies[0];
-      event.clipboardData?.setData("text/plain", asTsv(this.shown.filter((_, index) => range.intersectsNode(rows[index]))));
+      event.clipboardData?.setData(
+        "text/plain",
+        asTsv(this.shown.filter((_, index) => range.intersectsNode(rows[index]))),
+      );
       event.preventDefault();
     }
   }

@@ -35,6 +35,7 @@ interface Region {
   start: number;
   end: number;
   peak: number;
+  peakName: string;
   around: [start: number, end: number];
   group: number;
   type: string;
@@ -56,7 +57,12 @@ interface Region {
     around: [start: number, end: number];
     leastTop: number;
     colour: string;
-    variants: [position: number, probability: number, frequency: number | null, credible: boolean][];
+    variants: [
+      position: number,
+      probability: number,
+      frequency: number | null,
+      credible: boolean,
+    ][];
   } | null;
   /** Markup, in which users' names are already escaped. */
   row: string;

@@ -106,7 +106,8 @@ export function neighbourOf(view, step) {
 
 /** @param {View} view */
 export function panelsOf(view) {
-  const isNear = view.contig >= 0 && !isWhole(view) && widthOf(view) <= MOST_IN_A_LINE * windowWidth;
+  const isNear =
+    view.contig >= 0 && !isWhole(view) && widthOf(view) <= MOST_IN_A_LINE * windowWidth;
   const usual = scan.panels.flatMap(({ role }, index) =>
     role === "score" || (isNear && role !== "other") ? [index] : [],
   );

@@ -1,8 +1,20 @@
 // The track of a column of the windows.
 import { valueAxis } from "./axes.js";
-import { fixed, rounded } from "./format.js";
+import { fixed, rounded, whole } from "./format.js";
 import { columnOf, locus, regionsIn, scan } from "./scan.js";
-import { clipped, DASHED, dot, fill, GREY, INK, Lane, stroke, tenth, text, textWidth } from "./svg.js";
+import {
+  clipped,
+  DASHED,
+  dot,
+  fill,
+  GREY,
+  INK,
+  Lane,
+  stroke,
+  tenth,
+  text,
+  textWidth,
+} from "./svg.js";
 import { isWhole, MOST_IN_A_LINE, moved, regionView, viewAround } from "./view.js";
 
 /** In pixels: how near the pointer must be to a dot, and the width from which a window is a step. */
@@ -47,7 +59,7 @@ export async function loadSeries(view, index) {
 /**
  * The rows that overlap the view, with `extra` more on each side.
  * @param {Series} series
- * @param {View} view
+ * @param {{contig: number, start: number, end: number}} view
  * @returns {Series["runs"]}
  */
 function runsInView({ runs, starts, ends }, view, extra = 0) {
@@ -116,7 +128,8 @@ function drawDots(some, axis, y, height, isShaded) {
       for (let row = first; row < end; row++) {
         const level = zero + rise * values[row] + 0.5;
         if (level >= 0) {
-          inked[((origin + scale * (starts[row] + ends[row]) + 0.5) | 0) * height + (level | 0)] = shade;
+          inked[((origin + scale * (starts[row] + ends[row]) + 0.5) | 0) * height + (level | 0)] =
+            shade;
         }
       }
     }
@@ -165,7 +178,11 @@ function drawLine(series, axis, y, isFilled) {
     }
   }
   const width = series.inFront ? 1.4 : 1;
-  return clipped(fill(area, colour, 0.14), axis, y(0)) + stroke(line, colour, width) + stroke(lone, colour, 2 * width);
+  return (
+    clipped(fill(area, colour, 0.14), axis, y(0)) +
+    stroke(line, colour, width) +
+    stroke(lone, colour, 2 * width)
+  );
 }
 
 /**
@@ -182,13 +199,24 @@ function nearestWindow(series, axis, y, pointer, reach) {
   for (const [contig, first, end] of runsInView(series, axis.view)) {
     const origin = axis.x(contig, 0);
     const scale = (axis.x(contig, 1e6) - origin) / 1e6;
-    const [low, high] = [(pointer[0] - reach - origin) / scale, (pointer[0] + reach - origin) / scale];
+    const [low, high] = [
+      (pointer[0] - reach - origin) / scale,
+      (pointer[0] + reach - origin) / scale,
+    ];
     for (let row = first; row < end && starts[row] - 0.5 <= high; row++) {
       if (ends[row] + 0.5 > low && !Number.isNaN(values[row])) {
         const x = origin + (scale * (starts[row] + ends[row])) / 2;
         const distance = Math.hypot(reach && x - pointer[0], y(values[row]) - pointer[1]);
         if (!best || distance < best.distance) {
-          best = { series, distance, x, value: values[row], contig, start: starts[row], end: ends[row] };
+          best = {
+            series,
+            distance,
+            x,
+            value: values[row],
+            contig,
+            start: starts[row],
+            end: ends[row],
+          };
         }
       }
     }
@@ -197,24 +225,46 @@ function nearestWindow(series, axis, y, pointer, reach) {
 }
 
 /** @param {Region} region */
-export function describeRegion(region) {
+function describeRegion(region) {
   const verdict = region.q === null ? "no verdict" : `q = ${rounded(region.q, 2)}`;
   return `Region ${region.rank}: ${region.type.toLowerCase()}, ${verdict}`;
 }
 
 /**
- * @param {Region[]} regions By rank.
+ * Where a region's score is highest, which need not be at its peak.
+ * @param {Region} region
+ * @param {Series} series
+ * @param {View} view
+ */
+function summitOf(region, series, view) {
+  const { starts, ends, values } = series;
+  let [summit, highest] = [region.peak, -Infinity];
+  for (const [, first, end] of view.contig < 0 ? [] : runsInView(series, region)) {
+    for (let row = first; row < end; row++) {
+      if (values[row] > highest) {
+        [summit, highest] = [(starts[row] + ends[row]) / 2, values[row]];
+      }
+    }
+  }
+  return summit;
+}
+
+/**
+ * @param {{region: Region, x: number}[]} summits By rank.
  * @param {Axis} axis
  * @param {(value: number) => number} y
  */
-function drawPeaks(regions, axis, y) {
+function drawSummits(summits, axis, y) {
   const lane = new Lane();
-  return regions
-    .map(({ contig, peak, score, rank, significant, detailed }) => {
-      const [x, level] = [axis.x(contig, peak), y(score ?? 0)];
+  return summits
+    .map(({ region: { score, rank, significant, detailed }, x }) => {
+      const level = y(score ?? 0);
       const half = textWidth(`${rank}`) / 2 + 1;
       const isNumbered = (detailed || axis.view.contig >= 0) && lane.claim(x - half, x + half);
-      return dot(x, level, significant) + (isNumbered ? text(`${rank}`, x, level - 6, "middle", INK) : "");
+      return (
+        dot(x, level, significant) +
+        (isNumbered ? text(`${rank}`, x, level - 6, "middle", INK) : "")
+      );
     })
     .join("");
 }
@@ -237,9 +287,21 @@ function keysFor(all, peaks) {
       colour: scan.behind,
       shape: "line",
     },
-    front.some(({ threshold }) => threshold !== null) && { label: "Threshold", colour: INK, shape: "dashes" },
-    peaks.some(({ significant }) => significant) && { label: "Significant region", colour: INK, shape: "dot" },
-    peaks.some(({ significant }) => !significant) && { label: "Other region, by rank", colour: INK, shape: "ring" },
+    front.some(({ threshold }) => threshold !== null) && {
+      label: "Threshold",
+      colour: INK,
+      shape: "dashes",
+    },
+    peaks.some(({ significant }) => significant) && {
+      label: "Significant region",
+      colour: INK,
+      shape: "dot",
+    },
+    peaks.some(({ significant }) => !significant) && {
+      label: "Other region, by rank",
+      colour: INK,
+      shape: "ring",
+    },
   ];
   return keys.filter((key) => key !== false);
 }
@@ -259,16 +321,24 @@ export function windowTrack(panel, all, axis) {
   const height = !isScore ? 46 : isWhole(view) || view.region ? 124 : 80;
   const areSeveral = scan.groups.length > 1 && panel.role !== "quality";
   const regions = regionsIn(view);
-  const peaks = regions.filter(
-    (region) =>
-      region.column === panel.name &&
-      (region.marked || region === view.region || regions.length <= FEW_REGIONS) &&
-      front.some(({ group }) => group === region.group) &&
-      (view.contig < 0 || (region.peak >= view.start && region.peak <= view.end)),
-  );
+  const summits = regions
+    .filter(
+      (region) =>
+        region.column === panel.name &&
+        (region.marked || region === view.region || regions.length <= FEW_REGIONS),
+    )
+    .flatMap((region) => {
+      const series = front.find(({ group }) => group === region.group);
+      const x = series ? axis.x(region.contig, summitOf(region, series, view)) : -1;
+      return x >= axis.left && x <= axis.right ? [{ region, x }] : [];
+    });
+  const peaks = summits.map(({ region }) => region);
   const median = isScore || front.length !== 1 ? null : front[0].median;
   const levels = [low, high, median, panel.fromZero ? 0 : null]
-    .concat(front.map(({ threshold }) => threshold), peaks.map(({ score }) => score))
+    .concat(
+      front.map(({ threshold }) => threshold),
+      peaks.map(({ score }) => score),
+    )
     .filter((level) => level !== null)
     .filter(Number.isFinite);
   const { y, markup: scale } = valueAxis(
@@ -280,37 +350,44 @@ export function windowTrack(panel, all, axis) {
   );
   /** @type {(level: number | null, colour: string, style?: string) => string} */
   const across = (level, colour, style) =>
-    level === null ? "" : stroke(`M${axis.left} ${tenth(y(level))}H${axis.right}`, colour, 0.8, style);
+    level === null
+      ? ""
+      : stroke(`M${axis.left} ${tenth(y(level))}H${axis.right}`, colour, 0.8, style);
   const marks = isDense
     ? [all.filter(({ inFront }) => !inFront), ...front.map((series) => [series])]
         .filter((some) => some.length > 0)
         .map((some) => drawDots(some, axis, y, height, view.contig < 0 && all.length === 1))
-    : all.map((series) => drawLine(series, axis, y, isScore && series.inFront && front.length === 1));
+    : all.map((series) =>
+        drawLine(series, axis, y, isScore && series.inFront && front.length === 1),
+      );
   const markup = [
     across(median, GREY),
     `<g class="values">${clipped(marks.join(""), axis, height)}</g>`,
-    ...front.map(({ threshold, colour }) => across(threshold, front.length > 1 ? colour : INK, DASHED)),
-    low <= high ? "" : text("No values here", (axis.left + axis.right) / 2, height / 2 + 4, "middle"),
+    ...front.map(({ threshold, colour }) =>
+      across(threshold, front.length > 1 ? colour : INK, DASHED),
+    ),
+    low <= high
+      ? ""
+      : text("No values here", (axis.left + axis.right) / 2, height / 2 + 4, "middle"),
     scale,
-    drawPeaks(peaks, axis, y),
+    drawSummits(summits, axis, y),
   ].join("");
 
   /** @param {Region} region */
-  const opening = (region) => (region === view.region && !isDense ? undefined : regionView(view, region));
+  const opening = (region) =>
+    region === view.region && !isDense ? undefined : regionView(view, region);
 
   /** @type {Track["read"]} */
   function read(x, level) {
-    const peak = peaks.find(
-      ({ contig, peak, score }) => Math.hypot(axis.x(contig, peak) - x, y(score ?? 0) - level) <= REACH,
+    const summit = summits.find(
+      (one) => Math.hypot(one.x - x, y(one.region.score ?? 0) - level) <= REACH,
     );
-    if (peak) {
-      const position = locus({ contig: peak.contig, start: peak.peak, end: peak.peak });
-      return {
-        x: axis.x(peak.contig, peak.peak),
-        y: y(peak.score ?? 0),
-        lines: [position, named(scan.groups[peak.group].name, fixed(peak.score ?? 0, 2)), describeRegion(peak)],
-        target: opening(peak),
-      };
+    if (summit) {
+      const { region } = summit;
+      const score = named(scan.groups[region.group].name, fixed(region.score ?? 0, 2));
+      const peak = `${region.peakName} at ${whole(region.peak)}`;
+      const lines = [locus(region), score, describeRegion(region), peak];
+      return { x: summit.x, y: y(region.score ?? 0), lines, target: opening(region) };
     }
     const hits = all
       .flatMap((series) => nearestWindow(series, axis, y, [x, level], isDense ? REACH : 0) ?? [])
@@ -331,7 +408,12 @@ export function windowTrack(panel, all, axis) {
       x: hit.x,
       y: y(hit.value),
       lines: [locus(hit), ...values, ...(region ? [describeRegion(region)] : [])],
-      target: region && isAimed ? opening(region) : view.contig < 0 || (isDense && isAimed) ? closer : undefined,
+      target:
+        region && isAimed
+          ? opening(region)
+          : view.contig < 0 || (isDense && isAimed)
+            ? closer
+            : undefined,
     };
   }
 
@@ -346,7 +428,10 @@ export function windowTrack(panel, all, axis) {
     meaning: panel.meaning ?? undefined,
     height,
     markup,
-    keys: median === null ? keys : [...keys, { label: "Median of all windows", colour: GREY, shape: "line" }],
+    keys:
+      median === null
+        ? keys
+        : [...keys, { label: "Median of all windows", colour: GREY, shape: "line" }],
     read,
   };
 }
