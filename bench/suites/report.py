@@ -55,6 +55,8 @@ def explore(bench: Bench, name: str, page: Path) -> None:
             browser.open(page, link="#")
             opening.append(browser.run(f"{PAINTED}.then(() => performance.now())") / 1000)
         redraws = [browser.run(REDRAW % key) for key in KEYS]
+        if browser.heard("Runtime.exceptionThrown"):
+            raise RuntimeError(f"the script of {page} failed")
     opens = statistics.median(opening)
     bench.figure(f"Opening it, {name}", f"{opens:.2f} s", "2 s", opens <= 2)
     measured = f"median {statistics.median(redraws):.0f} ms, slowest {max(redraws):.0f} ms"

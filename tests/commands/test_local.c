@@ -105,9 +105,9 @@ static void test_groups_are_found_and_compared_without_labels(void **state)
                     test_format("B_1\t%s\t", test_text(regions, row, "selected_in")));
     const char *report = test_read(test_scratch("out/report.html"));
     assert_contains(report, "<li>60 haplotypes</li>");
-    assert_contains(report, "<b>Selected in</b> <i>group_");
+    assert_contains(report, "<dt>Selected in</dt><dd><b>group_");
     scan("pair.vcf --pops pair.pops --ranks-only");
-    assert_contains(test_read(test_scratch("out/report.html")), "60 haplotypes of 2 populations");
+    assert_contains(test_read(test_scratch("out/report.html")), "60 haplotypes of A and B");
 }
 
 static void test_common_fixed_differences_are_declined(void **state)

@@ -30,7 +30,8 @@ DATA = SOURCE / "tests" / "data"
 # The height in pixels of the smallest type that shows.
 SMALLEST_TYPE = """Math.min(...[...document.querySelectorAll('svg text')]
     .filter(e => e.checkVisibility())
-    .map(e => parseFloat(getComputedStyle(e).fontSize) * Math.hypot(e.getScreenCTM().a, e.getScreenCTM().b)))"""
+    .map(e => parseFloat(getComputedStyle(e).fontSize)
+        * Math.hypot(e.getScreenCTM().a, e.getScreenCTM().b)))"""
 
 
 def the_answer_leads(browser):

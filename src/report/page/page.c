@@ -4,12 +4,22 @@
 
 #include "report/page/parts.h"
 
-/* The files of styles/ and scripts/, as the build embeds them. */
-extern const char spoor_page_css[], spoor_browser_css[], spoor_small_css[], spoor_print_css[];
-extern const char spoor_dom_js[], spoor_format_js[], spoor_scan_js[], spoor_view_js[],
-    spoor_search_js[], spoor_svg_js[], spoor_axes_js[], spoor_windows_js[], spoor_features_js[],
-    spoor_figure_js[], spoor_gestures_js[], spoor_sidebar_js[], spoor_browser_js[],
-    spoor_finder_js[], spoor_table_js[], spoor_main_js[];
+/* The files of styles/ and scripts/, as the build embeds them. A script follows those it imports.
+ */
+/* clang-format off */
+#define STYLES(EACH) \
+    EACH(page_css) EACH(table_css) EACH(region_css) EACH(browser_css) EACH(small_css) EACH(print_css)
+#define SCRIPTS(EACH) \
+    EACH(dom_js) EACH(format_js) EACH(scan_js) EACH(view_js) EACH(search_js) EACH(svg_js) \
+    EACH(axes_js) EACH(series_js) EACH(marks_js) EACH(windows_js) EACH(features_js) \
+    EACH(figure_js) EACH(gestures_js) EACH(sidebar_js) EACH(browser_js) EACH(finder_js) \
+    EACH(table_js) EACH(main_js)
+/* clang-format on */
+#define DECLARED(name) extern const char spoor_##name[];
+#define LISTED(name) spoor_##name,
+
+STYLES(DECLARED)
+SCRIPTS(DECLARED)
 
 static const char *title_of(spoor_page *page)
 {
@@ -80,11 +90,7 @@ static void add_sections(spoor_page *page, spoor_text *body)
 /* The modules become one, so their imports of each other go. */
 static void add_scripts(spoor_text *html)
 {
-    static const char *const modules[] = {
-        spoor_dom_js,      spoor_format_js, spoor_scan_js,     spoor_view_js,
-        spoor_search_js,   spoor_svg_js,    spoor_axes_js,     spoor_windows_js,
-        spoor_features_js, spoor_figure_js, spoor_gestures_js, spoor_sidebar_js,
-        spoor_browser_js,  spoor_finder_js, spoor_table_js,    spoor_main_js};
+    static const char *const modules[] = {SCRIPTS(LISTED)};
     spoor_text_add(html, "<script type=\"module\">\n");
     for (size_t index = 0; index < SPOOR_COUNT(modules); index++) {
         const char *rest = modules[index];
@@ -125,8 +131,12 @@ static void add_page(spoor_page *page)
                    "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
                    "<link rel=\"icon\" href=\"data:,\">\n<title>%s</title>\n",
                    title);
-    spoor_text_printf(page->html, "<style>\n%s%s%s%s</style>\n</head>\n<body>\n", spoor_page_css,
-                      spoor_browser_css, spoor_small_css, spoor_print_css);
+    static const char *const styles[] = {STYLES(LISTED)};
+    spoor_page_add(page, "<style>\n");
+    for (size_t index = 0; index < SPOOR_COUNT(styles); index++) {
+        spoor_text_add(page->html, styles[index]);
+    }
+    spoor_page_add(page, "</style>\n</head>\n<body>\n");
 
     spoor_text body = {0};
     spoor_page_add(page, "<nav aria-label=\"Sections\"><div><b>spoor</b><span class=\"links\">");

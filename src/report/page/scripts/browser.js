@@ -127,7 +127,7 @@ export class Browser {
       ),
     );
     const usual = button("The usual tracks", () => this.adjust({ ...this.view, tracks: null }));
-    const summary = make("summary", {}, "Tracks");
+    const summary = make("summary", { class: "button" }, "Tracks");
     const chooser = make(
       "details",
       { class: "chooser" },

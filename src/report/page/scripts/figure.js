@@ -3,6 +3,7 @@ import { axisOf, CONTIG_BAR, contigBar, positionTicks, ruler } from "./axes.js";
 import { flaggedTracks, geneTracks, populationTracks, variantTracks } from "./features.js";
 import { bases, clamp, counted } from "./format.js";
 import { genomeLength, locus, scan } from "./scan.js";
+import { loadSeries } from "./series.js";
 import {
   ACCENT,
   box,
@@ -22,7 +23,7 @@ import {
   textWidth,
 } from "./svg.js";
 import { panelsOf } from "./view.js";
-import { loadSeries, windowTrack } from "./windows.js";
+import { windowTrack } from "./windows.js";
 
 /** In a narrower figure, a track's name goes above it and not beside it. */
 const LEAST_WIDE = 560;
