@@ -213,6 +213,25 @@ def many_regions_on_many_contigs(browser, directory):
     assert saved(browser, "[aria-label$=BED]")[1].count(b"\n") == 600
 
 
+def a_scan_too_large_to_carry_whole(browser, directory):
+    """Far from the region, windows are joined and keep their highest score."""
+    step, count, columns = 50_000, 100_000, 41
+    write_scan(directory, {"chr1": step * count}, 1, window=100_000_000)
+    header = "chrom\tstart\tend\tpopulation\tcallable\tscore_sweep"
+    lines = [header + "".join(f"\tc{column}" for column in range(columns))]
+    for row in range(count):
+        cells = f"chr1\t{row * step + 1}\t{row * step + step}\tNA\t{step}\t{row % 2 * 7 - 2.25}"
+        lines.append(cells + "\t0" * columns)
+    (directory / "windows.tsv").write_text("\n".join(lines) + "\n")
+    open_report(browser, directory)
+    assert "joined 2 at a time" in browser.each("#help")[0]
+    peak = int(read_table(directory / "regions.tsv")[0]["peak"])
+    for start, width, score in [(4_900_000_001, 2 * step, "4.75"), (peak, step, "-2.25")]:
+        go_to(browser, f"chr1:{start + 1000}")
+        browser.press("ArrowDown")
+        assert tip(browser)[:2] == [f"chr1:{start:,}-{start + width - 1:,}", f"Sweep score: {score}"]
+
+
 def assert_scores_top_their_tracks(browser, directory, count):
     """Reads the top of each drawn line against the ticks of its axis."""
     for region in read_table(directory / "regions.tsv")[:count]:
@@ -234,7 +253,8 @@ def assert_scores_top_their_tracks(browser, directory, count):
 
 def a_real_scan(browser, directory):
     genes = directory.with_suffix(".gff3")
-    genes.write_text("##gff-version 3\n1\tx\tgene\t1000\t3000\t.\t+\t.\tID=g;Name=FAR\n")
+    line = "1\tx\tgene\t{0}000\t{0}900\t.\t+\t.\tID=g{0};Name=AT{0}\n"
+    genes.write_text("".join(map(line.format, range(5, 1000, 30))))
     spoor("scan", DATA / "partial.vcf.gz", "--genes", genes, "--window", "5kb", "-o", directory)
     written = (directory / "report.html").read_text()
     assert open_report(browser, directory).read_text().count("<figure") == written.count("<figure")
@@ -246,8 +266,9 @@ def a_real_scan(browser, directory):
     labels = browser.each(".chooser b")
     assert set(labels) - set(card(browser, "#terms")) == {"callable"}
     assert_scores_top_their_tracks(browser, directory, 3)
-    go_to(browser, "far")
-    assert "FAR" in browser.each("[data-track=genes] text")
+    assert len(read_table(directory / "details" / "genes.tsv")) == 34
+    go_to(browser, "at995")
+    assert "AT995" in browser.each("[data-track=genes] text")
 
 
 def two_populations_without_phase(browser, directory):
@@ -311,6 +332,7 @@ if __name__ == "__main__":
             no_region,
             names_stay_text,
             many_regions_on_many_contigs,
+            a_scan_too_large_to_carry_whole,
             a_real_scan,
             two_populations_without_phase,
             it_says_which_population_was_selected,

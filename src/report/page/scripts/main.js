@@ -2,7 +2,7 @@
 import { Browser } from "./browser.js";
 import { button, copyButton, linkRegions, make, saveSvg } from "./dom.js";
 import { offerFinder } from "./finder.js";
-import { scan } from "./scan.js";
+import { scan, unpackAhead } from "./scan.js";
 import { Ranking } from "./table.js";
 import { viewOf } from "./view.js";
 
@@ -57,6 +57,7 @@ if (ranking instanceof HTMLTableElement && scan.regions.length > 0) {
 const genome = document.getElementById("genome");
 if (genome) {
   offerBrowser(genome);
+  unpackAhead();
 }
 addEventListener("hashchange", unfoldTarget);
 unfoldTarget();

@@ -4,6 +4,7 @@ import { clipped, fill, stroke, tenth } from "./svg.js";
 
 /** In pixels. A window this wide is drawn as a step. */
 const STEP_WIDTH = 30;
+const MOST_ROUND = 500;
 
 /**
  * Dots that fall in one pixel are one, and those that touch up a column are one stroke. Where
@@ -33,9 +34,11 @@ export function drawDots(some, axis, y, height, isShaded) {
     }
   }
   const paths = ["", "", ""];
+  let count = 0;
   for (let cell = 0; cell < inked.length; cell++) {
     const shade = inked[cell];
     if (shade) {
+      count++;
       const first = cell;
       const last = first - (first % height) + height - 1;
       while (cell < last && (inked[cell + 1] || (cell + 1 < last && inked[cell + 2]))) {
@@ -45,7 +48,10 @@ export function drawDots(some, axis, y, height, isShaded) {
     }
   }
   const { colour } = some[0];
-  return stroke(paths[1], colour, 2.4) + stroke(paths[2], colour, 2.4, 'stroke-opacity="0.6"');
+  // Round ends take far longer to paint, and among many dots they do not show.
+  const [width, ends] = count > MOST_ROUND ? [2, 'stroke-linecap="square"'] : [2.4, ""];
+  const paler = `${ends} stroke-opacity="0.6"`;
+  return stroke(paths[1], colour, width, ends) + stroke(paths[2], colour, width, paler);
 }
 
 /**

@@ -53,6 +53,18 @@ export function columnOf(group, panel) {
   return column;
 }
 
+/** A column at a time, between the reader's steps, so that none of those waits for one. */
+export async function unpackAhead() {
+  for (const [group, { columns }] of scan.groups.entries()) {
+    for (const panel of columns.keys()) {
+      if (columns[panel]) {
+        await new Promise((resume) => setTimeout(resume));
+        await columnOf(group, panel);
+      }
+    }
+  }
+}
+
 const genesByContig = Map.groupBy(scan.genes, (gene) => gene[0]);
 const flaggedByContig = Map.groupBy(scan.flagged, (stretch) => stretch[0]);
 
