@@ -57,7 +57,9 @@ def searching_finds_any_place(browser, directory):
     assert "OTHER19" in browser.each("[data-track=genes] text")
     assert_sound(browser)
 
+    scrolled = browser.run("scrollY")
     browser.type("#find", "chr1")
+    assert browser.run("scrollY") == scrolled > 0
     assert browser.each("#places b") == ["chr1", "chr10", "chr11", "chr12"]
     for typed, message in [("LCT", "No gene, contig or position"), ("chr1:9Mb", "1 to 2,000,000")]:
         go_to(browser, typed)

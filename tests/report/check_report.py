@@ -229,7 +229,10 @@ def a_scan_too_large_to_carry_whole(browser, directory):
     for start, width, score in [(4_900_000_001, 2 * step, "4.75"), (peak, step, "-2.25")]:
         go_to(browser, f"chr1:{start + 1000}")
         browser.press("ArrowDown")
-        assert tip(browser)[:2] == [f"chr1:{start:,}-{start + width - 1:,}", f"Sweep score: {score}"]
+        assert tip(browser)[:2] == [
+            f"chr1:{start:,}-{start + width - 1:,}",
+            f"Sweep score: {score}",
+        ]
 
 
 def assert_scores_top_their_tracks(browser, directory, count):

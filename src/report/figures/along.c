@@ -80,7 +80,7 @@ static spoor_chart *add_track(stack *self, const spoor_figure_panel *panel, cons
                                     height,
                                     .stacked = true});
     mark_region(self, chart);
-    if (self->region != NULL && !is_score) {
+    if (self->region != NULL && !is_score && shown->count == 1) {
         spoor_chart_hline(chart, spoor_panel_bulk_of(self->view, panel, shown->groups[0]).median,
                           (spoor_style){SPOOR_GREY, .size = 0.5, .fade = 0.3});
     }

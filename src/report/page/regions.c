@@ -1,5 +1,6 @@
 /* The sections on the whole genome and on each top region. */
 #include "base/numeric.h"
+#include "report/figures/panels.h"
 #include "report/page/parts.h"
 
 enum {
@@ -37,15 +38,18 @@ static void add_figures(spoor_page *page, const spoor_region_row *region)
         page, SPOOR_FIGURE_REGION, request,
         spoor_say(&page->arena,
                   "The score, the statistics that bear on it, and the input's records.%s",
-                  threshold_note(page)));
+                  isnan(region->p_value) ? "" : threshold_note(page)));
     spoor_page_add(page, "<div class=\"unprinted\">");
     spoor_page_add_figure(page, SPOOR_FIGURE_VARIANTS, request,
                           "Closer in: each SNP's probability of being the cause, if this is a "
                           "sweep. SNPs on the same haplotypes cannot be told apart, and share it.");
-    spoor_page_add_figure(
-        page, SPOOR_FIGURE_POPULATIONS, request,
-        "Every population, with all its individuals. Where an allele was favoured, the population "
-        "stands apart from the others, and has as a rule lost diversity and gained homozygosity.");
+    if (!spoor_region_shows_each(&page->view, region)) {
+        spoor_page_add_figure(page, SPOOR_FIGURE_POPULATIONS, request,
+                              "Every population, with all its individuals. Where an allele was "
+                              "favoured, the population "
+                              "stands apart from the others, and has as a rule lost diversity and "
+                              "gained homozygosity.");
+    }
     spoor_page_add_figure(
         page, SPOOR_FIGURE_HAPLOTYPES, request,
         "Rows that are alike lie together, within each population. Each is orange as far from the "

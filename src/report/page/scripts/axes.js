@@ -92,7 +92,11 @@ export function valueAxis({ left }, low, high, top, bottom) {
  */
 export function positionTicks({ view, left, right, x }) {
   const perPixel = widthOf(view) / (right - left);
-  let { step, ticks } = roundTicks(view.start, view.end, 64 * perPixel);
+  let { step, ticks } = roundTicks(
+    view.start,
+    view.end,
+    Math.max(textWidth(`${fixed(view.end / 1e6, 1)} Mb`) + 10, (right - left) / 12) * perPixel,
+  );
   if (step < 1e5) {
     const room = textWidth(whole(view.end)) + 14;
     ({ step, ticks } = roundTicks(view.start, view.end, Math.max(room * perPixel, 1)));

@@ -113,22 +113,22 @@ export function findPlaces(text, view) {
     return [];
   }
   const from = wholeView(view);
-  /** @type {{grade: number, size: number, place: () => Place}[]} */
+  /** @type {{grade: number, name: string, place: () => Place}[]} */
   const found = [];
-  /** @type {(grade: number, size: number, place: () => Place) => unknown} */
-  const offer = (grade, size, place) => grade < UNMATCHED && found.push({ grade, size, place });
+  /** @type {(grade: number, name: string, place: () => Place) => unknown} */
+  const offer = (grade, name, place) => grade < UNMATCHED && found.push({ grade, name, place });
 
   const ranked = regionRanked(Number(/^(?:#|rank|region)\s*(\d+)$/.exec(wanted)?.[1]));
   if (ranked) {
     const label = `Region ${ranked.rank}`;
-    offer(0, 0, () => ({ label, detail: locus(ranked), view: regionView(view, ranked) }));
+    offer(0, "", () => ({ label, detail: locus(ranked), view: regionView(view, ranked) }));
   }
   for (const stretch of stretchesFor(typed, view).slice(0, MOST_PLACES)) {
     const { contig, start, end } = stretch;
     const stated = regionsIn(stretch).find(
       (region) => region.start === start && region.end === end,
     );
-    offer(0, 0, () => ({
+    offer(0, "", () => ({
       label: locus(stretch),
       detail: describeRegions(stretch),
       view: stated
@@ -141,7 +141,7 @@ export function findPlaces(text, view) {
   const named = contigNamed(typed);
   scan.contigs.forEach((contig, index) => {
     const grade = index === named ? 0 : closeness(folded(contig.name), wanted);
-    offer(grade, contig.name.length, () => ({
+    offer(grade, contig.name, () => ({
       label: contig.name,
       detail: `contig of ${bases(widthOf(contig))}`,
       view: moved(from, index),
@@ -149,7 +149,7 @@ export function findPlaces(text, view) {
   });
   geneNames ??= scan.genes.map((gene) => folded(gene[4]));
   geneNames.forEach((name, index) => {
-    offer(closeness(name, wanted), name.length, () => {
+    offer(closeness(name, wanted), name, () => {
       const [contig, start, end, , label] = scan.genes[index];
       const stretch = { contig, start, end };
       const detail = `${locus(stretch)}, ${describeRegions(stretch)}`;
@@ -159,14 +159,19 @@ export function findPlaces(text, view) {
   // An older scan names the genes of every region, but places only those of the best.
   for (const region of scan.allGenes ? [] : scan.regions.filter(({ detailed }) => !detailed)) {
     for (const label of region.genes) {
-      offer(closeness(folded(label), wanted), label.length, () => ({
+      offer(closeness(folded(label), wanted), label, () => ({
         label,
         detail: `in region ${region.rank}`,
         view: regionView(view, region),
       }));
     }
   }
-  found.sort((a, b) => a.grade - b.grade || a.size - b.size);
+  found.sort(
+    (a, b) =>
+      a.grade - b.grade ||
+      a.name.length - b.name.length ||
+      Number(a.name > b.name) - Number(a.name < b.name),
+  );
   return found.slice(0, MOST_PLACES).map(({ place }) => place());
 }
 

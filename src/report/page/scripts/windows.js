@@ -68,7 +68,7 @@ function keysFor(all, peaks) {
       shape: "dot",
     },
     peaks.some(({ significant }) => !significant) && {
-      label: "Other region, by rank",
+      label: "Region, by rank",
       colour: INK,
       shape: "ring",
     },
