@@ -1,6 +1,6 @@
 // The tracks that are not columns of the windows: genes, what was left out, and a region's own.
 import { valueAxis } from "./axes.js";
-import { clamp, rounded } from "./format.js";
+import { clamp, rounded, whole } from "./format.js";
 import { flaggedOn, genesOn, locus, scan } from "./scan.js";
 import {
   ACCENT,
@@ -126,7 +126,8 @@ export function geneTracks(axis) {
     {
       name: "genes",
       label: "Genes",
-      owner: unnamed.length > 0 ? "zoom in for all names" : undefined,
+      owner:
+        unnamed.length > 0 ? `${whole(named.length)} of ${whole(packed.length)} named` : undefined,
       height: numLanes * LANE_HEIGHT + 14,
       markup:
         packed.length > 0

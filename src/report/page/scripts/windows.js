@@ -88,7 +88,7 @@ export function windowTrack(panel, all, axis) {
   const front = all.filter(({ inFront }) => inFront);
   const { low, high, most } = measure(all, view);
   const isDense = view.contig < 0 || most > MOST_IN_A_LINE;
-  const height = !isScore ? 46 : isWhole(view) || view.region ? 124 : 80;
+  const height = !isScore ? 46 : isDense || isWhole(view) || view.region ? 124 : 80;
   const areSeveral = scan.groups.length > 1 && panel.role !== "quality";
   const regions = regionsIn(view);
   const summits = regions
@@ -194,7 +194,7 @@ export function windowTrack(panel, all, axis) {
   return {
     name: panel.name,
     label: panel.label,
-    owner: areSeveral && front.length === 1 ? front[0].name : undefined,
+    owner: areSeveral && front.length === 1 ? front[0].name : isScore ? "score" : undefined,
     meaning: panel.meaning ?? undefined,
     height,
     markup,
