@@ -85,6 +85,15 @@ export function regionsIn({ contig, start, end }) {
   );
 }
 
+/**
+ * Whether a position is its peak, or one of its likely causes.
+ * @param {Region} region
+ * @param {View["mark"]} position
+ */
+export function states({ peak, place }, position) {
+  return peak === position || Boolean(place?.variants.some(([snp]) => snp === position));
+}
+
 /** @param {number} rank */
 export function regionRanked(rank) {
   return scan.regions.find((region) => region.rank === rank) ?? null;

@@ -1,6 +1,6 @@
 // From what a reader types to places in the genome, and to rows of the table.
 import { bases, whole } from "./format.js";
-import { locus, regionRanked, regionsIn, scan } from "./scan.js";
+import { locus, regionRanked, regionsIn, scan, states } from "./scan.js";
 import { moved, regionView, viewAround, wholeView, widthOf } from "./view.js";
 
 const MOST_PLACES = 8;
@@ -81,7 +81,7 @@ function stretchesFor(typed, view) {
   if (stretch || !range) {
     return stretch && wasScanned(stretch) ? [stretch] : [];
   }
-  const peaks = scan.regions.filter(({ peak }) => peak === range.start);
+  const peaks = scan.regions.filter((region) => states(region, range.start));
   const contigs = new Set([
     ...peaks.map(({ contig }) => contig),
     view.contig,

@@ -1,6 +1,6 @@
 // What the browser shows, the ways to move from there, and its link.
 import { clamp } from "./format.js";
-import { genomeLength, regionRanked, regionsIn, scan, windowWidth } from "./scan.js";
+import { genomeLength, regionRanked, regionsIn, scan, states, windowWidth } from "./scan.js";
 
 const LEAST_BASES = 100;
 
@@ -90,7 +90,7 @@ export function viewAround(view, stretch, mark) {
   const flank = Math.max(widthOf(stretch), 20 * windowWidth);
   const regions = regionsIn(stretch);
   const region =
-    regions.find(({ peak }) => peak === mark) ?? regions.find(({ significant }) => significant);
+    regions.find((one) => states(one, mark)) ?? regions.find(({ significant }) => significant);
   const near = moved(wholeView(view), stretch.contig, stretch.start - flank, stretch.end + flank);
   return region ? { ...near, mark, region, group: region.group } : { ...near, mark };
 }
