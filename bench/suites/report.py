@@ -42,6 +42,12 @@ REDRAW = f"""(async () => {{
 }})()"""
 
 
+def cpu_of(browser: Any) -> float:  # noqa: ANN401
+    """The seconds that the page's process has used, on all its threads."""
+    metrics = browser.call("Performance.getMetrics")["metrics"]
+    return next(metric["value"] for metric in metrics if metric["name"] == "ProcessTime")
+
+
 def explore(bench: Bench, name: str, page: Path) -> None:
     """Wall times, to the second frame after the figure is drawn."""
     driver = runpy.run_path(str(ROOT / "tests" / "report" / "browser.py"))
@@ -54,12 +60,18 @@ def explore(bench: Bench, name: str, page: Path) -> None:
         for _ in range(3):
             browser.open(page, link="#")
             opening.append(browser.run(f"{PAINTED}.then(() => performance.now())") / 1000)
-        redraws = [browser.run(REDRAW % key) for key in KEYS]
+        browser.call("Performance.enable")
+        redraws, work = [], []
+        for key in KEYS:
+            before = cpu_of(browser)
+            redraws.append(browser.run(REDRAW % key))
+            work.append(1000 * (cpu_of(browser) - before))
         if browser.heard("Runtime.exceptionThrown"):
             raise RuntimeError(f"the script of {page} failed")
     opens = statistics.median(opening)
     bench.figure(f"Opening it, {name}", f"{opens:.2f} s", "2 s", opens <= 2)
     measured = f"median {statistics.median(redraws):.0f} ms, slowest {max(redraws):.0f} ms"
+    measured += f"; of CPU, {statistics.median(work):.0f} and {max(work):.0f} ms"
     bench.figure(f"Redrawing it, {name}", measured, "100 ms", max(redraws) <= 100)
 
 
