@@ -48,8 +48,9 @@ export function drawDots(some, axis, y, height, isShaded) {
     }
   }
   const { colour } = some[0];
-  // Round ends take far longer to paint, and among many dots they do not show.
-  const [width, ends] = count > MOST_ROUND ? [2, 'stroke-linecap="square"'] : [2.4, ""];
+  // Round, smoothed ends take longer to paint, and among many dots they do not show.
+  const [width, ends] =
+    count > MOST_ROUND ? [2, 'stroke-linecap="square" shape-rendering="crispEdges"'] : [2.4, ""];
   const paler = `${ends} stroke-opacity="0.6"`;
   return stroke(paths[1], colour, width, ends) + stroke(paths[2], colour, width, paler);
 }
