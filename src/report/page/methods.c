@@ -120,8 +120,12 @@ static void add_data(spoor_page *page)
     }
     spoor_page_add(page, "%s%s. ", sample[0] == '\0' ? "" : " in ", sample);
     if (json_object_get(first, "polarised") != NULL) {
-        spoor_page_add(page, "Genotypes were %s, and ancestral alleles were %s. ",
-                       json_is_true(json_object_get(first, "phased")) ? "phased" : "not phased",
+        const char *kind = spoor_field_text(first, "data");
+        const bool are_calls = kind == NULL || spoor_same_name(kind, "calls");
+        const char *phase =
+            json_is_true(json_object_get(first, "phased")) ? "phased" : "not phased";
+        spoor_page_add(page, "%s were %s, and ancestral alleles were %s. ",
+                       are_calls ? "Genotypes" : "The data", are_calls ? phase : kind,
                        json_is_true(json_object_get(first, "polarised")) ? "given" : "not known");
     }
     const json_t *others = json_object_get(page->view.findings->run, "other_inputs");
