@@ -65,6 +65,12 @@ typedef struct SPOOR_CELLS {
     double p_missing, s, s_low, s_high, age, age_low, age_high;
 } spoor_region_row;
 
+/* The one position by which a region is shown. */
+static inline int64_t spoor_region_site(const spoor_region_row *region)
+{
+    return region->best_snp != SPOOR_NA_INTEGER ? region->best_snp : region->peak;
+}
+
 /* Then a real column for each signal, for `records` and `depth`, and score_KIND for each kind,
  * where high is evidence. The windows of one population on one contig are consecutive rows, in
  * order of position. */

@@ -26,6 +26,7 @@ static int warn_or_fail(const spoor_scanner *scanner, size_t rank, int status, s
 
 typedef struct {
     const spoor_scanner *scanner;
+    const spoor_table *regions;
     spoor_table *nodes[SPOOR_DETAILED_REGIONS];
     int statuses[SPOOR_DETAILED_REGIONS];
     spoor_error errors[SPOOR_DETAILED_REGIONS];
@@ -43,9 +44,10 @@ static int infer_tree(void *context, size_t rank, int worker, spoor_error *error
         return spoor_no_memory(error);
     }
     if (contig != NULL) {
-        self->statuses[rank] =
-            spoor_region_tree(contig, &request->settings->biology, request->seed, region->centre,
-                              (int64_t) rank + 1, self->nodes[rank], &self->errors[rank]);
+        const spoor_region_row *row = SPOOR_ROW(spoor_region_row, self->regions, rank);
+        self->statuses[rank] = spoor_region_tree(contig, &request->settings->biology, request->seed,
+                                                 spoor_region_site(row), (int64_t) rank + 1,
+                                                 self->nodes[rank], &self->errors[rank]);
     }
     return SPOOR_OK;
 }
@@ -55,7 +57,7 @@ int spoor_scan_genealogies(const spoor_scanner *scanner, spoor_findings *finding
 {
     spoor_table *nodes = findings->tables[SPOOR_FOUND_TREES];
     const size_t count = SPOOR_MIN(scanner->num_regions, SPOOR_DETAILED_REGIONS);
-    region_trees self = {scanner};
+    region_trees self = {scanner, findings->tables[SPOOR_FOUND_REGIONS]};
     int status = spoor_parallel_for(count, infer_tree, &self, error);
     for (size_t rank = 0; rank < count; rank++) {
         if (status == SPOOR_OK && self.statuses[rank] != SPOOR_OK) {

@@ -65,12 +65,10 @@ static spoor_peak with_margins(const spoor_scanner *scanner, size_t rank)
     return wide;
 }
 
-/* The region grows to hold its new peak. */
-static void move_peak(const spoor_tracks *tracks, int64_t position, spoor_region *region)
+static void grow_to_hold(const spoor_tracks *tracks, int64_t position, spoor_region *region)
 {
     const spoor_piece *piece = &tracks->pieces[region->peak.piece];
     const size_t window = piece->first + (size_t) ((position - piece->start) / tracks->width);
-    region->centre = position;
     region->peak.first = SPOOR_MIN(region->peak.first, window);
     region->peak.last = SPOOR_MAX(region->peak.last, window);
 }
@@ -120,7 +118,12 @@ int spoor_scan_map_sweeps(spoor_scanner *scanner, spoor_error *error)
         spoor_region *region = &scanner->regions[rank];
         spoor_arena_adopt(&scanner->arena, &map->arena);
         if (status == SPOOR_OK && map->variants != NULL) {
-            move_peak(&scanner->subjects[region->subject].tracks, map->peak, region);
+            const spoor_tracks *tracks = &scanner->subjects[region->subject].tracks;
+            region->centre = map->peak;
+            grow_to_hold(tracks, map->peak, region);
+            if (map->best != NULL) {
+                grow_to_hold(tracks, contig_of(scanner, region)->position[map->best->site], region);
+            }
         }
     }
     return status;
@@ -157,7 +160,8 @@ static bool publish_strength(const spoor_fine_map *map, spoor_region_row *row, s
     row->age_high = map->age.high;
     spoor_strength_row *strength = SPOOR_ADD_ROW(spoor_strength_row, table);
     if (strength != NULL) {
-        *strength = (spoor_strength_row){row->rank, row->peak, row->s, row->s_low, row->s_high};
+        *strength = (spoor_strength_row){row->rank, spoor_region_site(row), row->s, row->s_low,
+                                         row->s_high};
     }
     return strength != NULL;
 }

@@ -112,8 +112,8 @@ static void find_strength(const spoor_cause_posterior *self, const spoor_finemap
     map->age = spoor_log_mixture_estimate(&strength.age, request->level);
 }
 
-static int conclude(spoor_cause_posterior *self, const spoor_contig *contig,
-                    const spoor_finemap_request *request, spoor_fine_map *map, spoor_error *error)
+static int conclude(spoor_cause_posterior *self, const spoor_finemap_request *request,
+                    spoor_fine_map *map, spoor_error *error)
 {
     const size_t most = POINTS_PER_CELL * self->causes.count;
     map->variants = SPOOR_NEW(&map->arena, spoor_variant_chance, self->num_of_variants);
@@ -126,7 +126,6 @@ static int conclude(spoor_cause_posterior *self, const spoor_contig *contig,
     const spoor_variant_chance *first = rank_variants(request->credible, order, map);
     map->best = map->fixed < 0.5 || map->missing < 0.5 ? first : NULL;
     find_place(self, request->credible, pieces, order, map);
-    map->peak = map->missing < 0.5 ? contig->position[first->site] : map->peak;
     map->peak_low = SPOOR_MIN(map->peak_low, map->peak);
     map->peak_high = SPOOR_MAX(map->peak_high, map->peak);
     find_strength(self, request, map);
@@ -149,7 +148,7 @@ int spoor_finemap(const spoor_contig *contig, const spoor_finemap_request *reque
                             contig->name, request->start, request->end);
     }
     status = status ? status : spoor_cause_posterior_find(&stretch, start, end, &self, error);
-    status = status ? status : conclude(&self, contig, request, map_out, error);
+    status = status ? status : conclude(&self, request, map_out, error);
     spoor_cause_posterior_free(&self);
     spoor_sweep_stretch_free(&stretch);
     return status;

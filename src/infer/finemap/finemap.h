@@ -32,7 +32,7 @@ typedef struct {
     const spoor_variant_chance *best; /* NULL if the cause is likelier to be fixed and unlisted. */
     double missing;                   /* The chance that it is none of the variants. */
     double fixed;                     /* The chance that all of the sample have it. */
-    /* The best variant, unless the cause is more likely missing: then the median place. */
+    /* The median place, which is far off less often than the best variant is; and its interval. */
     int64_t peak, peak_low, peak_high;
     spoor_estimate s, age;
     spoor_arena arena;

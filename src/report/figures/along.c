@@ -47,7 +47,8 @@ static void mark_region(const stack *self, spoor_chart *chart)
     const spoor_region_row *region = self->region;
     if (region != NULL) {
         spoor_mark_region(chart, place(self, region, region->start - 1),
-                          place(self, region, region->end), place(self, region, region->peak));
+                          place(self, region, region->end),
+                          place(self, region, spoor_region_site(region)));
     }
 }
 
@@ -102,7 +103,7 @@ static int64_t find_summit(const stack *self, const spoor_region_row *region)
     const int64_t contig = spoor_scan_view_contig(self->view, region->chrom);
     const int64_t group = spoor_scan_view_group(self->view, region->population);
     double highest = -INFINITY;
-    int64_t summit = region->peak;
+    int64_t summit = spoor_region_site(region);
     for (const spoor_row_run *run = windows->runs; run < windows->runs + windows->num_runs; run++) {
         if ((int64_t) run->contig != contig || (int64_t) run->group != group) {
             continue;
@@ -256,7 +257,7 @@ void spoor_draw_region(const spoor_scan_view *view, const spoor_figure_request *
             add_track(&self, panel, spoor_same_name(panel->kinds, look.name) ? title : NULL, 50);
         }
     }
-    const bool is_on_its_contig = !isnan(place(&self, region, region->peak));
+    const bool is_on_its_contig = !isnan(place(&self, region, spoor_region_site(region)));
     if (is_on_its_contig) {
         spoor_draw_probabilities(view, region, (spoor_frame){.x = self.x, .height = 42}, figure);
     }

@@ -113,7 +113,8 @@ spoor_chart *spoor_draw_genes(const spoor_scan_view *view, spoor_viewport stretc
     }
     const spoor_viewport known =
         spoor_scan_view_has_all_genes(view) ? stretch : spoor_scan_view_around(view, region);
-    const double focus = region != NULL ? (double) region->peak : (stretch.start + stretch.end) / 2;
+    const double focus =
+        region != NULL ? (double) spoor_region_site(region) : (stretch.start + stretch.end) / 2;
     gene *genes =
         SPOOR_NEW(&figure->arena, gene, view->findings->tables[SPOOR_FOUND_GENES]->num_rows + 1);
     const size_t count = genes == NULL || stretch.contig != known.contig

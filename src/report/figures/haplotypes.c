@@ -65,8 +65,8 @@ static bool take_sample(const spoor_scan_view *view, const spoor_region_row *reg
         self->position[site] = row->pos;
         self->is_rare[site] = SPOOR_MIN(carriers[0], carriers[1]) <= SPOOR_MAX(count / 20, 1);
     }
-    self->grid.focus =
-        SPOOR_MIN(spoor_lower_bound(self->position, num_sites, region->peak), num_sites - 1);
+    self->grid.focus = SPOOR_MIN(
+        spoor_lower_bound(self->position, num_sites, spoor_region_site(region)), num_sites - 1);
     return true;
 }
 

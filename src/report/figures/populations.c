@@ -50,7 +50,7 @@ static void draw_lines(const comparison *self, size_t track, bool has_legend, do
         self->figure,
         (spoor_frame){NULL, self->x, {tracks[track].label, .from_zero = true}, 50, true});
     spoor_mark_region(chart, (double) self->region->start - 1, (double) self->region->end,
-                      (double) self->region->peak);
+                      (double) spoor_region_site(self->region));
     /* Two populations have one Fst. */
     const bool is_shared = track == 0 && self->num_populations == 2;
     for (size_t population = 0; population < self->num_populations; population++) {
@@ -117,7 +117,7 @@ static void draw_shades(const comparison *self, size_t track, const spoor_keyed_
                         (spoor_style){spoor_blend(SPOOR_WHITE, tracks[track].colour, part / 4.0),
                                       spoor_say_number(most * part / 4, 2).text});
     }
-    spoor_chart_vline(chart, (double) self->region->peak,
+    spoor_chart_vline(chart, (double) spoor_region_site(self->region),
                       (spoor_style){SPOOR_INK, spoor_peak_name(self->region), 0.5, .dashed = true});
 }
 

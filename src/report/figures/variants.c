@@ -73,6 +73,7 @@ void spoor_draw_variants(const spoor_scan_view *view, const spoor_figure_request
                                         (double) best->pos, best->probability, SPOOR_RIGHT_OF},
                           (spoor_style){SPOOR_INK});
     }
-    spoor_chart_vline(spoor_draw_genes(view, stretch, x, region, figure), (double) region->peak,
+    spoor_chart_vline(spoor_draw_genes(view, stretch, x, region, figure),
+                      (double) spoor_region_site(region),
                       (spoor_style){SPOOR_GREY, .size = 0.5, .dashed = true});
 }

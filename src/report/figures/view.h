@@ -47,7 +47,7 @@ static inline bool spoor_is_fine_mapped(const spoor_region_row *region)
 
 static inline const char *spoor_peak_name(const spoor_region_row *region)
 {
-    return region->best_snp == region->peak ? "Best SNP" : "Peak";
+    return region->best_snp != SPOOR_NA_INTEGER ? "Best SNP" : "Peak";
 }
 
 /* NULL if no SNP stands out. */

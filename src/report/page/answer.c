@@ -33,7 +33,7 @@ static void add_region(spoor_page *page, const spoor_region_row *region)
     if (!isnan(region->q_value)) {
         spoor_page_add(page, "<span>q = %s</span>", spoor_say_number(region->q_value, 2).text);
     }
-    if (spoor_is_significant(region) && region->best_snp == region->peak) {
+    if (spoor_is_significant(region) && region->best_snp != SPOOR_NA_INTEGER) {
         spoor_page_add(page, "<span>best SNP at %s</span>",
                        spoor_page_whole(page, (double) region->best_snp));
     }

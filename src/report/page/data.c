@@ -217,18 +217,19 @@ static json_t *describe_region(spoor_page *page, const spoor_region_row *region)
             append(page, panels, json_integer((json_int_t) index));
         }
     }
-    return json_pack(
-        "{sI sI sI sI sI ss s[ff] sI so ss so so so sb sb sb so so so so}", "rank",
-        (json_int_t) region->rank, "contig", (json_int_t) around.contig, "start",
-        (json_int_t) region->start, "end", (json_int_t) region->end, "peak",
-        (json_int_t) region->peak, "peakName", spoor_peak_name(region), "around", around.start,
-        around.end, "group", (json_int_t) spoor_scan_view_group(view, region->population), "type",
-        name_of(look.title), "column", look.score_column, "score", spoor_json_number(region->score),
-        "p", spoor_json_number(region->p_value), "q", spoor_json_number(region->q_value),
-        "significant", spoor_is_significant(region), "marked", spoor_is_marked(region), "detailed",
-        region->rank <= SPOOR_DETAILED_REGIONS, "genes", names_of(page, region->genes), "panels",
-        panels, "populations", list_populations(page, region), "place",
-        describe_place(page, region));
+    return json_pack("{sI sI sI sI sI ss s[ff] sI so ss so so so sb sb sb so so so so}", "rank",
+                     (json_int_t) region->rank, "contig", (json_int_t) around.contig, "start",
+                     (json_int_t) region->start, "end", (json_int_t) region->end, "peak",
+                     (json_int_t) spoor_region_site(region), "peakName", spoor_peak_name(region),
+                     "around", around.start, around.end, "group",
+                     (json_int_t) spoor_scan_view_group(view, region->population), "type",
+                     name_of(look.title), "column", look.score_column, "score",
+                     spoor_json_number(region->score), "p", spoor_json_number(region->p_value), "q",
+                     spoor_json_number(region->q_value), "significant",
+                     spoor_is_significant(region), "marked", spoor_is_marked(region), "detailed",
+                     region->rank <= SPOOR_DETAILED_REGIONS, "genes", names_of(page, region->genes),
+                     "panels", panels, "populations", list_populations(page, region), "place",
+                     describe_place(page, region));
 }
 
 static json_t *list_regions(spoor_page *page)

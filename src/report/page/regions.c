@@ -56,9 +56,8 @@ static void add_figures(spoor_page *page, const spoor_region_row *region)
         "peak as it agrees, at common SNPs, with the commonest haplotype. A sweep leaves a deep, "
         "wide block; balancing selection, a few families that differ at many SNPs.");
     spoor_page_add_figure(page, SPOOR_FIGURE_TREE, request,
-                          "The inferred genealogy at the peak, which is the best SNP if one stands "
-                          "out. Under a sweep, "
-                          "carriers of the favoured allele share a recent ancestor.");
+                          "The inferred genealogy at the best SNP, or else at the peak. Under a "
+                          "sweep, carriers of the favoured allele share a recent ancestor.");
     spoor_page_add(page, "</div>");
 }
 
