@@ -143,8 +143,10 @@ static bool publish_variants(const spoor_contig *contig, const spoor_fine_map *m
             return false;
         }
         const spoor_count count = contig->panels[0].counts[variant->site];
+        const uint32_t carriers =
+            variant->is_derived ? count.derived : count.called - count.derived;
         *row = (spoor_variant_row){rank, contig->position[variant->site],
-                                   (double) count.derived / count.called, variant->probability,
+                                   (double) carriers / count.called, variant->probability,
                                    variant->is_credible ? "yes" : "no"};
     }
     return true;
