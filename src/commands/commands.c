@@ -13,7 +13,7 @@ extern const spoor_command spoor_scan_command, spoor_finemap_command, spoor_phas
     spoor_arg_newick_command, spoor_clues_command, spoor_sia_command, spoor_polygenic_command,
     spoor_train_command, spoor_audit_command, spoor_abc_command, spoor_mk_command,
     spoor_hka_command, spoor_dnds_command, spoor_bmap_command, spoor_accelerate_command,
-    spoor_enrich_command, spoor_series_command;
+    spoor_enrich_command, spoor_series_command, spoor_tracts_command;
 
 /* In the order of the help. A method that is not named here goes under "Single methods". */
 static const struct {
@@ -29,6 +29,7 @@ static const struct {
     {"Single methods"},
     {"Structure and gene flow", &spoor_pca_command},
     {"Structure and gene flow", &spoor_dstat_command},
+    {"Structure and gene flow", &spoor_tracts_command},
     {"Samples through time", &spoor_series_command},
     {"Simulation", &spoor_sim_command},
     {"Simulation", &spoor_demography_command},

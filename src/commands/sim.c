@@ -18,6 +18,8 @@ static const spoor_option sim_options[] = {
      "is free)"},
     {"save-trajectories", SPOOR_OPTION_OUTPUT, FIELD(trajectories_path), "FILE", NULL,
      "Write the allele's frequencies through time, as --trajectory reads them"},
+    {"save-tracts", SPOOR_OPTION_OUTPUT, FIELD(tracts_path), "FILE", NULL,
+     "Write the stretches of each haplotype that came by a pulse, migration or admixture"},
     {"save-demes", SPOOR_OPTION_OUTPUT, FIELD(demes_path), "FILE", NULL,
      "Write the history as it was understood, in generations"},
     {"model", SPOOR_OPTION_GROUP, FIELD(model), .group = spoor_sim_model_options},

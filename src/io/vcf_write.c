@@ -42,14 +42,19 @@ void spoor_vcf_print_contig_line(const char *name, int64_t length, spoor_text *t
     spoor_text_printf(text, "##contig=<ID=%s,length=%" PRId64 ">\n", name, length);
 }
 
+void spoor_vcf_print_sample(const spoor_panel *panel, uint32_t individual, spoor_text *text)
+{
+    spoor_text_printf(text, "%s_%u", panel->name ? panel->name : "sample", individual + 1);
+}
+
 void spoor_vcf_print_samples(const spoor_contig *contig, spoor_text *text)
 {
     spoor_text_add(text, "#CHROM\tPOS\tID\tREF\tALT\tQUAL\tFILTER\tINFO\tFORMAT");
     for (const spoor_panel *panel = contig->panels; panel < contig->panels + contig->num_panels;
          panel++) {
         for (uint32_t individual = 0; individual < panel->num_individuals; individual++) {
-            spoor_text_printf(text, "\t%s_%u", panel->name ? panel->name : "sample",
-                              individual + 1);
+            spoor_text_add(text, "\t");
+            spoor_vcf_print_sample(panel, individual, text);
         }
     }
     spoor_text_add(text, "\n");

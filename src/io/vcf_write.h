@@ -20,3 +20,6 @@ void spoor_vcf_print_sites(const spoor_contig *contig, const char alleles[2], si
                            size_t count, spoor_text *text);
 void spoor_bcf_print_sites(const spoor_contig *contig, const char alleles[2], int32_t number,
                            size_t first, size_t count, spoor_text *text);
+
+/* The name that the header gives one individual. */
+void spoor_vcf_print_sample(const spoor_panel *panel, uint32_t individual, spoor_text *text);

@@ -5,6 +5,7 @@
 #include "base/numeric.h"
 #include "base/random.h"
 #include "model/trees.h"
+#include "sim/migrants.h"
 #include "sim/scenario.h"
 
 typedef struct {
@@ -34,6 +35,7 @@ typedef struct {
 
     spoor_contig *contig; /* Gets rows only if it holds haplotypes. */
     spoor_trees *trees;   /* NULL unless they are kept. Comes with the samples' nodes. */
+    spoor_migrants *migrants; /* NULL unless they are kept. */
     double *exact_positions;
     size_t position_capacity;
     uint32_t origins;

@@ -23,6 +23,7 @@ struct spoor_simulator {
     spoor_exact exact;
     spoor_smc smc;
     spoor_trees trees;
+    spoor_migrants migrants;
 };
 
 spoor_simulator *spoor_simulator_create(void)
@@ -44,6 +45,7 @@ void spoor_simulator_free(spoor_simulator *simulator)
     spoor_exact_free(&simulator->exact);
     spoor_smc_free(&simulator->smc);
     spoor_trees_free(&simulator->trees);
+    spoor_migrants_free(&simulator->migrants);
     free(simulator);
 }
 
@@ -220,6 +222,9 @@ static int run_engine(spoor_simulator *self, spoor_error *error)
     if (replicate->trees != NULL) {
         start_trees(replicate->scenario, replicate->trees);
     }
+    if (replicate->migrants != NULL) {
+        spoor_migrants_clear(replicate->migrants);
+    }
     if (spoor_scenario_engine(replicate->scenario) == SPOOR_ENGINE_SMC) {
         spoor_smc_run(&self->smc, replicate, &self->neutral, selected,
                       selected != NULL ? selection_reach(self) : 0);
@@ -287,8 +292,17 @@ static int simulate(spoor_simulator *self, spoor_error *error)
         return error->status;
     }
     finish_selection(self);
-    if (replicate->failed) {
+    if (replicate->migrants != NULL && self->migrants.count == SPOOR_MOST_MIGRANT_TRACTS) {
+        return spoor_fail(error, SPOOR_ERR_USAGE,
+                          "a replicate has more than %d true tracts; make it shorter",
+                          SPOOR_MOST_MIGRANT_TRACTS);
+    }
+    if (replicate->failed || (replicate->migrants != NULL && self->migrants.failed)) {
         return spoor_no_memory(error);
+    }
+    if (replicate->migrants != NULL) {
+        spoor_migrants_finish(replicate->migrants);
+        self->outcome.migrants = replicate->migrants;
     }
     if ((replicate->trees != NULL && finish_trees(replicate, error)) ||
         spoor_contig_finish(contig, error)) {
@@ -321,6 +335,7 @@ int spoor_simulate(spoor_simulator *simulator, const spoor_scenario *scenario, s
                                                 scenario->end - scenario->start + 1),
             .contig = &contig,
             .trees = scenario->keeps_trees ? &simulator->trees : NULL,
+            .migrants = scenario->keeps_migrants ? &simulator->migrants : NULL,
             .exact_positions = simulator->replicate.exact_positions,
             .position_capacity = simulator->replicate.position_capacity,
         };

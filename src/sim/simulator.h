@@ -10,6 +10,7 @@
 #pragma once
 
 #include "base/random.h"
+#include "sim/migrants.h"
 #include "sim/scenario.h"
 
 /* What became of selection. */
@@ -29,6 +30,7 @@ typedef struct {
     const spoor_trajectory *trajectory; /* Lent until the next run; NULL if there is none. */
     const struct spoor_trees *trees;    /* Lent likewise, if the scenario keeps them. */
     const double *exact_positions; /* Lent likewise, if it is continuous: bp from its left edge. */
+    const spoor_migrants *migrants; /* Lent likewise, if the scenario keeps them. */
 } spoor_outcome;
 
 static inline spoor_outcome spoor_neutral_outcome(void)

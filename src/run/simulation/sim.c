@@ -13,6 +13,7 @@
 #include "io/trees_series.h"
 #include "io/vcf_write.h"
 #include "run/simulation/outcomes.h"
+#include "run/simulation/true_tracts.h"
 #include "sim/thinning.h"
 
 enum {
@@ -38,6 +39,7 @@ static const char *path_of(const spoor_sim_settings *settings, int file)
         [SPOOR_SIM_TRAJECTORIES] = settings->trajectories_path,
         [SPOOR_SIM_MUTATIONS] = settings->forward.mutations_path,
         [SPOOR_SIM_TRAIT] = settings->forward.trait_path,
+        [SPOOR_SIM_TRACTS] = settings->tracts_path,
     };
     return paths[file];
 }
@@ -126,6 +128,7 @@ static int make_replicate(const void *context, spoor_simulation *own, spoor_text
     int status = spoor_sim_model_draw(&self->model, own->index, &own->random, draw, error);
     draw->scenario.name = name;
     draw->scenario.keeps_trees = as_trees;
+    draw->scenario.keeps_migrants = self->settings->tracts_path != NULL;
     status = status ? status : simulate(self, draw, own, texts, error);
     if (status != SPOOR_OK) {
         return draw->num_drawn > 0 ? spoor_fail_within(error, "replicate %zu", own->index + 1)
@@ -138,6 +141,11 @@ static int make_replicate(const void *context, spoor_simulation *own, spoor_text
     if (self->settings->trajectories_path != NULL && outcome->trajectory != NULL) {
         print_trajectory(&draw->scenario, outcome->trajectory, own->index == 0,
                          &texts[SPOOR_SIM_TRAJECTORIES]);
+    }
+    if (outcome->migrants != NULL &&
+        spoor_print_true_tracts(&draw->scenario, outcome->migrants, own->index == 0,
+                                &texts[SPOOR_SIM_TRACTS], error)) {
+        return error->status;
     }
     spoor_text *text = &texts[SPOOR_SIM_DATA];
     if (self->output.format == SPOOR_SIM_MS) {
@@ -212,6 +220,8 @@ static int check_outputs(const job *self, spoor_error *error)
                (scenario->selection.kind == SPOOR_SIM_NEUTRAL ||
                 scenario->selection.kind == SPOOR_SIM_RECURRENT)) {
         refusal = "--save-trajectories needs one selected allele";
+    } else if (settings->tracts_path != NULL && settings->forward.wanted) {
+        refusal = "--save-tracts needs the coalescent, and not --forward";
     } else if (settings->demes_path != NULL && self->model.history_varies) {
         refusal = "--save-demes needs a history that is the same in every replicate";
     } else if (strpbrk(scenario->name, " \t\r\n,<>") != NULL) {

@@ -10,7 +10,7 @@ typedef struct {
     spoor_forward_settings forward;
     int64_t replicates;
     int format; /* A spoor_sim_format, or -1 to go by the output's extension. */
-    const char *table_path, *trajectories_path, *demes_path;
+    const char *table_path, *trajectories_path, *demes_path, *tracts_path;
 } spoor_sim_settings;
 
 /* `path` is NULL for standard output. `command` is recorded in the output. `steps` may be NULL. */

@@ -288,6 +288,21 @@ static void count_origin(spoor_exact *exact, uint32_t slot)
         spoor_material_holds(&exact->store, exact->lineages[slot].material, exact->replicate->site);
 }
 
+/* A change of state that may be one of deme. */
+static void migrate(spoor_exact *exact, uint32_t slot, uint32_t state)
+{
+    const spoor_replicate *replicate = exact->replicate;
+    if (replicate->migrants != NULL && !replicate->failed) {
+        const spoor_exact_lineage *lineage = &exact->lineages[slot];
+        const spoor_crossing crossing = {exact->time, spoor_state_deme(exact->timeline, state),
+                                         spoor_state_deme(exact->timeline, lineage->state)};
+        if (spoor_is_migration(replicate->scenario->demography, crossing)) {
+            spoor_material_migrate(&exact->store, lineage->material, crossing, exact->num_starts);
+        }
+    }
+    change_state(exact, slot, state);
+}
+
 static void move(spoor_exact *exact, uint32_t state)
 {
     const spoor_timeline *timeline = exact->timeline;
@@ -298,7 +313,7 @@ static void move(spoor_exact *exact, uint32_t state)
     if (source + timeline->num_demes == state && exact->time < timeline->onset) {
         count_origin(exact, slot);
     }
-    change_state(exact, slot, source);
+    migrate(exact, slot, source);
 }
 
 /* The rate of all coalescences and exits. */
@@ -386,7 +401,7 @@ static void make_due_jumps(spoor_exact *exact)
         for (uint32_t state = jump->deme; state < timeline->num_states;
              state += timeline->num_demes) {
             for (size_t place = exact->members[state].count; place-- > 0;) {
-                change_state(exact, exact->members[state].slots[place],
+                migrate(exact, exact->members[state].slots[place],
                              spoor_timeline_jump(timeline, exact->row, jump, state,
                                                  exact->replicate->random));
             }

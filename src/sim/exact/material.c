@@ -306,3 +306,24 @@ spoor_material spoor_material_merge(spoor_store *store, spoor_material first, sp
     }
     return merged;
 }
+
+void spoor_material_migrate(const spoor_store *store, spoor_material material,
+                            spoor_crossing crossing, size_t num_haplotypes)
+{
+    spoor_migrants *migrants = store->replicate->migrants;
+    migrants->failed |= !SPOOR_RESERVE(migrants->stack, migrants->stack_capacity, num_haplotypes);
+    for (uint32_t index = 0; !migrants->failed && index < material.count; index++) {
+        const spoor_ancestral_segment *segment = &store->segments[material.first + index];
+        migrants->stack[0] = segment->clade;
+        for (size_t depth = 1; depth > 0;) {
+            const uint32_t clade = migrants->stack[--depth];
+            if (clade < num_haplotypes) {
+                spoor_migrants_add(
+                    migrants, (spoor_migrant_tract){clade, segment->left, segment->right, crossing});
+            } else {
+                migrants->stack[depth++] = store->clades[clade].parts[0];
+                migrants->stack[depth++] = store->clades[clade].parts[1];
+            }
+        }
+    }
+}

@@ -63,6 +63,11 @@ spoor_material spoor_material_split(spoor_store *store, spoor_material *material
 spoor_material spoor_material_merge(spoor_store *store, spoor_material first, spoor_material second,
                                     double time);
 
+/* Give the replicate's migrants a tract for each haplotype below each segment. The first
+ * `num_haplotypes` clades are those. */
+void spoor_material_migrate(const spoor_store *store, spoor_material material,
+                            spoor_crossing crossing, size_t num_haplotypes);
+
 bool spoor_material_holds(const spoor_store *store, spoor_material material, double base);
 
 static inline uint32_t spoor_material_left(const spoor_store *store, spoor_material material)

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "sim/smc/crossings.h"
 #include "sim/smc/haplotypes.h"
 
 /* A row for every node takes memory in the square of the sample, so larger ones keep few. */
@@ -174,6 +175,11 @@ static void travel(pass *self, double site_morgans, double reach)
                    centre;
         }
         mutate(self, step, next);
+        if (self->replicate->migrants != NULL) {
+            spoor_smc_add_migrants(tree, self->leftwards ? centre - next : centre + step,
+                                   self->leftwards ? centre - step : centre + next,
+                                   self->replicate->migrants);
+        }
         step = next;
         tree->distance = fabs(morgans - site_morgans);
         if (tree->distance > reach && tree->hazards != &smc->neutral) {
