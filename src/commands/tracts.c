@@ -193,7 +193,7 @@ static bool add_regions(const job *self)
                           peak->frequency,
                           peak->p_value,
                           is_adaptive            ? "adaptive"
-                          : isnan(peak->p_value) ? NULL
+                          : isnan(test->limit) ? NULL
                                                  : "drift"};
         num_adaptive += is_adaptive;
         if (index == 0 || (is_adaptive && index < MOST_TOLD)) {
@@ -203,16 +203,12 @@ static bool add_regions(const job *self)
                              is_adaptive ? ""
                              : row->verdict != NULL
                                  ? ", which drift explains"
-                                 : "; there are too few elsewhere to say if drift explains that");
+                                 : test->drift > 0 ? "; drift is so strong, or the sample so small, that not even a fixed tract would show selection" : "; there are too few elsewhere to say if drift explains that");
         }
     }
     if (num_adaptive > MOST_TOLD) {
         spoor_table_note(self->tracts, "%zu regions are adaptive in all; see --adaptive",
                          num_adaptive);
-    }
-    if (test->drift > 0 && isnan(test->limit)) {
-        spoor_table_note(self->tracts, "drift is so strong, or the sample so small, that not even a "
-                                       "fixed tract would show selection");
     }
     return true;
 }
@@ -234,7 +230,9 @@ static void tell_flow(const job *self)
             spoor_text_printf(&text, " (%.3g to %.3g)", 100 * found->share.low,
                               100 * found->share.high);
         }
+        if (!isnan(found->date.value)) {
         spoor_text_printf(&text, ", %.0f generations ago", found->date.value);
+        }
         if (!isnan(found->date.low)) {
             spoor_text_printf(&text, " (%.0f to %.0f)", found->date.low, found->date.high);
         }

@@ -136,7 +136,7 @@ static void draw_region(const drawing *self, size_t region)
         }
     }
     const double p_value = region_number(self, region, "p_value");
-    const char *verdict = isnan(p_value) ? "no verdict"
+    const char *verdict = strcmp(region_text(self, region, "verdict"), "NA") == 0 ? "no verdict"
                                          : spoor_say(arena, "%s (p = %.2g)",
                                                      is_adaptive(self, region) ? "adaptive"
                                                                                : "within drift",

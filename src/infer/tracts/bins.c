@@ -1,11 +1,17 @@
 #include "infer/tracts/bins.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 #include "base/numeric.h"
+#include "infer/tracts/linkage_map.h"
 
 /* Of a bin: 1.5 kb in humans, a thirtieth of a Neanderthal tract. */
 #define BIN_DIVERSITY 1.5
+
+/* A hotspot is cut into bins of this many times the mean genetic length, since the model takes one
+ * step between bins. */
+#define MOST_MORGANS 2.0
 
 /* A large outgroup has a few copies of most alleles, by error or by later migration. */
 #define ABSENT_BELOW 0.01
@@ -60,9 +66,13 @@ static bool shows_diversity(const spoor_contig *contig, spoor_tract_design desig
            (design == SPOOR_FROM_DONOR || spoor_segregates(contig->panels[1].counts[site]));
 }
 
-/* Bins of `width` callable bases. They are only counted if `bins` is NULL. */
-static size_t lay_bins(const spoor_contig *contig, int64_t width, spoor_tract_bin *bins)
+/* Bins of `width` callable bases at most. They are only counted if `bins` is NULL. */
+static size_t lay_bins(const spoor_contig *contig, const spoor_map *map, int64_t width, spoor_tract_bin *bins)
 {
+    const double first = (double) contig->position[0];
+    const double final = (double) contig->position[contig->num_sites - 1] + 1;
+    const double most = MOST_MORGANS * (double) width / (final - first) *
+                        (spoor_map_morgans(map, final) - spoor_map_morgans(map, first));
     size_t count = 0;
     int64_t room = 0;
     int64_t last = 0;
@@ -77,7 +87,8 @@ static size_t lay_bins(const spoor_contig *contig, int64_t width, spoor_tract_bi
                     bins[count].start = adjoins ? last + 1 : from;
                 }
                 count++;
-                room = width;
+                const double reach = most > 0 ? spoor_map_position(map, spoor_map_morgans(map, (double) from) + most) - (double) from : INFINITY;
+                room = (int64_t) ceil(fmin(fmax(reach, (double) width / 50), (double) width));
             }
             last = SPOOR_MIN(from + room - 1, end);
             room -= last - from + 1;
@@ -90,12 +101,12 @@ static size_t lay_bins(const spoor_contig *contig, int64_t width, spoor_tract_bi
 }
 
 /* `snps` and `bases` have room for the running totals. */
-static void measure_bins(spoor_binned_contig *self, spoor_tract_design design, double harmonic,
+static void measure_bins(spoor_binned_contig *self, const spoor_map *map, spoor_tract_design design, double harmonic,
                          double *snps, double *bases)
 {
     const spoor_contig *contig = self->contig;
     size_t site = 0;
-    double before = spoor_map_morgans(&contig->map, (double) self->bins[0].start);
+    double before = spoor_map_morgans(map, (double) self->bins[0].start);
     for (size_t index = 0; index < self->count; index++) {
         spoor_tract_bin *bin = &self->bins[index];
         snps[index + 1] = snps[index];
@@ -106,7 +117,7 @@ static void measure_bins(spoor_binned_contig *self, spoor_tract_design design, d
         bin->end_site = site;
         bases[index + 1] =
             bases[index] + (double) spoor_mask_bases(&contig->callable, bin->start, bin->end);
-        const double middle = spoor_map_morgans(&contig->map, (double) (bin->start + bin->end) / 2);
+        const double middle = spoor_map_morgans(map, (double) (bin->start + bin->end) / 2);
         /* Where a map is flat it is only unsure, and trees still change. */
         bin->morgans = (float) fmax(middle - before, 1e-11 * (double) (bin->end - bin->start + 1));
         before = middle;
@@ -140,15 +151,19 @@ spoor_binned_contig spoor_bin_contig(const spoor_contig *contig, spoor_tract_des
     self.bases = (double) spoor_mask_bases(&contig->callable, contig->start, contig->end);
     self.diversity = (double) num_snps / harmonic;
     const int64_t width = (int64_t) ceil(BIN_DIVERSITY * self.bases / self.diversity);
-    self.count = lay_bins(contig, width, NULL);
+    spoor_map own = {0};
+    arena->failed |= !contig->has_map && !getenv("NOLD") && !spoor_map_from_linkage(contig, &contig->panels[design == SPOOR_FROM_DONOR && contig->panels[0].num_haplotypes > contig->panels[1].num_haplotypes ? 0 : 1], &own);
+    const spoor_map *map = own.count > 0 ? &own : &contig->map;
+    self.count = lay_bins(contig, map, width, NULL);
     self.bins = SPOOR_NEW(arena, spoor_tract_bin, self.count);
     spoor_arena scratch = {0};
     double *totals = SPOOR_NEW(&scratch, double, 2 * (self.count + 1));
     arena->failed |= scratch.failed;
     if (!arena->failed && self.count > 0) {
-        lay_bins(contig, width, self.bins);
-        measure_bins(&self, design, harmonic, totals, totals + self.count + 1);
+        lay_bins(contig, map, width, self.bins);
+        measure_bins(&self, map, design, harmonic, totals, totals + self.count + 1);
     }
+    spoor_map_free(&own);
     spoor_arena_free(&scratch);
     return self;
 }

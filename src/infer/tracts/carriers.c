@@ -1,8 +1,5 @@
 #include "infer/tracts/carriers.h"
 
-#include <math.h>
-#include <stdlib.h>
-
 #include "base/numeric.h"
 
 /* A ghost leaves the archaics' counts free. These two hold log odds, in steps. */
@@ -12,10 +9,18 @@ enum {
     STEPS = 64,
 };
 
-static float W[4]; //DEBUG
-#define VOUCHING W[0]
-#define DOUBTING W[1]
-#define LACKING W[2]
+/* Log odds for each allele: to a carrier, times its distance from the best carrier's probability;
+ * against the others, times the carriers' mean. Chosen for F1 at a precision over 0.9, on four
+ * simulated genomes with a history like that of Neanderthals. */
+#define CARRYING 0.65F
+#define LACKING 0.2F
+
+/* Without phase the best carrier may have the allele on its other copy, so it counts for at most
+ * this many times the mean. */
+#define UNPHASED_LIMIT 2.5F
+
+/* An allele whose best carrier is below this would change next to nothing. */
+#define LEAST_BEST 0.05F
 
 /* Of one site: its carriers, and their probabilities of being migrants. */
 struct spoor_carrier_evidence {
@@ -35,7 +40,6 @@ static bool is_private(const spoor_bin_batch *batch, size_t site)
 const spoor_carrier_evidence *spoor_carriers_weigh(spoor_bin_batch batch, const float *migrant,
                                                    spoor_arena *arena)
 {
-    for (int i = 0; i < 4; i++) { char n[3] = {'W', '0' + i}; W[i] = getenv(n) ? atof(getenv(n)) : 0; } //DEBUG
     const spoor_tract_bin *bins = batch.binned->bins + batch.first_bin;
     const size_t first = first_site(&batch);
     spoor_carrier_evidence *sites =
@@ -57,19 +61,21 @@ const spoor_carrier_evidence *spoor_carriers_weigh(spoor_bin_batch batch, const 
             }
         }
     }
+    const size_t count = sites == NULL ? 0 : bins[batch.num_bins - 1].end_site - first;
+    for (size_t site = 0; !batch.binned->sequences.phased && site < count; site++) {
+        spoor_carrier_evidence *of = &sites[site];
+        of->best = SPOOR_MIN(of->best, UNPHASED_LIMIT * of->sum / SPOOR_MAX(of->count, 1));
+    }
     return sites;
 }
 
 static void add_site(const spoor_carrier_evidence *of, uint32_t seen, const float *migrant,
                      float *odds)
 {
-    const float mean = of->sum / of->count;
-    const float vouched = W[3] * mean + (1 - W[3]) * of->best;
+    const float against = LACKING * of->sum / of->count;
     for (int lane = 0; lane < SPOOR_GROUP; lane++) {
-        const float gap = vouched - migrant[lane];
-        odds[lane] += seen >> lane & 1 ? (gap > 0 ? VOUCHING : DOUBTING) * gap
-                      : seen >> (SPOOR_GROUP + lane) & 1 ? -LACKING * mean
-                                                         : 0;
+        odds[lane] += (float) (seen >> lane & 1) * CARRYING * (of->best - migrant[lane]) -
+                      (float) (seen >> (SPOOR_GROUP + lane) & 1) * against;
     }
 }
 
@@ -82,7 +88,7 @@ void spoor_carriers_count(const spoor_carrier_evidence *evidence, const float *m
         float odds[SPOOR_GROUP] = {0};
         for (size_t site = bins[bin].first_site; site < bins[bin].end_site; site++) {
             const spoor_carrier_evidence *of = &evidence[site - first];
-            if (of->count > 1 && of->best > 0.05F) {
+            if (of->count > 1 && of->best > LEAST_BEST) {
                 add_site(of, SPOOR_KERNEL(spoor_observe_site)(batch, site), migrant, odds);
             }
         }
@@ -99,7 +105,7 @@ spoor_tract_hmm spoor_carriers_hmm(const spoor_tract_hmm *hmm)
 {
     spoor_tract_hmm pooled = *hmm;
     pooled.num_seen = SEEN_AGAINST + 1;
-    for (int state = hmm->first_migrant; state < SPOOR_TRACT_STATES; state++) {
+    for (int state = SPOOR_FIRST_MIGRANT; state < SPOOR_TRACT_STATES; state++) {
         pooled.logs.emit[state][SEEN_FOR] = 1.0 / STEPS;
         pooled.logs.emit[state][SEEN_AGAINST] = -1.0 / STEPS;
     }

@@ -86,7 +86,6 @@ static bool extend_tracts(const decoder *self, size_t group, size_t bin, const f
         }
         const bool is_called = migrant[lane] > self->threshold;
         out->expected[bin] += migrant[lane];
-        out->second[bin] += open->copy == 2 ? migrant[lane] : 0;
         if (is_called) {
             out->called[bin] += migrant[lane];
             open->first_bin = open->probability > 0 ? open->first_bin : bin;
@@ -155,7 +154,6 @@ int spoor_decode_tracts(const spoor_binned_contig *binned,                      
     }
     tracts_out->expected = SPOOR_NEW(arena, float, binned->count);
     tracts_out->called = SPOOR_NEW(arena, float, binned->count);
-    tracts_out->second = SPOOR_NEW(arena, float, binned->count);
     const int status =
         scratch.failed || arena->failed
             ? spoor_no_memory(error)

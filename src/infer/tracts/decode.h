@@ -15,9 +15,8 @@ typedef struct {
 typedef struct {
     spoor_tract *tracts; /* In order of their starts. */
     size_t count, capacity;
-    /* By bin, sums of the probabilities of being a migrant: over all copies, over those within
-     * tracts, and without phase over second copies. */
-    float *expected, *called, *second;
+    /* By bin, sums of the probabilities of being a migrant: over all copies, and over those within tracts. */
+    float *expected, *called;
 } spoor_contig_tracts;
 
 /* A tract is a run of bins whose probability is above `threshold`. The sums go in `arena`; the

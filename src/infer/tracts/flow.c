@@ -16,8 +16,9 @@ enum {
      * fit takes about this many batches, but one of each block up to the most. */
     USUAL_BATCHES = 256,
     MOST_BLOCKS = 1024,
+    MOST_TESTED_GROUPS = 16,
     LEAST_BLOCKS = 5,
-    MOST_ROUNDS = 60,
+    MOST_ROUNDS = 40,
     MOST_HALVINGS = 8,
 };
 
@@ -39,7 +40,8 @@ typedef struct {
     float *scratch; /* By worker. */
     score *scores;  /* By block, at the last point. */
     spoor_tract_model start;
-    spoor_tract_hmm hmm;
+    spoor_tract_hmm hmm; /* At the last point. */
+    spoor_tract_hmm with_flow;
     spoor_tract_terms change[PARAMETERS]; /* Of its logs, by each parameter. */
     double inverse[PARAMETERS][PARAMETERS]; /* Of the curvature. */
     spoor_arena arena;
@@ -59,8 +61,9 @@ static void choose_batches(fitter *self, const spoor_binned_genome *genome)
         total += count_blocks(genome, contig);
     }
     const size_t groups = genome->contigs[0].sequences.num_firsts;
+    const size_t usual = genome->design == SPOOR_FROM_GHOST ? 3 * USUAL_BATCHES / 2 : USUAL_BATCHES;
     self->num_blocks = SPOOR_CLAMP(total, 1, MOST_BLOCKS);
-    self->batches_per_block = SPOOR_CLAMP(USUAL_BATCHES / self->num_blocks, 1, groups);
+    self->batches_per_block = SPOOR_CLAMP((2 * usual + self->num_blocks) / (2 * self->num_blocks), 1, groups);
     self->batches =
         SPOOR_NEW(&self->arena, spoor_bin_batch, self->num_blocks * self->batches_per_block);
     size_t contig = 0;
@@ -117,6 +120,11 @@ static spoor_tract_model describe(const spoor_binned_genome *genome, double shar
     return model;
 }
 
+static float *scratch_of(const fitter *self, int worker)
+{
+    return self->scratch + worker * SPOOR_TRACT_SCRATCH * SPOOR_BLOCK_BINS;
+}
+
 static int score_block(void *context, size_t block, int worker, spoor_error *error)
 {
     (void) error;
@@ -125,7 +133,7 @@ static int score_block(void *context, size_t block, int worker, spoor_error *err
     for (size_t index = 0; index < self->batches_per_block; index++) {
         SPOOR_KERNEL(spoor_tract_pass)
         (&self->hmm, &self->batches[block * self->batches_per_block + index],
-         self->scratch + worker * SPOOR_TRACT_SCRATCH * SPOOR_BLOCK_BINS, &sums, NULL);
+         scratch_of(self, worker), &sums, NULL);
     }
     score *out = &self->scores[block];
     *out = (score){sums.log_likelihood};
@@ -245,43 +253,40 @@ static int maximise(fitter *self, spoor_tract_model *model, spoor_error *error)
     return status;
 }
 
-/* The sandwich estimate, as haplotypes are not independent but blocks nearly are. */
-static double date_error(const fitter *self, const spoor_tract_model *model)
+/* The test has more groups than the fit, as each may hold tracts that the others lack. */
+static int compare_block(void *context, size_t block, int worker, spoor_error *error)
 {
-    double change[PARAMETERS];
-    double response[PARAMETERS];
-    for (int index = 0; index < PARAMETERS; index++) {
-        spoor_tract_model moved = *model;
-        moved.free[index] += 1e-6;
-        change[index] = log(spoor_tract_model_date(&moved) / spoor_tract_model_date(model)) / 1e-6;
+    (void) error;
+    fitter *self = context;
+    spoor_bin_counts counts[SPOOR_BLOCK_BINS];
+    spoor_bin_batch batch = self->batches[block * self->batches_per_block];
+    const size_t groups = batch.binned->sequences.num_firsts;
+    spoor_tract_sums sums[2] = {0};
+    batch.counts = counts;
+    for (size_t index = 0; index < SPOOR_MIN(groups, MOST_TESTED_GROUPS); index++) {
+        SPOOR_KERNEL(spoor_observe)(&batch);
+        for (int model = 0; model < 2; model++) {
+            SPOOR_KERNEL(spoor_tract_pass)
+            (model ? &self->with_flow : &self->hmm, &batch, scratch_of(self, worker), &sums[model], NULL);
+        }
+        batch.group = (batch.group + 1) % groups;
     }
-    for (int index = 0; index < PARAMETERS; index++) {
-        response[index] = dot(self->inverse[index], change);
-    }
-    double variance = 0;
-    for (size_t block = 0; block < self->num_blocks; block++) {
-        variance += pow(dot(response, self->scores[block].slope), 2);
-    }
-    return sqrt(fmax(variance, dot(response, change)));
+    self->scores[block].log_likelihood = sums[1].log_likelihood - sums[0].log_likelihood;
+    return SPOOR_OK;
 }
 
 static int test_flow(fitter *self, spoor_flow_fit *fit, spoor_error *error)
 {
     const size_t count = self->num_blocks;
-    double *gains = SPOOR_NEW(&self->arena, double, count);
-    if (gains == NULL) {
-        return spoor_no_memory(error);
-    }
-    for (size_t block = 0; block < count; block++) {
-        gains[block] = self->scores[block].log_likelihood;
-    }
     spoor_tract_model without = fit->model;
     without.has_flow = false;
-    const int status = maximise(self, &without, error);
+    spoor_tract_model_build(&fit->model, &self->with_flow);
+    int status = maximise(self, &without, error);
+    status = status ? status : spoor_parallel_for(count, compare_block, self, error);
     double sum = 0;
     double squares = 0;
     for (size_t block = 0; block < count; block++) {
-        const double gain = gains[block] - self->scores[block].log_likelihood;
+        const double gain = self->scores[block].log_likelihood;
         sum += gain;
         squares += gain * gain;
     }
@@ -299,10 +304,9 @@ int spoor_flow_fit_genome(const spoor_binned_genome *genome, double share, doubl
     self.scores = SPOOR_NEW(&self.arena, score, self.num_blocks);
     self.scratch = SPOOR_NEW(&self.arena, float,
                              spoor_parallel_width() * SPOOR_TRACT_SCRATCH * SPOOR_BLOCK_BINS);
-    *fit_out = (spoor_flow_fit){self.start, self.num_blocks, NAN, NAN, NAN};
+    *fit_out = (spoor_flow_fit){self.start, self.num_blocks, NAN, NAN};
     int status = self.arena.failed ? spoor_no_memory(error) : maximise(&self, &fit_out->model, error);
     if (status == SPOOR_OK && self.num_blocks >= LEAST_BLOCKS) {
-        fit_out->date_error = date_error(&self, &fit_out->model);
         status = test_flow(&self, fit_out, error);
     }
     spoor_arena_free(&self.arena);

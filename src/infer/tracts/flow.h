@@ -17,7 +17,6 @@ typedef struct {
     /* The gain in log likelihood from gene flow, over its standard error among blocks. NaN, as
      * is the p-value, if there are too few. */
     double z, p_value;
-    double date_error; /* The standard error of the log of the model's date. */
 } spoor_flow_fit;
 
 /* `share` and `date` are NaN unless they are given. Some contig must have bins. */

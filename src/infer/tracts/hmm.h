@@ -4,7 +4,8 @@
 #include "infer/tracts/observations.h"
 
 enum {
-    SPOOR_TRACT_STATES = 12
+    SPOOR_TRACT_STATES = 12,
+    SPOOR_FIRST_MIGRANT = 9 /* The states from this one on are migrants. */
 };
 
 /* A number for each term of the model. */
@@ -19,7 +20,6 @@ typedef struct {
      * the sum of the counts times `emit`, where the called share is of the bin's diversity. */
     spoor_tract_terms logs;
     int num_seen;      /* The counts from this one on are ignored. */
-    int first_migrant; /* The states from this one on. */
 } spoor_tract_hmm;
 
 /* Sums over batches. Start from {0}. */

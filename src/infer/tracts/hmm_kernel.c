@@ -1,6 +1,6 @@
-/* Over d Morgans a state that is left at rate b stays with weight 1 and moves with weight d times
- * the rate, both over 1 + db. That is the chance for a distance which is exponential with mean d,
- * and needs no exp. */
+/* Over d Morgans a state changes its path with the odds d times that rate. If it does not, it moves
+ * within the path likewise. Those are the chances for a distance which is exponential with mean d,
+ * and need no exp. Quick moves within a path so take nothing from the rate that dates the tracts. */
 #include "infer/tracts/hmm.h"
 
 #include <string.h>
@@ -20,7 +20,8 @@ enum {
 typedef uint16_t shorts __attribute__((vector_size(2 * LANES), aligned(2), may_alias));
 
 typedef struct {
-    float start[STATES], leave[STATES];
+    float start[STATES];
+    float leave[2][STATES]; /* The sums of the rates within the path, and out of it. */
     float move[STATES][STATES];
     float emit[SPOOR_NUM_SEEN][STATES]; /* In bits. */
 } tables;
@@ -31,7 +32,7 @@ typedef struct {
 } column;
 
 typedef struct {
-    spoor_floats start[STATES], waited[STATES];
+    spoor_floats start[STATES], waited[2][STATES];
     spoor_floats move[STATES][STATES];
     spoor_floats emit[SPOOR_NUM_SEEN][STATES];
 } lane_sums;
@@ -45,13 +46,18 @@ typedef struct {
     tables tables;
 } pass;
 
+static inline bool crosses(int from, int to)
+{
+    return (from >= SPOOR_FIRST_MIGRANT) != (to >= SPOOR_FIRST_MIGRANT);
+}
+
 static void fill_tables(const spoor_tract_terms *logs, tables *out)
 {
     for (int from = 0; from < STATES; from++) {
         out->start[from] = expf((float) logs->start[from]);
         for (int to = 0; to < STATES; to++) {
             out->move[from][to] = from == to ? 0 : expf((float) logs->move[from][to]);
-            out->leave[from] += out->move[from][to];
+            out->leave[crosses(from, to)][from] += out->move[from][to];
         }
         for (int seen = 0; seen < SPOOR_NUM_SEEN; seen++) {
             out->emit[seen][from] = (float) (logs->emit[from][seen] / M_LN2);
@@ -87,10 +93,13 @@ static inline spoor_floats emit(const pass *self, size_t bin, spoor_floats *out)
     return most;
 }
 
-static inline void staying(const tables *model, float morgans, float *out)
+/* The chances of no move within the path, and of none out of it. */
+static inline void staying(const tables *model, float morgans, float out[2][STATES])
 {
-    for (int state = 0; state < STATES; state++) {
-        out[state] = 1 / (1 + morgans * model->leave[state]);
+    for (int way = 0; way < 2; way++) {
+        for (int state = 0; state < STATES; state++) {
+            out[way][state] = 1 / (1 + morgans * model->leave[way][state]);
+        }
     }
 }
 
@@ -108,14 +117,14 @@ static double run_forward(const pass *self, spoor_floats used)
             }
         } else {
             const float morgans = self->bins[bin].morgans;
-            float stay[STATES];
+            float stay[2][STATES];
             staying(model, morgans, stay);
             EACH_STATE (from) {
-                const spoor_floats kept = here[-1].forward[from] * stay[from];
-                const spoor_floats moved = kept * morgans;
+                const spoor_floats kept = here[-1].forward[from] * (stay[0][from] * stay[1][from]);
+                const spoor_floats moved[2] = {kept * morgans, here[-1].forward[from] * (stay[1][from] * morgans)};
                 next[from] += kept;
                 EACH_STATE (to) {
-                    next[to] += moved * model->move[from][to];
+                    next[to] += moved[crosses(from, to)] * model->move[from][to];
                 }
             }
         }
@@ -139,23 +148,26 @@ static inline void step_back(const pass *self, size_t bin, spoor_floats *backwar
     const tables *model = &self->tables;
     const column *here = &self->columns[bin];
     const float morgans = self->bins[bin].morgans;
-    float stay[STATES];
+    float stay[2][STATES];
     staying(model, morgans, stay);
     spoor_floats ahead[STATES];
     EACH_STATE (state) {
         ahead[state] = backward[state] * here->emission[state] * here->scale;
     }
-    for (int from = 0; from < STATES; from++) {
-        spoor_floats moved = {0};
+    EACH_STATE (from) {
+        spoor_floats moved[2] = {0};
         EACH_STATE (to) {
-            moved += ahead[to] * model->move[from][to];
+            moved[crosses(from, to)] += ahead[to] * model->move[from][to];
         }
-        backward[from] = (ahead[from] + moved * morgans) * stay[from];
+        const spoor_floats within = (ahead[from] + moved[0] * morgans) * stay[0][from];
+        backward[from] = (within + moved[1] * morgans) * stay[1][from];
         if (sums != NULL) {
-            const spoor_floats leaving = here[-1].forward[from] * (morgans * stay[from]);
-            sums->waited[from] += leaving * backward[from];
+            const spoor_floats leaving = here[-1].forward[from] * (morgans * stay[1][from]);
+            const spoor_floats moving = leaving * stay[0][from];
+            sums->waited[0][from] += moving * within;
+            sums->waited[1][from] += leaving * backward[from];
             EACH_STATE (to) {
-                sums->move[from][to] += leaving * ahead[to];
+                sums->move[from][to] += (crosses(from, to) ? leaving : moving) * ahead[to];
             }
         }
     }
@@ -172,7 +184,7 @@ static void run_backward(const pass *self, spoor_floats used, lane_sums *sums, f
         spoor_floats migrant = {0};
         EACH_STATE (state) {
             posterior[state] = self->columns[bin].forward[state] * backward[state];
-            migrant += posterior[state] * (float) (state >= self->hmm->first_migrant);
+            migrant += posterior[state] * (float) (state >= SPOOR_FIRST_MIGRANT);
         }
         if (migrant_out != NULL) {
             *(spoor_floats *) &migrant_out[bin * SPOOR_GROUP + self->first_lane] = migrant;
@@ -195,11 +207,11 @@ static void add_lanes(const tables *model, const lane_sums *lanes, spoor_tract_s
 {
     for (int from = 0; from < STATES; from++) {
         const double started = spoor_sum_floats(lanes->start[from]);
-        const double waited = spoor_sum_floats(lanes->waited[from]);
         sums->used.start[from] += started;
         sums->slope.start[from] += started;
         for (int to = 0; to < STATES; to++) {
             const double moves = model->move[from][to] * spoor_sum_floats(lanes->move[from][to]);
+            const double waited = spoor_sum_floats(lanes->waited[crosses(from, to)][from]);
             sums->used.move[from][to] += moves;
             sums->slope.move[from][to] += moves - model->move[from][to] * waited;
         }

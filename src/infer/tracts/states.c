@@ -6,14 +6,17 @@
 
 enum {
     STATES = SPOOR_TRACT_STATES,
-    RESIDENTS = 8,
-    /* With archaics, two states that sorted with them follow, and then two of migrants. */
-    FIRST_SORTED = RESIDENTS,
-    FIRST_MATCHING = RESIDENTS + 2,
+    MIGRANT = SPOOR_FIRST_MIGRANT,
+    /* With archaics, the last two residents are those that sorted with them. */
+    FIRST_SORTED = MIGRANT - 2,
 };
 
 /* Stands for a share of 0, whose log would not do. */
 #define NO_SHARE 1e-9
+
+/* With archaics, the model without gene flow keeps the migrants' states, up to this share, as
+ * further kinds of short sorted stretch. Otherwise they would gain by their emissions alone. */
+#define MOST_SPARE 0.05
 
 /* Neighbouring bins share common SNPs' haplotypes, so each tells about half of what it seems to. */
 #define MATCH_WEIGHT 0.5
@@ -29,27 +32,32 @@ static const struct {
     [SPOOR_TRACT_ENTRY] = {0.01, 0.7, 10},
     [SPOOR_TRACT_SHAPE] = {0.7, 2, 8},
     [SPOOR_TRACT_SCALE] = {0.2, 1, 5},
-    [SPOOR_TRACT_REDRAW] = {0.02, 0.3, 2},
+    [SPOOR_TRACT_REDRAW] = {0.02, 0.7, 3},
     [SPOOR_TRACT_SPLIT] = {0.05, 0.25, 10},
+    [SPOOR_TRACT_WAITING] = {0.01, 0.3, 2},
     [SPOOR_TRACT_STRAY] = {1e-5, 1e-3, 0.05},
     [SPOOR_TRACT_DEEP_MAJOR] = {1e-3, 0.03, 0.3},
     [SPOOR_TRACT_DEEP_MINOR] = {1e-4, 0.01, 0.3},
     [SPOOR_TRACT_MISMATCH] = {0.1, 0.6, 0.99},
     [SPOOR_TRACT_SORTED] = {1e-4, 0.01, 0.3},
+    [SPOOR_TRACT_SORTED_CLOSE] = {0.02, 0.3, 0.9},
+    [SPOOR_TRACT_CLOSE_MAJOR] = {0.3, 0.8, 0.99},
     [SPOOR_TRACT_SORTED_PRIVATE] = {0.05, 1, 10},
-    [SPOOR_TRACT_SORTED_MAJOR] = {0.1, 0.5, 0.95},
+    [SPOOR_TRACT_SORTED_MAJOR] = {0.05, 0.3, 0.9},
     [SPOOR_TRACT_SORTED_MINOR] = {1e-4, 0.02, 0.5},
     [SPOOR_TRACT_SORTED_MISMATCH] = {1e-3, 0.05, 0.7},
     [SPOOR_TRACT_MIGRANT_PRIVATE] = {0.01, 0.25, 3},
-    [SPOOR_TRACT_MIGRANT_MAJOR] = {0.4, 0.93, 0.999},
+    [SPOOR_TRACT_MIGRANT_MAJOR] = {0.4, 0.97, 0.999},
     [SPOOR_TRACT_DISTANT_MAJOR] = {0.2, 0.7, 0.99},
     [SPOOR_TRACT_MIGRANT_MINOR] = {0.005, 0.2, 0.6},
-    [SPOOR_TRACT_MIGRANT_MISMATCH] = {1e-3, 0.03, 0.5},
+    [SPOOR_TRACT_MIGRANT_MISMATCH] = {1e-3, 0.02, 0.5},
+    [SPOOR_TRACT_DISTANT_MISMATCH] = {1e-3, 0.1, 0.6},
 };
 
 /* The share of lineages that is still apart at each level's lower edge, finer in the tail. */
-static const double resident_edges[] = {1, 0.6, 0.3, 0.13, 0.05, 0.018, 0.006, 0.0015, 0};
-static const double migrant_edges[] = {1, 0.55, 0.2, 0.05, 0};
+static const double resident_edges[] = {1, 0.6, 0.3, 0.14, 0.06, 0.025, 0.01, 0.004, 0.0012, 0};
+static const double unsorted_edges[] = {1, 0.55, 0.25, 0.1, 0.035, 0.01, 0.002, 0};
+static const double migrant_edges[] = {1, 0.55, 0.15, 0};
 
 /* The model in plain numbers. A state's `weight` is its chance within its path. */
 typedef struct {
@@ -84,7 +92,7 @@ static states resolve(const spoor_tract_model *model)
     }
     self.breaking = value[SPOOR_TRACT_BREAKING] * model->usual_breaking;
     self.entry = value[SPOOR_TRACT_ENTRY] * entry_for(model->admixed_depth);
-    self.split = model->design == SPOOR_FROM_ARCHAICS ? entry_for(model->archaic_depth)
+    self.split = model->design == SPOOR_FROM_ARCHAICS ? entry_for(model->archaic_depth) / value[SPOOR_TRACT_SCALE]
                  : model->design == SPOOR_FROM_GHOST
                      ? self.entry + value[SPOOR_TRACT_SPLIT]
                      : self.entry / (1 + 4 * value[SPOOR_TRACT_SPLIT]);
@@ -94,6 +102,10 @@ static states resolve(const spoor_tract_model *model)
     const double parted = fmax(self.split, model->design == SPOOR_FROM_DONOR ? self.entry : 0);
     self.date = !isnan(model->given_date) ? model->given_date
                                           : value[SPOOR_TRACT_ENDING] * self.breaking * parted;
+    if (!model->has_flow && model->design == SPOOR_FROM_ARCHAICS) {
+        self.share = MOST_SPARE * value[SPOOR_TRACT_SHARE] / (MOST_SPARE + value[SPOOR_TRACT_SHARE]);
+        self.date = self.breaking * parted * (ranges[SPOOR_TRACT_ENDING].high + 4 * value[SPOOR_TRACT_ENDING]);
+    }
     return self;
 }
 
@@ -112,12 +124,13 @@ double spoor_tract_model_date(const spoor_tract_model *model)
 static void add_levels(states *self, int first, const double *edges, double entry, double redraw)
 {
     const double pending = (1 - 1 / self->model->num_reference) * exp(-entry);
-    double reach[RESIDENTS];
+    const double waiting = first > 0 && self->model->design == SPOOR_FROM_DONOR ? self->value[SPOOR_TRACT_WAITING] : 1;
+    double reach[STATES];
     int count = 0;
     for (; edges[count] > 0; count++) {
         const double apart = sqrt(edges[count] * fmax(edges[count + 1], edges[count] / 10));
         const double depth = self->depth[first + count] =
-            entry + log(pending + (1 - pending) * pow(apart, -1 / self->value[SPOOR_TRACT_SHAPE]));
+            entry + waiting * log(pending + (1 - pending) * pow(apart, -1 / self->value[SPOOR_TRACT_SHAPE]));
         self->weight[first + count] = edges[count] - edges[count + 1];
         reach[count] = count == 0 ? depth - (1 - redraw) * entry
                                   : reach[count - 1] +
@@ -137,23 +150,28 @@ static void add_archaic_states(states *self)
     const double sorted = self->value[SPOOR_TRACT_SORTED];
     const double breaks = self->breaking * self->split;
     double mean_reach = 0;
-    for (int level = 0; level < RESIDENTS; level++) {
+    for (int level = 0; level < FIRST_SORTED; level++) {
         mean_reach += self->weight[level] * fmin(self->depth[level], self->split);
     }
     for (int which = 0; which < 2; which++) {
         const int state = FIRST_SORTED + which;
-        const double leaving = breaks * (which == 0 ? 1 : 2.5);
-        for (int level = 0; level < RESIDENTS; level++) {
+        const double leaving = breaks * (which == 0 ? 0.75 : 1.5);
+        const double part = self->value[SPOOR_TRACT_SORTED_CLOSE];
+        self->weight[state] = sorted * (which == 0 ? part : 1 - part);
+        for (int level = 0; level < FIRST_SORTED; level++) {
             const double reach = fmin(self->depth[level], self->split) / mean_reach;
             self->rate[state][level] = leaving * reach * self->weight[level];
-            self->rate[level][state] = leaving * reach * sorted / 2 / (1 - sorted);
+            self->rate[level][state] = leaving * reach * self->weight[state] / (1 - sorted);
         }
-        self->rate[state][state ^ 1] = breaks / 2;
-        self->weight[state] = sorted / 2;
-        self->rate[state + 2][(state + 2) ^ 1] = breaks * self->value[SPOOR_TRACT_REDRAW] / 2;
-        self->weight[state + 2] = 0.5;
+        self->rate[FIRST_SORTED + 1 - which][state] = breaks * self->weight[state] / sorted;
     }
-    for (int level = 0; level < RESIDENTS; level++) {
+    for (int to = MIGRANT; to < STATES; to++) {
+        self->weight[to] = migrant_edges[to - MIGRANT] - migrant_edges[to - MIGRANT + 1];
+        for (int from = MIGRANT; from < STATES; from++) {
+            self->rate[from][to] = breaks * self->value[SPOOR_TRACT_REDRAW] * self->weight[to];
+        }
+    }
+    for (int level = 0; level < FIRST_SORTED; level++) {
         self->weight[level] *= 1 - sorted;
     }
 }
@@ -177,7 +195,8 @@ static void emit_shared(double *emit, double major, double minor, double mismatc
 static void emit_with_archaics(const states *self, spoor_tract_terms *logs)
 {
     const double *value = self->value;
-    for (int level = 0; level < RESIDENTS; level++) {
+    const double parted = self->split * value[SPOOR_TRACT_SCALE];
+    for (int level = 0; level < FIRST_SORTED; level++) {
         const double deep = pow(self->depth[level] / (self->depth[level] + self->split), 3);
         emit_shared(logs->emit[level],
                     value[SPOOR_TRACT_STRAY] + deep * value[SPOOR_TRACT_DEEP_MAJOR],
@@ -186,13 +205,18 @@ static void emit_with_archaics(const states *self, spoor_tract_terms *logs)
     }
     for (int which = 0; which < 2; which++) {
         double *sorted = logs->emit[FIRST_SORTED + which];
-        double *migrant = logs->emit[FIRST_MATCHING + which];
-        emit_private(sorted, value[SPOOR_TRACT_SORTED_PRIVATE] * self->split * (1 + which));
-        emit_shared(sorted, value[SPOOR_TRACT_SORTED_MAJOR], value[SPOOR_TRACT_SORTED_MINOR],
+        emit_private(sorted, value[SPOOR_TRACT_SORTED_PRIVATE] * parted * (1 + which));
+        emit_shared(sorted, value[which == 0 ? SPOOR_TRACT_CLOSE_MAJOR : SPOOR_TRACT_SORTED_MAJOR], value[SPOOR_TRACT_SORTED_MINOR],
                     value[SPOOR_TRACT_SORTED_MISMATCH]);
-        emit_private(migrant, value[SPOOR_TRACT_MIGRANT_PRIVATE] * self->split * (1 + which));
-        emit_shared(migrant, value[SPOOR_TRACT_MIGRANT_MAJOR + which],
-                    value[SPOOR_TRACT_MIGRANT_MINOR], value[SPOOR_TRACT_MIGRANT_MISMATCH]);
+    }
+    /* Migrants run from those nearest to the archaics to the most distant. */
+    for (int state = MIGRANT; state < STATES; state++) {
+        const double distant = pow((state - MIGRANT) / (STATES - MIGRANT - 1.0), 2);
+        emit_private(logs->emit[state], value[SPOOR_TRACT_MIGRANT_PRIVATE] * parted * (1 + state - MIGRANT));
+        emit_shared(logs->emit[state],
+                    (1 - distant) * value[SPOOR_TRACT_MIGRANT_MAJOR] + distant * value[SPOOR_TRACT_DISTANT_MAJOR],
+                    value[SPOOR_TRACT_MIGRANT_MINOR],
+                    (1 - distant) * value[SPOOR_TRACT_MIGRANT_MISMATCH] + distant * value[SPOOR_TRACT_DISTANT_MISMATCH]);
     }
 }
 
@@ -200,27 +224,25 @@ void spoor_tract_model_build(const spoor_tract_model *model, spoor_tract_hmm *hm
 {
     states self = resolve(model);
     const bool has_archaics = model->design == SPOOR_FROM_ARCHAICS;
-    const int first_migrant = has_archaics ? FIRST_MATCHING : RESIDENTS;
-    *hmm_out = (spoor_tract_hmm){.num_seen = has_archaics ? SPOOR_NUM_SEEN : SPOOR_NUM_SEEN_ALONE,
-                                 first_migrant};
+    *hmm_out = (spoor_tract_hmm){.num_seen = has_archaics ? SPOOR_NUM_SEEN : SPOOR_NUM_SEEN_ALONE};
     spoor_tract_terms *logs = &hmm_out->logs;
     const double redraw = self.value[SPOOR_TRACT_REDRAW];
-    add_levels(&self, 0, resident_edges, self.entry, model->design == SPOOR_FROM_DONOR ? redraw : 1);
+    add_levels(&self, 0, has_archaics ? unsorted_edges : resident_edges, self.entry, model->design == SPOOR_FROM_DONOR ? redraw : 1);
     if (has_archaics) {
         add_archaic_states(&self);
         emit_with_archaics(&self, logs);
     } else {
-        add_levels(&self, RESIDENTS, migrant_edges, self.split, redraw);
+        add_levels(&self, MIGRANT, migrant_edges, self.split, redraw);
     }
     for (int to = 0; to < STATES; to++) {
-        const double chance = self.weight[to] * (to >= first_migrant ? self.share : 1 - self.share);
+        const double chance = self.weight[to] * (to >= MIGRANT ? self.share : 1 - self.share);
         logs->start[to] = log(chance);
         for (int from = 0; from < STATES; from++) {
-            const bool crosses = (from >= first_migrant) != (to >= first_migrant);
+            const bool crosses = (from >= MIGRANT) != (to >= MIGRANT);
             logs->move[from][to] =
                 from == to ? 0 : log(crosses ? self.date * chance : self.rate[from][to]);
         }
-        if (!has_archaics || to < RESIDENTS) {
+        if (!has_archaics || to < FIRST_SORTED) {
             emit_private(logs->emit[to], self.value[SPOOR_TRACT_SCALE] * self.depth[to]);
         }
     }

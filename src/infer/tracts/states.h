@@ -13,6 +13,7 @@ enum {
     SPOOR_TRACT_SCALE,    /* Private alleles per unit of depth. */
     SPOOR_TRACT_REDRAW,   /* The share of breaks within the source that change a migrant's depth. */
     SPOOR_TRACT_SPLIT,    /* Where migrants enter, against residents. Not with archaics. */
+    SPOOR_TRACT_WAITING, /* Without an outgroup: how long migrants then wait, against residents. */
     /* The rest only with archaics. Of residents, of those that sorted with the archaics, and of
      * migrants: the chances of their alleles and of a mismatch, and the rates of private ones. */
     SPOOR_TRACT_STRAY,
@@ -20,6 +21,8 @@ enum {
     SPOOR_TRACT_DEEP_MINOR,
     SPOOR_TRACT_MISMATCH,
     SPOOR_TRACT_SORTED,
+    SPOOR_TRACT_SORTED_CLOSE, /* The share of those that meet them late enough to have most alleles. */
+    SPOOR_TRACT_CLOSE_MAJOR,
     SPOOR_TRACT_SORTED_PRIVATE,
     SPOOR_TRACT_SORTED_MAJOR,
     SPOOR_TRACT_SORTED_MINOR,
@@ -29,6 +32,7 @@ enum {
     SPOOR_TRACT_DISTANT_MAJOR,
     SPOOR_TRACT_MIGRANT_MINOR,
     SPOOR_TRACT_MIGRANT_MISMATCH,
+    SPOOR_TRACT_DISTANT_MISMATCH,
     SPOOR_NUM_TRACT_PARAMETERS
 };
 

@@ -3,11 +3,9 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "base/parallel.h"
+#include "infer/tracts/date.h"
 
-/* Gene flow is claimed below this p-value. It is strict, as the model's own errors gain a little
- * from any further state. */
-#define FLOW_LEVEL 0.01
+#define FLOW_LEVEL 0.05
 
 static int bin_genome(const spoor_tracts_request *request, spoor_introgression *self,
                       spoor_error *error)
@@ -49,24 +47,6 @@ static spoor_flow_estimate estimate(double value, double log_error)
                                  value * exp(1.96 * log_error)};
 }
 
-/* Not every crossover since the pulse ends a tract. After drift its two sides may have one
- * ancestor, and without phase the other copy may go on. */
-static double date_of(const spoor_introgression *self)
-{
-    double copies = 0;
-    double seconds = 0;
-    for (size_t contig = 0; contig < self->genome.num_contigs; contig++) {
-        for (size_t bin = 0; bin < self->genome.contigs[contig].count; bin++) {
-            copies += self->tracts[contig].expected[bin];
-            seconds += self->tracts[contig].second[bin];
-        }
-    }
-    const double drift = self->adaptive.drift;
-    const double single = copies > 3 * seconds ? (copies - 2 * seconds) / (copies - seconds) : 0.5;
-    return spoor_tract_model_date(&self->fit.model) / single *
-           (drift > 0 ? drift / -expm1(-drift) : 1);
-}
-
 int spoor_find_tracts(const spoor_tracts_request *request, spoor_introgression *result_out,
                       spoor_error *error)
 {
@@ -101,7 +81,8 @@ int spoor_find_tracts(const spoor_tracts_request *request, spoor_introgression *
                                           &self->adaptive, error);
     if (status == SPOOR_OK) {
         self->share = estimate(self->adaptive.share, self->adaptive.share_error);
-        self->date = isnan(request->date) ? estimate(date_of(self), self->fit.date_error)
+        const spoor_tract_ending ending = spoor_measure_ending(&self->genome, self->tracts, spoor_tract_model_date(model));
+        self->date = isnan(request->date) ? estimate(spoor_date_from_ending(ending.rate, self->share.value, self->adaptive.drift), ending.error)
                                           : estimate(request->date, NAN);
     }
     return status;
