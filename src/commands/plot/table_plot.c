@@ -4,6 +4,7 @@
 #include "commands/plot/parts.h"
 #include "report/figures/view.h"
 #include "report/pca_plot.h"
+#include "report/tract_plot.h"
 #include "report/trio_plot.h"
 
 /* True for a row at each SNP, whose neighbours say little of it and are not joined to it. */
@@ -203,7 +204,8 @@ int spoor_plot_table(const spoor_plot_settings *settings, const char *path, spoo
     const bool has_choices = columns.count > 0 || settings->x != NULL ||
                              settings->population != NULL || settings->region != NULL;
     if (status == SPOOR_OK && !has_choices &&
-        (spoor_draw_components(table, NULL, figure) || spoor_draw_trios(table, figure))) {
+        (spoor_draw_components(table, NULL, figure) || spoor_draw_trios(table, figure) ||
+ spoor_draw_tracts(table, NULL, NAN, figure))) {
         spoor_table_free(table);
         return SPOOR_OK;
     }

@@ -1,7 +1,6 @@
 #include "infer/tracts/bins.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 #include "base/numeric.h"
 #include "infer/tracts/linkage_map.h"
@@ -152,7 +151,9 @@ spoor_binned_contig spoor_bin_contig(const spoor_contig *contig, spoor_tract_des
     self.diversity = (double) num_snps / harmonic;
     const int64_t width = (int64_t) ceil(BIN_DIVERSITY * self.bases / self.diversity);
     spoor_map own = {0};
-    arena->failed |= !contig->has_map && !getenv("NOLD") && !spoor_map_from_linkage(contig, &contig->panels[design == SPOOR_FROM_DONOR && contig->panels[0].num_haplotypes > contig->panels[1].num_haplotypes ? 0 : 1], &own);
+    const spoor_panel *linked = &contig->panels[1];
+    linked -= design == SPOOR_FROM_DONOR && linked[-1].num_haplotypes > linked->num_haplotypes;
+    arena->failed |= !contig->has_map && !spoor_map_from_linkage(contig, linked, &own);
     const spoor_map *map = own.count > 0 ? &own : &contig->map;
     self.count = lay_bins(contig, map, width, NULL);
     self.bins = SPOOR_NEW(arena, spoor_tract_bin, self.count);

@@ -2,8 +2,6 @@
 
 #include <gsl/gsl_cdf.h>
 #include <string.h>
-#include <stdio.h>
-#include <stdlib.h>
 
 #include "base/numeric.h"
 #include "base/parallel.h"
@@ -222,7 +220,6 @@ static int maximise(fitter *self, spoor_tract_model *model, spoor_error *error)
     }
     const double least = LEAST_GAIN * (double) (self->num_blocks * self->batches_per_block);
     int num_slow = 0;
-    int evals = 0;
     for (int round = 0; status == SPOOR_OK && round < MOST_ROUNDS && num_slow < 2; round++) {
         double step[PARAMETERS];
         for (int index = 0; index < PARAMETERS; index++) {
@@ -242,14 +239,12 @@ static int maximise(fitter *self, spoor_tract_model *model, spoor_error *error)
             }
             status = evaluate(self, &next, &there, error);
             shrink = 0.4;
-            evals++;
         }
         learn_curvature(self, step, &here, &there);
         num_slow = there.log_likelihood - here.log_likelihood < least ? num_slow + 1 : 0;
         here = there;
         *model = next;
     }
-    if (getenv("TD")) { fprintf(stderr, "evals %d ll %.1f share %.4f date %.0f free:", evals, here.log_likelihood, spoor_tract_model_share(model), spoor_tract_model_date(model)); for (int i = 0; i < PARAMETERS; i++) fprintf(stderr, " %.1f", model->free[i]); fprintf(stderr, " depth %.3f %.3f\n", model->admixed_depth, model->archaic_depth);} //DEBUG
     return status;
 }
 

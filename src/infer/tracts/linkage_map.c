@@ -1,7 +1,6 @@
 #include "infer/tracts/linkage_map.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 #include "base/numeric.h"
 
@@ -9,10 +8,13 @@ enum {
     LEAST_HAPLOTYPES = 10,
     MOST_WORDS = 4,    /* Of a row: more haplotypes show few more crossovers, and more errors. */
     MOST_PARTNERS = 24, /* Earlier SNPs that each is tested with. */
+    CROSSOVERS_PER_STEP = 8,
     LEAST_STEPS = 10,
 };
-#define CROSSOVERS_PER_STEP (getenv("CS") ? atoi(getenv("CS")) : 8) //DEBUG
-#define POWER (getenv("PW") ? atof(getenv("PW")) : 1.3) //DEBUG
+
+/* The test misses more crossovers where they are dense, so the rate goes with this power of those
+ * that it shows. A round choice. */
+#define POWER 1.3
 
 /* By allele, the haplotypes that have it. Without phase, the individuals with a copy of it, and
  * those with nothing else. */
@@ -58,7 +60,6 @@ static bool has_four_gametes(const carriers *one, const carriers *other, size_t 
 static bool lay_points(const spoor_contig *contig, const spoor_panel *panel, spoor_map *map)
 {
     const size_t words = SPOOR_MIN(panel->words_per_site, MOST_WORDS);
-    const size_t step = CROSSOVERS_PER_STEP;
     carriers partners[MOST_PARTNERS];
     size_t num_partners = 0;
     size_t crossovers = 0;
@@ -77,7 +78,7 @@ static bool lay_points(const spoor_contig *contig, const spoor_panel *panel, spo
         num_partners = crosses ? 0 : num_partners;
         partners[num_partners++ % MOST_PARTNERS] = here;
         const double position = (double) contig->position[site];
-        if (crosses && crossovers++ % step == 0 &&
+        if (crosses && crossovers++ % CROSSOVERS_PER_STEP == 0 &&
             (map->count == 0 || position > map->position[map->count - 1])) {
             added = spoor_map_add(map, position, 0);
         }
@@ -98,13 +99,12 @@ bool spoor_map_from_linkage(const spoor_contig *contig, const spoor_panel *panel
         map->count = 0;
         return laid;
     }
-    const double power = POWER;
     double bases = 0;
     double called_morgans = 0;
     for (size_t point = 1; point < map->count; point++) {
         const double called = (double) spoor_mask_bases(
             &contig->callable, (int64_t) map->position[point - 1], (int64_t) map->position[point]);
-        const double rate = pow(called, -power);
+        const double rate = pow(called, -POWER);
         map->morgans[point] =
             map->morgans[point - 1] + rate * (map->position[point] - map->position[point - 1]);
         bases += called;

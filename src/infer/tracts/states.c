@@ -18,8 +18,9 @@ enum {
  * further kinds of short sorted stretch. Otherwise they would gain by their emissions alone. */
 #define MOST_SPARE 0.05
 
-/* Neighbouring bins share common SNPs' haplotypes, so each tells about half of what it seems to. */
-#define MATCH_WEIGHT 0.5
+/* Neighbouring bins share common SNPs' haplotypes, so each tells less than it seems to. At 0.5,
+ * runs of matches in simulated cold spots took over the sorted states. */
+#define MATCH_WEIGHT 0.2
 
 /* The ranges are wide, but for three that keep the states apart: tracts are at least twice as long
  * as incomplete sorting leaves, migrants enter well above residents, and they match the archaics. */
