@@ -24,6 +24,7 @@ STUDIES = {
     "scenarios",
     "sim_slim",
     "strength",
+    "tracts",
     "trait_dfe",
     "verdict",
     "verdict_large",

@@ -14,9 +14,12 @@ enum {
 /* Stands for a share of 0, whose log would not do. */
 #define NO_SHARE 1e-9
 
-/* With archaics, the model without gene flow keeps the migrants' states, up to this share, as
- * further kinds of short sorted stretch. Otherwise they would gain by their emissions alone. */
+/* But for a ghost, the model without gene flow keeps the migrants' states, up to this share, as
+ * further kinds of short stretch. Otherwise they would gain by their emissions alone. */
 #define MOST_SPARE 0.05
+
+/* Without an outgroup, a larger share would only cut the residents' depths in two. */
+#define MOST_FROM_DONOR 0.08
 
 /* Neighbouring bins share common SNPs' haplotypes, so each tells less than it seems to. At 0.5,
  * runs of matches in simulated cold spots took over the sorted states. */
@@ -83,6 +86,11 @@ static double entry_for(double depth)
     return fmax(fmax(depth / 2, depth - 0.5), 1e-3);
 }
 
+static double held_below(double value, double limit)
+{
+    return value * limit / (value + limit);
+}
+
 static states resolve(const spoor_tract_model *model)
 {
     states self = {model};
@@ -96,15 +104,17 @@ static states resolve(const spoor_tract_model *model)
     self.split = model->design == SPOOR_FROM_ARCHAICS ? entry_for(model->archaic_depth) / value[SPOOR_TRACT_SCALE]
                  : model->design == SPOOR_FROM_GHOST
                      ? self.entry + value[SPOOR_TRACT_SPLIT]
-                     : self.entry / (1 + 4 * value[SPOOR_TRACT_SPLIT]);
+                     : self.entry / (1.6 + 2 * value[SPOOR_TRACT_SPLIT]);
     self.share = !model->has_flow             ? NO_SHARE
                  : !isnan(model->given_share) ? model->given_share
-                                              : value[SPOOR_TRACT_SHARE];
-    const double parted = fmax(self.split, model->design == SPOOR_FROM_DONOR ? self.entry : 0);
+ : model->design == SPOOR_FROM_DONOR ? held_below(value[SPOOR_TRACT_SHARE], MOST_FROM_DONOR) : value[SPOOR_TRACT_SHARE];
+    /* The depth of the residents that could pass for migrants. A donor's are ordinary ones, whose
+     * many breaks often leave them at the same level. */
+    const double parted = model->design == SPOOR_FROM_DONOR ? self.entry / 2 : self.split;
     self.date = !isnan(model->given_date) ? model->given_date
                                           : value[SPOOR_TRACT_ENDING] * self.breaking * parted;
-    if (!model->has_flow && model->design == SPOOR_FROM_ARCHAICS) {
-        self.share = MOST_SPARE * value[SPOOR_TRACT_SHARE] / (MOST_SPARE + value[SPOOR_TRACT_SHARE]);
+    if (!model->has_flow && model->design != SPOOR_FROM_GHOST) {
+        self.share = held_below(value[SPOOR_TRACT_SHARE], MOST_SPARE);
         self.date = self.breaking * parted * (ranges[SPOOR_TRACT_ENDING].high + 4 * value[SPOOR_TRACT_ENDING]);
     }
     return self;
