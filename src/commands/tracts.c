@@ -74,8 +74,8 @@ typedef struct SPOOR_CELLS {
 } tract_row;
 
 static const spoor_column region_columns[] = {
-    {"rank", SPOOR_INTEGER}, {"chrom", SPOOR_TEXT},   {"start", SPOOR_INTEGER},
-    {"end", SPOOR_INTEGER},  {"peak", SPOOR_INTEGER}, {"freq", .digits = 4},
+    {"rank", SPOOR_INTEGER},  {"chrom", SPOOR_TEXT},   {"start", SPOOR_INTEGER},
+    {"end", SPOOR_INTEGER},   {"peak", SPOOR_INTEGER}, {"freq", .digits = 4},
     {"p_value", .digits = 3}, {"verdict", SPOOR_TEXT}, {0},
 };
 
@@ -88,10 +88,18 @@ typedef struct SPOOR_CELLS {
 } peak_row;
 
 static const spoor_column summary_columns[] = {
-    {"gene_flow", SPOOR_TEXT},   {"z", .digits = 3},         {"p_value", .digits = 3},
-    {"blocks", SPOOR_INTEGER},   {"share", .digits = 3},     {"share_low", .digits = 3},
-    {"share_high", .digits = 3}, {"date", .digits = 4},      {"date_low", .digits = 4},
-    {"date_high", .digits = 4},  {"drift", .digits = 3},     {"adaptive_from", .digits = 3},
+    {"gene_flow", SPOOR_TEXT},
+    {"z", .digits = 3},
+    {"p_value", .digits = 3},
+    {"blocks", SPOOR_INTEGER},
+    {"share", .digits = 3},
+    {"share_low", .digits = 3},
+    {"share_high", .digits = 3},
+    {"date", .digits = 4},
+    {"date_low", .digits = 4},
+    {"date_high", .digits = 4},
+    {"drift", .digits = 3},
+    {"adaptive_from", .digits = 3},
     {0},
 };
 
@@ -124,10 +132,12 @@ static int read_input(job *self, const spoor_log *log, spoor_error *error)
     const char *const others[] = {settings->outgroup, settings->archaic};
     for (size_t index = 0; index < SPOOR_COUNT(others); index++) {
         const char *name = others[index];
-        if (name != NULL && (strcmp(name, input.pop.items[0]) == 0 ||
-                             (input.versus.count > 0 && strcmp(name, input.versus.items[0]) == 0))) {
+        if (name != NULL &&
+            (strcmp(name, input.pop.items[0]) == 0 ||
+             (input.versus.count > 0 && strcmp(name, input.versus.items[0]) == 0))) {
             return spoor_fail(error, SPOOR_ERR_USAGE,
-                              "%s is named twice; --pop, --outgroup and --archaic must differ", name);
+                              "%s is named twice; --pop, --outgroup and --archaic must differ",
+                              name);
         }
         if (name != NULL && !spoor_strings_add(&input.versus, name, &self->arena)) {
             return spoor_no_memory(error);
@@ -155,14 +165,15 @@ static bool add_tracts(const job *self, size_t index)
             &names[phased ? tract->unit : panel.first_haplotype[tract->unit]];
         tract_row *row = SPOOR_ADD_ROW(tract_row, self->tracts);
         if ((added = row != NULL)) {
-            *row = (tract_row){chrom,
-                               binned->bins[tract->first_bin].start,
-                               binned->bins[tract->last_bin].end,
-                               spoor_table_intern(self->tracts, phased ? name->label : name->sample),
-                               tract->probability,
-                               spoor_table_intern(self->tracts, name->sample),
-                               phased ? name->copy : tract->copy,
-                               tract->frequency};
+            *row =
+                (tract_row){chrom,
+                            binned->bins[tract->first_bin].start,
+                            binned->bins[tract->last_bin].end,
+                            spoor_table_intern(self->tracts, phased ? name->label : name->sample),
+                            tract->probability,
+                            spoor_table_intern(self->tracts, name->sample),
+                            phased ? name->copy : tract->copy,
+                            tract->frequency};
         }
     }
     spoor_arena_free(&arena);
@@ -192,18 +203,20 @@ static bool add_regions(const job *self)
                           (top->start + top->end) / 2,
                           peak->frequency,
                           peak->p_value,
-                          is_adaptive            ? "adaptive"
+                          is_adaptive          ? "adaptive"
                           : isnan(test->limit) ? NULL
-                                                 : "drift"};
+                                               : "drift"};
         num_adaptive += is_adaptive;
         if (index == 0 || (is_adaptive && index < MOST_TOLD)) {
-            spoor_table_note(self->tracts, "%s %s:%" PRId64 "-%" PRId64 ", at a frequency of %.2f%s",
-                             is_adaptive ? "adaptive introgression in" : "tracts are most common in",
-                             row->chrom, row->start, row->end, row->freq,
-                             is_adaptive ? ""
-                             : row->verdict != NULL
-                                 ? ", which drift explains"
-                                 : test->drift > 0 ? "; drift is so strong, or the sample so small, that not even a fixed tract would show selection" : "; there are too few elsewhere to say if drift explains that");
+            spoor_table_note(
+                self->tracts, "%s %s:%" PRId64 "-%" PRId64 ", at a frequency of %.2f%s",
+                is_adaptive ? "adaptive introgression in" : "tracts are most common in", row->chrom,
+                row->start, row->end, row->freq,
+                is_adaptive            ? ""
+                : row->verdict != NULL ? ", which drift explains"
+                : test->drift > 0 ? "; drift is so strong, or the sample so small, that not even a "
+                                    "fixed tract would show selection"
+                                  : "; there are too few elsewhere to say if drift explains that");
         }
     }
     if (num_adaptive > MOST_TOLD) {
@@ -231,7 +244,7 @@ static void tell_flow(const job *self)
                               100 * found->share.high);
         }
         if (!isnan(found->date.value)) {
-        spoor_text_printf(&text, ", %.0f generations ago", found->date.value);
+            spoor_text_printf(&text, ", %.0f generations ago", found->date.value);
         }
         if (!isnan(found->date.low)) {
             spoor_text_printf(&text, " (%.0f to %.0f)", found->date.low, found->date.high);
@@ -242,7 +255,8 @@ static void tell_flow(const job *self)
     spoor_table_note(self->tracts, "%s", spoor_text_string(&text));
     spoor_text_free(&text);
     if (found->has_flow && !self->data.knows_recombination) {
-        spoor_table_note(self->tracts, "the date assumes 1 cM/Mb; see --map or --recombination-rate");
+        spoor_table_note(self->tracts,
+                         "the date assumes 1 cM/Mb; see --map or --recombination-rate");
     }
     if (found->uncalled > 0.1) {
         spoor_table_note(self->tracts,
@@ -260,20 +274,19 @@ static int find(job *self, const spoor_job *given, spoor_error *error)
 {
     const tracts_settings *settings = self->settings;
     const spoor_dataset *data = &self->data;
-    const spoor_tracts_request request = {
-        data->contigs,
-        data->stands_apart,
-        data->num_contigs,
-        settings->archaic == NULL    ? SPOOR_FROM_GHOST
-        : settings->outgroup == NULL ? SPOOR_FROM_DONOR
-                                     : SPOOR_FROM_ARCHAICS,
-        data->contigs[0].panels[0].phased && !settings->unphased,
-        settings->share,
-        settings->date,
-        settings->threshold,
-        settings->level,
-        given->seed,
-        given->log};
+    const spoor_tracts_request request = {data->contigs,
+                                          data->stands_apart,
+                                          data->num_contigs,
+                                          settings->archaic == NULL    ? SPOOR_FROM_GHOST
+                                          : settings->outgroup == NULL ? SPOOR_FROM_DONOR
+                                                                       : SPOOR_FROM_ARCHAICS,
+                                          data->contigs[0].panels[0].phased && !settings->unphased,
+                                          settings->share,
+                                          settings->date,
+                                          settings->threshold,
+                                          settings->level,
+                                          given->seed,
+                                          given->log};
     const spoor_introgression *found = &self->found;
     if (spoor_find_tracts(&request, &self->found, error)) {
         return error->status;
@@ -353,7 +366,8 @@ const spoor_command spoor_tracts_command = {
         "It then fits the share and the date, and tests where tracts are too common for drift.\n\n"
         "If no population escaped the gene flow, give only --archaic: tracts are then the "
         "stretches that are close to it.",
-    .example = "spoor tracts all.bcf --pops samples.tsv --pop CEU --outgroup YRI --archaic Neanderthal \\\n"
+    .example = "spoor tracts all.bcf --pops samples.tsv --pop CEU --outgroup YRI --archaic "
+               "Neanderthal \\\n"
                "    --map genome.map -o tracts.tsv --adaptive regions.tsv --plot tracts.pdf\n"
                "spoor tracts all.bcf --pops samples.tsv --pop Papuan --outgroup YRI -o ghost.tsv",
     .options = options,

@@ -84,8 +84,9 @@ static void draw_genome(const drawing *self, double limit)
     const spoor_axis along =
         num_contigs == 1
             ? (spoor_axis){spoor_say(arena, "Position on %s (Mb)", ticks->label), .unit = 1e6}
-            : (spoor_axis){"Contig", 0, fmax(offset, 1), .hidden = count == 0, .ticks = ticks,
-                           .num_ticks = num_contigs};
+            : (spoor_axis){"Contig",        0,
+                           fmax(offset, 1), .hidden = count == 0,
+                           .ticks = ticks,  .num_ticks = num_contigs};
     spoor_chart *chart = spoor_figure_add(
         self->figure, (spoor_frame){count > 0 ? "Introgressed tracts" : "No tract was called",
                                     along,
@@ -125,9 +126,9 @@ static void draw_region(const drawing *self, size_t region)
             const double right = number(self, row, END);
             if (right >= from && left <= to && (left > peak || right < peak) == side &&
                 strcmp(text(self, row, CHROM), chrom) == 0) {
-                const int64_t line = spoor_names_add(
-                    &lines, spoor_say(arena, "%s %.0f", text(self, row, HAPLOTYPE),
-                                      number(self, row, COPY)));
+                const int64_t line =
+                    spoor_names_add(&lines, spoor_say(arena, "%s %.0f", text(self, row, HAPLOTYPE),
+                                                      number(self, row, COPY)));
                 arena->failed |= line < 0;
                 boxes[counts[0] + counts[1]] = (spoor_box){fmax(left, from), (double) line + 0.1,
                                                            fmin(right, to), (double) line + 0.9};
@@ -136,20 +137,20 @@ static void draw_region(const drawing *self, size_t region)
         }
     }
     const double p_value = region_number(self, region, "p_value");
-    const char *verdict = strcmp(region_text(self, region, "verdict"), "NA") == 0 ? "no verdict"
-                                         : spoor_say(arena, "%s (p = %.2g)",
-                                                     is_adaptive(self, region) ? "adaptive"
-                                                                               : "within drift",
-                                                     p_value);
+    const char *verdict =
+        strcmp(region_text(self, region, "verdict"), "NA") == 0
+            ? "no verdict"
+            : spoor_say(arena, "%s (p = %.2g)",
+                        is_adaptive(self, region) ? "adaptive" : "within drift", p_value);
     spoor_chart *chart = spoor_figure_add(
         self->figure,
-        (spoor_frame){spoor_say(arena, "Region %zu: frequency %.2f, %s", region + 1,
-                                region_number(self, region, "freq"), verdict),
-                      {spoor_say(arena, "Position on %s (Mb)",
-                                 spoor_say_briefly(arena, chrom, LONGEST_NAME)),
-                       from, to, .unit = 1e6},
-                      {"Haplotypes with a tract", 0, fmax((double) lines.count, 1), .whole = true},
-                      100});
+        (spoor_frame){
+            spoor_say(arena, "Region %zu: frequency %.2f, %s", region + 1,
+                      region_number(self, region, "freq"), verdict),
+            {spoor_say(arena, "Position on %s (Mb)", spoor_say_briefly(arena, chrom, LONGEST_NAME)),
+             from, to, .unit = 1e6},
+            {"Haplotypes with a tract", 0, fmax((double) lines.count, 1), .whole = true},
+            100});
     if (!arena->failed) {
         spoor_chart_boxes(chart, boxes, counts[0],
                           (spoor_style){is_adaptive(self, region) ? SPOOR_VERMILION : SPOOR_BLUE});

@@ -18,7 +18,8 @@ void spoor_migrants_clear(spoor_migrants *migrants)
 bool spoor_is_migration(const spoor_demography *demography, spoor_crossing crossing)
 {
     return crossing.source != crossing.dest &&
-           crossing.source != spoor_demography_ancestor_at(demography, crossing.dest, crossing.time);
+           crossing.source !=
+               spoor_demography_ancestor_at(demography, crossing.dest, crossing.time);
 }
 
 static int by_lineage(const spoor_migrant_tract *a, const spoor_migrant_tract *b)

@@ -33,8 +33,8 @@ typedef struct {
     double site;          /* The selected base, which may be outside the chromosome. */
     const bool *carriers; /* By haplotype; NULL to draw each when it is sampled. */
 
-    spoor_contig *contig; /* Gets rows only if it holds haplotypes. */
-    spoor_trees *trees;   /* NULL unless they are kept. Comes with the samples' nodes. */
+    spoor_contig *contig;     /* Gets rows only if it holds haplotypes. */
+    spoor_trees *trees;       /* NULL unless they are kept. Comes with the samples' nodes. */
     spoor_migrants *migrants; /* NULL unless they are kept. */
     double *exact_positions;
     size_t position_capacity;

@@ -80,8 +80,8 @@ typedef struct {
 
     spoor_selection selection;
     spoor_engine engine;
-    unsigned holds;   /* SPOOR_GENOTYPE_COUNTS if wanted. Haplotypes are always made. */
-    bool keeps_trees; /* Also give the genealogy, with the contig's sites on it. */
+    unsigned holds;      /* SPOOR_GENOTYPE_COUNTS if wanted. Haplotypes are always made. */
+    bool keeps_trees;    /* Also give the genealogy, with the contig's sites on it. */
     bool keeps_migrants; /* Also give the true tracts. */
 
     /* As in ms: any number of sites a base, with their exact positions in the outcome. Trees then

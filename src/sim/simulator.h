@@ -29,7 +29,7 @@ typedef struct {
     double area;                        /* Of the genealogy's branches, in bp times generations. */
     const spoor_trajectory *trajectory; /* Lent until the next run; NULL if there is none. */
     const struct spoor_trees *trees;    /* Lent likewise, if the scenario keeps them. */
-    const double *exact_positions; /* Lent likewise, if it is continuous: bp from its left edge. */
+    const double *exact_positions;  /* Lent likewise, if it is continuous: bp from its left edge. */
     const spoor_migrants *migrants; /* Lent likewise, if the scenario keeps them. */
 } spoor_outcome;
 

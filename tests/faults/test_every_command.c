@@ -69,6 +69,8 @@ static const char *const runs[] = {
     "pca data/populations/line.vcf.gz --pops data/populations/line.pops.tsv --prune -k 2 "
     "--scan out/a.tsv --variance out/b.tsv --plot out/a.svg",
     "dstat data/populations/quartet.vcf.gz --pops data/populations/quartet.pops.tsv --outgroup O",
+    "tracts data/populations/quartet.vcf.gz --pops data/populations/quartet.pops.tsv --pop P2 "
+    "--outgroup P1 --share 0.1 --adaptive out/a.tsv --summary out/b.tsv --plot out/a.svg",
     "stats data/populations/quartet.vcf.gz --pops data/populations/quartet.pops.tsv --pop P2 "
     "--vs P1,P3 --outgroup O",
     "stats data/reads/split.2x.vcf.gz --pops data/reads/split.pops.tsv -r 1:1-50kb",
@@ -97,6 +99,7 @@ static const char *const runs[] = {
     SIM "--replicates 2 -o out/a.ms --shard 1/2",
     SIM "--forward --burn-in 20 --dfe fixed:-0.01 -o out/a.vcf --save-mutations out/a.tsv",
     "sim --demes data/fuzz/demes_sim.good -n A:2,B:2 --length 5kb --format ms",
+    "sim --demes data/fuzz/demes_sim.good -n A:2,B:2 --length 5kb --save-tracts out/a.tsv",
     "ms 4 2 -t 5 -r 2 100 -T -I 2 2 2 1 -ej 1 2 1 -seeds 1 2 3",
     "discoal 4 2 100 -t 5 -r 2 -ws 0.1 -a 100 -N 1000 -d 1 2",
     "demography genome.bcf",

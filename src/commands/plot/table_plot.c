@@ -205,7 +205,7 @@ int spoor_plot_table(const spoor_plot_settings *settings, const char *path, spoo
                              settings->population != NULL || settings->region != NULL;
     if (status == SPOOR_OK && !has_choices &&
         (spoor_draw_components(table, NULL, figure) || spoor_draw_trios(table, figure) ||
- spoor_draw_tracts(table, NULL, NAN, figure))) {
+         spoor_draw_tracts(table, NULL, NAN, figure))) {
         spoor_table_free(table);
         return SPOOR_OK;
     }

@@ -161,7 +161,8 @@ static double genome_wide(const tester *self, const spoor_drift *drift, size_t c
  * leave out the most peaks of which the lowest is significant against the rest. */
 static size_t count_outliers(const tester *self, double level)
 {
-    size_t count = SPOOR_MIN(self->out->num_peaks, SPOOR_MIN(MOST_LEFT_OUT, 1 + self->num_parts / 20));
+    size_t count =
+        SPOOR_MIN(self->out->num_peaks, SPOOR_MIN(MOST_LEFT_OUT, 1 + self->num_parts / 20));
     for (; count > 0; count--) {
         if (fill_parts(self, count) >= LEAST_PARTS) {
             const part sum = add_parts(self, NULL);
@@ -238,8 +239,8 @@ int spoor_test_adaptive(const spoor_binned_genome *genome, const spoor_contig_tr
     self.num_parts = SPOOR_CLAMP(self.num_bins / SPOOR_BLOCK_BINS, 1, MOST_PARTS);
     self.parts = SPOOR_NEW(&scratch, part, self.num_parts);
     summit *summits = SPOOR_NEW(&scratch, summit, self.num_bins);
-    *test_out =
-        (spoor_adaptive_test){SPOOR_NEW(arena, spoor_tract_peak, MOST_PEAKS), 0, NAN, NAN, NAN, NAN};
+    *test_out = (spoor_adaptive_test){
+        SPOOR_NEW(arena, spoor_tract_peak, MOST_PEAKS), 0, NAN, NAN, NAN, NAN};
     const bool failed = scratch.failed || arena->failed;
     if (!failed) {
         find_peaks(&self, summits);

@@ -66,7 +66,8 @@ static bool shows_diversity(const spoor_contig *contig, spoor_tract_design desig
 }
 
 /* Bins of `width` callable bases at most. They are only counted if `bins` is NULL. */
-static size_t lay_bins(const spoor_contig *contig, const spoor_map *map, int64_t width, spoor_tract_bin *bins)
+static size_t lay_bins(const spoor_contig *contig, const spoor_map *map, int64_t width,
+                       spoor_tract_bin *bins)
 {
     const double first = (double) contig->position[0];
     const double final = (double) contig->position[contig->num_sites - 1] + 1;
@@ -86,7 +87,11 @@ static size_t lay_bins(const spoor_contig *contig, const spoor_map *map, int64_t
                     bins[count].start = adjoins ? last + 1 : from;
                 }
                 count++;
-                const double reach = most > 0 ? spoor_map_position(map, spoor_map_morgans(map, (double) from) + most) - (double) from : INFINITY;
+                const double reach =
+                    most > 0
+                        ? spoor_map_position(map, spoor_map_morgans(map, (double) from) + most) -
+                              (double) from
+                        : INFINITY;
                 room = (int64_t) ceil(fmin(fmax(reach, (double) width / 50), (double) width));
             }
             last = SPOOR_MIN(from + room - 1, end);
@@ -100,8 +105,8 @@ static size_t lay_bins(const spoor_contig *contig, const spoor_map *map, int64_t
 }
 
 /* `snps` and `bases` have room for the running totals. */
-static void measure_bins(spoor_binned_contig *self, const spoor_map *map, spoor_tract_design design, double harmonic,
-                         double *snps, double *bases)
+static void measure_bins(spoor_binned_contig *self, const spoor_map *map, spoor_tract_design design,
+                         double harmonic, double *snps, double *bases)
 {
     const spoor_contig *contig = self->contig;
     size_t site = 0;
@@ -129,11 +134,14 @@ static void measure_bins(spoor_binned_contig *self, const spoor_map *map, spoor_
     }
 }
 
-spoor_binned_contig spoor_bin_contig(const spoor_contig *contig, spoor_tract_design design, bool phased, spoor_arena *arena)
+spoor_binned_contig spoor_bin_contig(const spoor_contig *contig, spoor_tract_design design,
+                                     bool phased, spoor_arena *arena)
 {
     const size_t units = phased ? contig->panels->num_haplotypes : contig->panels->num_individuals;
     const size_t firsts = (units + SPOOR_GROUP - 1) / SPOOR_GROUP;
-    spoor_binned_contig self = {contig, {phased, units, firsts, phased ? firsts : 2 * firsts}, SPOOR_NEW(arena, uint8_t, contig->num_sites)};
+    spoor_binned_contig self = {contig,
+                                {phased, units, firsts, phased ? firsts : 2 * firsts},
+                                SPOOR_NEW(arena, uint8_t, contig->num_sites)};
     size_t num_snps = 0;
     for (size_t site = 0; !arena->failed && site < contig->num_sites; site++) {
         const bool called = is_called(contig, design, site);

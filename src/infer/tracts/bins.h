@@ -25,7 +25,7 @@ enum {
 };
 
 enum {
-    SPOOR_GROUP = 16, /* Sequences that are taken together. */
+    SPOOR_GROUP = 16,      /* Sequences that are taken together. */
     SPOOR_BLOCK_BINS = 256 /* The unit of resampling, taken as independent of the next. */
 };
 
@@ -48,7 +48,7 @@ typedef struct {
 typedef struct {
     const spoor_contig *contig;
     spoor_tract_sequences sequences; /* See observations.h. */
-    uint8_t *kinds; /* By site. */
+    uint8_t *kinds;                  /* By site. */
     spoor_tract_bin *bins;
     size_t count; /* 0 if the contig has too few SNPs. */
     double bases, diversity;
@@ -59,4 +59,4 @@ typedef struct {
 
 /* Borrows `contig`. A failure shows in `arena`. */
 spoor_binned_contig spoor_bin_contig(const spoor_contig *contig, spoor_tract_design design,
- bool phased,                                     spoor_arena *arena);
+                                     bool phased, spoor_arena *arena);

@@ -10,10 +10,10 @@ enum {
 };
 
 /* Log odds for each allele: to a carrier, times its distance from the best carrier's probability;
- * against the others, times the carriers' mean. Chosen for F1 at a precision over 0.9, on four
- * simulated genomes with a history like that of Neanderthals. */
-#define CARRYING 0.65F
-#define LACKING 0.2F
+ * against the others, times how typical it is of migrants. Chosen for F1 at a precision over 0.9,
+ * on a few simulated genomes with a history like that of Neanderthals. */
+#define CARRYING 0.55F
+#define LACKING 0.4F
 
 /* Without phase the best carrier may have the allele on its other copy, so it counts for at most
  * this many times the mean. */
@@ -25,6 +25,7 @@ enum {
 /* Of one site: its carriers, and their probabilities of being migrants. */
 struct spoor_carrier_evidence {
     float count, sum, best;
+    float typical; /* Their mean, times their share of all the migrants in the bin. */
 };
 
 static size_t first_site(const spoor_bin_batch *batch)
@@ -44,14 +45,20 @@ const spoor_carrier_evidence *spoor_carriers_weigh(spoor_bin_batch batch, const 
     const size_t first = first_site(&batch);
     spoor_carrier_evidence *sites =
         SPOOR_NEW(arena, spoor_carrier_evidence, bins[batch.num_bins - 1].end_site - first);
-    for (batch.group = 0; sites != NULL && batch.group < batch.binned->sequences.num_firsts;
+    float *totals = SPOOR_NEW(arena, float, batch.num_bins);
+    for (batch.group = 0; !arena->failed && batch.group < batch.binned->sequences.num_firsts;
          batch.group++) {
+        const size_t size = spoor_group_size(&batch.binned->sequences, batch.group);
         for (size_t bin = 0; bin < batch.num_bins; bin++, migrant += SPOOR_GROUP) {
+            for (size_t lane = 0; lane < size; lane++) {
+                totals[bin] += migrant[lane];
+            }
             for (size_t site = bins[bin].first_site; site < bins[bin].end_site; site++) {
                 spoor_carrier_evidence *of = &sites[site - first];
-                uint32_t carriers = is_private(&batch, site)
-                                        ? SPOOR_KERNEL(spoor_observe_site)(&batch, site) & UINT16_MAX
-                                        : 0;
+                uint32_t carriers =
+                    is_private(&batch, site)
+                        ? SPOOR_KERNEL(spoor_observe_site)(&batch, site) & UINT16_MAX
+                        : 0;
                 for (; carriers != 0; carriers &= carriers - 1) {
                     const float chance = migrant[__builtin_ctz(carriers)];
                     of->count++;
@@ -61,10 +68,14 @@ const spoor_carrier_evidence *spoor_carriers_weigh(spoor_bin_batch batch, const 
             }
         }
     }
-    const size_t count = sites == NULL ? 0 : bins[batch.num_bins - 1].end_site - first;
-    for (size_t site = 0; !batch.binned->sequences.phased && site < count; site++) {
-        spoor_carrier_evidence *of = &sites[site];
-        of->best = SPOOR_MIN(of->best, UNPHASED_LIMIT * of->sum / SPOOR_MAX(of->count, 1));
+    for (size_t bin = 0; !arena->failed && bin < batch.num_bins; bin++) {
+        for (size_t site = bins[bin].first_site; site < bins[bin].end_site; site++) {
+            spoor_carrier_evidence *of = &sites[site - first];
+            const float mean = of->sum / SPOOR_MAX(of->count, 1);
+            of->typical = mean * of->sum / (totals[bin] + 1e-9F);
+            of->best = batch.binned->sequences.phased ? of->best
+                                                      : SPOOR_MIN(of->best, UNPHASED_LIMIT * mean);
+        }
     }
     return sites;
 }
@@ -72,7 +83,7 @@ const spoor_carrier_evidence *spoor_carriers_weigh(spoor_bin_batch batch, const 
 static void add_site(const spoor_carrier_evidence *of, uint32_t seen, const float *migrant,
                      float *odds)
 {
-    const float against = LACKING * of->sum / of->count;
+    const float against = LACKING * of->typical;
     for (int lane = 0; lane < SPOOR_GROUP; lane++) {
         odds[lane] += (float) (seen >> lane & 1) * CARRYING * (of->best - migrant[lane]) -
                       (float) (seen >> (SPOOR_GROUP + lane) & 1) * against;

@@ -1,6 +1,6 @@
 /* Evidence from other sequences, for tracts from a ghost. An allele that arose before the gene
  * flow is migrant in all its carriers or in none. So a long tract vouches for the short ones that
- * share its alleles, and a second pass can use those as it would an archaic's. */
+ * share its alleles, and a later pass can use those as it would an archaic's. */
 #pragma once
 
 #include "infer/tracts/hmm.h"
@@ -12,7 +12,7 @@ typedef struct spoor_carrier_evidence spoor_carrier_evidence;
 const spoor_carrier_evidence *spoor_carriers_weigh(spoor_bin_batch batch, const float *migrant,
                                                    spoor_arena *arena);
 
-/* Add that to the counts of an observed batch. `migrant` is its group's. */
+/* Add that to the counts of an observed batch. `migrant` is its group's, from the first pass. */
 void spoor_carriers_count(const spoor_carrier_evidence *evidence, const float *migrant,
                           const spoor_bin_batch *batch);
 

@@ -51,7 +51,8 @@ static void add_contig(const spoor_binned_contig *binned, const spoor_contig_tra
             }
             reach = last > reach ? last : reach;
             /* One that runs into a hole or off the contig has not been seen to end. */
-            self->place.ends += last + 1 < binned->count && bins[last + 1].start == bins[last].end + 1;
+            self->place.ends +=
+                last + 1 < binned->count && bins[last + 1].start == bins[last].end + 1;
             self->place.morgans += beyond;
         }
     }

@@ -2,6 +2,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/numeric.h"
 #include "base/parallel.h"
@@ -12,12 +13,14 @@ enum {
     PIECE = 1024,
     MARGIN = 128,
     MOST_BINS = PIECE + 2 * MARGIN,
+    POOLED_PASSES = 2,
 };
 
 typedef struct {
     spoor_bin_batch batch; /* Of the piece with its margins. */
     float *scratch;
     float *migrant; /* By group, bin and lane. */
+    float *alone;   /* The same from the first pass, if there are more. */
 } workspace;
 
 typedef struct {
@@ -40,18 +43,22 @@ static int decode_piece(void *context, size_t piece, int worker, spoor_error *er
     batch->num_bins =
         SPOOR_MIN((piece + 1) * PIECE + MARGIN, self->binned->count) - batch->first_bin;
     spoor_arena arena = {0};
-    for (int round = 0; round <= self->pools && !arena.failed; round++) {
+    for (int round = 0; round <= (self->pools ? POOLED_PASSES : 0) && !arena.failed; round++) {
         const spoor_carrier_evidence *evidence =
             round == 0 ? NULL : spoor_carriers_weigh(*batch, own->migrant, &arena);
         for (size_t group = 0; group < self->sequences->num_groups && !arena.failed; group++) {
             float *migrant = own->migrant + group * batch->num_bins * SPOOR_GROUP;
+            float *alone = own->alone + (migrant - own->migrant);
             batch->group = group;
             SPOOR_KERNEL(spoor_observe)(batch);
             if (evidence != NULL) {
-                spoor_carriers_count(evidence, migrant, batch);
+                spoor_carriers_count(evidence, alone, batch);
             }
             SPOOR_KERNEL(spoor_tract_pass)
             (round == 0 ? &self->hmm : &self->pooled, batch, own->scratch, NULL, migrant);
+            if (round == 0 && self->pools) {
+                memcpy(alone, migrant, batch->num_bins * SPOOR_GROUP * sizeof(float));
+            }
         }
     }
     const int status = arena.failed ? spoor_no_memory(error) : SPOOR_OK;
@@ -64,7 +71,8 @@ static bool close_tract(spoor_contig_tracts *out, spoor_tract *open)
     if (!SPOOR_RESERVE(out->tracts, out->capacity, out->count + 1)) {
         return false;
     }
-    open->probability = fmin(open->probability / (double) (open->last_bin - open->first_bin + 1), 1);
+    open->probability =
+        fmin(open->probability / (double) (open->last_bin - open->first_bin + 1), 1);
     out->tracts[out->count++] = *open;
     open->probability = 0;
     return true;
@@ -124,8 +132,9 @@ static int by_start(const void *first, const void *second)
                                         : SPOOR_COMPARE(a->copy, b->copy);
 }
 
-int spoor_decode_tracts(const spoor_binned_contig *binned,                         const spoor_tract_model *model, double threshold, spoor_arena *arena,
-                        spoor_contig_tracts *tracts_out, spoor_error *error)
+int spoor_decode_tracts(const spoor_binned_contig *binned, const spoor_tract_model *model,
+                        double threshold, spoor_arena *arena, spoor_contig_tracts *tracts_out,
+                        spoor_error *error)
 {
     spoor_arena scratch = {0};
     const spoor_tract_sequences *sequences = &binned->sequences;
@@ -143,10 +152,11 @@ int spoor_decode_tracts(const spoor_binned_contig *binned,                      
     spoor_tract_model_build(model, &self.hmm);
     self.pooled = spoor_carriers_hmm(&self.hmm);
     for (size_t worker = 0; !scratch.failed && worker < num_workers; worker++) {
-        self.workspaces[worker] = (workspace){
-            {binned, .counts = SPOOR_NEW(&scratch, spoor_bin_counts, most_bins)},
-            SPOOR_NEW(&scratch, float, most_bins *SPOOR_TRACT_SCRATCH),
-            SPOOR_NEW(&scratch, float, most_bins *num_lanes)};
+        self.workspaces[worker] =
+            (workspace){{binned, .counts = SPOOR_NEW(&scratch, spoor_bin_counts, most_bins)},
+                        SPOOR_NEW(&scratch, float, most_bins *SPOOR_TRACT_SCRATCH),
+                        SPOOR_NEW(&scratch, float, most_bins *num_lanes),
+                        SPOOR_NEW(&scratch, float, self.pools ? most_bins *num_lanes : 0)};
     }
     for (size_t lane = 0; !scratch.failed && lane < num_lanes; lane++) {
         self.open[lane].unit = lane % (sequences->num_firsts * SPOOR_GROUP);

@@ -15,11 +15,13 @@ typedef struct {
 typedef struct {
     spoor_tract *tracts; /* In order of their starts. */
     size_t count, capacity;
-    /* By bin, sums of the probabilities of being a migrant: over all copies, and over those within tracts. */
+    /* By bin, sums of the probabilities of being a migrant: over all copies, and over those within
+     * tracts. */
     float *expected, *called;
 } spoor_contig_tracts;
 
 /* A tract is a run of bins whose probability is above `threshold`. The sums go in `arena`; the
  * caller frees `tracts`, even if this fails. */
-int spoor_decode_tracts(const spoor_binned_contig *binned,                         const spoor_tract_model *model, double threshold, spoor_arena *arena,
-                        spoor_contig_tracts *tracts_out, spoor_error *error);
+int spoor_decode_tracts(const spoor_binned_contig *binned, const spoor_tract_model *model,
+                        double threshold, spoor_arena *arena, spoor_contig_tracts *tracts_out,
+                        spoor_error *error);

@@ -40,7 +40,7 @@ typedef struct {
     spoor_tract_model start;
     spoor_tract_hmm hmm; /* At the last point. */
     spoor_tract_hmm with_flow;
-    spoor_tract_terms change[PARAMETERS]; /* Of its logs, by each parameter. */
+    spoor_tract_terms change[PARAMETERS];   /* Of its logs, by each parameter. */
     double inverse[PARAMETERS][PARAMETERS]; /* Of the curvature. */
     spoor_arena arena;
 } fitter;
@@ -61,13 +61,14 @@ static void choose_batches(fitter *self, const spoor_binned_genome *genome)
     const size_t groups = genome->contigs[0].sequences.num_firsts;
     const size_t usual = genome->design == SPOOR_FROM_GHOST ? 3 * USUAL_BATCHES / 2 : USUAL_BATCHES;
     self->num_blocks = SPOOR_CLAMP(total, 1, MOST_BLOCKS);
-    self->batches_per_block = SPOOR_CLAMP((2 * usual + self->num_blocks) / (2 * self->num_blocks), 1, groups);
+    self->batches_per_block =
+        SPOOR_CLAMP((2 * usual + self->num_blocks) / (2 * self->num_blocks), 1, groups);
     self->batches =
         SPOOR_NEW(&self->arena, spoor_bin_batch, self->num_blocks * self->batches_per_block);
     size_t contig = 0;
     size_t passed = 0;
-    for (size_t index = 0; !self->arena.failed && index < self->num_blocks * self->batches_per_block;
-         index++) {
+    for (size_t index = 0;
+         !self->arena.failed && index < self->num_blocks * self->batches_per_block; index++) {
         const size_t block = index / self->batches_per_block * total / self->num_blocks;
         while (block >= passed + count_blocks(genome, contig)) {
             passed += count_blocks(genome, contig++);
@@ -77,8 +78,8 @@ static void choose_batches(fitter *self, const spoor_binned_genome *genome)
         const size_t first = (block - passed) * binned->count / blocks;
         const size_t count = (block - passed + 1) * binned->count / blocks - first;
         self->batches[index] =
-            (spoor_bin_batch){binned, index % binned->sequences.num_firsts,
-                           first,  count,              SPOOR_NEW(&self->arena, spoor_bin_counts, count)};
+            (spoor_bin_batch){binned, index % binned->sequences.num_firsts, first, count,
+                              SPOOR_NEW(&self->arena, spoor_bin_counts, count)};
         if (!self->arena.failed) {
             SPOOR_KERNEL(spoor_observe)(&self->batches[index]);
         }
@@ -105,7 +106,8 @@ static spoor_tract_model describe(const spoor_binned_genome *genome, double shar
         }
     }
     /* 4N, if mutations are as frequent as crossovers. */
-    const double size = sum.diversity / sum.bases / (morgans > 0 ? morgans / span : SPOOR_USUAL_RATE);
+    const double size =
+        sum.diversity / sum.bases / (morgans > 0 ? morgans / span : SPOOR_USUAL_RATE);
     spoor_tract_model model = {genome->design,
                                genome->contigs[0].contig->panels[1].num_haplotypes,
                                size,
@@ -128,13 +130,13 @@ static int score_block(void *context, size_t block, int worker, spoor_error *err
     (void) error;
     fitter *self = context;
     spoor_tract_sums sums = {0};
-    for (size_t index = 0; index < self->batches_per_block; index++) {
-        SPOOR_KERNEL(spoor_tract_pass)
-        (&self->hmm, &self->batches[block * self->batches_per_block + index],
-         scratch_of(self, worker), &sums, NULL);
-    }
     score *out = &self->scores[block];
-    *out = (score){sums.log_likelihood};
+    *out = (score){0};
+    for (size_t index = 0; index < self->batches_per_block; index++) {
+        out->log_likelihood += SPOOR_KERNEL(spoor_tract_pass)(
+            &self->hmm, &self->batches[block * self->batches_per_block + index],
+            scratch_of(self, worker), &sums, NULL);
+    }
     for (int parameter = 0; parameter < PARAMETERS; parameter++) {
         const double *change = (const double *) &self->change[parameter];
         for (size_t term = 0; term < TERMS; term++) {
@@ -200,10 +202,10 @@ static void learn_curvature(fitter *self, const double *step, const score *from,
     const double gain = 1 + dot(fall, expected) / bend;
     for (int row = 0; bend > 0 && row < PARAMETERS; row++) {
         for (int column = 0; column < PARAMETERS; column++) {
-            self->inverse[row][column] += (gain * step[row] * step[column] -
-                                           step[row] * expected[column] -
-                                           expected[row] * step[column]) /
-                                          bend;
+            self->inverse[row][column] +=
+                (gain * step[row] * step[column] - step[row] * expected[column] -
+                 expected[row] * step[column]) /
+                bend;
         }
     }
 }
@@ -256,17 +258,16 @@ static int compare_block(void *context, size_t block, int worker, spoor_error *e
     spoor_bin_counts counts[SPOOR_BLOCK_BINS];
     spoor_bin_batch batch = self->batches[block * self->batches_per_block];
     const size_t groups = batch.binned->sequences.num_firsts;
-    spoor_tract_sums sums[2] = {0};
+    float *scratch = scratch_of(self, worker);
+    double gain = 0;
     batch.counts = counts;
     for (size_t index = 0; index < SPOOR_MIN(groups, MOST_TESTED_GROUPS); index++) {
         SPOOR_KERNEL(spoor_observe)(&batch);
-        for (int model = 0; model < 2; model++) {
-            SPOOR_KERNEL(spoor_tract_pass)
-            (model ? &self->with_flow : &self->hmm, &batch, scratch_of(self, worker), &sums[model], NULL);
-        }
+        gain += SPOOR_KERNEL(spoor_tract_pass)(&self->with_flow, &batch, scratch, NULL, NULL);
+        gain -= SPOOR_KERNEL(spoor_tract_pass)(&self->hmm, &batch, scratch, NULL, NULL);
         batch.group = (batch.group + 1) % groups;
     }
-    self->scores[block].log_likelihood = sums[1].log_likelihood - sums[0].log_likelihood;
+    self->scores[block].log_likelihood = gain;
     return SPOOR_OK;
 }
 
@@ -300,7 +301,8 @@ int spoor_flow_fit_genome(const spoor_binned_genome *genome, double share, doubl
     self.scratch = SPOOR_NEW(&self.arena, float,
                              spoor_parallel_width() * SPOOR_TRACT_SCRATCH * SPOOR_BLOCK_BINS);
     *fit_out = (spoor_flow_fit){self.start, self.num_blocks, NAN, NAN};
-    int status = self.arena.failed ? spoor_no_memory(error) : maximise(&self, &fit_out->model, error);
+    int status =
+        self.arena.failed ? spoor_no_memory(error) : maximise(&self, &fit_out->model, error);
     if (status == SPOOR_OK && self.num_blocks >= LEAST_BLOCKS) {
         status = test_flow(&self, fit_out, error);
     }

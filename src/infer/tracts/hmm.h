@@ -19,12 +19,11 @@ typedef struct {
     /* Logs of the chances at the start, and of the rates per Morgan. The log of an emission is
      * the sum of the counts times `emit`, where the called share is of the bin's diversity. */
     spoor_tract_terms logs;
-    int num_seen;      /* The counts from this one on are ignored. */
+    int num_seen; /* The counts from this one on are ignored. */
 } spoor_tract_hmm;
 
 /* Sums over batches. Start from {0}. */
 typedef struct {
-    double log_likelihood;
     spoor_tract_terms used;  /* How often each term is expected to be. */
     spoor_tract_terms slope; /* Of the log likelihood, by each of `logs`. */
 } spoor_tract_sums;
@@ -32,7 +31,8 @@ typedef struct {
 /* Floats of scratch for each bin of a batch. */
 #define SPOOR_TRACT_SCRATCH ((2 * SPOOR_TRACT_STATES + 1) * (size_t) SPOOR_GROUP)
 
-/* Forward and backward. Either output may be NULL. `migrant_out` gets the probability of a
+/* Returns the log likelihood. Either output may be NULL. `migrant_out` gets the probability of a
  * migrant state, by bin and lane. */
-SPOOR_DECLARE_KERNEL(void, spoor_tract_pass, const spoor_tract_hmm *hmm, const spoor_bin_batch *batch,
-                     float *scratch, spoor_tract_sums *sums, float *migrant_out);
+SPOOR_DECLARE_KERNEL(double, spoor_tract_pass, const spoor_tract_hmm *hmm,
+                     const spoor_bin_batch *batch, float *scratch, spoor_tract_sums *sums,
+                     float *migrant_out);

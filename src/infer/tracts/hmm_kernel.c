@@ -1,6 +1,7 @@
 /* Over d Morgans a state changes its path with the odds d times that rate. If it does not, it moves
  * within the path likewise. Those are the chances for a distance which is exponential with mean d,
- * and need no exp. Quick moves within a path so take nothing from the rate that dates the tracts. */
+ * and need no exp. Quick moves within a path so take nothing from the rate that dates the tracts.
+ */
 #include "infer/tracts/hmm.h"
 
 #include <string.h>
@@ -9,7 +10,8 @@
 
 enum {
     STATES = SPOOR_TRACT_STATES,
-    LANES = SPOOR_LANES(float)
+    LANES = SPOOR_LANES(float),
+    PADDED = 16 /* States, in whole vectors. */
 };
 
 /* No bin tells more than this many bits against a state, which keeps floats normal. */
@@ -21,7 +23,7 @@ typedef uint16_t shorts __attribute__((vector_size(2 * LANES), aligned(2), may_a
 
 typedef struct {
     float start[STATES];
-    float leave[2][STATES]; /* The sums of the rates within the path, and out of it. */
+    float leave[2][PADDED]; /* The sums of the rates within the path, and out of it. */
     float move[STATES][STATES];
     float emit[SPOOR_NUM_SEEN][STATES]; /* In bits. */
 } tables;
@@ -78,15 +80,18 @@ static inline spoor_floats emit(const pass *self, size_t bin, spoor_floats *out)
     spoor_floats bits[STATES] = {0};
     for (int seen = 0; seen < self->hmm->num_seen; seen++) {
         const spoor_floats count = count_of(self, bin, seen);
-        EACH_STATE (state) {
+        EACH_STATE(state)
+        {
             bits[state] += count * self->tables.emit[seen][state];
         }
     }
     spoor_floats most = bits[0];
-    EACH_STATE (state) {
+    EACH_STATE(state)
+    {
         most = spoor_max_floats(most, bits[state]);
     }
-    EACH_STATE (state) {
+    EACH_STATE(state)
+    {
         out[state] =
             spoor_exp2_floats(spoor_max_floats(bits[state] - most, (spoor_floats){0} - MOST_BITS));
     }
@@ -94,11 +99,12 @@ static inline spoor_floats emit(const pass *self, size_t bin, spoor_floats *out)
 }
 
 /* The chances of no move within the path, and of none out of it. */
-static inline void staying(const tables *model, float morgans, float out[2][STATES])
+static inline void staying(const tables *model, float morgans, float out[2][PADDED])
 {
     for (int way = 0; way < 2; way++) {
-        for (int state = 0; state < STATES; state++) {
-            out[way][state] = 1 / (1 + morgans * model->leave[way][state]);
+        for (int state = 0; state < STATES; state += LANES) {
+            *(spoor_floats *) &out[way][state] =
+                1 / (1 + morgans * *(const spoor_floats *) &model->leave[way][state]);
         }
     }
 }
@@ -112,29 +118,35 @@ static double run_forward(const pass *self, spoor_floats used)
         bits += emit(self, bin, here->emission);
         spoor_floats next[STATES] = {0};
         if (bin == 0) {
-            EACH_STATE (state) {
+            EACH_STATE(state)
+            {
                 next[state] += model->start[state];
             }
         } else {
             const float morgans = self->bins[bin].morgans;
-            float stay[2][STATES];
+            float stay[2][PADDED];
             staying(model, morgans, stay);
-            EACH_STATE (from) {
+            EACH_STATE(from)
+            {
                 const spoor_floats kept = here[-1].forward[from] * (stay[0][from] * stay[1][from]);
-                const spoor_floats moved[2] = {kept * morgans, here[-1].forward[from] * (stay[1][from] * morgans)};
+                const spoor_floats moved[2] = {kept * morgans,
+                                               here[-1].forward[from] * (stay[1][from] * morgans)};
                 next[from] += kept;
-                EACH_STATE (to) {
+                EACH_STATE(to)
+                {
                     next[to] += moved[crosses(from, to)] * model->move[from][to];
                 }
             }
         }
         spoor_floats total = {0};
-        EACH_STATE (state) {
+        EACH_STATE(state)
+        {
             next[state] *= here->emission[state];
             total += next[state];
         }
         const spoor_floats scale = here->scale = 1 / total;
-        EACH_STATE (state) {
+        EACH_STATE(state)
+        {
             here->forward[state] = next[state] * scale;
         }
         bits += spoor_log2_floats(total);
@@ -148,15 +160,18 @@ static inline void step_back(const pass *self, size_t bin, spoor_floats *backwar
     const tables *model = &self->tables;
     const column *here = &self->columns[bin];
     const float morgans = self->bins[bin].morgans;
-    float stay[2][STATES];
+    float stay[2][PADDED];
     staying(model, morgans, stay);
     spoor_floats ahead[STATES];
-    EACH_STATE (state) {
+    EACH_STATE(state)
+    {
         ahead[state] = backward[state] * here->emission[state] * here->scale;
     }
-    EACH_STATE (from) {
+    EACH_STATE(from)
+    {
         spoor_floats moved[2] = {0};
-        EACH_STATE (to) {
+        EACH_STATE(to)
+        {
             moved[crosses(from, to)] += ahead[to] * model->move[from][to];
         }
         const spoor_floats within = (ahead[from] + moved[0] * morgans) * stay[0][from];
@@ -166,7 +181,8 @@ static inline void step_back(const pass *self, size_t bin, spoor_floats *backwar
             const spoor_floats moving = leaving * stay[0][from];
             sums->waited[0][from] += moving * within;
             sums->waited[1][from] += leaving * backward[from];
-            EACH_STATE (to) {
+            EACH_STATE(to)
+            {
                 sums->move[from][to] += (crosses(from, to) ? leaving : moving) * ahead[to];
             }
         }
@@ -176,13 +192,15 @@ static inline void step_back(const pass *self, size_t bin, spoor_floats *backwar
 static void run_backward(const pass *self, spoor_floats used, lane_sums *sums, float *migrant_out)
 {
     spoor_floats backward[STATES];
-    EACH_STATE (state) {
+    EACH_STATE(state)
+    {
         backward[state] = used;
     }
     for (size_t bin = self->batch->num_bins; bin-- > 0;) {
         spoor_floats posterior[STATES];
         spoor_floats migrant = {0};
-        EACH_STATE (state) {
+        EACH_STATE(state)
+        {
             posterior[state] = self->columns[bin].forward[state] * backward[state];
             migrant += posterior[state] * (float) (state >= SPOOR_FIRST_MIGRANT);
         }
@@ -191,7 +209,8 @@ static void run_backward(const pass *self, spoor_floats used, lane_sums *sums, f
         }
         for (int seen = 0; sums != NULL && seen < self->hmm->num_seen; seen++) {
             const spoor_floats count = count_of(self, bin, seen);
-            EACH_STATE (state) {
+            EACH_STATE(state)
+            {
                 sums->emit[seen][state] += count * posterior[state];
             }
         }
@@ -224,25 +243,28 @@ static void add_lanes(const tables *model, const lane_sums *lanes, spoor_tract_s
 }
 
 /* NOLINTBEGIN(readability-non-const-parameter): scratch is written as columns. */
-void SPOOR_DEFINE_KERNEL(spoor_tract_pass)(const spoor_tract_hmm *hmm, const spoor_bin_batch *batch,
-                                           float *scratch, spoor_tract_sums *sums,
-                                           float *migrant_out)
+double SPOOR_DEFINE_KERNEL(spoor_tract_pass)(const spoor_tract_hmm *hmm,
+                                             const spoor_bin_batch *batch, float *scratch,
+                                             spoor_tract_sums *sums, float *migrant_out)
 /* NOLINTEND(readability-non-const-parameter) */
 {
     pass self = {hmm, batch, batch->binned->bins + batch->first_bin, 0, (column *) scratch};
     fill_tables(&hmm->logs, &self.tables);
     const size_t size = spoor_group_size(&batch->binned->sequences, batch->group);
+    double log_likelihood = 0;
     for (; self.first_lane < size; self.first_lane += LANES) {
         spoor_floats used = {0};
         for (size_t lane = 0; lane < LANES; lane++) {
             used[lane] = (float) (self.first_lane + lane < size);
         }
-        const double log_likelihood = run_forward(&self, used);
-        lane_sums lanes = {0};
-        run_backward(&self, used, sums != NULL ? &lanes : NULL, migrant_out);
+        log_likelihood += run_forward(&self, used);
         if (sums != NULL) {
-            sums->log_likelihood += log_likelihood;
+            lane_sums lanes = {0};
+            run_backward(&self, used, &lanes, migrant_out);
             add_lanes(&self.tables, &lanes, sums);
+        } else if (migrant_out != NULL) {
+            run_backward(&self, used, NULL, migrant_out);
         }
     }
+    return log_likelihood;
 }

@@ -6,7 +6,7 @@
 
 enum {
     LEAST_HAPLOTYPES = 10,
-    MOST_WORDS = 4,    /* Of a row: more haplotypes show few more crossovers, and more errors. */
+    MOST_WORDS = 4,     /* Of a row: more haplotypes show few more crossovers, and more errors. */
     MOST_PARTNERS = 24, /* Earlier SNPs that each is tested with. */
     CROSSOVERS_PER_STEP = 8,
     LEAST_STEPS = 10,
@@ -33,7 +33,8 @@ static carriers carriers_at(const spoor_panel *panel, size_t site, size_t words)
                                   ? UINT64_MAX
                                   : spoor_last_word_mask(panel->num_haplotypes);
         for (int allele = 0; allele < 2; allele++) {
-            const uint64_t has = allele ? derived : used & ~derived & ~(missing ? missing[word] : 0);
+            const uint64_t has =
+                allele ? derived : used & ~derived & ~(missing ? missing[word] : 0);
             out.some[allele][word] = panel->phased ? has : (has | has >> 1) & firsts;
             out.only[allele][word] = panel->phased ? has : has & has >> 1 & firsts;
         }
@@ -72,7 +73,8 @@ static bool lay_points(const spoor_contig *contig, const spoor_panel *panel, spo
         }
         const carriers here = carriers_at(panel, site, words);
         bool crosses = false;
-        for (size_t index = 0; !crosses && index < SPOOR_MIN(num_partners, MOST_PARTNERS); index++) {
+        for (size_t index = 0; !crosses && index < SPOOR_MIN(num_partners, MOST_PARTNERS);
+             index++) {
             crosses = has_four_gametes(&partners[index], &here, words);
         }
         num_partners = crosses ? 0 : num_partners;

@@ -60,7 +60,8 @@ uint32_t SPOOR_DEFINE_KERNEL(spoor_observe_site)(const spoor_bin_batch *batch, s
 
 static inline void tally(lanes *sums, uint32_t bits)
 {
-    const lanes each = {1, 2, 4, 8, 16, 32, 64, 128, 256, 512, 1024, 2048, 4096, 8192, 16384, 32768};
+    const lanes each = {1,   2,   4,    8,    16,   32,   64,    128,
+                        256, 512, 1024, 2048, 4096, 8192, 16384, 32768};
     *sums -= (lanes) ((each & (uint16_t) bits) != 0);
 }
 
@@ -87,7 +88,8 @@ void SPOOR_DEFINE_KERNEL(spoor_observe)(const spoor_bin_batch *batch)
         out[SPOOR_SEEN_MINOR] = has[SPOOR_SNP_MINOR];
         out[SPOOR_SEEN_NO_MINOR] = lacks[SPOOR_SNP_MINOR];
         out[SPOOR_SEEN_MISMATCH] = (lanes) (lacks[SPOOR_SNP_COMMON] != 0) & 1;
-        out[SPOOR_SEEN_MATCH] = (lanes) (has[SPOOR_SNP_COMMON] != 0) & 1 & ~out[SPOOR_SEEN_MISMATCH];
+        out[SPOOR_SEEN_MATCH] =
+            (lanes) (has[SPOOR_SNP_COMMON] != 0) & 1 & ~out[SPOOR_SEEN_MISMATCH];
         lanes called = {0};
         tally(&called, used);
         out[SPOOR_SEEN_CALLED] = called * SPOOR_ALL_CALLED;

@@ -26,7 +26,8 @@ enum {
 #define MATCH_WEIGHT 0.2
 
 /* The ranges are wide, but for three that keep the states apart: tracts are at least twice as long
- * as incomplete sorting leaves, migrants enter well above residents, and they match the archaics. */
+ * as incomplete sorting leaves, migrants enter well above residents, and they match the archaics.
+ */
 static const struct {
     double low, start, high;
 } ranges[SPOOR_NUM_TRACT_PARAMETERS] = {
@@ -101,13 +102,16 @@ static states resolve(const spoor_tract_model *model)
     }
     self.breaking = value[SPOOR_TRACT_BREAKING] * model->usual_breaking;
     self.entry = value[SPOOR_TRACT_ENTRY] * entry_for(model->admixed_depth);
-    self.split = model->design == SPOOR_FROM_ARCHAICS ? entry_for(model->archaic_depth) / value[SPOOR_TRACT_SCALE]
+    self.split = model->design == SPOOR_FROM_ARCHAICS
+                     ? entry_for(model->archaic_depth) / value[SPOOR_TRACT_SCALE]
                  : model->design == SPOOR_FROM_GHOST
                      ? self.entry + value[SPOOR_TRACT_SPLIT]
                      : self.entry / (1.6 + 2 * value[SPOOR_TRACT_SPLIT]);
     self.share = !model->has_flow             ? NO_SHARE
                  : !isnan(model->given_share) ? model->given_share
- : model->design == SPOOR_FROM_DONOR ? held_below(value[SPOOR_TRACT_SHARE], MOST_FROM_DONOR) : value[SPOOR_TRACT_SHARE];
+                 : model->design == SPOOR_FROM_DONOR
+                     ? held_below(value[SPOOR_TRACT_SHARE], MOST_FROM_DONOR)
+                     : value[SPOOR_TRACT_SHARE];
     /* The depth of the residents that could pass for migrants. A donor's are ordinary ones, whose
      * many breaks often leave them at the same level. */
     const double parted = model->design == SPOOR_FROM_DONOR ? self.entry / 2 : self.split;
@@ -115,7 +119,8 @@ static states resolve(const spoor_tract_model *model)
                                           : value[SPOOR_TRACT_ENDING] * self.breaking * parted;
     if (!model->has_flow && model->design != SPOOR_FROM_GHOST) {
         self.share = held_below(value[SPOOR_TRACT_SHARE], MOST_SPARE);
-        self.date = self.breaking * parted * (ranges[SPOOR_TRACT_ENDING].high + 4 * value[SPOOR_TRACT_ENDING]);
+        self.date = self.breaking * parted *
+                    (ranges[SPOOR_TRACT_ENDING].high + 4 * value[SPOOR_TRACT_ENDING]);
     }
     return self;
 }
@@ -131,21 +136,24 @@ double spoor_tract_model_date(const spoor_tract_model *model)
 }
 
 /* The levels of a path that enters the reference's population at `entry`, and the moves among
- * them: a break at some depth leads to any level above it. `redraw` weighs those below the entry. */
+ * them: a break at some depth leads to any level above it. `redraw` weighs those below the entry.
+ */
 static void add_levels(states *self, int first, const double *edges, double entry, double redraw)
 {
     const double pending = (1 - 1 / self->model->num_reference) * exp(-entry);
-    const double waiting = first > 0 && self->model->design == SPOOR_FROM_DONOR ? self->value[SPOOR_TRACT_WAITING] : 1;
+    const double waiting =
+        first > 0 && self->model->design == SPOOR_FROM_DONOR ? self->value[SPOOR_TRACT_WAITING] : 1;
     double reach[STATES];
     int count = 0;
     for (; edges[count] > 0; count++) {
         const double apart = sqrt(edges[count] * fmax(edges[count + 1], edges[count] / 10));
         const double depth = self->depth[first + count] =
-            entry + waiting * log(pending + (1 - pending) * pow(apart, -1 / self->value[SPOOR_TRACT_SHAPE]));
+            entry + waiting * log(pending +
+                                  (1 - pending) * pow(apart, -1 / self->value[SPOOR_TRACT_SHAPE]));
         self->weight[first + count] = edges[count] - edges[count + 1];
-        reach[count] = count == 0 ? depth - (1 - redraw) * entry
-                                  : reach[count - 1] +
-                                        (depth - self->depth[first + count - 1]) / edges[count];
+        reach[count] =
+            count == 0 ? depth - (1 - redraw) * entry
+                       : reach[count - 1] + (depth - self->depth[first + count - 1]) / edges[count];
     }
     for (int from = 0; from < count; from++) {
         for (int to = 0; to < count; to++) {
@@ -217,17 +225,20 @@ static void emit_with_archaics(const states *self, spoor_tract_terms *logs)
     for (int which = 0; which < 2; which++) {
         double *sorted = logs->emit[FIRST_SORTED + which];
         emit_private(sorted, value[SPOOR_TRACT_SORTED_PRIVATE] * parted * (1 + which));
-        emit_shared(sorted, value[which == 0 ? SPOOR_TRACT_CLOSE_MAJOR : SPOOR_TRACT_SORTED_MAJOR], value[SPOOR_TRACT_SORTED_MINOR],
-                    value[SPOOR_TRACT_SORTED_MISMATCH]);
+        emit_shared(sorted, value[which == 0 ? SPOOR_TRACT_CLOSE_MAJOR : SPOOR_TRACT_SORTED_MAJOR],
+                    value[SPOOR_TRACT_SORTED_MINOR], value[SPOOR_TRACT_SORTED_MISMATCH]);
     }
     /* Migrants run from those nearest to the archaics to the most distant. */
     for (int state = MIGRANT; state < STATES; state++) {
         const double distant = pow((state - MIGRANT) / (STATES - MIGRANT - 1.0), 2);
-        emit_private(logs->emit[state], value[SPOOR_TRACT_MIGRANT_PRIVATE] * parted * (1 + state - MIGRANT));
+        emit_private(logs->emit[state],
+                     value[SPOOR_TRACT_MIGRANT_PRIVATE] * parted * (1 + state - MIGRANT));
         emit_shared(logs->emit[state],
-                    (1 - distant) * value[SPOOR_TRACT_MIGRANT_MAJOR] + distant * value[SPOOR_TRACT_DISTANT_MAJOR],
+                    (1 - distant) * value[SPOOR_TRACT_MIGRANT_MAJOR] +
+                        distant * value[SPOOR_TRACT_DISTANT_MAJOR],
                     value[SPOOR_TRACT_MIGRANT_MINOR],
-                    (1 - distant) * value[SPOOR_TRACT_MIGRANT_MISMATCH] + distant * value[SPOOR_TRACT_DISTANT_MISMATCH]);
+                    (1 - distant) * value[SPOOR_TRACT_MIGRANT_MISMATCH] +
+                        distant * value[SPOOR_TRACT_DISTANT_MISMATCH]);
     }
 }
 
@@ -238,7 +249,8 @@ void spoor_tract_model_build(const spoor_tract_model *model, spoor_tract_hmm *hm
     *hmm_out = (spoor_tract_hmm){.num_seen = has_archaics ? SPOOR_NUM_SEEN : SPOOR_NUM_SEEN_ALONE};
     spoor_tract_terms *logs = &hmm_out->logs;
     const double redraw = self.value[SPOOR_TRACT_REDRAW];
-    add_levels(&self, 0, has_archaics ? unsorted_edges : resident_edges, self.entry, model->design == SPOOR_FROM_DONOR ? redraw : 1);
+    add_levels(&self, 0, has_archaics ? unsorted_edges : resident_edges, self.entry,
+               model->design == SPOOR_FROM_DONOR ? redraw : 1);
     if (has_archaics) {
         add_archaic_states(&self);
         emit_with_archaics(&self, logs);

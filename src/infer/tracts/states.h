@@ -6,14 +6,15 @@
 
 enum {
     SPOOR_TRACT_SHARE,
-    SPOOR_TRACT_ENDING,   /* The rate at which tracts end, over that of lineages as old as the source. */
+    SPOOR_TRACT_ENDING, /* The rate at which tracts end, over that of lineages as old as the source.
+                         */
     SPOOR_TRACT_BREAKING, /* Per Morgan and unit of depth, over the usual. */
     SPOOR_TRACT_ENTRY,    /* Where residents can first meet the reference, over the usual. */
     SPOOR_TRACT_SHAPE,    /* Of the tail of depths: 2 if the size was constant. */
     SPOOR_TRACT_SCALE,    /* Private alleles per unit of depth. */
     SPOOR_TRACT_REDRAW,   /* The share of breaks within the source that change a migrant's depth. */
     SPOOR_TRACT_SPLIT,    /* Where migrants enter, against residents. Not with archaics. */
-    SPOOR_TRACT_WAITING, /* Without an outgroup: how long migrants then wait, against residents. */
+    SPOOR_TRACT_WAITING,  /* Without an outgroup: how long migrants then wait, against residents. */
     /* The rest only with archaics. Of residents, of those that sorted with the archaics, and of
      * migrants: the chances of their alleles and of a mismatch, and the rates of private ones. */
     SPOOR_TRACT_STRAY,
@@ -21,7 +22,8 @@ enum {
     SPOOR_TRACT_DEEP_MINOR,
     SPOOR_TRACT_MISMATCH,
     SPOOR_TRACT_SORTED,
-    SPOOR_TRACT_SORTED_CLOSE, /* The share of those that meet them late enough to have most alleles. */
+    SPOOR_TRACT_SORTED_CLOSE, /* The share of those that meet them late enough to have most alleles.
+                               */
     SPOOR_TRACT_CLOSE_MAJOR,
     SPOOR_TRACT_SORTED_PRIVATE,
     SPOOR_TRACT_SORTED_MAJOR,

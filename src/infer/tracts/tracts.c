@@ -25,14 +25,15 @@ static int bin_genome(const spoor_tracts_request *request, spoor_introgression *
     double num_sites = 0;
     size_t num_bins = 0;
     for (size_t index = 0; !self->arena.failed && index < request->num_contigs; index++) {
-        binned[index] = spoor_bin_contig(&request->contigs[index], request->design, request->phased, &self->arena);
+        binned[index] = spoor_bin_contig(&request->contigs[index], request->design, request->phased,
+                                         &self->arena);
         num_bins += request->stands_apart[index] ? 0 : binned[index].count;
         num_sites += (double) request->contigs[index].num_sites;
         self->uncalled += (double) binned[index].num_uncalled;
     }
     self->uncalled /= num_sites;
-    self->genome = (spoor_binned_genome){binned, request->stands_apart, request->num_contigs,
-                                         request->design};
+    self->genome =
+        (spoor_binned_genome){binned, request->stands_apart, request->num_contigs, request->design};
     return self->arena.failed ? spoor_no_memory(error)
            : num_bins > 0     ? SPOOR_OK
                               : spoor_fail(error, SPOOR_ERR_DATA,
@@ -51,9 +52,8 @@ int spoor_find_tracts(const spoor_tracts_request *request, spoor_introgression *
                       spoor_error *error)
 {
     spoor_introgression *self = result_out;
-    *self = (spoor_introgression){.share = {0, NAN, NAN},
-                                  .date = {NAN, NAN, NAN},
-                                  .adaptive = {.drift = NAN, .limit = NAN}};
+    *self = (spoor_introgression){
+        .share = {0, NAN, NAN}, .date = {NAN, NAN, NAN}, .adaptive = {.drift = NAN, .limit = NAN}};
     if (bin_genome(request, self, error) ||
         spoor_flow_fit_genome(&self->genome, request->share, request->date, &self->fit, error)) {
         return error->status;
@@ -76,14 +76,18 @@ int spoor_find_tracts(const spoor_tracts_request *request, spoor_introgression *
                                      &self->arena, &self->tracts[index], error);
     }
     status = status ? status
-                    : spoor_test_adaptive(&self->genome, self->tracts, spoor_tract_model_date(model),
-                                          request->level, request->seed, &self->arena,
-                                          &self->adaptive, error);
+                    : spoor_test_adaptive(&self->genome, self->tracts,
+                                          spoor_tract_model_date(model), request->level,
+                                          request->seed, &self->arena, &self->adaptive, error);
     if (status == SPOOR_OK) {
         self->share = estimate(self->adaptive.share, self->adaptive.share_error);
-        const spoor_tract_ending ending = spoor_measure_ending(&self->genome, self->tracts, spoor_tract_model_date(model));
-        self->date = isnan(request->date) ? estimate(spoor_date_from_ending(ending.rate, self->share.value, self->adaptive.drift), ending.error)
-                                          : estimate(request->date, NAN);
+        const spoor_tract_ending ending =
+            spoor_measure_ending(&self->genome, self->tracts, spoor_tract_model_date(model));
+        self->date = isnan(request->date)
+                         ? estimate(spoor_date_from_ending(ending.rate, self->share.value,
+                                                           self->adaptive.drift),
+                                    ending.error)
+                         : estimate(request->date, NAN);
     }
     return status;
 }

@@ -5,8 +5,8 @@
 #include "io/field.h"
 #include "io/vcf_write.h"
 
-int spoor_print_true_tracts(const spoor_scenario *scenario,
-                             const spoor_migrants *migrants, bool with_header, spoor_text *text, spoor_error *error)
+int spoor_print_true_tracts(const spoor_scenario *scenario, const spoor_migrants *migrants,
+                            bool with_header, spoor_text *text, spoor_error *error)
 {
     if (with_header) {
         spoor_text_add(text, "chrom\tstart\tend\thaplotype\tsample\tcopy\tsource\tdest\ttime\n");

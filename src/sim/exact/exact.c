@@ -402,8 +402,8 @@ static void make_due_jumps(spoor_exact *exact)
              state += timeline->num_demes) {
             for (size_t place = exact->members[state].count; place-- > 0;) {
                 migrate(exact, exact->members[state].slots[place],
-                             spoor_timeline_jump(timeline, exact->row, jump, state,
-                                                 exact->replicate->random));
+                        spoor_timeline_jump(timeline, exact->row, jump, state,
+                                            exact->replicate->random));
             }
         }
     }

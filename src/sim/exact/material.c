@@ -318,8 +318,8 @@ void spoor_material_migrate(const spoor_store *store, spoor_material material,
         for (size_t depth = 1; depth > 0;) {
             const uint32_t clade = migrants->stack[--depth];
             if (clade < num_haplotypes) {
-                spoor_migrants_add(
-                    migrants, (spoor_migrant_tract){clade, segment->left, segment->right, crossing});
+                spoor_migrants_add(migrants, (spoor_migrant_tract){clade, segment->left,
+                                                                   segment->right, crossing});
             } else {
                 migrants->stack[depth++] = store->clades[clade].parts[0];
                 migrants->stack[depth++] = store->clades[clade].parts[1];
