@@ -72,7 +72,7 @@ def call(bench: Bench, options: str, inputs: str = "genome.bcf") -> Run:
 
 def cells(tracts: Rows, unit: str) -> dict[tuple[str, str], set[int]]:
     """Every 250th base within the tracts, by contig and haplotype or sample."""
-    covered = defaultdict(set)
+    covered: dict[tuple[str, str], set[int]] = defaultdict(set)
     for row in tracts:
         covered[row["chrom"], row[unit]] |= set(
             range(int(row["start"]) // 250, int(row["end"]) // 250)

@@ -322,18 +322,6 @@ static int draw(const job *self, spoor_error *error)
     return status;
 }
 
-/* Takes `*table`. */
-static int deliver(const spoor_job *given, const char *name, spoor_table **table, const char *path,
-                   spoor_error *error)
-{
-    int status = path == NULL ? SPOOR_OK : spoor_table_write(*table, path, error);
-    if (status == SPOOR_OK && given->results != NULL) {
-        status = spoor_named_tables_add(given->results, name, *table, error);
-        *table = NULL;
-    }
-    return status;
-}
-
 static int fill(const void *opaque, const spoor_job *given, spoor_table *table, spoor_error *error)
 {
     const tracts_settings *settings = opaque;
@@ -344,8 +332,9 @@ static int fill(const void *opaque, const spoor_job *given, spoor_table *table, 
         (settings->plot_path != NULL && spoor_figure_check_path(settings->plot_path, error)) ||
         read_input(&self, given->log, error) || find(&self, given, error) ||
         (settings->plot_path != NULL && draw(&self, error)) ||
-        deliver(given, "adaptive", &self.regions, settings->regions_path, error) ||
-        deliver(given, "summary", &self.summary, settings->summary_path, error);
+        (settings->regions_path &&
+         spoor_table_write(self.regions, settings->regions_path, error)) ||
+        (settings->summary_path && spoor_table_write(self.summary, settings->summary_path, error));
     spoor_table_free(self.regions);
     spoor_table_free(self.summary);
     spoor_introgression_free(&self.found);

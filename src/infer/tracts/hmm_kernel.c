@@ -17,6 +17,7 @@ enum {
 /* No bin tells more than this many bits against a state, which keeps floats normal. */
 #define MOST_BITS 30.0F
 
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): it declares `state`. */
 #define EACH_STATE(state) _Pragma("GCC unroll 12") for (int state = 0; (state) < STATES; (state)++)
 
 typedef uint16_t shorts __attribute__((vector_size(2 * LANES), aligned(2), may_alias));

@@ -125,11 +125,6 @@ static states resolve(const spoor_tract_model *model)
     return self;
 }
 
-double spoor_tract_model_share(const spoor_tract_model *model)
-{
-    return resolve(model).share;
-}
-
 double spoor_tract_model_date(const spoor_tract_model *model)
 {
     return resolve(model).date;

@@ -53,8 +53,6 @@ typedef struct {
 /* Set `free` to where a fit starts. */
 void spoor_tract_model_start(spoor_tract_model *model);
 
-double spoor_tract_model_share(const spoor_tract_model *model);
-
 /* Per Morgan, the rate at which a lineage draws its path anew: the date, but for drift. */
 double spoor_tract_model_date(const spoor_tract_model *model);
 
