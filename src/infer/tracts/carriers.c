@@ -1,5 +1,6 @@
 #include "infer/tracts/carriers.h"
 
+#include <math.h>
 #include "base/numeric.h"
 
 /* A ghost leaves the archaics' counts free. These two hold log odds, in steps. */
@@ -14,6 +15,9 @@ enum {
  * on a few simulated genomes with a history like that of Neanderthals. */
 #define CARRYING 0.55F
 #define LACKING 0.4F
+
+/* The best of many carriers flatters a resident allele too, so tracts start this much less often. */
+#define POOLED_PRIOR 0.3
 
 /* Without phase the best carrier may have the allele on its other copy, so it counts for at most
  * this many times the mean. */
@@ -119,6 +123,10 @@ spoor_tract_hmm spoor_carriers_hmm(const spoor_tract_hmm *hmm)
     for (int state = SPOOR_FIRST_MIGRANT; state < SPOOR_TRACT_STATES; state++) {
         pooled.logs.emit[state][SEEN_FOR] = 1.0 / STEPS;
         pooled.logs.emit[state][SEEN_AGAINST] = -1.0 / STEPS;
+        pooled.logs.start[state] += log(POOLED_PRIOR);
+        for (int from = 0; from < SPOOR_FIRST_MIGRANT; from++) {
+            pooled.logs.move[from][state] += log(POOLED_PRIOR);
+        }
     }
     return pooled;
 }
