@@ -1,7 +1,7 @@
 #include "infer/tracts/carriers.h"
 
-#include <math.h>
 #include "base/numeric.h"
+#include <math.h>
 
 /* A ghost leaves the archaics' counts free. These two hold log odds, in steps. */
 enum {
@@ -13,11 +13,12 @@ enum {
 /* Log odds for each allele: to a carrier, times its distance from the best carrier's probability;
  * against the others, times how typical it is of migrants. Chosen for F1 at a precision over 0.9,
  * on a few simulated genomes with a history like that of Neanderthals. */
-#define CARRYING 0.55F
+#define CARRYING 0.4F
 #define LACKING 0.4F
 
-/* The best of many carriers flatters a resident allele too, so tracts start this much less often. */
-#define POOLED_PRIOR 0.3
+/* The best of many carriers flatters a resident allele too, so tracts start at this share of their
+ * rate. */
+#define POOLED_PRIOR 0.6
 
 /* Without phase the best carrier may have the allele on its other copy, so it counts for at most
  * this many times the mean. */

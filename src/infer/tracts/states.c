@@ -21,6 +21,10 @@ enum {
 /* Without an outgroup, a larger share would only cut the residents' depths in two. */
 #define MOST_FROM_DONOR 0.08
 
+/* In units of 4N generations. An older ghost's tracts would be a few bins long, and its states
+ * would only take the deepest residents. */
+#define OLDEST_GHOST 0.1
+
 /* Neighbouring bins share common SNPs' haplotypes, so each tells less than it seems to. At 0.5,
  * runs of matches in simulated cold spots took over the sorted states. */
 #define MATCH_WEIGHT 0.2
@@ -37,6 +41,7 @@ static const struct {
     [SPOOR_TRACT_ENTRY] = {0.01, 0.7, 10},
     [SPOOR_TRACT_SHAPE] = {0.7, 2, 8},
     [SPOOR_TRACT_SCALE] = {0.2, 1, 5},
+    [SPOOR_TRACT_CURVE] = {0.01, 0.4, 10},
     [SPOOR_TRACT_REDRAW] = {0.02, 0.7, 3},
     [SPOOR_TRACT_SPLIT] = {0.05, 0.25, 10},
     [SPOOR_TRACT_WAITING] = {0.01, 0.3, 2},
@@ -117,6 +122,9 @@ static states resolve(const spoor_tract_model *model)
     const double parted = model->design == SPOOR_FROM_DONOR ? self.entry / 2 : self.split;
     self.date = !isnan(model->given_date) ? model->given_date
                                           : value[SPOOR_TRACT_ENDING] * self.breaking * parted;
+    if (model->design == SPOOR_FROM_GHOST && isnan(model->given_date)) {
+        self.date = held_below(self.date, OLDEST_GHOST * model->usual_breaking);
+    }
     if (!model->has_flow && model->design != SPOOR_FROM_GHOST) {
         self.share = held_below(value[SPOOR_TRACT_SHARE], MOST_SPARE);
         self.date = self.breaking * parted *
@@ -261,7 +269,8 @@ void spoor_tract_model_build(const spoor_tract_model *model, spoor_tract_hmm *hm
                 from == to ? 0 : log(crosses ? self.date * chance : self.rate[from][to]);
         }
         if (!has_archaics || to < FIRST_SORTED) {
-            emit_private(logs->emit[to], self.value[SPOOR_TRACT_SCALE] * self.depth[to]);
+            emit_private(logs->emit[to], self.value[SPOOR_TRACT_SCALE] * self.depth[to] *
+                                             (1 + self.value[SPOOR_TRACT_CURVE] * self.depth[to]));
         }
     }
 }

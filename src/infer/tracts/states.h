@@ -12,9 +12,11 @@ enum {
     SPOOR_TRACT_ENTRY,    /* Where residents can first meet the reference, over the usual. */
     SPOOR_TRACT_SHAPE,    /* Of the tail of depths: 2 if the size was constant. */
     SPOOR_TRACT_SCALE,    /* Private alleles per unit of depth. */
-    SPOOR_TRACT_REDRAW,   /* The share of breaks within the source that change a migrant's depth. */
-    SPOOR_TRACT_SPLIT,    /* Where migrants enter, against residents. Not with archaics. */
-    SPOOR_TRACT_WAITING,  /* Without an outgroup: how long migrants then wait, against residents. */
+    SPOOR_TRACT_CURVE,  /* Their excess at depth, where the reference's own fixed alleles count too.
+                         */
+    SPOOR_TRACT_REDRAW, /* The share of breaks within the source that change a migrant's depth. */
+    SPOOR_TRACT_SPLIT,  /* Where migrants enter, against residents. Not with archaics. */
+    SPOOR_TRACT_WAITING, /* Without an outgroup: how long migrants then wait, against residents. */
     /* The rest only with archaics. Of residents, of those that sorted with the archaics, and of
      * migrants: the chances of their alleles and of a mismatch, and the rates of private ones. */
     SPOOR_TRACT_STRAY,
