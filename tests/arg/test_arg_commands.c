@@ -38,8 +38,10 @@ static void every_instruction_set_finds_the_sweep(void **state)
 static void unsuitable_input_is_refused(void **state)
 {
     (void) state;
-    assert_refused(test_shell("zcat $DATA/small.vcf.gz | tr '|' / | spoor arg infer - -o u.trees"),
-                   1, "unphased");
+    assert_refused(
+        test_shell(
+            "zcat $DATA/small.vcf.gz | tr '|' / | cut -f 1-12 | spoor arg infer - -o u.trees"),
+        1, "phasing needs 4 individuals");
     assert_false(test_exists(test_scratch("u.trees")));
     assert_refused(test_shell("spoor arg infer " SMALL), 2, "-o FILE.trees");
     assert_refused(test_shell("spoor arg infer " SMALL " -o u.trees --mutation-rate 0"), 2,
