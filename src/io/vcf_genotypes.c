@@ -1,5 +1,6 @@
 #include "io/vcf_genotypes.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
@@ -130,12 +131,31 @@ static int read_calls(spoor_vcf_genotypes *self, spoor_error *error)
     return read_sets(self, error);
 }
 
+/* As bcf_read, which would refuse the blank lines and trailing spaces that editors leave. */
+static int read_record(const spoor_vcf_genotypes *self)
+{
+    if (hts_get_format(self->file)->format != vcf) {
+        return bcf_read(self->file, self->header, self->record);
+    }
+    kstring_t *line = &self->file->line;
+    do {
+        const int outcome = hts_getline(self->file, '\n', line);
+        if (outcome < 0) {
+            return outcome;
+        }
+        while (line->l > 0 && isspace((unsigned char) line->s[line->l - 1])) {
+            line->s[--line->l] = '\0';
+        }
+    } while (line->l == 0);
+    return vcf_parse(line, self->header, self->record) == 0 ? 0 : -2;
+}
+
 bool spoor_vcf_genotypes_next(spoor_vcf_genotypes *self, int *status, spoor_error *error)
 {
     if (*status != SPOOR_OK) {
         return false;
     }
-    const int outcome = bcf_read(self->file, self->header, self->record);
+    const int outcome = read_record(self);
     if (outcome == -1 && self->record->errcode == 0) {
         return false;
     }

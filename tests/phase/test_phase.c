@@ -180,6 +180,16 @@ static void all_else_is_kept(void **state)
         "Y\t2\t.\tA\tC\t.\t.\t.\tDP\t1\t2\t3\t4\n");
 }
 
+static void blank_lines_and_spaces_are_passed_over(void **state)
+{
+    (void) state;
+    test_shell(SAMPLE
+               "--length 20kb --unphased -o in.vcf && sed '/^#/!s/$/ \\r\\n/' in.vcf > loose.vcf");
+    assert_string_equal(test_shell("spoor phase loose.vcf | grep -v '^#'").out,
+                        test_shell("spoor phase in.vcf | grep -v '^#'").out);
+    assert_contains(test_shell("spoor phase loose.vcf").out, "0|1");
+}
+
 static void bad_input_leaves_no_file(void **state)
 {
     (void) state;
@@ -240,6 +250,7 @@ int main(void)
         cmocka_unit_test(given_phase_is_kept),
         cmocka_unit_test(read_backed_blocks_are_joined),
         cmocka_unit_test(all_else_is_kept),
+        cmocka_unit_test(blank_lines_and_spaces_are_passed_over),
         cmocka_unit_test(bad_input_leaves_no_file),
         cmocka_unit_test(other_commands_phase_by_themselves),
     };
