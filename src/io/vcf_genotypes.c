@@ -75,12 +75,18 @@ static int fail_at_record(const spoor_vcf_genotypes *self, const char *fault, sp
                                                self->path, self->num_records, fault);
 }
 
+/* htslib ends the program if it is asked for numbers of an unknown type. */
+static bool holds_integers(const bcf_fmt_t *field)
+{
+    return field != NULL && field->type >= BCF_BT_INT8 && field->type <= BCF_BT_INT32;
+}
+
 /* A PS that is text, or undeclared and so read as text, stands for a number by its hash. */
 static int read_sets(spoor_vcf_genotypes *self, spoor_error *error)
 {
     const bcf_fmt_t *field = bcf_get_fmt(self->header, self->record, "PS");
     const bool is_text = field != NULL && field->type == BCF_BT_CHAR;
-    const int count = field == NULL || is_text
+    const int count = !holds_integers(field)
                           ? 0
                           : bcf_get_format_int32(self->header, self->record, "PS", &self->sets,
                                                  &self->set_capacity);
@@ -101,12 +107,24 @@ static int read_sets(spoor_vcf_genotypes *self, spoor_error *error)
 
 static int read_calls(spoor_vcf_genotypes *self, spoor_error *error)
 {
-    const int count =
-        bcf_get_genotypes(self->header, self->record, &self->genotypes, &self->genotype_capacity);
-    if (count == -4) {
-        return spoor_no_memory(error);
+    const bcf_fmt_t *field = bcf_get_fmt(self->header, self->record, "GT");
+    if (field == NULL) {
+        self->ploidy = 0;
+        for (size_t sample = 0; sample < self->num_samples; sample++) {
+            self->calls[sample] =
+                (spoor_diploid_call){{SPOOR_UNCALLED_ALLELE, SPOOR_UNCALLED_ALLELE}};
+        }
+        return SPOOR_OK;
     }
-    self->ploidy = count > 0 ? count / (int) self->num_samples : 0;
+    const int count = !holds_integers(field)
+                          ? 0
+                          : bcf_get_genotypes(self->header, self->record, &self->genotypes,
+                                              &self->genotype_capacity);
+    if (count <= 0) {
+        return count == -4 ? spoor_no_memory(error)
+                           : fail_at_record(self, "GT holds no calls", error);
+    }
+    self->ploidy = count / (int) self->num_samples;
     for (size_t sample = 0; sample < self->num_samples; sample++) {
         const int32_t *codes = self->genotypes + sample * (size_t) self->ploidy;
         int copies = 0;
@@ -228,9 +246,10 @@ static bool pack_binary(bcf1_t *record, kstring_t *bytes)
     for (size_t index = 0; index < sizeof(words) / sizeof(*words); index++) {
         u32_to_le(words[index], fixed + index * sizeof(*words));
     }
-    const bool packs = kputsn_(fixed, sizeof(fixed), bytes) >= 0 &&
-                       kputsn_(packed->shared.s, packed->shared.l, bytes) >= 0 &&
-                       kputsn_(packed->indiv.s, packed->indiv.l, bytes) >= 0;
+    const bool packs =
+        kputsn_(fixed, sizeof(fixed), bytes) >= 0 &&
+        kputsn_(packed->shared.s, packed->shared.l, bytes) >= 0 &&
+        (packed->indiv.l == 0 || kputsn_(packed->indiv.s, packed->indiv.l, bytes) >= 0);
     bcf_destroy(packed);
     return packs;
 }
