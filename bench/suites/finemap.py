@@ -20,6 +20,7 @@ from harness import Bench, read_table
 from numpy.typing import NDArray
 from scans import scan_all
 from suites.scenarios import finds, genome_of
+from suites.strength import share, table
 
 Rows = list[dict[str, str]]
 COUNT = int(os.environ.get("FINEMAP_REGIONS", "200"))
@@ -37,15 +38,6 @@ class Truth:
     position: int
     s: float
     age: float
-
-
-def table(bench: Bench, *arguments: object) -> Rows:
-    bench.time([bench.spoor, *arguments, "-q", "-t", 1], 0, bench.scratch / "table")
-    return read_table(bench.scratch / "table")
-
-
-def share(flags: Sequence[bool]) -> float:
-    return sum(flags) / len(flags)
 
 
 def simulate(bench: Bench, name: str, *options: object, count: int = COUNT) -> dict[str, Truth]:

@@ -69,12 +69,6 @@ static spoor_diagnosis whole_input(const spoor_diagnoses *diagnoses)
     return whole;
 }
 
-double spoor_diagnoses_inbreeding(const spoor_diagnoses *diagnoses)
-{
-    const spoor_diagnosis whole = whole_input(diagnoses);
-    return spoor_diagnosis_inbreeding(&whole);
-}
-
 spoor_input_traits spoor_diagnoses_traits(const spoor_diagnoses *diagnoses)
 {
     const spoor_diagnosis whole = whole_input(diagnoses);

@@ -27,7 +27,6 @@ typedef struct {
  * if memory ran out. */
 bool spoor_diagnoses_add(spoor_diagnoses *diagnoses, spoor_contig *contig);
 
-double spoor_diagnoses_inbreeding(const spoor_diagnoses *diagnoses);
 spoor_input_traits spoor_diagnoses_traits(const spoor_diagnoses *diagnoses);
 void spoor_diagnoses_report(const spoor_diagnoses *diagnoses, const spoor_log *log);
 void spoor_diagnoses_free(spoor_diagnoses *diagnoses);

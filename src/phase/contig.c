@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/numeric.h"
+#include "model/totals.h"
 
 static bool is_polyploid(const spoor_panel *panel)
 {
@@ -28,13 +29,8 @@ static size_t list_columns(const spoor_contig *contig, size_t *sites_out)
 {
     size_t count = 0;
     for (size_t site = 0; site < contig->num_sites; site++) {
-        spoor_count all = {0};
-        for (size_t index = 0; index < contig->num_panels; index++) {
-            all.called += contig->panels[index].counts[site].called;
-            all.derived += contig->panels[index].counts[site].derived;
-        }
         sites_out[count] = site;
-        count += spoor_segregates(all);
+        count += spoor_segregates(spoor_contig_count(contig, site));
     }
     return count;
 }

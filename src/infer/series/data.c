@@ -6,6 +6,7 @@
 
 #include "base/numeric.h"
 #include "ingest/single_alleles.h"
+#include "model/naming.h"
 
 enum {
     ENOUGH_SITES = 40000, /* To tell which samples lack heterozygotes. */
@@ -33,9 +34,7 @@ const spoor_column spoor_series_columns[] = {
 };
 
 typedef struct {
-    const char *text;
-    size_t contig_length; /* Within `text`; 0 for any contig. */
-    int64_t position;     /* 0 for an ID alone. */
+    spoor_typed_site typed; /* Its position is 0 for an ID alone. */
     bool found;
 } wanted_site;
 
@@ -182,11 +181,9 @@ static bool is_wanted(series_reader *self, const spoor_contig *contig, size_t si
     bool found = self->request->sites.count == 0;
     for (size_t index = 0; index < self->request->sites.count; index++) {
         wanted_site *wanted = &self->wanted[index];
-        const size_t length = wanted->contig_length;
-        if (strcasecmp(wanted->text, spoor_site_id(contig, site)) == 0 ||
-            (wanted->position == contig->position[site] &&
-             (length == 0 || (strncmp(wanted->text, contig->name, length) == 0 &&
-                              contig->name[length] == '\0')))) {
+        if (strcasecmp(self->request->sites.items[index], spoor_site_id(contig, site)) == 0 ||
+            (wanted->typed.position == contig->position[site] &&
+             spoor_site_may_lie_on(wanted->typed, contig->name))) {
             found = wanted->found = true;
         }
     }
@@ -322,7 +319,7 @@ static int check_found(const series_reader *self, spoor_error *error)
         if (!self->wanted[index].found) {
             return spoor_fail(error, SPOOR_ERR_DATA,
                               "--site %s is not among the SNPs that vary in the dated samples",
-                              self->wanted[index].text);
+                              self->request->sites.items[index]);
         }
     }
     return self->data->tested.count > 0
@@ -379,15 +376,6 @@ static int time_samples(const series_reader *self, spoor_error *error)
                             span, LONGEST_SPAN, dates->path);
 }
 
-static void parse_site(const char *text, wanted_site *site_out)
-{
-    const char *colon = strrchr(text, ':');
-    *site_out = (wanted_site){text, colon == NULL ? 0 : (size_t) (colon - text)};
-    if (!spoor_parse_quantity(colon == NULL ? text : colon + 1, &site_out->position)) {
-        site_out->position = 0;
-    }
-}
-
 int spoor_series_read(const spoor_series_request *request, bool reads_all, const spoor_log *log,
                       spoor_table *table, spoor_series_data *data_out, spoor_error *error)
 {
@@ -409,7 +397,9 @@ int spoor_series_read(const spoor_series_request *request, bool reads_all, const
         return spoor_no_memory(error);
     }
     for (size_t index = 0; index < request->sites.count; index++) {
-        parse_site(request->sites.items[index], &self.wanted[index]);
+        if (!spoor_parse_site(request->sites.items[index], &self.wanted[index].typed)) {
+            self.wanted[index].typed.position = 0;
+        }
     }
     const bool failed =
         spoor_dates_generation(data->dates, request->generation_time, &data->generation, error) ||

@@ -154,13 +154,9 @@ void spoor_page_add_link(spoor_page *page, const spoor_region_row *region)
 spoor_strings spoor_page_split(spoor_page *page, const char *list)
 {
     char *rest = list == NULL || list[0] == '\0' ? NULL : spoor_arena_copy_text(&page->arena, list);
-    size_t most = 1;
-    for (const char *at = rest; at != NULL && *at != '\0'; at++) {
-        most += *at == ',';
-    }
-    spoor_strings items = {rest == NULL ? NULL : SPOOR_NEW(&page->arena, const char *, most)};
-    while (items.items != NULL && rest != NULL) {
-        items.items[items.count++] = strsep(&rest, ",");
+    spoor_strings items = {0};
+    while (rest != NULL) {
+        spoor_strings_add(&items, strsep(&rest, ","), &page->arena);
     }
     return items;
 }

@@ -3,9 +3,6 @@
 
 #include "model/allele_evidence.h"
 
-/* The lineage test of trees/lineage_test.h; 0 with fewer than three carriers. */
-double spoor_allele_tree_log_p(const spoor_allele_tree *tree);
-
 /* Add `weight` to the counts at each of some rising times, for every branch that is there then:
  * counts[time * stride] if all its called tips are carriers, and the next if not. `missing` may be
  * NULL. */
