@@ -220,6 +220,21 @@ static void read_edges(store *file, spoor_trees *trees)
     }
 }
 
+static void read_migrations(store *file, spoor_trees *trees)
+{
+    const size_t count = count_of(file, "migrations/left");
+    const double *left = column(file, "migrations/left", SPOOR_KASTORE_DOUBLE, count);
+    const double *right = column(file, "migrations/right", SPOOR_KASTORE_DOUBLE, count);
+    const double *time = column(file, "migrations/time", SPOOR_KASTORE_DOUBLE, count);
+    const int32_t *node = column(file, "migrations/node", SPOOR_KASTORE_INT32, count);
+    const int32_t *source = column(file, "migrations/source", SPOOR_KASTORE_INT32, count);
+    const int32_t *dest = column(file, "migrations/dest", SPOOR_KASTORE_INT32, count);
+    for (size_t row = 0; row < count && file->damaged == NULL; row++) {
+        spoor_trees_add_migration(trees, (spoor_tree_migration){left[row], right[row], time[row],
+                                                                node[row], source[row], dest[row]});
+    }
+}
+
 static bool is_dna(slice state)
 {
     size_t length = 0;
@@ -323,6 +338,7 @@ int spoor_trees_decode(const char *bytes, size_t size, spoor_trees *trees_out, s
     read_provenance(&file, trees_out);
     read_nodes(&file, trees_out);
     read_edges(&file, trees_out);
+    read_migrations(&file, trees_out);
     read_sites(&file, trees_out);
     if (file.damaged != NULL) {
         return spoor_fail(error, SPOOR_ERR_DATA, "the column %s is absent, damaged or out of order",

@@ -106,6 +106,17 @@ static void add_topology(contents *file, const spoor_trees *trees)
     add(file, "indexes/edge_removal_order", SPOOR_KASTORE_INT32, trees->removal, num_edges, 0);
 }
 
+static void add_migrations(contents *file, const spoor_trees *trees)
+{
+    const size_t count = trees->num_migrations;
+    ADD_FIELD(file, "migrations/left", SPOOR_KASTORE_DOUBLE, trees->migrations, count, left);
+    ADD_FIELD(file, "migrations/right", SPOOR_KASTORE_DOUBLE, trees->migrations, count, right);
+    ADD_FIELD(file, "migrations/time", SPOOR_KASTORE_DOUBLE, trees->migrations, count, time);
+    ADD_FIELD(file, "migrations/node", SPOOR_KASTORE_INT32, trees->migrations, count, node);
+    ADD_FIELD(file, "migrations/source", SPOOR_KASTORE_INT32, trees->migrations, count, source);
+    ADD_FIELD(file, "migrations/dest", SPOOR_KASTORE_INT32, trees->migrations, count, dest);
+}
+
 /* Find the nearest mutation above each one at its site. `last_on` is by node, and holds
  * mutations numbered from 1. */
 static void link_mutations(spoor_tree_walk *walk, int32_t *last_on, int32_t *parents_out)
@@ -222,12 +233,6 @@ static void add_format_keys(contents *file, const spoor_trees *trees)
     add_text(file, "provenances/timestamp", SPOOR_KASTORE_UINT8, timestamp);
     add(file, "provenances/timestamp_offset", SPOOR_KASTORE_UINT32, timestamp_offsets, 2, 0);
     add_provenance(file, trees);
-    add(file, "migrations/left", SPOOR_KASTORE_DOUBLE, NULL, 0, 0);
-    add(file, "migrations/right", SPOOR_KASTORE_DOUBLE, NULL, 0, 0);
-    add(file, "migrations/time", SPOOR_KASTORE_DOUBLE, NULL, 0, 0);
-    add(file, "migrations/node", SPOOR_KASTORE_INT32, NULL, 0, 0);
-    add(file, "migrations/source", SPOOR_KASTORE_INT32, NULL, 0, 0);
-    add(file, "migrations/dest", SPOOR_KASTORE_INT32, NULL, 0, 0);
 }
 
 int spoor_trees_encode(const spoor_trees *trees, spoor_text *bytes_out, spoor_error *error)
@@ -240,6 +245,7 @@ int spoor_trees_encode(const spoor_trees *trees, spoor_text *bytes_out, spoor_er
     add_format_keys(&file, trees);
     add_names(&file, trees);
     add_topology(&file, trees);
+    add_migrations(&file, trees);
     add_sites(&file, &walk);
     spoor_tree_walk_free(&walk);
     if (!file.arena.failed) {

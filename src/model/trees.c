@@ -63,14 +63,18 @@ void spoor_trees_add_mutation(spoor_trees *trees, spoor_mutation mutation)
     }
 }
 
-int spoor_trees_adopt_panels(spoor_trees *trees, const spoor_contig *contig, const int32_t *nodes,
-                             spoor_error *error)
+void spoor_trees_add_migration(spoor_trees *trees, spoor_tree_migration migration)
 {
-    const bool renamed = contig->num_panels > 1 || contig->panels[0].name != NULL;
-    if (renamed) {
-        spoor_names_free(&trees->populations);
-        trees->populations = (spoor_names){0};
+    if (HAS_ROOM(trees, migrations, num_migrations, migration_capacity)) {
+        trees->migrations[trees->num_migrations++] = migration;
+    } else {
+        trees->failed = true;
     }
+}
+
+static bool list_samples(spoor_trees *trees, const spoor_contig *contig, const int32_t *nodes,
+                         bool renamed)
+{
     for (size_t node = 0; renamed && node < trees->num_nodes; node++) {
         trees->nodes[node].population = SPOOR_NONE;
     }
@@ -81,7 +85,7 @@ int spoor_trees_adopt_panels(spoor_trees *trees, const spoor_contig *contig, con
             panel->name == NULL ? SPOOR_NONE : spoor_names_add(&trees->populations, panel->name);
         if ((panel->name != NULL && population < 0) ||
             !SPOOR_RESERVE(trees->samples, trees->sample_capacity, count + panel->num_haplotypes)) {
-            return spoor_no_memory(error);
+            return false;
         }
         for (const size_t end = count + panel->num_haplotypes; count < end; count++) {
             trees->samples[count] = nodes == NULL ? trees->samples[count] : nodes[count];
@@ -91,7 +95,31 @@ int spoor_trees_adopt_panels(spoor_trees *trees, const spoor_contig *contig, con
         }
     }
     trees->num_samples = count;
-    return SPOOR_OK;
+    return true;
+}
+
+static bool renumber(spoor_trees *trees, const spoor_names *old_names, int32_t *population)
+{
+    *population = (int32_t) spoor_names_add(&trees->populations, old_names->items[*population]);
+    return *population >= 0;
+}
+
+int spoor_trees_adopt_panels(spoor_trees *trees, const spoor_contig *contig, const int32_t *nodes,
+                             spoor_error *error)
+{
+    const bool renamed = contig->num_panels > 1 || contig->panels[0].name != NULL;
+    spoor_names old_names = {0};
+    if (renamed) {
+        old_names = trees->populations;
+        trees->populations = (spoor_names){0};
+    }
+    bool adopted = list_samples(trees, contig, nodes, renamed);
+    for (size_t row = 0; adopted && renamed && row < trees->num_migrations; row++) {
+        adopted = renumber(trees, &old_names, &trees->migrations[row].source) &&
+                  renumber(trees, &old_names, &trees->migrations[row].dest);
+    }
+    spoor_names_free(&old_names);
+    return adopted ? SPOOR_OK : spoor_no_memory(error);
 }
 
 const int32_t *spoor_trees_panel_samples(const spoor_trees *trees, const spoor_panel *panel)
@@ -153,6 +181,7 @@ static void free_rows(spoor_trees *trees)
     free(trees->edges);
     free(trees->sites);
     free(trees->mutations);
+    free(trees->migrations);
     free(trees->insertion);
     free(trees->removal);
 }
@@ -178,7 +207,7 @@ void spoor_trees_clear(spoor_trees *trees)
     trees->contig_name = NULL;
     trees->individual_names = NULL;
     trees->num_nodes = trees->num_samples = trees->num_edges = 0;
-    trees->num_sites = trees->num_mutations = trees->num_individuals = 0;
+    trees->num_sites = trees->num_mutations = trees->num_migrations = trees->num_individuals = 0;
     trees->assumed_rate = 0;
     trees->undated = trees->inferred = trees->unvouched = trees->failed = false;
     spoor_map_free(&trees->map);

@@ -44,6 +44,12 @@ typedef struct {
     char derived;
 } spoor_mutation;
 
+/* Going back in time, the lineage above `node` moves from the population `source` to `dest`. */
+typedef struct {
+    double left, right, time;
+    int32_t node, source, dest;
+} spoor_tree_migration;
+
 typedef struct spoor_trees {
     double length;
     const char *contig_name; /* NULL if unknown. */
@@ -63,6 +69,8 @@ typedef struct spoor_trees {
     size_t num_sites, site_capacity;
     spoor_mutation *mutations;
     size_t num_mutations, mutation_capacity;
+    spoor_tree_migration *migrations;
+    size_t num_migrations, migration_capacity;
 
     spoor_names populations;
     const char **individual_names; /* NULL, or by individual with NULL for the nameless. */
@@ -86,13 +94,15 @@ int32_t spoor_trees_add_site(spoor_trees *trees, double position, char ancestral
 
 void spoor_trees_add_edge(spoor_trees *trees, spoor_edge edge);
 void spoor_trees_add_mutation(spoor_trees *trees, spoor_mutation mutation);
+void spoor_trees_add_migration(spoor_trees *trees, spoor_tree_migration migration);
 
-/* Check every row, put edges, sites and mutations in tskit's order, and index the edges. Nodes
- * keep their numbers. Mutations of one site on one branch stay in the order given. */
+/* Check every row, put all but the nodes in tskit's order, and index the edges. Nodes keep their
+ * numbers. Mutations of one site on one branch stay in the order given. */
 int spoor_trees_finish(spoor_trees *trees, spoor_error *error);
 
-/* Make the haplotypes of the contig's panels the only samples, and named panels the populations.
- * `nodes` has the node of each haplotype, panel after panel; NULL keeps the present samples. */
+/* Make the haplotypes of the contig's panels the only samples, and named panels the populations,
+ * followed by any others that migrations name. `nodes` has the node of each haplotype, panel after
+ * panel; NULL keeps the present samples. */
 int spoor_trees_adopt_panels(spoor_trees *trees, const spoor_contig *contig, const int32_t *nodes,
                              spoor_error *error);
 

@@ -70,6 +70,22 @@ static int check_sites(const spoor_trees *trees, spoor_error *error)
     return SPOOR_OK;
 }
 
+static int check_migrations(const spoor_trees *trees, spoor_error *error)
+{
+    for (size_t index = 0; index < trees->num_migrations; index++) {
+        const spoor_tree_migration row = trees->migrations[index];
+        if (!is_row(row.node, trees->num_nodes) || !is_row(row.source, trees->populations.count) ||
+            !is_row(row.dest, trees->populations.count) || !isfinite(row.time) ||
+            !(row.left >= 0 && row.left < row.right && row.right <= trees->length)) {
+            return spoor_fail(error, SPOOR_ERR_DATA,
+                              "migration %zu has a node, population, time or place that does not "
+                              "exist",
+                              index);
+        }
+    }
+    return SPOOR_OK;
+}
+
 /* Sort the rows by `key`, an expression of `row`, keeping their present order among equals. */
 #define ORDER_BY(sorter, count, key_of_row)                       \
     do {                                                          \
@@ -191,6 +207,13 @@ static bool sort_sites(spoor_trees *trees, const sorter *order)
     return rearrange(order, mutations, trees->num_mutations, sizeof(spoor_mutation));
 }
 
+static bool sort_migrations(spoor_trees *trees, const sorter *order)
+{
+    start_order(order, trees->num_migrations);
+    ORDER_BY(order, trees->num_migrations, spoor_real_key(trees->migrations[row].time));
+    return rearrange(order, trees->migrations, trees->num_migrations, sizeof(*trees->migrations));
+}
+
 /* What only sorted tables show. `last_edge` has room for the nodes. */
 static int check_overlaps(const spoor_trees *trees, int32_t *last_edge, spoor_error *error)
 {
@@ -221,11 +244,13 @@ int spoor_trees_finish(spoor_trees *trees, spoor_error *error)
     if (!(trees->length > 0 && trees->length < LONGEST_SEQUENCE)) {
         return spoor_fail(error, SPOOR_ERR_DATA, "the sequence length is %g", trees->length);
     }
-    if (check_nodes(trees, error) || check_edges(trees, error) || check_sites(trees, error)) {
+    if (check_nodes(trees, error) || check_edges(trees, error) || check_sites(trees, error) ||
+        check_migrations(trees, error)) {
         return error->status;
     }
     const size_t most_ranked = SPOOR_MAX(trees->num_nodes, trees->num_sites);
-    const size_t most_rows = SPOOR_MAX(trees->num_edges, trees->num_mutations);
+    const size_t most_rows =
+        SPOOR_MAX(SPOOR_MAX(trees->num_edges, trees->num_mutations), trees->num_migrations);
     spoor_arena arena = {0};
     const sorter order = {
         .rows = SPOOR_NEW(&arena, spoor_keyed_row, SPOOR_MAX(most_rows, most_ranked)),
@@ -233,7 +258,7 @@ int spoor_trees_finish(spoor_trees *trees, spoor_error *error)
         .rank = SPOOR_NEW(&arena, int32_t, most_ranked),
     };
     const bool sorted = !arena.failed && sort_edges(trees, &order) && index_edges(trees, &order) &&
-                        sort_sites(trees, &order);
+                        sort_sites(trees, &order) && sort_migrations(trees, &order);
     const int status = sorted ? check_overlaps(trees, order.rank, error) : spoor_no_memory(error);
     spoor_arena_free(&arena);
     return status;
