@@ -4,10 +4,15 @@
 #include "support/reading.h"
 #include "support/sequencing.h"
 
-#define FIELDS                                                  \
-    "##contig=<ID=1>\n"                                         \
-    "##FORMAT=<ID=AD,Number=R,Type=Integer,Description=\"\">\n" \
-    "##FORMAT=<ID=PL,Number=G,Type=Integer,Description=\"\">\n" \
+#define FIELDS                                                   \
+    "##FORMAT=<ID=LAA,Number=.,Type=Integer,Description=\"\">\n" \
+    "##FORMAT=<ID=LAD,Number=.,Type=Integer,Description=\"\">\n" \
+    "##FORMAT=<ID=LPL,Number=.,Type=Integer,Description=\"\">\n" \
+    "##FORMAT=<ID=LGL,Number=.,Type=Float,Description=\"\">\n"   \
+    "##contig=<ID=1>\n"                                          \
+    "##FORMAT=<ID=GT,Number=1,Type=String,Description=\"\">\n"   \
+    "##FORMAT=<ID=AD,Number=R,Type=Integer,Description=\"\">\n"  \
+    "##FORMAT=<ID=PL,Number=G,Type=Integer,Description=\"\">\n"  \
     "##FORMAT=<ID=GL,Number=G,Type=Float,Description=\"\">\n"
 
 /* As "10:-3,25 0,0 | 20:...". */
@@ -59,6 +64,66 @@ static void test_every_form_of_likelihoods_gives_the_same_cells(void **state)
                            "scaffold_1_20 G T 0.0000008 0.2 0.8 0.666 0.333 0.000666 1 1 1\r\n");
     assert_string_equal(cells_of("@a.beagle"), expected);
     assert_string_equal(test_input("@a.beagle")->contigs->name, "scaffold_1");
+}
+
+static void test_local_alleles_are_read_through_laa(void **state)
+{
+    (void) state;
+    const char *twins[] = {
+        "1 10 . A C,G,T . . . AD:PL 5,.,6,.:27,.,.,0,.,27,.,.,.,. 0,.,2,.:60,.,.,6,.,0,.,.,.,. "
+        "7,.,0,0:0,.,.,3,.,30,3,.,30,30\n",
+        "1 10 . A C,G,T . . . LAA:LAD:LPL 2:5,6:27,0,27 2:0,2:60,6,0 2,3:7,0,0:0,3,30,3,30,30\n",
+        "1 10 . A C,G,T . . . LAD:LGL:LAA 5,6:-2.7,0,-2.7:2,. 0,2:-6,-.6,0:2,. "
+        "7,0,0:0,-.3,-3,-.3,-3,-3:3,2\n",
+        "1 10 . A C,G,T . . . LAA:LAD:LPL:AD:PL 2:5,6:27,0,27 3,2:0,0,2:60,60,60,6,6,0 "
+        ".:.:.:7,0,0,0:0,3,30,3,30,30,3,30,30,30\n"};
+    for (size_t twin = 0; twin < SPOOR_COUNT(twins); twin++) {
+        assert_vcf_and_bcf(twins[twin], "--data likelihoods", "10: 27,27 54,-6 -3,27");
+        assert_vcf_and_bcf(twins[twin], "--pool-size 10", "10: 5,6 0,2 7,0");
+    }
+    assert_vcf_and_bcf("1 10 . A C . . . LAA:LAD 1:4,5 .:7 1:0,3\n1 20 . A C,G . . . LAA:LAD "
+                       "2,1:1,9,2 2:3,4 .:8\n",
+                       "--pool-size 10", "10: 4,5 7,0 0,3 | 20: 1,9 3,4 8,0");
+    const char *bad[][2] = {{"3:0,3,30", "sample b: LAA is not a list of different ALT alleles"},
+                            {"1,1:0,1,2,3,4,5", "LAA is not"},
+                            {"1:0,1,2,3,4,5", "LPL has 6 values, which does not suit 2 alleles"},
+                            {".:0,3,30", "does not suit 1 allele (REF and those of LAA)"}};
+    for (size_t index = 0; index < SPOOR_COUNT(bad); index++) {
+        test_write_vcf("a.vcf", FIELDS, "a b",
+                       test_format("1 10 . A C,G . . . LAA:LPL 1:9,0,9 %s\n", bad[index][0]));
+        assert_unreadable("@a.vcf --data likelihoods", bad[index][1]);
+    }
+}
+
+static void test_an_allele_without_likelihoods_is_not_ruled_out_by_few_reads(void **state)
+{
+    (void) state;
+    const char *options = "--data likelihoods --read-error 0.003";
+    const char *expected = "10: 27,27 -3,27 0,0";
+    assert_vcf_and_bcf("1 10 . A C,<*> . . . LAA:LPL 1:27,0,27 2:0,3,30 2:0,0,0\n", options,
+                       expected);
+    assert_vcf_and_bcf("1 10 . A C,<*> . . . PL 27,0,27,.,.,. 0,.,.,3,.,30 .\n", options, expected);
+    assert_vcf_and_bcf("1 10 . A C . . . LAA:LAD:LPL 1:1,1:27,0,27 .:1:0 .:0:0\n", options,
+                       expected);
+    assert_vcf_and_bcf("1 10 . A C . . . AD:PL 1,1:27,0,27 1,.:0,.,. 0,.:0,.,.\n", options,
+                       expected);
+}
+
+static void test_calls_are_dropped_only_if_no_allele_has_reads(void **state)
+{
+    (void) state;
+    const char *twins[] = {"GT:AD 0/0:0,.,.,. 3/3:0,0,.,5 0/0:4,.,.,.",
+                           "GT:LAA:LAD 0/0:.:0 3/3:1,3:0,0,5 0/0:.:4"};
+    for (size_t twin = 0; twin < 2 * SPOOR_COUNT(twins); twin++) {
+        test_write_vcf("a.vcf", FIELDS, "a b c",
+                       test_format("1 10 . A C,G,T . . . %s\n", twins[twin / 2]));
+        test_convert_vcf("a.vcf", "a.bcf", "wb");
+        const spoor_count count = test_input("@a.%s --data calls", twin % 2 ? "bcf" : "vcf")
+                                      ->contigs->panels[0]
+                                      .counts[0];
+        assert_int_equal(count.called, 4);
+        assert_int_equal(count.derived, 2);
+    }
 }
 
 static void test_the_ancestral_allele_comes_first(void **state)
@@ -141,6 +206,7 @@ static void test_shallow_reads_are_used_in_place_of_their_calls(void **state)
     assert_true(shallow.least_evidence == 0);
     assert_contains(test_input("@reads.vcf")->notes, "likelihoods in place of calls");
     assert_refused(test_shell("spoor omega reads.vcf"), 1, "needs genotypes");
+    assert_refused(test_shell("spoor train reads.vcf -o a.model"), 1, "has reads too shallow");
     assert_int_equal(data_of((test_sequencing){2}, " --data calls").kind, SPOOR_CALLS);
     assert_int_equal(data_of((test_sequencing){15}, "").kind, SPOOR_CALLS);
     assert_int_equal(data_of((test_sequencing){2, .is_inbred = true}, "").kind, SPOOR_CALLS);
@@ -158,6 +224,9 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_every_form_of_likelihoods_gives_the_same_cells),
+        cmocka_unit_test(test_local_alleles_are_read_through_laa),
+        cmocka_unit_test(test_an_allele_without_likelihoods_is_not_ruled_out_by_few_reads),
+        cmocka_unit_test(test_calls_are_dropped_only_if_no_allele_has_reads),
         cmocka_unit_test(test_the_ancestral_allele_comes_first),
         cmocka_unit_test(test_every_form_of_pools_gives_the_same_cells),
         cmocka_unit_test(test_pools_get_their_sizes_by_order_or_name),

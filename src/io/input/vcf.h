@@ -57,6 +57,7 @@ typedef struct {
     /* A long REF is taken a base at a time; `next_offset` is 0 after the last that varies. */
     size_t offset, next_offset;
     size_t count;
+    size_t unspecified; /* The allele <*> or <NON_REF>, which stands for any other; 0 if none. */
     uint8_t num_bases;
     bool has_other;
     uint8_t kinds[SPOOR_LISTED_ALLELES];
@@ -67,7 +68,7 @@ static inline void spoor_alleles_start(spoor_allele_list *list, spoor_span refer
 {
     list->reference = reference;
     list->offset = offset;
-    list->next_offset = 0;
+    list->next_offset = list->unspecified = 0;
     list->count = list->num_bases = 1;
     list->has_other = false;
     list->kinds[0] = SPOOR_CALL_REF;

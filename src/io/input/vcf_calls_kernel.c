@@ -155,15 +155,16 @@ static inline uint32_t first_ploidy(const char *text)
     return ploidy;
 }
 
-/* The colons before fields that are "0" or start with "0,0". */
+/* The colons before fields that are "0" or start with "0,0" or "0,.". */
 static inline uint64_t match_zero_fields(const char *block)
 {
     uint64_t mask = 0;
     for (int offset = 0; offset < 64; offset += SPOOR_VECTOR_BYTES) {
         const char *at = block + offset;
         const spoor_bytes third = *(const spoor_bytes *) (at + 2);
-        const spoor_bytes ends = (third <= ' ') | (third == ':') |
-                                 ((third == ',') & (*(const spoor_bytes *) (at + 3) == '0'));
+        const spoor_bytes fourth = *(const spoor_bytes *) (at + 3);
+        const spoor_bytes ends =
+            (third <= ' ') | (third == ':') | ((third == ',') & (fourth <= '0'));
         mask |= spoor_byte_mask((*(const spoor_bytes *) at == ':') &
                                 (*(const spoor_bytes *) (at + 1) == '0') & ends)
                 << offset;

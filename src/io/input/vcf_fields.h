@@ -15,6 +15,10 @@ typedef enum {
     SPOOR_FIELD_RD, /* VarScan's reads of REF; its AD is of ALT alone. */
     SPOOR_FIELD_PL,
     SPOOR_FIELD_GL,
+    SPOOR_FIELD_LAA, /* A sample's local alleles, of which alone the next three have values. */
+    SPOOR_FIELD_LAD,
+    SPOOR_FIELD_LPL,
+    SPOOR_FIELD_LGL,
     SPOOR_FIELD_GP,
     SPOOR_FIELD_DS,
     SPOOR_FIELD_LEN,
@@ -25,6 +29,7 @@ typedef enum {
 } spoor_field;
 
 spoor_field spoor_field_named(spoor_span key);
+const char *spoor_field_name(spoor_field field);
 
 /* In BCF: `count` values of a type, for the site or for each sample. */
 typedef struct {
@@ -67,15 +72,19 @@ typedef struct {
     uint32_t place[SPOOR_NUM_FIELDS]; /* Within FORMAT, from 0. */
     const char *text;
     const uint32_t *starts; /* Of each sample's column, and one past the last one's end. */
-    const uint32_t *zeros;  /* The samples that have a field which starts "0,0" or is "0". */
+    const uint32_t *zeros;  /* The samples that have a field which may be all zeros. */
     size_t num_zeros;
 
     spoor_bcf_values values[SPOOR_NUM_FIELDS];
 } spoor_fields;
 
 enum {
-    SPOOR_FIELDS_OF_READS = 1 << SPOOR_FIELD_DP | 1 << SPOOR_FIELD_MIN_DP | 1 << SPOOR_FIELD_NR |
-                            1 << SPOOR_FIELD_AD | 1 << SPOOR_FIELD_PL
+    SPOOR_FIELDS_OF_AD = 1 << SPOOR_FIELD_AD | 1 << SPOOR_FIELD_LAD,
+    SPOOR_FIELDS_OF_PL = 1 << SPOOR_FIELD_PL | 1 << SPOOR_FIELD_LPL,
+    SPOOR_FIELDS_OF_GL = 1 << SPOOR_FIELD_GL | 1 << SPOOR_FIELD_LGL,
+    SPOOR_FIELDS_OF_DEPTH =
+        1 << SPOOR_FIELD_DP | 1 << SPOOR_FIELD_MIN_DP | 1 << SPOOR_FIELD_NR | SPOOR_FIELDS_OF_AD,
+    SPOOR_FIELDS_OF_READS = SPOOR_FIELDS_OF_DEPTH | SPOOR_FIELDS_OF_PL
 };
 
 static inline bool spoor_fields_have(const spoor_fields *fields, spoor_field field)
@@ -101,10 +110,10 @@ static inline void spoor_vcf_set_depth(spoor_site *site, uint64_t reads, size_t 
 /* For a site's `fields`. */
 static inline uint8_t spoor_fields_summary(const spoor_fields *fields, bool has_genotypes)
 {
-    return (uint8_t) (has_genotypes * SPOOR_HAS_GT |
-                      spoor_fields_have(fields, SPOOR_FIELD_AD) * SPOOR_HAS_READS |
-                      spoor_fields_have(fields, SPOOR_FIELD_PL) * SPOOR_HAS_LIKELIHOODS |
-                      spoor_fields_have(fields, SPOOR_FIELD_GL) * SPOOR_HAS_LIKELIHOODS |
+    const bool has_reads = fields->present & SPOOR_FIELDS_OF_AD;
+    const bool has_likelihoods = fields->present & (SPOOR_FIELDS_OF_PL | SPOOR_FIELDS_OF_GL);
+    return (uint8_t) (has_genotypes * SPOOR_HAS_GT | has_reads * SPOOR_HAS_READS |
+                      has_likelihoods * SPOOR_HAS_LIKELIHOODS |
                       spoor_fields_have(fields, SPOOR_FIELD_DS) * SPOOR_HAS_DOSAGES |
                       spoor_fields_have(fields, SPOOR_FIELD_GP) * SPOOR_HAS_POSTERIORS);
 }

@@ -5,10 +5,10 @@
 #include "base/numeric.h"
 #include "io/input/vcf_columns.h"
 
-/* The whole numbers that a field starts with. */
+/* The whole numbers that a field starts with, and the dots among them. */
 typedef struct {
     uint64_t sum, first;
-    size_t count;
+    size_t count, num_dots;
 } numbers;
 
 static inline bool is_digit(char letter)
@@ -25,18 +25,27 @@ static inline __attribute__((always_inline)) numbers read_numbers(const spoor_fi
     }
     if (fields->text == NULL) {
         const spoor_bcf_values list = fields->values[field];
-        for (; list.type <= BCF_BT_INT32 && found.count < list.count; found.count++) {
-            const int32_t value = spoor_bcf_integer(list, sample * list.count + found.count);
+        for (size_t index = 0; list.type <= BCF_BT_INT32 && index < list.count; index++) {
+            const int32_t value = spoor_bcf_integer(list, sample * list.count + index);
+            if (value == bcf_int32_missing) {
+                found.num_dots++;
+                continue;
+            }
             if (value < 0) {
                 break;
             }
             found.sum += (uint64_t) value;
-            found.first = found.count == 0 ? found.sum : found.first;
+            found.first = found.count++ == 0 ? found.sum : found.first;
         }
         return found;
     }
-    for (const char *at = spoor_find_in_column(fields, field, sample); at != NULL && is_digit(*at);
-         at = *at == ',' ? at + 1 : NULL) {
+    for (const char *at = spoor_find_in_column(fields, field, sample);
+         at != NULL && (is_digit(*at) || *at == '.'); at = *at == ',' ? at + 1 : NULL) {
+        if (*at == '.') {
+            found.num_dots++;
+            at++;
+            continue;
+        }
         /* Depths have one digit or two by chance, which a branch would mispredict. */
         const uint32_t has_two = is_digit(at[1]);
         uint32_t value =
@@ -102,8 +111,8 @@ static inline numbers read_alleles(const spoor_fields *fields, const spoor_site 
     if (of_ref.count > 0 && found.count == 1) {
         return (numbers){of_ref.sum + found.sum, of_ref.sum, 2};
     }
-    found.count = found.count > 1 || site->lacks_alt ? found.count : 0;
-    return found;
+    const bool is_whole = found.count > 0 && (found.count + found.num_dots > 1 || site->lacks_alt);
+    return is_whole ? found : read_numbers(fields, SPOOR_FIELD_LAD, sample);
 }
 
 /* The first field that has a value decides. */
@@ -119,6 +128,7 @@ static bool lacks_reads(const spoor_fields *fields, const spoor_site *site, size
         return found.sum == 0;
     }
     found = read_numbers(fields, SPOOR_FIELD_PL, sample);
+    found = found.count > 0 ? found : read_numbers(fields, SPOOR_FIELD_LPL, sample);
     return found.count > 1 && found.sum == 0;
 }
 

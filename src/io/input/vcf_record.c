@@ -18,23 +18,27 @@ static bool spells(spoor_span span, const char *text)
     return span.length == strlen(text) && memcmp(span.start, text, span.length) == 0;
 }
 
+static const char *const field_names[SPOOR_NUM_FIELDS] = {
+    [SPOOR_FIELD_DP] = "DP",   [SPOOR_FIELD_MIN_DP] = "MIN_DP", [SPOOR_FIELD_NR] = "NR",
+    [SPOOR_FIELD_AD] = "AD",   [SPOOR_FIELD_RD] = "RD",         [SPOOR_FIELD_PL] = "PL",
+    [SPOOR_FIELD_GL] = "GL",   [SPOOR_FIELD_LAA] = "LAA",       [SPOOR_FIELD_LAD] = "LAD",
+    [SPOOR_FIELD_LPL] = "LPL", [SPOOR_FIELD_LGL] = "LGL",       [SPOOR_FIELD_GP] = "GP",
+    [SPOOR_FIELD_DS] = "DS",   [SPOOR_FIELD_LEN] = "LEN",       [SPOOR_FIELD_FT] = "FT",
+    [SPOOR_FIELD_PS] = "PS",   [SPOOR_FIELD_PSL] = "PSL"};
+
 spoor_field spoor_field_named(spoor_span key)
 {
-    static const struct {
-        const char *name;
-        spoor_field field;
-    } known[] = {
-        {"DP", SPOOR_FIELD_DP},   {"AD", SPOOR_FIELD_AD},         {"PL", SPOOR_FIELD_PL},
-        {"PS", SPOOR_FIELD_PS},   {"MIN_DP", SPOOR_FIELD_MIN_DP}, {"NR", SPOOR_FIELD_NR},
-        {"LAD", SPOOR_FIELD_AD},  {"RD", SPOOR_FIELD_RD},         {"LPL", SPOOR_FIELD_PL},
-        {"GL", SPOOR_FIELD_GL},   {"GP", SPOOR_FIELD_GP},         {"DS", SPOOR_FIELD_DS},
-        {"LEN", SPOOR_FIELD_LEN}, {"FT", SPOOR_FIELD_FT},         {"PSL", SPOOR_FIELD_PSL}};
-    for (size_t index = 0; key.length > 0 && index < SPOOR_COUNT(known); index++) {
-        if (key.start[0] == known[index].name[0] && spells(key, known[index].name)) {
-            return known[index].field;
+    for (int field = SPOOR_FIELD_IGNORED + 1; key.length > 0 && field < SPOOR_NUM_FIELDS; field++) {
+        if (key.start[0] == field_names[field][0] && spells(key, field_names[field])) {
+            return (spoor_field) field;
         }
     }
     return SPOOR_FIELD_IGNORED;
+}
+
+const char *spoor_field_name(spoor_field field)
+{
+    return field_names[field];
 }
 
 /* Whether an allele is REF with a few bases replaced. If so, look ahead to the next of them. */
@@ -88,6 +92,7 @@ unsigned spoor_classify_allele(spoor_allele_list *list, spoor_span allele, spoor
     }
     if (spells(allele, "<NON_REF>") || spells(allele, "<*>") || spells(allele, "<X>") ||
         spells(allele, ".")) {
+        list->unspecified = list->count;
         return SPOOR_CALL_MISSING;
     }
     list->has_other = true;
