@@ -148,9 +148,9 @@ static int read_files(job *self, spoor_error *error)
     for (size_t index = 0; !failed && index < settings->ancient_paths.count; index++) {
         failed = spoor_ancient_calls_read(settings->ancient_paths.items[index], evidence, error);
     }
-    const spoor_series_request dated = {settings->input, .sites = settings->targets.sites,
-                                        .dates = settings->dates,
-                                        .generation_time = settings->generation_time};
+    const spoor_series_request dated = {
+        settings->input, .sites = settings->targets.sites, .listed = settings->targets.at.content,
+        .dates = settings->dates, .generation_time = settings->generation_time};
     failed = failed || (settings->dates.path &&
                         spoor_ancient_samples_read(dated, self->log, &self->ancient, error));
     size_t too_old = 0;
@@ -307,14 +307,20 @@ static int open_source(job *self, spoor_tree_source *source, spoor_demography *h
     return SPOOR_OK;
 }
 
+static int check_one_snp(const clues_settings *settings, size_t num_snps, spoor_error *error)
+{
+    return (!isnan(settings->frequency) || settings->ancient_paths.count > 0) && num_snps > 1
+               ? spoor_fail(error, SPOOR_ERR_USAGE,
+                            "--frequency and --ancient describe one SNP; choose it with --site")
+               : SPOOR_OK;
+}
+
 static int estimate_contig(job *self, const spoor_targets *targets, spoor_error *error)
 {
     const clues_settings *settings = self->settings;
     const size_t total = targets->count;
-    if ((!isnan(settings->frequency) || settings->ancient_paths.count > 0) &&
-        self->results.num_snps + total > 1) {
-        return spoor_fail(error, SPOOR_ERR_USAGE,
-                          "--frequency and --ancient describe one SNP; choose it with --site");
+    if (check_one_snp(settings, self->results.num_snps + total, error)) {
+        return error->status;
     }
     spoor_arena arena = {0};
     spoor_demography history = {0};
@@ -371,21 +377,9 @@ static int estimate_from_input(job *self, spoor_error *error)
     return spoor_targets_close(&targets, status, error);
 }
 
-static int estimate_from_files(job *self, spoor_target_cells snp, spoor_error *error)
+/* For evidence that comes without a contig. */
+static int lay_model(job *self, spoor_error *error)
 {
-    snp.freq = self->settings->frequency;
-    clues_row *rows = (clues_row *) spoor_table_add_rows(self->table, self->num_epochs);
-    if (rows == NULL) {
-        return spoor_no_memory(error);
-    }
-    for (size_t epoch = 0; epoch < self->num_epochs; epoch++) {
-        rows[epoch].target = snp;
-    }
-    const size_t zero = 0;
-    spoor_snp_details details = {0};
-    portion only = {
-        self,    &zero, &zero, spoor_results_want_figure(&self->results, 1), &self->from_files,
-        &details};
     spoor_demography history = {0};
     spoor_tree_source source = source_of(self, NULL);
     const spoor_strings populations = self->settings->input.pop;
@@ -394,26 +388,78 @@ static int estimate_from_files(job *self, spoor_target_cells snp, spoor_error *e
     status =
         status ? status
                : spoor_strength_model_lay(&self->model, source.request.history, population, error);
-    status = status ? status : estimate_snp(&only, 0, 0, error);
-    status = spoor_results_collect(&self->results, &details, status, error);
     spoor_demography_free(&history);
     return status;
+}
+
+/* Give a SNP its rows and, unless there is an obstacle, the estimate from `from_files`. */
+static int add_snp(job *self, spoor_target_cells snp, const char *obstacle, size_t num_snps,
+                   spoor_error *error)
+{
+    const size_t zero = 0, first_row = self->table->num_rows;
+    snp.freq = self->settings->frequency;
+    if (!spoor_target_add_rows(self->table, snp, self->num_epochs, obstacle)) {
+        return spoor_no_memory(error);
+    }
+    spoor_snp_details details = {0};
+    portion only = {self,
+                    &zero,
+                    &first_row,
+                    spoor_results_want_figure(&self->results, num_snps),
+                    &self->from_files,
+                    &details};
+    return obstacle != NULL ? SPOOR_OK
+                            : spoor_results_collect(&self->results, &details,
+                                                    estimate_snp(&only, 0, 0, error), error);
+}
+
+static int estimate_from_files(job *self, spoor_error *error)
+{
+    const spoor_target_cells nameless = {.pos = SPOOR_NA_INTEGER};
+    return lay_model(self, error) ? error->status : add_snp(self, nameless, NULL, 1, error);
 }
 
 /* With no sample from today there are no haplotypes, and the calls are as those of --ancient. */
 static int estimate_from_ancient(job *self, spoor_error *error)
 {
-    const spoor_series_row *snp = SPOOR_ROW(spoor_series_row, self->ancient.snps, 0);
+    const spoor_series_data *data = &self->ancient.data;
     const spoor_biology_settings *biology = &self->settings->inference.biology;
+    const size_t count = data->tested.count;
+    if (data->named.count == 0 && count > 1) {
+        return spoor_fail(
+            error, SPOOR_ERR_USAGE,
+            "every sample is ancient, so choose SNPs with --site or --at; `spoor series` "
+            "tests them all");
+    }
     if (isnan(biology->ne) && biology->demes.path == NULL && self->settings->rates_path == NULL) {
         return spoor_fail(error, SPOOR_ERR_USAGE,
                           "every sample is ancient, so give --ne (diploids), --demes or --coal");
     }
-    const spoor_target_cells target = {spoor_table_intern(self->table, snp->chrom), snp->pos,
-                                       snp->id != NULL ? spoor_table_intern(self->table, snp->id)
-                                                       : NULL};
-    const int status = spoor_ancient_samples_give(&self->ancient, 0, &self->from_files, error);
-    return status ? status : estimate_from_files(self, target, error);
+    int status = check_one_snp(self->settings, count, error);
+    status = status ? status : lay_model(self, error);
+    for (size_t row = 0; status == SPOOR_OK && row < count; row++) {
+        const spoor_series_row *snp = SPOOR_ROW(spoor_series_row, self->ancient.snps, row);
+        const spoor_series_snp place = data->tested.items[row];
+        const bool polarised =
+            data->store.contigs[place.contig].flags[place.site] & SPOOR_SITE_POLARISED;
+        status = spoor_ancient_samples_give(&self->ancient, row, &self->from_files, error);
+        status = status ? status
+                        : add_snp(self, (spoor_target_cells){snp->chrom, snp->pos, snp->id},
+                                  polarised ? NULL : "unpolarised", count, error);
+        spoor_log_progress(self->log, "SNPs", row + 1, count);
+    }
+    if (status == SPOOR_OK && count > 0 && self->results.num_snps == 0) {
+        return spoor_fail(error, SPOOR_ERR_UNSUITED,
+                          "no chosen SNP has a known ancestral allele; see --ancestral");
+    }
+    for (size_t index = 0; status == SPOOR_OK && index < data->named.count; index++) {
+        const spoor_named_snp *snp = &data->named.items[index];
+        if (!spoor_named_snp_was_found(&data->named, snp)) {
+            status = add_snp(self, (spoor_target_cells){snp->chrom, snp->position, snp->id},
+                             SPOOR_STATUS_ABSENT, count, error);
+        }
+    }
+    return status;
 }
 
 static void note_doubts(spoor_table *table)
@@ -443,12 +489,10 @@ static int fill(const void *opaque, const spoor_job *given, spoor_table *table, 
     status = status ? status : spoor_results_start(&self.results, &settings->results, error);
     status = status ? status : read_files(&self, error);
     if (status == SPOOR_OK) {
-        status =
-            settings->dates.path != NULL && !self.ancient.has_present
-                ? estimate_from_ancient(&self, error)
-            : settings->input.paths.count > 0
-                ? estimate_from_input(&self, error)
-                : estimate_from_files(&self, (spoor_target_cells){.pos = SPOOR_NA_INTEGER}, error);
+        status = settings->dates.path != NULL && !self.ancient.has_present
+                     ? estimate_from_ancient(&self, error)
+                 : settings->input.paths.count > 0 ? estimate_from_input(&self, error)
+                                                   : estimate_from_files(&self, error);
     }
     if (status == SPOOR_OK) {
         note_doubts(self.table);

@@ -75,6 +75,14 @@ static void ancient_samples_alone_agree_with_series(void **state)
     assert_close(2 * test_number(found, 0, "log_lr"), 22.4, 0, 2);
     assert_refused(test_shell("%s --ancestral ref", command), 2, "--site");
     assert_refused(test_shell("%s --site 3000", command), 1, "--ancestral");
+
+    const spoor_table *listed = test_table(
+        "printf '1 88000\\n1 7\\n1 3000\\n' >at.txt; %s --at at.txt --ancestral ref", command);
+    const spoor_table *other = test_table("%s --site 88000 --ancestral ref", command);
+    assert_int_equal(listed->num_rows, 3);
+    assert_true(test_number(listed, 0, "s") == test_number(found, 0, "s"));
+    assert_true(test_number(listed, 1, "s") == test_number(other, 0, "s"));
+    assert_string_equal(test_text(listed, 2, "status"), "absent");
 }
 
 int main(void)

@@ -240,6 +240,18 @@ static void a_sex_chromosome_has_its_own_drift(void **state)
                         test_shell("spoor series a.vcf --dates a.tsv --site X:200,000,000").out);
 }
 
+static void a_site_may_name_its_contig_in_either_way(void **state)
+{
+    (void) state;
+    const char *command = "spoor series " ANCIENT "--dates " DATES "--ne 5000 --site";
+    const spoor_table *found = test_table("%s chr1:88000", command);
+    assert_int_equal(found->num_rows, 1);
+    assert_close(test_number(found, 0, "pos"), 88000, 0, 0);
+    assert_string_equal(test_shell("%s chr1:88000", command).out,
+                        test_shell("%s 1:88000", command).out);
+    assert_refused(test_shell("%s chr2:88000", command), 1, "--site chr2:88000");
+}
+
 static void a_fast_sweep_passes_the_usual_bound(void **state)
 {
     (void) state;
@@ -365,6 +377,7 @@ int main(void)
         cmocka_unit_test(a_change_of_ancestry_is_no_selection),
         cmocka_unit_test(ancestry_that_varies_within_dates_predicts_the_trend),
         cmocka_unit_test(a_sex_chromosome_has_its_own_drift),
+        cmocka_unit_test(a_site_may_name_its_contig_in_either_way),
         cmocka_unit_test(a_fast_sweep_passes_the_usual_bound),
         cmocka_unit_test(deep_pools_of_a_small_population_give_ne),
         cmocka_unit_test(the_header_says_which_way_time_runs),

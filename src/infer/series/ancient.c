@@ -87,26 +87,6 @@ static int read_best(spoor_series_request *request, spoor_ancient_samples *self,
     return status;
 }
 
-static int read_one_snp(const spoor_series_request *request, spoor_ancient_samples *self,
-                        spoor_error *error)
-{
-    const spoor_series_data *data = &self->data;
-    size_t num_calls = 0;
-    if (request->sites.count > 0 && read_as(request, self, &num_calls, error)) {
-        return error->status;
-    }
-    if (data->tested.count > 1) {
-        return spoor_fail(error, SPOOR_ERR_USAGE,
-                          "every sample is ancient, so choose one SNP with --site; `spoor series` "
-                          "tests them all");
-    }
-    const spoor_series_snp snp = data->tested.items[0];
-    return data->store.contigs[snp.contig].flags[snp.site] & SPOOR_SITE_POLARISED
-               ? SPOOR_OK
-               : spoor_fail(error, SPOOR_ERR_UNSUITED,
-                            "the SNP's ancestral allele is not known; see --ancestral");
-}
-
 int spoor_ancient_samples_read(spoor_series_request request, const spoor_log *log,
                                spoor_ancient_samples *samples, spoor_error *error)
 {
@@ -118,12 +98,8 @@ int spoor_ancient_samples_read(spoor_series_request request, const spoor_log *lo
                               "with --dates the input is read more than once, so cannot be a pipe");
         }
     }
-    const spoor_strings sites = request.sites;
     request.counts_from_present = true;
-    request.sites.count = 0;
     int status = read_best(&request, samples, error);
-    request.sites = sites;
-    status = status || samples->has_present ? status : read_one_snp(&request, samples, error);
     if (status == SPOOR_OK && samples->data.kind.kind == SPOOR_POOLED_READS) {
         return spoor_fail(error, SPOOR_ERR_UNSUITED, "the samples are pools; see `spoor series`");
     }

@@ -13,9 +13,8 @@ typedef struct {
     bool has_present;  /* Some sample lives today. */
 } spoor_ancient_samples;
 
-/* Takes likelihoods if the ancient samples have them, unless --data says otherwise. The
- * request's sites count only if no sample lives today: then they must be one polarised SNP. Free
- * the samples even if this fails. */
+/* Takes likelihoods if the ancient samples have them, unless --data says otherwise. Free the
+ * samples even if this fails. */
 int spoor_ancient_samples_read(spoor_series_request request, const spoor_log *log,
                                spoor_ancient_samples *samples, spoor_error *error);
 

@@ -27,10 +27,6 @@ typedef struct {
     size_t *latest;     /* By point: its last group. */
 } spoor_series_counter;
 
-/* False if memory ran out. */
-bool spoor_series_counter_start(spoor_series_counter *counter, const spoor_series_data *data,
-                                const spoor_series_timeline *timeline, spoor_arena *arena);
-
 SPOOR_DECLARE_KERNEL(void, spoor_count_by_sample, spoor_series_counter *counter,
                      spoor_series_snp snp);
 

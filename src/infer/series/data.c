@@ -2,11 +2,9 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 #include "base/numeric.h"
 #include "ingest/single_alleles.h"
-#include "model/naming.h"
 
 enum {
     ENOUGH_SITES = 40000, /* To tell which samples lack heterozygotes. */
@@ -34,11 +32,6 @@ const spoor_column spoor_series_columns[] = {
 };
 
 typedef struct {
-    spoor_typed_site typed; /* Its position is 0 for an ID alone. */
-    bool found;
-} wanted_site;
-
-typedef struct {
     int64_t position;
     size_t offset;
 } watched_site;
@@ -48,7 +41,6 @@ typedef struct {
     const spoor_log *log;
     spoor_series_data *data;
     spoor_table *table;
-    wanted_site *wanted;
     size_t *date_rows;                    /* By sample. */
     spoor_heterozygosity *heterozygosity; /* Likewise. */
     size_t num_sites_seen;
@@ -176,21 +168,6 @@ static const size_t *place_cells(const series_reader *self, const spoor_contig *
     return offsets;
 }
 
-static bool is_wanted(series_reader *self, const spoor_contig *contig, size_t site)
-{
-    bool found = self->request->sites.count == 0;
-    for (size_t index = 0; index < self->request->sites.count; index++) {
-        wanted_site *wanted = &self->wanted[index];
-        if (strcasecmp(self->request->sites.items[index], spoor_site_id(contig, site)) == 0 ||
-            (wanted->typed.position == contig->position[site] &&
-             spoor_site_may_lie_on(wanted->typed, contig->name))) {
-            found = wanted->found = true;
-        }
-    }
-    return found &&
-           (contig->focus == NULL || spoor_mask_contains(contig->focus, contig->position[site]));
-}
-
 static bool add_snp(spoor_series_snps *snps, spoor_series_snp snp)
 {
     const bool added = SPOOR_RESERVE(snps->items, snps->capacity, snps->count + 1);
@@ -215,29 +192,46 @@ static bool add_row(spoor_table *table, const spoor_contig *contig, const char *
     return row != NULL;
 }
 
+static spoor_count count_in_series(const spoor_series_data *data, const spoor_contig *contig,
+                                   size_t site)
+{
+    spoor_count count = {0};
+    for (size_t panel = 0; panel < data->num_panels; panel++) {
+        count.called += contig->panels[panel].counts[site].called;
+        count.derived += contig->panels[panel].counts[site].derived;
+    }
+    return count;
+}
+
 static int add_snps(series_reader *self, const spoor_contig *contig, spoor_error *error)
 {
     spoor_series_data *data = self->data;
     const char *chrom = spoor_table_intern(self->table, contig->name);
-    bool added = chrom != NULL;
+    spoor_arena arena = {0};
+    bool *is_kept = SPOOR_NEW(&arena, bool, contig->num_sites);
+    bool *is_named = SPOOR_NEW(&arena, bool, contig->num_sites);
+    bool added = chrom != NULL && !arena.failed;
     for (size_t site = 0; added && site < contig->num_sites; site++) {
-        spoor_count count = {0};
-        for (size_t panel = 0; panel < data->num_panels; panel++) {
-            count.called += contig->panels[panel].counts[site].called;
-            count.derived += contig->panels[panel].counts[site].derived;
-        }
-        if (self->request->counts_from_present ? count.called == 0 : !spoor_segregates(count)) {
+        const spoor_count count = count_in_series(data, contig, site);
+        is_kept[site] =
+            self->request->counts_from_present ? count.called > 0 : spoor_segregates(count);
+    }
+    added = added && spoor_named_snps_mark(&data->named, contig, is_kept, is_named);
+    for (size_t site = 0; added && site < contig->num_sites; site++) {
+        if (!is_kept[site]) {
             continue;
         }
+        const spoor_count count = count_in_series(data, contig, site);
         const spoor_series_snp snp = {(uint32_t) data->store.count, (uint32_t) site};
         const double minor = SPOOR_MIN(count.derived, count.called - count.derived);
         added = add_snp(&data->varying, snp);
         if (minor >= self->request->least_frequency * count.called &&
-            is_wanted(self, contig, site)) {
+            (data->named.count > 0 ? is_named[site] : spoor_site_is_in_focus(contig, site))) {
             added =
                 added && add_snp(&data->tested, snp) && add_row(self->table, contig, chrom, site);
         }
     }
+    spoor_arena_free(&arena);
     return added ? SPOOR_OK : spoor_no_memory(error);
 }
 
@@ -315,11 +309,16 @@ static int read_contigs(series_reader *self, bool reads_all, spoor_error *error)
 
 static int check_found(const series_reader *self, spoor_error *error)
 {
+    const spoor_named_snps *named = &self->data->named;
+    if (self->request->counts_from_present && named->count > 0 && self->data->varying.count > 0) {
+        return SPOOR_OK;
+    }
     for (size_t index = 0; index < self->request->sites.count; index++) {
-        if (!self->wanted[index].found) {
+        if (!spoor_named_snp_was_found(named, &named->items[index])) {
             return spoor_fail(error, SPOOR_ERR_DATA,
-                              "--site %s is not among the SNPs that vary in the dated samples",
-                              self->request->sites.items[index]);
+                              "--site %s is not among the SNPs that vary in the dated samples%s",
+                              self->request->sites.items[index],
+                              self->request->input.regions.count > 0 ? " within --region" : "");
         }
     }
     return self->data->tested.count > 0
@@ -390,16 +389,11 @@ int spoor_series_read(const spoor_series_request *request, bool reads_all, const
                           log,
                           data,
                           table,
-                          SPOOR_NEW(&data->arena, wanted_site, request->sites.count),
                           SPOOR_NEW(&data->arena, size_t, most),
                           SPOOR_NEW(&data->arena, spoor_heterozygosity, most)};
-    if (data->arena.failed) {
+    if (data->arena.failed ||
+        !spoor_named_snps_list(&data->named, request->sites, request->listed)) {
         return spoor_no_memory(error);
-    }
-    for (size_t index = 0; index < request->sites.count; index++) {
-        if (!spoor_parse_site(request->sites.items[index], &self.wanted[index].typed)) {
-            self.wanted[index].typed.position = 0;
-        }
     }
     const bool failed =
         spoor_dates_generation(data->dates, request->generation_time, &data->generation, error) ||
@@ -413,6 +407,7 @@ void spoor_series_data_free(spoor_series_data *data)
     spoor_contig_store_free(&data->store);
     spoor_spool_close(&data->cells);
     free(data->layouts);
+    spoor_named_snps_free(&data->named);
     spoor_names_free(&data->names);
     free(data->varying.items);
     free(data->tested.items);

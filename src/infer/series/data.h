@@ -1,6 +1,7 @@
 /* The SNPs of dated samples, read once and kept in a spool. */
 #pragma once
 
+#include "infer/strength/named_snps.h"
 #include "ingest/reader.h"
 #include "methods/series/timeline.h"
 #include "model/dates.h"
@@ -9,13 +10,15 @@
 
 typedef struct {
     spoor_input_settings input;
-    spoor_strings sources; /* Populations of migrants, whose samples need no dates. */
-    spoor_strings sites;   /* Each POS, CHROM:POS or an ID. */
+    spoor_strings sources;     /* Populations of migrants, whose samples need no dates. */
+    spoor_strings sites;       /* Each POS, CHROM:POS or an ID. */
+    const spoor_table *listed; /* NULL, or more of them as rows of contig and position. */
     spoor_file dates;
     double generation_time;
     double least_frequency;
     /* Give each sample its age as its time. Where the table has ages, those that it does not list
-     * live today, and are one nameless sample; otherwise its last date is today. */
+     * live today, and are one nameless sample; otherwise its last date is today. A named SNP may
+     * then be absent. */
     bool counts_from_present;
 } spoor_series_request;
 
@@ -65,7 +68,8 @@ typedef struct {
     double *pool_sizes;
     double first_date, generation; /* In the unit of the dates. */
 
-    bool is_cut;               /* Only some regions were read. */
+    bool is_cut; /* Only some regions were read. */
+    spoor_named_snps named;
     spoor_series_snps varying; /* In order. */
     spoor_series_snps tested;  /* Those of them that have a row. */
     spoor_arena arena;

@@ -22,8 +22,9 @@ typedef struct {
     size_t first_task;
 } loop_state;
 
-bool spoor_series_counter_start(spoor_series_counter *counter, const spoor_series_data *data,
-                                const spoor_series_timeline *timeline, spoor_arena *arena)
+/* Check the arena. */
+static void start_counter(spoor_series_counter *counter, const spoor_series_data *data,
+                          const spoor_series_timeline *timeline, spoor_arena *arena)
 {
     size_t most_slots = 0;
     for (size_t index = 0; index < data->store.count; index++) {
@@ -50,7 +51,6 @@ bool spoor_series_counter_start(spoor_series_counter *counter, const spoor_serie
             counter->from_phred[phred] = exp10(-(double) SPOOR_MIN(phred, 100) / 10);
         }
     }
-    return !arena->failed;
 }
 
 static void sum_points(spoor_snp_visit *visit)
@@ -114,7 +114,7 @@ int spoor_series_visit(const spoor_snp_loop *loop, spoor_error *error)
     loop_state self = {loop, SPOOR_NEW(&arena, worker_state, (size_t) width)};
     for (int worker = 0; !arena.failed && worker < width; worker++) {
         worker_state *own = &self.workers[worker];
-        spoor_series_counter_start(&own->counter, loop->data, loop->timeline, &arena);
+        start_counter(&own->counter, loop->data, loop->timeline, &arena);
         own->pass = loop->hmm == NULL ? NULL : spoor_series_pass_create(loop->hmm, &arena);
         own->visit = (spoor_snp_visit){.worker = worker, .counter = &own->counter};
     }

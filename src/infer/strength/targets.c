@@ -1,13 +1,11 @@
 #include "infer/strength/targets.h"
 
-#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "arg/nearby.h"
 #include "base/numeric.h"
 #include "ingest/reader.h"
-#include "model/naming.h"
 
 /* With fewer, the carriers' tree has no shape. */
 enum {
@@ -85,106 +83,26 @@ int spoor_population_reader_close(spoor_population_reader *self, int status, spo
     return status;
 }
 
-/* A position, on any contig if `chrom` is NULL; or an ID. */
-typedef struct spoor_requested_snp {
-    const char *chrom, *id;
-    int64_t position;
-    bool found; /* By position. */
-} request;
-
-static const char *fold_case(spoor_targets *self, const char *id)
-{
-    spoor_text_clear(&self->folded);
-    spoor_text_add(&self->folded, id);
-    for (size_t place = 0; place < self->folded.length; place++) {
-        self->folded.data[place] = (char) tolower((unsigned char) id[place]);
-    }
-    return spoor_text_string(&self->folded);
-}
-
-static void add_typed(spoor_targets *self, spoor_strings typed)
-{
-    for (size_t index = 0; index < typed.count; index++) {
-        char *text = spoor_arena_copy_text(&self->arena, typed.items[index]);
-        if (text == NULL) {
-            return;
-        }
-        spoor_typed_site site;
-        if (spoor_parse_site(text, &site)) {
-            text[site.contig_length] = '\0';
-            self->requests[self->num_requests++] =
-                (request){site.contig_length > 0 ? text : NULL, .position = site.position};
-        } else {
-            self->requests[self->num_requests++] =
-                (request){.id = text, .position = SPOOR_NA_INTEGER};
-            self->arena.failed |= spoor_names_add(&self->ids, fold_case(self, text)) < 0;
-        }
-    }
-}
-
 int spoor_targets_open(spoor_targets *self, const spoor_input_settings *input, const spoor_log *log,
                        spoor_error *error)
 {
     const spoor_target_settings *settings = self->settings;
-    const spoor_table *listed = settings->at.content;
-    const size_t num_listed = listed == NULL ? 0 : listed->num_rows;
-    self->requests = SPOOR_NEW(&self->arena, request, settings->sites.count + num_listed);
-    if (self->requests != NULL) {
-        add_typed(self, settings->sites);
-        for (size_t row = 0; row < num_listed; row++) {
-            self->requests[self->num_requests++] =
-                (request){spoor_table_text(listed, row, 0), NULL,
-                          (int64_t) rint(spoor_table_number(listed, row, 1))};
-        }
-    }
-    self->id_found = SPOOR_NEW(&self->arena, bool, self->ids.count);
+    const bool listed = spoor_named_snps_list(&self->named, settings->sites, settings->at.content);
     self->input = *input;
-    self->input.keep_monomorphic = self->num_requests > 0;
-    return self->arena.failed ? spoor_no_memory(error)
-                              : spoor_population_reader_open(&self->reader, &self->input,
-                                                             settings->region_only, log, error);
+    self->input.keep_monomorphic = self->named.count > 0;
+    return !listed ? spoor_no_memory(error)
+                   : spoor_population_reader_open(&self->reader, &self->input,
+                                                  settings->region_only, log, error);
 }
 
-static bool is_in_focus(const spoor_contig *contig, size_t site)
+bool spoor_target_add_rows(spoor_table *table, spoor_target_cells cells, size_t count,
+                           const char *status)
 {
-    return contig->focus == NULL || spoor_mask_contains(contig->focus, contig->position[site]);
-}
-
-static void mark_requested(spoor_targets *self, const spoor_contig *contig, bool *chosen)
-{
-    for (size_t site = 0; self->ids.count > 0 && site < contig->num_sites; site++) {
-        const int64_t id =
-            spoor_names_find(&self->ids, fold_case(self, spoor_site_id(contig, site)));
-        if (id >= 0 && is_in_focus(contig, site)) {
-            chosen[site] = self->id_found[id] = true;
-        }
-    }
-    for (request *wanted = self->requests; wanted < self->requests + self->num_requests; wanted++) {
-        if (wanted->id == NULL &&
-            (wanted->chrom == NULL || spoor_same_contig(wanted->chrom, contig->name))) {
-            const size_t site = spoor_site_at(contig, wanted->position);
-            if (site != SPOOR_NO_SITE && is_in_focus(contig, site)) {
-                chosen[site] = wanted->found = true;
-            }
-        }
-    }
-}
-
-static bool was_found(spoor_targets *self, const request *wanted)
-{
-    const int64_t id =
-        wanted->id == NULL ? -1 : spoor_names_find(&self->ids, fold_case(self, wanted->id));
-    return id < 0 ? wanted->found : self->id_found[id];
-}
-
-static bool add_rows(const spoor_targets *self, spoor_target_cells cells, const char *status)
-{
-    spoor_table *table = self->table;
     const char *chrom = cells.chrom == NULL ? NULL : spoor_table_intern(table, cells.chrom);
     const bool named = cells.id != NULL && strcmp(cells.id, ".") != 0;
     const char *id = named ? spoor_table_intern(table, cells.id) : NULL;
     const int status_column = spoor_table_find(table, "status");
-    for (size_t copy = 0; copy < self->rows_each; copy++) {
+    for (size_t copy = 0; copy < count; copy++) {
         spoor_cell *row = spoor_table_add_rows(table, 1);
         if (row == NULL || (cells.chrom != NULL && chrom == NULL) || (named && id == NULL)) {
             return false;
@@ -207,15 +125,12 @@ static bool choose_sites(spoor_targets *self)
     bool *chosen = SPOOR_NEW(&self->of_contig, bool, contig->num_sites);
     self->sites = SPOOR_NEW(&self->of_contig, size_t, contig->num_sites);
     self->rows = SPOOR_NEW(&self->of_contig, size_t, contig->num_sites);
-    bool sound = !self->of_contig.failed;
-    if (sound) {
-        mark_requested(self, contig, chosen);
-        sound = !self->folded.failed;
-    }
+    bool sound =
+        !self->of_contig.failed && spoor_named_snps_mark(&self->named, contig, NULL, chosen);
     for (size_t site = 0; sound && site < contig->num_sites; site++) {
         const char *obstacle = spoor_site_obstacle(contig, site, self->settings->min_frequency);
-        if (self->num_requests > 0 ? !chosen[site]
-                                   : obstacle != NULL || !is_in_focus(contig, site)) {
+        if (self->named.count > 0 ? !chosen[site]
+                                  : obstacle != NULL || !spoor_site_is_in_focus(contig, site)) {
             continue;
         }
         const spoor_count count = contig->panels[0].counts[site];
@@ -227,11 +142,11 @@ static bool choose_sites(spoor_targets *self)
         self->sites[self->count] = site;
         self->rows[self->count] = self->table->num_rows;
         self->count += obstacle == NULL;
-        sound = add_rows(self,
-                         (spoor_target_cells){contig->name, contig->position[site],
-                                              spoor_site_id(contig, site),
-                                              known ? (double) count.derived / count.called : NAN},
-                         obstacle == NULL ? SPOOR_STATUS_OK : obstacle);
+        sound = spoor_target_add_rows(
+            self->table,
+            (spoor_target_cells){contig->name, contig->position[site], spoor_site_id(contig, site),
+                                 known ? (double) count.derived / count.called : NAN},
+            self->rows_each, obstacle == NULL ? SPOOR_STATUS_OK : obstacle);
     }
     return sound;
 }
@@ -251,24 +166,24 @@ bool spoor_targets_next(spoor_targets *self, int *status, spoor_error *error)
 int spoor_targets_close(spoor_targets *self, int status, spoor_error *error)
 {
     status = spoor_population_reader_close(&self->reader, status, error);
-    for (size_t index = 0; status == SPOOR_OK && index < self->num_requests; index++) {
-        const request *wanted = &self->requests[index];
+    for (size_t index = 0; status == SPOOR_OK && index < self->named.count; index++) {
+        const spoor_named_snp *wanted = &self->named.items[index];
         const spoor_target_cells cells = {wanted->chrom != NULL ? wanted->chrom : self->only_contig,
                                           wanted->position, wanted->id, NAN};
-        const bool found = was_found(self, wanted);
+        const bool found = spoor_named_snp_was_found(&self->named, wanted);
         if (!found && wanted->id != NULL && self->has_trees) {
             status = spoor_fail(error, SPOOR_ERR_USAGE,
                                 "the SNPs of a .trees file have no IDs; give the position of %s",
                                 wanted->id);
-        } else if (!found && !add_rows(self, cells, SPOOR_STATUS_ABSENT)) {
+        } else if (!found && !spoor_target_add_rows(self->table, cells, self->rows_each,
+                                                    SPOOR_STATUS_ABSENT)) {
             status = spoor_no_memory(error);
         }
     }
     if (status == SPOOR_OK && self->num_contigs > 0 && !self->polarised) {
         spoor_table_note(self->table, "the input names no ancestral alleles; see --ancestral");
     }
-    spoor_names_free(&self->ids);
-    spoor_text_free(&self->folded);
+    spoor_named_snps_free(&self->named);
     spoor_arena_free(&self->of_contig);
     spoor_arena_free(&self->arena);
     return status;

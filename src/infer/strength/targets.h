@@ -1,6 +1,7 @@
 /* The SNPs that a user asks about, and why some of them can have no answer. */
 #pragma once
 
+#include "infer/strength/named_snps.h"
 #include "ingest/reader.h"
 #include "phase/contig.h"
 
@@ -27,6 +28,10 @@ typedef struct {
     const char *id;
     double freq;
 } spoor_target_cells;
+
+/* Add `count` rows of a SNP to a table that has `status`. False if memory ran out. */
+bool spoor_target_add_rows(spoor_table *table, spoor_target_cells cells, size_t count,
+                           const char *status);
 
 /* The usual least frequency. */
 #define SPOOR_COMMON_FREQUENCY 0.05
@@ -81,11 +86,7 @@ typedef struct {
 
     spoor_input_settings input;
     spoor_population_reader reader;
-    struct spoor_requested_snp *requests;
-    size_t num_requests;
-    spoor_names ids; /* Those asked for, in lower case. */
-    bool *id_found;
-    spoor_text folded;
+    spoor_named_snps named;
     const char *only_contig; /* NULL once there are several. */
     size_t num_contigs;
     bool polarised, has_trees;
