@@ -208,6 +208,11 @@ static bool add_rows(const job *self, const spoor_contig *contig,
     } else if (self->settings->summary_path == NULL) {
         spoor_table_note(self->variants, "for the other regions, see --summary");
     }
+    if (map->s.high > 1) {
+        spoor_table_note(self->variants,
+                         "warning: an s near 1 or above cannot be believed; the rates are too "
+                         "high, or the sweep too quick for the model");
+    }
     const spoor_assumption caveat = spoor_rates_say_assumed(&request->rates, contig);
     if (caveat.text[0] != '\0') {
         spoor_table_note(self->variants, "%s", caveat.text);

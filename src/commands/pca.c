@@ -133,10 +133,11 @@ static void tell(const spoor_pca *pca, const spoor_log *log)
         return;
     }
     if (pca->components.num_used < found->num_individuals) {
-        spoor_log_note(log,
-                       "%u clones, close relatives or outliers are only placed on them; see "
-                       "--keep-relatives",
-                       found->num_individuals - pca->components.num_used);
+        spoor_log_note(
+            log,
+            "%u clones, close relatives or outliers are projected onto the components, and do "
+            "not shape them; see --keep-relatives",
+            found->num_individuals - pca->components.num_used);
     }
     for (size_t index = 0; index < found->num_inversions; index++) {
         const spoor_inversion *inversion = &found->inversions[index];
@@ -146,12 +147,13 @@ static void tell(const spoor_pca *pca, const spoor_log *log)
     if (found->num_snps == 0) {
         spoor_log_note(log, "the data are too few to find structure, groups or relatives");
     } else if (!found->structured) {
-        spoor_log_note(
-            log, "none shows structure, as against chance or one locus; the sample is one group");
+        spoor_log_note(log, "no component shows more structure than chance or one locus would, so "
+                            "the sample is one group");
     } else {
-        spoor_log_note(log, "%u show%s structure, in %u group%s (Fst %.2g)", found->num_components,
-                       found->num_components == 1 ? "s" : "", found->num_groups,
-                       found->num_groups == 1 ? "" : "s", found->fst);
+        spoor_log_note(log, "%u %s structure, and the sample falls into %u group%s (Fst %.2g)",
+                       found->num_components,
+                       found->num_components == 1 ? "component shows" : "components show",
+                       found->num_groups, found->num_groups == 1 ? "" : "s", found->fst);
     }
 }
 

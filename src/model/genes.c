@@ -45,8 +45,13 @@ bool spoor_genes_index(spoor_genes *genes)
 const spoor_gene *spoor_genes_within(const spoor_genes *genes, const char *contig, int64_t start,
                                      int64_t end, size_t *count_out)
 {
+    return spoor_genes_on(genes, spoor_contig_find(&genes->contigs, contig), start, end, count_out);
+}
+
+const spoor_gene *spoor_genes_on(const spoor_genes *genes, int64_t number, int64_t start,
+                                 int64_t end, size_t *count_out)
+{
     *count_out = 0;
-    const int64_t number = spoor_contig_find(&genes->contigs, contig);
     if (number < 0) {
         return genes->genes;
     }

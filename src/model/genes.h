@@ -50,6 +50,10 @@ bool spoor_genes_index(spoor_genes *genes);
 const spoor_gene *spoor_genes_within(const spoor_genes *genes, const char *contig, int64_t start,
                                      int64_t end, size_t *count_out);
 
+/* The same, given the contig's number among the genes' own, or -1. */
+const spoor_gene *spoor_genes_on(const spoor_genes *genes, int64_t number, int64_t start,
+                                 int64_t end, size_t *count_out);
+
 /* The gene that a base lies in, or NULL; of several, the one where it matters most. The feature is
  * "coding", "utr", "exon" (of a gene that codes for nothing), "intron", "gene" (whose exons are not
  * known) or "intergenic". */

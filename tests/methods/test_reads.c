@@ -16,6 +16,12 @@ enum {
     MOST_COPIES = 100
 };
 
+/* The likelihood of the homozygote of an allele, where that of the heterozygote is 1. */
+static double homozygote_likelihood(spoor_likelihoods cell, int allele)
+{
+    return exp(-M_LN10 / 10 * cell.of[allele]);
+}
+
 static spoor_band band_at(const spoor_contig *contig, size_t site)
 {
     spoor_counter counter =
@@ -66,11 +72,10 @@ static void multiply_plainly(const spoor_likelihoods *cells, uint32_t size, doub
     for (const spoor_likelihoods *cell = cells; cell < cells + size / 2; cell++) {
         for (int copies = (int) size; copies >= 0; copies--) {
             values[copies] =
-                values[copies] * spoor_homozygote_likelihood(*cell, 0) +
+                values[copies] * homozygote_likelihood(*cell, 0) +
                 (copies > 0 ? 2 * values[copies - 1] : 0) +
-                (copies > 1 ? values[copies - 2] * spoor_homozygote_likelihood(*cell, 1) : 0);
-            values[copies] /=
-                1 + spoor_homozygote_likelihood(*cell, 0) + spoor_homozygote_likelihood(*cell, 1);
+                (copies > 1 ? values[copies - 2] * homozygote_likelihood(*cell, 1) : 0);
+            values[copies] /= 1 + homozygote_likelihood(*cell, 0) + homozygote_likelihood(*cell, 1);
         }
     }
     for (uint32_t copies = 0; copies <= size; copies++) {

@@ -8,6 +8,7 @@
 #include "infer/enrich/membership.h"
 #include "infer/enrich/null_counts.h"
 #include "infer/enrich/places.h"
+#include "model/naming.h"
 
 #define FIELD(name) offsetof(spoor_enrichment_settings, name)
 
@@ -45,6 +46,7 @@ typedef struct {
     uint64_t seed;
     spoor_set_membership membership;
     spoor_places places;
+    int64_t *gene_contigs; /* By contig of the places: its number among those of the genes. */
     workspace *spaces;
     spoor_null_counts null;
     int32_t *counts[NUM_JUDGED];
@@ -68,8 +70,8 @@ static void count_touches(const tester *self, const workspace *space, int32_t *c
         const spoor_interval span =
             spoor_place_span(place, places->regions[region].width + 2 * self->settings->flank);
         size_t count = 0;
-        const spoor_gene *run = spoor_genes_within(
-            membership->genes, places->contigs->items[place.contig], span.start, span.end, &count);
+        const spoor_gene *run = spoor_genes_on(membership->genes, self->gene_contigs[place.contig],
+                                               span.start, span.end, &count);
         for (const spoor_gene *gene = run; gene < run + count; gene++) {
             const size_t *first = membership->first + (gene - membership->genes->genes);
             for (size_t at = first[0]; gene->end >= span.start && at < first[1]; at++) {
@@ -132,6 +134,12 @@ static bool allocate(tester *self)
         self->counts[placing] = SPOOR_NEW(arena, int32_t, count);
         self->p_values[placing] = SPOOR_NEW(arena, double, count);
         self->q_values[placing] = SPOOR_NEW(arena, double, count);
+    }
+    const spoor_names *contigs = self->places.contigs;
+    self->gene_contigs = SPOOR_NEW(arena, int64_t, contigs->count);
+    for (size_t contig = 0; !arena->failed && contig < contigs->count; contig++) {
+        self->gene_contigs[contig] =
+            spoor_contig_find(&self->membership.genes->contigs, contigs->items[contig]);
     }
     self->sizes = SPOOR_NEW(arena, int64_t, count);
     self->hits = SPOOR_NEW(arena, spoor_text, count);

@@ -6,6 +6,7 @@
 #include "base/order.h"
 #include "base/parallel.h"
 #include "base/rounding.h"
+#include "model/naming.h"
 
 enum {
     GRID_PLACES = 50000,
@@ -157,10 +158,10 @@ static int lay_places(spoor_places *self, const spoor_surveyed *survey, spoor_ar
     return SPOOR_OK;
 }
 
-static double count_genes(const spoor_genes *genes, const char *contig, spoor_interval span)
+static double count_genes(const spoor_genes *genes, int64_t contig, spoor_interval span)
 {
     size_t count = 0, touching = 0;
-    const spoor_gene *run = spoor_genes_within(genes, contig, span.start, span.end, &count);
+    const spoor_gene *run = spoor_genes_on(genes, contig, span.start, span.end, &count);
     for (size_t gene = 0; gene < count; gene++) {
         touching += run[gene].end >= span.start;
     }
@@ -178,24 +179,38 @@ static double mean_b(const spoor_b_track *track, spoor_interval span)
     return isnan(sum) ? -1 : sum;
 }
 
-/* -1 where it is not known, so that such places match each other. */
-static double covariate_at(const matching *self, size_t covariate, spoor_place place)
+typedef struct {
+    const spoor_map *map;
+    const spoor_b_track *b_track;
+    int64_t gene_contig;
+} contig_tracks;
+
+static contig_tracks tracks_of(const matching *self, size_t contig)
 {
-    const char *contig = self->all->contigs->items[place.contig];
+    const char *name = self->all->contigs->items[contig];
+    const spoor_b_map *b_map = &self->survey->b_map;
+    return (contig_tracks){spoor_map_set_find(&self->survey->maps, name),
+                           b_map->contigs.count == 0 ? NULL : spoor_b_map_find(b_map, name),
+                           self->genes == NULL ? -1
+                                               : spoor_contig_find(&self->genes->contigs, name)};
+}
+
+/* -1 where it is not known, so that such places match each other. */
+static double covariate_at(const matching *self, const contig_tracks *tracks, size_t covariate,
+                           spoor_place place)
+{
     const spoor_interval span = spoor_place_span(place, self->width);
     if (covariate == RATE) {
-        const spoor_map *map = spoor_map_set_find(&self->survey->maps, contig);
+        const spoor_map *map = tracks->map;
         return map == NULL ? -1
                            : (float) (spoor_map_morgans(map, (double) span.end + 1) -
                                       spoor_map_morgans(map, (double) span.start));
     }
     if (covariate == B_VALUE) {
-        const spoor_b_map *map = &self->survey->b_map;
-        const spoor_b_track *track = map->contigs.count == 0 ? NULL : spoor_b_map_find(map, contig);
-        return track == NULL ? -1 : mean_b(track, span);
+        return tracks->b_track == NULL ? -1 : mean_b(tracks->b_track, span);
     }
     if (covariate == GENE_DENSITY) {
-        return self->genes == NULL ? -1 : count_genes(self->genes, contig, span);
+        return self->genes == NULL ? -1 : count_genes(self->genes, tracks->gene_contig, span);
     }
     return (double) spoor_mask_bases(&self->survey->callable.masks[place.contig], span.start,
                                      span.end);
@@ -208,8 +223,13 @@ static int rank_covariate(void *context, size_t covariate, int worker, spoor_err
     const matching *self = context;
     const size_t count = self->all->num_places;
     spoor_keyed_row *order = self->order + 2 * count * covariate;
+    const spoor_place *places = self->all->places;
+    contig_tracks tracks = {0};
     for (size_t place = 0; place < count; place++) {
-        const double value = covariate_at(self, covariate, self->all->places[place]);
+        if (place == 0 || places[place].contig != places[place - 1].contig) {
+            tracks = tracks_of(self, places[place].contig);
+        }
+        const double value = covariate_at(self, &tracks, covariate, places[place]);
         order[place] = (spoor_keyed_row){spoor_real_key(value), (int32_t) place};
     }
     spoor_order_rows(order, order + count, count);

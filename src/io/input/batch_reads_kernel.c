@@ -58,16 +58,6 @@ static int add_individuals(spoor_batch *batch, spoor_site *site, spoor_error *er
     return status;
 }
 
-/* One read is never enough, and most bases of a genome have no more. */
-static inline bool lacks_second_read(const spoor_data *data, const spoor_read_counts *cells)
-{
-    uint64_t reads = 0;
-    for (size_t pool = 0; pool < data->num_samples; pool++) {
-        reads += cells[pool].of[1];
-    }
-    return data->least_evidence > 0 && reads < 2;
-}
-
 int SPOOR_DEFINE_KERNEL(spoor_batch_add_cells)(spoor_batch *batch, spoor_error *error)
 {
     const spoor_data *data = &batch->data;
@@ -76,14 +66,18 @@ int SPOOR_DEFINE_KERNEL(spoor_batch_add_cells)(spoor_batch *batch, spoor_error *
         return SPOOR_OK;
     }
     const void *cells = spoor_batch_cells(batch, site);
-    const bool is_pooled = data->kind == SPOOR_POOLED_READS;
-    site->lacks_alt = site->lacks_alt || (is_pooled && lacks_second_read(data, cells)) ||
-                      !spoor_shows_snp(data, cells);
     site->has_depth = true;
-    site->depth = SPOOR_KERNEL(spoor_site_depth)(data, cells);
-    if (!is_pooled) {
+    if (data->kind != SPOOR_POOLED_READS) {
+        site->lacks_alt = site->lacks_alt || !spoor_shows_snp(data, cells);
+        site->depth = SPOOR_KERNEL(spoor_site_depth)(data, cells);
         return add_individuals(batch, site, error);
     }
+    const spoor_read_counts all = spoor_pooled_reads(data, cells);
+    /* One read is never enough, and most bases of a genome have no more. */
+    site->lacks_alt = site->lacks_alt ||
+                      (data->least_evidence > 0 &&
+                       (all.of[1] < 2 || !spoor_is_enough(data, spoor_pooled_evidence(data, all))));
+    site->depth = spoor_pooled_depth(data, all);
     add_pools(batch, site);
     return SPOOR_OK;
 }

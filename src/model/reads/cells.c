@@ -20,3 +20,20 @@ void spoor_cells_flip(const spoor_data *data, void *cells)
         }
     }
 }
+
+spoor_evidence spoor_pooled_evidence(const spoor_data *data, spoor_read_counts all)
+{
+    const float counts[2] = {(float) all.of[0], (float) all.of[1]};
+    const float depth = counts[0] + counts[1];
+    const float wrong = data->error_rate / 3 / (1 - 2 * data->error_rate / 3);
+    spoor_evidence found = {.frequency = depth > 0 ? counts[1] / depth : 0};
+    for (int allele = 0; allele < 2; allele++) {
+        const float own = counts[allele];
+        const float other = counts[!allele];
+        if (other > wrong * depth) {
+            found.against[allele] = 2 * (other * logf(other / (wrong * depth)) +
+                                         (own > 0 ? own * logf(own / ((1 - wrong) * depth)) : 0));
+        }
+    }
+    return found;
+}

@@ -34,12 +34,6 @@ static inline spoor_likelihoods spoor_likelihoods_of_phred(int32_t none, int32_t
                                 (int8_t) (SPOOR_MIN(two - best, SPOOR_MOST_PHRED) - mixed)}};
 }
 
-/* The likelihood of the homozygote of an allele, where that of the heterozygote is 1. */
-static inline double spoor_homozygote_likelihood(spoor_likelihoods cell, int allele)
-{
-    return exp(-M_LN10 / 10 * cell.of[allele]);
-}
-
 /* The chance that a read shows an allele of this frequency. */
 static inline double spoor_read_chance(double frequency, double error_rate)
 {
@@ -90,6 +84,24 @@ static inline spoor_count spoor_pool_count(const double reads[2], double haploty
 /* Exchange the two alleles in the cells of a site. */
 void spoor_cells_flip(const spoor_data *data, void *cells);
 
+/* Of all the pools at a site. */
+static inline spoor_read_counts spoor_pooled_reads(const spoor_data *data,
+                                                   const spoor_read_counts *cells)
+{
+    uint64_t sums[2] = {0};
+    for (size_t pool = 0; pool < data->num_samples; pool++) {
+        sums[0] += cells[pool].of[0];
+        sums[1] += cells[pool].of[1];
+    }
+    return (spoor_read_counts){
+        {(uint32_t) SPOOR_MIN(sums[0], INT32_MAX), (uint32_t) SPOOR_MIN(sums[1], INT32_MAX)}};
+}
+
+static inline float spoor_pooled_depth(const spoor_data *data, spoor_read_counts all)
+{
+    return (float) (all.of[0] + all.of[1]) / (float) data->num_samples;
+}
+
 /* The mean reads of a sample at a site. */
 SPOOR_DECLARE_KERNEL(float, spoor_site_depth, const spoor_data *data, const void *cells);
 
@@ -104,14 +116,19 @@ typedef struct {
 SPOOR_DECLARE_KERNEL(spoor_evidence, spoor_site_evidence, const spoor_data *data, const void *cells,
                      float enough);
 
+/* The same from the reads of all pools. */
+spoor_evidence spoor_pooled_evidence(const spoor_data *data, spoor_read_counts all);
+
+static inline bool spoor_is_enough(const spoor_data *data, spoor_evidence found)
+{
+    return SPOOR_MIN(found.against[0], found.against[1]) >= data->least_evidence;
+}
+
 static inline bool spoor_shows_snp(const spoor_data *data, const void *cells)
 {
-    if (data->least_evidence == 0) {
-        return true;
-    }
-    const spoor_evidence found =
-        SPOOR_KERNEL(spoor_site_evidence)(data, cells, data->least_evidence);
-    return SPOOR_MIN(found.against[0], found.against[1]) >= data->least_evidence;
+    return data->least_evidence == 0 ||
+           spoor_is_enough(data,
+                           SPOOR_KERNEL(spoor_site_evidence)(data, cells, data->least_evidence));
 }
 
 /* The likeliest genotypes, as unphased rows of bits for the second allele and for missing calls.

@@ -8,22 +8,10 @@ enum {
 /* Of the log odds of the frequency. A step this small gains under 0.01 at a rare allele. */
 static const float settled = 0.04F, longest_step = 1.5F;
 
-static spoor_read_counts all_reads(const spoor_read_counts *cells, size_t count)
-{
-    uint64_t sums[2] = {0};
-    for (size_t pool = 0; pool < count; pool++) {
-        sums[0] += cells[pool].of[0];
-        sums[1] += cells[pool].of[1];
-    }
-    return (spoor_read_counts){
-        {(uint32_t) SPOOR_MIN(sums[0], INT32_MAX), (uint32_t) SPOOR_MIN(sums[1], INT32_MAX)}};
-}
-
 float SPOOR_DEFINE_KERNEL(spoor_site_depth)(const spoor_data *data, const void *cells)
 {
     if (data->kind == SPOOR_POOLED_READS) {
-        const spoor_read_counts reads = all_reads(cells, data->num_samples);
-        return (float) (reads.of[0] + reads.of[1]) / (float) data->num_samples;
+        return spoor_pooled_depth(data, spoor_pooled_reads(data, cells));
     }
     /* As spoor_read_phred_at and spoor_likelihoods_depth, without their cost. */
     const float same = -3.0103F;
@@ -37,23 +25,6 @@ float SPOOR_DEFINE_KERNEL(spoor_site_depth)(const spoor_data *data, const void *
                                    (phred.of[0] + phred.of[1]) * (1 / (same + other)));
     }
     return spoor_sum_floats(sum) / (float) data->num_samples;
-}
-
-static spoor_evidence pooled_evidence(spoor_read_counts reads, float error_rate)
-{
-    const float counts[2] = {(float) reads.of[0], (float) reads.of[1]};
-    const float depth = counts[0] + counts[1];
-    const float wrong = error_rate / 3 / (1 - 2 * error_rate / 3);
-    spoor_evidence found = {.frequency = depth > 0 ? counts[1] / depth : 0};
-    for (int allele = 0; allele < 2; allele++) {
-        const float own = counts[allele];
-        const float other = counts[!allele];
-        if (other > wrong * depth) {
-            found.against[allele] = 2 * (other * logf(other / (wrong * depth)) +
-                                         (own > 0 ? own * logf(own / ((1 - wrong) * depth)) : 0));
-        }
-    }
-    return found;
 }
 
 /* The log likelihood at a frequency, and its slope and curvature in the log odds. */
@@ -116,7 +87,7 @@ spoor_evidence SPOOR_DEFINE_KERNEL(spoor_site_evidence)(const spoor_data *data, 
                                                         float enough)
 {
     return data->kind == SPOOR_POOLED_READS
-               ? pooled_evidence(all_reads(cells, data->num_samples), data->error_rate)
+               ? spoor_pooled_evidence(data, spoor_pooled_reads(data, cells))
                : individual_evidence(cells, data->num_samples, enough);
 }
 

@@ -2,10 +2,9 @@
 
 #include <gsl/gsl_randist.h>
 
-static double frequency_in(spoor_counter *counter, const void *cells, bool of_first)
+static double frequency_in(spoor_counter *counter, const void *cells)
 {
-    const double second = SPOOR_KERNEL(spoor_estimate_frequency)(counter, cells, 2).frequency;
-    return of_first ? 1 - second : second;
+    return SPOOR_KERNEL(spoor_estimate_frequency)(counter, cells, 2).frequency;
 }
 
 spoor_rare_shares spoor_rare_shares_of(const spoor_data *data, const spoor_count_prior *whole,
@@ -30,10 +29,10 @@ spoor_rare_shares spoor_rare_shares_of(const spoor_data *data, const spoor_count
             if (weight < 0.01) {
                 continue;
             }
-            const bool of_first = frequency_in(&everybody, group->cells[site], false) > 0.5;
-            const double copies = all * frequency_in(&everybody, group->cells[site], of_first);
-            const double share =
-                counted.size * frequency_in(&own, group->cells[site], of_first) / copies;
+            const double overall = frequency_in(&everybody, group->cells[site]);
+            const double within = frequency_in(&own, group->cells[site]);
+            const double share = overall > 0.5 ? counted.size * (1 - within) / (all * (1 - overall))
+                                               : counted.size * within / (all * overall);
             if (!isnan(share)) {
                 shares.chances[lround(SPOOR_SHARE_STEPS * fmin(share, 1))] += weight;
                 total += weight;
