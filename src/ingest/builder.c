@@ -50,7 +50,8 @@ int spoor_contig_builder_start(spoor_contig_builder *builder, const spoor_source
                              .holds = holds & offered,
                              .data = source->data,
                              .nameless = source->traits & SPOOR_NAMELESS_CONTIGS,
-                             .end_is_known = source->traits & SPOOR_COVERS_ITS_LENGTH};
+                             .end_is_known = source->traits & SPOOR_COVERS_ITS_LENGTH,
+                             .scratch = builder->scratch};
     if (contig->name == NULL) {
         return spoor_no_memory(error);
     }
@@ -152,8 +153,8 @@ static inline int add_biallelic(spoor_contig_builder *self, const spoor_batch *b
 {
     spoor_contig *contig = &self->contig;
     if ((contig->num_sites == contig->site_capacity &&
-         spoor_contig_reserve(contig, contig->num_sites + 64 + self->expected_sites, error) !=
-             SPOOR_OK) ||
+         spoor_contig_reserve(contig, SPOOR_MAX(contig->num_sites, self->expected_sites) + 64,
+                              error) != SPOOR_OK) ||
         (self->traits & SPOOR_CARRIES_MAP && add_to_map(&contig->map, site, error) != SPOOR_OK)) {
         return error->status;
     }
@@ -401,9 +402,8 @@ static bool doubt_haplotypes(spoor_contig_builder *self)
             return false;
         }
     }
-    contig->pseudo_haploid = self->is_pseudo_haploid;
-    for (size_t index = 0; index < contig->num_panels; index++) {
-        contig->panels[index].phased &= !contig->pseudo_haploid;
+    if (self->is_pseudo_haploid) {
+        spoor_take_as_pseudo_haploid(contig, 1);
     }
     return true;
 }

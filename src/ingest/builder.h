@@ -20,6 +20,7 @@ typedef enum {
 
 /* Start from {0}, and open `scope` and `polarity`. */
 typedef struct {
+    spoor_scratch scratch; /* Empty; each contig gets one like it. */
     spoor_scope scope;
     spoor_polarity polarity;
     spoor_callable_bases callable_bases;

@@ -2,10 +2,10 @@
 
 #include <errno.h>
 #include <stdlib.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "io/input/unrecognised.h"
+#include "store/fingerprint.h"
 
 enum {
     PATH,
@@ -28,12 +28,6 @@ typedef struct {
     opening *openings; /* By file. */
     spoor_arena arena;
 } survey;
-
-static bool is_pipe(const char *path)
-{
-    struct stat file;
-    return strcmp(path, "-") == 0 || stat(path, &file) != 0 || !S_ISREG(file.st_mode);
-}
 
 /* A file that shares a sample with an earlier one is of its cohort. */
 static bool place_by_names(survey *self, const spoor_names *samples, size_t *cohort)
@@ -94,7 +88,7 @@ static int place(survey *self, spoor_file_list *list, const spoor_source *source
     list->files[source->number].cohort = cohort;
     if (cohort == list->num_cohorts) {
         list->num_cohorts++;
-    } else if (!is_pipe(list->settings->paths.items[source->number])) {
+    } else if (!spoor_is_pipe(list->settings->paths.items[source->number])) {
         /* There may be thousands. */
         spoor_file_list_close(list, source->number);
     }
@@ -156,7 +150,7 @@ int spoor_file_list_open(spoor_file_list *list, const spoor_input_settings *sett
         if (!in_memory && strcmp(path, "-") != 0 && access(path, R_OK) != 0) {
             return spoor_fail_unreadable(path, errno, error);
         }
-        list->has_pipe |= !in_memory && is_pipe(path);
+        list->has_pipe |= spoor_is_pipe(path);
         spoor_table_row(list->records, number)[PATH].text = path;
     }
     return sort_into_cohorts(list, error);

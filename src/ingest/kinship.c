@@ -362,14 +362,19 @@ int spoor_diagnose_kinship(const spoor_dosage_matrix *matrix, spoor_sample_diagn
     }
     spoor_arena arena = {0};
     spoor_genotype_word *screen = SPOOR_NEW(&arena, spoor_genotype_word, size * SCREEN_WORDS);
-    graph pairs = {spoor_words_for(size), SPOOR_NEW(&arena, uint64_t, size * spoor_words_for(size)),
-                   SPOOR_NEW(&arena, uint32_t, size), SPOOR_NEW(&arena, uint32_t, size)};
-    const int status = arena.failed ? spoor_no_memory(error) : SPOOR_OK;
+    graph pairs = {spoor_words_for(size), NULL, SPOOR_NEW(&arena, uint32_t, size),
+                   SPOOR_NEW(&arena, uint32_t, size)};
+    spoor_scratch scratch = spoor_scratch_like(&matrix->scratch);
+    const int status = arena.failed
+                           ? spoor_no_memory(error)
+                           : spoor_scratch_allocate(&scratch, &arena, &pairs.related,
+                                                    size * pairs.words * sizeof(uint64_t), error);
     if (status == SPOOR_OK) {
         fill_screen(matrix, screen);
         link_relatives(&self, screen, &pairs);
         leave_out(&self, &pairs, diagnosis);
     }
+    spoor_scratch_free(&scratch);
     spoor_arena_free(&arena);
     return status;
 }

@@ -61,19 +61,15 @@ static void spread(uint64_t *row, uint32_t num_individuals, uint32_t from, uint3
     row[spoor_words_for(num_slots) - 1] &= spoor_last_word_mask(num_slots);
 }
 
-static bool widen_rows(uint64_t **rows, const spoor_contig *contig, const spoor_panel *panel,
-                       uint32_t from, bool fill)
+static void spread_rows(uint64_t *rows, const spoor_contig *contig, const spoor_panel *panel,
+                        uint32_t from, bool fill)
 {
     const size_t old_words = spoor_words_for((size_t) panel->num_individuals * from);
-    if (*rows == NULL || !SPOOR_RESIZE(*rows, contig->site_capacity * panel->words_per_site)) {
-        return *rows == NULL;
-    }
-    for (size_t site = contig->num_sites; site-- > 0;) {
-        uint64_t *row = *rows + site * panel->words_per_site;
-        memmove(row, *rows + site * old_words, old_words * sizeof(uint64_t));
+    for (size_t site = rows != NULL ? contig->num_sites : 0; site-- > 0;) {
+        uint64_t *row = rows + site * panel->words_per_site;
+        memmove(row, rows + site * old_words, old_words * sizeof(uint64_t));
         spread(row, panel->num_individuals, from, panel->ploidy, fill);
     }
-    return true;
 }
 
 int spoor_panels_widen(spoor_panels *panels, uint32_t stride, spoor_contig *contig,
@@ -83,19 +79,22 @@ int spoor_panels_widen(spoor_panels *panels, uint32_t stride, spoor_contig *cont
     for (size_t index = 0; index < contig->num_panels; index++) {
         spoor_panel *panel = &contig->panels[index];
         spoor_panel_draft *draft = &panels->drafts[index];
-        const size_t old_size = panel->words_per_site * sizeof(uint64_t);
+        const size_t old_words = panel->words_per_site;
         if ((panel->derived != NULL && contig->num_sites > 0 &&
              spoor_contig_allow_missing(contig, panel, error) != SPOOR_OK) ||
-            spoor_panel_lay_out(panel, panel->num_individuals, stride, NULL, error) != SPOOR_OK) {
+            spoor_panel_lay_out(panel, panel->num_individuals, stride, NULL, error) != SPOOR_OK ||
+            (panel->derived != NULL &&
+             spoor_contig_widen_rows(contig, panel, old_words, error) != SPOOR_OK)) {
             return error->status;
         }
         uint64_t *ever_called = SPOOR_NEW(&panels->arena, uint64_t, panel->words_per_site);
-        if (ever_called == NULL || !widen_rows(&panel->derived, contig, panel, from, false) ||
-            !widen_rows(&panel->missing, contig, panel, from, true)) {
+        if (ever_called == NULL) {
             return spoor_no_memory(error);
         }
+        spread_rows(panel->derived, contig, panel, from, false);
+        spread_rows(panel->missing, contig, panel, from, true);
         if (contig->num_sites > 0) {
-            memcpy(ever_called, draft->ever_called, old_size);
+            memcpy(ever_called, draft->ever_called, old_words * sizeof(uint64_t));
             spread(ever_called, panel->num_individuals, from, stride, false);
         }
         draft->ever_called = ever_called;
@@ -319,8 +318,8 @@ static bool are_stray(uint64_t unphased, uint64_t heterozygotes)
     return unphased <= SPOOR_MAX(heterozygotes / 100, (uint64_t) (heterozygotes >= 10));
 }
 
-static int finish_panel(spoor_panels *panels, const spoor_panel_draft *draft,
-                        const spoor_contig *contig, spoor_panel *panel, spoor_error *error)
+static int finish_panel(spoor_panels *panels, const spoor_panel_draft *draft, spoor_contig *contig,
+                        spoor_panel *panel, spoor_error *error)
 {
     const size_t num_sites = contig->num_sites;
     const uint64_t heterozygotes = draft->num_heterozygotes;
@@ -349,7 +348,7 @@ static int finish_panel(spoor_panels *panels, const spoor_panel_draft *draft,
         site++;
     }
     if (site == num_sites) {
-        free(panel->missing);
+        spoor_scratch_release(&contig->scratch, panel->missing);
         panel->missing = NULL;
     }
     return SPOOR_OK;

@@ -131,3 +131,13 @@ bool spoor_find_pseudo_haploids(const spoor_contig *contig, const spoor_panel *p
     spoor_arena_free(&arena);
     return slots != NULL;
 }
+
+void spoor_take_as_pseudo_haploid(spoor_contig *contigs, size_t count)
+{
+    for (spoor_contig *contig = contigs; contig < contigs + count; contig++) {
+        contig->pseudo_haploid = true;
+        for (size_t index = 0; index < contig->num_panels; index++) {
+            contig->panels[index].phased = false;
+        }
+    }
+}

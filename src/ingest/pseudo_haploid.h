@@ -15,3 +15,6 @@ typedef struct {
 bool spoor_find_pseudo_haploids(const spoor_contig *contig, const spoor_panel *panel,
                                 uint64_t num_heterozygotes, spoor_linkage_sums *sums,
                                 bool *found_out);
+
+/* What one contig shows holds for all of the input, as some are too short to show it. */
+void spoor_take_as_pseudo_haploid(spoor_contig *contigs, size_t count);

@@ -162,6 +162,7 @@ int spoor_reader_open(const spoor_input_settings *settings, const spoor_log *log
     }
     self->settings = settings;
     self->log = log;
+    self->builder.scratch = spoor_scratch_in(NULL);
     const int status = start(self, error);
     if (status != SPOOR_OK) {
         spoor_reader_close(self);
@@ -194,6 +195,21 @@ const spoor_sample_list *spoor_reader_samples(const spoor_reader *reader)
 void spoor_reader_watch(spoor_reader *reader, spoor_cell_watcher watcher)
 {
     reader->builder.watcher = watcher;
+}
+
+void spoor_reader_use_scratch(spoor_reader *reader, spoor_scratch scratch)
+{
+    reader->builder.scratch = scratch;
+}
+
+void spoor_reader_expect_pseudo_haploids(spoor_reader *reader)
+{
+    reader->builder.is_pseudo_haploid = true;
+}
+
+bool spoor_reader_has_pipe(const spoor_reader *reader)
+{
+    return reader->files.has_pipe;
 }
 
 int spoor_reader_widen(spoor_reader *reader, bool to_all_contigs, spoor_error *error)
@@ -244,7 +260,6 @@ static int compare_samples(spoor_reader *self, const spoor_names *before, bool *
 /* Go on to the next file; *continues_out says whether a contig may run on into it. */
 static int next_source(spoor_reader *self, bool *continues_out, spoor_error *error)
 {
-    const unsigned kind = SPOOR_ZERO_IS_ANCESTRAL | SPOOR_COUNTS_ONLY;
     const unsigned traits = self->source->traits;
     const spoor_data data = self->source->data;
     spoor_names before = self->source->samples.names;
@@ -252,12 +267,7 @@ static int next_source(spoor_reader *self, bool *continues_out, spoor_error *err
     free_batches(self);
     spoor_file_list_close(&self->files, self->source->number);
     int status = open_source(self, error);
-    if (status == SPOOR_OK && (traits ^ self->source->traits) & kind) {
-        status = spoor_fail(error, SPOOR_ERR_DATA,
-                            "%s is %s, which cannot be mixed with the file before it",
-                            self->source->stream.name, self->source->format->name);
-    }
-    status = status ? status : spoor_carry_data(&data, self->source, error);
+    status = status ? status : spoor_carry_data(&data, traits, self->source, error);
     status = status ? status : compare_samples(self, &before, continues_out, error);
     if (status == SPOOR_OK && spoor_has_reads(data.kind) && !*continues_out) {
         status = spoor_fail(error, SPOOR_ERR_DATA,
@@ -320,6 +330,9 @@ static int read_ahead(const spoor_reader *self, spoor_input_settings settings,
     settings.checksums = false;
     spoor_reader *preview = NULL;
     int status = spoor_reader_open(&settings, NULL, &preview, error);
+    if (status == SPOOR_OK) {
+        preview->builder.scratch = self->builder.scratch;
+    }
     if (status == SPOOR_OK && scope->focus != NULL && settings.regions.count > 0) {
         status = spoor_reader_widen(preview, scope->takes_all_contigs, error);
     }

@@ -33,6 +33,15 @@ const spoor_sample_list *spoor_reader_samples(const spoor_reader *reader);
 /* Before the first contig: have the cells of each SNP passed on. */
 void spoor_reader_watch(spoor_reader *reader, spoor_cell_watcher watcher);
 
+/* Before the first contig: where large ones are assembled, if not among temporary files. */
+void spoor_reader_use_scratch(spoor_reader *reader, spoor_scratch scratch);
+
+/* Before the first contig: take the calls as pseudo-haploid, as an earlier reading found them. */
+void spoor_reader_expect_pseudo_haploids(spoor_reader *reader);
+
+/* Whether some input cannot be read again. */
+bool spoor_reader_has_pipe(const spoor_reader *reader);
+
 /* Before the first contig: read the regions' contigs whole, or all contigs, and give each the
  * regions as its `focus`, which lasts as long as the reader. */
 int spoor_reader_widen(spoor_reader *reader, bool to_all_contigs, spoor_error *error);

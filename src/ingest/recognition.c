@@ -384,10 +384,12 @@ int spoor_recognise_data(spoor_source *source, spoor_error *error)
                             source->stream.name, spoor_data_kinds[data->kind].holdings);
 }
 
-int spoor_carry_data(const spoor_data *first, spoor_source *source, spoor_error *error)
+int spoor_carry_data(const spoor_data *first, unsigned traits, spoor_source *source,
+                     spoor_error *error)
 {
     const bool is_vcf = source->format == &spoor_vcf_input || source->format == &spoor_bcf_input;
-    if (is_vcf ? first->kind == SPOOR_ALLELE_COUNTS : first->kind != source->data.kind) {
+    if ((traits ^ source->traits) & (SPOOR_ZERO_IS_ANCESTRAL | SPOOR_COUNTS_ONLY) ||
+        (is_vcf ? first->kind == SPOOR_ALLELE_COUNTS : first->kind != source->data.kind)) {
         return spoor_fail(error, SPOOR_ERR_DATA,
                           "%s is %s, which cannot be mixed with the file before it",
                           source->stream.name, source->format->name);

@@ -42,6 +42,7 @@ void spoor_sample_check_free(spoor_sample_check *check)
 {
     if (check != NULL) {
         spoor_names_free(&check->names);
+        spoor_scratch_free(&check->thinned.scratch);
         spoor_arena_free(&check->thinned.arena);
         spoor_inversion_candidates_free(&check->candidates);
         free(check);
@@ -80,31 +81,27 @@ static spoor_individual *new_individuals(spoor_arena *arena, uint32_t count)
     return individuals;
 }
 
-static int diagnose(const spoor_sample_check *check, spoor_arena *scratch, spoor_arena *arena,
-                    spoor_sample_diagnosis *diagnosis, spoor_error *error)
+static int diagnose(const spoor_sample_check *check, const spoor_dosage_matrix *matrix,
+                    spoor_arena *scratch, spoor_arena *arena, spoor_sample_diagnosis *diagnosis,
+                    spoor_error *error)
 {
-    spoor_dosage_matrix matrix;
-    int status = spoor_thinned_matrix(&check->thinned, &check->names, scratch, &matrix, error);
-    if (status != SPOOR_OK || matrix.num_snps < LEAST_SNPS) {
-        return status;
-    }
     spoor_individual *in_panel_order = diagnosis->individuals;
-    diagnosis->num_snps = matrix.num_snps;
-    diagnosis->individuals = new_individuals(scratch, matrix.num_individuals);
-    status = scratch->failed ? spoor_no_memory(error)
-                             : spoor_diagnose_kinship(&matrix, diagnosis, error);
+    diagnosis->num_snps = matrix->num_snps;
+    diagnosis->individuals = new_individuals(scratch, matrix->num_individuals);
+    int status =
+        scratch->failed ? spoor_no_memory(error) : spoor_diagnose_kinship(matrix, diagnosis, error);
     if (status == SPOOR_OK) {
-        status = spoor_diagnose_groups(&matrix, diagnosis, error);
+        status = spoor_diagnose_groups(matrix, diagnosis, error);
     }
-    for (uint32_t index = 0; status == SPOOR_OK && index < matrix.num_individuals; index++) {
+    for (uint32_t index = 0; status == SPOOR_OK && index < matrix->num_individuals; index++) {
         spoor_individual individual = diagnosis->individuals[index];
-        individual.relative = matrix.panel_index[individual.relative];
-        in_panel_order[matrix.panel_index[index]] = individual;
+        individual.relative = matrix->panel_index[individual.relative];
+        in_panel_order[matrix->panel_index[index]] = individual;
     }
     diagnosis->individuals = in_panel_order;
     return status != SPOOR_OK ? status
                               : spoor_diagnose_inversions(&check->candidates, &check->thinned,
-                                                          &matrix, arena, diagnosis, error);
+                                                          matrix, arena, diagnosis, error);
 }
 
 int spoor_sample_check_conclude(const spoor_sample_check *check, spoor_arena *arena,
@@ -119,9 +116,14 @@ int spoor_sample_check_conclude(const spoor_sample_check *check, spoor_arena *ar
         return spoor_no_memory(error);
     }
     spoor_arena scratch = {0};
-    const int status = size < LEAST_INDIVIDUALS
-                           ? SPOOR_OK
-                           : diagnose(check, &scratch, arena, diagnosis_out, error);
+    spoor_dosage_matrix matrix = {0};
+    int status = size < LEAST_INDIVIDUALS ? SPOOR_OK
+                                          : spoor_thinned_matrix(&check->thinned, &check->names,
+                                                                 &scratch, &matrix, error);
+    if (status == SPOOR_OK && matrix.num_snps >= LEAST_SNPS) {
+        status = diagnose(check, &matrix, &scratch, arena, diagnosis_out, error);
+    }
+    spoor_scratch_free(&matrix.scratch);
     spoor_arena_free(&scratch);
     /* Shallow reads hide heterozygotes, and so pass for inbreeding. */
     for (uint32_t index = 0; check->is_shallow && index < size; index++) {

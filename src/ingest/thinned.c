@@ -72,8 +72,12 @@ int spoor_thinned_add(spoor_thinned *thinned, const spoor_contig *contig, const 
         thinned->words_per_snp = spoor_words_for(panel->num_individuals);
         thinned->snps = SPOOR_NEW(&thinned->arena, spoor_thinned_snp, MOST_SNPS + 1);
         thinned->rare_dosage = SPOOR_NEW(&thinned->arena, uint64_t, panel->num_individuals);
-        thinned->rows = SPOOR_NEW(&thinned->arena, spoor_genotype_word,
-                                  (MOST_SNPS + 1) * thinned->words_per_snp);
+        thinned->scratch = spoor_scratch_like(&contig->scratch);
+        const size_t bytes = (MOST_SNPS + 1) * thinned->words_per_snp * sizeof(*thinned->rows);
+        if (spoor_scratch_allocate(&thinned->scratch, &thinned->arena, &thinned->rows, bytes,
+                                   error)) {
+            return error->status;
+        }
     }
     const char *name = spoor_arena_copy_text(&thinned->arena, contig->name);
     if (thinned->arena.failed) {
@@ -174,24 +178,34 @@ static double mean_squared_distance(spoor_genotype_count counts)
     return called < 2 ? 0 : 2 * (one * (none + two) + 4 * none * two) / (called * (called - 1));
 }
 
-/* Fill one word of each individual's row, in the panel's order. `tile` and `turned` each have
- * room for 64 SNPs. */
-static void fill_word(const spoor_thinned *thinned, size_t word, spoor_genotype_word *tile,
-                      uint64_t *turned, spoor_dosage_matrix *matrix)
+/* Room for the 64 SNPs of a word, by SNP and by individual. */
+typedef struct {
+    spoor_genotype_word *by_snp;
+    uint64_t *by_individual;
+} tile;
+
+static size_t count_in_word(const spoor_dosage_matrix *matrix, size_t word)
 {
-    const size_t count = SPOOR_MIN(64, matrix->num_snps - 64 * word);
-    for (size_t index = 0; index < count; index++) {
-        const size_t row = matrix->snps[64 * word + index].row;
-        memcpy(tile + index * thinned->words_per_snp, spoor_thinned_row(thinned, row),
-               thinned->words_per_snp * sizeof(*tile));
-        matrix->mean_distance[word] += mean_squared_distance(count_row(thinned, row)) / count;
+    return SPOOR_MIN(64, matrix->num_snps - 64 * word);
+}
+
+static void load_tile(const spoor_thinned *thinned, const spoor_dosage_matrix *matrix, size_t word,
+                      tile *self)
+{
+    for (size_t index = 0; index < count_in_word(matrix, word); index++) {
+        memcpy(self->by_snp + index * thinned->words_per_snp,
+               spoor_thinned_row(thinned, matrix->snps[64 * word + index].row),
+               thinned->words_per_snp * sizeof(*self->by_snp));
     }
     SPOOR_KERNEL(spoor_transpose_bits)
-    (&tile->ancestral, count, 128 * thinned->words_per_snp, turned);
-    for (uint32_t individual = 0; individual < matrix->num_individuals; individual++) {
-        const uint64_t *own = turned + 128 * (individual / 64) + individual % 64;
-        spoor_individual_row(matrix, individual)[word] = (spoor_genotype_word){own[0], own[64]};
-    }
+    (&self->by_snp->ancestral, count_in_word(matrix, word), 128 * thinned->words_per_snp,
+     self->by_individual);
+}
+
+static spoor_genotype_word word_of(const tile *self, uint32_t individual)
+{
+    const uint64_t *own = self->by_individual + 128 * (individual / 64) + individual % 64;
+    return (spoor_genotype_word){own[0], own[64]};
 }
 
 typedef struct {
@@ -209,51 +223,67 @@ static int by_hash(const void *first, const void *second)
     return order != 0 ? order : SPOOR_COMPARE(a->index, b->index);
 }
 
+/* The order is known only once all words are seen, so they are turned twice, which spares a second
+ * matrix. */
+static void fill_matrix(const spoor_thinned *thinned, const spoor_names *names, tile *turned,
+                        keyed_individual *keys, spoor_dosage_matrix *matrix)
+{
+    const uint32_t size = matrix->num_individuals;
+    for (uint32_t index = 0; index < size; index++) {
+        keys[index] = (keyed_individual){0, names->count == size ? names->items[index] : "", index};
+    }
+    for (size_t word = 0; word < matrix->num_words; word++) {
+        load_tile(thinned, matrix, word, turned);
+        for (uint32_t index = 0; index < size; index++) {
+            const spoor_genotype_word own = word_of(turned, index);
+            keys[index].hash = spoor_mix(spoor_mix(keys[index].hash + own.ancestral) + own.derived);
+        }
+    }
+    qsort(keys, size, sizeof(*keys), by_hash);
+    for (uint32_t index = 0; index < size; index++) {
+        matrix->panel_index[index] = keys[index].index;
+        matrix->rare_alleles[index] = (double) thinned->rare_dosage[keys[index].index] /
+                                      fmax(2 * (double) thinned->num_common, 1);
+    }
+    for (size_t word = 0; word < matrix->num_words; word++) {
+        load_tile(thinned, matrix, word, turned);
+        for (uint32_t index = 0; index < size; index++) {
+            spoor_individual_row(matrix, index)[word] = word_of(turned, matrix->panel_index[index]);
+        }
+        const size_t count = count_in_word(matrix, word);
+        for (size_t snp = 64 * word; snp < 64 * word + count; snp++) {
+            matrix->mean_distance[word] +=
+                mean_squared_distance(count_row(thinned, matrix->snps[snp].row)) / count;
+        }
+    }
+}
+
 int spoor_thinned_matrix(const spoor_thinned *thinned, const spoor_names *names, spoor_arena *arena,
                          spoor_dosage_matrix *matrix_out, spoor_error *error)
 {
     const uint32_t size = thinned->num_individuals;
     const size_t most_words = spoor_words_for(thinned->count);
-    spoor_arena scratch = {0};
-    spoor_dosage_matrix matrix = {.num_individuals = size,
-                                  .panel_index = SPOOR_NEW(arena, uint32_t, size),
-                                  .snps = SPOOR_NEW(arena, spoor_thinned_snp, thinned->count),
-                                  .rows =
-                                      SPOOR_NEW(&scratch, spoor_genotype_word, size * most_words),
-                                  .rare_alleles = SPOOR_NEW(arena, double, size),
-                                  .mean_distance = SPOOR_NEW(arena, double, most_words)};
-    spoor_genotype_word *ordered = SPOOR_NEW(arena, spoor_genotype_word, size * most_words);
-    spoor_genotype_word *tile =
-        SPOOR_NEW(&scratch, spoor_genotype_word, 64 * thinned->words_per_snp);
-    uint64_t *turned = SPOOR_NEW(&scratch, uint64_t, 128 * thinned->words_per_snp);
-    keyed_individual *keys = SPOOR_NEW(&scratch, keyed_individual, size);
-    if (arena->failed || scratch.failed) {
-        spoor_arena_free(&scratch);
-        return spoor_no_memory(error);
+    spoor_dosage_matrix *matrix = matrix_out;
+    *matrix = (spoor_dosage_matrix){.num_individuals = size,
+                                    .panel_index = SPOOR_NEW(arena, uint32_t, size),
+                                    .snps = SPOOR_NEW(arena, spoor_thinned_snp, thinned->count),
+                                    .scratch = spoor_scratch_like(&thinned->scratch),
+                                    .rare_alleles = SPOOR_NEW(arena, double, size),
+                                    .mean_distance = SPOOR_NEW(arena, double, most_words)};
+    spoor_arena own = {0};
+    tile turned = {SPOOR_NEW(&own, spoor_genotype_word, 64 * thinned->words_per_snp),
+                   SPOOR_NEW(&own, uint64_t, 128 * thinned->words_per_snp)};
+    keyed_individual *keys = SPOOR_NEW(&own, keyed_individual, size);
+    const int status =
+        arena->failed || own.failed
+            ? spoor_no_memory(error)
+            : spoor_scratch_allocate(&matrix->scratch, arena, &matrix->rows,
+                                     size * most_words * sizeof(*matrix->rows), error);
+    if (status == SPOOR_OK) {
+        choose_snps(thinned, matrix);
+        cut_segments(matrix);
+        fill_matrix(thinned, names, &turned, keys, matrix);
     }
-    choose_snps(thinned, &matrix);
-    cut_segments(&matrix);
-    for (size_t word = 0; word < matrix.num_words; word++) {
-        fill_word(thinned, word, tile, turned, &matrix);
-    }
-    for (uint32_t index = 0; index < size; index++) {
-        keys[index] = (keyed_individual){0, names->count == size ? names->items[index] : "", index};
-        const spoor_genotype_word *row = spoor_individual_row(&matrix, index);
-        for (size_t word = 0; word < matrix.num_words; word++) {
-            keys[index].hash =
-                spoor_mix(spoor_mix(keys[index].hash + row[word].ancestral) + row[word].derived);
-        }
-    }
-    qsort(keys, size, sizeof(*keys), by_hash);
-    for (uint32_t index = 0; index < size; index++) {
-        matrix.panel_index[index] = keys[index].index;
-        matrix.rare_alleles[index] = (double) thinned->rare_dosage[keys[index].index] /
-                                     fmax(2 * (double) thinned->num_common, 1);
-        memcpy(ordered + index * matrix.num_words, spoor_individual_row(&matrix, keys[index].index),
-               matrix.num_words * sizeof(*ordered));
-    }
-    matrix.rows = ordered;
-    *matrix_out = matrix;
-    spoor_arena_free(&scratch);
-    return SPOOR_OK;
+    spoor_arena_free(&own);
+    return status;
 }

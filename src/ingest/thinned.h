@@ -31,6 +31,7 @@ typedef struct {
      * others. Most of what sets a lone migrant apart is in those. */
     uint64_t num_common;
     uint64_t *rare_dosage;
+    spoor_scratch scratch; /* Of `rows`. */
     spoor_arena arena;
 } spoor_thinned;
 
@@ -44,6 +45,7 @@ typedef struct {
     spoor_thinned_snp *snps;
     size_t num_words;
     spoor_genotype_word *rows;
+    spoor_scratch scratch; /* Of `rows`. */
     double *mean_distance; /* By word: spoor_squared_distance of a random pair, for each SNP. */
     double *rare_alleles;  /* By individual: those that a haplotype has for each common SNP. */
 
@@ -56,7 +58,8 @@ typedef struct {
 int spoor_thinned_add(spoor_thinned *thinned, const spoor_contig *contig, const spoor_panel *panel,
                       spoor_error *error);
 
-/* `names` orders individuals whose genotypes are the same, and may be empty. */
+/* `names` orders individuals whose genotypes are the same, and may be empty. The matrix is in
+ * `arena` and its own `scratch`, which the caller frees even if this fails. */
 int spoor_thinned_matrix(const spoor_thinned *thinned, const spoor_names *names, spoor_arena *arena,
                          spoor_dosage_matrix *matrix_out, spoor_error *error);
 

@@ -46,13 +46,57 @@ int spoor_panel_lay_out(spoor_panel *panel, uint32_t num_individuals, uint32_t p
     return SPOOR_OK;
 }
 
-static bool resize_panel(spoor_panel *panel, unsigned holds, size_t capacity)
+/* Roughly. */
+static size_t bytes_of_site(const spoor_contig *contig)
 {
-    const size_t words = capacity * panel->words_per_site;
-    return SPOOR_RESIZE(panel->counts, capacity) &&
-           (!(holds & SPOOR_GENOTYPE_COUNTS) || SPOOR_RESIZE(panel->genotypes, capacity)) &&
-           (!(holds & SPOOR_HAPLOTYPES) || SPOOR_RESIZE(panel->derived, words)) &&
-           (panel->missing == NULL || SPOOR_RESIZE(panel->missing, words));
+    size_t bytes =
+        32 + (contig->holds & SPOOR_CELLS_OF_READS ? spoor_cells_bytes(&contig->data) : 0);
+    for (size_t index = 0; index < contig->num_panels; index++) {
+        const spoor_panel *panel = &contig->panels[index];
+        const size_t planes = (contig->holds & SPOOR_HAPLOTYPES ? 1 : 0) + (panel->missing != NULL);
+        bytes += sizeof(spoor_count) + planes * panel->words_per_site * sizeof(uint64_t);
+    }
+    return bytes;
+}
+
+/* The resizing of several arrays by site. It stops at the first failure. */
+typedef struct {
+    spoor_contig *contig;
+    size_t capacity;
+    bool on_disk;
+    int status;
+    spoor_error *error;
+} resizing;
+
+static resizing start_resizing(spoor_contig *contig, size_t capacity, spoor_error *error)
+{
+    const bool on_disk = spoor_scratch_takes(&contig->scratch, capacity * bytes_of_site(contig));
+    return (resizing){contig, capacity, on_disk, SPOOR_OK, error};
+}
+
+/* The sizes are of one site's part. */
+static void resize(resizing *self, void *array_address, size_t old_size, size_t size)
+{
+    if (self->status == SPOOR_OK && self->on_disk) {
+        self->status = spoor_scratch_resize(&self->contig->scratch, array_address,
+                                            self->contig->num_sites * old_size,
+                                            self->capacity * size, self->error);
+    } else if (self->status == SPOOR_OK && !spoor_resize(array_address, self->capacity, size)) {
+        self->status = spoor_no_memory(self->error);
+    }
+}
+
+#define RESIZE(self, array) resize((self), &(array), sizeof(*(array)), sizeof(*(array)))
+
+static void resize_rows(resizing *self, spoor_panel *panel, size_t old_words)
+{
+    const size_t row_size = panel->words_per_site * sizeof(uint64_t);
+    if (self->contig->holds & SPOOR_HAPLOTYPES) {
+        resize(self, &panel->derived, old_words * sizeof(uint64_t), row_size);
+    }
+    if (panel->missing != NULL) {
+        resize(self, &panel->missing, old_words * sizeof(uint64_t), row_size);
+    }
 }
 
 int spoor_contig_reserve(spoor_contig *contig, size_t num_sites, spoor_error *error)
@@ -60,24 +104,41 @@ int spoor_contig_reserve(spoor_contig *contig, size_t num_sites, spoor_error *er
     if (num_sites <= contig->site_capacity && contig->position != NULL) {
         return SPOOR_OK;
     }
-    const size_t capacity = SPOOR_MAX(num_sites, 2 * contig->site_capacity + 1);
-    bool resized = SPOOR_RESIZE(contig->position, capacity) &&
-                   SPOOR_RESIZE(contig->genetic, capacity) && SPOOR_RESIZE(contig->flags, capacity);
-    if (resized && contig->holds & SPOOR_CELLS_OF_READS) {
-        resized = SPOOR_RESIZE(contig->cells, capacity * spoor_cells_bytes(&contig->data));
+    resizing job =
+        start_resizing(contig, SPOOR_MAX(num_sites, 2 * contig->site_capacity + 1), error);
+    if (job.on_disk) {
+        /* There, spare room is taken whether it is used or not, and growing copies nothing. */
+        job.capacity = SPOOR_MAX(num_sites, contig->site_capacity + contig->site_capacity / 4);
     }
-    if (resized && contig->holds & SPOOR_LABELS) {
-        resized =
-            SPOOR_RESIZE(contig->alleles, capacity) && SPOOR_RESIZE(contig->id_offset, capacity);
+    RESIZE(&job, contig->position);
+    RESIZE(&job, contig->genetic);
+    RESIZE(&job, contig->flags);
+    if (contig->holds & SPOOR_CELLS_OF_READS) {
+        const size_t size = spoor_cells_bytes(&contig->data);
+        resize(&job, &contig->cells, size, size);
     }
-    for (size_t panel = 0; resized && panel < contig->num_panels; panel++) {
-        resized = resize_panel(&contig->panels[panel], contig->holds, capacity);
+    if (contig->holds & SPOOR_LABELS) {
+        RESIZE(&job, contig->alleles);
+        RESIZE(&job, contig->id_offset);
     }
-    if (!resized) {
-        return spoor_no_memory(error);
+    for (size_t index = 0; index < contig->num_panels; index++) {
+        spoor_panel *panel = &contig->panels[index];
+        RESIZE(&job, panel->counts);
+        if (contig->holds & SPOOR_GENOTYPE_COUNTS) {
+            RESIZE(&job, panel->genotypes);
+        }
+        resize_rows(&job, panel, panel->words_per_site);
     }
-    contig->site_capacity = capacity;
-    return SPOOR_OK;
+    contig->site_capacity = job.status == SPOOR_OK ? job.capacity : contig->site_capacity;
+    return job.status;
+}
+
+int spoor_contig_widen_rows(spoor_contig *contig, spoor_panel *panel, size_t old_words,
+                            spoor_error *error)
+{
+    resizing job = start_resizing(contig, contig->site_capacity, error);
+    resize_rows(&job, panel, old_words);
+    return job.status;
 }
 
 int spoor_contig_reserve_multiallelic(spoor_contig *contig, size_t count, spoor_error *error)
@@ -97,13 +158,30 @@ int spoor_contig_reserve_multiallelic(spoor_contig *contig, size_t count, spoor_
     return SPOOR_OK;
 }
 
-int spoor_contig_allow_missing(const spoor_contig *contig, spoor_panel *panel, spoor_error *error)
+int spoor_contig_allow_missing(spoor_contig *contig, spoor_panel *panel, spoor_error *error)
 {
-    if (panel->missing == NULL) {
-        const size_t words = contig->site_capacity * panel->words_per_site;
-        panel->missing = calloc(words + 1, sizeof(uint64_t));
+    if (panel->missing != NULL) {
+        return SPOOR_OK;
     }
+    const size_t bytes = (contig->site_capacity * panel->words_per_site + 1) * sizeof(uint64_t);
+    if (spoor_scratch_takes(&contig->scratch,
+                            contig->site_capacity * bytes_of_site(contig) + bytes)) {
+        return spoor_scratch_resize(&contig->scratch, &panel->missing, 0, bytes, error);
+    }
+    panel->missing = calloc(bytes, 1);
     return panel->missing == NULL ? spoor_no_memory(error) : SPOOR_OK;
+}
+
+int spoor_panel_allocate(spoor_panel *panel, size_t num_sites, bool has_missing,
+                         spoor_scratch *scratch, spoor_arena *arena, spoor_error *error)
+{
+    const size_t bytes = num_sites * panel->words_per_site * sizeof(uint64_t);
+    const bool failed =
+        spoor_scratch_allocate(scratch, arena, &panel->derived, bytes, error) ||
+        (has_missing && spoor_scratch_allocate(scratch, arena, &panel->missing, bytes, error)) ||
+        spoor_scratch_allocate(scratch, arena, &panel->counts, num_sites * sizeof(spoor_count),
+                               error);
+    return failed ? error->status : SPOOR_OK;
 }
 
 void spoor_contig_recount(spoor_contig *contig)
@@ -242,8 +320,8 @@ void spoor_contig_drop_haplotypes(spoor_contig *contig)
 {
     for (size_t index = 0; index < contig->num_panels; index++) {
         spoor_panel *panel = &contig->panels[index];
-        free(panel->derived);
-        free(panel->missing);
+        spoor_scratch_release(&contig->scratch, panel->derived);
+        spoor_scratch_release(&contig->scratch, panel->missing);
         panel->derived = panel->missing = NULL;
     }
     contig->holds &= ~(unsigned) SPOOR_HAPLOTYPES;
@@ -258,23 +336,24 @@ void spoor_contig_free(spoor_contig *contig)
         spoor_names_free(&panel->individuals);
         free(panel->first_haplotype);
         free(panel->samples);
-        free(panel->counts);
-        free(panel->genotypes);
+        spoor_scratch_release(&contig->scratch, panel->counts);
+        spoor_scratch_release(&contig->scratch, panel->genotypes);
         free(panel->multiallelic);
     }
     free(contig->panels);
     free(contig->name);
-    free(contig->position);
-    free(contig->genetic);
-    free(contig->flags);
-    free(contig->cells);
-    free(contig->alleles);
-    free(contig->id_offset);
+    spoor_scratch_release(&contig->scratch, contig->position);
+    spoor_scratch_release(&contig->scratch, contig->genetic);
+    spoor_scratch_release(&contig->scratch, contig->flags);
+    spoor_scratch_release(&contig->scratch, contig->cells);
+    spoor_scratch_release(&contig->scratch, contig->alleles);
+    spoor_scratch_release(&contig->scratch, contig->id_offset);
     spoor_text_free(&contig->ids);
     spoor_mask_free(&contig->dropped);
     free(contig->multiallelic_position);
     spoor_map_free(&contig->map);
     spoor_mask_free(&contig->callable);
     spoor_quality_free(&contig->quality);
+    spoor_scratch_free(&contig->scratch);
     *contig = (spoor_contig){0};
 }

@@ -6,6 +6,7 @@
 #include "base/bits.h"
 #include "base/error.h"
 #include "base/names.h"
+#include "base/scratch.h"
 #include "base/text.h"
 #include "model/data_kind.h"
 #include "model/diagnosis.h"
@@ -136,6 +137,9 @@ typedef struct {
     /* A method finds its focal population first, then those to contrast it with. */
     size_t num_panels;
     spoor_panel *panels;
+
+    /* Where its arrays by site go once they are large. Work on it keeps its own beside them. */
+    spoor_scratch scratch;
 } spoor_contig;
 
 /* Start a contig with no panels and no sites. Copies `name`. */
@@ -156,7 +160,15 @@ int spoor_contig_reserve(spoor_contig *contig, size_t num_sites, spoor_error *er
 int spoor_contig_reserve_multiallelic(spoor_contig *contig, size_t count, spoor_error *error);
 
 /* Give a panel its `missing` rows, all clear, unless it has them. */
-int spoor_contig_allow_missing(const spoor_contig *contig, spoor_panel *panel, spoor_error *error);
+int spoor_contig_allow_missing(spoor_contig *contig, spoor_panel *panel, spoor_error *error);
+
+/* Make room for a panel's rows, which have grown from `old_words` each. They are not moved. */
+int spoor_contig_widen_rows(spoor_contig *contig, spoor_panel *panel, size_t old_words,
+                            spoor_error *error);
+
+/* Give a panel that no contig owns its counts and rows, all clear, in `scratch` and `arena`. */
+int spoor_panel_allocate(spoor_panel *panel, size_t num_sites, bool has_missing,
+                         spoor_scratch *scratch, spoor_arena *arena, spoor_error *error);
 
 /* Fill every panel's counts from its haplotypes. */
 void spoor_contig_recount(spoor_contig *contig);

@@ -5,6 +5,7 @@
 
 #include "base/numeric.h"
 #include "base/rounding.h"
+#include "ingest/pseudo_haploid.h"
 #include "model/serialise.h"
 
 /* Summed over contigs and panels. */
@@ -97,8 +98,11 @@ static int read_input(void *context, spoor_error *error)
     spoor_dataset *data = self->data;
     spoor_spool *spool = &data->store.spool;
     data->settings = *self->input;
-    if (spoor_reader_open(&data->settings, self->runner.log, &data->reader, error) ||
-        (self->path != NULL ? spoor_spool_create(spool, self->path, error)
+    if (spoor_reader_open(&data->settings, self->runner.log, &data->reader, error)) {
+        return error->status;
+    }
+    spoor_reader_use_scratch(data->reader, spoor_scratch_in(self->runner.directory));
+    if ((self->path != NULL ? spoor_spool_create(spool, self->path, error)
                             : spoor_spool_open(spool, self->runner.directory, error)) ||
         read_contigs(self, data->reader, error) ||
         spoor_log_account(self->runner.log, data->reader, error) ||
@@ -183,8 +187,8 @@ static int share_reading(reading *self, spoor_error *error)
 /* Scores of phased and unphased contigs are not comparable. */
 static void agree_on_phase(spoor_contig *contigs, size_t count)
 {
-    for (size_t contig = 0; contig < count; contig++) {
-        contigs[contig].pseudo_haploid = contigs[count - 1].pseudo_haploid;
+    if (contigs[count - 1].pseudo_haploid) {
+        spoor_take_as_pseudo_haploid(contigs, count);
     }
     for (size_t panel = 0; panel < contigs[0].num_panels; panel++) {
         bool phased = true;
@@ -231,6 +235,7 @@ int spoor_dataset_read(spoor_dataset *data, const spoor_input_settings *input, s
     const bool is_shared = runner.steps != NULL && runner.steps->common != NULL;
     int status = choose_directory(&self.runner, error);
     status = status ? status : is_shared ? share_reading(&self, error) : read_input(&self, error);
+    data->store.directory = self.runner.directory;
     status = status ? status : spoor_contig_store_seal(&data->store, error);
     if (status == SPOOR_OK) {
         agree_on_phase(data->store.contigs, data->store.count);

@@ -6,6 +6,7 @@
 #include "base/numeric.h"
 #include "base/parallel.h"
 #include "ingest/contig_match.h"
+#include "ingest/pseudo_haploid.h"
 #include "run/scoring.h"
 #include "run/trios.h"
 #include "store/contig_store.h"
@@ -44,6 +45,8 @@ typedef struct {
     spoor_names listed, contigs;
     spoor_contig_matcher positions;
     bool is_widened; /* The reader goes beyond --region. */
+    /* The calls are known to be pseudo-haploid; and that was found after some were scored. */
+    bool is_pseudo_haploid, must_start_again;
     spoor_table *table;
     spoor_table_writer *writer;
     spoor_arena arena;
@@ -126,6 +129,24 @@ static bool has_no_rows(const tabulator *self, const spoor_contig *contig)
                                      method->standardisation.raw == NULL);
 }
 
+/* Earlier contigs were taken for haplotypes only for want of evidence. */
+static int follow_pseudo_haploids(tabulator *self, const spoor_contig *contig, spoor_error *error)
+{
+    if (!contig->pseudo_haploid || self->is_pseudo_haploid) {
+        return SPOOR_OK;
+    }
+    self->is_pseudo_haploid = true;
+    spoor_take_as_pseudo_haploid(self->waiting.contigs, self->waiting.count);
+    if (self->bases->plan.setup == NULL) {
+        return SPOOR_OK;
+    }
+    self->must_start_again = !spoor_reader_has_pipe(self->reader);
+    return spoor_fail(error, SPOOR_ERR_UNSUITED,
+                      "contig %s shows " SPOOR_PSEUDO_HAPLOID_CALLS
+                      ", but earlier ones were scored as haplotypes; give a file, not a pipe",
+                      contig->name);
+}
+
 /* Take a contig from the reader: check it, add it to the spectra and keep it for scoring. */
 static int receive(tabulator *self, spoor_contig *contig, spoor_error *error)
 {
@@ -137,11 +158,13 @@ static int receive(tabulator *self, spoor_contig *contig, spoor_error *error)
             spoor_contrast_view(&self->scoring.runs[run].contrast, contig, panels);
         const spoor_study study = spoor_study_of(&view, NULL, 0);
         self->bases[run].study.phased &= study.phased;
+        self->bases[run].study.pseudo_haploid |= study.pseudo_haploid;
         status = spoor_setup_admit(setup, &study, error);
         if (status == SPOOR_OK && (setup->needs & SPOOR_NEEDS_SFS) && !has_reads(self)) {
             status = spoor_sfs_add_contig(&self->bases[run].sfs, &view, error);
         }
     }
+    status = status ? status : follow_pseudo_haploids(self, contig, error);
     if (status == SPOOR_OK && self->positions.contigs != NULL) {
         spoor_contig_matcher_match(&self->positions, contig->name, contig->nameless);
         status =
@@ -227,7 +250,7 @@ static int score_waiting(tabulator *self, spoor_error *error)
         status = score_batch(self, &next, error);
     }
     spoor_contig_store_free(&self->waiting);
-    self->waiting.spool.place = self->runner.directory;
+    self->waiting.directory = self->runner.directory;
     self->waiting_bytes = 0;
     return status;
 }
@@ -350,47 +373,68 @@ static int add_rows(void *context, size_t run, size_t piece, const spoor_table *
     return status;
 }
 
-int spoor_tabulate(const spoor_tabulation *request, spoor_table_writer *writer,
-                   spoor_table **table_out, spoor_error *error)
+static int open_input(tabulator *self, spoor_error *error)
 {
-    tabulator self = {request, request->setup, .writer = writer};
+    const spoor_tabulation *request = self->request;
     const spoor_option_set options = spoor_setup_options(request->setup);
     const char *const *outgroup = spoor_options_find(&options, 1, "outgroup").field;
     spoor_input_settings input = *request->input;
     input.takes_reads = request->setup->method->needs & SPOOR_TAKES_READS;
-    if (spoor_input_with_outgroup(&input, outgroup == NULL ? NULL : *outgroup, &self.arena,
-                                  &self.input, error) ||
-        spoor_reader_open(&self.input, request->log, &self.reader, error)) {
-        spoor_arena_free(&self.arena);
+    /* Where the result will fit, so will its working data. */
+    const char *draft = self->writer == NULL ? NULL : self->writer->output.draft_path;
+    self->runner.directory = self->waiting.directory =
+        draft == NULL ? NULL : dirname(spoor_arena_copy_text(&self->arena, draft));
+    if (spoor_input_with_outgroup(&input, outgroup == NULL ? NULL : *outgroup, &self->arena,
+                                  &self->input, error) ||
+        spoor_reader_open(&self->input, request->log, &self->reader, error)) {
         return error->status;
     }
-    /* Where the result will fit, so will its working data. */
-    const char *draft = writer == NULL ? NULL : writer->output.draft_path;
-    self.runner.directory = self.waiting.spool.place =
-        draft == NULL ? NULL : dirname(spoor_arena_copy_text(&self.arena, draft));
-    self.scoring =
-        (spoor_scoring){&self.runner, .as_table = true, .take = add_rows, .context = &self};
-    const size_t offer = spoor_contrast_offer(spoor_reader_settings(self.reader),
-                                              spoor_reader_num_panels(self.reader));
-    bool failed = spoor_setup_check(request->setup, offer, error) || widen(&self, error) ||
-                  list_contigs_of_positions(&self, error) || read_and_score(&self, error) ||
-                  check_wanted_rows(&self, error) ||
-                  spoor_log_account(request->log, self.reader, error);
-    spoor_contig_store_free(&self.waiting);
-    spoor_reader_close(self.reader);
-    failed = failed || spoor_scoring_settle(&self.scoring, error) || start_table(&self, error) ||
-             spoor_scoring_deliver(&self.scoring, error) ||
-             (writer != NULL && spoor_table_writer_add(writer, self.table, error));
-    spoor_scoring_free(&self.scoring);
-    for (size_t run = 0; run < self.scoring.num_runs; run++) {
-        spoor_plan_free(&self.bases[run].plan);
-        spoor_sfs_free(&self.bases[run].sfs);
+    spoor_reader_use_scratch(self->reader, spoor_scratch_in(self->runner.directory));
+    if (self->is_pseudo_haploid) {
+        spoor_reader_expect_pseudo_haploids(self->reader);
+        return SPOOR_OK; /* The first reading has checked the setup. */
     }
-    spoor_arena_free(&self.priors.arena);
-    spoor_contig_matcher_free(&self.positions);
-    spoor_names_free(&self.listed);
-    spoor_names_free(&self.contigs);
-    spoor_arena_free(&self.arena);
-    *table_out = self.table;
+    const size_t offer = spoor_contrast_offer(spoor_reader_settings(self->reader),
+                                              spoor_reader_num_panels(self->reader));
+    return spoor_setup_check(request->setup, offer, error);
+}
+
+/* Frees all but the table. */
+static int tabulate(tabulator *self, spoor_error *error)
+{
+    self->scoring =
+        (spoor_scoring){&self->runner, .as_table = true, .take = add_rows, .context = self};
+    bool failed = open_input(self, error) || widen(self, error) ||
+                  list_contigs_of_positions(self, error) || read_and_score(self, error) ||
+                  check_wanted_rows(self, error) ||
+                  spoor_log_account(self->request->log, self->reader, error);
+    spoor_contig_store_free(&self->waiting);
+    spoor_reader_close(self->reader);
+    failed = failed || spoor_scoring_settle(&self->scoring, error) || start_table(self, error) ||
+             spoor_scoring_deliver(&self->scoring, error) ||
+             (self->writer != NULL && spoor_table_writer_add(self->writer, self->table, error));
+    spoor_scoring_free(&self->scoring);
+    for (size_t run = 0; run < self->scoring.num_runs; run++) {
+        spoor_plan_free(&self->bases[run].plan);
+        spoor_sfs_free(&self->bases[run].sfs);
+    }
+    spoor_arena_free(&self->priors.arena);
+    spoor_contig_matcher_free(&self->positions);
+    spoor_names_free(&self->listed);
+    spoor_names_free(&self->contigs);
+    spoor_arena_free(&self->arena);
     return failed ? error->status : SPOOR_OK;
+}
+
+int spoor_tabulate(const spoor_tabulation *request, spoor_table_writer *writer,
+                   spoor_table **table_out, spoor_error *error)
+{
+    tabulator self = {request, request->setup, .writer = writer};
+    int status = tabulate(&self, error);
+    if (self.must_start_again) {
+        self = (tabulator){request, request->setup, .is_pseudo_haploid = true, .writer = writer};
+        status = tabulate(&self, error);
+    }
+    *table_out = self.table;
+    return status;
 }

@@ -59,6 +59,7 @@ static spoor_contig spooled_copy(const spoor_contig *contig, spoor_spool *spool,
 {
     spoor_contig copy = *contig;
     copy.holds &= SPOOR_HAPLOTYPES | SPOOR_CELLS_OF_READS;
+    copy.scratch = (spoor_scratch){0};
     copy.alleles = NULL;
     copy.id_offset = NULL;
     copy.ids = (spoor_text){0};
@@ -92,7 +93,7 @@ int spoor_contig_store_hold(spoor_contig_store *store, spoor_contig *contig, spo
 static int move_to_spool(spoor_contig_store *store, bool owns, spoor_error *error)
 {
     spoor_spool *spool = &store->spool;
-    int status = spool->file == NULL ? spoor_spool_open(spool, spool->place, error) : SPOOR_OK;
+    int status = spool->file == NULL ? spoor_spool_open(spool, store->directory, error) : SPOOR_OK;
     for (; store->num_spooled < store->count; store->num_spooled++) {
         spoor_contig *contig = &store->contigs[store->num_spooled];
         const spoor_contig copy =
@@ -138,12 +139,14 @@ void spoor_contig_store_carry(spoor_contig_store *store, spoor_parcel *parcel)
 
 int spoor_contig_store_seal(spoor_contig_store *store, spoor_error *error)
 {
+    const spoor_scratch scratch = spoor_scratch_in(store->directory);
     if (store->num_spooled > 0 && store->spool.mapping == NULL &&
         (spoor_contig_store_spill(store, error) || spoor_spool_map(&store->spool, error))) {
         return error->status;
     }
     for (size_t index = 0; index < store->num_spooled; index++) {
         each_array(locate, &store->spool, &store->contigs[index]);
+        store->contigs[index].scratch = scratch;
     }
     return SPOOR_OK;
 }

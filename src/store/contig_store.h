@@ -5,9 +5,10 @@
 #include "model/contig.h"
 #include "store/spool.h"
 
-/* Start from {.spool.place = DIRECTORY}, or with a spool that is open. In the spool a contig loses
+/* Start from {DIRECTORY}, and optionally open its spool. In the spool a contig loses
  * its labels and genotype counts, and still borrows its `trees` and `focus`. */
 typedef struct {
+    const char *directory; /* For working data; NULL is that of temporary files. */
     spoor_contig *contigs;
     size_t count, capacity;
     size_t num_spooled; /* The first so many. */

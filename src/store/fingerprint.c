@@ -26,17 +26,21 @@ static unsigned checksum_of(const char *path)
     return checksum;
 }
 
+bool spoor_is_pipe(const char *path)
+{
+    struct stat file;
+    return strcmp(path, "-") == 0 ||
+           (stat(path, &file) == 0 && !S_ISREG(file.st_mode) && !S_ISDIR(file.st_mode));
+}
+
 bool spoor_fingerprint(const char *path, spoor_text *text)
 {
     struct stat file;
-    if (strcmp(path, "-") == 0) {
+    if (spoor_is_pipe(path)) {
         return false;
     }
     if (stat(path, &file) != 0 || S_ISDIR(file.st_mode)) {
         return true;
-    }
-    if (!S_ISREG(file.st_mode)) {
-        return false;
     }
     spoor_text_printf(text, "%s, %lld bytes, ", path, (long long) file.st_size);
     if (file.st_size <= MOST_CHECKED_BYTES) {

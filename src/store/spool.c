@@ -1,8 +1,6 @@
 #include "store/spool.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -17,43 +15,16 @@ enum {
 
 static int fail_spool(const spoor_spool *spool, spoor_error *error)
 {
-    return spoor_fail(error, SPOOR_ERR_IO, "cannot keep working data in %s: %s", spool->place,
-                      strerror(errno));
-}
-
-static const char *directory_or_temporary(const char *directory)
-{
-    const char *chosen = directory != NULL ? directory : getenv("TMPDIR");
-    return chosen != NULL && chosen[0] != '\0' ? chosen : P_tmpdir;
-}
-
-int spoor_temporary_file(const char *directory, char **path_out, int *descriptor_out,
-                         spoor_error *error)
-{
-    const spoor_spool place = {directory_or_temporary(directory)};
-    char *path = NULL;
-    if (asprintf(&path, "%s/.spoor-XXXXXX", place.place) < 0) {
-        return spoor_no_memory(error);
-    }
-    if ((*descriptor_out = mkostemp(path, O_CLOEXEC)) < 0) {
-        fail_spool(&place, error);
-        free(path);
-        return SPOOR_ERR_IO;
-    }
-    *path_out = path;
-    return SPOOR_OK;
+    return spoor_fail_working_data(spool->place, error);
 }
 
 int spoor_spool_open(spoor_spool *spool, const char *directory, spoor_error *error)
 {
-    *spool = (spoor_spool){directory_or_temporary(directory)};
-    char *path = NULL;
+    *spool = (spoor_spool){spoor_working_directory(directory)};
     int descriptor = -1;
-    if (spoor_temporary_file(directory, &path, &descriptor, error)) {
+    if (spoor_nameless_file(directory, &descriptor, error)) {
         return error->status;
     }
-    unlink(path);
-    free(path);
     spool->file = fdopen(descriptor, "w+");
     return spool->file == NULL ? fail_spool(spool, error) : SPOOR_OK;
 }

@@ -5,6 +5,7 @@
 #include <stdint.h>
 #include <stdio.h>
 
+#include "base/scratch.h"
 #include "store/output.h"
 
 typedef struct {
@@ -15,11 +16,6 @@ typedef struct {
     spoor_output draft; /* Of a named spool that is being written. */
     uint32_t checksum;  /* Of a named spool; its last bytes repeat this. */
 } spoor_spool;
-
-/* Make an empty file with a new, hidden name. On success the caller frees the path, and closes and
- * removes the file. */
-int spoor_temporary_file(const char *directory, char **path_out, int *descriptor_out,
-                         spoor_error *error);
 
 /* Borrows `directory`, which must exist; NULL is that of temporary files. Close the spool even if
  * this fails. */

@@ -489,23 +489,23 @@ static void keeps_chosen_individuals_of_wide_rows(void **state)
 {
     (void) state;
     genome whole = wide_genome(2);
-    genome part = wide_genome(2);
     bool keep[75];
     for (size_t index = 0; index < SPOOR_COUNT(keep); index++) {
         keep[index] = index % 4 != 1;
     }
-    assert_ok(spoor_contig_keep_individuals(part.contigs, 0, keep, false, &error));
-    assert_int_equal(part.contigs->panels->num_haplotypes, 112);
+    spoor_panel part;
+    assert_ok(spoor_keep_individuals(whole.contigs, whole.contigs->panels, keep, false,
+                                     &(spoor_scratch){0}, test_arena(), &part, &error));
+    assert_int_equal(part.num_haplotypes, 112);
     for (size_t site = 0; site < whole.contigs->num_sites; site++) {
         for (uint32_t index = 0, kept = 0; index < SPOOR_COUNT(keep); index++) {
             if (keep[index]) {
-                assert_int_equal(slow_dosage(part.contigs->panels, site, kept++),
+                assert_int_equal(slow_dosage(&part, site, kept++),
                                  slow_dosage(whole.contigs->panels, site, index));
             }
         }
     }
     release(&whole);
-    release(&part);
 }
 
 static void keeps_one_haplotype_of_each(void **state)
@@ -516,12 +516,14 @@ static void keeps_one_haplotype_of_each(void **state)
     test_write_vcf("unphased.vcf", "", "a b c d", "1 10 . A T . . . GT 0/1 1/1 1/1 0\n");
     const char *cases[][2] = {{"@phased.vcf", "10~101"}, {"@unphased.vcf", "10~.10"}};
     for (size_t index = 0; index < SPOOR_COUNT(cases); index++) {
-        spoor_contig *contig = test_input("%s", cases[index][0])->contigs;
-        assert_ok(spoor_contig_keep_individuals(contig, 0, keep, true, &error));
-        assert_string_equal(test_sites(contig, 0), cases[index][1]);
-        assert_int_equal(contig->panels->counts->called, 3 - index);
-        assert_int_equal(contig->panels->ploidy, 1);
-        assert_string_equal(contig->panels->individuals.items[1], "c");
+        spoor_contig contig = *test_input("%s", cases[index][0])->contigs;
+        spoor_panel part;
+        assert_ok(spoor_keep_individuals(&contig, contig.panels, keep, true, &(spoor_scratch){0},
+                                         test_arena(), &part, &error));
+        contig.panels = &part;
+        assert_string_equal(test_sites(&contig, 0), cases[index][1]);
+        assert_int_equal(part.counts->called, 3 - index);
+        assert_int_equal(part.ploidy, 1);
     }
 }
 

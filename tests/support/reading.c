@@ -59,6 +59,8 @@ static void parse_arguments(char *rest, spoor_input_settings *settings)
     }
 }
 
+static spoor_scratch scratch;
+
 static const test_reading *read_all(const char *format, va_list arguments)
 {
     static reading readings[2];
@@ -70,6 +72,9 @@ static const test_reading *read_all(const char *format, va_list arguments)
     parse_arguments(words, &self->settings);
     test_reading *result = &self->result;
     result->status = spoor_reader_open(&self->settings, &self->log, &self->reader, &self->error);
+    if (result->status == SPOOR_OK && scratch.directory != NULL) {
+        spoor_reader_use_scratch(self->reader, scratch);
+    }
     const unsigned holds =
         SPOOR_HAPLOTYPES | SPOOR_GENOTYPE_COUNTS | SPOOR_LABELS | SPOOR_CELLS_OF_READS;
     for (bool found = true; result->status == SPOOR_OK && found; result->num_contigs += found) {
@@ -113,6 +118,14 @@ const test_reading *test_input(const char *format, ...)
     }
     assert_int_equal(test_fate(result, "read"), explained);
     assert_int_equal(test_fate(result, "used"), num_sites);
+    return result;
+}
+
+const test_reading *test_input_within(size_t heap_bytes, const char *arguments)
+{
+    scratch = (spoor_scratch){test_scratch("."), heap_bytes};
+    const test_reading *result = test_input("%s", arguments);
+    scratch = (spoor_scratch){0};
     return result;
 }
 

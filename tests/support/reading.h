@@ -22,6 +22,9 @@ const test_reading *test_try_input(const char *format, ...) SPOOR_PRINTF(1);
 /* The same, for input that must be accepted and fully accounted for. */
 const test_reading *test_input(const char *format, ...) SPOOR_PRINTF(1);
 
+/* The same, with contigs of over `heap_bytes` assembled on disk. */
+const test_reading *test_input_within(size_t heap_bytes, const char *arguments);
+
 #define assert_unreadable(arguments, part) \
     assert_contains(test_try_input("%s", arguments)->message, (part))
 

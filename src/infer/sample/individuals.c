@@ -1,8 +1,5 @@
 #include "infer/sample/individuals.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 #include "base/numeric.h"
 #include "base/order.h"
 #include "base/random.h"
@@ -56,46 +53,25 @@ static void carry_diagnosis(void *context, spoor_parcel *parcel)
     }
 }
 
-/* NULL stays NULL. */
-static void *duplicate(const void *array, size_t bytes, bool *failed)
-{
-    void *copy = array == NULL ? NULL : malloc(bytes + 1);
-    *failed |= array != NULL && copy == NULL;
-    return copy == NULL ? NULL : memcpy(copy, array, bytes);
-}
-
 static int spool_subset(const choice *self, const spoor_contig *whole, const bool *keep,
                         spoor_contig_store *store, spoor_error *error)
 {
     const bool one_haplotype = self->result->diagnosis.homozygous;
-    spoor_panel panel = whole->panels[0];
-    panel.name = self->name != NULL ? (char *) self->name : panel.name;
-    spoor_contig copy = *whole;
-    copy.panels = &panel;
-    copy.site_capacity = copy.num_sites;
-    copy.cells = NULL;
-    const size_t row_bytes = copy.num_sites * panel.words_per_site * sizeof(uint64_t);
-    bool failed = false;
-    panel.first_haplotype =
-        duplicate(panel.first_haplotype, (panel.num_individuals + 1) * sizeof(uint32_t), &failed);
-    panel.samples = duplicate(panel.samples, panel.num_samples * sizeof(uint32_t), &failed);
-    panel.counts = duplicate(panel.counts, copy.num_sites * sizeof(spoor_count), &failed);
-    panel.multiallelic =
-        duplicate(panel.multiallelic, copy.num_multiallelic * sizeof(spoor_allele_counts), &failed);
-    panel.derived = duplicate(panel.derived, row_bytes, &failed);
-    panel.missing = duplicate(panel.missing, row_bytes, &failed);
-    int status = failed ? spoor_no_memory(error)
-                        : spoor_contig_keep_individuals(&copy, 0, keep, one_haplotype, error);
+    spoor_scratch scratch = spoor_scratch_like(&whole->scratch);
+    spoor_arena arena = {0};
+    spoor_panel panel;
+    int status = spoor_keep_individuals(whole, whole->panels, keep, one_haplotype, &scratch, &arena,
+                                        &panel, error);
     if (status == SPOOR_OK) {
+        panel.name = self->name != NULL ? (char *) self->name : panel.name;
+        spoor_contig copy = *whole;
+        copy.panels = &panel;
+        copy.cells = NULL;
         copy.trees = spoor_trees_of_individuals(whole, keep, one_haplotype, &store->arena);
         status = spoor_contig_store_copy(store, &copy, error);
     }
-    free(panel.first_haplotype);
-    free(panel.samples);
-    free(panel.counts);
-    free(panel.multiallelic);
-    free(panel.derived);
-    free(panel.missing);
+    spoor_scratch_free(&scratch);
+    spoor_arena_free(&arena);
     return status;
 }
 
@@ -104,7 +80,7 @@ static int take_subsample(const choice *self, const bool *keep, spoor_subsample 
 {
     const spoor_individuals_request *request = self->request;
     spoor_contig_store *store = &subsample->store;
-    store->spool.place = request->data->runner.directory;
+    store->directory = request->data->runner.directory;
     int status = SPOOR_OK;
     for (size_t index = 0; status == SPOOR_OK && index < request->data->num_contigs; index++) {
         status = spool_subset(self, &request->contigs[index], keep, store, error);
