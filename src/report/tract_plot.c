@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "base/numeric.h"
-#include "model/placement.h"
+#include "report/track.h"
 #include "report/typeset.h"
 
 enum {
@@ -55,47 +55,36 @@ static bool is_adaptive(const drawing *self, size_t region)
 }
 
 /* Each tract is a point at its frequency, with the contigs end to end. */
-static void draw_genome(const drawing *self, double limit)
+static void draw_genome(const drawing *self, const spoor_placement *placement, double limit)
 {
     spoor_arena *arena = &self->figure->arena;
     const size_t count = self->table->num_rows;
     double *x = SPOOR_NEW(arena, double, count);
     double *y = SPOOR_NEW(arena, double, count);
-    size_t *firsts = SPOOR_NEW(arena, size_t, count + 1);
-    spoor_tick *ticks = SPOOR_NEW(arena, spoor_tick, count);
     if (arena->failed) {
         return;
     }
-    size_t num_contigs = 0;
-    double offset = 0;
-    for (size_t row = 0; row < count; num_contigs++) {
-        const char *chrom = text(self, row, CHROM);
-        double end = 0;
-        for (; row < count && strcmp(text(self, row, CHROM), chrom) == 0; row++) {
-            x[row] = offset + (number(self, row, START) + number(self, row, END)) / 2;
-            y[row] = number(self, row, FREQ);
-            end = fmax(end, number(self, row, END));
-        }
-        firsts[num_contigs + 1] = row;
-        ticks[num_contigs] =
-            (spoor_tick){offset + end / 2, spoor_say_briefly(arena, chrom, LONGEST_NAME)};
-        offset += end;
-    }
-    const spoor_axis along =
-        num_contigs == 1
-            ? (spoor_axis){spoor_say(arena, "Position on %s (Mb)", ticks->label), .unit = 1e6}
-            : (spoor_axis){"Contig",        0,
-                           fmax(offset, 1), .hidden = count == 0,
-                           .ticks = ticks,  .num_ticks = num_contigs};
+    const spoor_viewport whole = spoor_viewport_whole(placement);
+    const spoor_axis along = count > 0 ? spoor_viewport_axis(placement, whole, arena)
+                                       : (spoor_axis){"Contig", 0, 1, .hidden = true};
     spoor_chart *chart = spoor_figure_add(
         self->figure, (spoor_frame){count > 0 ? "Introgressed tracts" : "No tract was called",
                                     along,
                                     {"Frequency", 0, 1.04},
                                     110});
-    for (size_t contig = 0; contig < num_contigs; contig++) {
-        spoor_chart_points(chart, x + firsts[contig], y + firsts[contig],
-                           firsts[contig + 1] - firsts[contig],
-                           (spoor_style){contig % 2 ? SPOOR_GREY : SPOOR_BLUE});
+    size_t drawn = 0;
+    for (size_t parity = 0; parity < 2; parity++) {
+        const size_t first = drawn;
+        for (size_t at = 0; at < placement->num_runs; at++) {
+            const spoor_row_run run = placement->runs[at];
+            for (size_t row = run.first; run.contig % 2 == parity && row < run.end; row++) {
+                x[drawn] = spoor_viewport_place(placement, whole, (int64_t) run.contig,
+                                                placement->position[row]);
+                y[drawn++] = number(self, row, FREQ);
+            }
+        }
+        spoor_chart_points(chart, x + first, y + first, drawn - first,
+                           (spoor_style){parity ? SPOOR_GREY : SPOOR_BLUE});
     }
     if (!isnan(limit)) {
         for (size_t row = 0; row < count; row++) {
@@ -172,7 +161,11 @@ bool spoor_draw_tracts(const spoor_table *tracts, const spoor_table *regions, do
         }
         self.columns[index] = (size_t) spoor_table_find(tracts, names[index]);
     }
-    draw_genome(&self, limit);
+    spoor_placement placement;
+    spoor_error error;
+    figure->arena.failed |= spoor_placement_init(&placement, tracts, NULL, &error) != SPOOR_OK;
+    draw_genome(&self, &placement, limit);
+    spoor_placement_free(&placement);
     for (size_t region = 0; regions != NULL && region < SPOOR_MIN(regions->num_rows, MOST_PEAKS) &&
                             (region == 0 || is_adaptive(&self, region));
          region++) {

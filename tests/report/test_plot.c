@@ -125,6 +125,31 @@ static void a_long_name_loses_its_middle(void **state)
                     ">scaffold_12…lished_7<");
 }
 
+static size_t count_of(const char *text, const char *part)
+{
+    size_t count = 0;
+    for (; (text = strstr(text, part)) != NULL; text++) {
+        count++;
+    }
+    return count;
+}
+
+static void tracts_sorted_by_haplotype_have_each_contig_once(void **state)
+{
+    (void) state;
+    const char *header = "chrom\tstart\tend\thaplotype\tcopy\tfreq\n";
+    const char *rows[] = {"one\t1000\t90000\ta\t1\t0.1\n", "one\t500000\t600000\tb\t1\t0.2\n",
+                          "two\t2000\t80000\ta\t1\t0.3\n", "two\t300000\t700000\tb\t1\t0.4\n"};
+    const char *by_haplotype =
+        plot(test_format("%s%s%s%s%s", header, rows[0], rows[2], rows[1], rows[3]), "");
+    assert_int_equal(count_of(by_haplotype, ">one<"), 1);
+    assert_int_equal(count_of(by_haplotype, ">two<"), 1);
+    assert_string_equal(
+        by_haplotype,
+        plot(test_format("%s%s%s%s%s", header, rows[0], rows[1], rows[2], rows[3]), ""));
+    assert_contains(plot(header, ""), "No tract was called");
+}
+
 static void a_scans_figures_explain_their_marks(void **state)
 {
     (void) state;
@@ -145,6 +170,7 @@ int main(void)
         cmocka_unit_test(both_alleles_decay_in_one_chart),
         cmocka_unit_test(a_slice_of_a_chromosome_fills_the_figure),
         cmocka_unit_test(a_long_name_loses_its_middle),
+        cmocka_unit_test(tracts_sorted_by_haplotype_have_each_contig_once),
         cmocka_unit_test(a_scans_figures_explain_their_marks),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
