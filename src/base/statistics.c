@@ -4,7 +4,9 @@
 
 #include <gsl/gsl_statistics_double.h>
 
+#include "base/memory.h"
 #include "base/numeric.h"
+#include "base/order.h"
 
 size_t spoor_sort_known(double *values, size_t count)
 {
@@ -31,4 +33,29 @@ void spoor_q_values(double *values, size_t count, size_t stride, double num_test
             *value = least = fmin(least, *value * num_tests / (double) rank);
         }
     }
+}
+
+bool spoor_q_values_unsorted(double *values, size_t count, size_t stride)
+{
+    spoor_arena arena = {0};
+    spoor_keyed_row *order = SPOOR_NEW(&arena, spoor_keyed_row, 2 * count);
+    double *sorted = SPOOR_NEW(&arena, double, count);
+    const bool allocated = !arena.failed;
+    size_t known = 0;
+    for (size_t row = 0; allocated && row < count; row++) {
+        order[known] = (spoor_keyed_row){spoor_real_key(values[row * stride]), (int32_t) row};
+        known += !isnan(values[row * stride]);
+    }
+    if (known > 0) {
+        spoor_order_rows(order, order + count, known);
+    }
+    for (size_t rank = 0; rank < known; rank++) {
+        sorted[rank] = values[order[rank].row * stride];
+    }
+    spoor_q_values(sorted, known, 1, (double) known);
+    for (size_t rank = 0; rank < known; rank++) {
+        values[order[rank].row * stride] = sorted[rank];
+    }
+    spoor_arena_free(&arena);
+    return allocated;
 }

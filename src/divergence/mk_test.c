@@ -74,25 +74,14 @@ static double ratio(double numerator, double denominator)
 
 int spoor_mk_fill_q_values(spoor_table *genes, spoor_error *error)
 {
-    double *p_values = calloc(2 * genes->num_rows + 1, sizeof(*p_values));
-    if (p_values == NULL) {
-        return spoor_no_memory(error);
-    }
-    for (size_t gene = 0; gene < genes->num_rows; gene++) {
-        p_values[gene] = spoor_table_row(genes, gene)[P_VALUE].real;
-    }
-    const size_t tested = spoor_sort_known(p_values, genes->num_rows);
-    double *q_values = memcpy(p_values + tested, p_values, tested * sizeof(*p_values));
-    spoor_q_values(q_values, tested, 1, (double) tested);
     for (size_t gene = 0; gene < genes->num_rows; gene++) {
         spoor_cell *row = spoor_table_row(genes, gene);
-        if (!isnan(row[P_VALUE].real)) {
-            row[Q_VALUE].real =
-                q_values[spoor_lower_bound_real(p_values, tested, row[P_VALUE].real)];
-        }
+        row[Q_VALUE] = row[P_VALUE];
     }
-    free(p_values);
-    return SPOOR_OK;
+    return genes->num_rows == 0 || spoor_q_values_unsorted(&genes->cells[Q_VALUE].real,
+                                                           genes->num_rows, genes->num_columns)
+               ? SPOOR_OK
+               : spoor_no_memory(error);
 }
 
 /* G and its p-value, and both again with Williams's correction. */

@@ -1,6 +1,5 @@
 #include "divergence/rates/element_test.h"
 
-#include "base/order.h"
 #include "base/statistics.h"
 #include "divergence/rates/element_fit.h"
 
@@ -167,24 +166,6 @@ int spoor_test_element(const spoor_tested_lineage *lineage, const spoor_columns 
     return fit != NULL ? SPOOR_OK : spoor_no_memory(error);
 }
 
-/* From p-values in any order, some of which are NaN. */
-static void to_q_values(double *values, size_t count, spoor_keyed_row *order, double *sorted)
-{
-    size_t known = 0;
-    for (size_t row = 0; row < count; row++) {
-        order[known] = (spoor_keyed_row){spoor_real_key(values[row]), (int32_t) row};
-        known += !isnan(values[row]);
-    }
-    spoor_order_rows(order, order + count, known);
-    for (size_t rank = 0; rank < known; rank++) {
-        sorted[rank] = values[order[rank].row];
-    }
-    spoor_q_values(sorted, known, 1, (double) known);
-    for (size_t rank = 0; rank < known; rank++) {
-        values[order[rank].row] = sorted[rank];
-    }
-}
-
 static const char *reading_of(const spoor_element_row *row, bool is_biased, bool is_scaled,
                               double fdr)
 {
@@ -203,19 +184,18 @@ int spoor_elements_conclude(spoor_table *table, double fdr, spoor_error *error)
     const size_t count = table->num_rows;
     spoor_arena arena = {0};
     double *tested = SPOOR_NEW(&arena, double, count), *bias = SPOOR_NEW(&arena, double, count);
-    double *scale = SPOOR_NEW(&arena, double, count), *sorted = SPOOR_NEW(&arena, double, count);
-    spoor_keyed_row *order = SPOOR_NEW(&arena, spoor_keyed_row, 2 * count);
-    const int status = arena.failed ? spoor_no_memory(error) : SPOOR_OK;
+    double *scale = SPOOR_NEW(&arena, double, count);
+    int status = arena.failed ? spoor_no_memory(error) : SPOOR_OK;
     for (size_t index = 0; status == SPOOR_OK && index < count; index++) {
         const spoor_element_row *row = SPOOR_ROW(spoor_element_row, table, index);
         tested[index] = row->p_value;
         bias[index] = one_sided(row->gbgc_log_lr);
         scale[index] = two_sided(row->scale_log_lr);
     }
-    if (status == SPOOR_OK) {
-        to_q_values(tested, count, order, sorted);
-        to_q_values(bias, count, order, sorted);
-        to_q_values(scale, count, order, sorted);
+    if (status == SPOOR_OK &&
+        !(spoor_q_values_unsorted(tested, count, 1) && spoor_q_values_unsorted(bias, count, 1) &&
+          spoor_q_values_unsorted(scale, count, 1))) {
+        status = spoor_no_memory(error);
     }
     for (size_t index = 0; status == SPOOR_OK && index < count; index++) {
         spoor_element_row *row = SPOOR_ROW(spoor_element_row, table, index);
