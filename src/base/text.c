@@ -146,10 +146,34 @@ char *spoor_format_real(char *out, double value, int digits)
     return out;
 }
 
+static const char *take_digits(const char *at, uint64_t *digits)
+{
+    for (; (unsigned) (*at - '0') < 10; at++) {
+        *digits = 10 * *digits + (unsigned) (*at - '0');
+    }
+    return at;
+}
+
+double spoor_read_real(const char *text, char **end_out)
+{
+    const char *first = text + (*text == '-');
+    uint64_t digits = 0;
+    const char *point = take_digits(first, &digits);
+    const char *end = *point == '.' ? take_digits(point + 1, &digits) : point;
+    /* The digits and the power of ten are both exact, so their quotient is rounded rightly. */
+    if (point == first || end - first > 19 || digits > (uint64_t) 1 << 53 ||
+        (unsigned char) *end > ' ') {
+        return strtod(text, end_out);
+    }
+    *end_out = (char *) end;
+    const double size = (double) (int64_t) digits / powers_of_ten[end - point - (end > point)];
+    return size * (double) (1 - 2 * (first - text));
+}
+
 bool spoor_parse_real(const char *string, double *value_out)
 {
     char *end = NULL;
-    *value_out = strtod(string, &end);
+    *value_out = spoor_read_real(string, &end);
     return end != string && *end == '\0' && isfinite(*value_out);
 }
 

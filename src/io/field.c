@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-static bool needs_guard(const char *text)
+bool spoor_field_needs_guard(const char *text)
 {
     while (*text == '\'') {
         text++;
@@ -16,7 +16,7 @@ static bool needs_guard(const char *text)
 char *spoor_format_field(char *out, const char *text)
 {
     *out = '\'';
-    out += needs_guard(text);
+    out += spoor_field_needs_guard(text);
     for (; *text != '\0'; text++) {
         *out++ = (char) ((unsigned char) *text < ' ' ? ' ' : *text);
     }
@@ -29,9 +29,4 @@ void spoor_text_add_field(spoor_text *text, const char *field)
     if (out != NULL) {
         spoor_text_commit(text, spoor_format_field(out, field));
     }
-}
-
-size_t spoor_field_guard_length(const char *field)
-{
-    return field[0] == '\'' && needs_guard(field);
 }

@@ -9,5 +9,10 @@
 char *spoor_format_field(char *out, const char *text);
 void spoor_text_add_field(spoor_text *text, const char *field);
 
+bool spoor_field_needs_guard(const char *text);
+
 /* 1 if a field that was read starts with such an apostrophe, and else 0. */
-size_t spoor_field_guard_length(const char *field);
+static inline size_t spoor_field_guard_length(const char *field)
+{
+    return field[0] == '\'' && spoor_field_needs_guard(field);
+}

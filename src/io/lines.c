@@ -82,9 +82,12 @@ bool spoor_lines_next_row(spoor_lines *lines, spoor_error *error)
 }
 
 /* Cut one field off `*rest`, which becomes NULL after the last. */
-static char *cut_field(char **rest, char separator)
+static inline char *cut_field(char **rest, char separator)
 {
-    char *field = *rest + strspn(*rest, " ");
+    char *field = *rest;
+    while (*field == ' ') {
+        field++;
+    }
     char *closing = *field == '"' ? strchr(field + 1, '"') : NULL;
     char *end = strchrnul(closing != NULL ? closing : field, separator);
     *rest = *end == '\0' ? NULL : end + 1;

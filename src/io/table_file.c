@@ -132,7 +132,7 @@ static const spoor_column *find_known(const spoor_column *known, const char *nam
 
 static bool is_not_available(const char *field)
 {
-    return field[0] == '\0' || strcmp(field, "NA") == 0;
+    return field[0] == '\0' || (field[0] == 'N' && strcmp(field, "NA") == 0);
 }
 
 /* A column taken for real turns out to hold text. */
@@ -160,7 +160,7 @@ static int read_cell(const spoor_lines *lines, const spoor_column *known, size_t
     }
     if (column->type == SPOOR_REAL) {
         char *end = NULL;
-        cell->real = strtod(field, &end);
+        cell->real = spoor_read_real(field, &end);
         if (*end == '\0' && (lines->decimal_mark != ',' || !isfinite(cell->real))) {
             return SPOOR_OK;
         }

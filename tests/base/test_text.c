@@ -1,4 +1,5 @@
 #include <stdio.h>
+#include <stdlib.h>
 
 #include "base/random.h"
 #include "base/text.h"
@@ -20,6 +21,48 @@ static void test_reals_print_as_with_printf(void **state)
         *spoor_format_real(ours, value, digits) = '\0';
         snprintf(theirs, sizeof(theirs), "%.*g", digits, value);
         assert_string_equal(ours, theirs);
+    }
+}
+
+static void assert_reads_as_with_strtod(const char *text)
+{
+    char *ends[2];
+    const double values[] = {spoor_read_real(text, &ends[0]), strtod(text, &ends[1])};
+    assert_memory_equal(&values[0], &values[1], sizeof(double));
+    assert_ptr_equal(ends[0], ends[1]);
+}
+
+static void test_reals_read_as_with_strtod(void **state)
+{
+    (void) state;
+    const char *const edges[] = {"",
+                                 "-",
+                                 ".",
+                                 "-0",
+                                 "5.",
+                                 ".5",
+                                 "+1",
+                                 " 1",
+                                 "1 2",
+                                 "0x1p3",
+                                 "1.5e3",
+                                 "1e",
+                                 "1,5",
+                                 "1..2",
+                                 "-inf",
+                                 "nan",
+                                 "9007199254740993",
+                                 "18446744073709551617"};
+    for (size_t index = 0; index < SPOOR_COUNT(edges); index++) {
+        assert_reads_as_with_strtod(edges[index]);
+    }
+    spoor_random random = spoor_random_stream(2, 0);
+    for (size_t trial = 0; trial < 100000; trial++) {
+        const double value = (spoor_random_uniform(&random) - 0.5) *
+                             pow(10, (double) spoor_random_below(&random, 24) - 6);
+        char text[64];
+        snprintf(text, sizeof(text), "%.*f", (int) spoor_random_below(&random, 22), value);
+        assert_reads_as_with_strtod(text);
     }
 }
 
@@ -55,6 +98,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_reals_print_as_with_printf),
+        cmocka_unit_test(test_reals_read_as_with_strtod),
         cmocka_unit_test(test_integers_print_as_with_printf),
         cmocka_unit_test(test_quantities_read_as_people_type_them),
     };

@@ -120,22 +120,6 @@ static int read_command(spoor_source *source, spoor_error *error)
     return SPOOR_OK;
 }
 
-/* A plain decimal, at a fifth of the cost of strtod. */
-static double parse_decimal(const char *text, char **end_out)
-{
-    uint64_t digits = 0;
-    uint64_t scale = 1;
-    const char *at = text + ((text[0] == '0' && text[1] == '.') ? 2 : 0);
-    for (; at > text && *at >= '0' && *at <= '9' && at - text < 17; at++, scale *= 10) {
-        digits = 10 * digits + (uint64_t) (*at - '0');
-    }
-    if (at == text || (*at != ' ' && *at != '\0')) {
-        return strtod(text, end_out);
-    }
-    *end_out = (char *) at;
-    return (double) digits / (double) scale;
-}
-
 static int read_positions(spoor_source *source, size_t count, spoor_error *error)
 {
     ms_reader *self = source->state;
@@ -157,7 +141,7 @@ static int read_positions(spoor_source *source, size_t count, spoor_error *error
     at = strchr(lines->line, ':') + 1;
     for (size_t site = 0; site < count; site++) {
         const char *start = at + (*at == ' ');
-        const double position = parse_decimal(start, &at) * scale;
+        const double position = spoor_read_real(start, &at) * scale;
         if (at == start) {
             return spoor_lines_fail(lines, error, "fewer positions than the %zu of segsites",
                                     count);

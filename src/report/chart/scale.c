@@ -5,16 +5,18 @@
 
 void spoor_extent_add(spoor_extent *extent, const double *values, size_t count)
 {
+    spoor_extent wider = *extent; /* The values might alias it. */
     for (size_t index = 0; index < count; index++) {
         const double value = values[index];
         if (isfinite(value)) {
-            extent->low = value < extent->low ? value : extent->low;
-            extent->high = value > extent->high ? value : extent->high;
-            if (value > 0 && value < extent->least_positive) {
-                extent->least_positive = value;
-            }
+            const double positive = value > 0 ? value : INFINITY;
+            wider.low = value < wider.low ? value : wider.low;
+            wider.high = value > wider.high ? value : wider.high;
+            wider.least_positive =
+                positive < wider.least_positive ? positive : wider.least_positive;
         }
     }
+    *extent = wider;
 }
 
 static void fit_range(spoor_axis_scale *scale, spoor_extent extent)

@@ -111,9 +111,10 @@ static int64_t find_summit(const stack *self, const spoor_region_row *region)
         for (size_t row = run->first; row < run->end; row++) {
             const double position = windows->position[row];
             const double score =
-                spoor_table_number(windows->table, row, (size_t) self->track.column);
-            if (position >= (double) region->start && position <= (double) region->end &&
-                score > highest) {
+                position >= (double) region->start && position <= (double) region->end
+                    ? spoor_table_number(windows->table, row, (size_t) self->track.column)
+                    : NAN;
+            if (score > highest) {
                 highest = score;
                 summit = (int64_t) position;
             }

@@ -145,28 +145,45 @@ typedef enum {
     MEAN
 } summary;
 
-static void pack_column(const packer *self, const char *name, size_t column, summary kept,
-                        int decimals)
+typedef struct {
+    const char *name;
+    size_t column;
+    summary kept;
+    double scale;
+    spoor_text bytes;
+    int64_t last;
+} packed_column;
+
+static double summarise(const spoor_table *table, bin rows, size_t column, summary kept)
+{
+    double value = spoor_table_number(table, rows.first, column);
+    double count = !isnan(value);
+    for (size_t row = rows.first + 1; kept != LEAST && row < rows.end; row++) {
+        const double next = spoor_table_number(table, row, column);
+        count += !isnan(next);
+        value = isnan(value) || isnan(next) ? fmax(value, next)
+                : kept == GREATEST          ? SPOOR_MAX(value, next)
+                                            : value + (next - value) / count;
+    }
+    return value;
+}
+
+/* All at once, since the table is stored by row and does not fit the cache. */
+static void pack_columns(const packer *self, packed_column *columns, size_t count)
 {
     const spoor_table *table = self->page->view.windows.table;
-    const double scale = pow(10, decimals);
-    spoor_text bytes = {0};
-    int64_t last = 0;
     for (const bin *rows = self->bins; rows < self->bins + self->count; rows++) {
-        double value = spoor_table_number(table, rows->first, column);
-        double count = !isnan(value);
-        for (size_t row = rows->first + 1; kept != LEAST && row < rows->end; row++) {
-            const double next = spoor_table_number(table, row, column);
-            count += !isnan(next);
-            value = kept == GREATEST || isnan(value) || isnan(next)
-                        ? fmax(value, next)
-                        : value + (next - value) / count;
+        for (packed_column *own = columns; own < columns + count; own++) {
+            add_value(&own->bytes, summarise(table, *rows, own->column, own->kept) * own->scale,
+                      &own->last);
         }
-        add_value(&bytes, value * scale, &last);
     }
-    spoor_page_add_packed(
-        self->page, spoor_say(&self->page->arena, "windows-%zu-%s", self->group, name), &bytes);
-    spoor_text_free(&bytes);
+    for (packed_column *own = columns; own < columns + count; own++) {
+        spoor_page_add_packed(
+            self->page, spoor_say(&self->page->arena, "windows-%zu-%s", self->group, own->name),
+            &own->bytes);
+        spoor_text_free(&own->bytes);
+    }
 }
 
 static int decimals_for(const spoor_figure_panel *panel, spoor_panel_bulk bulk)
@@ -185,25 +202,34 @@ static int decimals_for(const spoor_figure_panel *panel, spoor_panel_bulk bulk)
 json_t *spoor_page_pack_windows(spoor_page *page, size_t group)
 {
     const spoor_scan_view *view = &page->view;
+    packed_column *packed = SPOOR_NEW(&page->arena, packed_column, view->num_panels + 2);
+    if (packed == NULL) {
+        return NULL;
+    }
     packer self = {page, group};
     json_t *runs = lay_bins(&self);
-    pack_column(&self, "start", offsetof(spoor_window_row, start) / sizeof(spoor_cell), LEAST, 0);
-    pack_column(&self, "end", offsetof(spoor_window_row, end) / sizeof(spoor_cell), GREATEST, 0);
+    packed[0] =
+        (packed_column){"start", offsetof(spoor_window_row, start) / sizeof(spoor_cell), LEAST, 1};
+    packed[1] =
+        (packed_column){"end", offsetof(spoor_window_row, end) / sizeof(spoor_cell), GREATEST, 1};
+    size_t num_packed = 2;
     json_t *columns = json_array();
     for (size_t index = 0; index < view->num_panels; index++) {
         const spoor_figure_panel *panel = &view->panels[index];
         json_t *column = json_null();
         if (panel->has_values[group]) {
             const spoor_panel_bulk bulk = spoor_panel_bulk_of(view, panel, group);
-            pack_column(&self, spoor_say(&page->arena, "%zu", index), (size_t) panel->column,
-                        panel->role == SPOOR_PANEL_SCORE ? GREATEST : MEAN,
-                        decimals_for(panel, bulk));
+            packed[num_packed++] =
+                (packed_column){spoor_say(&page->arena, "%zu", index), (size_t) panel->column,
+                                panel->role == SPOOR_PANEL_SCORE ? GREATEST : MEAN,
+                                pow(10, decimals_for(panel, bulk))};
             column = json_pack("{si so so}", "decimals", decimals_for(panel, bulk), "median",
                                spoor_json_number(bulk.median), "threshold",
                                spoor_json_number(spoor_panel_threshold(view, panel, group)));
         }
         page->arena.failed |= json_array_append_new(columns, column) != 0;
     }
+    pack_columns(&self, packed, num_packed);
     free(self.bins);
     return json_pack("{sI so so}", "count", (json_int_t) self.count, "runs", runs, "columns",
                      columns);
