@@ -23,7 +23,7 @@ typedef struct {
 
 typedef struct {
     const spoor_sweep_background *background;
-    const double *spectra;
+    spoor_sweep_spectra spectra;
     chances recorded;
     double *room; /* size + 1 numbers for each worker. */
     spoor_sweep_model *model;
@@ -34,7 +34,7 @@ static void find_chances(const tabulation *self, spoor_site_class class, double 
     const spoor_sweep_background *background = self->background;
     const uint32_t size = background->size;
     const spoor_class_band band = spoor_class_band_of(class, size, NEGLIGIBLE_CHANCE, room);
-    SPOOR_KERNEL(spoor_sweep_class_chances)(band, self->spectra, size, out->from_snps);
+    SPOOR_KERNEL(spoor_sweep_class_chances)(band, &self->spectra, out->from_snps);
     const bool none = class.low == 0;
     const bool all = class.high == class.called;
     out->invariant = none ? background->shares[0] : 0;
@@ -44,8 +44,63 @@ static void find_chances(const tabulation *self, spoor_site_class class, double 
 static void find_band_chances(const tabulation *self, size_t index, chances *out)
 {
     SPOOR_KERNEL(spoor_sweep_class_chances)
-    (self->background->bands[index], self->spectra, self->background->size, out->from_snps);
+    (self->background->bands[index], &self->spectra, out->from_snps);
     out->invariant = out->substituted = 0;
+}
+
+enum {
+    NUM_KINDS = 3
+};
+
+/* SNPs, invariant sites and substitutions. */
+static spoor_site_class kind_of_site(const spoor_sweep_background *background, size_t kind)
+{
+    const uint32_t size = background->size;
+    const uint32_t least = background->least_minor_count;
+    return (spoor_site_class[]){
+        {size, least, size - least}, {size, 0, 0}, {size, size, size}}[kind];
+}
+
+/* Flag the counts whose chance in the band is not that of the count before. */
+static void flag_changes(spoor_class_band band, uint32_t size, uint32_t *changes)
+{
+    for (uint32_t index = 0; index <= band.count; index++) {
+        if (index == 0 || index == band.count || band.chance[index] != band.chance[index - 1]) {
+            changes[band.first + index] = 1;
+            changes[size + 1 - band.first - index] |= band.mirrored;
+        }
+    }
+}
+
+static bool lay_bins(tabulation *self, size_t num_classes, spoor_arena *arena)
+{
+    const spoor_sweep_background *background = self->background;
+    const uint32_t size = background->size;
+    spoor_sweep_spectra *spectra = &self->spectra;
+    *spectra = (spoor_sweep_spectra){size, 0, SPOOR_NEW(arena, uint32_t, size + 2),
+                                     SPOOR_NEW(arena, uint32_t, size + 2)};
+    if (arena->failed) {
+        return false;
+    }
+    for (size_t index = 0; background->bands != NULL && index <= num_classes; index++) {
+        flag_changes(background->bands[index], size, spectra->bin);
+    }
+    for (size_t index = 0; background->bands == NULL && index < num_classes + NUM_KINDS; index++) {
+        const spoor_site_class class = index < num_classes
+                                           ? background->classes->classes[index]
+                                           : kind_of_site(background, index - num_classes);
+        flag_changes(spoor_class_band_of(class, size, NEGLIGIBLE_CHANCE, self->room), size,
+                     spectra->bin);
+    }
+    for (uint32_t copies = 0; copies <= size; copies++) {
+        if (copies == 0 || spectra->bin[copies]) {
+            spectra->first_count[spectra->num_bins++] = copies;
+        }
+        spectra->bin[copies] = spectra->num_bins - 1;
+    }
+    spectra->first_count[spectra->num_bins] = size + 1;
+    spectra->chances = SPOOR_NEW(arena, double, (size_t) SPOOR_SWEEP_COLUMNS * spectra->num_bins);
+    return !arena->failed;
 }
 
 static void find_recorded(tabulation *self)
@@ -55,15 +110,11 @@ static void find_recorded(tabulation *self)
         find_band_chances(self, background->num_bands, &self->recorded);
         return;
     }
-    const uint32_t size = background->size;
-    const uint32_t least = background->least_minor_count;
-    const spoor_site_class kinds[] = {
-        {size, least, size - least}, {size, 0, 0}, {size, size, size}};
     const bool recorded[] = {true, background->has_invariant, background->has_substitutions};
-    for (size_t kind = 0; kind < SPOOR_COUNT(kinds); kind++) {
+    for (size_t kind = 0; kind < NUM_KINDS; kind++) {
         if (recorded[kind]) {
             chances part;
-            find_chances(self, kinds[kind], self->room, &part);
+            find_chances(self, kind_of_site(background, kind), self->room, &part);
             for (int column = 0; column < SPOOR_SWEEP_COLUMNS; column++) {
                 self->recorded.from_snps[column] += part.from_snps[column];
             }
@@ -146,15 +197,13 @@ int spoor_sweep_model_build(const spoor_sweep_background *background, spoor_aren
     model_out->ceilings = SPOOR_NEW(arena, int32_t, num_curves * SPOOR_CEILING_STEPS);
 
     spoor_arena scratch = {0};
-    double *spectra = SPOOR_NEW(&scratch, double, (size_t) SPOOR_SWEEP_COLUMNS *num_counts);
     tabulation self = {
         .background = background,
-        .spectra = spectra,
         .room = SPOOR_NEW(&scratch, double, (size_t) spoor_parallel_width() * num_counts),
         .model = model_out};
     int status = SPOOR_OK;
-    if (arena->failed || scratch.failed ||
-        !SPOOR_KERNEL(spoor_sweep_spectra)(background->shares, background->size, spectra)) {
+    if (arena->failed || !lay_bins(&self, num_classes, &scratch) ||
+        !SPOOR_KERNEL(spoor_sweep_spectra_fill)(background->shares, &self.spectra)) {
         status = spoor_no_memory(error);
     } else {
         find_recorded(&self);

@@ -22,7 +22,7 @@ enum {
     SPOOR_CEILING_STEPS = 32,
     SPOOR_CEILING_SCALE = 1024,
 
-    /* Columns of spoor_sweep_spectra: the nodes, no sweep at all, and padding. */
+    /* Columns of a spoor_sweep_spectra: the nodes, no sweep at all, and padding. */
     SPOOR_NO_SWEEP = SPOOR_SWEEP_NODES,
     SPOOR_SWEEP_COLUMNS = 368,
 };
@@ -64,11 +64,19 @@ typedef struct {
 int spoor_sweep_model_build(const spoor_sweep_background *background, spoor_arena *arena,
                             spoor_sweep_model *model_out, spoor_error *error);
 
-/* What a sweep makes of the SNPs in `shares`: size + 1 rows of SPOOR_SWEEP_COLUMNS, added to
- * `spectra`. False if memory ran out. */
-SPOOR_DECLARE_KERNEL(bool, spoor_sweep_spectra, const double *shares, uint32_t size,
-                     double *spectra);
+/* Spectra after a sweep. Neighbouring derived counts that no class tells apart share a bin, so a
+ * large sample has a few hundred. */
+typedef struct {
+    uint32_t size, num_bins;
+    uint32_t *first_count; /* By bin, and then size + 1. */
+    uint32_t *bin;         /* By count. */
+    double *chances;       /* By bin, then column. */
+} spoor_sweep_spectra;
 
-/* The chance of a class in each column of those spectra. */
-SPOOR_DECLARE_KERNEL(void, spoor_sweep_class_chances, spoor_class_band band, const double *spectra,
-                     uint32_t size, double *chances_out);
+/* Add to the chances what a sweep makes of the SNPs in `shares`. False if memory ran out. */
+SPOOR_DECLARE_KERNEL(bool, spoor_sweep_spectra_fill, const double *shares,
+                     const spoor_sweep_spectra *spectra);
+
+/* The chance of a class in each column. */
+SPOOR_DECLARE_KERNEL(void, spoor_sweep_class_chances, spoor_class_band band,
+                     const spoor_sweep_spectra *spectra, double *chances_out);
