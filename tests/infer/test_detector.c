@@ -150,7 +150,7 @@ static detected_row *detect(const spoor_contig *contig, const spoor_background *
     spoor_error error;
     const int64_t width = background->binning.width;
     detected_row *rows = SPOOR_NEW(test_arena(), detected_row, (size_t) (contig->end / width) + 1);
-    assert_ok(spoor_detect(background, contig, width, rows, &error));
+    assert_ok(spoor_detect(background, NULL, contig, width, rows, &error));
     return rows;
 }
 
@@ -159,7 +159,7 @@ static spoor_background background_of(const spoor_contig *contig)
     spoor_error error;
     spoor_background background;
     assert_ok(spoor_detector_background(contig, 1, spoor_binning_of(contig, 1, false), &background,
-                                        &error));
+                                        NULL, &error));
     return background;
 }
 
@@ -211,6 +211,26 @@ static void test_scores_do_not_depend_on_where_parts_meet(void **state)
     spoor_contig_free(&contig);
 }
 
+static void test_a_small_genome_is_measured_once_with_the_same_scores(void **state)
+{
+    (void) state;
+    spoor_error error;
+    spoor_contig contig = simulate(10, 45000000, (spoor_degradation){0});
+    const spoor_binning binning = spoor_binning_of(&contig, 1, false);
+    spoor_background background;
+    spoor_measured_parts measured = {0};
+    assert_ok(spoor_detector_background(&contig, 1, binning, &background, &measured, &error));
+    assert_int_equal(measured.count, 2);
+    /* The parts' margins overlap, and count once. */
+    assert_close(background.totals[SPOOR_SUM_BASES], 45000000, 0, 0);
+    const size_t count = (size_t) ((contig.end - 1) / binning.width) + 1;
+    detected_row *rows = SPOOR_NEW(test_arena(), detected_row, count);
+    assert_ok(spoor_detect(&background, &measured, &contig, binning.width, rows, &error));
+    assert_memory_equal(rows, detect(&contig, &background), count * sizeof(*rows));
+    spoor_arena_free(&measured.arena);
+    spoor_contig_free(&contig);
+}
+
 /* E[B] = 1 under the null, for a Bayes factor B; so few windows pass e^3. */
 static void test_neutral_scores_behave_as_bayes_factors(void **state)
 {
@@ -236,6 +256,7 @@ int main(void)
         cmocka_unit_test(test_contrasts_are_near_zero_and_rise_with_a_shared_haplotype),
         cmocka_unit_test(test_scores_do_not_depend_on_the_order_of_samples),
         cmocka_unit_test(test_scores_do_not_depend_on_where_parts_meet),
+        cmocka_unit_test(test_a_small_genome_is_measured_once_with_the_same_scores),
         cmocka_unit_test(test_neutral_scores_behave_as_bayes_factors),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -84,6 +84,7 @@ int spoor_populations_choose(spoor_populations *self, spoor_error *error)
 typedef struct {
     spoor_populations *all;
     spoor_scanned_population *population;
+    spoor_measured_parts *measured;
 } background_step;
 
 static int measure_backgrounds(void *context, spoor_error *error)
@@ -104,12 +105,12 @@ static int measure_backgrounds(void *context, spoor_error *error)
         }
         status = spoor_detector_background(
             &contigs[index], 1, spoor_binning_of(&contigs[index], 1, has_outgroup),
-            &population->backgrounds[population->background_of[index]], error);
+            &population->backgrounds[population->background_of[index]], NULL, error);
     }
     status = status ? status
                     : spoor_detector_background(shared, num_shared,
                                                 spoor_binning_of(shared, num_shared, has_outgroup),
-                                                population->backgrounds, error);
+                                                population->backgrounds, self->measured, error);
     spoor_spool_rest(population->individuals.detected.spool);
     spoor_arena_free(&arena);
     return status;
@@ -123,7 +124,8 @@ static void carry_backgrounds(void *context, spoor_parcel *parcel)
 }
 
 int spoor_population_measure_backgrounds(spoor_populations *self,
-                                         spoor_scanned_population *population, spoor_error *error)
+                                         spoor_scanned_population *population,
+                                         spoor_measured_parts *measured_out, spoor_error *error)
 {
     if (population->backgrounds != NULL) {
         return SPOOR_OK;
@@ -142,7 +144,8 @@ int spoor_population_measure_backgrounds(spoor_populations *self,
                ? spoor_no_memory(error)
                : spoor_step_share(data->runner.steps, "detector",
                                   (uint64_t) (population - self->items), measure_backgrounds,
-                                  carry_backgrounds, &(background_step){self, population}, error);
+                                  carry_backgrounds,
+                                  &(background_step){self, population, measured_out}, error);
 }
 
 void spoor_populations_free(spoor_populations *self)

@@ -34,6 +34,7 @@ int spoor_populations_choose(spoor_populations *self, spoor_error *error);
 
 /* Does nothing the second time. */
 int spoor_population_measure_backgrounds(spoor_populations *self,
-                                         spoor_scanned_population *population, spoor_error *error);
+                                         spoor_scanned_population *population,
+                                         spoor_measured_parts *measured_out, spoor_error *error);
 
 void spoor_populations_free(spoor_populations *self);

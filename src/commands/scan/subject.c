@@ -90,11 +90,13 @@ static int run_detector(spoor_scanner *scanner, spoor_subject *subject, spoor_er
     const spoor_contig_source source = {subject->sample.num_contigs, detected->contigs,
                                         detected->spool, .number = scanner->num_subjects,
                                         .stage = "detecting"};
+    spoor_measured_parts measured = {0};
     const bool failed =
         spoor_subject_lay_out(&subject->sample, &subject->detected, error) ||
-        spoor_population_measure_backgrounds(&scanner->populations, population, error) ||
-        spoor_detection_run(population->backgrounds, population->background_of, &source,
+        spoor_population_measure_backgrounds(&scanner->populations, population, &measured, error) ||
+        spoor_detection_run(population->backgrounds, population->background_of, &measured, &source,
                             &subject->methods, &subject->detected, error);
+    spoor_arena_free(&measured.arena);
     return failed ? error->status : SPOOR_OK;
 }
 

@@ -148,7 +148,8 @@ static int measure(spoor_scanner *scanner, spoor_error *error)
         spoor_scanned_population *member = compared->members[index];
         comparison->spools[index] = member->individuals.used.spool;
         if (detects) {
-            status = spoor_population_measure_backgrounds(&scanner->populations, member, error);
+            status =
+                spoor_population_measure_backgrounds(&scanner->populations, member, NULL, error);
             comparison->detected[comparison->num_detected++] = (spoor_detected_population){
                 member->backgrounds, member->background_of, member->individuals.detected.contigs};
         }

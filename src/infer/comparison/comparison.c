@@ -44,7 +44,7 @@ static int add_sweeps(const comparing *self, const spoor_visit *visit, size_t pa
     const int status =
         detected == NULL
             ? spoor_no_memory(error)
-            : spoor_detect(&own->backgrounds[own->choices ? own->choices[visit->piece] : 0],
+            : spoor_detect(&own->backgrounds[own->choices ? own->choices[visit->piece] : 0], NULL,
                            &contig, tracks->width, detected, error);
     rows += spoor_sweep_measure(&self->comparison->axes, panel);
     for (size_t window = 0; status == SPOOR_OK && window < count; window++) {

@@ -99,6 +99,11 @@ void spoor_window_statistics(const spoor_background *background, const spoor_bin
     memcpy(out + SPOOR_WINDOW_SHARING, bins->sharing[scale][window], sizeof(**bins->sharing));
 }
 
+static size_t own_end(const spoor_bins *bins)
+{
+    return bins->count - bins->margins[1];
+}
+
 static void measure_windows(const spoor_bins *stretches, size_t count, int scale, histogram *room,
                             spoor_background *background)
 {
@@ -108,8 +113,10 @@ static void measure_windows(const spoor_bins *stretches, size_t count, int scale
     }
     const float least = least_coverage * fminf(ldexpf((float) longest, -scale), 1);
     for (const spoor_bins *bins = stretches; bins < stretches + count; bins++) {
-        const size_t num_windows = spoor_scale_of(bins->count, scale).num_windows;
-        for (size_t window = 0; window < num_windows; window++) {
+        const spoor_scale_layout layout = spoor_scale_of(bins->count, scale);
+        const size_t end =
+            bins->margins[1] > 0 ? own_end(bins) >> layout.level : layout.num_windows;
+        for (size_t window = bins->margins[0] >> layout.level; window < end; window++) {
             float statistics[SPOOR_NUM_WINDOW_STATISTICS];
             spoor_window_statistics(background, bins, scale, window, statistics);
             for (int index = 0;
@@ -131,7 +138,8 @@ static void measure_borders(const spoor_bins *stretches, size_t count, histogram
 {
     histogram *clustering = room + SPOOR_NUM_CORE_CLASSES * SPOOR_SCALED_CORE_STATISTICS;
     for (const spoor_bins *bins = stretches; bins < stretches + count; bins++) {
-        for (size_t index = 0; bins->borders != NULL && index < bins->count; index++) {
+        for (size_t index = bins->margins[0]; bins->borders != NULL && index < own_end(bins);
+             index++) {
             const spoor_border *border = &bins->borders[index];
             for (int at = 0; room + at < clustering; at++) {
                 const float *core = border->cores[at / SPOOR_SCALED_CORE_STATISTICS];
@@ -222,9 +230,10 @@ bool spoor_background_measure(const spoor_bins *stretches, size_t count, const s
     *background = (spoor_background){stretches[0].binning, .has_map = contig->has_map};
     for (const spoor_bins *bins = stretches; bins < stretches + count; bins++) {
         for (int sum = 0; sum < SPOOR_NUM_SUMS; sum++) {
-            background->totals[sum] += bins->sums[bins->count][sum];
+            background->totals[sum] +=
+                bins->sums[own_end(bins)][sum] - bins->sums[bins->margins[0]][sum];
         }
-        for (size_t bin = 0; bin < bins->count; bin++) {
+        for (size_t bin = bins->margins[0]; bin < own_end(bins); bin++) {
             background->num_bins +=
                 bins->sums[bin + 1][SPOOR_SUM_BASES] > bins->sums[bin][SPOOR_SUM_BASES];
         }

@@ -97,6 +97,7 @@ typedef struct {
     /* These are NULL for allele counts. Windows are numbered as spoor_scale_of describes. */
     float (*sharing[SPOOR_NUM_SCALES])[SPOOR_NUM_SHARING];
     spoor_border *borders;
+    size_t margins[2]; /* The bins at each end that belong to a neighbouring stretch. */
     spoor_arena arena;
 } spoor_bins;
 

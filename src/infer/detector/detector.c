@@ -23,123 +23,155 @@ static size_t num_bins_of(const spoor_contig *contig, spoor_binning binning)
     return (size_t) ((contig->end - contig->start) / binning.width) + 1;
 }
 
-/* Bins first .. end - 1 of a contig, as far as it has them. */
+/* Some bins from `first`, with margins, as far as the contig has them. */
 static bool measure_part(const spoor_contig *contig, spoor_binning binning, size_t first,
-                         size_t end, spoor_bins *bins_out)
+                         size_t count, size_t margin, spoor_bins *bins_out)
 {
     spoor_contig focal = *contig;
     focal.num_panels = 1;
     spoor_panel panel;
-    const spoor_contig part = spoor_contig_stretch(
-        &focal, contig->start + (int64_t) first * binning.width,
-        SPOOR_MIN(contig->start + (int64_t) end * binning.width - 1, contig->end), &panel);
-    return spoor_bins_measure(&part, binning, bins_out);
+    const size_t before = SPOOR_MIN(first, margin);
+    const int64_t end = contig->start + (int64_t) (first + count + margin) * binning.width - 1;
+    const spoor_contig part =
+        spoor_contig_stretch(&focal, contig->start + (int64_t) (first - before) * binning.width,
+                             SPOOR_MIN(end, contig->end), &panel);
+    const bool measured = spoor_bins_measure(&part, binning, bins_out);
+    bins_out->margins[0] = before;
+    bins_out->margins[1] = bins_out->count - SPOOR_MIN(before + count, bins_out->count);
+    return measured;
 }
 
-typedef struct {
-    const spoor_contig *contig;
+typedef struct spoor_contig_part {
+    const spoor_contig *contig; /* Only while it is measured. */
     size_t first;
     uint64_t key; /* From where it is, to choose parts evenly but in no input's order. */
-} background_part;
+} contig_part;
 
 typedef struct {
     spoor_binning binning;
-    background_part *parts;
-    spoor_bins *bins;
+    size_t length, margin; /* Of each part. */
+    spoor_measured_parts measured;
 } background_job;
+
+static contig_part part_at(const spoor_contig *contig, size_t first)
+{
+    return (contig_part){contig, first, spoor_mix(spoor_hash_text(contig->name) + first)};
+}
 
 static int compare_keys(const void *first, const void *second)
 {
-    return SPOOR_COMPARE(((const background_part *) first)->key,
-                         ((const background_part *) second)->key);
+    return SPOOR_COMPARE(((const contig_part *) first)->key, ((const contig_part *) second)->key);
 }
 
 static int measure_background_part(void *context, size_t index, int worker, spoor_error *error)
 {
     (void) worker;
     const background_job *job = context;
-    const background_part *part = &job->parts[index];
-    return measure_part(part->contig, job->binning, part->first, part->first + BACKGROUND_PART,
-                        &job->bins[index])
+    const contig_part *part = &job->measured.parts[index];
+    return measure_part(part->contig, job->binning, part->first, job->length, job->margin,
+                        &job->measured.bins[index])
                ? SPOOR_OK
                : spoor_no_memory(error);
 }
 
-static size_t choose_parts(const spoor_contig *contigs, size_t count, background_job *job,
-                           spoor_arena *arena)
+static void choose_parts(const spoor_contig *contigs, size_t count, background_job *job)
 {
     size_t total = 0;
     for (size_t index = 0; index < count; index++) {
-        total += num_bins_of(&contigs[index], job->binning) / BACKGROUND_PART + 1;
+        total += num_bins_of(&contigs[index], job->binning) / job->length + 1;
     }
-    job->parts = SPOOR_NEW(arena, background_part, total);
+    contig_part *parts = job->measured.parts = SPOOR_NEW(&job->measured.arena, contig_part, total);
     total = 0;
-    for (const spoor_contig *contig = contigs; job->parts && contig < contigs + count; contig++) {
-        const uint64_t key = spoor_hash_text(contig->name);
-        for (size_t first = 0; first < num_bins_of(contig, job->binning);
-             first += BACKGROUND_PART) {
-            job->parts[total++] = (background_part){contig, first, spoor_mix(key + first)};
+    for (const spoor_contig *contig = contigs; parts && contig < contigs + count; contig++) {
+        for (size_t first = 0; first < num_bins_of(contig, job->binning); first += job->length) {
+            parts[total++] = part_at(contig, first);
         }
     }
     if (total > 0) {
-        qsort(job->parts, total, sizeof(*job->parts), compare_keys);
+        qsort(parts, total, sizeof(*parts), compare_keys);
     }
     size_t chosen = 0;
     for (int64_t bases = 0; chosen < total && bases < MOST_BACKGROUND * job->binning.width;
          chosen++) {
-        const spoor_contig *contig = job->parts[chosen].contig;
-        const int64_t start =
-            contig->start + (int64_t) job->parts[chosen].first * job->binning.width;
+        const spoor_contig *contig = parts[chosen].contig;
+        const int64_t start = contig->start + (int64_t) parts[chosen].first * job->binning.width;
         const int64_t end =
-            SPOOR_MIN(start + BACKGROUND_PART * job->binning.width - 1, contig->end);
+            SPOOR_MIN(start + (int64_t) job->length * job->binning.width - 1, contig->end);
         const int64_t callable = spoor_mask_bases(&contig->callable, start, end);
         bases += SPOOR_MIN(4 * callable, end - start + 1);
     }
-    return chosen;
+    job->measured.bins = SPOOR_NEW(&job->measured.arena, spoor_bins, chosen);
+    job->measured.count = job->measured.arena.failed ? 0 : chosen;
 }
 
 int spoor_detector_background(const spoor_contig *contigs, size_t count, spoor_binning binning,
-                              spoor_background *background_out, spoor_error *error)
+                              spoor_background *background_out, spoor_measured_parts *measured_out,
+                              spoor_error *error)
 {
-    spoor_arena arena = {0};
-    background_job job = {binning};
-    const size_t num_parts = choose_parts(contigs, count, &job, &arena);
-    job.bins = SPOOR_NEW(&arena, spoor_bins, num_parts);
-    int status = arena.failed ? spoor_no_memory(error)
-                              : spoor_parallel_for(num_parts, measure_background_part, &job, error);
-    if (status == SPOOR_OK &&
-        !spoor_background_measure(job.bins, num_parts, job.parts[0].contig, background_out)) {
+    size_t num_bins = 0;
+    for (size_t index = 0; index < count; index++) {
+        num_bins += num_bins_of(&contigs[index], binning);
+    }
+    /* A genome that is all background is cut as the detector cuts it, and so is measured once. */
+    const bool is_whole = num_bins <= MOST_BACKGROUND;
+    background_job job = {binning, is_whole ? PART : BACKGROUND_PART, is_whole ? MARGIN : 0};
+    spoor_measured_parts *measured = &job.measured;
+    choose_parts(contigs, count, &job);
+    int status = measured->arena.failed
+                     ? spoor_no_memory(error)
+                     : spoor_parallel_for(measured->count, measure_background_part, &job, error);
+    if (status == SPOOR_OK && !spoor_background_measure(measured->bins, measured->count,
+                                                        measured->parts->contig, background_out)) {
         status = spoor_no_memory(error);
     }
-    for (size_t index = 0; job.bins != NULL && index < num_parts; index++) {
-        spoor_arena_free(&job.bins[index].arena);
+    for (size_t index = 0; index < measured->count; index++) {
+        spoor_arena_adopt(&measured->arena, &measured->bins[index].arena);
     }
-    spoor_arena_free(&arena);
+    if (status == SPOOR_OK && is_whole && measured_out != NULL) {
+        *measured_out = *measured;
+    } else {
+        spoor_arena_free(&measured->arena);
+    }
     return status;
 }
 
 typedef struct {
     const spoor_background *background;
+    const spoor_measured_parts *measured;
     const spoor_contig *contig;
     size_t num_bins;
     float (*outputs)[SPOOR_NUM_OUTPUTS]; /* At each border. */
 } detection;
+
+/* What is newly measured is in the arena of `bins_out`. */
+static bool find_part(const detection *self, size_t first, spoor_bins *bins_out)
+{
+    const spoor_measured_parts *measured = self->measured;
+    const contig_part wanted = part_at(self->contig, first);
+    const contig_part *found =
+        measured == NULL || measured->count == 0
+            ? NULL
+            : bsearch(&wanted, measured->parts, measured->count, sizeof(wanted), compare_keys);
+    if (found == NULL) {
+        return measure_part(self->contig, self->background->binning, first, PART, MARGIN, bins_out);
+    }
+    *bins_out = measured->bins[found - measured->parts];
+    return true;
+}
 
 static int detect_part(void *context, size_t part, int worker, spoor_error *error)
 {
     (void) worker;
     const detection *self = context;
     const size_t first = part * PART;
-    const size_t margin = SPOOR_MIN(first, MARGIN);
     spoor_bins bins;
-    if (measure_part(self->contig, self->background->binning, first - margin, first + PART + MARGIN,
-                     &bins)) {
+    if (find_part(self, first, &bins)) {
         const spoor_deviations deviations =
             spoor_deviations_of(&bins, self->background, &bins.arena);
         if (!bins.arena.failed) {
             SPOOR_KERNEL(spoor_detector_run)
             ((const spoor_network_weights *) spoor_detector_weights, self->background, &deviations,
-             margin, SPOOR_MIN(self->num_bins - first, PART), self->outputs + first);
+             bins.margins[0], SPOOR_MIN(self->num_bins - first, PART), self->outputs + first);
         }
     } else {
         bins.arena.failed = true;
@@ -186,10 +218,11 @@ static void pool_borders(const detection *self, int64_t width, int64_t window, f
     row[SPOOR_DETECTED_BINS] = (float) width / (float) bin;
 }
 
-int spoor_detect(const spoor_background *background, const spoor_contig *contig, int64_t width,
-                 float (*rows)[SPOOR_NUM_DETECTED], spoor_error *error)
+int spoor_detect(const spoor_background *background, const spoor_measured_parts *measured,
+                 const spoor_contig *contig, int64_t width, float (*rows)[SPOOR_NUM_DETECTED],
+                 spoor_error *error)
 {
-    detection self = {background, contig, num_bins_of(contig, background->binning)};
+    detection self = {background, measured, contig, num_bins_of(contig, background->binning)};
     if (!SPOOR_RESIZE(self.outputs, self.num_bins)) {
         return spoor_no_memory(error);
     }

@@ -231,7 +231,7 @@ static int survey(calibrator *self, int step, const char *stage, spoor_error *er
                                     &experiment->tracks, error);
     }
     return settings->background != NULL
-               ? spoor_detection_run(self->backgrounds, NULL, &source, settings->battery,
+               ? spoor_detection_run(self->backgrounds, NULL, NULL, &source, settings->battery,
                                      &experiment->tracks, error)
                : spoor_battery_run(&self->battery, &source, &experiment->tracks, error);
 }

@@ -17,7 +17,9 @@ enum {
     MOST_TIPS = 1000, /* A larger tree is too dense to read. */
     THINNED_TIPS = 400,
     /* On each side of the peak. Most SNPs of a large sample do not vary in a part of it. */
-    THINNED_SNPS = 4096
+    THINNED_SNPS = 2048,
+    /* Those that vary. In simulations twice as many gave the same error in the times of pairs. */
+    FLANK_SNPS = 512
 };
 
 int spoor_infer_near(const spoor_contig *contig, const spoor_arg_request *request, int64_t position,
@@ -89,22 +91,6 @@ int spoor_add_node_rows(const spoor_contig *contig, const spoor_trees *trees, in
     return status;
 }
 
-static int add_best_tree(const spoor_contig *contig, const spoor_biology_settings *biology,
-                         uint64_t seed, int64_t peak, int64_t rank, spoor_table *rows,
-                         spoor_error *error)
-{
-    spoor_arg_settings settings;
-    spoor_options_reset((spoor_option_set){spoor_arg_options, &settings});
-    settings.biology = *biology;
-    const spoor_arg_request request = {&settings, seed};
-    spoor_trees inferred = {0};
-    int status = spoor_arg_check(&settings, error);
-    status = status ? status : spoor_infer_near(contig, &request, peak, &inferred, error);
-    status = status ? status : spoor_add_node_rows(contig, &inferred, peak, rank, rows, error);
-    spoor_trees_free(&inferred);
-    return status;
-}
-
 size_t spoor_region_tips(const spoor_contig *contig)
 {
     return spoor_contig_haplotypes(contig) <= MOST_TIPS
@@ -112,28 +98,78 @@ size_t spoor_region_tips(const spoor_contig *contig)
                : SPOOR_MAX(THINNED_TIPS / contig->num_panels, 1);
 }
 
+static spoor_contig snps_around(const spoor_contig *contig, int64_t position, size_t count,
+                                spoor_panel *panels_out)
+{
+    return spoor_contig_stretch(contig, spoor_pass_snps(contig, position, -1, count),
+                                spoor_pass_snps(contig, position, 1, count), panels_out);
+}
+
+/* The haplotypes and SNPs that are threaded at a place. */
+typedef struct {
+    spoor_contig contig;
+    spoor_arg_settings settings;
+    spoor_arena arena;
+} surroundings;
+
+/* Free the arena even if this fails. */
+static int take_surroundings(const spoor_contig *contig, const spoor_biology_settings *biology,
+                             int64_t position, surroundings *self, spoor_error *error)
+{
+    *self = (surroundings){*contig};
+    spoor_options_reset((spoor_option_set){spoor_arg_options, &self->settings});
+    self->settings.biology = *biology;
+    spoor_panel *panels = SPOOR_NEW(&self->arena, spoor_panel, 2 * contig->num_panels);
+    if (panels != NULL && spoor_contig_haplotypes(contig) > MOST_TIPS) {
+        self->contig = snps_around(contig, position, THINNED_SNPS, panels);
+        self->contig.num_multiallelic = 0;
+        for (size_t index = 0; index < contig->num_panels; index++) {
+            panels[index] = spoor_thin_haplotypes(&self->contig, &panels[index],
+                                                  spoor_region_tips(contig), &self->arena);
+        }
+    }
+    if (self->arena.failed) {
+        return spoor_no_memory(error);
+    }
+    self->contig =
+        snps_around(&self->contig, position, FLANK_SNPS, panels + contig->num_panels);
+    return spoor_arg_check(&self->settings, error);
+}
+
+int spoor_sizes_near(const spoor_contig *contig, const spoor_biology_settings *biology,
+                     uint64_t seed, int64_t position, spoor_demography *history_out,
+                     spoor_error *error)
+{
+    surroundings near;
+    const spoor_arg_request request = {&near.settings, seed};
+    spoor_arg_model model = {0};
+    int status = take_surroundings(contig, biology, position, &near, error);
+    status = status ? status : spoor_arg_prepare(&model, &near.contig, &request, error);
+    if (status == SPOOR_OK) {
+        double sizes[SPOOR_LEVELS];
+        for (size_t level = 0; level < SPOOR_LEVELS; level++) {
+            sizes[level] = 1 / (2 * model.levels.rate[level]);
+        }
+        status =
+            spoor_demography_piecewise(model.levels.edge, sizes, SPOOR_LEVELS, history_out, error);
+    }
+    spoor_arg_model_free(&model);
+    spoor_arena_free(&near.arena);
+    return status;
+}
+
 int spoor_region_tree(const spoor_contig *contig, const spoor_biology_settings *biology,
                       uint64_t seed, int64_t peak, int64_t rank, spoor_table *rows,
                       spoor_error *error)
 {
-    if (spoor_contig_haplotypes(contig) <= MOST_TIPS) {
-        return add_best_tree(contig, biology, seed, peak, rank, rows, error);
-    }
-    spoor_arena arena = {0};
-    spoor_panel *panels = SPOOR_NEW(&arena, spoor_panel, contig->num_panels);
-    if (panels == NULL) {
-        return spoor_no_memory(error);
-    }
-    spoor_contig near =
-        spoor_contig_stretch(contig, spoor_pass_snps(contig, peak, -1, THINNED_SNPS),
-                             spoor_pass_snps(contig, peak, 1, THINNED_SNPS), panels);
-    near.num_multiallelic = 0;
-    for (size_t index = 0; index < near.num_panels; index++) {
-        panels[index] =
-            spoor_thin_haplotypes(&near, &panels[index], spoor_region_tips(contig), &arena);
-    }
-    const int status = arena.failed ? spoor_no_memory(error)
-                                    : add_best_tree(&near, biology, seed, peak, rank, rows, error);
-    spoor_arena_free(&arena);
+    surroundings near;
+    const spoor_arg_request request = {&near.settings, seed};
+    spoor_trees inferred = {0};
+    int status = take_surroundings(contig, biology, peak, &near, error);
+    status = status ? status : spoor_arg_infer(&near.contig, &request, 0, &inferred, error);
+    status =
+        status ? status : spoor_add_node_rows(&near.contig, &inferred, peak, rank, rows, error);
+    spoor_trees_free(&inferred);
+    spoor_arena_free(&near.arena);
     return status;
 }

@@ -20,7 +20,13 @@ int spoor_add_node_rows(const spoor_contig *contig, const spoor_trees *trees, in
 /* The most haplotypes of each panel, evenly spaced, that a region's tree has. */
 size_t spoor_region_tips(const spoor_contig *contig);
 
-/* Add them for the tree at `peak`, which is inferred from phased haplotypes. */
+/* The sizes over time that the trees around a position imply. Finding them costs twice what a tree
+ * does, so one history serves all of a population's regions. The caller frees it. */
+int spoor_sizes_near(const spoor_contig *contig, const spoor_biology_settings *biology,
+                     uint64_t seed, int64_t position, spoor_demography *history_out,
+                     spoor_error *error);
+
+/* Add the rows of the tree at `peak`, which is inferred from phased haplotypes. */
 int spoor_region_tree(const spoor_contig *contig, const spoor_biology_settings *biology,
                       uint64_t seed, int64_t peak, int64_t rank, spoor_table *rows,
                       spoor_error *error);
