@@ -15,7 +15,8 @@ enum {
 
 static const char about[] = "find natural selection in population-genomic data";
 static const char conventions[] =
-    "INPUT is VCF or BCF (plain, compressed, or - for a pipe), ms output, aligned FASTA, .trees, "
+    "INPUT is VCF or BCF (plain, compressed, or - for a pipe), PLINK, EIGENSTRAT, Beagle "
+    "likelihoods, a sync file, ms output, aligned FASTA, .trees, "
     "a haplotype table or a count table. Tables are tab-separated with one header line, 1-based "
     "closed coordinates and NA for undefined. Exit status is 0, 1 for bad data or a failed write, "
     "and 2 for bad usage.";
