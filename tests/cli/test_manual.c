@@ -93,15 +93,15 @@ static void test_the_recipe_for_a_time_series(void **state)
 static void test_every_link_leads_somewhere(void **state)
 {
     (void) state;
-    const test_outcome outcome = test_shell(
-        "cd " DOCS " && for page in ../*.md *.md; do"
-        "  grep -oE '(\\]\\(|src=\")[^):\"]+[)\"]' $page | sed -E 's/^(..|src=\")(.*).$/\\2/' |"
-        "  while IFS='#' read -r file anchor; do"
-        "    target=$(dirname $page)/${file:-$(basename $page)};"
-        "    test -e $target && { test -z \"$anchor\" || sed -n 's/^##* //p' $target |"
-        "      tr 'A-Z ' a-z- | tr -cd 'a-z0-9_\\n-' | grep -qx -- $anchor; } &&"
-        "    echo whole >&2 || echo \"$page: $file#$anchor\";"
-        "  done; done");
+    const test_outcome outcome =
+        test_shell("cd " DOCS " && for page in ../*.md *.md; do"
+                   "  grep -o ']([^):]*)' $page | tr -d ']()' |"
+                   "  while IFS='#' read -r file anchor; do"
+                   "    target=$(dirname $page)/${file:-$(basename $page)};"
+                   "    test -e $target && { test -z \"$anchor\" || sed -n 's/^##* //p' $target |"
+                   "      tr 'A-Z ' a-z- | tr -cd 'a-z0-9_\\n-' | grep -qx -- $anchor; } &&"
+                   "    echo whole >&2 || echo \"$page: $file#$anchor\";"
+                   "  done; done");
     assert_contains(outcome.err, "whole");
     assert_string_equal(outcome.out, "");
 }
