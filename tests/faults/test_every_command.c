@@ -39,6 +39,12 @@ static const char preparation[] =
     "seq -f 'pop0_%g A' 3 >pops && seq -f 'pop0_%g B' 4 6 >>pops && "
     "printf '1 100 9000\\n1 9500 19000\\n' >a.bed && "
     "sed 's/pop0_/new_/g' data/tiny.vcf | cut -f 1-11 | gzip >new.vcf.gz && "
+    "gzip -dc data/reads/split.2x.vcf.gz | grep -m 1 CHROM | cut -f 10- | tr '\\t' '\\n' | "
+    "awk '{print $1, NR % 4}' >quartet && (echo sample generation; cat quartet) >dates && "
+    "sed '/\\f/,$d' data/fuzz/abc_tables.good >reference.csv && printf 'x,y\\n0.5,0.2\\n' "
+    ">observed.csv && "
+    "awk '{print $1, (NR == 1 ? \"generations_ago\" : 101 - $2)}' data/series/ancient.samples.tsv "
+    ">ages && "
     "sed '/\\f/,$d' data/fuzz/coding.good >a.gff && printf '>1\\n%020000d\\n' 0 | tr 0 A >a.fa";
 
 enum {
@@ -77,6 +83,18 @@ static const char *const runs[] = {
     "clr data/reads/split.2x.beagle.gz --grid 2",
     "scan data/reads/pools.sync.gz --pool-size 50 -r 1:1-50kb -o out",
     "pca data/fuzz/vcf_pools.good --pool-size 10",
+    "sfs data/fuzz/vcf_likelihoods.good-local --data likelihoods",
+    "stats data/reads/pools.sync.gz --pool-size 50 -r 1:1-50kb",
+    "clr data/reads/pools.sync.gz --pool-size 50 --pop pool1 -r 1:1-50kb --grid 2",
+    "pca data/reads/split.2x.vcf.gz -r 1:1-50kb",
+    "dstat data/reads/split.2x.vcf.gz --pops quartet --outgroup 0 -r 1:1-200kb",
+    "dstat data/series/evolve.sync.gz --pool-size 500 --pop pool1,pool2,pool3 --outgroup pool4",
+    "scan data/reads/split.2x.vcf.gz --pops data/reads/split.pops.tsv -r 1:1-50kb -o out",
+    "series data/reads/split.2x.vcf.gz --dates dates --ne 500 -r 1:1-20kb",
+    "clues data/series/ancient.vcf.gz --dates ages --site 3000,7 --ne "
+    "500 --cutoff 110 --ancestral ref",
+    "finemap unphased.vcf",
+    "abc --reference reference.csv --observed observed.csv --parameters s,soft --checks 4",
     "series" TINY "--dates data/fuzz/dates.good-ages --generation-time 28 --ne 500 "
     "--region-table out/a.tsv --trajectory out/b.tsv --plot out/a.svg",
     "series data/series/evolve.sync.gz --dates data/series/evolve.samples.tsv --pool-size 500 "

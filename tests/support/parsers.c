@@ -43,6 +43,7 @@ static int parse_input(const test_parser *parser, spoor_error *error)
     spoor_options_reset(set);
     spoor_strings_add(&settings.paths, parser->files[0], &arena);
     settings.takes_reads = true;
+    settings.keep_indels = parser->keeps_indels;
     int status = SPOOR_OK;
     for (size_t index = 0; index < SPOOR_COUNT(parser->options); index++) {
         const char *const *option = parser->options[index];
@@ -321,8 +322,10 @@ static const unsigned counts_only = 0;
 static const test_parser parsers[] = {
     {"vcf", {"a.vcf"}, parse_input},
     {"vcf_counts", {"a.vcf"}, parse_input, {{"ancestral", "sample:c"}}, &counts_only},
+    {"vcf_indels", {"a.vcf"}, parse_input, .keeps_indels = true},
     {"bcf", {"a.bcf"}, parse_input},
     {"phase", {"a.vcf"}, RUNS("phase a.vcf -o b.bcf;phase b.bcf -o c.vcf")},
+    {"phase_bcf", {"a.bcf"}, RUNS("phase a.bcf -o b.vcf;phase a.bcf -o c.bcf")},
     {"gzip", {"a.vcf.gz"}, parse_input, {{"haploid"}}},
     {"indexed", {"a.vcf"}, parse_indexed, {{"region", "1:200-700,1:17000-19000"}}},
     {"ms", {"a.ms"}, parse_input},
@@ -344,12 +347,14 @@ static const test_parser parsers[] = {
     {"pops", {"a.vcf", "a.tsv"}, parse_input, {{"pops", "a.tsv"}}},
     {"map", {"a.vcf", "a.map"}, parse_input, {{"map", "a.map"}}},
     {"mask", {"a.vcf", "a.bed"}, parse_input, {{"mask", "a.bed"}}},
+    {"regions", {"a.vcf", "a.bed"}, parse_input, {{"region", "a.bed"}}},
     {"ancestor", {"a.vcf", "a.fa"}, parse_input, {{"ancestral", "a.fa"}}},
     {"indexed_ancestor", {"a.vcf", "b.fa", "b.fa.fai"}, parse_input, {{"ancestral", "b.fa"}}},
     {"beagle", {"a.beagle"}, RUNS("sfs a.beagle; stats a.beagle" NEAR)},
     {"vcf_likelihoods", {"a.vcf"}, RUNS("stats a.vcf --data likelihoods" NEAR)},
     {"vcf_pools", {"a.vcf"}, RUNS("stats a.vcf --pool-size 10" NEAR "; pca a.vcf --pool-size 10")},
     {"bcf_likelihoods", {"a.bcf"}, parse_input, {{"data", "likelihoods"}}},
+    {"bcf_pools", {"a.bcf"}, parse_input, {{"pool-size", "10"}}},
     {"sync", {"a.sync"}, RUNS("sfs a.sync --pool-size 10; stats a.sync --pool-size 10" NEAR)},
     {"pool_sizes", {"a.sync", "a.tsv"}, parse_input, {{"pool-size", "a.tsv"}}},
     {"joined", {"a.vcf", "b.vcf"}, RUNS("stats a.vcf b.vcf" NEAR)},
@@ -391,6 +396,9 @@ static const test_parser parsers[] = {
     {"dates",
      {"a.txt"},
      RUNS("series " FIXED " --dates a.txt --generation-time 0.25 --ne 500 --trajectory b.txt")},
+    {"pooled_dates",
+     {"a.txt", "a.sync"},
+     RUNS("series a.sync --dates a.txt --pool-size 50 --ne 100")},
     {"codons", {"a.txt"}, RUNS("dnds a.txt; mk a.txt --outgroup b")},
     {"loci", {"a.txt"}, RUNS("mk a.txt --g-test")},
     {"frequencies", {"a.txt"}, RUNS("mk a.txt --dn 90 --ds 200")},
@@ -412,6 +420,9 @@ static const test_parser parsers[] = {
     {"features",
      {"a.txt"},
      RUNS("train --feature-table a.txt --classifier logistic --folds 2 -o a.model")},
+    {"abc_tables",
+     {"a.txt", "b.txt"},
+     RUNS("abc --reference a.txt --observed b.txt --parameters s,soft --summaries raw --checks 4")},
     {"times", {"a.txt"}, RUNS(CLUES "--ne 100 --times a.txt")},
     {"ancient", {"a.txt"}, RUNS(CLUES "--ne 100 --ancient a.txt")},
     {"coal", {"a.coal", "a.txt"}, RUNS(CLUES "--coal a.coal --times a.txt")},

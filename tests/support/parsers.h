@@ -1,6 +1,7 @@
 /* Every parser behind one call, for the fuzzer and for the test that replays its samples. */
 #pragma once
 
+#include <stdbool.h>
 #include <stddef.h>
 
 #include "base/error.h"
@@ -15,6 +16,7 @@ typedef struct test_parser {
     int (*parse)(const struct test_parser *parser, spoor_error *error);
     const char *options[3][2]; /* Input options, and their values. */
     const void *detail;
+    bool keeps_indels;
 } test_parser;
 
 /* The parser of a sample named PARSER or PARSER.WHAT; NULL if there is none. */
