@@ -194,6 +194,31 @@ static int check_settings(const spoor_abc_settings *settings, spoor_error *error
                                        : SPOOR_OK;
 }
 
+static int estimate_and_write(void *context, spoor_error *error)
+{
+    inference *self = context;
+    const spoor_abc_settings *settings = self->settings;
+    int status = spoor_abc_summarise(settings, self->seed, &self->arena, &self->table, error);
+    for (size_t parameter = 0; status == SPOOR_OK && parameter < self->table.num_parameters;
+         parameter++) {
+        status = add_row(self, parameter, error);
+    }
+    if (status == SPOOR_OK && settings->plot_path != NULL) {
+        const spoor_assumption caveat = spoor_say_assumed("Times and s", assumed_rate(self));
+        self->figure.caption = caveat.text;
+        status = spoor_figure_save(&self->figure, settings->plot_path, error);
+    }
+    if (status == SPOOR_OK && settings->draws_path != NULL) {
+        status = spoor_table_write(self->draws, settings->draws_path, error);
+    }
+    if (status == SPOOR_OK && settings->site != NULL) {
+        spoor_table_note(self->rows,
+                         "these estimates assume a sweep at the site, and are conditional "
+                         "on the history and the priors");
+    }
+    return status;
+}
+
 static int fill(const void *opaque, const spoor_job *given, spoor_table *table, spoor_error *error)
 {
     const spoor_abc_settings *settings = opaque;
@@ -205,26 +230,10 @@ static int fill(const void *opaque, const spoor_job *given, spoor_table *table, 
     int status = self.draws != NULL ? check_settings(settings, error) : spoor_no_memory(error);
     status = status ? status
              : settings->site != NULL
-                 ? spoor_abc_simulate(settings, seed, given->log, &self.arena, &self.table, error)
+                 ? spoor_abc_simulate(settings, seed, given->steps, given->log, &self.arena,
+                                      &self.table, error)
                  : spoor_abc_read(settings, seed, &self.arena, &self.table, error);
-    status = status ? status : spoor_abc_summarise(settings, seed, &self.arena, &self.table, error);
-    for (size_t parameter = 0; status == SPOOR_OK && parameter < self.table.num_parameters;
-         parameter++) {
-        status = add_row(&self, parameter, error);
-    }
-    if (status == SPOOR_OK && settings->plot_path != NULL) {
-        const spoor_assumption caveat = spoor_say_assumed("Times and s", assumed_rate(&self));
-        self.figure.caption = caveat.text;
-        status = spoor_figure_save(&self.figure, settings->plot_path, error);
-    }
-    if (status == SPOOR_OK && settings->draws_path != NULL) {
-        status = spoor_table_write(self.draws, settings->draws_path, error);
-    }
-    if (status == SPOOR_OK && settings->site != NULL) {
-        spoor_table_note(self.rows,
-                         "these estimates assume a sweep at the site, and are conditional "
-                         "on the history and the priors");
-    }
+    status = status ? status : spoor_step_conclude(given->steps, estimate_and_write, &self, error);
     spoor_table_free(self.draws);
     spoor_figure_free(&self.figure);
     spoor_arena_free(&self.arena);
@@ -247,5 +256,7 @@ const spoor_command spoor_abc_command = {
     .options = options,
     .settings_size = sizeof(spoor_abc_settings),
     .columns = columns,
+    .divisible = true,
+    .has_common = true,
     .fill = fill,
 };

@@ -96,12 +96,13 @@ static int save(const spoor_audit_results *results, const char *directory, int f
 static int run(void *opaque, const spoor_job *given, spoor_error *error)
 {
     const spoor_audit_settings *settings = opaque;
-    const char *directory = given->output;
+    const char *directory = spoor_steps_are_partial(given->steps) ? NULL : given->output;
     spoor_audit_results results = {0};
     const bool failed =
         spoor_audit_check(settings, error) ||
         (directory != NULL && spoor_output_make_directory(directory, error)) ||
-        spoor_audit_run(settings, given->seed, given->log, directory != NULL, &results, error) ||
+        spoor_audit_run(settings, given->seed, given->steps, given->log, directory != NULL,
+                        &results, error) ||
         (directory != NULL && save(&results, directory, settings->figure_format, error));
     spoor_table *summary = results.tables[SPOOR_AUDIT_SUMMARY];
     results.tables[SPOOR_AUDIT_SUMMARY] = NULL;
@@ -128,5 +129,7 @@ const spoor_command spoor_audit_command = {
     .options = options,
     .settings_size = sizeof(spoor_audit_settings),
     .columns = spoor_audit_columns,
+    .divisible = true,
+    .has_common = true,
     .run = run,
 };

@@ -10,6 +10,7 @@
 #include "io/ages_file.h"
 #include "io/clues_files.h"
 #include "model/findings.h"
+#include "model/serialise.h"
 
 typedef struct {
     spoor_target_settings targets;
@@ -96,6 +97,8 @@ typedef struct {
     const clues_settings *settings;
     uint64_t seed;
     const spoor_log *log;
+    const spoor_steps *steps;
+    size_t num_steps; /* So far. */
     size_t num_epochs;
     spoor_allele_evidence from_files;
     spoor_demography rates; /* Of --coal. */
@@ -113,6 +116,7 @@ typedef struct {
     bool draws_figure;
     spoor_allele_evidence *evidence;
     spoor_snp_details *details;
+    size_t count;
 } portion;
 
 static int check(const clues_settings *settings, spoor_error *error)
@@ -307,6 +311,66 @@ static int open_source(job *self, spoor_tree_source *source, spoor_demography *h
     return SPOOR_OK;
 }
 
+static portion part_of(const portion *all, size_t first, size_t count)
+{
+    return (portion){all->whole,
+                     all->sites + first,
+                     all->rows + first,
+                     all->draws_figure,
+                     all->evidence + first,
+                     all->details + first,
+                     count};
+}
+
+static int estimate_step(void *context, spoor_error *error)
+{
+    const portion *all = context;
+    const spoor_tree_source *source = all->whole->model.source;
+    const spoor_ancient_samples *ancient = &all->whole->ancient;
+    int status = spoor_tree_source_evidence(source, all->sites, all->count, all->evidence, error);
+    for (size_t index = 0; status == SPOOR_OK && index < all->count; index++) {
+        const size_t row = spoor_ancient_samples_find(ancient, source->contig, all->sites[index]);
+        status = spoor_ancient_samples_give(ancient, row, &all->evidence[index], error);
+    }
+    status = status ? status : spoor_parallel_outer(all->count, estimate_snp, NULL, context, error);
+    for (size_t index = 0; index < all->count; index++) {
+        spoor_allele_evidence_free(&all->evidence[index]);
+    }
+    return status;
+}
+
+static void carry_step(void *context, spoor_parcel *parcel)
+{
+    const portion *self = context;
+    spoor_table *table = self->whole->table;
+    for (size_t index = 0; index < self->count; index++) {
+        spoor_rows_carry(table, self->rows[index], self->whole->num_epochs,
+                         sizeof(spoor_target_cells) / sizeof(spoor_cell), parcel);
+        spoor_details_carry(&self->details[index],
+                            SPOOR_ROW(clues_row, table, self->rows[index])->target.chrom, parcel);
+    }
+}
+
+/* A figure cannot be kept in a step, so a SNP that needs its own is left to `merge`. */
+static int estimate_snps(job *self, const portion *all, spoor_error *error)
+{
+    int status = SPOOR_OK;
+    for (size_t first = 0, count = 0; status == SPOOR_OK && first < all->count; first += count) {
+        count =
+            spoor_tree_source_portion(self->model.source, all->sites + first, all->count - first);
+        portion some = part_of(all, first, count);
+        status = all->draws_figure
+                     ? spoor_step_conclude(self->steps, estimate_step, &some, error)
+                     : spoor_step_run(self->steps, (spoor_step_id){0, self->num_steps++},
+                                      estimate_step, carry_step, &some, error);
+        for (size_t index = 0; index < count; index++) {
+            status = spoor_results_collect(&self->results, &some.details[index], status, error);
+        }
+        spoor_log_progress(self->log, "SNPs", first + count, all->count);
+    }
+    return status;
+}
+
 static int check_one_snp(const clues_settings *settings, size_t num_snps, spoor_error *error)
 {
     return (!isnan(settings->frequency) || settings->ancient_paths.count > 0) && num_snps > 1
@@ -325,31 +389,21 @@ static int estimate_contig(job *self, const spoor_targets *targets, spoor_error 
     spoor_arena arena = {0};
     spoor_demography history = {0};
     spoor_tree_source source = source_of(self, targets->contig);
-    spoor_allele_evidence *evidence = SPOOR_NEW(&arena, spoor_allele_evidence, total);
-    spoor_snp_details *details = SPOOR_NEW(&arena, spoor_snp_details, total);
-    const bool draws_figure = spoor_results_want_figure(&self->results, total);
+    source.steps = self->steps;
+    source.number = targets->reader.num_contigs;
+    const portion all = {self,
+                         targets->sites,
+                         targets->rows,
+                         spoor_results_want_figure(&self->results, total),
+                         SPOOR_NEW(&arena, spoor_allele_evidence, total),
+                         SPOOR_NEW(&arena, spoor_snp_details, total),
+                         total};
     int status =
         arena.failed ? spoor_no_memory(error) : open_source(self, &source, &history, &arena, error);
     status = status ? status
                     : spoor_strength_model_prepare(&self->model, &source, targets->sites, total,
                                                    self->log, error);
-    for (size_t first = 0, count = 0; status == SPOOR_OK && first < total; first += count) {
-        portion some = {self,         targets->sites + first, targets->rows + first,
-                        draws_figure, evidence + first,       details + first};
-        count = spoor_tree_source_portion(&source, some.sites, total - first);
-        status = spoor_tree_source_evidence(&source, some.sites, count, some.evidence, error);
-        for (size_t index = 0; status == SPOOR_OK && index < count; index++) {
-            const size_t row =
-                spoor_ancient_samples_find(&self->ancient, targets->contig, some.sites[index]);
-            status = spoor_ancient_samples_give(&self->ancient, row, &some.evidence[index], error);
-        }
-        status = status ? status : spoor_parallel_outer(count, estimate_snp, NULL, &some, error);
-        for (size_t index = 0; index < count; index++) {
-            status = spoor_results_collect(&self->results, &some.details[index], status, error);
-            spoor_allele_evidence_free(&some.evidence[index]);
-        }
-        spoor_log_progress(self->log, "SNPs", first + count, total);
-    }
+    status = status ? status : estimate_snps(self, &all, error);
     const double assumed = spoor_tree_source_note_assumptions(
         &source, source.request.history == &history,
         !self->model.by_haplotypes ||
@@ -366,7 +420,8 @@ static int estimate_contig(job *self, const spoor_targets *targets, spoor_error 
 
 static int estimate_from_input(job *self, spoor_error *error)
 {
-    spoor_targets targets = {&self->settings->targets, self->table, self->num_epochs, true};
+    spoor_targets targets = {&self->settings->targets, self->table, self->num_epochs, true,
+                             self->steps};
     spoor_input_settings input = self->settings->input;
     input.left_out = &self->ancient.names;
     input.data = self->settings->dates.path != NULL ? SPOOR_DATA_CALLS : input.data;
@@ -413,15 +468,17 @@ static int add_snp(job *self, spoor_target_cells snp, const char *obstacle, size
                                                     estimate_snp(&only, 0, 0, error), error);
 }
 
-static int estimate_from_files(job *self, spoor_error *error)
+static int estimate_from_files(void *context, spoor_error *error)
 {
+    job *self = context;
     const spoor_target_cells nameless = {.pos = SPOOR_NA_INTEGER};
     return lay_model(self, error) ? error->status : add_snp(self, nameless, NULL, 1, error);
 }
 
 /* With no sample from today there are no haplotypes, and the calls are as those of --ancient. */
-static int estimate_from_ancient(job *self, spoor_error *error)
+static int estimate_from_ancient(void *context, spoor_error *error)
 {
+    job *self = context;
     const spoor_series_data *data = &self->ancient.data;
     const spoor_biology_settings *biology = &self->settings->inference.biology;
     const size_t count = data->tested.count;
@@ -481,20 +538,25 @@ static void note_doubts(spoor_table *table)
 static int fill(const void *opaque, const spoor_job *given, spoor_table *table, spoor_error *error)
 {
     const clues_settings *settings = opaque;
-    job self = {settings,       given->seed,
-                given->log,     .num_epochs = settings->model.breaks.count + 1,
-                .table = table, .model = {&settings->model, settings->results.level}};
+    job self = {settings,
+                given->seed,
+                given->log,
+                given->steps,
+                .num_epochs = settings->model.breaks.count + 1,
+                .table = table,
+                .model = {&settings->model, settings->results.level}};
     int status = check(settings, error);
     status = status ? status : spoor_strength_check(&settings->model, error);
     status = status ? status : spoor_results_start(&self.results, &settings->results, error);
     status = status ? status : read_files(&self, error);
     if (status == SPOOR_OK) {
         status = settings->dates.path != NULL && !self.ancient.has_present
-                     ? estimate_from_ancient(&self, error)
-                 : settings->input.paths.count > 0 ? estimate_from_input(&self, error)
-                                                   : estimate_from_files(&self, error);
+                     ? spoor_step_conclude(self.steps, estimate_from_ancient, &self, error)
+                 : settings->input.paths.count > 0
+                     ? estimate_from_input(&self, error)
+                     : spoor_step_conclude(self.steps, estimate_from_files, &self, error);
     }
-    if (status == SPOOR_OK) {
+    if (status == SPOOR_OK && !spoor_steps_are_partial(self.steps)) {
         note_doubts(self.table);
         status =
             spoor_results_save(&self.results, self.table, "log_lr", "ln likelihood ratio", error);
@@ -527,5 +589,7 @@ const spoor_command spoor_clues_command = {
     .options = options,
     .settings_size = sizeof(clues_settings),
     .columns = columns,
+    .divisible = true,
+    .has_common = true,
     .fill = fill,
 };

@@ -24,6 +24,10 @@ int spoor_named_tables_add(spoor_named_tables *results, const char *name, spoor_
 int spoor_deliver_table(const spoor_job *job, int status, spoor_table *table, const char *path,
                         spoor_error *error)
 {
+    if (spoor_steps_are_partial(job->steps)) {
+        spoor_table_free(table);
+        return status;
+    }
     for (size_t note = 0; status == SPOOR_OK && note < table->notes.count; note++) {
         spoor_log_note(job->log, "%s", table->notes.items[note]);
     }

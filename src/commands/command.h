@@ -80,6 +80,6 @@ int spoor_named_tables_add(spoor_named_tables *results, const char *name, spoor_
                            spoor_error *error);
 
 /* If `status` is SPOOR_OK, tell the notes of the main table, write it to `path` or else print it,
- * and keep it, as far as the job does those things. Takes `table`. */
+ * and keep it, as far as the job does those things; a shard does none. Takes `table`. */
 int spoor_deliver_table(const spoor_job *job, int status, spoor_table *table, const char *path,
                         spoor_error *error);

@@ -36,7 +36,7 @@ const spoor_command spoor_merge_command = {
     .summary = "Finish a job that was run in shards",
     .usage = "SHARD... [options]",
     .description =
-        "`scan`, `sim`, `train` and `arg infer` take --shard I/N, which does one part of the job "
+        "The commands that can run for long take --shard I/N, which does one part of the job "
         "and leaves it in OUTPUT.shards. Give merge that directory, or the files in it, and it "
         "writes the very bytes of a single run: to the job's own OUTPUT, or to -o.\n\n"
         "It checks the job's input, so run it from the same working directory. A shard that "

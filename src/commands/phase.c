@@ -65,7 +65,8 @@ static int run(void *opaque, const spoor_job *job, spoor_error *error)
                                          spoor_text_string(&command),
                                          &maps,
                                          job->seed,
-                                         job->log};
+                                         job->log,
+                                         job->steps};
     status = status           ? status
              : command.failed ? spoor_no_memory(error)
                               : spoor_phase_file(&request, error);
@@ -90,5 +91,6 @@ const spoor_command spoor_phase_command = {
     .options = options,
     .settings_size = sizeof(phase_settings),
     .writes_text = true,
+    .divisible = true,
     .run = run,
 };

@@ -320,13 +320,14 @@ static int fill(const void *opaque, const spoor_job *given, spoor_table *table, 
     if (settings->effects_path == NULL) {
         return spoor_fail(error, SPOOR_ERR_USAGE, "give the GWAS with --effects");
     }
-    spoor_trait_loci loci = {&settings->trait, given->seed, given->log, table};
+    spoor_trait_loci loci = {&settings->trait, given->seed, given->log, table, given->steps};
     const bool failed =
         spoor_arg_check(&settings->trait.inference, error) ||
         (settings->plot_path != NULL && spoor_figure_check_path(settings->plot_path, error)) ||
         spoor_gwas_read(settings->effects_path, &loci.gwas, error) ||
         spoor_trait_loci_gather(&loci, &settings->input, error) ||
-        test_and_write(&loci, settings, given->seed, table, error);
+        (!spoor_steps_are_partial(given->steps) &&
+         test_and_write(&loci, settings, given->seed, table, error));
     spoor_trait_loci_free(&loci);
     return failed ? error->status : SPOOR_OK;
 }
@@ -350,5 +351,7 @@ const spoor_command spoor_polygenic_command = {
     .options = options,
     .settings_size = sizeof(polygenic_settings),
     .columns = columns,
+    .divisible = true,
+    .has_common = true,
     .fill = fill,
 };

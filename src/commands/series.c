@@ -105,19 +105,27 @@ static int write_if_named(const spoor_table *table, const char *path, spoor_erro
     return path != NULL ? spoor_table_write(table, path, error) : SPOOR_OK;
 }
 
+static int write_files(const series_settings *settings, const spoor_table *snps,
+                       const spoor_series_results *results, spoor_error *error)
+{
+    const bool failed = (settings->plot_path != NULL && draw(settings, snps, results, error)) ||
+                        write_if_named(results->regions, settings->regions_path, error) ||
+                        write_if_named(results->summary, settings->summary_path, error) ||
+                        write_if_named(results->trajectories, settings->trajectory_path, error);
+    return failed ? error->status : SPOOR_OK;
+}
+
 static int fill(const void *opaque, const spoor_job *job, spoor_table *table, spoor_error *error)
 {
     const series_settings *settings = opaque;
     spoor_series_settings series = settings->series;
     series.assumed.haploid = series.request.input.ploidy == 1;
     series.wants_trajectories = settings->trajectory_path || settings->plot_path;
+    series.steps = job->steps;
     spoor_series_results results = {0};
-    const bool failed = check(settings, error) ||
-                        spoor_series_analyse(&series, job->log, table, &results, error) ||
-                        (settings->plot_path != NULL && draw(settings, table, &results, error)) ||
-                        write_if_named(results.regions, settings->regions_path, error) ||
-                        write_if_named(results.summary, settings->summary_path, error) ||
-                        write_if_named(results.trajectories, settings->trajectory_path, error);
+    const bool failed =
+        check(settings, error) || spoor_series_analyse(&series, job->log, table, &results, error) ||
+        (!spoor_steps_are_partial(job->steps) && write_files(settings, table, &results, error));
     spoor_series_results_free(&results);
     return failed ? error->status : SPOOR_OK;
 }
@@ -144,5 +152,6 @@ const spoor_command spoor_series_command = {
     .options = options,
     .settings_size = sizeof(series_settings),
     .columns = spoor_series_columns,
+    .divisible = true,
     .fill = fill,
 };

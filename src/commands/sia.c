@@ -68,10 +68,27 @@ typedef struct {
     const sia_settings *settings;
     uint64_t seed;
     const spoor_log *log;
+    const spoor_steps *steps;
+    size_t num_steps; /* So far. */
     spoor_sia_model model;
     spoor_table *table;
     spoor_snp_results results;
 } job;
+
+/* What the network made of a SNP. */
+typedef struct {
+    spoor_sia_outputs outputs;
+    bool fits, is_unlike;
+} reading;
+
+/* Some SNPs of one contig. */
+typedef struct {
+    const job *whole;
+    const spoor_contig *contig;
+    const size_t *sites;
+    size_t count;
+    reading *readings;
+} portion;
 
 static double frequency_of(double angle)
 {
@@ -124,19 +141,18 @@ static void draw(const job *self, const sia_row *snp, const spoor_sia_outputs *o
     spoor_draw_strength_curve(&curve, &details->figure);
 }
 
-static int answer_snp(job *self, const float *features, bool draws, sia_row *snp,
-                      spoor_error *error)
+static int answer_snp(job *self, const reading *read, bool draws, sia_row *snp, spoor_error *error)
 {
-    spoor_sia_outputs outputs;
+    const spoor_sia_outputs *outputs = &read->outputs;
     spoor_snp_details details = {0};
-    int status = spoor_sia_run(&self->model, features, &outputs, error);
-    snp->answer = spoor_sia_interpret(&self->model, &outputs, self->settings->results.level);
+    int status = SPOOR_OK;
+    snp->answer = spoor_sia_interpret(&self->model, outputs, self->settings->results.level);
     if (self->results.assumed_rate > 0) {
         snp->assumed_rate = self->results.assumed_rate;
         spoor_table_note(self->table, "%s",
                          spoor_say_assumed("the model's times and s", snp->assumed_rate).text);
     }
-    if (spoor_sia_is_unlike(&self->model, features)) {
+    if (read->is_unlike) {
         snp->status = "unlike";
         spoor_table_note(self->table, "some trees are unlike any that the model was trained on, so "
                                       "its answers there are guesses");
@@ -145,31 +161,58 @@ static int answer_snp(job *self, const float *features, bool draws, sia_row *snp
         spoor_table_note(self->table, "an interval reaches the top of the model's prior, so s may "
                                       "be greater; train with a wider -s");
     }
-    if (status == SPOOR_OK && (draws || self->settings->results.trajectory_path != NULL)) {
-        status = add_trajectory(self, snp, &outputs, &details, error);
+    if (draws || self->settings->results.trajectory_path != NULL) {
+        status = add_trajectory(self, snp, outputs, &details, error);
     }
     if (status == SPOOR_OK && draws) {
-        draw(self, snp, &outputs, &details);
+        draw(self, snp, outputs, &details);
     }
     return spoor_results_collect(&self->results, &details, status, error);
+}
+
+static int read_snps(void *context, spoor_error *error)
+{
+    const portion *self = context;
+    const spoor_sia_model *model = &self->whole->model;
+    spoor_arena arena = {0};
+    const spoor_matrix features = spoor_matrix_new(self->count, SPOOR_SIA_FEATURES, &arena);
+    bool *fits = SPOOR_NEW(&arena, bool, self->count);
+    int status = arena.failed ? spoor_no_memory(error)
+                              : spoor_sia_measure(&model->view, self->contig, self->sites,
+                                                  self->whole->seed, features, fits, error);
+    if (status == SPOOR_OK) {
+        spoor_scaling_apply(&model->scaling, features);
+    }
+    for (size_t index = 0; status == SPOOR_OK && index < self->count; index++) {
+        reading *own = &self->readings[index];
+        own->fits = fits[index];
+        if (own->fits) {
+            own->is_unlike = spoor_sia_is_unlike(model, spoor_matrix_row(features, index));
+            status = spoor_sia_run(model, spoor_matrix_row(features, index), &own->outputs, error);
+        }
+    }
+    spoor_arena_free(&arena);
+    return status;
+}
+
+static void carry_readings(void *context, spoor_parcel *parcel)
+{
+    const portion *self = context;
+    spoor_parcel_carry(parcel, self->readings, self->count * sizeof(reading));
 }
 
 static int answer_some(job *self, const spoor_contig *contig, const size_t *sites,
                        const size_t *rows, size_t count, bool draws, spoor_error *error)
 {
     spoor_arena arena = {0};
-    const spoor_matrix features = spoor_matrix_new(count, SPOOR_SIA_FEATURES, &arena);
-    bool *fits = SPOOR_NEW(&arena, bool, count);
+    portion some = {self, contig, sites, count, SPOOR_NEW(&arena, reading, count)};
     int status = arena.failed ? spoor_no_memory(error)
-                              : spoor_sia_measure(&self->model.view, contig, sites, self->seed,
-                                                  features, fits, error);
-    if (status == SPOOR_OK) {
-        spoor_scaling_apply(&self->model.scaling, features);
-    }
+                              : spoor_step_run(self->steps, (spoor_step_id){0, self->num_steps++},
+                                               read_snps, carry_readings, &some, error);
     for (size_t index = 0; status == SPOOR_OK && index < count; index++) {
         sia_row *snp = SPOOR_ROW(sia_row, self->table, rows[index]);
-        if (fits[index]) {
-            status = answer_snp(self, spoor_matrix_row(features, index), draws, snp, error);
+        if (some.readings[index].fits) {
+            status = answer_snp(self, &some.readings[index], draws, snp, error);
         } else {
             snp->status = SPOOR_STATUS_MISFIT;
         }
@@ -206,7 +249,7 @@ static int answer_contig(job *self, const spoor_targets *targets, spoor_error *e
 
 static int answer_input(job *self, spoor_error *error)
 {
-    spoor_targets targets = {&self->settings->targets, self->table, 1};
+    spoor_targets targets = {&self->settings->targets, self->table, 1, .steps = self->steps};
     int status = spoor_targets_open(&targets, &self->settings->input, self->log, error);
     while (spoor_targets_next(&targets, &status, error)) {
         status = answer_contig(self, &targets, error);
@@ -221,12 +264,13 @@ static int fill(const void *opaque, const spoor_job *given, spoor_table *table, 
         return spoor_fail(error, SPOOR_ERR_USAGE,
                           "give a --model; `spoor train --task sia INPUT -o MODEL` makes one");
     }
-    job self = {settings, given->seed, given->log, .table = table};
+    job self = {settings, given->seed, given->log, given->steps, .table = table};
     const bool failed =
         spoor_sia_load(settings->model.content, &self.model, error) ||
         spoor_results_start(&self.results, &settings->results, error) ||
         answer_input(&self, error) ||
-        spoor_results_save(&self.results, self.table, "p_sweep", "Chance of a sweep", error);
+        (!spoor_steps_are_partial(self.steps) &&
+         spoor_results_save(&self.results, self.table, "p_sweep", "Chance of a sweep", error));
     spoor_results_free(&self.results);
     spoor_sia_free(&self.model);
     return failed ? error->status : SPOOR_OK;
@@ -248,5 +292,7 @@ const spoor_command spoor_sia_command = {
     .options = options,
     .settings_size = sizeof(sia_settings),
     .columns = columns,
+    .divisible = true,
+    .has_common = true,
     .fill = fill,
 };

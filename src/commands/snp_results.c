@@ -4,6 +4,8 @@
 #include <stdio.h>
 
 #include "model/biology.h"
+#include "model/findings.h"
+#include "model/serialise.h"
 
 #define FIELD(name) offsetof(spoor_result_settings, name)
 
@@ -80,6 +82,21 @@ void spoor_results_free(spoor_snp_results *results)
 {
     spoor_table_free(results->trajectories);
     spoor_figure_free(&results->figure);
+}
+
+void spoor_details_carry(spoor_snp_details *details, const char *chrom, spoor_parcel *parcel)
+{
+    size_t count = details->trajectory != NULL ? details->trajectory->num_rows : 0;
+    spoor_parcel_carry(parcel, &count, sizeof(count));
+    if (parcel->unpacking && count > 0) {
+        details->trajectory = spoor_table_create(spoor_trajectory_columns);
+        parcel->bytes.failed |=
+            details->trajectory == NULL || !spoor_table_add_rows(details->trajectory, count);
+    }
+    for (size_t row = 0; row < count && !parcel->bytes.failed; row++) {
+        SPOOR_ROW(spoor_trajectory_row, details->trajectory, row)->chrom = chrom;
+        spoor_rows_carry(details->trajectory, row, 1, 1, parcel);
+    }
 }
 
 void spoor_details_draw_trajectory(spoor_snp_details *details, const spoor_cell *row)

@@ -1,6 +1,7 @@
 /* What `clues` and `sia` give beside their rows: trajectories and a figure. */
 #pragma once
 
+#include "base/steps.h"
 #include "model/option.h"
 #include "report/strength_plot.h"
 
@@ -53,6 +54,9 @@ int spoor_results_save(spoor_snp_results *results, const spoor_table *snps, cons
                        const char *label, spoor_error *error);
 
 void spoor_results_free(spoor_snp_results *results);
+
+/* Its trajectory, as part of a step. Borrows `chrom`. */
+void spoor_details_carry(spoor_snp_details *details, const char *chrom, spoor_parcel *parcel);
 
 /* Draw a SNP's trajectory under its name, from the first cells of its row. */
 void spoor_details_draw_trajectory(spoor_snp_details *details, const spoor_cell *row);

@@ -33,6 +33,8 @@ typedef struct {
     int64_t position;
     spoor_diploids diploids;
     given_phases *given; /* By individual. */
+    spoor_phase_account latest;
+    size_t latest_words; /* Its alleles, which follow those of `firsts`. */
     /* Of all contigs so far, each from a new block: the alleles of the first haplotypes. */
     uint64_t *firsts;
     size_t num_words, word_capacity;
@@ -128,28 +130,73 @@ static spoor_phase_links number_sets(const given_phases *given, spoor_arena *are
     return links;
 }
 
-static int finish_contig(phasing *self, spoor_error *error)
+static void forget_given(phasing *self)
 {
+    for (size_t sample = 0; self->given != NULL && sample < self->file.num_samples; sample++) {
+        free(self->given[sample].items);
+        self->given[sample] = (given_phases){0};
+    }
+}
+
+static int phase_contig(void *context, spoor_error *error)
+{
+    phasing *self = context;
     spoor_diploids *diploids = &self->diploids;
     const size_t count = diploids->num_individuals, words = spoor_diploids_blocks(diploids) * count;
     spoor_arena arena = {0};
     spoor_phase_links *links = SPOOR_NEW(&arena, spoor_phase_links, count);
     for (size_t sample = 0; links != NULL && sample < count; sample++) {
         links[sample] = number_sets(&self->given[sample], &arena);
-        free(self->given[sample].items);
-        self->given[sample] = (given_phases){0};
     }
+    forget_given(self);
     diploids->links = links;
     const int status =
         arena.failed || !SPOOR_RESERVE(self->firsts, self->word_capacity, self->num_words + words)
             ? spoor_no_memory(error)
-            : spoor_phase(diploids, self->request->seed, self->request->log, &self->account, error);
+            : spoor_phase(diploids, self->request->seed, self->request->log, &self->latest, error);
     for (size_t word = 0; status == SPOOR_OK && word < words; word++) {
-        self->firsts[self->num_words++] = diploids->alleles[2 * word];
+        self->firsts[self->num_words + self->latest_words++] = diploids->alleles[2 * word];
     }
-    diploids->num_columns = 0;
     spoor_arena_free(&arena);
     return status;
+}
+
+static void carry_contig(void *context, spoor_parcel *parcel)
+{
+    phasing *self = context;
+    spoor_parcel_carry(parcel, &self->latest, sizeof(self->latest));
+    spoor_parcel_carry(parcel, &self->latest_words, sizeof(self->latest_words));
+    parcel->bytes.failed |=
+        !SPOOR_RESERVE(self->firsts, self->word_capacity, self->num_words + self->latest_words + 1);
+    if (!parcel->bytes.failed) {
+        spoor_parcel_carry(parcel, self->firsts + self->num_words,
+                           self->latest_words * sizeof(uint64_t));
+    }
+}
+
+static int finish_contig(phasing *self, spoor_error *error)
+{
+    if (self->contigs.count == 0) {
+        return SPOOR_OK;
+    }
+    self->latest = (spoor_phase_account){0};
+    self->latest_words = 0;
+    const int status =
+        spoor_step_run(self->request->steps, (spoor_step_id){0, self->contigs.count - 1},
+                       phase_contig, carry_contig, self, error);
+    self->account.heterozygotes += self->latest.heterozygotes;
+    self->account.unsteady += self->latest.unsteady;
+    self->num_words += spoor_steps_are_partial(self->request->steps) ? 0 : self->latest_words;
+    self->diploids.num_columns = 0;
+    forget_given(self);
+    return status;
+}
+
+static bool needs_calls(const phasing *self)
+{
+    const spoor_steps *steps = self->request->steps;
+    return steps == NULL || (steps->role != SPOOR_STEPS_MERGE &&
+                             spoor_steps_include(steps, self->contigs.count - 1, 1));
 }
 
 static int start_contig(phasing *self, spoor_error *error)
@@ -195,7 +242,8 @@ static int phase_contigs(phasing *self, spoor_error *error)
                               file->path, file->contig, file->position, self->position);
         }
         self->position = file->position;
-        status = add_record(self) ? spoor_check_cancelled(error) : spoor_no_memory(error);
+        status = !needs_calls(self) || add_record(self) ? spoor_check_cancelled(error)
+                                                        : spoor_no_memory(error);
     }
     if (status == SPOOR_OK && self->request->maps->contigs.count > 0 && self->num_unmapped > 0) {
         if (self->num_unmapped == self->contigs.count) {
@@ -247,22 +295,22 @@ int spoor_phase_file(const spoor_phase_request *request, spoor_error *error)
 {
     phasing self = {request};
     spoor_output output = {0};
+    const bool writes = !spoor_steps_are_partial(request->steps);
     int status = spoor_vcf_genotypes_open(&self.file, request->input, error);
     const size_t count = self.diploids.num_individuals = self.file.num_samples;
     self.given = calloc(count + 1, sizeof(*self.given));
     status = status               ? status
              : self.given == NULL ? spoor_no_memory(error)
+             : !writes            ? SPOOR_OK
                                   : spoor_output_open(&output, request->output, error);
     status = status ? status : phase_contigs(&self, error);
     spoor_diploids_free(&self.diploids);
-    status = status ? status : write_records(&self, &output, error);
+    status = status || !writes ? status : write_records(&self, &output, error);
     status = spoor_output_close(&output, status, error);
-    if (status == SPOOR_OK) {
+    if (status == SPOOR_OK && writes) {
         spoor_phase_account_tell(&self.account, request->log);
     }
-    for (size_t sample = 0; self.given != NULL && sample < count; sample++) {
-        free(self.given[sample].items);
-    }
+    forget_given(&self);
     free(self.given);
     free(self.firsts);
     spoor_names_free(&self.contigs);

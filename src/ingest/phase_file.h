@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/log.h"
+#include "base/steps.h"
 #include "io/map_file.h"
 
 typedef struct {
@@ -10,6 +11,7 @@ typedef struct {
     const spoor_map_set *maps;  /* Without any, distances are physical. */
     uint64_t seed;
     const spoor_log *log;
+    const spoor_steps *steps; /* One for each contig. */
 } spoor_phase_request;
 
 int spoor_phase_file(const spoor_phase_request *request, spoor_error *error);

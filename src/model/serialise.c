@@ -85,3 +85,29 @@ void spoor_table_carry(spoor_table **table, spoor_parcel *parcel)
         }
     }
 }
+
+static void carry_text_cell(spoor_table *table, spoor_cell *cell, spoor_parcel *parcel)
+{
+    spoor_arena arena = {0};
+    const char *text = cell->text;
+    if (spoor_parcel_carry_string(parcel, &text, &arena) && parcel->unpacking) {
+        cell->text = text != NULL ? spoor_table_intern(table, text) : NULL;
+        parcel->bytes.failed |= text != NULL && cell->text == NULL;
+    }
+    spoor_arena_free(&arena);
+}
+
+void spoor_rows_carry(spoor_table *table, size_t first_row, size_t count, size_t first_column,
+                      spoor_parcel *parcel)
+{
+    for (size_t row = first_row; row < first_row + count; row++) {
+        spoor_cell *cells = spoor_table_row(table, row);
+        for (size_t column = first_column; column < table->num_columns; column++) {
+            if (table->columns[column].type == SPOOR_TEXT) {
+                carry_text_cell(table, &cells[column], parcel);
+            } else {
+                spoor_parcel_carry(parcel, &cells[column], sizeof(spoor_cell));
+            }
+        }
+    }
+}

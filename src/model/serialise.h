@@ -13,3 +13,7 @@ void spoor_b_map_carry(spoor_b_map *map, spoor_parcel *parcel);
 
 /* Its columns' names and types, and its rows. Unpacking creates it. */
 void spoor_table_carry(spoor_table **table, spoor_parcel *parcel);
+
+/* The cells of `count` rows that the table has already, from a column to the last. */
+void spoor_rows_carry(spoor_table *table, size_t first_row, size_t count, size_t first_column,
+                      spoor_parcel *parcel);

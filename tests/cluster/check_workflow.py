@@ -12,7 +12,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from running import SIM, assert_as_single_run, require, snakemake
+from running import SIM, SNAKEFILE, SPOOR, assert_as_single_run, require, snakemake
 
 require("snakemake")
 POPULATION = "a b;$(touch${IFS}ran)`touch ran`'\"{threads}"
@@ -77,3 +77,32 @@ with tempfile.TemporaryDirectory() as scratch:
     shutil.rmtree(directory / "results/scan")
     assert haplotypes_scanned() == 8
     assert (directory / "results/sim.2.trees").stat().st_mtime_ns == simulated
+
+with tempfile.TemporaryDirectory() as scratch:
+    directory = Path(scratch)
+    commands = {
+        "a.vcf": [*SIM, "--save-demes", "results/history.yaml"],
+        "phased.bcf": ["phase", "results/a.vcf"],
+        "clr.tsv": ["clr", "results/phased.bcf", "--demes=results/history.yaml", "--grid", "3"],
+        "map.tsv": ["finemap", "results/phased.bcf", "-r", "1", "--summary", "sweeps.tsv"],
+        "s.tsv": ["clues", "results/a.vcf", "-r", "1:1-3kb", "--simulations=0", "--plot", "s.svg"],
+    }
+    command = snakemake(
+        directory, {name: {"command": words} for name, words in commands.items()}, "--cores", "1"
+    )
+    subprocess.run([*command, "-q"], cwd=directory, check=True)
+    again = subprocess.run(command, cwd=directory, check=True, capture_output=True, text=True)
+    assert "Nothing to be done" in again.stderr, again.stderr
+    for name in ("phased.bcf", "clr.tsv", "map.tsv", "s.tsv"):
+        assert_as_single_run(directory, name, commands[name])
+    assert (directory / "results/s.tsv.shards/common.history-1").exists()
+
+# The workflow's list of commands must keep up with those that take --shard.
+listing = subprocess.getoutput(f"{SPOOR} --help")
+sharded = {
+    name
+    for name in re.findall(r"^  (\w[\w-]*(?: \w+)?)  +[A-Za-z]", listing, re.MULTILINE)
+    if "\n  --shard I/N " in subprocess.getoutput(f"{SPOOR} {name} --help")
+}
+lists = re.findall(r"^(?:WITH_COMMON_WORK|SHARDED) = .*", SNAKEFILE.read_text(), re.MULTILINE)
+assert sharded == set(re.findall(r'"(.+?)"', " ".join(lists))), sharded

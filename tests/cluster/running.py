@@ -10,6 +10,7 @@ from pathlib import Path
 
 SPOOR = os.environ["SPOOR"]
 SOURCE = Path(os.environ["SPOOR_SOURCE"])
+SNAKEFILE = SOURCE / "workflow/Snakefile"
 SIM = ["sim", "-n", "10", "--ne", "1e4", "--length", "200kb", "--replicates", "3"]
 
 
@@ -23,7 +24,7 @@ def require(*programs):
 def snakemake(directory, jobs, *options):
     """The command that runs these jobs, two shards each."""
     (directory / "jobs.json").write_text(json.dumps({"spoor": SPOOR, "shards": 2, "jobs": jobs}))
-    return ["snakemake", "-s", SOURCE / "workflow/Snakefile", "--configfile", "jobs.json", *options]
+    return ["snakemake", "-s", SNAKEFILE, "--configfile", "jobs.json", *options]
 
 
 def assert_as_single_run(directory, name, command):

@@ -27,6 +27,7 @@
 #define WORLD "--ne 1e3 --mutation-rate 3e-7 --window 4kb "
 #define CLASSIFIER "-n 6 " WORLD "--flanks 1 --classes two --false-positive-rate 0.2 --epochs 1 "
 #define TRAIN "train --examples 10 " CLASSIFIER
+#define CLUES "clues unphased.vcf --site 301 --cutoff 20 --simulations 40 --trajectory out/b.tsv "
 #define TRAIN_SIA "train --task sia -n 6 --examples 50 --epochs 1 " WORLD
 
 static const char preparation[] =
@@ -36,6 +37,7 @@ static const char preparation[] =
     "spoor " SIM "--replicates 2 -o a.ms && spoor " SIM "--replicates 2 -o b.ms --shard 1/1 && "
     "spoor " TRAIN "--features shic -o a.model && spoor " TRAIN_SIA "-o a.sia && "
     "spoor scan genome.bcf --methods pi --effort 0.2 --shard 1/1 -o b && "
+    "spoor phase unphased.vcf --shard 1/1 -o b.bcf && spoor " CLUES "--shard 1/1 -o b.tsv && "
     "seq -f 'pop0_%g A' 3 >pops && seq -f 'pop0_%g B' 4 6 >>pops && "
     "printf '1 100 9000\\n1 9500 19000\\n' >a.bed && "
     "sed 's/pop0_/new_/g' data/tiny.vcf | cut -f 1-11 | gzip >new.vcf.gz && "
@@ -111,6 +113,15 @@ static const char *const runs[] = {
     "plot data/stored-1/classifier.tsv -o out/a.png",
     "scan genome.bcf --methods pi --effort 0.2 --shard 1/2 -o out/a",
     "merge b.shards -o out",
+    "phase unphased.vcf -o out/a.bcf --shard 1/1",
+    "merge b.bcf.shards -o out/a.bcf",
+    CLUES "--shard 1/1 -o out/a.tsv",
+    "merge b.tsv.shards -o out/a.tsv",
+    "series" TINY
+    "--dates data/fuzz/dates.good-ages --generation-time 28 --ne 500 -o out/a.tsv --shard 1/1",
+    "polygenic" TINY
+    "--effects data/fuzz/gwas.good --same-strand --max-r2 1 -o out/a.tsv --shard 1/1",
+    "audit --model a.model --examples 2 --stress none,growth -o out/a --shard 1/2",
     "merge b.ms.shards -o out/a.ms",
     SIM "--replicates 2 -o out/a.trees --save-demes out/a.yaml",
     SIM "--missing-rate 0.1 --engine smc",

@@ -148,6 +148,83 @@ static void test_training_merges(void **state)
         "m.model", 2);
 }
 
+/* The first contig has common SNPs for several steps. */
+#define CONTIGS                                                                               \
+    "spoor sim -q -n 10 --ne 1e4 --length 1.2Mb --replicates 2 -o c.vcf; sed '/^#/!s,|,/,g' " \
+    "c.vcf >u.vcf"
+
+static void test_phasing_merges(void **state)
+{
+    (void) state;
+    assert_runs(test_shell(
+        "spoor sim -q -n 10 --ne 1e4 --length 100kb --replicates 3 | sed '/^#/!s,|,/,g' >p.vcf"));
+    assert_merges_to_the_byte("spoor phase ../p.vcf", "a.vcf.gz", 2);
+    assert_merges_to_the_byte("spoor phase ../p.vcf", "a.bcf", 4);
+}
+
+static void test_a_series_merges(void **state)
+{
+    (void) state;
+    /* The autosome has SNPs for two steps, and X has its own null. */
+    assert_runs(test_shell(
+        "printf 'sample generation\\na 0\\nb 0\\nc 9\\nd 9\\n' >dates; awk -v OFS='\\t' 'BEGIN {"
+        "print "
+        "\"##fileformat=VCFv4.2\\n#"
+        "CHROM\\tPOS\\tID\\tREF\\tALT\\tQUAL\\tFILTER\\tINFO\\tFORMAT\\ta\\tb\\tc\\td\";"
+        "for (i = 1; i <= 140000; i++) print i < 139000 ? 1 : \"X\", 9 * i, "
+        "\".\\tA\\tC\\t.\\t.\\t.\\tGT\","
+        "\"0/1\", \"0/\" i %% 2, (i %% 3 > 0) \"/1\", \"0/\" (i %% 7 > 2)}' >s.vcf"));
+    assert_merges_to_the_byte(
+        "spoor series ../s.vcf --dates ../dates --ne 50 --closed --region-table r.tsv "
+        "--summary s.tsv --trajectory t.tsv",
+        "a.tsv", 2);
+    assert_merges_to_the_byte(
+        "spoor series $DATA/series/evolve.sync.gz --dates $DATA/series/evolve.samples.tsv "
+        "--pool-size 500 --plot a.svg",
+        "a.tsv", 2);
+}
+
+static void test_the_strength_of_snps_merges(void **state)
+{
+    (void) state;
+    assert_runs(test_shell(
+        CONTIGS
+        "; awk '!/^#/ && ++n %% 12 == 0 {print $1, $2}' c.vcf >at; awk 'NR %% 70 == 0' at >few"));
+    assert_merges_to_the_byte("spoor clues ../c.vcf --at ../at --cutoff 30 --simulations 0 "
+                              "--trajectory t.tsv --plot a.svg",
+                              "a.tsv", 3);
+    assert_merges_to_the_byte(
+        "spoor clues ../u.vcf --at ../few --ne 1e4 --cutoff 30 --simulations 40", "a.tsv", 2);
+    assert_merges_to_the_byte("spoor clues $DATA/tiny.vcf --site 301 --ne 1e3 --cutoff 30 "
+                              "--simulations 40 --dominance 1 --plot a.svg",
+                              "a.tsv", 2);
+    assert_runs(test_shell(
+        "spoor train --task sia -n 10 --ne 1e4 --window 9kb --examples 50 --epochs 1 -o a.sia"));
+    assert_merges_to_the_byte("spoor sia ../c.vcf --model ../a.sia --at ../at --trajectory t.tsv",
+                              "a.tsv", 2);
+    assert_runs(
+        test_shell("awk 'BEGIN {print \"chrom pos effect_allele other_allele beta\"} "
+                   "!/^#/ && ++n %% 60 == 0 {print $1, $2, $5, $4, n %% 7 - 3.5}' c.vcf >gwas"));
+    assert_merges_to_the_byte(
+        "spoor polygenic ../c.vcf --effects ../gwas --ne 1e4 --same-strand --permutations 99 "
+        "--snps s.tsv --trajectory t.tsv",
+        "a.tsv", 2);
+}
+
+static void test_abc_and_audits_merge(void **state)
+{
+    (void) state;
+    assert_merges_to_the_byte(
+        "spoor abc $DATA/tiny.vcf --ne 1e3 --mutation-rate 3e-7 --window 4kb --site 10000 --flanks "
+        "1 "
+        "--examples 100 --checks 2 --features shic --summaries raw --save-draws d.tsv",
+        "a.tsv", 3);
+    assert_merges_to_the_byte("spoor audit --methods pi,h12 -n 6 --ne 1e3 --mutation-rate 3e-7 "
+                              "--window 4kb --flanks 1 --examples 3 "
+                              "--false-positive-rate 0.2 --stress none,growth --figures svg",
+                              "out", 2);
+}
+
 static void test_a_shard_that_was_killed_does_only_the_rest(void **state)
 {
     (void) state;
@@ -225,6 +302,10 @@ int main(void)
         cmocka_unit_test(test_shards_that_start_together_read_once),
         cmocka_unit_test(test_common_work_that_is_lost_or_foreign_is_done_again),
         cmocka_unit_test(test_training_merges),
+        cmocka_unit_test(test_phasing_merges),
+        cmocka_unit_test(test_a_series_merges),
+        cmocka_unit_test(test_the_strength_of_snps_merges),
+        cmocka_unit_test(test_abc_and_audits_merge),
         cmocka_unit_test(test_a_shard_that_was_killed_does_only_the_rest),
         cmocka_unit_test(test_missing_repeated_and_foreign_shards_are_errors),
         cmocka_unit_test(test_shards_must_have_read_the_same_files),

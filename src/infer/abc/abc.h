@@ -40,8 +40,10 @@ typedef struct {
     size_t num_checks;
 } spoor_abc_table;
 
-int spoor_abc_simulate(const spoor_abc_settings *settings, uint64_t seed, const spoor_log *log,
-                       spoor_arena *arena, spoor_abc_table *table_out, spoor_error *error);
+/* With partial `steps`, the table stays empty. */
+int spoor_abc_simulate(const spoor_abc_settings *settings, uint64_t seed, const spoor_steps *steps,
+                       const spoor_log *log, spoor_arena *arena, spoor_abc_table *table_out,
+                       spoor_error *error);
 int spoor_abc_read(const spoor_abc_settings *settings, uint64_t seed, spoor_arena *arena,
                    spoor_abc_table *table_out, spoor_error *error);
 

@@ -108,14 +108,16 @@ static int observe(locus *self, const char *site, float *row, spoor_error *error
     return status;
 }
 
-int spoor_abc_simulate(const spoor_abc_settings *settings, uint64_t seed, const spoor_log *log,
-                       spoor_arena *arena, spoor_abc_table *table_out, spoor_error *error)
+int spoor_abc_simulate(const spoor_abc_settings *settings, uint64_t seed, const spoor_steps *steps,
+                       const spoor_log *log, spoor_arena *arena, spoor_abc_table *table_out,
+                       spoor_error *error)
 {
     static const spoor_class classes[] = {SPOOR_CLASS_HARD, SPOOR_CLASS_SOFT};
     locus self = {0};
     spoor_design *design = &self.design;
     int status = spoor_layout_check(settings->features, error);
-    status = status ? status : spoor_design_open(design, &settings->design, seed, NULL, log, error);
+    status =
+        status ? status : spoor_design_open(design, &settings->design, seed, steps, log, error);
     status =
         status ? status
                : spoor_layout_open(&self.layout, settings->features, design->sample.window,
@@ -130,12 +132,13 @@ int spoor_abc_simulate(const spoor_abc_settings *settings, uint64_t seed, const 
         spoor_log_note(log, "warning: s scales with the rate of recombination, which was guessed "
                             "from LD; give --map or --recombination-rate");
     }
-    const spoor_replicates run = {2 * (size_t) settings->examples, spoor_mix(seed), .log = log};
+    const spoor_replicates run = {2 * (size_t) settings->examples, spoor_mix(seed), .log = log,
+                                  steps};
     status = status ? status
                     : spoor_training_set_simulate(&self.set, &self.layout, design, classes, 2, run,
                                                   error);
     status = status || spoor_training_set_grow(&self.set, 1) ? status : spoor_no_memory(error);
-    if (status == SPOOR_OK) {
+    if (status == SPOOR_OK && !spoor_steps_are_partial(steps)) {
         memcpy(spoor_matrix_row(self.set.rows, run.count), observed, width * sizeof(float));
         *table_out = (spoor_abc_table){.shape = self.layout.shape,
                                        .names = parameter_names,

@@ -12,6 +12,7 @@ enum {
 typedef struct {
     const spoor_audit_settings *settings;
     uint64_t seed;
+    const spoor_steps *steps;
     const spoor_log *log;
     spoor_design design;
     spoor_predictor predictors[MOST_PREDICTORS]; /* The model, if there is one, comes first. */
@@ -92,7 +93,7 @@ static int open_design(auditor *self, const spoor_design_settings *settings, spo
 {
     const spoor_archive *model = self->settings->model.content;
     return model != NULL ? spoor_design_restore(design, model, settings, log, error)
-                         : spoor_design_open(design, settings, self->seed, NULL, log, error);
+                         : spoor_design_open(design, settings, self->seed, self->steps, log, error);
 }
 
 static int open_methods(auditor *self, spoor_error *error)
@@ -160,6 +161,25 @@ static int predict_example(void *context, spoor_simulation *own, spoor_error *er
     return status;
 }
 
+static void carry_example(void *context, const spoor_simulation *own, spoor_parcel *parcel)
+{
+    const auditor *self = context;
+    spoor_truths_carry(&self->truths[own->index], parcel);
+    for (size_t number = 0; number < self->num_predictors; number++) {
+        spoor_parcel_carry(parcel, &self->predictions[number * self->count + own->index],
+                           sizeof(spoor_prediction));
+    }
+}
+
+/* A stress that cannot be simulated leaves steps undone, and `merge` must meet the cause itself. */
+static int run_examples(spoor_replicates run, spoor_error *error)
+{
+    const int status = spoor_replicates_run(run, error);
+    const bool is_merged = run.steps != NULL && run.steps->role == SPOOR_STEPS_MERGE;
+    run.steps = NULL;
+    return is_merged && spoor_data_are_at_fault(status) ? spoor_replicates_run(run, error) : status;
+}
+
 /* Background selection is costly, so it has only neutral examples, and a quarter as many. */
 static int run_stress(auditor *self, size_t number, const spoor_design *design, spoor_error *error)
 {
@@ -170,17 +190,19 @@ static int run_stress(auditor *self, size_t number, const spoor_design *design, 
                   : spoor_stress_is_neutral(stress) ? each
                                                     : each * self->num_classes;
     /* The seed is never that of training. */
-    const spoor_replicates run = {self->count, spoor_mix(~self->seed) + number, predict_example,
-                                  self, .log = self->log};
+    const spoor_replicates run = {self->count,      spoor_mix(~self->seed) + number,
+                                  predict_example,  self,
+                                  .log = self->log, self->steps,
+                                  number,           carry_example};
     spoor_arena arena = {0};
     self->truths = SPOOR_NEW(&arena, spoor_truths, self->count);
     self->predictions = SPOOR_NEW(&arena, spoor_prediction, self->count * self->num_predictors);
     spoor_demography history = {0};
     int status = arena.failed ? spoor_no_memory(error)
                               : spoor_stress_apply(stress, &self->stressed, &history, error);
-    status = status ? status : spoor_replicates_run(run, error);
-    for (size_t predictor = 0; status == SPOOR_OK && predictor < self->num_predictors;
-         predictor++) {
+    status = status ? status : run_examples(run, error);
+    const bool is_whole = status == SPOOR_OK && !spoor_steps_are_partial(self->steps);
+    for (size_t predictor = 0; is_whole && predictor < self->num_predictors; predictor++) {
         record(self, predictor,
                (spoor_evaluation){.stress = stress->name,
                                   .truths = self->truths,
@@ -283,10 +305,11 @@ static int audit_on_files(auditor *self, spoor_error *error)
     return status;
 }
 
-int spoor_audit_run(const spoor_audit_settings *settings, uint64_t seed, const spoor_log *log,
-                    bool in_full, spoor_audit_results *results, spoor_error *error)
+int spoor_audit_run(const spoor_audit_settings *settings, uint64_t seed, const spoor_steps *steps,
+                    const spoor_log *log, bool in_full, spoor_audit_results *results,
+                    spoor_error *error)
 {
-    auditor self = {settings, seed, log, .results = results};
+    auditor self = {settings, seed, steps, log, .results = results};
     int status = spoor_audit_results_start(results, error);
     status = status || settings->model.content == NULL ? status : open_model(&self, error);
     if (status == SPOOR_OK) {

@@ -53,6 +53,7 @@ int spoor_audit_check(const spoor_audit_settings *settings, spoor_error *error);
 
 /* Only `in_full` are a classifier's calls on the input audited too. Start the results from {0}, and
  * free them even if this fails. */
-int spoor_audit_run(const spoor_audit_settings *settings, uint64_t seed, const spoor_log *log,
-                    bool in_full, spoor_audit_results *results, spoor_error *error);
+int spoor_audit_run(const spoor_audit_settings *settings, uint64_t seed, const spoor_steps *steps,
+                    const spoor_log *log, bool in_full, spoor_audit_results *results,
+                    spoor_error *error);
 void spoor_audit_results_free(spoor_audit_results *results);

@@ -117,6 +117,12 @@ static int date_locus(void *context, spoor_simulation *simulation, spoor_error *
     return status;
 }
 
+static void carry_locus(void *context, const spoor_simulation *simulation, spoor_parcel *parcel)
+{
+    const dating *self = context;
+    spoor_parcel_carry(parcel, &self->loci[simulation->worker], sizeof(locus));
+}
+
 static int collect_locus(void *context, spoor_simulation *simulation, spoor_error *error)
 {
     const dating *self = context;
@@ -160,8 +166,11 @@ int spoor_dfe_add_alleles(const spoor_tree_source *source, const size_t *sites, 
                                   date_locus,
                                   &self,
                                   .batch_size = 1,
-                                  collect_locus,
-                                  log};
+                                  spoor_steps_are_partial(source->steps) ? NULL : collect_locus,
+                                  log,
+                                  source->steps,
+                                  source->number,
+                                  carry_locus};
     const int status =
         self.loci == NULL ? spoor_no_memory(error) : spoor_replicates_run(run, error);
     free(self.loci);

@@ -25,6 +25,7 @@ typedef struct {
     const spoor_strength_model *model;
     size_t *sites;
     snp *snps;
+    size_t count;
 } portion;
 
 static int take_tree(void *context, size_t index, size_t offset, const spoor_local_tree *tree,
@@ -88,6 +89,29 @@ static int finish_snp(void *context, size_t index, int worker, spoor_error *erro
     return fit_parabola(self, own, error);
 }
 
+static int read_snps(void *context, spoor_error *error)
+{
+    const portion *self = context;
+    int status = spoor_tree_source_visit(self->model->source, self->sites, self->count, take_tree,
+                                         context, error);
+    status = status ? status : spoor_parallel_outer(self->count, finish_snp, NULL, context, error);
+    for (size_t index = 0; index < self->count; index++) {
+        spoor_allele_evidence_free(&self->snps[index].evidence);
+    }
+    return status;
+}
+
+static void carry_snps(void *context, spoor_parcel *parcel)
+{
+    const portion *self = context;
+    for (snp *own = self->snps; own < self->snps + self->count; own++) {
+        spoor_parcel_carry(parcel, &own->locus, sizeof(own->locus));
+        spoor_parcel_carry(parcel, own->past,
+                           SPOOR_NUM_ESTIMATORS * self->all->num_times * sizeof(*own->past));
+        spoor_parcel_carry(parcel, &own->fits, sizeof(own->fits));
+    }
+}
+
 static int add_locus(spoor_trait_loci *all, snp *own, spoor_gwas_match *match, spoor_error *error)
 {
     if (!own->fits) {
@@ -115,8 +139,11 @@ static int read_trees(spoor_trait_loci *all, portion some, const size_t *rows, s
                                               .num_draws = all->settings->num_draws};
     spoor_strength_model model = {&settings};
     spoor_demography history = {0};
-    spoor_tree_source source = {
-        some.contig, {&all->settings->inference, all->seed}, .shares_widely = true};
+    spoor_tree_source source = {some.contig,
+                                {&all->settings->inference, all->seed},
+                                .shares_widely = true,
+                                .steps = all->steps,
+                                .number = all->contigs.count};
     int status = spoor_tree_source_settle_history(&source, &history, error);
     status = status ? status
                     : spoor_strength_model_prepare(&model, &source, some.sites, total, NULL, error);
@@ -128,12 +155,11 @@ static int read_trees(spoor_trait_loci *all, portion some, const size_t *rows, s
                                        all->alleles, error);
     }
     for (size_t done = 0; status == SPOOR_OK && done < total;) {
-        const size_t count = spoor_tree_source_portion(&source, some.sites, total - done);
-        status = spoor_tree_source_visit(&source, some.sites, count, take_tree, &some, error);
-        status = status ? status : spoor_parallel_outer(count, finish_snp, NULL, &some, error);
-        for (const size_t end = done + count; done < end; done++, some.sites++, some.snps++) {
+        some.count = spoor_tree_source_portion(&source, some.sites, total - done);
+        status = spoor_step_run(all->steps, (spoor_step_id){0, all->num_steps++}, read_snps,
+                                carry_snps, &some, error);
+        for (const size_t end = done + some.count; done < end; done++, some.sites++, some.snps++) {
             status = status ? status : add_locus(all, some.snps, &all->matches[rows[done]], error);
-            spoor_allele_evidence_free(&some.snps->evidence);
         }
         spoor_log_progress(all->log, "SNPs", done, total);
     }
@@ -191,7 +217,7 @@ int spoor_trait_loci_gather(spoor_trait_loci *all, const spoor_input_settings *i
     spoor_population_reader reader;
     int status = spoor_population_reader_open(&reader, input, true, all->log, error);
     while (spoor_population_reader_next(&reader, &status, error)) {
-        status = spoor_population_reader_phase(&reader, error);
+        status = spoor_population_reader_phase(&reader, all->steps, error);
         status = status ? status : add_contig(all, &reader.contig, error);
     }
     return spoor_population_reader_close(&reader, status, error);

@@ -20,17 +20,19 @@ typedef struct {
     bool fits_dfe;
 } spoor_trait_settings;
 
-/* Start from the first five fields. */
+/* Start from the first six fields. */
 typedef struct {
     const spoor_trait_settings *settings;
     uint64_t seed;
     const spoor_log *log;
     spoor_table *notes;
+    const spoor_steps *steps; /* If they are partial, the loci are too. */
     spoor_gwas gwas;
 
     spoor_gwas_match *matches; /* By row. */
     spoor_trait_locus *loci;
     size_t num_loci, capacity;
+    size_t num_steps;    /* So far. */
     spoor_names contigs; /* In the order of the input. */
     spoor_dated_alleles alleles[SPOOR_NUM_DFE_KINDS];
 

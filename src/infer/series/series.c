@@ -121,7 +121,8 @@ static spoor_series_testing testing_with(const analysis *self, size_t null)
 {
     return (spoor_series_testing){
         &self->data,           &self->nulls[null], &self->timelines.fine,
-        self->settings->level, self->log,          isnan(self->settings->assumed.most_s)};
+        self->settings->level, self->log,          isnan(self->settings->assumed.most_s),
+        self->settings->steps};
 }
 
 static int fit_null(analysis *self, size_t index, spoor_error *error)
@@ -278,7 +279,7 @@ int spoor_series_analyse(const spoor_series_settings *settings, const spoor_log 
                                           snps, &self.data, error) ||
                         spoor_series_lay_timelines(&self.data, log, &self.timelines, error) ||
                         fit_nulls(&self, error) || test_snps(&self, error) ||
-                        conclude(&self, error);
+                        (!spoor_steps_are_partial(settings->steps) && conclude(&self, error));
     for (size_t index = 0; index < self.num_nulls; index++) {
         spoor_arena_free(&self.nulls[index].background.arena);
     }

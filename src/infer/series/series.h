@@ -1,6 +1,7 @@
 /* From dated samples to s at every SNP, regions with a verdict, and trajectories. */
 #pragma once
 
+#include "base/steps.h"
 #include "infer/series/null.h"
 
 enum {
@@ -11,7 +12,8 @@ typedef struct {
     spoor_series_request request;
     spoor_series_assumptions assumed;
     double level, fdr;
-    bool wants_trajectories; /* Of the named SNPs, or else of the best in the first regions. */
+    bool wants_trajectories;  /* Of the named SNPs, or else of the best in the first regions. */
+    const spoor_steps *steps; /* If they are partial, there are no results. */
 } spoor_series_settings;
 
 /* Start from {0}. The tables own their texts. */

@@ -2,7 +2,9 @@
 
 #include <gsl/gsl_cdf.h>
 
+#include "base/numeric.h"
 #include "base/parallel.h"
+#include "model/serialise.h"
 
 /* p = 0.01. Moving dates to even steps changes a lower ratio by too little to matter. */
 #define WORTH_REFINING 3.32
@@ -11,17 +13,31 @@
 #define WORTH_WIDENING 15
 #define WIDENING 5
 
+enum {
+    SNPS_PER_STEP = 1 << 17,
+    FIRST_RESULT = offsetof(spoor_series_row, freq) / sizeof(spoor_cell)
+};
+
+typedef enum {
+    COARSE,
+    FINE,
+    WIDE,
+    NUM_PASSES
+} pass;
+
 typedef struct {
     const spoor_series_testing *testing;
     spoor_table *table;
-    size_t first, count;
-    bool *meets_bound;  /* By row, from `first`. */
-    const size_t *rows; /* Of the visits; NULL if they follow from `first`. */
-    double drop;        /* Of the log likelihood at the interval's ends. */
-    int inflation, cmh; /* The first of two columns each; -1 for none. */
+    size_t first, count; /* The rows of the step at hand. */
+    bool *meets_bound;   /* By row, from `first`. */
+    const size_t *rows;  /* Of the visits; NULL if they follow from `first`. */
+    double drop;         /* Of the log likelihood at the interval's ends. */
+    int inflation, cmh;  /* The first of two columns each; -1 for none. */
     size_t num_points;
     double *scratch; /* By worker, as are the changes. */
     spoor_frequency_change *changes;
+    spoor_series_hmm hmms[NUM_PASSES];
+    bool is_laid[NUM_PASSES];
 } tester;
 
 static void test_replicates(const tester *self, const spoor_snp_visit *visit, spoor_cell *cells)
@@ -83,17 +99,23 @@ static int find_pair(spoor_table *table, const spoor_column *pair, bool is_wante
     return spoor_table_find(table, pair[0].name);
 }
 
-static int run(tester *self, const spoor_series_timeline *timeline, spoor_series_plan plan,
-               const spoor_series_snp *snps, size_t count, spoor_error *error)
+static int run(tester *self, pass kind, const spoor_series_snp *snps, size_t count,
+               spoor_error *error)
 {
     const spoor_series_testing *testing = self->testing;
-    spoor_series_hmm hmm;
-    const spoor_snp_loop loop = {testing->data, timeline, &hmm,  snps,        count,
-                                 test_snp,      self,     false, testing->log};
-    int status = spoor_series_hmm_lay(&hmm, timeline, plan, error);
-    status = status ? status : spoor_series_visit(&loop, error);
-    spoor_series_hmm_free(&hmm);
-    return status;
+    const spoor_series_timeline *timeline =
+        kind == COARSE ? testing->null->background.timeline : testing->fine;
+    if (!self->is_laid[kind]) {
+        spoor_series_plan plan = testing->null->plan;
+        plan.most_s *= kind == WIDE ? WIDENING : 1;
+        self->is_laid[kind] = true;
+        if (spoor_series_hmm_lay(&self->hmms[kind], timeline, plan, error)) {
+            return error->status;
+        }
+    }
+    const spoor_snp_loop loop = {testing->data, timeline, &self->hmms[kind], snps, count,
+                                 test_snp,      self};
+    return spoor_series_visit(&loop, error);
 }
 
 /* Do again, on the fine timeline, the SNPs that stand out; or with a wider bound, those that stand
@@ -113,13 +135,29 @@ static int refine(tester *self, bool widens, spoor_error *error)
         }
     }
     self->rows = rows;
-    spoor_series_plan plan = self->testing->null->plan;
-    plan.most_s *= widens ? WIDENING : 1;
     const int status = arena.failed ? spoor_no_memory(error)
-                       : found > 0  ? run(self, self->testing->fine, plan, snps, found, error)
+                       : found > 0  ? run(self, widens ? WIDE : FINE, snps, found, error)
                                     : SPOOR_OK;
     spoor_arena_free(&arena);
     return status;
+}
+
+static int test_step(void *context, spoor_error *error)
+{
+    tester *self = context;
+    const spoor_series_testing *testing = self->testing;
+    self->rows = NULL;
+    const bool failed =
+        run(self, COARSE, testing->data->tested.items + self->first, self->count, error) ||
+        (!testing->null->background.timeline->is_exact && refine(self, false, error)) ||
+        (testing->may_widen && refine(self, true, error));
+    return failed ? error->status : SPOOR_OK;
+}
+
+static void carry_step(void *context, spoor_parcel *parcel)
+{
+    const tester *self = context;
+    spoor_rows_carry(self->table, self->first, self->count, FIRST_RESULT, parcel);
 }
 
 int spoor_series_test_snps(const spoor_series_testing *testing, size_t first, size_t count,
@@ -136,7 +174,7 @@ int spoor_series_test_snps(const spoor_series_testing *testing, size_t first, si
                    table,
                    first,
                    count,
-                   SPOOR_NEW(&arena, bool, count),
+                   SPOOR_NEW(&arena, bool, SPOOR_MIN(count, SNPS_PER_STEP)),
                    .drop = pow(gsl_cdf_ugaussian_Pinv((1 + testing->level) / 2), 2) / 2,
                    .num_points = num_points,
                    .scratch = SPOOR_NEW(&arena, double, width * 2 * num_points),
@@ -145,11 +183,16 @@ int spoor_series_test_snps(const spoor_series_testing *testing, size_t first, si
     self.cmh = find_pair(table, cmh_columns, spoor_series_timeline_replicates(coarse) > 1, &failed);
     self.inflation =
         find_pair(table, ancestry_columns, testing->null->ancestry.has_changed, &failed);
-    failed = (failed && spoor_no_memory(error)) ||
-             run(&self, coarse, testing->null->plan, testing->data->tested.items + first, count,
-                 error) ||
-             (!coarse->is_exact && refine(&self, false, error)) ||
-             (testing->may_widen && refine(&self, true, error));
+    int status = failed ? spoor_no_memory(error) : SPOOR_OK;
+    for (; status == SPOOR_OK && self.first < first + count; self.first += self.count) {
+        self.count = SPOOR_MIN(first + count - self.first, SNPS_PER_STEP);
+        const spoor_step_id step = {first, self.first / SNPS_PER_STEP};
+        status = spoor_step_run(testing->steps, step, test_step, carry_step, &self, error);
+        spoor_log_progress(testing->log, "SNPs", self.first + self.count, table->num_rows);
+    }
+    for (size_t kind = 0; kind < NUM_PASSES; kind++) {
+        spoor_series_hmm_free(&self.hmms[kind]);
+    }
     spoor_arena_free(&arena);
-    return failed ? error->status : SPOOR_OK;
+    return status;
 }

@@ -1,6 +1,7 @@
 /* Filling the rows of a series' SNPs. */
 #pragma once
 
+#include "base/steps.h"
 #include "infer/series/null.h"
 
 typedef struct {
@@ -10,6 +11,7 @@ typedef struct {
     double level;
     const spoor_log *log;
     bool may_widen; /* The bound of s is not the user's. */
+    const spoor_steps *steps;
 } spoor_series_testing;
 
 /* Rows first .. first + count - 1. The table gains the columns that the null or replicates need. */

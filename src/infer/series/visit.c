@@ -133,9 +133,6 @@ int spoor_series_visit(const spoor_snp_loop *loop, spoor_error *error)
         if (loop->data->cells.mapping != NULL) {
             spoor_spool_rest(&loop->data->cells);
         }
-        spoor_log_progress(loop->log, "SNPs",
-                           SPOOR_MIN((self.first_task + count) * SNPS_PER_TASK, loop->count),
-                           loop->count);
     }
     spoor_arena_free(&arena);
     return status;

@@ -26,8 +26,7 @@ typedef struct {
     size_t count;
     spoor_snp_visitor *visit;
     void *context;
-    bool in_order;        /* One SNP at a time. */
-    const spoor_log *log; /* For the progress line, or NULL. */
+    bool in_order; /* One SNP at a time. */
 } spoor_snp_loop;
 
 int spoor_series_visit(const spoor_snp_loop *loop, spoor_error *error);

@@ -258,10 +258,15 @@ static int run_replicate(void *context, spoor_simulation *own, spoor_error *erro
     return failed ? error->status : SPOOR_OK;
 }
 
+static size_t count_curves(const spoor_bootstrap *all)
+{
+    return all->chain.num_epochs == 1 ? 1 : 1 + all->chain.num_epochs;
+}
+
 static int add_class(spoor_bootstrap *all, stage self, spoor_error *error)
 {
     const size_t num_epochs = all->chain.num_epochs, count = all->num_simulations;
-    const size_t num_curves = num_epochs == 1 ? 1 : 1 + num_epochs;
+    const size_t num_curves = count_curves(all);
     const double *bounds = all->chain.bounds;
     const uint64_t seed = self.real->request.seed +
                           (uint64_t) llrint(self.class.key.frequency * self.class.key.modern);
@@ -290,20 +295,31 @@ static int add_class(spoor_bootstrap *all, stage self, spoor_error *error)
     return SPOOR_OK;
 }
 
-int spoor_bootstrap_run(spoor_bootstrap *bootstrap, const spoor_tree_source *source,
-                        const spoor_known_rates *rates, const size_t *sites, size_t count,
-                        const spoor_log *log, spoor_error *error)
+typedef struct {
+    spoor_bootstrap *all;
+    const spoor_tree_source *source;
+    const spoor_known_rates *rates;
+    const size_t *sites;
+    size_t count;
+    const spoor_log *log;
+    size_t num_earlier; /* Classes, from other contigs. */
+} contig_classes;
+
+static int add_classes(void *context, spoor_error *error)
 {
+    const contig_classes *job = context;
+    spoor_bootstrap *bootstrap = job->all;
+    const size_t *sites = job->sites, count = job->count;
     spoor_arena arena = {0};
     class_key *keys = SPOOR_NEW(&arena, class_key, count);
-    stage self = {bootstrap, source, rates, SPOOR_NEW(&arena, size_t, count),
+    stage self = {bootstrap, job->source, job->rates, SPOOR_NEW(&arena, size_t, count),
                   SPOOR_NEW(&arena, double, bootstrap->num_simulations)};
     int status = arena.failed ? spoor_no_memory(error) : SPOOR_OK;
     for (size_t index = 0; status == SPOOR_OK && index < count; index++) {
-        keys[index] = key_of(source, sites[index], rates != NULL);
+        keys[index] = key_of(job->source, sites[index], job->rates != NULL);
     }
     for (size_t index = 0; status == SPOOR_OK && index < count; index++) {
-        spoor_log_progress(log, "calibrating", index, count);
+        spoor_log_progress(job->log, "calibrating", index, count);
         if (find_class(bootstrap, keys[index]) == NULL) {
             self.class.key = keys[index];
             self.num_members = 0;
@@ -316,6 +332,38 @@ int spoor_bootstrap_run(spoor_bootstrap *bootstrap, const spoor_tree_source *sou
     }
     spoor_arena_free(&arena);
     return status;
+}
+
+static void carry_classes(void *context, spoor_parcel *parcel)
+{
+    const contig_classes *job = context;
+    spoor_bootstrap *all = job->all;
+    size_t count = all->num_classes;
+    spoor_parcel_carry(parcel, &count, sizeof(count));
+    parcel->bytes.failed |=
+        count > job->num_earlier + job->count || !SPOOR_RESERVE(all->classes, all->capacity, count);
+    for (size_t index = job->num_earlier; index < count && !parcel->bytes.failed; index++) {
+        struct spoor_snp_class *class = &all->classes[index];
+        spoor_parcel_carry(parcel, &class->key, offsetof(class_key, is_fixed) + sizeof(bool));
+        spoor_parcel_carry(parcel, &class->num_scores, sizeof(class->num_scores));
+        if (job->rates != NULL) {
+            spoor_parcel_carry_new(parcel, &class->neutral_scores, all->num_simulations,
+                                   sizeof(double), &all->arena);
+        } else {
+            spoor_parcel_carry_new(parcel, &class->curves, count_curves(all),
+                                   sizeof(*class->curves), &all->arena);
+        }
+    }
+    all->num_classes = parcel->bytes.failed ? job->num_earlier : count;
+}
+
+int spoor_bootstrap_run(spoor_bootstrap *bootstrap, const spoor_tree_source *source,
+                        const spoor_known_rates *rates, const size_t *sites, size_t count,
+                        const spoor_log *log, spoor_error *error)
+{
+    contig_classes job = {bootstrap, source, rates, sites, count, log, bootstrap->num_classes};
+    return spoor_step_share(source->steps, "classes", source->number, add_classes, carry_classes,
+                            &job, error);
 }
 
 void spoor_bootstrap_free(spoor_bootstrap *bootstrap)

@@ -64,12 +64,33 @@ bool spoor_population_reader_next(spoor_population_reader *self, int *status, sp
     *status = *status ? *status
                       : spoor_reader_next(self->reader, SPOOR_HAPLOTYPES | SPOOR_LABELS,
                                           &self->contig, &found, error);
+    self->num_contigs += found;
     return *status == SPOOR_OK && found;
 }
 
-int spoor_population_reader_phase(spoor_population_reader *self, spoor_error *error)
+static int phase_contig(void *context, spoor_error *error)
 {
+    spoor_population_reader *self = context;
     return spoor_contig_phase(&self->contig, self->log, &self->phased, error);
+}
+
+static void carry_phase(void *context, spoor_parcel *parcel)
+{
+    spoor_population_reader *self = context;
+    spoor_panel *panel = self->contig.panels;
+    spoor_parcel_carry(parcel, panel->derived,
+                       self->contig.num_sites * panel->words_per_site * sizeof(uint64_t));
+    spoor_parcel_carry(parcel, &self->phased, sizeof(self->phased));
+    panel->phased = panel->phase_is_inferred = true;
+}
+
+int spoor_population_reader_phase(spoor_population_reader *self, const spoor_steps *steps,
+                                  spoor_error *error)
+{
+    return spoor_contig_needs_phase(&self->contig)
+               ? spoor_step_share(steps, "phase", self->num_contigs, phase_contig, carry_phase,
+                                  self, error)
+               : SPOOR_OK;
 }
 
 int spoor_population_reader_close(spoor_population_reader *self, int status, spoor_error *error)
@@ -118,7 +139,7 @@ static bool choose_sites(spoor_targets *self)
 {
     const spoor_contig *contig = self->contig = &self->reader.contig;
     self->only_contig =
-        self->num_contigs++ == 0 ? spoor_arena_copy_text(&self->arena, contig->name) : NULL;
+        self->reader.num_contigs == 1 ? spoor_arena_copy_text(&self->arena, contig->name) : NULL;
     self->polarised |= contig->polarised;
     self->has_trees |= contig->trees != NULL;
     spoor_arena_free(&self->of_contig);
@@ -158,7 +179,7 @@ bool spoor_targets_next(spoor_targets *self, int *status, spoor_error *error)
         *status = choose_sites(self) ? SPOOR_OK : spoor_no_memory(error);
     }
     if (*status == SPOOR_OK && self->count > 0) {
-        *status = spoor_population_reader_phase(&self->reader, error);
+        *status = spoor_population_reader_phase(&self->reader, self->steps, error);
     }
     return *status == SPOOR_OK && self->count > 0;
 }
@@ -180,7 +201,7 @@ int spoor_targets_close(spoor_targets *self, int status, spoor_error *error)
             status = spoor_no_memory(error);
         }
     }
-    if (status == SPOOR_OK && self->num_contigs > 0 && !self->polarised) {
+    if (status == SPOOR_OK && self->reader.num_contigs > 0 && !self->polarised) {
         spoor_table_note(self->table, "the input names no ancestral alleles; see --ancestral");
     }
     spoor_named_snps_free(&self->named);

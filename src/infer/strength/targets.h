@@ -1,6 +1,7 @@
 /* The SNPs that a user asks about, and why some of them can have no answer. */
 #pragma once
 
+#include "base/steps.h"
 #include "infer/strength/named_snps.h"
 #include "ingest/reader.h"
 #include "phase/contig.h"
@@ -57,26 +58,29 @@ typedef struct {
     const spoor_log *log;
     spoor_contig contig;
     spoor_phase_account phased;
+    size_t num_contigs; /* So far. */
 } spoor_population_reader;
 
 /* Unless `region_only`, a contig is whole, and has any regions as its `focus`. */
 int spoor_population_reader_open(spoor_population_reader *self, const spoor_input_settings *input,
                                  bool region_only, const spoor_log *log, spoor_error *error);
 
-/* For the contig at hand, if it lacks phase. */
-int spoor_population_reader_phase(spoor_population_reader *self, spoor_error *error);
+/* For the contig at hand, if it lacks phase. Shards do this once, through `steps`. */
+int spoor_population_reader_phase(spoor_population_reader *self, const spoor_steps *steps,
+                                  spoor_error *error);
 
 /* False at the end, or once *status is a failure. */
 bool spoor_population_reader_next(spoor_population_reader *self, int *status, spoor_error *error);
 int spoor_population_reader_close(spoor_population_reader *self, int status, spoor_error *error);
 
 /* Used in the same way, this gives rows to every SNP that is named or, if none is, to every common
- * one. Start from the first four fields. It must not move. */
+ * one. Start from the first five fields. It must not move. */
 typedef struct {
     const spoor_target_settings *settings;
     spoor_table *table; /* Starts with SPOOR_TARGET_COLUMNS, and has `status`. */
     size_t rows_each;
     bool takes_fixed; /* A derived allele that all have, if it is named. */
+    const spoor_steps *steps;
 
     /* The SNPs of the contig at hand that can have an answer, in order, and the first row of each.
      */
@@ -88,7 +92,6 @@ typedef struct {
     spoor_population_reader reader;
     spoor_named_snps named;
     const char *only_contig; /* NULL once there are several. */
-    size_t num_contigs;
     bool polarised, has_trees;
     spoor_arena arena, of_contig;
 } spoor_targets;

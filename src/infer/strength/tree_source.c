@@ -9,6 +9,7 @@
 #include "base/order.h"
 #include "base/parallel.h"
 #include "base/rounding.h"
+#include "model/serialise.h"
 
 enum {
     /* Chosen SNPs that lie within so many others share the trees that are inferred for them. */
@@ -19,6 +20,8 @@ enum {
     BATCH_TIPS = 1 << 23,
     /* In a portion. With so many for each thread, few threads wait at its end. */
     BATCHES_PER_THREAD = 16,
+    /* A portion that is kept as a step is sized for so many, whatever the machine. */
+    THREADS_PER_STEP = 2,
     /* Inference costs in proportion to this, and each SNP's calibration repeats it 200 times. */
     SNPS_EITHER_SIDE = 400,
 };
@@ -140,9 +143,11 @@ static size_t batch_size(const spoor_tree_source *source, const size_t *sites, s
     return size;
 }
 
+/* Only whole batches are taken, so each SNP has the same trees however the work is divided. */
 size_t spoor_tree_source_portion(const spoor_tree_source *source, const size_t *sites, size_t count)
 {
-    const size_t threads = (size_t) spoor_parallel_width();
+    const size_t threads =
+        source->steps != NULL ? THREADS_PER_STEP : (size_t) spoor_parallel_width();
     const size_t enough = SPOOR_MIN(count, threads * SPOOR_MAX(most_in_batch(source), 1));
     size_t taken = 0;
     for (size_t left = BATCHES_PER_THREAD * threads; left > 0 && taken < enough; left--) {
@@ -270,16 +275,28 @@ bool spoor_carriers_form_clade(const spoor_allele_evidence *evidence)
     return 2 * fitting > evidence->num_trees;
 }
 
-static int estimate_history(const spoor_contig *contig, spoor_arg_request request,
-                            spoor_demography *history_out, spoor_error *error)
+typedef struct {
+    const spoor_tree_source *source;
+    spoor_demography *history;
+} history_estimate;
+
+static void carry_history(void *context, spoor_parcel *parcel)
 {
+    spoor_demography_carry(((history_estimate *) context)->history, parcel);
+}
+
+static int estimate_history(void *context, spoor_error *error)
+{
+    const history_estimate *self = context;
+    const spoor_contig *contig = self->source->contig;
+    spoor_arg_request request = self->source->request;
     request.sizes_from = contig->trees;
     spoor_arg_model model = {0};
     int status = spoor_tree_source_admit(contig, error);
     status = status ? status : spoor_arg_prepare(&model, contig, &request, error);
     status = status ? status
                     : spoor_levels_history(&(spoor_weighted_levels){model.levels, 1}, 1,
-                                           history_out, error);
+                                           self->history, error);
     spoor_arg_model_free(&model);
     return status;
 }
@@ -293,8 +310,11 @@ int spoor_tree_source_settle_history(spoor_tree_source *source, spoor_demography
     if (request->history != NULL) {
         return SPOOR_OK;
     }
-    const int status = isnan(biology->ne) ? estimate_history(source->contig, *request, own, error)
-                                          : spoor_demography_constant(biology->ne, own, error);
+    const int status =
+        isnan(biology->ne)
+            ? spoor_step_share(source->steps, "history", source->number, estimate_history,
+                               carry_history, &(history_estimate){source, own}, error)
+            : spoor_demography_constant(biology->ne, own, error);
     request->history = own;
     return status;
 }

@@ -16,6 +16,9 @@ typedef struct {
     double inherited_assumption; /* The `assumed_rate` of trees whose clock was taken over. */
     bool trusts_trees;           /* The user says that the contig's own are true, or draws. */
     bool knows_recombination;    /* The contig's even rate was given. */
+    /* Shards share its history and calibration, under the contig's number in the job. */
+    const spoor_steps *steps;
+    size_t number;
 } spoor_tree_source;
 
 /* Whether the contig has trees that a known simulator made, or that the user vouches for. */
@@ -41,7 +44,8 @@ int spoor_tree_source_settle_history(spoor_tree_source *source, spoor_demography
 /* A reach with enough data to date a sweep, and few enough to simulate often. */
 int64_t spoor_usual_reach(const spoor_contig *contig);
 
-/* How many of the leading sites to take at once, to keep the threads busy in bounded memory. */
+/* How many of the leading sites to take at once, to keep the threads busy in bounded memory. If
+ * steps are kept, they make one, and the threads have no say. */
 size_t spoor_tree_source_portion(const spoor_tree_source *source, const size_t *sites,
                                  size_t count);
 

@@ -24,6 +24,12 @@ spoor_truths spoor_truths_of(const spoor_example *example, const spoor_outcome *
                            if_known(selected, (double) example->stretch.focus)}};
 }
 
+void spoor_truths_carry(spoor_truths *truths, spoor_parcel *parcel)
+{
+    spoor_parcel_carry(parcel, &truths->class, sizeof(truths->class));
+    spoor_parcel_carry(parcel, truths->values, sizeof(truths->values));
+}
+
 bool spoor_training_set_grow(spoor_training_set *set, size_t count)
 {
     const size_t total = set->rows.num_rows + count;
@@ -63,11 +69,9 @@ static void carry(void *context, const spoor_simulation *own, spoor_parcel *parc
 {
     const appending *self = context;
     const spoor_matrix rows = self->set->rows;
-    spoor_truths *truths = &self->set->truths[self->first + own->index];
     spoor_parcel_carry(parcel, spoor_matrix_row(rows, self->first + own->index),
                        rows.num_columns * sizeof(float));
-    spoor_parcel_carry(parcel, &truths->class, sizeof(truths->class));
-    spoor_parcel_carry(parcel, truths->values, sizeof(truths->values));
+    spoor_truths_carry(&self->set->truths[self->first + own->index], parcel);
 }
 
 int spoor_training_set_simulate(spoor_training_set *set, const spoor_layout *layout,

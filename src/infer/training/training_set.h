@@ -26,6 +26,7 @@ typedef struct {
 } spoor_truths;
 
 spoor_truths spoor_truths_of(const spoor_example *example, const spoor_outcome *outcome);
+void spoor_truths_carry(spoor_truths *truths, spoor_parcel *parcel);
 
 /* Start from {0}. */
 typedef struct {
