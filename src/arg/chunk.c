@@ -1,5 +1,7 @@
 #include "arg/chunk.h"
 
+#include <stdlib.h>
+
 #include "arg/convert.h"
 #include "arg/dating.h"
 #include "arg/mutations.h"
@@ -20,10 +22,12 @@ static void reorder(uint32_t *order, spoor_keyed_row *rows, uint32_t count)
     }
 }
 
-/* Younger samples go first, since an ancient one says little of recent branches; and then those
+/* Samples that cannot be migrants go first, as they show what each deme's own lineages are like.
+ * Then come younger ones, since an ancient one says little of recent branches; and then those
  * with more calls. At a focal site the first is no carrier, so that the mutation is always that of
  * a query. */
-static void put_in_order(const spoor_variants *variants, uint32_t *order, spoor_keyed_row *rows)
+static void put_in_order(const spoor_variants *variants, const spoor_levels *levels,
+                         uint32_t *order, spoor_keyed_row *rows)
 {
     const spoor_panel *panel = &variants->panel;
     const uint32_t count = panel->num_haplotypes;
@@ -40,6 +44,14 @@ static void put_in_order(const spoor_variants *variants, uint32_t *order, spoor_
         rows[rank].key = spoor_real_key(variants->age[order[rank]]);
     }
     reorder(order, rows, count);
+    if (levels->structure != NULL) {
+        for (uint32_t rank = 0; rank < count; rank++) {
+            spoor_routes routes;
+            spoor_routes_of(levels, variants, order[rank], &routes);
+            rows[rank].key = routes.count > 1;
+        }
+        reorder(order, rows, count);
+    }
     if (variants->focal_column != SPOOR_NO_SITE) {
         const size_t site = variants->columns[variants->focal_column].site;
         const uint64_t *missing = spoor_missing_row(panel, site);
@@ -57,7 +69,8 @@ static void put_in_order(const spoor_variants *variants, uint32_t *order, spoor_
 /* Keep the first `kept` ranks as they are in `trees`, and thread the others. */
 static int run_round(const spoor_variants *variants, const spoor_levels *levels,
                      const spoor_chunk_plan *plan, const uint32_t *order, uint32_t kept,
-                     spoor_random *random, spoor_trees *trees, spoor_error *error)
+                     spoor_random *random, spoor_trees *trees, spoor_node_demes **demes,
+                     spoor_error *error)
 {
     spoor_partial_arg partial_arg;
     spoor_partial_arg_init(&partial_arg, variants, levels,
@@ -65,11 +78,12 @@ static int run_round(const spoor_variants *variants, const spoor_levels *levels,
                                               variants->panel.num_haplotypes});
     int status = kept == 0 ? SPOOR_OK : spoor_partial_arg_import(&partial_arg, trees, kept, error);
     if (status == SPOOR_OK) {
-        spoor_threader threader = spoor_threader_for(&partial_arg, plan->model, *random);
+        spoor_threader threader = spoor_threader_for(&partial_arg, plan->model, 1, *random);
         spoor_thread_all(&threader, &partial_arg);
         *random = threader.random;
         spoor_trees_clear(trees);
         status = spoor_partial_arg_export(&partial_arg, trees, error);
+        status = status ? status : spoor_migrations_export(&partial_arg, trees, demes, error);
     }
     spoor_partial_arg_free(&partial_arg);
     return status == SPOOR_OK ? spoor_mutations_place(variants, plan->first_column, trees, error)
@@ -96,6 +110,7 @@ int spoor_chunk_infer(const spoor_variants *variants, const spoor_levels *levels
     for (uint32_t rank = 0; status == SPOOR_OK && rank < count; rank++) {
         order[rank] = rank;
     }
+    spoor_node_demes *demes = NULL;
     spoor_random random = spoor_random_stream(plan.seed, plan.first_column);
     for (int64_t round = 0; status == SPOOR_OK && round <= plan.rounds; round++) {
         /* The first to be threaded had the fewest lineages to join, so they are threaded again
@@ -105,15 +120,21 @@ int spoor_chunk_infer(const spoor_variants *variants, const spoor_levels *levels
         } else {
             reverse(order, count);
         }
-        put_in_order(variants, order, rows);
+        put_in_order(variants, levels, order, rows);
         status = run_round(variants, levels, &plan, order, round == 0 ? 0 : count / 2, &random,
-                           trees_out, error);
+                           trees_out, &demes, error);
     }
     spoor_arena_free(&arena);
     /* Date once only: each dating makes a sweep's burst of coalescences older. */
-    if (status != SPOOR_OK || spoor_rescale_times(variants, plan.first_column, trees_out, error)) {
-        return error->status;
+    const size_t first = plan.first_column;
+    status =
+        status ? status : spoor_rescale_times(variants, first, levels, demes, trees_out, error);
+    status = status ? status
+                    : spoor_date_nodes(variants, first, levels, demes, plan.model.sampled, &random,
+                                       trees_out, error);
+    if (status == SPOOR_OK && demes != NULL) {
+        spoor_place_nodes(levels, demes, trees_out);
     }
-    return spoor_date_nodes(variants, plan.first_column, levels, plan.model.sampled, &random,
-                            trees_out, error);
+    free(demes);
+    return status;
 }

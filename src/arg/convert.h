@@ -9,6 +9,6 @@ int spoor_partial_arg_export(const spoor_partial_arg *partial_arg, spoor_trees *
 
 /* Give an empty partial ARG its first `count` ranks as they are in `trees`, whose samples are the
  * haplotypes and whose mutations spoor_mutations_place made. Each branch goes to the lineage of
- * the lowest rank below it. */
+ * the lowest rank below it. The populations of any migrations are the structure's demes. */
 int spoor_partial_arg_import(spoor_partial_arg *partial_arg, const spoor_trees *trees,
                              uint32_t count, spoor_error *error);

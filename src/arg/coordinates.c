@@ -107,7 +107,9 @@ static int name_samples(const spoor_contig *contig, spoor_trees *trees, spoor_er
         }
         nodes += panel->num_haplotypes;
     }
-    return spoor_trees_adopt_panels(trees, contig, NULL, error);
+    /* Nodes that were threaded by deme have their populations already. */
+    return trees->populations.count > 0 ? SPOOR_OK
+                                        : spoor_trees_adopt_panels(trees, contig, NULL, error);
 }
 
 int spoor_trees_to_bases(const spoor_variants *variants, spoor_trees *trees, spoor_error *error)
@@ -118,6 +120,11 @@ int spoor_trees_to_bases(const spoor_variants *variants, spoor_trees *trees, spo
         spoor_edge *edge = &trees->edges[index];
         edge->left = borders[(size_t) edge->left].coordinate;
         edge->right = borders[(size_t) edge->right].coordinate;
+    }
+    for (size_t index = 0; index < trees->num_migrations; index++) {
+        spoor_tree_migration *migration = &trees->migrations[index];
+        migration->left = borders[(size_t) migration->left].coordinate;
+        migration->right = borders[(size_t) migration->right].coordinate;
     }
     restate_sites(variants, trees);
     trees->inferred = true;

@@ -38,6 +38,8 @@ typedef struct {
     neighbour *neighbours;
     moment *moments; /* By node. */
     double *breaks;  /* Recombinations per generation, left of each border. */
+    const spoor_node_demes *demes;
+    double log_edge[SPOOR_LEVELS + 1]; /* The last is infinite. */
     double recent;
     spoor_random *random;
 } dater;
@@ -110,8 +112,8 @@ static void move_node(const dater *self, size_t node)
     const neighbour *children = self->neighbours + links->first_child;
     const neighbour *parents = self->neighbours + links->first_parent;
     const neighbour *end = self->neighbours + links[1].first_child;
-    double low = -INFINITY;
-    double high = INFINITY;
+    double low = self->demes == NULL ? -INFINITY : self->log_edge[self->demes[node].floor];
+    double high = self->demes == NULL ? INFINITY : self->log_edge[self->demes[node].ceiling];
     for (const neighbour *child = children; child < parents; child++) {
         low = SPOOR_MAX(low, self->moments[child->node].log_time);
     }
@@ -149,8 +151,11 @@ static void run_chain(const dater *self, const spoor_levels *levels, bool sample
     for (size_t node = 0; node < trees->num_nodes; node++) {
         const double time = trees->nodes[node].time;
         self->nodes[node].anchor = log(time);
-        self->nodes[node].exposure +=
-            COALESCENT_WEIGHT * levels->rate[spoor_level_of(levels, time)];
+        const size_t level = spoor_level_of(levels, time);
+        const double *rate = self->demes == NULL
+                                 ? levels->rate
+                                 : levels->structure->rate[trees->nodes[node].population];
+        self->nodes[node].exposure += COALESCENT_WEIGHT * rate[level];
         self->moments[node] = (moment){time, self->nodes[node].anchor};
     }
     for (int pass = 0; pass < passes; pass++) {
@@ -165,18 +170,22 @@ static void run_chain(const dater *self, const spoor_levels *levels, bool sample
 }
 
 int spoor_date_nodes(const spoor_variants *variants, size_t first_column,
-                     const spoor_levels *levels, bool sampled, spoor_random *random,
-                     spoor_trees *trees, spoor_error *error)
+                     const spoor_levels *levels, const spoor_node_demes *demes, bool sampled,
+                     spoor_random *random, spoor_trees *trees, spoor_error *error)
 {
     spoor_arena arena = {0};
-    const dater self = {
+    dater self = {
         .nodes = SPOOR_NEW(&arena, node_links, trees->num_nodes + 1),
         .neighbours = SPOOR_NEW(&arena, neighbour, 2 * trees->num_edges),
         .moments = SPOOR_NEW(&arena, moment, trees->num_nodes),
         .breaks = SPOOR_NEW(&arena, double, (size_t) trees->length + 1),
+        .demes = demes,
         .recent = RECENT_TIME * levels->size,
         .random = random,
     };
+    for (size_t level = 0; level <= SPOOR_LEVELS; level++) {
+        self.log_edge[level] = level < SPOOR_LEVELS ? log(levels->edge[level]) : INFINITY;
+    }
     uint32_t *mutations = SPOOR_NEW(&arena, uint32_t, trees->num_edges);
     const int status =
         arena.failed ? spoor_no_memory(error) : spoor_count_edge_mutations(trees, mutations, error);

@@ -1,22 +1,22 @@
 /* Dating the nodes of a genealogy that counts in columns and has its mutations. Both steps keep
- * every parent above its children; finish the genealogy again before it is written. */
+ * every parent above its children; finish the genealogy again before it is written. `demes`
+ * is NULL unless the levels have a structure. */
 #pragma once
 
-#include "arg/levels.h"
-#include "arg/variants.h"
+#include "arg/migrations.h"
 #include "base/random.h"
-#include "model/trees.h"
 
 /* Move each node between its children and parents by Metropolis steps, and leave it at the last
  * time drawn or, unless `sampled`, at their geometric mean. */
 int spoor_date_nodes(const spoor_variants *variants, size_t first_column,
-                     const spoor_levels *levels, bool sampled, spoor_random *random,
-                     spoor_trees *trees, spoor_error *error);
+                     const spoor_levels *levels, const spoor_node_demes *demes, bool sampled,
+                     spoor_random *random, spoor_trees *trees, spoor_error *error);
 
 /* Stretch the axis of time, alike along the whole genealogy, until each period holds as many
  * mutations as its branches should. This repairs a wrong history and leaves local bursts. */
-int spoor_rescale_times(const spoor_variants *variants, size_t first_column, spoor_trees *trees,
-                        spoor_error *error);
+int spoor_rescale_times(const spoor_variants *variants, size_t first_column,
+                        const spoor_levels *levels, const spoor_node_demes *demes,
+                        spoor_trees *trees, spoor_error *error);
 
 /* The mutations to be seen on an edge for each generation of its length. Those on a tip are lost
  * with its missing calls. */

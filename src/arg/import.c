@@ -2,6 +2,7 @@
 
 #include "arg/convert.h"
 #include "base/numeric.h"
+#include "base/order.h"
 #include "model/tree_walk.h"
 
 /* The rank of a node with no imported sample below it. */
@@ -22,6 +23,9 @@ typedef struct {
     uint32_t *stale;
     size_t num_stale;
     size_t next_mutation;
+    /* The migrations by their left ends, and those under way, each with its lineage as the key. */
+    spoor_keyed_row *migrations, *open;
+    size_t next_migration, num_open;
 } importer;
 
 static void mark_stale(importer *self, uint32_t rank)
@@ -63,6 +67,60 @@ static void note_edges(importer *self, const int32_t *order, size_t first, size_
     }
 }
 
+/* A migration goes to the lower edge of its level, or the first above the sample. */
+static uint32_t path_of(const importer *self, uint32_t rank)
+{
+    spoor_partial_arg *partial_arg = self->partial_arg;
+    const spoor_levels *levels = partial_arg->levels;
+    const spoor_structure *structure = levels->structure;
+    if (structure == NULL) {
+        return 0;
+    }
+    const double age = spoor_age_of(&partial_arg->strip, rank);
+    const size_t lowest = spoor_level_of(levels, nextafter(age, INFINITY)) + 1;
+    const spoor_tree_migration *last_in[SPOOR_LEVELS + 1] = {0};
+    for (const spoor_keyed_row *open = self->open; open < self->open + self->num_open; open++) {
+        if (open->key == rank) {
+            const spoor_tree_migration *own = &self->walk.trees->migrations[open->row];
+            const size_t level = spoor_level_of(levels, nextafter(own->time, INFINITY));
+            const spoor_tree_migration **last = &last_in[SPOOR_MAX(level, lowest)];
+            *last = *last == NULL || *last < own ? own : *last;
+        }
+    }
+    spoor_deme_path path = {{structure->deme_of[partial_arg->strip.order[rank]]}};
+    for (size_t level = 1; level < SPOOR_LEVELS; level++) {
+        const uint8_t below = path.in[level - 1];
+        path.in[level] = level + 1 == SPOOR_LEVELS ? structure->likeliest[below].in[level]
+                         : last_in[level] != NULL
+                             ? structure->inherited[last_in[level]->dest].in[level]
+                             : structure->inherited[below].in[level];
+    }
+    return spoor_partial_arg_add_path(partial_arg, &path);
+}
+
+/* A migration may begin, end or pass to another lineage where no edge of that lineage does. */
+static void note_migrations(importer *self, uint32_t column)
+{
+    const spoor_trees *trees = self->walk.trees;
+    for (; self->next_migration < trees->num_migrations &&
+           self->migrations[self->next_migration].key <= column;
+         self->next_migration++) {
+        self->open[self->num_open++] =
+            (spoor_keyed_row){NO_RANK, self->migrations[self->next_migration].row};
+    }
+    for (size_t index = self->num_open; index-- > 0;) {
+        spoor_keyed_row *open = &self->open[index];
+        const spoor_tree_migration *own = &trees->migrations[open->row];
+        const uint32_t rank = own->right > column ? self->nodes[own->node].lowest : NO_RANK;
+        if (rank != open->key) {
+            mark_stale(self, rank);
+            mark_stale(self, (uint32_t) open->key);
+            open->key = rank;
+        }
+        *open = own->right > column ? *open : self->open[--self->num_open];
+    }
+}
+
 static void update_lineage(importer *self, uint32_t rank, uint32_t step)
 {
     spoor_partial_arg *partial_arg = self->partial_arg;
@@ -70,17 +128,20 @@ static void update_lineage(importer *self, uint32_t rank, uint32_t step)
     while (node != SPOOR_NONE && self->nodes[node].lowest == rank) {
         node = self->walk.links[node].parent;
     }
-    spoor_lineage_piece piece = {step, SPOOR_NONE, SPOOR_NONE, INFINITY};
+    spoor_lineage_piece piece = {step, SPOOR_NONE, SPOOR_NONE, path_of(self, rank), INFINITY};
     if (node != SPOOR_NONE) {
         node_state *end = &self->nodes[node];
         end->renumbered =
             end->renumbered == SPOOR_NONE ? (int32_t) partial_arg->num_nodes++ : end->renumbered;
-        piece = (spoor_lineage_piece){step, (int32_t) end->lowest, end->renumbered,
+        piece = (spoor_lineage_piece){step, (int32_t) end->lowest, end->renumbered, piece.path,
                                       self->walk.trees->nodes[node].time};
     }
     const spoor_lineage *lineage = &partial_arg->lineages[rank];
-    if (lineage->count == 0 || lineage->pieces[lineage->count - 1].node != piece.node ||
-        lineage->pieces[lineage->count - 1].target != piece.target) {
+    const spoor_lineage_piece *last =
+        lineage->count == 0 ? NULL : &lineage->pieces[lineage->count - 1];
+    if (last == NULL || last->node != piece.node || last->target != piece.target ||
+        memcmp(&partial_arg->paths[last->path], &partial_arg->paths[piece.path],
+               sizeof(spoor_deme_path)) != 0) {
         spoor_partial_arg_add_piece(partial_arg, rank, piece);
     }
 }
@@ -167,11 +228,17 @@ static void sweep(importer *self)
             (node_state){rank, rank, (int32_t) strip->order[rank]};
         mark_stale(self, rank);
     }
+    for (size_t row = 0; row < trees->num_migrations; row++) {
+        self->migrations[row] =
+            (spoor_keyed_row){(uint64_t) trees->migrations[row].left, (int32_t) row};
+    }
+    spoor_order_rows(self->migrations, self->open, trees->num_migrations);
     for (uint32_t step = 0; step < strip->num_steps; step++) {
         const spoor_tree_walk before = self->walk;
         spoor_tree_walk_seek(&self->walk, strip->steps[step].first_column);
         note_edges(self, trees->removal, before.removed, self->walk.removed);
         note_edges(self, trees->insertion, before.inserted, self->walk.inserted);
+        note_migrations(self, strip->steps[step].first_column);
         while (self->num_stale > 0) {
             const uint32_t rank = self->stale[--self->num_stale];
             self->is_stale[rank] = false;
@@ -197,6 +264,8 @@ int spoor_partial_arg_import(spoor_partial_arg *partial_arg, const spoor_trees *
         .nodes = SPOOR_NEW(&arena, node_state, trees->num_nodes),
         .is_stale = SPOOR_NEW(&arena, bool, count),
         .stale = SPOOR_NEW(&arena, uint32_t, count),
+        .migrations = SPOOR_NEW(&arena, spoor_keyed_row, trees->num_migrations),
+        .open = SPOOR_NEW(&arena, spoor_keyed_row, trees->num_migrations),
     };
     const int status = arena.failed || partial_arg->failed
                            ? spoor_no_memory(error)

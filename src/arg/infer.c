@@ -1,6 +1,7 @@
 #include "arg/infer.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "arg/chunk.h"
 #include "arg/pilot.h"
@@ -97,15 +98,19 @@ static void carry_part(void *context, spoor_parcel *parcel)
                              sizeof(*part->sites));
     spoor_parcel_carry_array(parcel, &part->mutations, &part->num_mutations,
                              &part->mutation_capacity, sizeof(*part->mutations));
+    spoor_parcel_carry_array(parcel, &part->migrations, &part->num_migrations,
+                             &part->migration_capacity, sizeof(*part->migrations));
 }
 
 static int infer_chunk(void *context, spoor_chunk chunk, spoor_trees *part, spoor_error *error)
 {
     const building *whole = context;
     const spoor_arg_request *request = &whole->model->request;
-    return spoor_step_run(request->steps, step_of(whole->model, whole->draw, chunk.number),
-                          infer_part, carry_part,
-                          &(building){whole->model, whole->draw, chunk, part}, error);
+    const int status =
+        spoor_step_run(request->steps, step_of(whole->model, whole->draw, chunk.number), infer_part,
+                       carry_part, &(building){whole->model, whole->draw, chunk, part}, error);
+    spoor_name_demes(&whole->model->levels, part);
+    return status == SPOOR_OK && part->failed ? spoor_no_memory(error) : status;
 }
 
 static int build(const spoor_arg_model *model, size_t draw, spoor_trees *trees_out,
@@ -227,6 +232,44 @@ int spoor_arg_admit(const spoor_contig *contig, spoor_error *error)
     return SPOOR_OK;
 }
 
+/* Unless it says why not, give the model a structure. */
+static int lay_structure(spoor_arg_model *model, const spoor_demography *history,
+                         spoor_error *error)
+{
+    const spoor_contig *contig = model->variants.contig;
+    const spoor_log *log = model->request.first_step == 0 ? model->request.log : NULL;
+    const char *followed =
+        history->demes[spoor_demography_sampled(history, contig->panels[0].name)].name;
+    if (history->num_demes > SPOOR_MOST_THREADED_DEMES) {
+        spoor_log_note(log,
+                       "over %d demes cannot be kept apart, so all samples are taken to be of %s",
+                       SPOOR_MOST_THREADED_DEMES, followed);
+        return SPOOR_OK;
+    }
+    uint8_t *deme_of =
+        SPOOR_NEW(&model->variants.arena, uint8_t, model->variants.panel.num_haplotypes);
+    if (deme_of == NULL) {
+        return spoor_no_memory(error);
+    }
+    for (size_t index = 0, first = 0; index < contig->num_panels; index++) {
+        const spoor_panel *panel = &contig->panels[index];
+        const int64_t deme = panel->name == NULL ? -1 : spoor_demography_find(history, panel->name);
+        if (deme < 0) {
+            spoor_log_note(
+                log,
+                "%s%s is no deme of the history, so all samples are taken to be of %s; to keep "
+                "demes apart, name the populations after them with --pops",
+                panel->name ? "population " : "the sample", panel->name ? panel->name : "",
+                followed);
+            return SPOOR_OK;
+        }
+        memset(deme_of + first, (int) deme, panel->num_haplotypes);
+        first += panel->num_haplotypes;
+    }
+    return spoor_structure_lay(&model->structure, history, &model->variants, deme_of,
+                               &model->levels, log, error);
+}
+
 int spoor_arg_prepare(spoor_arg_model *model, const spoor_contig *contig,
                       const spoor_arg_request *request, spoor_error *error)
 {
@@ -243,6 +286,9 @@ int spoor_arg_prepare(spoor_arg_model *model, const spoor_contig *contig,
     model->levels = spoor_levels_for(&model->variants, biology->ne);
     if (history != NULL) {
         spoor_levels_follow(&model->levels, history, contig->panels[0].name);
+        if (request->by_deme && history->num_demes > 1) {
+            return lay_structure(model, history, error);
+        }
     }
     return history != NULL || !isnan(biology->ne) ? SPOOR_OK
            : request->sizes_from != NULL
@@ -252,6 +298,7 @@ int spoor_arg_prepare(spoor_arg_model *model, const spoor_contig *contig,
 
 void spoor_arg_model_free(spoor_arg_model *model)
 {
+    spoor_structure_free(&model->structure);
     spoor_variants_free(&model->variants);
 }
 

@@ -6,7 +6,7 @@
  * model/local_tree.h then gives the tree at a position. Calls may run side by side. */
 #pragma once
 
-#include "arg/levels.h"
+#include "arg/structure.h"
 #include "arg/variants.h"
 #include "base/log.h"
 #include "base/steps.h"
@@ -51,6 +51,8 @@ typedef struct {
     size_t num_draws;  /* To show a visitor; 0 for the best estimate. */
     /* If not NULL, sizes that are not given are read from this genealogy. */
     const spoor_trees *sizes_from;
+    /* Keep lineages apart by deme, if the settings have several and they include the panels. */
+    bool by_deme;
 } spoor_arg_request;
 
 /* Fill `trees_out`, which is {0} or has been used before, with the best estimate if `draw` is 0,
@@ -72,6 +74,7 @@ typedef struct {
     spoor_arg_request request;
     spoor_variants variants;
     spoor_levels levels;
+    spoor_structure structure;
 } spoor_arg_model;
 
 /* Borrows `contig` and what the request points to. Free the model even on failure. */

@@ -1,13 +1,10 @@
 #include "arg/painting.h"
 
+#include <stdlib.h>
+
 #include "base/numeric.h"
 #include "base/statistics.h"
 #include "trees/tip_counts.h"
-
-enum {
-    /* Paths of one forward pass are cheap, and not quite independent. */
-    PATHS_PER_PASS = 5
-};
 
 typedef struct {
     uint32_t target;
@@ -34,31 +31,91 @@ static drawn_join *draws_at(const painter *self, size_t position, size_t query)
     return self->drawn + (position * self->num_queries + query) * self->num_draws;
 }
 
-static void draw_path(const painter *self, spoor_threader *threader, size_t query, size_t draw)
+/* Where a path joins at a column. *segment is one at or to the left of it, and is moved on. */
+static drawn_join join_at(const painter *self, spoor_random *random, uint32_t rank, size_t column,
+                          const spoor_path_segment **segment)
 {
     const spoor_partial_arg *partial_arg = self->partial_arg;
     const spoor_strip *strip = &partial_arg->strip;
-    const uint32_t rank = partial_arg->num_threaded + (uint32_t) query;
-    if (draw % PATHS_PER_PASS == 0) {
-        SPOOR_KERNEL(spoor_thread_path)(threader, partial_arg, rank);
-    } else {
-        SPOOR_KERNEL(spoor_thread_another_path)(threader, partial_arg, rank);
+    const uint32_t step = strip->step_of_column[column];
+    while ((*segment)->end_step <= step) {
+        --*segment;
     }
-    const spoor_path_segment *segment = &threader->segments[threader->num_segments - 1];
+    const uint32_t target = (*segment)->target;
+    const double *edge = &partial_arg->levels->edge[(*segment)->level];
+    const double oldest_tip = SPOOR_MAX(spoor_age_of(strip, rank), spoor_age_of(strip, target));
+    const double end = spoor_piece_at(&partial_arg->lineages[target], step)->time;
+    const double low = SPOOR_MAX(edge[0], oldest_tip);
+    const double share = 0.01 + 0.98 * spoor_random_uniform(random);
+    return (drawn_join){target, (float) (low + share * (SPOOR_MIN(edge[1], end) - low))};
+}
+
+/* Those of one query in the chunk's core. */
+static spoor_query_variants own_variants(const painter *self, size_t query)
+{
+    const spoor_query_variants *all = self->painting->plan->own;
+    if (all == NULL || all->count == 0) {
+        return (spoor_query_variants){0};
+    }
+    const spoor_chunk chunk = self->painting->chunk;
+    const size_t columns[] = {chunk.core_first, chunk.core_end};
+    size_t ends[2];
+    for (size_t side = 0; side < 2; side++) {
+        ends[side] =
+            SPOOR_BISECT(at, 0, all->count,
+                         all->items[at].query < query || (all->items[at].query == query &&
+                                                          all->items[at].column < columns[side]));
+    }
+    return (spoor_query_variants){all->items + ends[0], ends[1] - ends[0]};
+}
+
+/* `ends` is by variant, then draw. */
+static void read_path(const painter *self, spoor_threader *threader, size_t query, size_t draw,
+                      spoor_query_variants own, double *ends)
+{
+    const uint32_t rank = self->partial_arg->num_threaded + (uint32_t) query;
+    const spoor_path *path = &threader->paths[draw % SPOOR_MOST_PATHS];
+    const spoor_path_segment *segment = &path->segments[path->count - 1];
     for (size_t position = 0; position < self->num_positions; position++) {
-        const uint32_t step = strip->step_of_column[column_at(self, position)];
-        while (segment->end_step <= step) {
-            segment--;
-        }
-        const double *edge = &partial_arg->levels->edge[segment->level];
-        const double low =
-            fmax(edge[0], fmax(spoor_age_of(strip, rank), spoor_age_of(strip, segment->target)));
-        const double high =
-            fmin(edge[1], spoor_piece_at(&partial_arg->lineages[segment->target], step)->time);
-        const double share = 0.01 + 0.98 * spoor_random_uniform(&threader->random);
         draws_at(self, position, query)[draw] =
-            (drawn_join){segment->target, (float) (low + share * (high - low))};
+            join_at(self, &threader->random, rank, column_at(self, position), &segment);
     }
+    /* A stream apart, so that asking for ages changes nothing else. */
+    spoor_random random = spoor_random_stream(self->painting->plan->request->seed + draw, rank);
+    segment = &path->segments[path->count - 1];
+    for (size_t index = 0; index < own.count; index++) {
+        const size_t column = own.items[index].column - self->painting->chunk.first_column;
+        ends[index * self->num_draws + draw] = join_at(self, &random, rank, column, &segment).time;
+    }
+}
+
+static int draw_query(const painter *self, spoor_threader *threader, size_t query,
+                      spoor_error *error)
+{
+    const spoor_partial_arg *partial_arg = self->partial_arg;
+    const uint32_t rank = partial_arg->num_threaded + (uint32_t) query;
+    const spoor_query_variants own = own_variants(self, query);
+    if (own.count == 0 && self->num_positions == 0) {
+        return SPOOR_OK;
+    }
+    double *ends = calloc(own.count + 1, self->num_draws * sizeof(*ends));
+    if (ends == NULL) {
+        return spoor_no_memory(error);
+    }
+    SPOOR_KERNEL(spoor_thread_forward)(threader, partial_arg, rank);
+    for (size_t draw = 0; draw < self->num_draws; draw++) {
+        if (draw % SPOOR_MOST_PATHS == 0) {
+            const size_t count = SPOOR_MIN(self->num_draws - draw, SPOOR_MOST_PATHS);
+            SPOOR_KERNEL(spoor_thread_back)(threader, partial_arg, rank, count);
+        }
+        read_path(self, threader, query, draw, own, ends);
+    }
+    for (size_t index = 0; index < own.count; index++) {
+        spoor_age_own_variant(spoor_age_of(&partial_arg->strip, rank),
+                              ends + index * self->num_draws, self->num_draws, &own.items[index]);
+    }
+    free(ends);
+    return SPOOR_OK;
 }
 
 static spoor_query_join summarise(const painter *self, const drawn_join *draws)
@@ -142,20 +199,16 @@ int spoor_paint_queries(const spoor_painting *painting, spoor_threader *threader
         self.num_positions += painting->column_of[position] < painting->chunk.core_end;
     }
     self.num_positions -= self.first_position;
-    if (self.num_positions == 0) {
-        return SPOOR_OK;
-    }
     spoor_arena arena = {0};
     self.drawn =
         SPOOR_NEW(&arena, drawn_join, self.num_positions * self.num_queries * self.num_draws);
     self.times = SPOOR_NEW(&arena, double, self.num_draws);
     self.targets = SPOOR_NEW(&arena, int64_t, self.num_draws);
-    for (size_t query = 0; query < self.num_queries && !arena.failed; query++) {
-        for (size_t draw = 0; draw < self.num_draws; draw++) {
-            draw_path(&self, threader, query, draw);
-        }
+    int status = arena.failed ? spoor_no_memory(error) : SPOOR_OK;
+    for (size_t query = 0; status == SPOOR_OK && query < self.num_queries; query++) {
+        status = draw_query(&self, threader, query, error);
     }
-    const int status = arena.failed ? spoor_no_memory(error) : sum_up(&self, error);
+    status = status == SPOOR_OK ? sum_up(&self, error) : status;
     spoor_arena_free(&arena);
     return status;
 }

@@ -1,4 +1,5 @@
-/* Summing up many drawn paths of each query, at the positions asked for within one chunk. */
+/* Summing up many drawn paths of each query, at the positions and variants asked for within one
+ * chunk. */
 #pragma once
 
 #include "arg/query.h"

@@ -3,9 +3,8 @@
  * each younger than the end of its target, make valid trees, so threading only ever appends. */
 #pragma once
 
-#include "arg/levels.h"
 #include "arg/strip.h"
-#include "model/trees.h"
+#include "arg/structure.h"
 
 /* The number of lineages changes slowly, so it is kept for runs of this many steps. */
 #define SPOOR_LINEAGE_COUNTS_STEPS 8
@@ -15,6 +14,7 @@ typedef struct {
     uint32_t first_step;
     int32_t target; /* SPOOR_NONE, with an infinite time, if it joins nothing. */
     int32_t node;
+    uint32_t path; /* Its demes, among `paths`. */
     double time;
 } spoor_lineage_piece;
 
@@ -45,7 +45,13 @@ typedef struct {
     uint64_t *changed;     /* By block: columns that have a change. */
     uint64_t *owned;       /* By block, then rank: those with a change on that lineage. */
 
-    float (*lineage_counts)[SPOOR_LEVELS]; /* Lineages in each level, by run of steps. */
+    size_t num_demes;       /* 1 without a structure. */
+    spoor_deme_path *paths; /* The first stays in deme 0. */
+    size_t num_paths, path_capacity;
+    uint32_t *first_of_deme; /* The lowest rank of each sampled deme so far. */
+    size_t num_sampled_demes;
+
+    float (*lineage_counts)[SPOOR_LEVELS]; /* Lineages in each level, by run of steps and deme. */
     float *root;                           /* The time of the oldest join, by step. */
 
     bool failed; /* Memory ran out. */
@@ -56,6 +62,9 @@ typedef struct {
 void spoor_partial_arg_init(spoor_partial_arg *partial_arg, const spoor_variants *variants,
                             const spoor_levels *levels, spoor_strip_plan plan);
 
+/* The number of a path, for a piece. */
+uint32_t spoor_partial_arg_add_path(spoor_partial_arg *partial_arg, const spoor_deme_path *path);
+
 void spoor_partial_arg_add_piece(spoor_partial_arg *partial_arg, uint32_t rank,
                                  spoor_lineage_piece piece);
 void spoor_partial_arg_add_change(spoor_partial_arg *partial_arg, size_t column,
@@ -65,6 +74,12 @@ void spoor_partial_arg_add_change(spoor_partial_arg *partial_arg, size_t column,
 void spoor_partial_arg_close_lineage(spoor_partial_arg *partial_arg);
 
 void spoor_partial_arg_free(spoor_partial_arg *partial_arg);
+
+/* Those of deme 0, which the others follow. */
+static inline float *spoor_lineage_counts(const spoor_partial_arg *partial_arg, size_t run)
+{
+    return partial_arg->lineage_counts[run * partial_arg->num_demes];
+}
 
 static inline const spoor_lineage_piece *spoor_piece_at(const spoor_lineage *lineage, size_t step)
 {

@@ -1,6 +1,9 @@
 #include "arg/query.h"
 
+#include <stdlib.h>
+
 #include "arg/convert.h"
+#include "arg/migrations.h"
 #include "arg/mutations.h"
 #include "arg/painting.h"
 #include "arg/sizes.h"
@@ -13,6 +16,7 @@ typedef struct {
     const spoor_trees *given;
     spoor_variants variants;
     spoor_levels levels;
+    spoor_structure structure;
     spoor_trees reference; /* In columns, with the samples first and no sites. */
     uint32_t *order;
     size_t *column_of; /* By position. */
@@ -46,6 +50,35 @@ static int list_cuts(job *self, const spoor_contig *paired, spoor_variants_plan 
     return plan->num_cuts < 2
                ? spoor_fail(error, SPOOR_ERR_DATA, "the genealogy has no trees in %s", paired->name)
                : SPOOR_OK;
+}
+
+/* -1 if the population is none of the history's demes. */
+static int32_t deme_for(const job *self, int32_t population)
+{
+    const spoor_demography *history = self->plan->request->settings->biology.demes.content;
+    return population == SPOOR_NONE ? -1
+                                    : (int32_t) spoor_demography_find(
+                                          history, self->given->populations.items[population]);
+}
+
+static void restate_migrations(job *self, const double *borders, const int32_t *renumbered)
+{
+    const size_t num_columns = self->variants.num_columns;
+    spoor_name_demes(&self->levels, &self->reference);
+    for (size_t row = 0; self->levels.structure != NULL && row < self->given->num_migrations;
+         row++) {
+        const spoor_tree_migration own = self->given->migrations[row];
+        const spoor_tree_migration restated = {
+            (double) spoor_lower_bound_real(borders, num_columns, own.left),
+            (double) spoor_lower_bound_real(borders, num_columns, own.right),
+            own.time,
+            renumbered[own.node],
+            deme_for(self, own.source),
+            deme_for(self, own.dest)};
+        if (restated.left < restated.right && restated.source >= 0 && restated.dest >= 0) {
+            spoor_trees_add_migration(&self->reference, restated);
+        }
+    }
 }
 
 static int restate_reference(job *self, spoor_error *error)
@@ -87,7 +120,41 @@ static int restate_reference(job *self, spoor_error *error)
                          (double) spoor_lower_bound_real(borders, num_columns, edge.right),
                          renumbered[edge.parent], renumbered[edge.child]});
     }
+    restate_migrations(self, borders, renumbered);
     return reference->failed ? spoor_no_memory(error) : SPOOR_OK;
+}
+
+static int lay_structure(job *self, const spoor_demography *history, spoor_error *error)
+{
+    const int64_t queried = spoor_demography_find(history, self->plan->deme);
+    if (queried < 0) {
+        return spoor_fail(error, SPOOR_ERR_USAGE, "--deme: the demes file has no deme '%s'",
+                          self->plan->deme);
+    }
+    if (history->num_demes > SPOOR_MOST_THREADED_DEMES) {
+        return spoor_fail(error, SPOOR_ERR_UNSUITED, "--deme takes a history of at most %d demes",
+                          SPOOR_MOST_THREADED_DEMES);
+    }
+    const spoor_trees *given = self->given;
+    const size_t count = self->variants.panel.num_haplotypes;
+    uint8_t *deme_of = SPOOR_NEW(&self->arena, uint8_t, count);
+    if (deme_of == NULL) {
+        return spoor_no_memory(error);
+    }
+    for (size_t haplotype = 0; haplotype < count; haplotype++) {
+        const int64_t deme =
+            haplotype < given->num_samples
+                ? deme_for(self, given->nodes[given->samples[haplotype]].population)
+                : queried;
+        if (deme < 0) {
+            return spoor_fail(error, SPOOR_ERR_DATA,
+                              "with --deme, the genealogy's populations must be named after demes; "
+                              "name them with --pops");
+        }
+        deme_of[haplotype] = (uint8_t) deme;
+    }
+    return spoor_structure_lay(&self->structure, history, &self->variants, deme_of, &self->levels,
+                               self->plan->request->log, error);
 }
 
 /* Sizes that are not given are read from the reference itself. */
@@ -95,6 +162,9 @@ static int choose_levels(job *self, spoor_error *error)
 {
     const spoor_biology_settings *biology = &self->plan->request->settings->biology;
     self->levels = spoor_levels_for(&self->variants, biology->ne);
+    if (self->plan->deme != NULL) {
+        return lay_structure(self, biology->demes.content, error);
+    }
     if (biology->demes.content != NULL) {
         spoor_levels_follow(&self->levels, biology->demes.content, NULL);
     } else if (isnan(biology->ne)) {
@@ -124,10 +194,13 @@ static int prepare(job *self, const spoor_contig *paired, spoor_error *error)
                                 request->settings->errors.polarity, ages};
     if (list_cuts(self, paired, &plan, error) ||
         spoor_variants_gather(&self->variants, paired, &plan, error) ||
-        restate_reference(self, error)) {
+        choose_levels(self, error) || restate_reference(self, error)) {
         return error->status;
     }
-    return choose_levels(self, error);
+    return self->plan->own == NULL
+               ? SPOOR_OK
+               : spoor_list_own_variants(&self->variants, (uint32_t) given->num_samples,
+                                         self->plan->own, error);
 }
 
 static int thread_into(const job *self, spoor_chunk chunk, spoor_partial_arg *partial_arg,
@@ -135,9 +208,9 @@ static int thread_into(const job *self, spoor_chunk chunk, spoor_partial_arg *pa
 {
     const spoor_arg_request *request = self->plan->request;
     const spoor_error_rates *errors = &request->settings->errors;
-    spoor_threader threader =
-        spoor_threader_for(partial_arg, (spoor_thread_model){errors->genotype, errors->phase, true},
-                           spoor_random_stream(request->seed, chunk.first_column));
+    spoor_threader threader = spoor_threader_for(
+        partial_arg, (spoor_thread_model){errors->genotype, errors->phase, true},
+        self->plan->num_draws, spoor_random_stream(request->seed, chunk.first_column));
     const spoor_painting painting = {self->plan, self->given, part, self->column_of, chunk};
     if (partial_arg->failed || spoor_paint_queries(&painting, &threader, partial_arg, error)) {
         return partial_arg->failed ? spoor_no_memory(error) : error->status;
@@ -146,12 +219,15 @@ static int thread_into(const job *self, spoor_chunk chunk, spoor_partial_arg *pa
         return SPOOR_OK;
     }
     threader = spoor_threader_for(
-        partial_arg, (spoor_thread_model){errors->genotype, errors->phase}, threader.random);
+        partial_arg, (spoor_thread_model){errors->genotype, errors->phase}, 1, threader.random);
     spoor_thread_all(&threader, partial_arg);
     spoor_trees_clear(part);
-    return spoor_partial_arg_export(partial_arg, part, error)
-               ? error->status
-               : spoor_mutations_place(&self->variants, chunk.first_column, part, error);
+    spoor_node_demes *demes = NULL;
+    const bool failed = spoor_partial_arg_export(partial_arg, part, error) ||
+                        spoor_migrations_export(partial_arg, part, &demes, error) ||
+                        spoor_mutations_place(&self->variants, chunk.first_column, part, error);
+    free(demes);
+    return failed ? error->status : SPOOR_OK;
 }
 
 static int thread_chunk(void *context, spoor_chunk chunk, spoor_trees *part, spoor_error *error)
@@ -167,7 +243,7 @@ static int thread_chunk(void *context, spoor_chunk chunk, spoor_trees *part, spo
     spoor_partial_arg partial_arg;
     spoor_partial_arg_init(&partial_arg, &self->variants, &self->levels,
                            (spoor_strip_plan){chunk.first_column, chunk.num_columns, self->order,
-                                              self->variants.panel.num_haplotypes, .fine = true});
+                                              self->variants.panel.num_haplotypes, part});
     int status = spoor_partial_arg_import(&partial_arg, part, (uint32_t) part->num_samples, error);
     status = status == SPOOR_OK ? thread_into(self, chunk, &partial_arg, part, error) : status;
     spoor_partial_arg_free(&partial_arg);
@@ -208,6 +284,7 @@ int spoor_thread_queries(const spoor_contig *paired, const spoor_query_plan *pla
         trees_out->assumed_rate = self.given->assumed_rate;
     }
     spoor_trees_free(&self.reference);
+    spoor_structure_free(&self.structure);
     spoor_variants_free(&self.variants);
     spoor_arena_free(&self.arena);
     return failed ? error->status : SPOOR_OK;

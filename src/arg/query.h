@@ -2,6 +2,7 @@
 #pragma once
 
 #include "arg/infer.h"
+#include "arg/own_variants.h"
 
 /* Where one query haplotype joins the genealogy at one position, over its draws. */
 typedef struct {
@@ -20,6 +21,9 @@ typedef struct {
     spoor_query_join *joins;
     /* The same, then by population of the genealogy: its share of the samples below the join. */
     float *ancestry;
+
+    spoor_query_variants *own; /* To be filled, unless NULL. The caller frees the items. */
+    const char *deme; /* That of the queries, to keep the history's demes apart; or NULL. */
 } spoor_query_plan;
 
 /* `paired` comes from spoor_pair_contigs, and its haplotypes beyond the samples of its trees are

@@ -15,6 +15,17 @@ typedef struct {
     uint32_t count;
 } spoor_candidates;
 
+/* SPOOR_MOST_CANDIDATES if the rank is not among them. */
+static inline size_t spoor_slot_of(const spoor_candidates *candidates, uint32_t rank)
+{
+    uint32_t found = 0;
+    for (uint32_t slot = 0; slot < SPOOR_MOST_CANDIDATES; slot++) {
+        found |= (uint32_t) ((candidates->ranks[slot] == rank) & (slot < candidates->count))
+                 << slot;
+    }
+    return found == 0 ? SPOOR_MOST_CANDIDATES : (size_t) __builtin_ctz(found);
+}
+
 typedef struct {
     int32_t before, after;
 } spoor_neighbours;

@@ -7,7 +7,8 @@ enum {
     NEIGHBOURS_EACH_WAY = 5,
     MOST_POOLED = SPOOR_FEW_HAPLOTYPES,
     OWNERS_PER_COLUMN = 2,
-    NEAREST_WITH_TARGETS = 4
+    NEAREST_WITH_TARGETS = 4,
+    MOST_DEMES = 6
 };
 
 _Static_assert(SPOOR_MOST_CANDIDATES + 4 * NEIGHBOURS_EACH_WAY < MOST_POOLED, "the pool is small");
@@ -174,6 +175,10 @@ void SPOOR_DEFINE_KERNEL(spoor_relatives_choose)(spoor_relatives *relatives,
         return;
     }
     take(&self, 0);
+    /* The lowest rank of a deme has the lineage that stays in it longest. */
+    for (size_t deme = 0; deme < SPOOR_MIN(partial_arg->num_sampled_demes, MOST_DEMES); deme++) {
+        take(&self, partial_arg->first_of_deme[deme]);
+    }
     take_owners(&self, spoor_focal_in(&partial_arg->strip, block), SPOOR_MOST_CANDIDATES);
     for (; kept != 0 && chosen_out->count < SPOOR_MOST_CANDIDATES / 2; kept &= kept - 1) {
         take(&self, last->ranks[__builtin_ctz(kept)]);

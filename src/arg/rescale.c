@@ -31,24 +31,36 @@ static double fill_densities(const spoor_trees *trees, const uint32_t *mutations
     return total;
 }
 
-/* Cut time into slices that each expect `quota` mutations, and stretch each in turn. Times up to
- * the oldest sample's are known, and stay. */
-static void stretch_slices(spoor_trees *trees, const spoor_keyed_row *by_time, const density *steps,
-                           double quota)
+/* That of the oldest sample, or of the oldest split or migration that holds a node. */
+static double oldest_known_time(const spoor_levels *levels, const spoor_node_demes *demes,
+                                const spoor_trees *trees)
 {
-    double oldest_sample = 0;
+    double oldest = 0;
     for (size_t sample = 0; sample < trees->num_samples; sample++) {
-        oldest_sample = fmax(oldest_sample, trees->nodes[trees->samples[sample]].time);
+        oldest = fmax(oldest, trees->nodes[trees->samples[sample]].time);
     }
+    for (size_t node = 0; demes != NULL && node < trees->num_nodes; node++) {
+        const size_t level =
+            demes[node].ceiling < SPOOR_LEVELS ? demes[node].ceiling : demes[node].floor;
+        oldest = fmax(oldest, levels->edge[level]);
+    }
+    return oldest;
+}
+
+/* Cut the time above `known` into slices that each expect `quota` mutations, and stretch each in
+ * turn. */
+static void stretch_slices(spoor_trees *trees, const spoor_keyed_row *by_time, const density *steps,
+                           double known, double quota)
+{
     density now = {0};
     density within = {0};
-    double last = oldest_sample;
-    double old_start = oldest_sample;
-    double new_start = oldest_sample;
+    double last = known;
+    double old_start = known;
+    double new_start = known;
     for (size_t place = 0, first = 0; place < trees->num_nodes; place++) {
         const int32_t node = by_time[place].row;
-        const double time = fmax(trees->nodes[node].time, oldest_sample);
-        first = time > oldest_sample ? first : place + 1;
+        const double time = fmax(trees->nodes[node].time, known);
+        first = time > known ? first : place + 1;
         within.expected += now.expected * (time - last);
         within.placed += now.placed * (time - last);
         now = (density){now.expected + steps[node].expected, now.placed + steps[node].placed};
@@ -67,8 +79,9 @@ static void stretch_slices(spoor_trees *trees, const spoor_keyed_row *by_time, c
     }
 }
 
-int spoor_rescale_times(const spoor_variants *variants, size_t first_column, spoor_trees *trees,
-                        spoor_error *error)
+int spoor_rescale_times(const spoor_variants *variants, size_t first_column,
+                        const spoor_levels *levels, const spoor_node_demes *demes,
+                        spoor_trees *trees, spoor_error *error)
 {
     spoor_arena arena = {0};
     uint32_t *mutations = SPOOR_NEW(&arena, uint32_t, trees->num_edges);
@@ -83,7 +96,8 @@ int spoor_rescale_times(const spoor_variants *variants, size_t first_column, spo
                 (spoor_keyed_row){spoor_real_key(trees->nodes[node].time), (int32_t) node};
         }
         spoor_order_rows(by_time, by_time + trees->num_nodes, trees->num_nodes);
-        stretch_slices(trees, by_time, steps, fmax(total / MOST_SLICES, LEAST_QUOTA));
+        stretch_slices(trees, by_time, steps, oldest_known_time(levels, demes, trees),
+                       fmax(total / MOST_SLICES, LEAST_QUOTA));
     }
     spoor_arena_free(&arena);
     return status;

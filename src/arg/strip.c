@@ -45,7 +45,23 @@ static void impute_first(const spoor_strip *strip)
     }
 }
 
-static void group_columns(spoor_strip *strip, bool fine)
+/* A bit for each column at which an edge or a migration begins or ends. */
+static uint64_t *list_changes(const spoor_strip *strip, const spoor_trees *given,
+                              spoor_arena *arena)
+{
+    uint64_t *changes = SPOOR_NEW(arena, uint64_t, strip->num_blocks + 1);
+    for (size_t row = 0; changes != NULL && given != NULL && row < given->num_edges; row++) {
+        spoor_set_bit(changes, (size_t) given->edges[row].left);
+        spoor_set_bit(changes, (size_t) given->edges[row].right);
+    }
+    for (size_t row = 0; changes != NULL && given != NULL && row < given->num_migrations; row++) {
+        spoor_set_bit(changes, (size_t) given->migrations[row].left);
+        spoor_set_bit(changes, (size_t) given->migrations[row].right);
+    }
+    return changes;
+}
+
+static void group_columns(spoor_strip *strip, const uint64_t *changes)
 {
     const size_t focal = strip->variants->focal_column - strip->first_column;
     const bool has_focal =
@@ -55,7 +71,8 @@ static void group_columns(spoor_strip *strip, bool fine)
         if (column % SPOOR_BLOCK == 0) {
             strip->first_step[column / SPOOR_BLOCK] = (uint32_t) strip->num_steps;
         }
-        if (column % SPOOR_BLOCK == 0 || fine || step->heterozygosity >= STEP_HETEROZYGOSITY ||
+        if (column % SPOOR_BLOCK == 0 || spoor_bit(changes, column) ||
+            step->heterozygosity >= STEP_HETEROZYGOSITY ||
             (has_focal && (column == focal || column == focal + 1))) {
             step = &strip->steps[strip->num_steps++];
             step->first_column = (uint32_t) column;
@@ -102,9 +119,10 @@ spoor_strip spoor_strip_lay(const spoor_variants *variants, spoor_strip_plan pla
     if (variants->panel.missing != NULL) {
         strip.uncalled = transpose(&strip, variants->panel.missing, arena);
     }
+    const uint64_t *changes = list_changes(&strip, plan.given, arena);
     if (!arena->failed) {
         impute_first(&strip);
-        group_columns(&strip, plan.fine);
+        group_columns(&strip, changes);
         measure_steps(&strip);
     }
     return strip;

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "arg/variants.h"
+#include "model/trees.h"
 
 #define SPOOR_BLOCK 64
 
@@ -19,7 +20,7 @@ typedef struct {
     size_t first_column, num_columns;
     const uint32_t *order; /* The haplotype of each rank. */
     uint32_t num_ranks;
-    bool fine; /* A step for every column. */
+    const spoor_trees *given; /* If not NULL, a step starts wherever one of its trees does. */
 } spoor_strip_plan;
 
 typedef struct {

@@ -12,10 +12,24 @@ typedef struct {
     spoor_partial_arg *partial_arg;
     uint32_t query, target;
     double age;
+    uint32_t path;
 } joining;
 
+static size_t most_routes(const spoor_partial_arg *partial_arg)
+{
+    const spoor_strip *strip = &partial_arg->strip;
+    size_t most = 1;
+    for (uint32_t rank = partial_arg->num_threaded;
+         partial_arg->num_demes > 1 && rank < strip->num_ranks; rank++) {
+        spoor_routes routes;
+        spoor_routes_of(partial_arg->levels, strip->variants, strip->order[rank], &routes);
+        most = SPOOR_MAX(most, routes.count);
+    }
+    return most;
+}
+
 spoor_threader spoor_threader_for(spoor_partial_arg *partial_arg, spoor_thread_model model,
-                                  spoor_random random)
+                                  size_t num_paths, spoor_random random)
 {
     const spoor_strip *strip = &partial_arg->strip;
     spoor_arena *arena = &partial_arg->arena;
@@ -24,10 +38,14 @@ spoor_threader spoor_threader_for(spoor_partial_arg *partial_arg, spoor_thread_m
         return threader;
     }
     threader.relatives = spoor_relatives_index(strip, arena);
-    threader.traces = SPOOR_NEW(arena, spoor_trace, strip->num_steps);
+    const size_t num_traces = strip->num_steps * most_routes(partial_arg);
+    threader.traces = SPOOR_NEW(arena, spoor_trace, num_traces);
+    threader.masses = num_paths > 1 ? SPOOR_NEW(arena, spoor_masses, num_traces) : NULL;
     threader.candidates = SPOOR_NEW(arena, spoor_candidates, strip->num_blocks);
     threader.noise = SPOOR_NEW(arena, float, SPOOR_NOISE_VALUES + SPOOR_MOST_CANDIDATES);
-    threader.segments = SPOOR_NEW(arena, spoor_path_segment, strip->num_steps);
+    for (size_t path = 0; path < SPOOR_MIN(num_paths, SPOOR_MOST_PATHS); path++) {
+        threader.paths[path].segments = SPOOR_NEW(arena, spoor_path_segment, strip->num_steps);
+    }
     partial_arg->failed = arena->failed;
     for (size_t index = 0; index < SPOOR_NOISE_VALUES + SPOOR_MOST_CANDIDATES && !arena->failed;
          index++) {
@@ -152,7 +170,8 @@ static void add_piece(const joining *self, size_t first_step, size_t end_step, i
     const double time = times.low + share * (times.high - times.low);
     spoor_partial_arg_add_piece(partial_arg, self->query,
                                 (spoor_lineage_piece){(uint32_t) first_step, (int32_t) self->target,
-                                                      (int32_t) partial_arg->num_nodes++, time});
+                                                      (int32_t) partial_arg->num_nodes++,
+                                                      self->path, time});
     const size_t end = partial_arg->strip.steps[end_step].first_column;
     for (size_t column = partial_arg->strip.steps[first_step].first_column; column < end;) {
         const size_t block = column / SPOOR_BLOCK;
@@ -200,9 +219,11 @@ static void commit_path(spoor_threader *threader, spoor_partial_arg *partial_arg
 {
     const uint32_t query = partial_arg->num_threaded;
     joining self = {threader, partial_arg, query, .age = spoor_age_of(&partial_arg->strip, query)};
-    for (size_t index = threader->num_segments; index-- > 0 && !partial_arg->failed;) {
-        self.target = threader->segments[index].target;
-        add_segment(&self, threader->segments[index]);
+    for (size_t index = threader->paths->count; index-- > 0 && !partial_arg->failed;) {
+        const spoor_path_segment *segment = &threader->paths->segments[index];
+        self.target = segment->target;
+        self.path = spoor_partial_arg_add_path(partial_arg, &segment->demes);
+        add_segment(&self, *segment);
     }
     spoor_partial_arg_close_lineage(partial_arg);
 }
@@ -210,12 +231,16 @@ static void commit_path(spoor_threader *threader, spoor_partial_arg *partial_arg
 void spoor_thread_all(spoor_threader *threader, spoor_partial_arg *partial_arg)
 {
     if (partial_arg->num_threaded == 0 && !partial_arg->failed) {
-        spoor_partial_arg_add_piece(partial_arg, 0,
-                                    (spoor_lineage_piece){0, SPOOR_NONE, SPOOR_NONE, INFINITY});
+        const spoor_strip *strip = &partial_arg->strip;
+        spoor_routes_of(partial_arg->levels, strip->variants, strip->order[0], &threader->routes);
+        const uint32_t path = spoor_partial_arg_add_path(partial_arg, &threader->routes.demes[0]);
+        spoor_partial_arg_add_piece(
+            partial_arg, 0, (spoor_lineage_piece){0, SPOOR_NONE, SPOOR_NONE, path, INFINITY});
         spoor_partial_arg_close_lineage(partial_arg);
     }
     while (partial_arg->num_threaded < partial_arg->strip.num_ranks && !partial_arg->failed) {
-        SPOOR_KERNEL(spoor_thread_path)(threader, partial_arg, partial_arg->num_threaded);
+        SPOOR_KERNEL(spoor_thread_forward)(threader, partial_arg, partial_arg->num_threaded);
+        SPOOR_KERNEL(spoor_thread_back)(threader, partial_arg, partial_arg->num_threaded, 1);
         commit_path(threader, partial_arg);
     }
 }

@@ -1,17 +1,12 @@
-/* The forward pass and the traceback. At each step the query's branch may break, at a time spread
- * evenly along it, and coalesce anew. Where it lands depends on the level that it left and not on
- * the lineage, so a step is one 16 x 16 product and a few vector operations for each candidate. */
+/* The forward pass. Where a broken branch lands depends on the level and route that it left, and
+ * not on the lineage. So a step is one 16 x 16 product for each pair of routes, and a few vector
+ * operations for each candidate and route. */
 #include <string.h>
 
-#include "arg/by_level.h"
-#include "arg/thread.h"
+#include "arg/landings.h"
 
-/* Every living state gets this much, so that no data are impossible and nothing underflows. */
-#define LEAST_ARRIVAL 1e-12F
 /* No factor of an emission is smaller, or larger than its reciprocal. */
 #define LEAST_FACTOR 1e-10F
-/* A lineage that has less of a level than this is not offered there. */
-#define LEAST_SHARE 1e-3F
 /* A candidate that holds this share of the mass stays for the next block. */
 #define SHARE_KEPT 0.03F
 
@@ -20,12 +15,8 @@ enum {
 };
 
 typedef int16_t short_lanes __attribute__((vector_size(SPOOR_VECTOR_BYTES / 2), may_alias));
-
-/* Where a lineage that breaks off lands, as a chance for each whole lineage in each level. */
-typedef struct {
-    by_level from[SPOOR_LEVELS]; /* By the level that it had joined. */
-    by_level afresh;             /* From the sample itself. */
-} landings;
+typedef uint8_t byte_lanes
+    __attribute__((vector_size(SPOOR_VECTOR_BYTES / 4), aligned(1), may_alias));
 
 /* Something that happens to a candidate at a step. */
 typedef struct {
@@ -33,15 +24,13 @@ typedef struct {
 } step_events;
 
 typedef struct {
-    by_level forward[SPOOR_MOST_CANDIDATES];
-    by_level share[SPOOR_MOST_CANDIDATES];    /* Of each level, in which the lineage lives. */
+    branch branch;
+    by_level forward[ROUTES][SPOOR_MOST_CANDIDATES];
+    /* Of each level, in which the lineage lives in the route's deme. */
+    by_level share[ROUTES][SPOOR_MOST_CANDIDATES];
     by_level emission[SPOOR_MOST_CANDIDATES]; /* 1, but where it owns or may hide a change. */
-    landings landing;
-    by_level low, width, inverse_width; /* Of the part of each level above the query's age. */
-    by_level time, length, inverse_length;
-    by_level pair_hazard; /* For one lineage, over half of the level. */
-    by_level mass;        /* Summed over candidates. */
-    by_level pending;     /* A factor that `forward` and `mass` have yet to be multiplied by. */
+    by_level mass[ROUTES];                    /* Summed over candidates. */
+    by_level pending; /* A factor that `forward` and `mass` have yet to be multiplied by. */
 
     const spoor_lineage_piece *piece[SPOOR_MOST_CANDIDATES];
     float age[SPOOR_MOST_CANDIDATES];
@@ -66,21 +55,11 @@ static void start_pass(pass *self, spoor_threader *threader, const spoor_partial
     self->partial_arg = partial_arg;
     self->query = query;
     const spoor_levels *levels = partial_arg->levels;
-    const double age = spoor_age_of(&partial_arg->strip, query);
-    for (size_t level = 0; level < SPOOR_LEVELS; level++) {
-        const double high = levels->edge[level + 1];
-        const double low = SPOOR_CLAMP(age, levels->edge[level], high);
-        const bool usable = high - low > LEAST_SHARE * high;
-        const double time = low > levels->edge[level] ? (low + high) / 2 : levels->centre[level];
-        self->low.at[level] = (float) low;
-        self->width.at[level] = usable ? (float) (high - low) : 0;
-        self->inverse_width.at[level] = usable ? (float) (1 / (high - low)) : 0;
-        self->time.at[level] = (float) time;
-        self->length.at[level] = usable ? (float) (time - age) : 0;
-        self->inverse_length.at[level] = usable ? (float) (1 / (time - age)) : 0;
-        self->pair_hazard.at[level] = (float) (levels->rate[level] * self->width.at[level] / 2);
-        self->mass.at[level] = 0;
-        self->pending.at[level] = 1;
+    start_branch(&self->branch, threader, partial_arg, query);
+    memset(self->mass, 0, sizeof(self->mass));
+    EACH_PART
+    {
+        self->pending.part[part] = all(1);
     }
     const float mismatch = (float) threader->model.genotype_error;
     self->penalty[0] = 1;
@@ -96,80 +75,59 @@ static void start_pass(pass *self, spoor_threader *threader, const spoor_partial
     }
 }
 
-/* A break falls evenly along the query's branch; from there the lineage coalesces anew. */
-static void work_out_landings(pass *self, size_t step)
+/* Of the part of each level that is open to the query, the share in which a candidate lives. */
+static inline spoor_floats share_alive(const pass *self, size_t slot, size_t part)
 {
-    static const by_level numbers = {{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15}};
-    const by_level *lineage_counts =
-        (const by_level *) self->partial_arg->lineage_counts[step / SPOOR_LINEAGE_COUNTS_STEPS];
-    by_level passes_half, lands_in_half;
-    EACH_PART
-    {
-        const spoor_floats lineages = larger(lineage_counts->part[part], all(LEAST_SHARE));
-        const spoor_floats odds = growth(self->pair_hazard.part[part] * lineages);
-        const spoor_ints top = numbers.part[part] == SPOOR_LEVELS - 1;
-        passes_half.part[part] = spoor_select_floats(top, all(0), 1 / (1 + odds));
-        lands_in_half.part[part] =
-            spoor_select_floats(top, all(1), odds * passes_half.part[part]) / lineages;
-    }
-    by_level from_within[SPOOR_LEVELS];
-    EACH_PART
-    {
-        spoor_floats from_below = {0};
-        for (size_t level = SPOOR_LEVELS; level-- > 0;) {
-            const spoor_floats here = spoor_select_floats(numbers.part[part] == (float) level,
-                                                          lands_in_half.part[part], all(0));
-            from_within[level].part[part] = here + passes_half.at[level] * from_below;
-            from_below = here + passes_half.at[level] * from_within[level].part[part];
-            from_below = spoor_select_floats(from_below > LEAST_ARRIVAL, from_below, all(0));
-        }
-        self->landing.afresh.part[part] = from_below;
-        spoor_floats lower = {0};
-        for (size_t level = 0; level < SPOOR_LEVELS; level++) {
-            const float own = self->time.at[level] - self->low.at[level];
-            self->landing.from[level].part[part] =
-                (lower + own * from_within[level].part[part]) * self->inverse_length.at[level];
-            lower += self->width.at[level] * from_within[level].part[part];
-        }
-    }
+    const spoor_floats low = self->branch.low.part[part];
+    const spoor_floats alive =
+        smaller(all((float) self->piece[slot]->time), low + self->branch.width.part[part]) -
+        larger(all(self->age[slot]), low);
+    const spoor_floats share = alive * self->branch.inverse_width.part[part];
+    return spoor_select_floats(share > LEAST_SHARE, share, all(0));
 }
 
-static inline void enter_piece(pass *self, size_t slot, const spoor_lineage_piece *piece)
+static inline spoor_ints demes_in(const spoor_deme_path *path, size_t part)
+{
+    return __builtin_convertvector(((const byte_lanes *) path->in)[part], spoor_ints);
+}
+
+BY_ROUTES void enter_piece(pass *self, size_t routes, size_t slot, const spoor_lineage_piece *piece)
 {
     self->piece[slot] = piece;
-    const float end = (float) piece->time;
+    const spoor_partial_arg *partial_arg = self->partial_arg;
     EACH_PART
     {
-        const spoor_floats low = self->low.part[part];
-        const spoor_floats alive =
-            smaller(all(end), low + self->width.part[part]) - larger(all(self->age[slot]), low);
-        const spoor_floats share = alive * self->inverse_width.part[part];
-        const spoor_ints lives = share > LEAST_SHARE;
-        self->share[slot].part[part] = spoor_select_floats(lives, share, all(0));
-        self->forward[slot].part[part] =
-            spoor_select_floats(lives, self->forward[slot].part[part], all(0));
+        const spoor_floats alive = share_alive(self, slot, part);
+        for (size_t route = 0; route < routes; route++) {
+            spoor_ints lives = alive > 0;
+            if (partial_arg->num_demes > 1) {
+                lives &= demes_in(&partial_arg->paths[piece->path], part) ==
+                         demes_in(&self->branch.routes->demes[route], part);
+            }
+            spoor_floats *forward = &self->forward[route][slot].part[part];
+            self->share[route][slot].part[part] = spoor_select_floats(lives, alive, all(0));
+            *forward = spoor_select_floats(lives, *forward, all(0));
+        }
     }
 }
 
 /* The candidates that hold enough of the mass to be kept. */
-static uint32_t likely_candidates(const pass *self, const spoor_candidates *candidates)
+BY_ROUTES uint32_t likely_candidates(const pass *self, size_t routes,
+                                     const spoor_candidates *candidates)
 {
-    const float enough = SHARE_KEPT * total_of(&self->mass);
+    float enough = 0;
+    for (size_t route = 0; route < routes; route++) {
+        enough += SHARE_KEPT * total_of(&self->mass[route]);
+    }
     uint32_t likely = 0;
     for (uint32_t slot = 0; slot < candidates->count; slot++) {
-        likely |= (uint32_t) (total_of(&self->forward[slot]) > enough) << slot;
+        float held = 0;
+        for (size_t route = 0; route < routes; route++) {
+            held += total_of(&self->forward[route][slot]);
+        }
+        likely |= (uint32_t) (held > enough) << slot;
     }
     return likely;
-}
-
-static inline size_t slot_of(const spoor_candidates *candidates, uint32_t rank)
-{
-    uint32_t found = 0;
-    for (uint32_t slot = 0; slot < SPOOR_MOST_CANDIDATES; slot++) {
-        found |= (uint32_t) ((candidates->ranks[slot] == rank) & (slot < candidates->count))
-                 << slot;
-    }
-    return found == 0 ? SPOOR_MOST_CANDIDATES : (size_t) __builtin_ctz(found);
 }
 
 static void list_events(pass *self, size_t block, size_t slot)
@@ -200,7 +158,7 @@ static inline uint64_t without_runs(uint64_t bits)
     return bits & ~runs;
 }
 
-static void enter_block(pass *self, size_t block)
+BY_ROUTES void enter_block(pass *self, size_t routes, size_t block)
 {
     static const spoor_candidates none;
     const spoor_partial_arg *partial_arg = self->partial_arg;
@@ -209,10 +167,12 @@ static void enter_block(pass *self, size_t block)
     const spoor_candidates *last = block == 0 ? &none : candidates - 1;
     SPOOR_KERNEL(spoor_relatives_choose)
     (&self->threader->relatives, partial_arg, self->query, block, last,
-     likely_candidates(self, last), candidates);
-    by_level carried[SPOOR_MOST_CANDIDATES + 1];
-    memcpy(carried, self->forward, sizeof(self->forward));
-    carried[SPOOR_MOST_CANDIDATES] = (by_level){0};
+     likely_candidates(self, routes, last), candidates);
+    by_level carried[ROUTES][SPOOR_MOST_CANDIDATES + 1];
+    for (size_t route = 0; route < routes; route++) {
+        memcpy(carried[route], self->forward[route], sizeof(self->forward[route]));
+        carried[route][SPOOR_MOST_CANDIDATES] = (by_level){0};
+    }
     const spoor_lineage_piece *last_pieces[SPOOR_MOST_CANDIDATES];
     memcpy(last_pieces, self->piece, sizeof(self->piece));
     memset(self->events, 0, sizeof(self->events));
@@ -226,8 +186,10 @@ static void enter_block(pass *self, size_t block)
     self->novel = (query ^ strip->alleles[row]) & called & ~partial_arg->changed[block];
     for (size_t slot = 0; slot < candidates->count; slot++) {
         const uint32_t rank = candidates->ranks[slot];
-        const size_t last_slot = slot_of(last, rank);
-        self->forward[slot] = carried[last_slot];
+        const size_t last_slot = spoor_slot_of(last, rank);
+        for (size_t route = 0; route < routes; route++) {
+            self->forward[route][slot] = carried[route][last_slot];
+        }
         self->age[slot] = (float) spoor_age_of(strip, rank);
         self->owned[slot] = partial_arg->owned[row + rank] & called;
         const uint64_t doubtful = without_runs(~spoor_called_in(strip, block, rank));
@@ -240,7 +202,7 @@ static void enter_block(pass *self, size_t block)
             last_slot < SPOOR_MOST_CANDIDATES
                 ? last_pieces[last_slot]
                 : spoor_piece_at(&partial_arg->lineages[rank], first_step);
-        enter_piece(self, slot, piece + (piece[1].first_step == first_step));
+        enter_piece(self, routes, slot, piece + (piece[1].first_step == first_step));
         list_events(self, block, slot);
     }
 }
@@ -255,8 +217,8 @@ static inline void weigh_change(pass *self, size_t slot, const spoor_change *cha
     const float slope = 1 / SPOOR_MAX((float) (change->high - change->low), 1e-6F);
     EACH_PART
     {
-        const spoor_floats start = larger(self->low.part[part], all(self->age[slot]));
-        const spoor_floats span = self->share[slot].part[part] * self->width.part[part];
+        const spoor_floats start = larger(self->branch.low.part[part], all(self->age[slot]));
+        const spoor_floats span = share_alive(self, slot, part) * self->branch.width.part[part];
         const spoor_floats end = start + span;
         const spoor_floats first = smaller(larger(start, low), high);
         const spoor_floats last = smaller(larger(end, low), high);
@@ -278,18 +240,19 @@ static inline void weigh_hiding(pass *self, size_t slot, size_t step)
     const float end = fminf((float) self->piece[slot]->time, self->partial_arg->root[step]);
     EACH_PART
     {
-        const spoor_floats gain = 1 + end * self->inverse_length.part[part];
+        const spoor_floats gain = 1 + end * self->branch.inverse_length.part[part];
         self->emission[slot].part[part] =
             smaller(self->emission[slot].part[part] * gain, all(1 / LEAST_FACTOR));
     }
 }
 
-static inline void apply_events(pass *self, size_t block, size_t step, step_events events)
+BY_ROUTES void apply_events(pass *self, size_t routes, size_t block, size_t step,
+                            step_events events)
 {
     const spoor_partial_arg *partial_arg = self->partial_arg;
     for (uint32_t slots = events.new_pieces; slots != 0; slots &= slots - 1) {
         const size_t slot = (size_t) __builtin_ctz(slots);
-        enter_piece(self, slot, self->piece[slot] + 1);
+        enter_piece(self, routes, slot, self->piece[slot] + 1);
     }
     const float floor = step == partial_arg->strip.focal_step ? 0 : self->penalty[1];
     for (uint32_t slots = events.emissions; slots != 0; slots &= slots - 1) {
@@ -317,9 +280,10 @@ static inline by_level common_emission(const pass *self, size_t block, size_t st
     by_level stem, emission;
     EACH_PART
     {
-        stem.part[part] = larger(self->time.part[part] - self->partial_arg->root[step], all(0));
+        stem.part[part] =
+            larger(self->branch.time.part[part] - self->partial_arg->root[step], all(0));
         emission.part[part] = 1 / (1 + growth(here->mutation * self->call_rate *
-                                              (self->length.part[part] + stem.part[part])));
+                                              (self->branch.length.part[part] + stem.part[part])));
     }
     for (uint64_t novel = self->novel & here->columns; novel != 0; novel &= novel - 1) {
         const int bit = __builtin_ctzll(novel);
@@ -327,40 +291,22 @@ static inline by_level common_emission(const pass *self, size_t block, size_t st
             spoor_strip_column(strip, block * SPOOR_BLOCK + bit)->chance_as_given;
         const bool derived = strip->alleles[spoor_word_of(strip, block, self->query)] >> bit & 1;
         const float query_is_new = derived ? as_given : 1 - as_given;
-        const float scale = 1 / self->time.at[SPOOR_LEVELS / 2];
+        const float scale = 1 / self->branch.time.at[SPOOR_LEVELS / 2];
         EACH_PART
         {
-            const spoor_floats branch = query_is_new * self->length.part[part] +
-                                        (1 - query_is_new) * stem.part[part] + self->error_time;
+            const spoor_floats exposed = query_is_new * self->branch.length.part[part] +
+                                         (1 - query_is_new) * stem.part[part] + self->error_time;
             emission.part[part] =
-                smaller(larger(emission.part[part] * branch * scale, all(LEAST_FACTOR)),
+                smaller(larger(emission.part[part] * exposed * scale, all(LEAST_FACTOR)),
                         all(1 / LEAST_FACTOR));
         }
     }
     return emission;
 }
 
-/* The chance that the query's branch breaks before a step, and that its phase switches there. */
-static inline by_level chance_of_break(const pass *self, const spoor_strip_step *step)
-{
-    by_level chance;
-    EACH_PART
-    {
-        const spoor_floats odds = growth(step->recombination * self->length.part[part]);
-        chance.part[part] = odds / (1 + odds);
-    }
-    return chance;
-}
-
-static inline float chance_of_switch(const pass *self, size_t step)
-{
-    const float hets = self->partial_arg->strip.steps[step].heterozygosity;
-    return step == 0 ? 1 : SPOOR_MIN((float) self->threader->model.switch_error * hets, 0.5F);
-}
-
-/* Update every candidate, given what stays of its own mass and what arrives from all. */
-static inline void update(pass *self, size_t count, size_t step, const by_level *staying,
-                          const by_level *arriving)
+/* Update every candidate on a route, given what stays of its own mass and what arrives from all. */
+static inline void update(pass *self, size_t route, size_t count, size_t step, spoor_trace *trace,
+                          const by_level *staying, const by_level *arriving)
 {
     static const float no_mismatch[] = {1, LEAST_FACTOR * LEAST_FACTOR};
     spoor_threader *threader = self->threader;
@@ -369,7 +315,8 @@ static inline void update(pass *self, size_t count, size_t step, const by_level 
     const uint64_t columns = strip->steps[step].columns;
     const float *noise =
         threader->noise + spoor_random_bits(&threader->random) % SPOOR_NOISE_VALUES;
-    spoor_trace *trace = &threader->traces[step];
+    spoor_masses *masses =
+        threader->masses == NULL ? NULL : threader->masses + (trace - threader->traces);
     EACH_PART
     {
         const spoor_floats stays = staying->part[part];
@@ -377,62 +324,85 @@ static inline void update(pass *self, size_t count, size_t step, const by_level 
         spoor_floats mass = {0};
         spoor_floats source = {0};
         for (size_t slot = 0; slot < count; slot++) {
-            const spoor_floats stayed = stays * self->forward[slot].part[part];
-            const spoor_floats arrived = arrives * self->share[slot].part[part];
+            const spoor_floats stayed = stays * self->forward[route][slot].part[part];
+            const spoor_floats arrived = arrives * self->share[route][slot].part[part];
             ((short_lanes *) trace->odds[slot])[part] = __builtin_convertvector(
                 ((spoor_ints) arrived - (spoor_ints) stayed) >> 16, short_lanes);
             const spoor_floats forward =
                 (stayed + arrived) * self->emission[slot].part[part] *
                 penalty[__builtin_popcountll(self->mismatched[slot] & columns)];
-            self->forward[slot].part[part] = forward;
+            self->forward[route][slot].part[part] = forward;
             mass += forward;
+            if (masses != NULL) {
+                ((short_lanes *) masses->of[slot])[part] =
+                    __builtin_convertvector((spoor_ints) forward >> 16, short_lanes);
+                continue;
+            }
             /* The largest of the masses, each divided by an exponential variate, is a draw in
              * proportion to mass. Its slot rides in the last bits. */
             const spoor_ints key =
                 ((spoor_ints) (forward * noise[slot]) & ~SLOT_BITS) | (int32_t) slot;
             source = larger((spoor_floats) key, source);
         }
-        self->mass.part[part] = mass;
+        self->mass[route].part[part] = mass;
         ((spoor_floats *) trace->source)[part] = source;
     }
 }
 
-static inline void advance(pass *self, size_t block, size_t step)
+BY_ROUTES spoor_floats landed_on(const branch *own, size_t routes, size_t to, size_t part,
+                                 const by_level *loose)
+{
+    spoor_floats sums[4] = {0};
+    for (size_t from = 0; from < routes; from++) {
+#pragma GCC unroll 16
+        for (size_t level = 0; level < SPOOR_LEVELS; level++) {
+            sums[level % 4] += loose[from].at[level] * own->from[to][from][level].part[part];
+        }
+    }
+    return (sums[0] + sums[1]) + (sums[2] + sums[3]);
+}
+
+BY_ROUTES void advance(pass *self, size_t routes, size_t block, size_t step)
 {
     const spoor_strip *strip = &self->partial_arg->strip;
     const step_events events = self->events[step - strip->first_step[block]];
-    if (step % SPOOR_LINEAGE_COUNTS_STEPS == 0) {
-        work_out_landings(self, step);
-    }
-    apply_events(self, block, step, events);
+    move_branch(&self->branch, step);
+    apply_events(self, routes, block, step, events);
 
-    const by_level breaks = chance_of_break(self, &strip->steps[step]);
-    const float switches = chance_of_switch(self, step);
-    by_level mass, loose, staying, arriving;
-    EACH_PART
-    {
-        mass.part[part] = self->mass.part[part] * self->pending.part[part];
-        loose.part[part] = mass.part[part] * breaks.part[part];
+    const by_level breaks = chance_of_break(&self->branch, step);
+    const float switches = chance_of_switch(&self->branch, step);
+    by_level mass = {0};
+    by_level loose[ROUTES];
+    for (size_t route = 0; route < routes; route++) {
+        EACH_PART
+        {
+            const spoor_floats own = self->mass[route].part[part] * self->pending.part[part];
+            mass.part[part] += own;
+            loose[route].part[part] = own * breaks.part[part];
+        }
     }
     const float scale = step == 0 ? 1 : 1 / total_of(&mass);
-    EACH_PART
-    {
-        spoor_floats sums[4] = {0};
-#pragma GCC unroll 16
-        for (size_t level = 0; level < SPOOR_LEVELS; level++) {
-            sums[level % 4] += loose.at[level] * self->landing.from[level].part[part];
+    spoor_trace *traces = &self->threader->traces[step * routes];
+    for (size_t route = 0; route < routes; route++) {
+        by_level staying, arriving;
+        EACH_PART
+        {
+            arriving.part[part] =
+                landed_on(&self->branch, routes, route, part, loose) * scale +
+                (switches * self->branch.afresh[route].part[part] + LEAST_ARRIVAL);
+            staying.part[part] = self->pending.part[part] * (1 - breaks.part[part]) * scale;
         }
-        arriving.part[part] = ((sums[0] + sums[1]) + (sums[2] + sums[3])) * scale +
-                              (switches * self->landing.afresh.part[part] + LEAST_ARRIVAL);
-        staying.part[part] = self->pending.part[part] * (1 - breaks.part[part]) * scale;
+        update(self, route, self->threader->candidates[block].count, step, &traces[route], &staying,
+               &arriving);
     }
-    update(self, self->threader->candidates[block].count, step, &staying, &arriving);
 
     self->pending = common_emission(self, block, step);
-    EACH_PART
-    {
-        ((spoor_floats *) self->threader->traces[step].mass)[part] =
-            self->mass.part[part] * self->pending.part[part];
+    for (size_t route = 0; route < routes; route++) {
+        EACH_PART
+        {
+            ((spoor_floats *) traces[route].mass)[part] =
+                self->mass[route].part[part] * self->pending.part[part];
+        }
     }
     for (uint32_t slots = events.emissions; slots != 0; slots &= slots - 1) {
         EACH_PART
@@ -442,110 +412,28 @@ static inline void advance(pass *self, size_t block, size_t step)
     }
 }
 
-static size_t choose_level(spoor_threader *threader, const float *weights)
+BY_ROUTES void run_pass(pass *self, size_t routes)
 {
-    const float *noise =
-        threader->noise + spoor_random_bits(&threader->random) % SPOOR_NOISE_VALUES;
-    size_t best = 0;
-    for (size_t level = 1; level < SPOOR_LEVELS; level++) {
-        best = weights[level] * noise[level] > weights[best] * noise[best] ? level : best;
-    }
-    return best;
-}
-
-/* The level from which a path broke off, to arrive in `level` at `step`. */
-static size_t choose_source(pass *self, size_t step, size_t level)
-{
-    work_out_landings(self, step);
-    const by_level breaks = chance_of_break(self, &self->partial_arg->strip.steps[step]);
-    const float anyhow =
-        chance_of_switch(self, step) * self->landing.afresh.at[level] + LEAST_ARRIVAL;
-    const by_level *mass = (const by_level *) self->threader->traces[step - 1].mass;
-    const float scale = 1 / total_of(mass);
-    float weights[SPOOR_LEVELS];
-    for (size_t source = 0; source < SPOOR_LEVELS; source++) {
-        weights[source] = mass->at[source] * scale *
-                          (breaks.at[source] * self->landing.from[source].at[level] + anyhow);
-    }
-    return choose_level(self->threader, weights);
-}
-
-static void record_segment(spoor_threader *threader, spoor_path_segment segment)
-{
-    spoor_path_segment *right =
-        threader->segments + threader->num_segments - (threader->num_segments > 0);
-    if (!threader->model.sampled && threader->num_segments > 0 && right->target == segment.target &&
-        right->level == segment.level) {
-        right->first_step = segment.first_step;
-    } else {
-        threader->segments[threader->num_segments++] = segment;
-    }
-}
-
-/* The bits of a float are close to its logarithm, so their difference is that of a ratio. */
-static inline float odds_of_arrival(int16_t difference)
-{
-    const int32_t bits = (SPOOR_CLAMP(difference, -0x3000, 0x3000) + 0x3F80) << 16;
-    float odds = 0;
-    memcpy(&odds, &bits, sizeof(odds));
-    return odds;
-}
-
-/* A segment reaches left until the chance that it has lasted falls to a threshold: a uniform
- * variate for a draw, and a half, which gives the median, for the best path. */
-static void trace_back(pass *self)
-{
-    spoor_threader *threader = self->threader;
     const spoor_strip *strip = &self->partial_arg->strip;
-    size_t step = strip->num_steps - 1;
-    size_t block = strip->num_blocks - 1;
-    size_t level = choose_level(threader, threader->traces[step].mass);
-    threader->num_segments = 0;
-    for (;;) {
-        size_t slot = (size_t) threader->traces[step].source[level] & SLOT_BITS;
-        spoor_path_segment segment = {0, (uint32_t) step + 1,
-                                      threader->candidates[block].ranks[slot], (uint32_t) level};
-        float allowance = threader->model.sampled
-                              ? (float) (1 / (spoor_random_uniform(&threader->random) + 1e-9))
-                              : 2;
-        for (; step > 0 &&
-               (allowance /= 1 + odds_of_arrival(threader->traces[step].odds[slot][level])) > 1;
-             step--) {
-            if (step == strip->first_step[block]) {
-                slot = slot_of(&threader->candidates[--block], segment.target);
-            }
+    for (size_t block = 0; block < strip->num_blocks; block++) {
+        enter_block(self, routes, block);
+        for (size_t step = strip->first_step[block]; step < strip->first_step[block + 1]; step++) {
+            advance(self, routes, block, step);
         }
-        segment.first_step = (uint32_t) step;
-        record_segment(threader, segment);
-        if (step == 0) {
-            return;
-        }
-        level = choose_source(self, step, level);
-        block -= step-- == strip->first_step[block];
     }
 }
 
-void SPOOR_DEFINE_KERNEL(spoor_thread_path)(spoor_threader *threader,
-                                            const spoor_partial_arg *partial_arg, uint32_t query)
+void SPOOR_DEFINE_KERNEL(spoor_thread_forward)(spoor_threader *threader,
+                                               const spoor_partial_arg *partial_arg, uint32_t query)
 {
     const spoor_strip *strip = &partial_arg->strip;
+    spoor_routes_of(partial_arg->levels, strip->variants, strip->order[query], &threader->routes);
     pass self;
     start_pass(&self, threader, partial_arg, query);
     spoor_relatives_enter(&threader->relatives, strip, partial_arg->num_threaded);
-    for (size_t block = 0; block < strip->num_blocks; block++) {
-        enter_block(&self, block);
-        for (size_t step = strip->first_step[block]; step < strip->first_step[block + 1]; step++) {
-            advance(&self, block, step);
-        }
+    if (threader->routes.count == 1) {
+        run_pass(&self, 1);
+    } else {
+        run_pass(&self, threader->routes.count);
     }
-    trace_back(&self);
-}
-
-void SPOOR_DEFINE_KERNEL(spoor_thread_another_path)(spoor_threader *threader,
-                                                    const spoor_partial_arg *partial_arg,
-                                                    uint32_t query)
-{
-    pass self;
-    start_pass(&self, threader, partial_arg, query);
-    trace_back(&self);
 }

@@ -25,6 +25,9 @@ static int32_t copy_node(const spoor_trees *source, int32_t node, int32_t *copie
 {
     if ((size_t) node >= source->num_samples && copies[node] == 0) {
         copies[node] = spoor_trees_add_node(target, source->nodes[node].time);
+        if (!target->failed) {
+            target->nodes[copies[node]].population = source->nodes[node].population;
+        }
     }
     return (size_t) node < source->num_samples ? node : copies[node];
 }
@@ -37,7 +40,11 @@ int spoor_copy_columns(const spoor_trees *source, size_t first, size_t end, int6
         return spoor_no_memory(error);
     }
     for (size_t sample = target->num_samples; sample < source->num_samples; sample++) {
-        spoor_trees_add_sample(target, source->nodes[sample].time, SPOOR_NONE, SPOOR_NONE);
+        const spoor_node node = source->nodes[sample];
+        spoor_trees_add_sample(target, node.time, node.population, SPOOR_NONE);
+    }
+    for (size_t row = target->populations.count; row < source->populations.count; row++) {
+        target->failed |= spoor_names_add(&target->populations, source->populations.items[row]) < 0;
     }
     target->length = (double) end + (double) shift;
     for (size_t index = 0; index < source->num_edges; index++) {
@@ -48,6 +55,15 @@ int spoor_copy_columns(const spoor_trees *source, size_t first, size_t end, int6
             edge.child = copy_node(source, edge.child, copies, target);
             edge.parent = copy_node(source, edge.parent, copies, target);
             spoor_trees_add_edge(target, edge);
+        }
+    }
+    for (size_t index = 0; index < source->num_migrations; index++) {
+        spoor_tree_migration migration = source->migrations[index];
+        migration.left = SPOOR_MAX(migration.left, (double) first) + (double) shift;
+        migration.right = SPOOR_MIN(migration.right, (double) end) + (double) shift;
+        if (migration.left < migration.right) {
+            migration.node = copy_node(source, migration.node, copies, target);
+            spoor_trees_add_migration(target, migration);
         }
     }
     for (size_t column = first; column < end && column < source->num_sites; column++) {

@@ -28,7 +28,7 @@ typedef int spoor_chunk_task(void *context, spoor_chunk chunk, spoor_trees *part
 int spoor_tile_contig(const spoor_variants *variants, spoor_chunk_task *task, void *context,
                       const spoor_log *log, spoor_trees *trees_out, spoor_error *error);
 
-/* Add columns first .. end - 1 of `source` to `target`, moved by `shift`, with any sites. Both
- * have the same samples as their first nodes, or `target` is empty. */
+/* Add columns first .. end - 1 of `source` to `target`, moved by `shift`, with any sites and
+ * migrations. Both have the same samples as their first nodes, or `target` is empty. */
 int spoor_copy_columns(const spoor_trees *source, size_t first, size_t end, int64_t shift,
                        spoor_trees *target, spoor_error *error);

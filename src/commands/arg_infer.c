@@ -133,10 +133,13 @@ static int infer_contig(job *self, const spoor_contig *contig, spoor_error *erro
 {
     spoor_arena arena = {0};
     spoor_arg_model model = {0};
-    spoor_arg_request request = {
-        &self->settings->inference,    self->given->seed,
-        .log = self->given->log,       .steps = self->given->steps,
-        .first_step = self->num_steps, .num_draws = (size_t) self->settings->draws};
+    spoor_arg_request request = {&self->settings->inference,
+                                 self->given->seed,
+                                 .log = self->given->log,
+                                 .steps = self->given->steps,
+                                 .first_step = self->num_steps,
+                                 .num_draws = (size_t) self->settings->draws,
+                                 .by_deme = true};
     int status = self->ages.path == NULL
                      ? SPOOR_OK
                      : spoor_ages_of_haplotypes(&self->ages, contig,

@@ -1,4 +1,6 @@
 /* `arg thread`: adding genomes to a genealogy. */
+#include <stdlib.h>
+
 #include "arg/clock.h"
 #include "arg/infer.h"
 #include "arg/pairing.h"
@@ -16,6 +18,8 @@ typedef struct {
     const char *trees_path;
     const char *table_path;
     const char *ages_path;
+    const char *variants_path;
+    const char *deme;
     int64_t draws;
     spoor_grid_settings grid;
     spoor_arg_settings inference;
@@ -26,8 +30,7 @@ typedef struct {
 #define INFERENCE(name) (FIELD(inference) + offsetof(spoor_arg_settings, name))
 
 enum {
-    USUAL_SPACING = 10000,
-    MOST_ROWS = 200000000
+    USUAL_SPACING = 10000
 };
 
 static const spoor_option options[] = {
@@ -35,6 +38,10 @@ static const spoor_option options[] = {
      "The dated genealogy; an input whose name ends in .trees is taken for it too"},
     {"table", SPOOR_OPTION_OUTPUT, FIELD(table_path), "FILE", NULL,
      "Where the table goes if -o names a .trees file (default: standard output)"},
+    {"variant-ages", SPOOR_OPTION_OUTPUT, FIELD(variants_path), "FILE", NULL,
+     "Also write the age of each allele that a query has and the genealogy lacks"},
+    {"deme", SPOOR_OPTION_TEXT, FIELD(deme), "NAME", NULL,
+     "The queries' deme in --demes, to thread them under its splits and gene flow"},
     {"draws", SPOOR_OPTION_INTEGER, FIELD(draws), "N", "20", "Paths to draw for each haplotype",
      .low = 1, .high = SPOOR_ARG_MOST_DRAWS},
     {"sample-ages", SPOOR_OPTION_TEXT, FIELD(ages_path), "FILE", NULL,
@@ -76,6 +83,25 @@ static const spoor_column columns[] = {
     {NULL},
 };
 
+enum {
+    ALLELE = HAPLOTYPE + 1,
+    AGE,
+    AGE_LOW,
+    AGE_HIGH
+};
+
+static const spoor_column variant_columns[] = {
+    {"chrom", SPOOR_TEXT, "The contig"},
+    {"pos", SPOOR_INTEGER, "The position"},
+    {"sample", SPOOR_TEXT, "The query"},
+    {"haplotype", SPOOR_INTEGER, "Which of its haplotypes, from 1"},
+    {"allele", SPOOR_TEXT, "Its allele"},
+    {"age", SPOOR_REAL, "Generations since the mutation: the mean"},
+    {"age_low", SPOOR_REAL, "The 5% point"},
+    {"age_high", SPOOR_REAL, "The 95% point"},
+    {NULL},
+};
+
 typedef struct {
     const thread_settings *settings;
     const spoor_job *given;
@@ -85,6 +111,7 @@ typedef struct {
     spoor_arg_settings inference;
     spoor_arg_request request;
     spoor_query_plan plan;
+    spoor_query_variants own;
     spoor_ages ages;
     spoor_trees trees;
     spoor_table *table;
@@ -234,7 +261,9 @@ static int lay_plan(job *self, spoor_error *error)
     self->request =
         (spoor_arg_request){&self->inference, self->given->seed, .log = self->given->log};
     spoor_query_plan *plan = &self->plan;
-    *plan = (spoor_query_plan){&self->request, (size_t) settings->draws};
+    *plan = (spoor_query_plan){&self->request, (size_t) settings->draws,
+                               .own = settings->variants_path == NULL ? NULL : &self->own,
+                               .deme = settings->deme};
     double *positions = NULL;
     if ((settings->ages_path != NULL &&
          (spoor_ages_read(settings->ages_path, &self->ages, error) ||
@@ -254,9 +283,9 @@ static int lay_plan(job *self, spoor_error *error)
     plan->positions = positions;
     plan->num_positions = kept;
     const size_t num_rows = kept * spoor_contig_haplotypes(&self->queries);
-    if (num_rows > MOST_ROWS) {
+    if (num_rows > SPOOR_MOST_QUERY_ROWS) {
         return spoor_fail(error, SPOOR_ERR_USAGE, "that would be over %d rows; widen --spacing",
-                          MOST_ROWS);
+                          SPOOR_MOST_QUERY_ROWS);
     }
     plan->joins = SPOOR_NEW(&self->arena, spoor_query_join, num_rows);
     plan->ancestry = SPOOR_NEW(&self->arena, float, num_rows * paired->trees->populations.count);
@@ -330,8 +359,37 @@ static int fill_table(job *self, spoor_error *error)
     return SPOOR_OK;
 }
 
+static int write_variants(job *self, spoor_error *error)
+{
+    const spoor_haplotype_name *queries = spoor_name_haplotypes(&self->queries, &self->arena);
+    char(*letters)[2] = spoor_arena_alloc(&self->arena, UINT8_MAX + 1, sizeof(*letters));
+    spoor_table *table = spoor_table_create(variant_columns);
+    int status = self->arena.failed || table == NULL ? spoor_no_memory(error) : SPOOR_OK;
+    for (size_t row = 0; status == SPOOR_OK && row < self->own.count; row++) {
+        spoor_cell *cells = spoor_table_add_rows(table, 1);
+        if (cells == NULL) {
+            status = spoor_no_memory(error);
+            break;
+        }
+        const spoor_query_variant variant = self->own.items[row];
+        letters[(uint8_t) variant.allele][0] = variant.allele;
+        cells[CHROM].text = self->paired.name;
+        cells[POS].integer = self->paired.position[variant.site];
+        cells[SAMPLE].text = queries[variant.query].sample;
+        cells[HAPLOTYPE].integer = queries[variant.query].copy;
+        cells[ALLELE].text = letters[(uint8_t) variant.allele];
+        cells[AGE].real = variant.age;
+        cells[AGE_LOW].real = variant.age_low;
+        cells[AGE_HIGH].real = variant.age_high;
+    }
+    status = status ? status : spoor_table_write(table, self->settings->variants_path, error);
+    spoor_table_free(table);
+    return status;
+}
+
 static void free_job(job *self)
 {
+    free(self->own.items);
     spoor_trees_free(&self->trees);
     spoor_pairing_free(&self->paired);
     spoor_contig_free(&self->queries);
@@ -349,6 +407,9 @@ static int run(void *opaque, const spoor_job *given, spoor_error *error)
     if (!writes_trees && given->output != NULL && settings->table_path != NULL) {
         return spoor_fail(error, SPOOR_ERR_USAGE, "with --table, -o must name a .trees file");
     }
+    if (settings->deme != NULL && settings->inference.biology.demes.path == NULL) {
+        return spoor_fail(error, SPOOR_ERR_USAGE, "--deme needs the history, in --demes");
+    }
     const char *table_path =
         writes_trees || given->output == NULL ? settings->table_path : given->output;
     job self = {settings, given};
@@ -359,6 +420,7 @@ static int run(void *opaque, const spoor_job *given, spoor_error *error)
         settle_rates(&self, error) || lay_plan(&self, error) ||
         spoor_thread_queries(&self.paired, &self.plan, writes_trees ? &self.trees : NULL, error) ||
         fill_table(&self, error) ||
+        (settings->variants_path != NULL && write_variants(&self, error)) ||
         (writes_trees && spoor_trees_write(&self.trees, given->output, error));
     const int status = spoor_deliver_table(given, failed ? error->status : SPOOR_OK, self.table,
                                            table_path, error);
