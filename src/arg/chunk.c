@@ -22,8 +22,35 @@ static void reorder(uint32_t *order, spoor_keyed_row *rows, uint32_t count)
     }
 }
 
-/* Samples that cannot be migrants go first, as they show what each deme's own lineages are like.
- * Then come younger ones, since an ancient one says little of recent branches; and then those
+/* Put the samples that may be migrants last, and return how many others there are. */
+static uint32_t put_migrants_last(const spoor_variants *variants, const spoor_levels *levels,
+                                  uint32_t *order, spoor_keyed_row *rows)
+{
+    uint32_t residents = 0;
+    for (uint32_t rank = 0; rank < variants->panel.num_haplotypes; rank++) {
+        spoor_routes routes;
+        spoor_routes_of(levels, variants, order[rank], &routes);
+        rows[rank].key = routes.count > 1;
+        residents += routes.count == 1;
+    }
+    reorder(order, rows, variants->panel.num_haplotypes);
+    return residents;
+}
+
+/* One sample of each deme goes first, so that the old nodes are dated against the splits from the
+ * start. A node that was made too young would force a later sample to be a migrant. */
+static void put_each_deme_first(const uint8_t *deme_of, uint32_t count, uint32_t *order,
+                                spoor_keyed_row *rows)
+{
+    uint64_t seen = 0;
+    for (uint32_t rank = 0; rank < count; rank++) {
+        rows[rank].key = seen >> deme_of[order[rank]] & 1;
+        seen |= (uint64_t) 1 << deme_of[order[rank]];
+    }
+    reorder(order, rows, count);
+}
+
+/* Younger samples go first, since an ancient one says little of recent branches; and then those
  * with more calls. At a focal site the first is no carrier, so that the mutation is always that of
  * a query. */
 static void put_in_order(const spoor_variants *variants, const spoor_levels *levels,
@@ -45,12 +72,8 @@ static void put_in_order(const spoor_variants *variants, const spoor_levels *lev
     }
     reorder(order, rows, count);
     if (levels->structure != NULL) {
-        for (uint32_t rank = 0; rank < count; rank++) {
-            spoor_routes routes;
-            spoor_routes_of(levels, variants, order[rank], &routes);
-            rows[rank].key = routes.count > 1;
-        }
-        reorder(order, rows, count);
+        put_migrants_last(variants, levels, order, rows);
+        put_each_deme_first(levels->structure->deme_of, count, order, rows);
     }
     if (variants->focal_column != SPOOR_NO_SITE) {
         const size_t site = variants->columns[variants->focal_column].site;
@@ -99,6 +122,19 @@ static void reverse(uint32_t *order, uint32_t count)
     }
 }
 
+/* The first samples had too few lineages to show whether they migrated. So all that may have are
+ * threaded again or, if that is everyone, the first half. Returns how many ranks are kept. */
+static uint32_t order_last_round(const spoor_variants *variants, const spoor_levels *levels,
+                                 uint32_t *order, spoor_keyed_row *rows)
+{
+    const uint32_t count = variants->panel.num_haplotypes;
+    const uint32_t residents = put_migrants_last(variants, levels, order, rows);
+    if (residents == 0) {
+        reverse(order, count);
+    }
+    return residents > 0 ? residents : count / 2;
+}
+
 int spoor_chunk_infer(const spoor_variants *variants, const spoor_levels *levels,
                       spoor_chunk_plan plan, spoor_trees *trees_out, spoor_error *error)
 {
@@ -123,6 +159,12 @@ int spoor_chunk_infer(const spoor_variants *variants, const spoor_levels *levels
         put_in_order(variants, levels, order, rows);
         status = run_round(variants, levels, &plan, order, round == 0 ? 0 : count / 2, &random,
                            trees_out, &demes, error);
+    }
+    const uint32_t kept = status == SPOOR_OK && levels->structure != NULL
+                              ? order_last_round(variants, levels, order, rows)
+                              : count;
+    if (kept < count) {
+        status = run_round(variants, levels, &plan, order, kept, &random, trees_out, &demes, error);
     }
     spoor_arena_free(&arena);
     /* Date once only: each dating makes a sweep's burst of coalescences older. */

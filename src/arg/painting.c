@@ -31,23 +31,48 @@ static drawn_join *draws_at(const painter *self, size_t position, size_t query)
     return self->drawn + (position * self->num_queries + query) * self->num_draws;
 }
 
-/* Where a path joins at a column. *segment is one at or to the left of it, and is moved on. */
-static drawn_join join_at(const painter *self, spoor_random *random, uint32_t rank, size_t column,
-                          const spoor_path_segment **segment)
+/* Reads the paths of one traceback, from left to right. */
+typedef struct {
+    const spoor_partial_arg *partial_arg;
+    spoor_random *random;
+    double age;
+    size_t count;
+    const spoor_path_segment *segments[SPOOR_MOST_TRACED];
+} path_reader;
+
+static path_reader start_reading(const painter *self, const spoor_threader *threader, uint32_t rank,
+                                 size_t count, spoor_random *random)
 {
-    const spoor_partial_arg *partial_arg = self->partial_arg;
-    const spoor_strip *strip = &partial_arg->strip;
-    const uint32_t step = strip->step_of_column[column];
-    while ((*segment)->end_step <= step) {
-        --*segment;
+    path_reader reader = {self->partial_arg, random, spoor_age_of(&self->partial_arg->strip, rank),
+                          count};
+    for (size_t path = 0; path < count; path++) {
+        reader.segments[path] = &threader->paths[path].segments[threader->paths[path].count - 1];
     }
-    const uint32_t target = (*segment)->target;
-    const double *edge = &partial_arg->levels->edge[(*segment)->level];
-    const double oldest_tip = SPOOR_MAX(spoor_age_of(strip, rank), spoor_age_of(strip, target));
-    const double end = spoor_piece_at(&partial_arg->lineages[target], step)->time;
-    const double low = SPOOR_MAX(edge[0], oldest_tip);
-    const double share = 0.01 + 0.98 * spoor_random_uniform(random);
-    return (drawn_join){target, (float) (low + share * (SPOOR_MIN(edge[1], end) - low))};
+    return reader;
+}
+
+static void read_joins(path_reader *reader, size_t column, drawn_join *joins_out)
+{
+    const spoor_partial_arg *partial_arg = reader->partial_arg;
+    const uint32_t step = partial_arg->strip.step_of_column[column];
+    uint32_t target = UINT32_MAX;
+    double start = 0, end = 0;
+    for (size_t path = 0; path < reader->count; path++) {
+        const spoor_path_segment **segment = &reader->segments[path];
+        while ((*segment)->end_step <= step) {
+            --*segment;
+        }
+        if ((*segment)->target != target) {
+            target = (*segment)->target;
+            start = SPOOR_MAX(reader->age, spoor_age_of(&partial_arg->strip, target));
+            end = spoor_piece_at(&partial_arg->lineages[target], step)->time;
+        }
+        const double *edge = &partial_arg->levels->edge[(*segment)->level];
+        const double low = SPOOR_MAX(edge[0], start);
+        const double share = 0.01 + 0.98 * spoor_random_uniform(reader->random);
+        joins_out[path] =
+            (drawn_join){target, (float) (low + share * (SPOOR_MIN(edge[1], end) - low))};
+    }
 }
 
 /* Those of one query in the chunk's core. */
@@ -69,23 +94,26 @@ static spoor_query_variants own_variants(const painter *self, size_t query)
     return (spoor_query_variants){all->items + ends[0], ends[1] - ends[0]};
 }
 
-/* `ends` is by variant, then draw. */
-static void read_path(const painter *self, spoor_threader *threader, size_t query, size_t draw,
-                      spoor_query_variants own, double *ends)
+/* Make the draws from `first` on that one traceback gives. `ends` is by variant, then draw. */
+static void draw_paths(const painter *self, spoor_threader *threader, size_t query, size_t first,
+                       spoor_query_variants own, double *ends)
 {
     const uint32_t rank = self->partial_arg->num_threaded + (uint32_t) query;
-    const spoor_path *path = &threader->paths[draw % SPOOR_MOST_PATHS];
-    const spoor_path_segment *segment = &path->segments[path->count - 1];
+    const size_t count = SPOOR_MIN(self->num_draws - first, SPOOR_MOST_TRACED);
+    SPOOR_KERNEL(spoor_thread_back)(threader, self->partial_arg, rank, count);
+    path_reader reader = start_reading(self, threader, rank, count, &threader->random);
     for (size_t position = 0; position < self->num_positions; position++) {
-        draws_at(self, position, query)[draw] =
-            join_at(self, &threader->random, rank, column_at(self, position), &segment);
+        read_joins(&reader, column_at(self, position), draws_at(self, position, query) + first);
     }
-    /* A stream apart, so that asking for ages changes nothing else. */
-    spoor_random random = spoor_random_stream(self->painting->plan->request->seed + draw, rank);
-    segment = &path->segments[path->count - 1];
+    /* A copy of the stream, so that asking for ages changes nothing else. */
+    spoor_random random = threader->random;
+    reader = start_reading(self, threader, rank, count, &random);
     for (size_t index = 0; index < own.count; index++) {
-        const size_t column = own.items[index].column - self->painting->chunk.first_column;
-        ends[index * self->num_draws + draw] = join_at(self, &random, rank, column, &segment).time;
+        drawn_join joins[SPOOR_MOST_TRACED];
+        read_joins(&reader, own.items[index].column - self->painting->chunk.first_column, joins);
+        for (size_t path = 0; path < count; path++) {
+            ends[index * self->num_draws + first + path] = joins[path].time;
+        }
     }
 }
 
@@ -95,20 +123,13 @@ static int draw_query(const painter *self, spoor_threader *threader, size_t quer
     const spoor_partial_arg *partial_arg = self->partial_arg;
     const uint32_t rank = partial_arg->num_threaded + (uint32_t) query;
     const spoor_query_variants own = own_variants(self, query);
-    if (own.count == 0 && self->num_positions == 0) {
-        return SPOOR_OK;
-    }
     double *ends = calloc(own.count + 1, self->num_draws * sizeof(*ends));
     if (ends == NULL) {
         return spoor_no_memory(error);
     }
     SPOOR_KERNEL(spoor_thread_forward)(threader, partial_arg, rank);
-    for (size_t draw = 0; draw < self->num_draws; draw++) {
-        if (draw % SPOOR_MOST_PATHS == 0) {
-            const size_t count = SPOOR_MIN(self->num_draws - draw, SPOOR_MOST_PATHS);
-            SPOOR_KERNEL(spoor_thread_back)(threader, partial_arg, rank, count);
-        }
-        read_path(self, threader, query, draw, own, ends);
+    for (size_t first = 0; first < self->num_draws; first += SPOOR_MOST_TRACED) {
+        draw_paths(self, threader, query, first, own, ends);
     }
     for (size_t index = 0; index < own.count; index++) {
         spoor_age_own_variant(spoor_age_of(&partial_arg->strip, rank),
@@ -199,6 +220,9 @@ int spoor_paint_queries(const spoor_painting *painting, spoor_threader *threader
         self.num_positions += painting->column_of[position] < painting->chunk.core_end;
     }
     self.num_positions -= self.first_position;
+    if (self.num_positions == 0 && painting->plan->own == NULL) {
+        return SPOOR_OK;
+    }
     spoor_arena arena = {0};
     self.drawn =
         SPOOR_NEW(&arena, drawn_join, self.num_positions * self.num_queries * self.num_draws);

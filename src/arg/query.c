@@ -218,8 +218,9 @@ static int thread_into(const job *self, spoor_chunk chunk, spoor_partial_arg *pa
     if (!self->adds_queries) {
         return SPOOR_OK;
     }
-    threader = spoor_threader_for(
-        partial_arg, (spoor_thread_model){errors->genotype, errors->phase}, 1, threader.random);
+    threader =
+        spoor_threader_for(partial_arg, (spoor_thread_model){errors->genotype, errors->phase}, 1,
+                           spoor_random_stream(spoor_mix(request->seed), chunk.first_column));
     spoor_thread_all(&threader, partial_arg);
     spoor_trees_clear(part);
     spoor_node_demes *demes = NULL;

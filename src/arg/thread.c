@@ -43,7 +43,7 @@ spoor_threader spoor_threader_for(spoor_partial_arg *partial_arg, spoor_thread_m
     threader.masses = num_paths > 1 ? SPOOR_NEW(arena, spoor_masses, num_traces) : NULL;
     threader.candidates = SPOOR_NEW(arena, spoor_candidates, strip->num_blocks);
     threader.noise = SPOOR_NEW(arena, float, SPOOR_NOISE_VALUES + SPOOR_MOST_CANDIDATES);
-    for (size_t path = 0; path < SPOOR_MIN(num_paths, SPOOR_MOST_PATHS); path++) {
+    for (size_t path = 0; path < SPOOR_MIN(num_paths, SPOOR_MOST_TRACED); path++) {
         threader.paths[path].segments = SPOOR_NEW(arena, spoor_path_segment, strip->num_steps);
     }
     partial_arg->failed = arena->failed;

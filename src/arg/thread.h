@@ -27,7 +27,10 @@ typedef struct {
 /* What the traceback needs of each step and route, in every level. */
 typedef struct {
     float mass[SPOOR_LEVELS];
-    int32_t source[SPOOR_LEVELS]; /* In the low bits, the candidate that a break leaves. */
+    union {
+        int32_t source[SPOOR_LEVELS]; /* In the low bits, the candidate that a break leaves. */
+        float total[SPOOR_LEVELS];    /* Of the masses, if they are kept. */
+    };
     /* The log odds that a path in each state arrived at this step, against that it stayed. */
     int16_t odds[SPOOR_MOST_CANDIDATES][SPOOR_LEVELS];
 } spoor_trace;
@@ -38,7 +41,7 @@ typedef struct {
 } spoor_masses;
 
 /* One bit each in a 32-bit word. */
-#define SPOOR_MOST_PATHS 32
+#define SPOOR_MOST_TRACED 32
 
 typedef struct {
     spoor_thread_model model;
@@ -49,7 +52,7 @@ typedef struct {
     spoor_masses *masses;         /* The same; NULL if one path is wanted of each query. */
     spoor_candidates *candidates; /* By block. */
     float *noise;                 /* Reciprocals of exponential variates, or all 1. */
-    spoor_path paths[SPOOR_MOST_PATHS];
+    spoor_path paths[SPOOR_MOST_TRACED];
 } spoor_threader;
 
 #define SPOOR_NOISE_VALUES 4096
@@ -63,7 +66,7 @@ spoor_threader spoor_threader_for(spoor_partial_arg *partial_arg, spoor_thread_m
 SPOOR_DECLARE_KERNEL(void, spoor_thread_forward, spoor_threader *threader,
                      const spoor_partial_arg *partial_arg, uint32_t query);
 
-/* Fill up to SPOOR_MOST_PATHS paths from that pass. Draws are independent, as are further calls. */
+/* Fill up to SPOOR_MOST_TRACED paths from that pass. Draws are independent, as are further calls. */
 SPOOR_DECLARE_KERNEL(void, spoor_thread_back, spoor_threader *threader,
                      const spoor_partial_arg *partial_arg, uint32_t query, size_t num_paths);
 

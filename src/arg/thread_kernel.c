@@ -345,6 +345,9 @@ static inline void update(pass *self, size_t route, size_t count, size_t step, s
             source = larger((spoor_floats) key, source);
         }
         self->mass[route].part[part] = mass;
+        if (masses != NULL) {
+            source = mass;
+        }
         ((spoor_floats *) trace->source)[part] = source;
     }
 }

@@ -4,6 +4,11 @@
 
 #include "arg/landings.h"
 
+enum {
+    TRACE_STRIDE = sizeof(spoor_trace) / sizeof(int16_t),
+    STEPS_AHEAD = 6 /* The traces do not fit in the cache, and a path seldom changes its state. */
+};
+
 typedef struct {
     spoor_path *path;
     spoor_path_segment segment;   /* The one that is being extended. */
@@ -14,10 +19,10 @@ typedef struct {
     branch branch;
     spoor_threader *threader;
     size_t num_routes;
-    tracer tracers[SPOOR_MOST_PATHS];
+    tracer tracers[SPOOR_MOST_TRACED];
     /* By path: where its odds lie among those of a step, and what is left of its threshold. */
-    uint32_t offset[SPOOR_MOST_PATHS];
-    float allowance[SPOOR_MOST_PATHS];
+    uint32_t offset[SPOOR_MOST_TRACED];
+    float allowance[SPOOR_MOST_TRACED];
 } traceback;
 
 /* In proportion to the weights for a draw, and otherwise the largest. */
@@ -79,18 +84,26 @@ static size_t choose_slot(spoor_threader *threader, size_t trace, size_t level, 
     if (threader->masses == NULL) {
         return (size_t) threader->traces[trace].source[level] % SPOOR_MOST_CANDIDATES;
     }
-    float weights[SPOOR_MOST_CANDIDATES];
+    /* The likeliest come early, so few are read. Rounding down may leave a little over. */
+    float left =
+        (float) spoor_random_uniform(&threader->random) * threader->traces[trace].total[level];
+    size_t largest = 0;
     for (size_t slot = 0; slot < count; slot++) {
-        weights[slot] = from_high_bits(threader->masses[trace].of[slot][level]);
+        const uint16_t mass = threader->masses[trace].of[slot][level];
+        left -= from_high_bits(mass);
+        if (left < 0) {
+            return slot;
+        }
+        largest = mass > threader->masses[trace].of[largest][level] ? slot : largest;
     }
-    return choose(threader, weights, count);
+    return largest;
 }
 
 static void enter_slot(traceback *self, size_t path, size_t slot)
 {
     const spoor_path_segment *segment = &self->tracers[path].segment;
-    self->offset[path] = (uint32_t) (segment->route * sizeof(spoor_trace) / sizeof(int16_t) +
-                                     slot * SPOOR_LEVELS + segment->level);
+    self->offset[path] =
+        (uint32_t) (segment->route * TRACE_STRIDE + slot * SPOOR_LEVELS + segment->level);
 }
 
 /* A segment reaches left until the chance that it has lasted falls to a threshold: a uniform
@@ -156,8 +169,10 @@ static inline uint32_t pass_step(traceback *self, size_t step, size_t num_paths)
 {
     const spoor_trace *traces = &self->threader->traces[step * self->num_routes];
     const int16_t *odds = (const int16_t *) ((const char *) traces + offsetof(spoor_trace, odds));
+    const size_t ahead = SPOOR_MIN(step, STEPS_AHEAD) * self->num_routes * TRACE_STRIDE;
     uint32_t starting = 0;
     for (size_t path = 0; path < num_paths; path++) {
+        __builtin_prefetch(odds + self->offset[path] - ahead);
         self->allowance[path] /= 1 + odds_of_arrival(odds[self->offset[path]]);
         starting |= (uint32_t) !(self->allowance[path] > 1) << path;
     }

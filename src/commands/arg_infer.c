@@ -5,6 +5,7 @@
 #include "arg/infer.h"
 #include "arg/sizes.h"
 #include "commands/command.h"
+#include "infer/tracts/from_trees.h"
 #include "ingest/reader.h"
 #include "io/ages_file.h"
 #include "io/demes.h"
@@ -16,7 +17,7 @@
 typedef struct {
     int64_t draws;
     const char *ages_path;
-    const char *sizes_path;
+    const char *sizes_path, *tracts_path;
     spoor_arg_settings inference;
     spoor_input_settings input;
 } infer_settings;
@@ -34,6 +35,8 @@ static const spoor_option options[] = {
      "Table of sample and age in generations, for ancient samples"},
     {"save-demes", SPOOR_OPTION_OUTPUT, FIELD(sizes_path), "FILE", NULL,
      "Write the population sizes, as estimated or given, as a demes file"},
+    {"save-tracts", SPOOR_OPTION_OUTPUT, FIELD(tracts_path), "FILE", NULL,
+     "Write each haplotype's migrant tracts, under the gene flow of --demes"},
     {"inference", SPOOR_OPTION_GROUP, FIELD(inference), .help = "The model",
      .group = spoor_arg_options},
     {"input", SPOOR_OPTION_GROUP, FIELD(input), .help = "Input", .group = spoor_input_options},
@@ -46,7 +49,9 @@ typedef struct {
     spoor_ages ages;
     spoor_phase_account phased;
     bool several_contigs;
-    spoor_trees_series draws; /* Of the contig at hand. */
+    const spoor_contig *contig; /* The one at hand. */
+    spoor_trees_series draws;   /* Its draws. */
+    spoor_table *tracts;
     spoor_names written;
     spoor_weighted_levels *fits;
     size_t num_fits, fit_capacity;
@@ -124,6 +129,9 @@ static int write_draw(void *context, size_t draw, const spoor_trees *trees, spoo
         status = draw > 0 ? add_draw(self, draw, trees, error)
                           : spoor_trees_write(trees, path.data, error);
     }
+    if (status == SPOOR_OK && self->tracts != NULL) {
+        status = spoor_add_tree_tracts(self->contig, trees, draw, self->tracts, error);
+    }
     count_misfits(self, trees);
     spoor_text_free(&path);
     return status;
@@ -146,6 +154,12 @@ static int infer_contig(job *self, const spoor_contig *contig, spoor_error *erro
                                                 self->num_fits == 0 ? self->given->log : NULL,
                                                 &arena, &request.ages, error);
     status = status == SPOOR_OK ? spoor_arg_prepare(&model, contig, &request, error) : status;
+    if (status == SPOOR_OK && self->tracts != NULL && model.levels.structure == NULL) {
+        status = spoor_fail(
+            error, SPOOR_ERR_USAGE,
+            "--save-tracts needs --demes with several demes, and populations named after them");
+    }
+    self->contig = contig;
     spoor_text stem = {0};
     name_stem(self, contig->name, &stem);
     self->draws = (spoor_trees_series){spoor_text_string(&stem), stem.length, is_draw, contig->name,
@@ -242,6 +256,10 @@ static int run(void *opaque, const spoor_job *given, spoor_error *error)
         return spoor_fail(error, SPOOR_ERR_USAGE, "name the output with -o FILE.trees");
     }
     job self = {settings, given};
+    if (settings->tracts_path != NULL &&
+        (self.tracts = spoor_table_create(spoor_tree_tract_columns)) == NULL) {
+        return spoor_no_memory(error);
+    }
     const bool writes = !spoor_steps_are_partial(given->steps);
     spoor_reader *reader = NULL;
     const bool failed =
@@ -249,13 +267,16 @@ static int run(void *opaque, const spoor_job *given, spoor_error *error)
         (settings->ages_path != NULL && spoor_ages_read(settings->ages_path, &self.ages, error)) ||
         spoor_reader_open(&settings->input, given->log, &reader, error) ||
         infer_all(&self, reader, error) || spoor_log_account(given->log, reader, error) ||
-        (writes && settings->sizes_path != NULL && write_sizes(&self, error));
+        (writes && settings->sizes_path != NULL && write_sizes(&self, error)) ||
+        (writes && self.tracts != NULL &&
+         spoor_table_write(self.tracts, settings->tracts_path, error));
     if (!failed && writes) {
         sum_up(&self, spoor_reader_traits(reader));
     }
     spoor_reader_close(reader);
     spoor_ages_free(&self.ages);
     spoor_names_free(&self.written);
+    spoor_table_free(self.tracts);
     free(self.fits);
     return failed ? error->status : SPOOR_OK;
 }
@@ -269,6 +290,8 @@ const spoor_command spoor_arg_infer_command = {
         "genotype at biallelic SNPs. Several contigs go to NAME.CONTIG.trees.\n\n"
         "Without --ne or --demes, population size through time is estimated. Times scale with "
         "--mutation-rate, so give your species' own.\n\n"
+        "If the populations are named after the demes of --demes, lineages keep to its splits and "
+        "gene flow, and the file records their migrations.\n\n"
         "Draws express the uncertainty. They are independent, and need no burn-in, but they are "
         "approximate: each haplotype is drawn given only those before it.",
     .example = "spoor arg infer chr2.vcf.gz --map chr2.map --mutation-rate 1.25e-8 -o chr2.trees\n"

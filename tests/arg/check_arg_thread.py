@@ -77,6 +77,26 @@ def check_times_and_ancestry(scratch, truth):
     assert names == ["north", "south", "query"]
 
 
+def check_variant_ages(scratch, truth):
+    command = ("arg", "thread", scratch / "panel.trees", scratch / "queries.vcf", *RATES)
+    command += ("--ancestral", "ref")
+    assert spoor(*command, "--variant-ages", scratch / "ages.tsv") == spoor(*command)
+    rows = table((scratch / "ages.tsv").read_text())
+    own = {
+        (variant.site.position, query): variant.site.mutations[0]
+        for variant in truth.variants()
+        for query in QUERIES
+        if variant.genotypes[query] and not variant.genotypes[REFERENCE].any()
+    }
+    listed = list(zip(rows["pos"], nodes_of(rows), strict=True))
+    assert sorted(listed) == sorted(own) and len(listed) > 30
+    assert list(rows["allele"]) == [own[key].derived_state for key in listed]
+    age = np.array([own[key].time for key in listed])
+    assert 0.8 < np.mean((rows["age_low"] <= age) & (age <= rows["age_high"])) < 0.98
+    assert 0.7 < rows["age"].mean() / age.mean() < 1.4
+    assert np.corrcoef(np.log(age), np.log(rows["age"]))[0, 1] > 0.4
+
+
 def check_polytomies_and_swapped_alleles(scratch, truth):
     """A genealogy as tsinfer might give, and queries whose REF is often the derived allele."""
     reference = with_polytomies(without_queries(truth).keep_intervals([[20_000, 400_000]]))
@@ -97,4 +117,5 @@ def check_polytomies_and_swapped_alleles(scratch, truth):
 with tempfile.TemporaryDirectory() as directory:
     simulated = admixed()
     check_times_and_ancestry(Path(directory), simulated)
+    check_variant_ages(Path(directory), simulated)
     check_polytomies_and_swapped_alleles(Path(directory), simulated)

@@ -35,6 +35,48 @@ static void every_instruction_set_finds_the_sweep(void **state)
     }
 }
 
+#define DEMES                                                                          \
+    "echo '{time_units: generations, demes: [{name: A, epochs: [{start_size: 5000}]}," \
+    " {name: B, ancestors: [A], start_time: 9000, epochs: [{start_size: 5000}]}],"     \
+    " pulses: [{sources: [A], dest: B, time: 500, proportions: [0.1]}]}' > h.yaml; "   \
+    "spoor sim --demes h.yaml -n A:5,B:5 --length 8Mb -o two.bcf -q; "                 \
+    "for i in 1 2 3 4 5; do echo A_$i A; echo B_$i B; done > two.tsv; "
+#define BY_DEME "spoor arg infer two.bcf --pops two.tsv --pop A,B --ancestral ref "
+
+static void demes_are_kept_apart_in_shards_too(void **state)
+{
+    (void) state;
+    const test_outcome outcome = test_shell(
+        DEMES "set -e; " BY_DEME
+              "-q --demes h.yaml -o whole.trees --save-tracts whole.tsv; for i in 1 2; do " BY_DEME
+              "-q --demes h.yaml -o parts.trees --save-tracts parts.tsv --shard $i/2; done; "
+              "spoor merge -q parts.trees.shards/*; cmp whole.trees parts.trees; cmp whole.tsv "
+              "parts.tsv");
+    assert_string_equal(outcome.err, "");
+    assert_int_equal(outcome.status, 0);
+    const spoor_table *rows = test_table("cat whole.tsv");
+    double bases = 0;
+    for (size_t row = 0; row < rows->num_rows; row++) {
+        assert_true(test_number(rows, row, "time") == 500);
+        bases += test_number(rows, row, "end") - test_number(rows, row, "start") + 1;
+    }
+    assert_close(bases / 8e7, 0.1, 0, 0.04);
+
+    assert_refused(test_shell(BY_DEME "-o x.trees --save-tracts x.tsv"), 2, "needs --demes");
+    assert_refused(test_shell("echo B_1 9500 > old.tsv; " BY_DEME
+                              "--demes h.yaml --sample-ages old.tsv -o x.trees"),
+                   1, "a sample of B is 9500 generations old");
+    assert_refused(
+        test_shell("sed 's/ancestors.*9000,//; s/, pulses.*/}/' h.yaml > apart.yaml; " BY_DEME
+                   "--demes apart.yaml -o x.trees"),
+        1, "no ancestor or migration links B to A");
+    assert_refused(test_shell("spoor arg thread whole.trees two.bcf --demes h.yaml --deme C"), 2,
+                   "no deme 'C'");
+    assert_contains(
+        test_shell("spoor arg infer two.bcf -r 1:1-99999 --demes h.yaml -o x.trees").err,
+        "all samples are taken to be of A");
+}
+
 static void unsuitable_input_is_refused(void **state)
 {
     (void) state;
@@ -221,6 +263,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(output_is_the_same_at_any_thread_count),
         cmocka_unit_test(every_instruction_set_finds_the_sweep),
+        cmocka_unit_test(demes_are_kept_apart_in_shards_too),
         cmocka_unit_test(unsuitable_input_is_refused),
         cmocka_unit_test(bases_without_data_are_not_callable_in_inferred_trees),
         cmocka_unit_test(haplotypes_without_calls_do_not_gather_the_others),

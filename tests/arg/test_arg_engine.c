@@ -1,4 +1,6 @@
 /* What must hold of inference on any input, however unlike a genealogy's it is. */
+#include <string.h>
+
 #include "arg/chunk.h"
 #include "arg/convert.h"
 #include "arg/infer.h"
@@ -113,6 +115,104 @@ static void any_haplotypes_give_binary_trees_that_reproduce_them(void **state)
     spoor_trees_free(&trees);
 }
 
+static double random_time(spoor_random *random, double below)
+{
+    return below * pow(10, -2 * spoor_random_uniform(random));
+}
+
+/* Each deme splits from the one before, which has a pulse from it and may have a band to it. The
+ * two youngest are A and B. */
+static spoor_demography random_history(spoor_random *random, bool with_flow)
+{
+    spoor_demography history = {0};
+    const uint32_t count = 2 + spoor_random_below(random, 12);
+    double start = INFINITY;
+    for (uint32_t deme = 0; deme < count; deme++) {
+        const double size = pow(10, 1 + 6 * spoor_random_uniform(random));
+        const char name[] = {(char) ('A' + count - 1 - deme), 0};
+        assert_true(spoor_demography_add_deme(
+            &history, (spoor_deme){name, NULL, &(spoor_epoch){start, 0, size, size}, 1,
+                                   &(spoor_ancestor){deme - 1, 1}, deme > 0}));
+        if (deme > 0 && with_flow) {
+            spoor_ancestor source = {spoor_random_below(random, deme),
+                                     spoor_random_uniform(random)};
+            assert_true(spoor_demography_add_pulse(
+                &history, (spoor_pulse){&source, 1, deme, random_time(random, start)}));
+            const double end = spoor_random_below(random, 2) * random_time(random, start);
+            assert_true(spoor_demography_add_migration(
+                &history,
+                (spoor_migration){deme, deme - 1, start, end, random_time(random, 1e-2)}));
+        }
+        start = deme == 0 ? random_time(random, 1e6)
+                          : start * (0.3 + 0.7 * spoor_random_uniform(random));
+    }
+    return history;
+}
+
+static void any_history_gives_whole_trees_that_keep_its_splits(void **state)
+{
+    (void) state;
+    spoor_trees trees = {0};
+    for (uint64_t seed = 0, tried = 0; tried < 40; seed++) {
+        spoor_random random = spoor_random_stream(seed, 3);
+        spoor_contig contig = random_contig(&random, seed % 2);
+        const bool with_flow = tried % 4 > 0;
+        spoor_demography history = random_history(&random, with_flow);
+        spoor_arg_settings settings = usual_settings();
+        settings.rounds = (int64_t) spoor_random_below(&random, 3);
+        settings.biology.demes.content = &history;
+        const spoor_arg_request request = {&settings, seed, .by_deme = true};
+        if (contig.num_panels == 2) {
+            tried++;
+            contig.panels[0].name = strdup("A");
+            contig.panels[1].name = strdup("B");
+            assert_ok(spoor_arg_infer(&contig, &request, seed % 3, &trees, &error));
+            assert_whole(&trees, &contig);
+            assert_int_equal(trees.populations.count, history.num_demes);
+            assert_true(with_flow || trees.num_migrations == 0);
+        }
+        for (size_t row = 0; contig.num_panels == 2 && !with_flow && row < trees.num_edges; row++) {
+            const spoor_node parent = trees.nodes[trees.edges[row].parent];
+            const uint32_t deme = (uint32_t) trees.nodes[trees.edges[row].child].population;
+            assert_int_equal(spoor_demography_ancestor_at(&history, deme, parent.time),
+                             parent.population);
+        }
+        spoor_demography_free(&history);
+        spoor_contig_free(&contig);
+    }
+    spoor_trees_free(&trees);
+}
+
+/* Between two islands, the chance of being on the other after t is (1 - exp(-2 m t)) / 2. */
+static void routes_give_the_chance_of_having_migrated(void **state)
+{
+    (void) state;
+    const double rate = 1e-4;
+    spoor_demography history;
+    assert_ok(spoor_demography_islands(2, 1e4, rate, &history, &error));
+    const spoor_variants variants = {.panel.num_haplotypes = 2, .age = (double[]){0, 0}};
+    spoor_levels levels = spoor_levels_for(&variants, 1e4);
+    spoor_structure structure;
+    assert_ok(spoor_structure_lay(&structure, &history, &variants, (uint8_t[]){0, 1}, &levels, NULL,
+                                  &error));
+    spoor_routes routes;
+    spoor_routes_of(&levels, &variants, 0, &routes);
+    assert_int_equal(routes.count, 3);
+    double chances[SPOOR_LEVELS][3] = {{1}};
+    for (size_t level = 1; level + 1 < SPOOR_LEVELS; level++) {
+        double abroad = 0;
+        for (size_t to = 0; to < 3; to++) {
+            for (size_t from = 0; from < 3; from++) {
+                chances[level][to] += chances[level - 1][from] * routes.moves[level][from][to];
+            }
+            abroad += routes.demes[to].in[level] == 1 ? chances[level][to] : 0;
+        }
+        assert_close(abroad, -expm1(-2 * rate * levels.centre[level]) / 2, 0.01, 0);
+    }
+    spoor_structure_free(&structure);
+    spoor_demography_free(&history);
+}
+
 static void carriers_of_the_focal_snp_are_a_clade(void **state)
 {
     (void) state;
@@ -222,6 +322,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(any_haplotypes_give_binary_trees_that_reproduce_them),
+        cmocka_unit_test(any_history_gives_whole_trees_that_keep_its_splits),
+        cmocka_unit_test(routes_give_the_chance_of_having_migrated),
         cmocka_unit_test(carriers_of_the_focal_snp_are_a_clade),
         cmocka_unit_test(a_genealogy_survives_being_named_by_lineages_in_any_order),
         cmocka_unit_test(a_contig_without_variation_gets_one_tree),
