@@ -3,8 +3,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/bit_lanes.h"
 #include "base/numeric.h"
-#include "base/vector.h"
 #include "infer/detector/markers.h"
 
 enum {
@@ -32,12 +32,8 @@ typedef struct {
 /* A byte of 0 or 1 for each bit. */
 static inline void spread_bits(const uint64_t *bits, size_t num_vectors, spoor_octets *bytes_out)
 {
-    for (size_t group = 0; group < num_vectors * SPOOR_VECTOR_BYTES / 8; group++) {
-        const uint64_t eight = bits[group / 8] >> 8 * (group % 8) & 0xff;
-        const uint64_t spread =
-            (((eight * 0x0101010101010101U) & 0x8040201008040201U) + 0x7f7f7f7f7f7f7f7fU) >> 7 &
-            0x0101010101010101U;
-        memcpy((char *) bytes_out + 8 * group, &spread, 8);
+    for (size_t part = 0; part < num_vectors; part++) {
+        bytes_out[part] = spoor_bytes_of_row(bits, part) & 1;
     }
 }
 

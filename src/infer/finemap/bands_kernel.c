@@ -42,12 +42,16 @@ typedef struct {
     float elsewhere[MOST_MARKERS + LANES];
 } band_counts;
 
-static inline void count_copies(const spoor_allele_sets *split, const spoor_haplotype_set *set,
-                                size_t index, copies *out)
+/* Returns the rarer allele there. */
+static inline const spoor_haplotype_set *count_copies(const spoor_allele_sets *split,
+                                                      const spoor_haplotype_set *set, size_t index,
+                                                      copies *out)
 {
     const uint32_t derived = spoor_set_count_shared(&split->derived, set);
+    const uint32_t ancestral = spoor_set_count_shared(&split->ancestral, set);
     out->derived[index] = (float) derived;
-    out->called[index] = (float) (derived + spoor_set_count_shared(&split->ancestral, set));
+    out->called[index] = (float) (derived + ancestral);
+    return spoor_rarer_allele(split, derived, ancestral);
 }
 
 /* Take every `stride`th marker of first .. end - 1, and count for each haplotype those at which it
@@ -64,16 +68,14 @@ static void count_band(const spoor_focus *focus, size_t first, size_t end, size_
     /* Neighbouring causes take the same markers, so that they differ by less noise. */
     for (size_t marker = (first + stride - 1) / stride * stride; marker < end; marker += stride) {
         const spoor_allele_sets *split = &markers->all.splits[marker];
-        count_copies(split, &focus->carriers, index, &counts->carriers);
+        const spoor_haplotype_set *rarer =
+            count_copies(split, &focus->carriers, index, &counts->carriers);
         count_copies(split, &focus->homozygous, index, &counts->homozygous);
         counts->all.called[index] = markers->num_called[marker];
         counts->all.derived[index] = markers->num_derived[marker];
         counts->elsewhere[index] = markers->elsewhere[marker];
-        const uint8_t rarer =
-            2 * counts->carriers.derived[index] > counts->carriers.called[index] ? 1 : 2;
-        const spoor_octets *alleles = (const spoor_octets *) markers->alleles[marker];
         for (size_t part = 0; part < PARTS; part++) {
-            sums[part] -= (spoor_octets) (alleles[part] == rarer);
+            sums[part] -= spoor_bytes_of_row(rarer->words, part);
         }
         index++;
     }

@@ -10,6 +10,7 @@ enum {
     STEPS_PER_DOUBLING = 16, /* Of a length, as a byte. */
     FIRST_DEPARTURES = 16,
     LANES = SPOOR_LANES(float),
+    PARTS = SPOOR_SET_SIZE / SPOOR_VECTOR_BYTES,
 };
 
 /* A walk ends when this share of those that it follows remain. */
@@ -22,18 +23,54 @@ typedef struct {
     /* The places where any leaders left, along the map. One early crossover takes many haplotypes
      * with it, so these vary less by chance than the lengths do. */
     size_t num_departures;
-    float departures[FIRST_DEPARTURES];
+    float departures[FIRST_DEPARTURES + 1];
 } lengths;
 
-static inline void set_lengths(const spoor_haplotype_set *set, float plain, float mapped,
-                               lengths *out)
+/* The steps of a walk at which any haplotype left, and then its end. Which step that is cannot be
+ * predicted, so each is written down and only those are kept. */
+typedef struct {
+    size_t count;
+    spoor_haplotype_set staying[SPOOR_SET_SIZE + 1];
+    float plain[SPOOR_SET_SIZE + 1], mapped[SPOOR_SET_SIZE + 1];
+} steps_with_loss;
+
+/* A haplotype's step is the number of them after which it stayed. Bit b of that number is the
+ * parity of those among every 2^b-th. */
+static void set_lengths(const steps_with_loss *steps, lengths *out)
 {
-    for (size_t word = 0; word < SPOOR_SET_WORDS; word++) {
-        for (uint64_t bits = set->words[word]; bits != 0; bits &= bits - 1) {
-            const size_t slot = 64 * word + (size_t) __builtin_ctzll(bits);
-            out->plain[slot] = plain;
-            out->mapped[slot] = mapped;
+    spoor_octets step_of[PARTS] = {0};
+    for (size_t every = 1; every <= steps->count && every < SPOOR_SET_SIZE; every *= 2) {
+        spoor_haplotype_set odd = {{0}};
+        for (size_t step = every - 1; step < steps->count; step += every) {
+            for (size_t word = 0; word < SPOOR_SET_WORDS; word++) {
+                odd.words[word] ^= steps->staying[step].words[word];
+            }
         }
+        for (size_t part = 0; part < PARTS; part++) {
+            step_of[part] |= spoor_bytes_of_row(odd.words, part) & (uint8_t) every;
+        }
+    }
+    for (size_t slot = 0; slot < SPOOR_SET_SIZE; slot++) {
+        const uint8_t step = ((const uint8_t *) step_of)[slot];
+        out->plain[slot] = steps->plain[step];
+        out->mapped[slot] = steps->mapped[step];
+    }
+}
+
+static inline void set_departures(const steps_with_loss *steps, const spoor_haplotype_set *leaders,
+                                  lengths *out)
+{
+    size_t count = 0;
+    uint32_t before = spoor_set_count(leaders);
+    for (size_t step = 0; step < steps->count; step++) {
+        const uint32_t left = spoor_set_count_shared(&steps->staying[step], leaders);
+        out->departures[SPOOR_MIN(count, FIRST_DEPARTURES)] = steps->mapped[step];
+        count += left < before;
+        before = left;
+    }
+    out->num_departures = count;
+    for (; count < FIRST_DEPARTURES; count++) {
+        out->departures[count] = steps->mapped[steps->count];
     }
 }
 
@@ -43,60 +80,59 @@ static inline spoor_haplotype_set differing(const spoor_focus *focus,
                                             const spoor_allele_sets *split,
                                             const spoor_haplotype_set *leaders, bool by_genotype)
 {
-    spoor_allele_sets seen = *split;
-    for (size_t word = 0; by_genotype && word < SPOOR_SET_WORDS; word++) {
-        const uint64_t known = focus->homozygous.words[word] |
-                               spoor_both_of_pairs(split->derived.words[word]) |
-                               spoor_both_of_pairs(split->ancestral.words[word]);
-        seen.derived.words[word] &= known;
-        seen.ancestral.words[word] &= known;
+    spoor_haplotype_set known, voters;
+    for (size_t word = 0; word < SPOOR_SET_WORDS; word++) {
+        known.words[word] = !by_genotype ? UINT64_MAX
+                                         : focus->homozygous.words[word] |
+                                               spoor_both_of_pairs(split->derived.words[word]) |
+                                               spoor_both_of_pairs(split->ancestral.words[word]);
+        voters.words[word] = known.words[word] & leaders->words[word];
     }
-    return spoor_set_count_shared(&seen.derived, leaders) >
-                   spoor_set_count_shared(&seen.ancestral, leaders)
-               ? seen.ancestral
-               : seen.derived;
+    const spoor_haplotype_set *rarer =
+        spoor_rarer_allele(split, spoor_set_count_shared(&split->derived, &voters),
+                           spoor_set_count_shared(&split->ancestral, &voters));
+    for (size_t word = 0; word < SPOOR_SET_WORDS; word++) {
+        known.words[word] &= rarer->words[word];
+    }
+    return known;
 }
 
-/* Follow the majority of those `leaders` that remain, outwards, and measure the `followers`. */
+/* Follow the majority of those `leaders` that remain, outwards, and measure the `followers`, who
+ * include them. */
 static inline __attribute__((always_inline)) void walk(const spoor_focus *focus, int side,
-                                                       spoor_haplotype_set leaders,
+                                                       const spoor_haplotype_set *first_leaders,
                                                        spoor_haplotype_set followers,
                                                        bool by_genotype, lengths *out)
 {
-    const spoor_marker_list *list = &focus->markers->common;
+    const spoor_marker_list list = focus->markers->common;
+    spoor_haplotype_set leaders = *first_leaders;
     const float size = (float) spoor_set_count(&leaders);
     const float least = fmaxf(last_share * size, 1);
     size_t bounds[2];
-    spoor_focus_divide(focus, list, bounds);
+    spoor_focus_divide(focus, &list, bounds);
     /* To the left it wraps round, and so ends as it does to the right. */
-    size_t marker = bounds[side] - (side == 0), stride = 1;
+    size_t marker = bounds[side] - (side == 0), stride = 1, count = 0;
     spoor_haplotype_set before = {{0}};
+    steps_with_loss steps;
     float plain = 0, mapped = 0, remaining = size;
-    *out = (lengths){{0}};
-    for (size_t block = 1; marker < list->count && remaining > least && plain < SPOOR_MARKER_REACH;
+    for (size_t block = 1; marker < list.count && remaining > least && plain < SPOOR_MARKER_REACH;
          block++) {
         spoor_haplotype_set lately = {{0}};
-        for (size_t step = 0; step < BLOCK && marker < list->count; step++) {
-            plain = fabsf(list->place[marker] - focus->place);
-            mapped = fabsf(list->mapped[marker] - focus->mapped);
-            spoor_haplotype_set leaving =
-                differing(focus, &list->splits[marker], &leaders, by_genotype);
-            uint64_t any = 0, any_leader = 0;
+        for (size_t step = 0; step < BLOCK && marker < list.count; step++) {
+            const spoor_haplotype_set differs =
+                differing(focus, &list.splits[marker], &leaders, by_genotype);
+            uint64_t any = 0;
             for (size_t word = 0; word < SPOOR_SET_WORDS; word++) {
-                const uint64_t differs = leaving.words[word];
-                leaving.words[word] &=
-                    (lately.words[word] | before.words[word]) & followers.words[word];
-                lately.words[word] |= differs;
-                followers.words[word] &= ~leaving.words[word];
-                any |= leaving.words[word];
-                any_leader |= leaving.words[word] & leaders.words[word];
+                const uint64_t leaving = differs.words[word] &
+                                         (lately.words[word] | before.words[word]) &
+                                         followers.words[word];
+                lately.words[word] |= differs.words[word];
+                steps.staying[count].words[word] = followers.words[word] ^= leaving;
+                any |= leaving;
             }
-            if (any != 0) {
-                set_lengths(&leaving, plain, mapped, out);
-            }
-            if (any_leader != 0 && out->num_departures++ < FIRST_DEPARTURES) {
-                out->departures[out->num_departures - 1] = mapped;
-            }
+            steps.plain[count] = plain = fabsf(list.place[marker] - focus->place);
+            steps.mapped[count] = mapped = fabsf(list.mapped[marker] - focus->mapped);
+            count += any != 0;
             /* On to a multiple of the stride, so that neighbouring causes see the same SNPs. */
             marker = (side == 0 ? marker - 1 : marker + stride) & -stride;
         }
@@ -107,11 +143,12 @@ static inline __attribute__((always_inline)) void walk(const spoor_focus *focus,
         remaining = (float) spoor_set_count(&leaders);
         stride *= block % BLOCKS_PER_STRIDE == 0 ? 2 : 1;
     }
-    set_lengths(&followers, plain, mapped, out);
+    steps.count = count;
+    steps.plain[count] = plain;
+    steps.mapped[count] = mapped;
+    set_lengths(&steps, out);
+    set_departures(&steps, first_leaders, out);
     out->remaining = remaining / fmaxf(size, 1);
-    for (size_t index = out->num_departures; index < FIRST_DEPARTURES; index++) {
-        out->departures[index] = mapped;
-    }
 }
 
 /* Of one[i] + other[i], on a logarithmic scale; `other` may be NULL. */
@@ -152,11 +189,14 @@ static float *put_quantiles(const spoor_haplotype_bytes *codes, const spoor_hapl
 static float *put_mean(const spoor_haplotype_bytes *codes, const spoor_haplotype_set *set,
                        float *out)
 {
+    spoor_haplotype_bytes own;
+    for (size_t part = 0; part < PARTS; part++) {
+        ((spoor_octets *) own.of)[part] =
+            ((const spoor_octets *) codes->of)[part] & spoor_bytes_of_row(set->words, part);
+    }
     uint32_t sum = 0;
-    for (size_t word = 0; word < SPOOR_SET_WORDS; word++) {
-        for (uint64_t bits = set->words[word]; bits != 0; bits &= bits - 1) {
-            sum += codes->of[64 * word + (size_t) __builtin_ctzll(bits)];
-        }
+    for (size_t slot = 0; slot < SPOOR_SET_SIZE; slot++) {
+        sum += own.of[slot];
     }
     *out++ = (float) sum / (float) SPOOR_MAX(spoor_set_count(set), 1);
     return out;
@@ -253,10 +293,10 @@ void SPOOR_DEFINE_KERNEL(spoor_describe_lengths)(const spoor_focus *focus, float
     const spoor_haplotype_set everyone = focus->markers->everyone;
     lengths own[2], of_others, by_genotype[2];
     for (int side = 0; side < 2; side++) {
-        walk(focus, side, focus->carriers, everyone, false, &own[side]);
-        walk(focus, side, focus->others, focus->others, false, &of_others);
+        walk(focus, side, &focus->carriers, everyone, false, &own[side]);
+        walk(focus, side, &focus->others, focus->others, false, &of_others);
         if (focus->markers->group.paired) {
-            walk(focus, side, focus->carriers, everyone, true, &by_genotype[side]);
+            walk(focus, side, &focus->carriers, everyone, true, &by_genotype[side]);
         } else {
             by_genotype[side] = own[side];
         }

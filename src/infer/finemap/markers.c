@@ -212,7 +212,6 @@ int spoor_markers_build(const spoor_contig *contig, const spoor_haplotype_group 
             error, SPOOR_ERR_UNSUITED, "%d SNPs are needed, and %s:%" PRId64 "-%" PRId64 " has %zu",
             SPOOR_LEAST_MARKERS, contig->name, contig->start, contig->end, self->all.count);
     }
-    self->alleles = spoor_arena_alloc(&self->arena, self->all.count, sizeof(*self->alleles));
     self->num_called = SPOOR_NEW(&self->arena, float, self->all.count);
     self->num_derived = SPOOR_NEW(&self->arena, float, self->all.count);
     self->crossovers =

@@ -52,7 +52,6 @@ typedef struct {
     spoor_marker_list all;    /* That vary in the group. */
     spoor_marker_list common; /* Those of them that are too old to split a sweep's haplotype. */
     /* For each of `all`. */
-    uint8_t (*alleles)[SPOOR_SET_SIZE]; /* 1 if ancestral, 2 if derived, 0 if missing. */
     float *num_called, *num_derived;
     float *elsewhere; /* The derived frequency in the second panel, or else in this one. */
     /* The crossovers that show before each of `all`, and in all: those that left one haplotype or
@@ -116,5 +115,5 @@ static inline uint64_t spoor_both_of_pairs(uint64_t word)
     return 3 * (word & word >> 1 & 0x5555555555555555U);
 }
 
-/* For markers.c: fill `alleles`, the counts, `crossovers` and `traits`. */
+/* For markers.c: fill the counts, `crossovers` and `traits`. */
 SPOOR_DECLARE_KERNEL(void, spoor_markers_summarise, spoor_sweep_markers *markers);

@@ -1,8 +1,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/bit_lanes.h"
 #include "base/numeric.h"
-#include "base/vector.h"
 #include "infer/finemap/markers.h"
 
 enum {
@@ -10,15 +10,12 @@ enum {
     CONTEXT = 10,     /* The common SNPs among whose haplotypes a crossover is looked for. */
 };
 
+/* 1 if ancestral, 2 if derived, 0 if missing. */
 static void spread_alleles(const spoor_allele_sets *split, uint8_t *alleles)
 {
-    const uint64_t lowest_bits = 0x0101010101010101U;
-    const uint8_t *ancestral = (const uint8_t *) split->ancestral.words;
-    const uint8_t *derived = (const uint8_t *) split->derived.words;
-    for (size_t octet = 0; octet < SPOOR_SET_SIZE / 8; octet++) {
-        const uint64_t eight = spoor_deposit_bits(ancestral[octet], lowest_bits) |
-                               spoor_deposit_bits(derived[octet], lowest_bits << 1);
-        memcpy(alleles + 8 * octet, &eight, sizeof(eight));
+    for (size_t part = 0; part < SPOOR_SET_SIZE / SPOOR_VECTOR_BYTES; part++) {
+        ((spoor_octets *) alleles)[part] = (spoor_bytes_of_row(split->ancestral.words, part) & 1) |
+                                           (spoor_bytes_of_row(split->derived.words, part) & 2);
     }
 }
 
@@ -32,7 +29,8 @@ static void count_crossovers(spoor_sweep_markers *self)
         int divided[2] = {0};
         if (common < self->common.count && self->common.site[common] == self->all.site[marker]) {
             common++;
-            const uint8_t *alleles = self->alleles[marker];
+            uint8_t alleles[SPOOR_SET_SIZE];
+            spread_alleles(&self->all.splits[marker], alleles);
             for (size_t slot = 0; slot < SPOOR_SET_SIZE; slot++) {
                 derived[slot] = (uint16_t) (derived[slot] << 1 | (alleles[slot] == 2)) & window;
                 missing[slot] = (uint16_t) (missing[slot] << 1 | (alleles[slot] == 0)) & window;
@@ -197,7 +195,6 @@ void SPOOR_DEFINE_KERNEL(spoor_markers_summarise)(spoor_sweep_markers *markers)
 {
     for (size_t marker = 0; marker < markers->all.count; marker++) {
         const spoor_allele_sets *split = &markers->all.splits[marker];
-        spread_alleles(split, markers->alleles[marker]);
         markers->num_derived[marker] = (float) spoor_set_count(&split->derived);
         markers->num_called[marker] =
             markers->num_derived[marker] + (float) spoor_set_count(&split->ancestral);

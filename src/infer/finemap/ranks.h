@@ -1,8 +1,18 @@
 /* Order statistics of a set of haplotypes, without sorting. For *_kernel.c files. */
 #pragma once
 
+#include "base/bit_lanes.h"
 #include "base/vector_math.h"
 #include "infer/finemap/features.h"
+
+/* That of which a set has fewer copies, or else the derived. By address, to spare a branch that
+ * could not be predicted. */
+static inline const spoor_haplotype_set *spoor_rarer_allele(const spoor_allele_sets *split,
+                                                            uint32_t derived, uint32_t ancestral)
+{
+    const size_t offset = (derived <= ancestral) * offsetof(spoor_allele_sets, derived);
+    return (const spoor_haplotype_set *) ((const char *) split + offset);
+}
 
 static inline uint32_t spoor_count_at_most(const spoor_haplotype_bytes *values,
                                            const spoor_haplotype_set *set, int bound)

@@ -20,13 +20,39 @@ spoor_units spoor_individual_units(const spoor_panel *panel)
                          spoor_words_for(panel->num_individuals)};
 }
 
+/* Hashes spread evenly, so dealing them out by their first byte leaves little to sort. */
+static void sort_hashes(uint64_t *hashes, size_t count)
+{
+    size_t next[UINT8_MAX + 1] = {0};
+    size_t ends[UINT8_MAX + 1] = {0};
+    for (size_t index = 0; index < count; index++) {
+        ends[hashes[index] >> 56]++;
+    }
+    for (size_t byte = 1; byte <= UINT8_MAX; byte++) {
+        ends[byte] += next[byte] = ends[byte - 1];
+    }
+    for (size_t byte = 0, first = 0; byte <= UINT8_MAX; first = ends[byte++]) {
+        for (; next[byte] < ends[byte]; next[byte]++) {
+            uint64_t held = hashes[next[byte]];
+            while (held >> 56 != byte) {
+                uint64_t *place = &hashes[next[held >> 56]++];
+                const uint64_t displaced = *place;
+                *place = held;
+                held = displaced;
+            }
+            hashes[next[byte]] = held;
+        }
+        spoor_sort_words(hashes + first, ends[byte] - first);
+    }
+}
+
 void spoor_units_sort(const spoor_units *units, uint64_t *signatures)
 {
     const uint64_t numbers = UINT64_MAX >> __builtin_clzll(units->count | 1);
     for (size_t unit = 0; unit < units->count; unit++) {
         signatures[unit] = (signatures[unit] & ~numbers) | unit;
     }
-    spoor_sort_words(signatures, units->count);
+    sort_hashes(signatures, units->count);
     for (size_t rank = 0; rank < units->count; rank++) {
         signatures[rank] &= numbers;
     }

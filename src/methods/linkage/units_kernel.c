@@ -97,10 +97,23 @@ void SPOOR_DEFINE_KERNEL(spoor_units_digest)(const spoor_units *units, const siz
     }
 }
 
-static inline void add_weight(uint64_t marked, uint64_t weight, uint64_t *signatures)
+/* A word that is not whole may lie at the end of the signatures. */
+static inline void add_weight(uint64_t marked, bool is_whole, uint64_t weight, uint64_t *signatures)
 {
-    for (; marked != 0; marked &= marked - 1) {
-        signatures[__builtin_ctzll(marked)] += weight;
+    if (!is_whole || marked == 0) {
+        for (; marked != 0; marked &= marked - 1) {
+            signatures[__builtin_ctzll(marked)] += weight;
+        }
+        return;
+    }
+    spoor_words bits = {0};
+    for (unsigned lane = 0; lane < SPOOR_LANES(uint64_t); lane++) {
+        bits[lane] = (uint64_t) 1 << lane;
+    }
+#pragma GCC unroll 16
+    for (size_t unit = 0; unit < 64; unit += SPOOR_LANES(uint64_t)) {
+        *(spoor_words *) (signatures + unit) +=
+            (spoor_words) ((bits << unit & marked) != 0) & weight;
     }
 }
 
@@ -117,12 +130,12 @@ void SPOOR_DEFINE_KERNEL(spoor_units_sign)(const spoor_units *units, size_t site
     const uint64_t of_gap = spoor_mix(2 * serial + 2);
     const uint64_t *called = rows + units->num_layers * units->words;
     for (size_t word = 0; word < units->words; word++, signatures += 64) {
+        const bool is_whole = word < units->count / 64;
         for (size_t layer = 0; layer < units->num_layers; layer++) {
-            add_weight((rows[layer * units->words + word] ^ flip) & called[word], of_copy,
+            add_weight((rows[layer * units->words + word] ^ flip) & called[word], is_whole, of_copy,
                        signatures);
         }
-        const uint64_t present =
-            word + 1 < units->words ? UINT64_MAX : spoor_last_word_mask(units->count);
-        add_weight(present & ~called[word], of_gap, signatures);
+        const uint64_t present = is_whole ? UINT64_MAX : spoor_last_word_mask(units->count);
+        add_weight(present & ~called[word], is_whole, of_gap, signatures);
     }
 }
