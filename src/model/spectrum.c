@@ -28,7 +28,8 @@ typedef struct {
     uint32_t size;
     bool has_invariant, has_substitutions;
     spoor_class_band *bands;
-    sample_size *by_called;
+    sample_size *by_called; /* Once the bands are laid, only those with sites unseen. */
+    size_t num_sizes;
     double work; /* Terms in a round. */
 } estimation;
 
@@ -62,6 +63,9 @@ static void lay_bands(estimation *self, spoor_unseen_sites unseen, double *room,
             sample->unseen[1] =
                 keep_band(self, (spoor_site_class){called, called, called}, room, arena);
         }
+        if (sample->sites > 0) {
+            self->by_called[self->num_sizes++] = *sample;
+        }
     }
 }
 
@@ -78,11 +82,8 @@ static double improve(const estimation *self, double *shares, double *gains)
             credit(&self->bands[index], size, self->classes->sites[index] / probability, gains);
         }
     }
-    for (uint32_t called = 1; called < size; called++) {
-        const sample_size *sample = &self->by_called[called];
-        if (sample->sites == 0) {
-            continue;
-        }
+    for (const sample_size *sample = self->by_called; sample < self->by_called + self->num_sizes;
+         sample++) {
         const double seen = 1 - probability_of(&sample->unseen[0], shares, size) -
                             probability_of(&sample->unseen[1], shares, size);
         if (seen > 0) {
@@ -90,16 +91,7 @@ static double improve(const estimation *self, double *shares, double *gains)
             credit(&sample->unseen[1], size, sample->sites / seen, gains);
         }
     }
-    for (uint32_t copies = 0; copies <= size; copies++) {
-        gains[copies] *= shares[copies];
-    }
-    spoor_spectrum_normalise(gains, size);
-    double change = 0;
-    for (uint32_t copies = 0; copies <= size; copies++) {
-        change = SPOOR_MAX(change, fabs(gains[copies] - shares[copies]));
-        shares[copies] = gains[copies];
-    }
-    return change;
+    return SPOOR_KERNEL(spoor_spectrum_reweigh)(gains, size, shares);
 }
 
 int spoor_spectrum_estimate(const spoor_site_classes *classes, spoor_unseen_sites unseen,

@@ -43,6 +43,10 @@ typedef struct {
 /* From the spectrum of `size` haplotypes to that of one fewer. The two must not overlap. */
 SPOOR_DECLARE_KERNEL(void, spoor_spectrum_drop_one, const double *from, int size, double *to);
 
+/* Multiply size + 1 shares by their gains, which are used up, and scale them to add up to 1.
+ * Returns the largest change. */
+SPOOR_DECLARE_KERNEL(double, spoor_spectrum_reweigh, double *gains, uint32_t size, double *shares);
+
 /* The probability of the band's class under a spectrum of size + 1 shares. */
 SPOOR_DECLARE_KERNEL(double, spoor_class_probability, const spoor_class_band *band,
                      const double *shares, uint32_t size);

@@ -1,5 +1,8 @@
 #include "model/spectrum.h"
 
+#include <math.h>
+
+#include "base/numeric.h"
 #include "base/vector.h"
 
 enum {
@@ -42,6 +45,25 @@ void SPOOR_DEFINE_KERNEL(spoor_class_credit)(const spoor_class_band *band, uint3
     for (ptrdiff_t index = 0; index < (band->mirrored ? count : 0); index++) {
         falling[-index] += amount * chance[index];
     }
+}
+
+double SPOOR_DEFINE_KERNEL(spoor_spectrum_reweigh)(double *restrict gains, uint32_t size,
+                                                   double *restrict shares)
+{
+    double total = 0;
+#pragma omp simd reduction(+ : total)
+    for (size_t copies = 0; copies <= size; copies++) {
+        total += gains[copies] *= shares[copies];
+    }
+    const double scale = total > 0 ? 1 / total : 1;
+    double change = 0;
+#pragma omp simd reduction(max : change)
+    for (size_t copies = 0; copies <= size; copies++) {
+        const double share = gains[copies] * scale;
+        change = SPOOR_MAX(change, fabs(share - shares[copies]));
+        shares[copies] = share;
+    }
+    return change;
 }
 
 void SPOOR_DEFINE_KERNEL(spoor_spectrum_drop_one)(const double *restrict from, int size,

@@ -62,8 +62,10 @@ static int *read_strings(const spoor_panel *panel, bool individuals, const spoor
     }
     const spoor_units units =
         individuals ? spoor_individual_units(panel) : spoor_haplotype_units(panel);
-    spoor_units_order(&units, sites, length,
-                      SPOOR_NEW(test_arena(), uint64_t, spoor_units_site_words(&units)), order_out);
+    spoor_units_order(
+        &units, sites, length,
+        SPOOR_NEW(test_arena(), uint64_t, SPOOR_SIGNED_AT_ONCE * spoor_units_site_words(&units)),
+        order_out);
     *length_out = length;
     return strings;
 }

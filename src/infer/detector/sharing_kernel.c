@@ -129,7 +129,7 @@ summarise(const sharing *self, int level, size_t last, size_t num_blocks, float 
                 total = spoor_add_saturating(total, parts[back][at]);
             }
             for (int degree = 0; degree < SPOOR_NUM_DEGREES; degree++) {
-                counts[degree] -= (spoor_octets) (total <= most[degree]);
+                counts[degree] = spoor_count_where_at_most(counts[degree], total, most[degree]);
             }
         }
         for (int degree = 0; degree < SPOOR_NUM_DEGREES; degree++) {

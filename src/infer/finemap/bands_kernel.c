@@ -47,11 +47,10 @@ static inline const spoor_haplotype_set *count_copies(const spoor_allele_sets *s
                                                       const spoor_haplotype_set *set, size_t index,
                                                       copies *out)
 {
-    const uint32_t derived = spoor_set_count_shared(&split->derived, set);
-    const uint32_t ancestral = spoor_set_count_shared(&split->ancestral, set);
-    out->derived[index] = (float) derived;
-    out->called[index] = (float) (derived + ancestral);
-    return spoor_rarer_allele(split, derived, ancestral);
+    const spoor_allele_copies own = spoor_copies_among(split, set);
+    out->derived[index] = (float) own.derived;
+    out->called[index] = (float) (own.derived + own.ancestral);
+    return spoor_rarer_allele(split, own);
 }
 
 /* Take every `stride`th marker of first .. end - 1, and count for each haplotype those at which it

@@ -42,9 +42,7 @@ static void set_lengths(const steps_with_loss *steps, lengths *out)
     for (size_t every = 1; every <= steps->count && every < SPOOR_SET_SIZE; every *= 2) {
         spoor_haplotype_set odd = {{0}};
         for (size_t step = every - 1; step < steps->count; step += every) {
-            for (size_t word = 0; word < SPOOR_SET_WORDS; word++) {
-                odd.words[word] ^= steps->staying[step].words[word];
-            }
+            SPOOR_AS_VECTOR(odd) ^= SPOOR_AS_VECTOR(steps->staying[step]);
         }
         for (size_t part = 0; part < PARTS; part++) {
             step_of[part] |= spoor_bytes_of_row(odd.words, part) & (uint8_t) every;
@@ -76,25 +74,22 @@ static inline void set_departures(const steps_with_loss *steps, const spoor_hapl
 
 /* The haplotypes that lack the allele of most leaders. Read by genotypes, which switch errors do
  * not touch, a heterozygous carrier differs only where it has no copy of that allele. */
-static inline spoor_haplotype_set differing(const spoor_focus *focus,
-                                            const spoor_allele_sets *split,
-                                            const spoor_haplotype_set *leaders, bool by_genotype)
+static inline void find_differing(const spoor_focus *focus, const spoor_allele_sets *split,
+                                  const spoor_haplotype_set *leaders, bool by_genotype,
+                                  spoor_set_vector *set_out)
 {
-    spoor_haplotype_set known, voters;
-    for (size_t word = 0; word < SPOOR_SET_WORDS; word++) {
-        known.words[word] = !by_genotype ? UINT64_MAX
-                                         : focus->homozygous.words[word] |
-                                               spoor_both_of_pairs(split->derived.words[word]) |
-                                               spoor_both_of_pairs(split->ancestral.words[word]);
-        voters.words[word] = known.words[word] & leaders->words[word];
+    spoor_set_vector known = ~(spoor_set_vector){0};
+    if (by_genotype) {
+        const spoor_set_vector derived = SPOOR_AS_VECTOR(split->derived);
+        const spoor_set_vector ancestral = SPOOR_AS_VECTOR(split->ancestral);
+        const spoor_set_vector alike =
+            ((derived & derived >> 1) | (ancestral & ancestral >> 1)) & 0x5555555555555555U;
+        known = SPOOR_AS_VECTOR(focus->homozygous) | alike | alike << 1;
     }
-    const spoor_haplotype_set *rarer =
-        spoor_rarer_allele(split, spoor_set_count_shared(&split->derived, &voters),
-                           spoor_set_count_shared(&split->ancestral, &voters));
-    for (size_t word = 0; word < SPOOR_SET_WORDS; word++) {
-        known.words[word] &= rarer->words[word];
-    }
-    return known;
+    spoor_haplotype_set voters;
+    SPOOR_AS_VECTOR(voters) = known & SPOOR_AS_VECTOR(*leaders);
+    *set_out =
+        known & SPOOR_AS_VECTOR(*spoor_rarer_allele(split, spoor_copies_among(split, &voters)));
 }
 
 /* Follow the majority of those `leaders` that remain, outwards, and measure the `followers`, who
@@ -112,34 +107,26 @@ static inline __attribute__((always_inline)) void walk(const spoor_focus *focus,
     spoor_focus_divide(focus, &list, bounds);
     /* To the left it wraps round, and so ends as it does to the right. */
     size_t marker = bounds[side] - (side == 0), stride = 1, count = 0;
-    spoor_haplotype_set before = {{0}};
+    spoor_set_vector before = {0}, staying = SPOOR_AS_VECTOR(followers);
     steps_with_loss steps;
     float plain = 0, mapped = 0, remaining = size;
     for (size_t block = 1; marker < list.count && remaining > least && plain < SPOOR_MARKER_REACH;
          block++) {
-        spoor_haplotype_set lately = {{0}};
+        spoor_set_vector lately = {0};
         for (size_t step = 0; step < BLOCK && marker < list.count; step++) {
-            const spoor_haplotype_set differs =
-                differing(focus, &list.splits[marker], &leaders, by_genotype);
-            uint64_t any = 0;
-            for (size_t word = 0; word < SPOOR_SET_WORDS; word++) {
-                const uint64_t leaving = differs.words[word] &
-                                         (lately.words[word] | before.words[word]) &
-                                         followers.words[word];
-                lately.words[word] |= differs.words[word];
-                steps.staying[count].words[word] = followers.words[word] ^= leaving;
-                any |= leaving;
-            }
+            spoor_set_vector differs;
+            find_differing(focus, &list.splits[marker], &leaders, by_genotype, &differs);
+            const spoor_set_vector leaving = differs & (lately | before) & staying;
+            lately |= differs;
+            SPOOR_AS_VECTOR(steps.staying[count]) = staying ^= leaving;
             steps.plain[count] = plain = fabsf(list.place[marker] - focus->place);
             steps.mapped[count] = mapped = fabsf(list.mapped[marker] - focus->mapped);
-            count += any != 0;
+            count += spoor_set_has_any(&leaving);
             /* On to a multiple of the stride, so that neighbouring causes see the same SNPs. */
             marker = (side == 0 ? marker - 1 : marker + stride) & -stride;
         }
         before = lately;
-        for (size_t word = 0; word < SPOOR_SET_WORDS; word++) {
-            leaders.words[word] &= followers.words[word];
-        }
+        SPOOR_AS_VECTOR(leaders) &= staying;
         remaining = (float) spoor_set_count(&leaders);
         stride *= block % BLOCKS_PER_STRIDE == 0 ? 2 : 1;
     }

@@ -25,7 +25,7 @@ size_t spoor_count_groups(const spoor_panel *panel)
 spoor_haplotype_group spoor_group_at(const spoor_panel *panel, size_t index)
 {
     const size_t stride = spoor_count_groups(panel);
-    spoor_haplotype_group group = {.paired = true, .is_whole = true};
+    spoor_haplotype_group group = {.paired = true, .has_even_pairs = true, .is_whole = true};
     for (size_t individual = index; individual < panel->num_individuals; individual += stride) {
         const uint32_t first = panel->first_haplotype[individual];
         const uint32_t ploidy = panel->first_haplotype[individual + 1] - first;
@@ -33,6 +33,7 @@ spoor_haplotype_group spoor_group_at(const spoor_panel *panel, size_t index)
             continue;
         }
         group.paired &= ploidy == 2;
+        group.has_even_pairs &= ploidy == 2 && first % 2 == 0;
         group.is_whole &= first == group.count;
         for (uint32_t copy = 0; copy < ploidy; copy++) {
             group.slots[group.count++] = first + copy;
@@ -55,8 +56,15 @@ static spoor_haplotype_set gather(const spoor_haplotype_group *group, const uint
             set.words[word] = row[word] & word_of_group(group, word);
         }
     } else if (row != NULL) {
-        for (uint32_t slot = 0; slot < group->count; slot++) {
-            set.words[slot / 64] |= (uint64_t) spoor_bit(row, group->slots[slot]) << slot % 64;
+        /* A pair that starts at an even slot lies within one word. */
+        const uint32_t step = group->has_even_pairs ? 2 : 1;
+        for (uint32_t first = 0; first < group->count; first += 64) {
+            uint64_t word = 0;
+            for (uint32_t end = SPOOR_MIN(first + 64, group->count); end > first; end -= step) {
+                const uint32_t slot = group->slots[end - step];
+                word = word << step | (row[slot / 64] >> slot % 64 & (2 * step - 1));
+            }
+            set.words[first / 64] = word;
         }
     }
     return set;

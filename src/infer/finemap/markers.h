@@ -29,8 +29,9 @@ typedef struct {
 typedef struct {
     uint32_t count;
     uint32_t slots[SPOOR_SET_SIZE];
-    bool paired;   /* Slots 2i and 2i + 1 are one individual. */
-    bool is_whole; /* They are the panel's first, in order. */
+    bool paired;         /* Slots 2i and 2i + 1 are one individual. */
+    bool has_even_pairs; /* And each starts at an even haplotype of the panel. */
+    bool is_whole;       /* They are the panel's first, in order. */
 } spoor_haplotype_group;
 
 typedef struct {

@@ -8,6 +8,7 @@
 enum {
     MOST_PAIRS = 512, /* Of SNPs, for each measure of LD. */
     CONTEXT = 10,     /* The common SNPs among whose haplotypes a crossover is looked for. */
+    HALF = 1 << (CONTEXT - 1),
 };
 
 /* 1 if ancestral, 2 if derived, 0 if missing. */
@@ -24,7 +25,6 @@ static void count_crossovers(spoor_sweep_markers *self)
 {
     const uint16_t window = (1 << CONTEXT) - 1;
     uint16_t derived[SPOOR_SET_SIZE] = {0}, missing[SPOOR_SET_SIZE] = {0};
-    uint16_t copies[1 << CONTEXT] = {0};
     for (size_t marker = 0, common = 0; marker < self->all.count; marker++) {
         int divided[2] = {0};
         if (common < self->common.count && self->common.site[common] == self->all.site[marker]) {
@@ -35,15 +35,20 @@ static void count_crossovers(spoor_sweep_markers *self)
                 derived[slot] = (uint16_t) (derived[slot] << 1 | (alleles[slot] == 2)) & window;
                 missing[slot] = (uint16_t) (missing[slot] << 1 | (alleles[slot] == 0)) & window;
             }
+            uint16_t copies[1 << CONTEXT] = {0};
             for (size_t slot = 0; slot < self->group.count; slot++) {
-                copies[derived[slot]] += missing[slot] == 0;
+                /* The new allele goes in the highest bit, so that the two halves pair up. */
+                copies[derived[slot] >> 1 | (derived[slot] & 1) << (CONTEXT - 1)] +=
+                    missing[slot] == 0;
             }
-            for (size_t slot = 0; slot < self->group.count; slot++) {
-                uint16_t *pair = &copies[derived[slot] & ~1U];
-                divided[0] += pair[0] > 0 && pair[1] > 0;
-                divided[1] += pair[0] > 1 && pair[1] > 1;
-                pair[0] = pair[1] = 0;
+            uint16_t once = 0, twice = 0;
+            for (size_t before = 0; before < HALF; before++) {
+                const uint16_t fewer = SPOOR_MIN(copies[before], copies[before + HALF]);
+                once += fewer > 0;
+                twice += fewer > 1;
             }
+            divided[0] = once;
+            divided[1] = twice;
         }
         for (size_t kind = 0; kind < 2; kind++) {
             self->crossovers[marker + 1][kind] =

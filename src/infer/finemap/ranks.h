@@ -1,16 +1,50 @@
-/* Order statistics of a set of haplotypes, without sorting. For *_kernel.c files. */
+/* Counts and order statistics of a set of haplotypes, without sorting. For *_kernel.c files. */
 #pragma once
 
 #include "base/bit_lanes.h"
 #include "base/vector_math.h"
 #include "infer/finemap/features.h"
 
-/* That of which a set has fewer copies, or else the derived. By address, to spare a branch that
- * could not be predicted. */
-static inline const spoor_haplotype_set *spoor_rarer_allele(const spoor_allele_sets *split,
-                                                            uint32_t derived, uint32_t ancestral)
+/* A set as one value. It is never passed, as its place among the arguments would depend on the
+ * instruction set. */
+typedef uint64_t spoor_set_vector
+    __attribute__((vector_size(sizeof(spoor_haplotype_set)), aligned(8), may_alias));
+#define SPOOR_AS_VECTOR(set) (*(spoor_set_vector *) (set).words)
+
+static inline bool spoor_set_has_any(const spoor_set_vector *set)
 {
-    const size_t offset = (derived <= ancestral) * offsetof(spoor_allele_sets, derived);
+#if defined(__AVX2__)
+    return !_mm256_testz_si256((__m256i) *set, (__m256i) *set);
+#else
+    return ((*set)[0] | (*set)[1] | (*set)[2] | (*set)[3]) != 0;
+#endif
+}
+
+typedef struct {
+    uint32_t ancestral, derived;
+} spoor_allele_copies;
+
+static inline spoor_allele_copies spoor_copies_among(const spoor_allele_sets *split,
+                                                     const spoor_haplotype_set *set)
+{
+#if defined(__AVX512VPOPCNTDQ__)
+    const __m512i twice = _mm512_broadcast_i64x4((__m256i) SPOOR_AS_VECTOR(*set));
+    const __m512i by_word = _mm512_popcnt_epi64(_mm512_loadu_si512(split) & twice);
+    const __m128i sums = _mm_sad_epu8(_mm512_cvtepi64_epi16(by_word), _mm_setzero_si128());
+    return (spoor_allele_copies){(uint32_t) sums[0], (uint32_t) sums[1]};
+#else
+    return (spoor_allele_copies){spoor_set_count_shared(&split->ancestral, set),
+                                 spoor_set_count_shared(&split->derived, set)};
+#endif
+}
+
+/* That with fewer copies, or else the derived. By address, to spare a branch that could not be
+ * predicted. */
+static inline const spoor_haplotype_set *spoor_rarer_allele(const spoor_allele_sets *split,
+                                                            spoor_allele_copies copies)
+{
+    const size_t offset =
+        (copies.derived <= copies.ancestral) * offsetof(spoor_allele_sets, derived);
     return (const spoor_haplotype_set *) ((const char *) split + offset);
 }
 

@@ -1,5 +1,7 @@
 #include "methods/haplotype/sequences.h"
 
+#include <stdlib.h>
+
 #include "methods/haplotype/fill.h"
 #include "methods/haplotype/pbwt.h"
 #include "methods/linkage/units.h"
@@ -73,15 +75,20 @@ static void order_cohort(const spoor_sequences *sequences, spoor_sequence_set *c
     const spoor_units units =
         sequences->unphased ? spoor_individual_units(panel) : spoor_haplotype_units(panel);
     uint64_t *order = SPOOR_NEW(arena, uint64_t, units.count);
-    uint64_t *rows = SPOOR_NEW(arena, uint64_t, spoor_units_site_words(&units));
+    uint64_t *rows =
+        SPOOR_NEW(arena, uint64_t, SPOOR_SIGNED_AT_ONCE * spoor_units_site_words(&units));
+    size_t *sites = malloc((sequences->num_steps + 1) * sizeof(*sites));
+    arena->failed |= sites == NULL;
     uint64_t *is_member = SPOOR_NEW(arena, uint64_t, panel->words_per_site);
     if (arena->failed) {
+        free(sites);
         return;
     }
     for (size_t step = 0; step < sequences->num_steps; step++) {
-        SPOOR_KERNEL(spoor_units_sign)(&units, sequences->site[step], step, rows, order);
+        sites[step] = sequences->site[step];
     }
-    spoor_units_sort(&units, order);
+    spoor_units_order(&units, sites, sequences->num_steps, rows, order);
+    free(sites);
     for (size_t member = 0; member < cohort->size; member++) {
         spoor_set_bit(is_member, (size_t) cohort->slots[member]);
     }

@@ -46,7 +46,8 @@ static void sort_hashes(uint64_t *hashes, size_t count)
     }
 }
 
-void spoor_units_sort(const spoor_units *units, uint64_t *signatures)
+/* Turn signatures into the units' numbers, in their order. */
+static void sort_units(const spoor_units *units, uint64_t *signatures)
 {
     const uint64_t numbers = UINT64_MAX >> __builtin_clzll(units->count | 1);
     for (size_t unit = 0; unit < units->count; unit++) {
@@ -62,8 +63,10 @@ void spoor_units_order(const spoor_units *units, const size_t *sites, size_t num
                        uint64_t *rows, uint64_t *order_out)
 {
     memset(order_out, 0, units->count * sizeof(*order_out));
-    for (size_t index = 0; index < num_sites; index++) {
-        SPOOR_KERNEL(spoor_units_sign)(units, sites[index], index, rows, order_out);
+    for (size_t index = 0; index < num_sites; index += SPOOR_SIGNED_AT_ONCE) {
+        SPOOR_KERNEL(spoor_units_sign)
+        (units, sites + index, SPOOR_MIN(num_sites - index, SPOOR_SIGNED_AT_ONCE), index, rows,
+         order_out);
     }
-    spoor_units_sort(units, order_out);
+    sort_units(units, order_out);
 }

@@ -4,6 +4,10 @@
 
 #include "model/contig.h"
 
+enum {
+    SPOOR_SIGNED_AT_ONCE = 32
+};
+
 typedef struct {
     const spoor_panel *panel;
     uint32_t count;
@@ -37,14 +41,10 @@ SPOOR_DECLARE_KERNEL(void, spoor_units_digest, const spoor_units *units, const s
 
 /* An order of the units that comes from their calls alone, for whatever must take them in turn. It
  * is as good as random, and the same for any order of the samples or labelling of the alleles.
- *
- * Start with a zero for each unit, and add each site in turn, numbered by `serial`. `rows` is
- * scratch for one site. Sorting then turns the signatures into the units' numbers, in that order.
- */
-SPOOR_DECLARE_KERNEL(void, spoor_units_sign, const spoor_units *units, size_t site, size_t serial,
-                     uint64_t *rows, uint64_t *signatures);
-void spoor_units_sort(const spoor_units *units, uint64_t *signatures);
-
-/* Both steps, over a list of sites. */
+ * `rows` is scratch for SPOOR_SIGNED_AT_ONCE sites, or for all if they are fewer. */
 void spoor_units_order(const spoor_units *units, const size_t *sites, size_t num_sites,
                        uint64_t *rows, uint64_t *order_out);
+
+/* For units.c: add so many sites at most, numbered from `serial`, to each unit's signature. */
+SPOOR_DECLARE_KERNEL(void, spoor_units_sign, const spoor_units *units, const size_t *sites,
+                     size_t count, size_t serial, uint64_t *rows, uint64_t *signatures);

@@ -1,7 +1,9 @@
 #include <string.h>
 
+#include "base/bit_lanes.h"
+#include "base/memory.h"
+#include "base/numeric.h"
 #include "base/random.h"
-#include "base/vector.h"
 #include "methods/linkage/units.h"
 
 /* The even bits of the two words of a row of haplotypes that start at `word`, after a shift. */
@@ -97,45 +99,52 @@ void SPOOR_DEFINE_KERNEL(spoor_units_digest)(const spoor_units *units, const siz
     }
 }
 
-/* A word that is not whole may lie at the end of the signatures. */
-static inline void add_weight(uint64_t marked, bool is_whole, uint64_t weight, uint64_t *signatures)
+/* The signatures of a word of units. */
+typedef struct {
+    spoor_words of[64 / SPOOR_LANES(uint64_t)];
+} word_sums;
+
+static inline void add_weight(uint64_t marked, uint64_t weight, word_sums *sums)
 {
-    if (!is_whole || marked == 0) {
-        for (; marked != 0; marked &= marked - 1) {
-            signatures[__builtin_ctzll(marked)] += weight;
-        }
-        return;
-    }
-    spoor_words bits = {0};
-    for (unsigned lane = 0; lane < SPOOR_LANES(uint64_t); lane++) {
-        bits[lane] = (uint64_t) 1 << lane;
-    }
-#pragma GCC unroll 16
-    for (size_t unit = 0; unit < 64; unit += SPOOR_LANES(uint64_t)) {
-        *(spoor_words *) (signatures + unit) +=
-            (spoor_words) ((bits << unit & marked) != 0) & weight;
+#pragma GCC unroll 32
+    for (size_t part = 0; part < SPOOR_COUNT(sums->of); part++) {
+        sums->of[part] =
+            spoor_add_where(marked >> part * SPOOR_LANES(uint64_t), sums->of[part], weight);
     }
 }
 
 /* Each minor copy adds a hash of the site, and a missing call another. Where neither allele is the
  * minor, the hash is made so small that it only breaks ties. */
-void SPOOR_DEFINE_KERNEL(spoor_units_sign)(const spoor_units *units, size_t site, size_t serial,
-                                           uint64_t *rows, uint64_t *signatures)
+void SPOOR_DEFINE_KERNEL(spoor_units_sign)(const spoor_units *units, const size_t *sites,
+                                           size_t count, size_t serial, uint64_t *rows,
+                                           uint64_t *signatures)
 {
-    SPOOR_KERNEL(spoor_units_read)(units, site, rows);
-    const spoor_count count = units->panel->counts[site];
-    const uint32_t ancestral = count.called - count.derived;
-    const uint64_t flip = count.derived > ancestral ? UINT64_MAX : 0;
-    const uint64_t of_copy = spoor_mix(2 * serial + 1) >> (count.derived == ancestral ? 32 : 0);
-    const uint64_t of_gap = spoor_mix(2 * serial + 2);
-    const uint64_t *called = rows + units->num_layers * units->words;
-    for (size_t word = 0; word < units->words; word++, signatures += 64) {
-        const bool is_whole = word < units->count / 64;
-        for (size_t layer = 0; layer < units->num_layers; layer++) {
-            add_weight((rows[layer * units->words + word] ^ flip) & called[word], is_whole, of_copy,
-                       signatures);
+    const size_t site_words = spoor_units_site_words(units);
+    uint64_t flip[SPOOR_SIGNED_AT_ONCE], of_copy[SPOOR_SIGNED_AT_ONCE],
+        of_gap[SPOOR_SIGNED_AT_ONCE];
+    for (size_t index = 0; index < count; index++, serial++) {
+        SPOOR_KERNEL(spoor_units_read)(units, sites[index], rows + index * site_words);
+        const spoor_count own = units->panel->counts[sites[index]];
+        const uint32_t ancestral = own.called - own.derived;
+        flip[index] = own.derived > ancestral ? UINT64_MAX : 0;
+        of_copy[index] = spoor_mix(2 * serial + 1) >> (own.derived == ancestral ? 32 : 0);
+        of_gap[index] = spoor_mix(2 * serial + 2);
+    }
+    for (size_t word = 0; word < units->words; word++) {
+        word_sums sums = {{{0}}};
+        for (size_t index = 0; index < count; index++) {
+            const uint64_t *layers = rows + index * site_words + word;
+            const uint64_t called = layers[units->num_layers * units->words];
+            for (size_t layer = 0; layer < units->num_layers; layer++) {
+                add_weight((layers[layer * units->words] ^ flip[index]) & called, of_copy[index],
+                           &sums);
+            }
+            add_weight(~called, of_gap[index], &sums);
         }
-        const uint64_t present = is_whole ? UINT64_MAX : spoor_last_word_mask(units->count);
-        add_weight(present & ~called[word], is_whole, of_gap, signatures);
+        uint64_t added[64];
+        memcpy(added, &sums, sizeof(added));
+        for (size_t unit = 0; unit < SPOOR_MIN(64, units->count - 64 * word); unit++) {
+            signatures[64 * word + unit] += added[unit];
+        }
     }
 }

@@ -1,8 +1,9 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/bit_lanes.h"
+#include "base/memory.h"
 #include "base/numeric.h"
-#include "base/vector.h"
 #include "methods/windows/homozygosity.h"
 
 enum {
@@ -47,23 +48,33 @@ static void group_identical(const strings *units, uint64_t *table, uint64_t *siz
     }
 }
 
+static inline spoor_words conflicts_in(const uint64_t *alleles, const uint64_t *known,
+                                       const spoor_words *classes, size_t word)
+{
+    return (classes[2 * word] ^ alleles[word]) & classes[2 * word + 1] & known[word];
+}
+
 /* Classes are stored WIDTH to a block, as a vector of alleles and one of calls for each word. An
  * unused class knows nothing, so the first of them takes any unit. */
 static size_t first_compatible(const uint64_t *alleles, const uint64_t *known, size_t words,
                                const spoor_words *classes)
 {
+    /* These few words rule out most classes. */
+    const size_t early[] = {0, words / 3, 2 * words / 3};
     for (size_t first = 0;; first += WIDTH, classes += 2 * words) {
         spoor_words conflicts = {0};
-        uint64_t open = 1;
-        for (size_t word = 0; word < words && open != 0;) {
-            for (const size_t stop = SPOOR_MIN(word + 4, words); word < stop; word++) {
-                conflicts |=
-                    (classes[2 * word] ^ alleles[word]) & classes[2 * word + 1] & known[word];
-            }
-            open = spoor_byte_mask((spoor_bytes) (conflicts == 0));
+        for (size_t index = 0; index < SPOOR_COUNT(early); index++) {
+            conflicts |= conflicts_in(alleles, known, classes, early[index]);
         }
+        if (spoor_zero_words(conflicts) == 0) {
+            continue;
+        }
+        for (size_t word = 1; word < words; word++) {
+            conflicts |= conflicts_in(alleles, known, classes, word);
+        }
+        const uint32_t open = spoor_zero_words(conflicts);
         if (open != 0) {
-            return first + (size_t) __builtin_ctzll(open) / sizeof(uint64_t);
+            return first + (size_t) __builtin_ctz(open);
         }
     }
 }
@@ -180,7 +191,7 @@ spoor_homozygosity SPOOR_DEFINE_KERNEL(spoor_measure_homozygosity)(const spoor_u
         group_identical(&by_unit, table, sizes);
     } else {
         SPOOR_KERNEL(spoor_transpose_bits)(known_rows, length, units->count, by_unit.known);
-        spoor_units_order(units, sites, num_sites, allele_rows, table + 2 * by_unit.count);
+        spoor_units_order(units, sites, num_sites, classes, table + 2 * by_unit.count);
         group_compatible(&by_unit, table, classes, sizes);
     }
     return from_class_sizes(sizes, units->count);
