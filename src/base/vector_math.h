@@ -15,6 +15,17 @@ static inline spoor_floats spoor_min_floats(spoor_floats one, spoor_floats other
     return spoor_select_floats(one < other, one, other);
 }
 
+static inline spoor_doubles spoor_max_doubles(spoor_doubles one, spoor_doubles other)
+{
+#if SPOOR_VECTOR_BYTES == 64
+    return _mm512_max_pd(one, other);
+#elif SPOOR_VECTOR_BYTES == 32
+    return _mm256_max_pd(one, other);
+#else
+    return spoor_select_doubles(one > other, one, other);
+#endif
+}
+
 /* The greatest of a vector's lanes. */
 static inline float spoor_highest_float(spoor_floats lanes)
 {
@@ -26,6 +37,18 @@ static inline float spoor_highest_float(spoor_floats lanes)
         highest = lanes[lane] > highest ? lanes[lane] : highest;
     }
     return highest;
+#endif
+}
+
+static inline double spoor_highest_double(spoor_doubles lanes)
+{
+#if SPOOR_VECTOR_BYTES == 64
+    return _mm512_reduce_max_pd((__m512d) lanes);
+#elif SPOOR_VECTOR_BYTES == 32
+    lanes = spoor_max_doubles(lanes, __builtin_shufflevector(lanes, lanes, 2, 3, 0, 1));
+    return spoor_max_doubles(lanes, __builtin_shufflevector(lanes, lanes, 1, 0, 3, 2))[0];
+#else
+    return lanes[0] > lanes[1] ? lanes[0] : lanes[1];
 #endif
 }
 

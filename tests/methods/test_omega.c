@@ -141,6 +141,8 @@ static void test_pruning_never_changes_the_optimum(void **state)
         {{20, 3, 300, 0.05, true}, 1500, 300, 7000, 5, 20, true},
         {{25, 0, 300, 0.05, true}, 1500, 300, 7000, 5, 1000},
         {{700, 2, 100}, 800, 300, 3000, 5, 1000},
+        {{10, 2, 900}, 17000, 100, 40000, 3, 1000}, /* Left flanks in several zones. */
+        {{10, 2, 800}, 19000, 100, 40000, 3, 300},
     };
     for (size_t index = 0; index < SPOOR_COUNT(trials); index++) {
         const trial *test = &trials[index];

@@ -175,6 +175,19 @@ static void test_says_what_the_data_lack(void **state)
     compare_column(rows, "g12", reference("formula.complete"), "g12");
 }
 
+static void test_overlapping_windows_have_the_zns_of_lone_ones(void **state)
+{
+    (void) state;
+    const char *const run = "spoor stats " GAPPY " --stat zns --window 40kb";
+    const spoor_table *lone = test_table("%s", run);
+    const spoor_table *overlapping = test_table("%s --step 5kb", run);
+    assert_true(lone->num_rows > 10);
+    for (size_t row = 0; row < lone->num_rows; row++) {
+        assert_close(test_number(overlapping, 8 * row, "zns"), test_number(lone, row, "zns"), 1e-9,
+                     0);
+    }
+}
+
 static void test_threads_do_not_change_the_bytes(void **state)
 {
     (void) state;
@@ -227,6 +240,7 @@ int main(void)
         cmocka_unit_test(test_three_alleles_count_where_they_are_defined),
         cmocka_unit_test(test_a_population_without_calls_has_no_diversity_to_report),
         cmocka_unit_test(test_says_what_the_data_lack),
+        cmocka_unit_test(test_overlapping_windows_have_the_zns_of_lone_ones),
         cmocka_unit_test(test_threads_do_not_change_the_bytes),
         cmocka_unit_test(test_spectra_match_scikit_allel_and_scipy),
         cmocka_unit_test(test_a_count_table_gives_what_counts_can),

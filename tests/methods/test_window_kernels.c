@@ -1,6 +1,7 @@
 /* The statistics that work on bits, against plain versions that take one call at a time. */
 
 #include "base/numeric.h"
+#include "methods/linkage/zns.h"
 #include "methods/windows/summarise.h"
 #include "support/linked.h"
 
@@ -200,6 +201,33 @@ static void test_zns_is_the_plain_mean_of_r2(void **state)
     check_windows(SPOOR_FAMILY_ZNS, check_zns);
 }
 
+static void test_zns_is_the_same_when_windows_slide(void **state)
+{
+    (void) state;
+    spoor_error error;
+    for (size_t shape = 0; shape < SPOOR_COUNT(shapes); shape++) {
+        spoor_contig contig = test_linked_contig(shapes[shape], shape);
+        for (size_t width = 2; width < 60; width *= 5) {
+            /* Some have one site, and some sites are in none. */
+            spoor_window windows[150];
+            size_t count = 0;
+            for (size_t first = 0; first < contig.num_sites;
+                 first += 1 + count * count % (width + 3)) {
+                windows[count++] =
+                    (spoor_window){.first_site = first,
+                                   .end_site = SPOOR_MIN(first / 2 * 2 + width, contig.num_sites)};
+            }
+            double zns[SPOOR_COUNT(windows)];
+            assert_ok(spoor_zns_slide(contig.panels, windows, count, zns, &error));
+            for (size_t index = 0; index < count; index++) {
+                check_zns(contig.panels, &windows[index],
+                          (double[SPOOR_NUM_STATISTICS]){[SPOOR_STAT_ZNS] = zns[index]});
+            }
+        }
+        spoor_contig_free(&contig);
+    }
+}
+
 static void test_wall_counts_perfectly_correlated_neighbours(void **state)
 {
     (void) state;
@@ -211,6 +239,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_classes_match_a_plain_grouping),
         cmocka_unit_test(test_zns_is_the_plain_mean_of_r2),
+        cmocka_unit_test(test_zns_is_the_same_when_windows_slide),
         cmocka_unit_test(test_wall_counts_perfectly_correlated_neighbours),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -208,8 +208,7 @@ static void weigh(surroundings *self, range sites, double decay)
         const spoor_doubles power =
             (spoor_doubles) ((spoor_longs) offset & INT64_MAX) * (-decay / M_LN2);
         *(spoor_doubles *) &self->weights[slot_of(self, site)] = spoor_select_doubles(
-            offset == 0, (spoor_doubles){0},
-            spoor_exp2_doubles(spoor_select_doubles(power > least, power, least)));
+            offset == 0, (spoor_doubles){0}, spoor_exp2_doubles(spoor_max_doubles(power, least)));
     }
 }
 

@@ -6,6 +6,16 @@
 
 #include "base/numeric.h"
 
+enum {
+    MARGIN = SPOOR_PAIR_SUMS_MARGIN,
+    FIRST_ZONE = 64 /* Left borders. Set by timing. */
+};
+
+static size_t count_zones(size_t left_borders)
+{
+    return (size_t) fmax(sqrt((double) left_borders / FIRST_ZONE), 1);
+}
+
 int spoor_omega_search(spoor_omega_scratch *scratch, const spoor_units *units,
                        const spoor_omega_batch *batch, spoor_error *error)
 {
@@ -22,22 +32,29 @@ int spoor_omega_search(spoor_omega_scratch *scratch, const spoor_units *units,
         }
         most_open = SPOOR_MAX(most_open, index - oldest + 1);
     }
-    const size_t room = SPOOR_MIN(span, 2 * reach) + SPOOR_PAIRS_BLOCK;
-    const size_t size = span + most_open * left_reach + 4 * SPOOR_OMEGA_MARGIN;
-    if (!spoor_pairs_reserve(&scratch->pairs, units, room) ||
-        !SPOOR_RESERVE(scratch->reals, scratch->capacity, size)) {
+    spoor_pair_sweep sweep = {&scratch->pairs, batch->sites + points[0].far_left, span,
+                              batch->measure};
+    const size_t most_zones = count_zones(left_reach);
+    const size_t flank_room = left_reach + MARGIN;
+    const size_t size = span + (most_open + 2) * flank_room + 5 * MARGIN;
+    if (!spoor_pair_sweep_reserve(&sweep, units, reach) ||
+        !SPOOR_RESERVE(scratch->reals, scratch->capacity, size) ||
+        !SPOOR_RESERVE(scratch->zones, scratch->zone_capacity, most_open * most_zones)) {
         return spoor_no_memory(error);
     }
     memset(scratch->reals, 0, size * sizeof(*scratch->reals));
     const size_t misalignment = (uintptr_t) scratch->reals % 64 / sizeof(double);
-    double *within = scratch->reals + 2 * SPOOR_OMEGA_MARGIN - misalignment;
+    sweep.linkage = scratch->reals + 2 * MARGIN - misalignment;
+    double *flanks = sweep.linkage + span + 2 * MARGIN;
     for (size_t index = 0; index < batch->num_points; index++) {
-        points[index].within_left =
-            within + span + SPOOR_OMEGA_MARGIN + index % most_open * left_reach;
-        points[index].omega = NAN;
-        points[index].skip_through = 0;
+        spoor_omega_point *point = &points[index];
+        point->within_left = flanks + index % most_open * flank_room;
+        point->zones = scratch->zones + index % most_open * most_zones;
+        point->num_zones = count_zones(point->near_left - point->far_left + 1);
+        point->omega = NAN;
+        point->skip.through = 0;
     }
-    SPOOR_KERNEL(spoor_omega_sweep)(batch, &scratch->pairs, room, within);
+    SPOOR_KERNEL(spoor_omega_sweep)(batch, &sweep, flanks + most_open * flank_room);
     return SPOOR_OK;
 }
 
@@ -45,5 +62,6 @@ void spoor_omega_scratch_free(spoor_omega_scratch *scratch)
 {
     spoor_pairs_free(&scratch->pairs);
     free(scratch->reals);
+    free(scratch->zones);
     *scratch = (spoor_omega_scratch){0};
 }

@@ -6,6 +6,20 @@
 /* Added to the mean linkage across the flanks, as in OmegaPlus, so that omega stays finite. */
 #define SPOOR_OMEGA_OFFSET 1e-5
 
+/* Right borders up to `through` cannot win while the linkage within their flank is under `below`.
+ */
+typedef struct {
+    size_t through;
+    double below;
+} spoor_omega_skip;
+
+/* Left flanks of fewest .. most SNPs. Most zones of a point are far from its best, and so are
+ * seldom examined. */
+typedef struct {
+    size_t fewest, most;
+    spoor_omega_skip skip;
+} spoor_omega_zone;
+
 /* In SNPs. The left flank runs from a border in far_left .. near_left to `centre`, and the right
  * one from centre + 1 to a border in near_right .. far_right. Each has at least two SNPs. */
 typedef struct {
@@ -15,11 +29,11 @@ typedef struct {
     double omega;
     size_t left, right;
 
-    /* The search's own. Right borders up to `skip_through` cannot win while the linkage within
-     * their flank is below `skip_below`. */
+    /* The search's own. */
     double *within_left; /* By left border, less far_left. */
-    size_t skip_through;
-    double skip_below;
+    spoor_omega_zone *zones;
+    size_t num_zones;
+    spoor_omega_skip skip; /* That holds in all its zones. */
 } spoor_omega_point;
 
 /* Points whose bounds never fall from one to the next, with no SNP between them out of reach. */
@@ -35,18 +49,16 @@ typedef struct {
 typedef struct {
     spoor_pairs pairs;
     double *reals;
-    size_t capacity;
+    spoor_omega_zone *zones;
+    size_t capacity, zone_capacity;
 } spoor_omega_scratch;
 
 int spoor_omega_search(spoor_omega_scratch *scratch, const spoor_units *units,
                        const spoor_omega_batch *batch, spoor_error *error);
 void spoor_omega_scratch_free(spoor_omega_scratch *scratch);
 
-enum {
-    SPOOR_OMEGA_MARGIN = 16 /* Of readable numbers on both sides of `within` and `within_left`. */
-};
-
-/* `within` is zero for each SNP from the first point's far_left, and `pairs` holds `room` sites,
- * which is a block more than any point's reach. */
-SPOOR_DECLARE_KERNEL(void, spoor_omega_sweep, const spoor_omega_batch *batch, spoor_pairs *pairs,
-                     size_t room, double *within);
+/* The sweep starts at the first point's far_left. Its sums, `within_left` and `scratch` have a
+ * margin on both sides, and `scratch` holds two of the longest left flank, with a margin between.
+ */
+SPOOR_DECLARE_KERNEL(void, spoor_omega_sweep, const spoor_omega_batch *batch,
+                     spoor_pair_sweep *sweep, double *scratch);

@@ -1,5 +1,7 @@
 #include "methods/linkage/pairs.h"
 
+#include "base/numeric.h"
+
 enum {
     MOST_PRODUCTS = 6
 };
@@ -34,6 +36,12 @@ bool spoor_pairs_reserve(spoor_pairs *pairs, const spoor_units *units, size_t ca
     pairs->depth = depth;
     pairs->stride = stride;
     return true;
+}
+
+bool spoor_pair_sweep_reserve(spoor_pair_sweep *sweep, const spoor_units *units, size_t reach)
+{
+    sweep->room = SPOOR_MIN(sweep->count, 2 * reach) + SPOOR_PAIRS_BLOCK;
+    return spoor_pairs_reserve(sweep->pairs, units, sweep->room);
 }
 
 void spoor_pairs_free(spoor_pairs *pairs)

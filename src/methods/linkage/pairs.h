@@ -51,10 +51,32 @@ void spoor_pairs_free(spoor_pairs *pairs);
 /* Replace the loaded sites, which are then numbered from 0. */
 SPOOR_DECLARE_KERNEL(void, spoor_pairs_load, spoor_pairs *pairs, const size_t *sites, size_t count);
 
-/* Fill row[first .. site - 1] with the linkage of `site` to each of those sites, 0 where it is
+/* Fill row[first .. site - 1] with the linkage of `site` to each of those sites, -0 where it is
  * undefined, and return how many are defined. */
 SPOOR_DECLARE_KERNEL(size_t, spoor_pairs_measure, spoor_pairs *pairs, spoor_linkage_measure measure,
                      size_t first, size_t site);
 
 /* The mean r^2 of the `count` loaded sites, or NaN. */
 SPOOR_DECLARE_KERNEL(double, spoor_pairs_mean_r2, spoor_pairs *pairs, size_t count);
+
+enum {
+    SPOOR_PAIR_SUMS_MARGIN = 32 /* Of zeros after the sums of a pair sweep. */
+};
+
+/* A pass along a list of sites, which adds up the linkage of each with those before it. No table of
+ * pairs is stored. linkage/pair_sums.h reads the sums. */
+typedef struct {
+    spoor_pairs *pairs;
+    const size_t *sites;
+    size_t count;
+    spoor_linkage_measure measure;
+    double *linkage;   /* By place in the list, and zero at first. */
+    double *undefined; /* The same for the number of pairs that have no linkage; or NULL. */
+    size_t room, taken, loaded, loaded_end;
+} spoor_pair_sweep;
+
+/* Before the first step. No step may pair more than `reach` sites. False if memory ran out. */
+bool spoor_pair_sweep_reserve(spoor_pair_sweep *sweep, const spoor_units *units, size_t reach);
+
+/* Take the next site, with those from `first` on. That never falls from one step to the next. */
+SPOOR_DECLARE_KERNEL(void, spoor_pair_sweep_step, spoor_pair_sweep *sweep, size_t first);

@@ -9,7 +9,11 @@ typedef uint32_t lanes SPOOR_VECTOR;
 
 enum {
     WIDTH = SPOOR_LANES(uint32_t),
+#if defined(__AVX512VPOPCNTDQ__)
+    MOST_PARTIAL_COUNTS = INT32_MAX,
+#else
     MOST_PARTIAL_COUNTS = 31, /* Of up to 8 each, in a byte. */
+#endif
 };
 
 /* Set bits are counted by byte where there is no instruction for whole lanes. Up to
@@ -132,6 +136,26 @@ static inline size_t list_terms(const spoor_pairs *pairs, size_t site, quantity 
     return count;
 }
 
+/* Write the sum of the terms for each of 2 WIDTH sites, from `at`. */
+static inline __attribute__((always_inline)) void
+sum_terms(const spoor_pairs_term *terms, size_t num_terms, size_t at, int32_t *sums_out)
+{
+    lanes totals[2] = {{0}};
+    for (size_t term = 0; term < num_terms;) {
+        lanes partial[2] = {{0}};
+        for (const size_t stop = SPOOR_MIN(term + MOST_PARTIAL_COUNTS, num_terms); term < stop;
+             term++) {
+            const lanes *others = (const lanes *) (terms[term].row + at);
+            partial[0] += partial_count(others[0] & terms[term].word);
+            partial[1] += partial_count(others[1] & terms[term].word);
+        }
+        totals[0] += total_count(partial[0]);
+        totals[1] += total_count(partial[1]);
+    }
+    *(lanes *) sums_out = totals[0];
+    *(lanes *) (sums_out + WIDTH) = totals[1];
+}
+
 /* For each site from `first` up to `site`, the sum over units of one quantity at `site` times
  * another at that site, in row `slot` of `products`. */
 static inline __attribute__((always_inline)) const int32_t *multiply(const spoor_pairs *pairs,
@@ -144,20 +168,7 @@ static inline __attribute__((always_inline)) const int32_t *multiply(const spoor
     int32_t *products = pairs->products + slot * pairs->stride;
     const size_t end = site + (-site & (SPOOR_PAIRS_BLOCK - 1));
     for (size_t at = first; at < end; at += 2 * WIDTH) {
-        lanes totals[2] = {{0}};
-        for (size_t term = 0; term < num_terms;) {
-            lanes partial[2] = {{0}};
-            for (const size_t stop = SPOOR_MIN(term + MOST_PARTIAL_COUNTS, num_terms); term < stop;
-                 term++) {
-                const lanes *others = (const lanes *) (terms[term].row + at);
-                partial[0] += partial_count(others[0] & terms[term].word);
-                partial[1] += partial_count(others[1] & terms[term].word);
-            }
-            totals[0] += total_count(partial[0]);
-            totals[1] += total_count(partial[1]);
-        }
-        *(lanes *) (products + at) = totals[0];
-        *(lanes *) (products + at + WIDTH) = totals[1];
+        sum_terms(terms, num_terms, at, products + at);
     }
     return products;
 }
@@ -178,20 +189,51 @@ static inline spoor_doubles counts_at(const int32_t *counts, size_t at)
 #endif
 }
 
+static inline spoor_longs lane_numbers(void)
+{
+    spoor_longs numbers = {0};
+    for (unsigned lane = 0; lane < SPOOR_LANES(double); lane++) {
+        numbers[lane] = lane;
+    }
+    return numbers;
+}
+
+static bool is_uniform(const spoor_pairs *pairs, spoor_linkage_measure measure)
+{
+    return pairs->uniform && measure != SPOOR_ABSOLUTE_D;
+}
+
+/* One site among sites that are all fully called. */
+typedef struct {
+    const double *sums, *inverse_variances;
+    double units, sum;
+    double scale; /* Its own part of the linkage. */
+} uniform_site;
+
+static inline uniform_site uniform_site_at(const spoor_pairs *pairs, spoor_linkage_measure measure,
+                                           size_t site)
+{
+    const double units = pairs->units.count;
+    return (uniform_site){pairs->sum, pairs->inverse_variance, units, pairs->sum[site],
+                          pairs->inverse_variance[site] * (measure == SPOOR_R2 ? 1 : units)};
+}
+
+static inline spoor_doubles unscaled_linkage(const uniform_site *own, spoor_doubles joint,
+                                             size_t at)
+{
+    const spoor_doubles covariance = own->units * joint - own->sum * reals_at(own->sums, at);
+    return covariance * covariance * reals_at(own->inverse_variances, at);
+}
+
 static void measure_uniform(const spoor_pairs *pairs, spoor_linkage_measure measure, size_t first,
                             size_t site)
 {
     const int32_t *joint = multiply(pairs, first, site, DOSAGE, DOSAGE, 0);
-    const double *sums = pairs->sum;
-    const double *inverse_variance = pairs->inverse_variance;
+    const uniform_site own = uniform_site_at(pairs, measure, site);
     double *row = pairs->row;
-    const double units = pairs->units.count;
-    const double sum = sums[site];
-    const double scale = inverse_variance[site] * (measure == SPOOR_R2 ? 1 : units);
     for (size_t at = first; at < site; at += SPOOR_LANES(double)) {
-        const spoor_doubles covariance = units * counts_at(joint, at) - sum * reals_at(sums, at);
         *(spoor_doubles *) (row + at) =
-            covariance * covariance * (scale * reals_at(inverse_variance, at));
+            own.scale * unscaled_linkage(&own, counts_at(joint, at), at);
     }
 }
 
@@ -208,10 +250,7 @@ static size_t measure_any(const spoor_pairs *pairs, spoor_linkage_measure measur
     const int32_t *yy_lost = binary ? y_lost : multiply(pairs, first, site, ABSENCE, SQUARE, 5);
     const spoor_pairs own = *pairs; /* So that stores to `row` cannot alias its fields. */
     const double absent = own.units.count - own.called[site];
-    spoor_longs index = {0};
-    for (unsigned lane = 0; lane < SPOOR_LANES(double); lane++) {
-        index[lane] = lane;
-    }
+    const spoor_longs index = lane_numbers();
     spoor_longs num_defined = {0};
     for (size_t at = first; at < site; at += SPOOR_LANES(double)) {
         const spoor_doubles units = reals_at(own.called, at) - absent + counts_at(both_absent, at);
@@ -230,7 +269,8 @@ static size_t measure_any(const spoor_pairs *pairs, spoor_linkage_measure measur
             below = units * units * (double) own.units.num_layers;
         }
         const spoor_longs defined = (variances > 0) & (index < (int64_t) (site - at));
-        *(spoor_longs *) (own.row + at) = defined & (spoor_longs) (above / below);
+        *(spoor_longs *) (own.row + at) =
+            (defined & (spoor_longs) (above / below)) | (~defined & INT64_MIN);
         num_defined -= defined;
     }
     return (size_t) spoor_sum_doubles(__builtin_convertvector(num_defined, spoor_doubles));
@@ -240,7 +280,7 @@ size_t SPOOR_DEFINE_KERNEL(spoor_pairs_measure)(spoor_pairs *pairs, spoor_linkag
                                                 size_t first, size_t site)
 {
     size_t num_defined = site - first;
-    if (pairs->uniform && measure != SPOOR_ABSOLUTE_D) {
+    if (is_uniform(pairs, measure)) {
         measure_uniform(pairs, measure, first, site);
     } else {
         num_defined = measure_any(pairs, measure, first, site);
@@ -260,4 +300,68 @@ double SPOOR_DEFINE_KERNEL(spoor_pairs_mean_r2)(spoor_pairs *pairs, size_t count
         }
     }
     return num_defined == 0 ? NAN : spoor_sum_doubles(total) / (double) num_defined;
+}
+
+/* Measures and adds in one pass, as a long row would not stay in the cache between two. */
+static void sweep_uniform(const spoor_pairs *pairs, spoor_linkage_measure measure, size_t first,
+                          size_t site, double *sums)
+{
+    const size_t num_terms = list_terms(pairs, site, DOSAGE, DOSAGE);
+    const spoor_pairs_term *terms = pairs->terms;
+    const uniform_site own = uniform_site_at(pairs, measure, site);
+    spoor_doubles later = {0};
+    for (size_t start = site + ((first - site) & (2 * WIDTH - 1)); start > first;) {
+        const bool is_ragged = start > site;
+        start -= 2 * WIDTH;
+        int32_t joint[2 * WIDTH];
+        sum_terms(terms, num_terms, start, joint);
+#pragma GCC unroll 4
+        for (size_t part = 4; part-- > 0;) {
+            const size_t at = start + part * SPOOR_LANES(double);
+            spoor_doubles linkage = unscaled_linkage(&own, counts_at(joint, at - start), at);
+            if (__builtin_expect(is_ragged, false)) {
+                linkage = (spoor_doubles) ((spoor_longs) linkage &
+                                           (lane_numbers() < (int64_t) (site - at)));
+            }
+            later += linkage;
+            *(spoor_doubles *) (sums + at) += own.scale * later;
+        }
+    }
+}
+
+static void add_row(const double *row, size_t first, size_t site, double *linkage,
+                    double *undefined)
+{
+    spoor_doubles later = {0};
+    spoor_doubles later_undefined = {0};
+    for (size_t at = site + (-site & (SPOOR_LANES(double) - 1)); at > first;) {
+        at -= SPOOR_LANES(double);
+        later += reals_at(row, at);
+        *(spoor_doubles *) (linkage + at) += later;
+        if (undefined != NULL) {
+            later_undefined += spoor_select_doubles((spoor_longs) reals_at(row, at) < 0,
+                                                    (spoor_doubles){0} + 1, (spoor_doubles){0});
+            *(spoor_doubles *) (undefined + at) += later_undefined;
+        }
+    }
+}
+
+void SPOOR_DEFINE_KERNEL(spoor_pair_sweep_step)(spoor_pair_sweep *sweep, size_t first)
+{
+    spoor_pairs *pairs = sweep->pairs;
+    first -= first % SPOOR_PAIRS_BLOCK;
+    if (sweep->taken == sweep->loaded_end) {
+        sweep->loaded = first;
+        sweep->loaded_end = SPOOR_MIN(first + sweep->room, sweep->count);
+        SPOOR_KERNEL(spoor_pairs_load)(pairs, sweep->sites + first, sweep->loaded_end - first);
+    }
+    const size_t loaded = sweep->loaded;
+    const size_t site = sweep->taken++ - loaded;
+    if (is_uniform(pairs, sweep->measure)) {
+        sweep_uniform(pairs, sweep->measure, first - loaded, site, sweep->linkage + loaded);
+    } else {
+        SPOOR_KERNEL(spoor_pairs_measure)(pairs, sweep->measure, first - loaded, site);
+        add_row(pairs->row, first - loaded, site, sweep->linkage + loaded,
+                sweep->undefined == NULL ? NULL : sweep->undefined + loaded);
+    }
 }

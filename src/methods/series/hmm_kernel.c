@@ -26,11 +26,6 @@ typedef struct {
     spoor_longs exponent[VECTORS];
 } message;
 
-static inline spoor_doubles larger(spoor_doubles one, spoor_doubles other)
-{
-    return spoor_select_doubles(one > other, one, other);
-}
-
 /* The power of two that brings `size` to about 1; its exponent is taken from *exponent. */
 static inline spoor_doubles rescale(spoor_doubles size, spoor_longs *exponent)
 {
@@ -46,18 +41,19 @@ static void weigh_counts(const spoor_series_hmm *hmm, const spoor_series_block *
     const spoor_doubles zero = {0};
     for (size_t vector = 0; vector < VECTORS; vector++) {
         const spoor_doubles called = OF(block->called[point], vector);
-        const spoor_doubles share = hmm->most_alleles / larger(called, zero + hmm->most_alleles);
+        const spoor_doubles share =
+            hmm->most_alleles / spoor_max_doubles(called, zero + hmm->most_alleles);
         const spoor_doubles derived = OF(block->derived[point], vector) * share;
         const spoor_doubles ancestral = called * share - derived;
         spoor_doubles highest = zero - INFINITY;
         for (size_t node = 0; node < count; node++) {
             AT(weights[node], vector) =
                 derived * hmm->log_seen[0][node] + ancestral * hmm->log_seen[1][node];
-            highest = larger(highest, AT(weights[node], vector));
+            highest = spoor_max_doubles(highest, AT(weights[node], vector));
         }
         for (size_t node = 0; node < count; node++) {
             AT(weights[node], vector) = spoor_exp2_doubles(
-                larger(AT(weights[node], vector) - highest, zero + LEAST_EXPONENT));
+                spoor_max_doubles(AT(weights[node], vector) - highest, zero + LEAST_EXPONENT));
         }
         AT(offset, vector) += highest;
     }
@@ -88,7 +84,7 @@ static void weigh_genotypes(const spoor_series_hmm *hmm, const spoor_series_bloc
                                              OF(likelihood[2], vector), p);
                 }
                 AT(weights[node], vector) = product;
-                highest = larger(highest, product);
+                highest = spoor_max_doubles(highest, product);
             }
             scale = rescale(highest, &exponent);
         }

@@ -4,6 +4,7 @@
 
 #include "base/numeric.h"
 #include "base/parallel.h"
+#include "methods/linkage/zns.h"
 #include "methods/rows.h"
 #include "methods/windows/choice.h"
 #include "methods/windows/from_reads.h"
@@ -140,6 +141,7 @@ typedef struct {
     spoor_window *windows;
     size_t num_windows;
     double *observed;              /* By window: its share of the usual callable bases. */
+    double *zns;                   /* By window, if they overlap much. */
     spoor_summariser *summarisers; /* By worker. */
     spoor_expectations expectations;
 } contig_work;
@@ -194,6 +196,7 @@ static int score_windows(void *context, const spoor_row_span *span, spoor_error 
         const spoor_window *window = &self->windows[index];
         double values[SPOOR_NUM_STATISTICS];
         self->summarisers[span->worker].limits = &self->plan->settings->limits;
+        self->summarisers[span->worker].known_zns = self->zns == NULL ? NULL : &self->zns[index];
         const unsigned families = families_for(self->plan, self->observed[index]);
         const bool has_reads = spoor_has_reads(self->contig->data.kind);
         const int status = spoor_summarise_window(
@@ -259,6 +262,14 @@ static int score(const void *plan, const spoor_contig *contig, spoor_table *rows
                                                               : 1;
         status = spoor_expectations_find(contig, self.plan->priors, count, &arena,
                                          &self.expectations, error);
+    }
+    if (status == SPOOR_OK && (self.plan->chosen.families & SPOOR_FAMILY_ZNS) &&
+        (contig->holds & SPOOR_HAPLOTYPES) &&
+        spoor_zns_should_slide(self.windows, self.num_windows)) {
+        self.zns = SPOOR_NEW(&arena, double, self.num_windows);
+        status = self.zns == NULL ? spoor_no_memory(error)
+                                  : spoor_zns_slide(contig->panels, self.windows, self.num_windows,
+                                                    self.zns, error);
     }
     if (status == SPOOR_OK) {
         explain(&self.plan->chosen, contig, rows);

@@ -151,6 +151,10 @@ static bool describe_congruence(spoor_summariser *self, const spoor_panel *panel
 static bool describe_linkage(spoor_summariser *self, const spoor_panel *panel, size_t num_sites,
                              double *values)
 {
+    if (self->known_zns != NULL) {
+        values[SPOOR_STAT_ZNS] = *self->known_zns;
+        return true;
+    }
     const spoor_units units = spoor_finest_units(panel);
     if (!spoor_pairs_reserve(&self->pairs, &units, num_sites)) {
         return false;

@@ -19,6 +19,7 @@ typedef struct {
     double *frequencies;
     size_t frequency_capacity;
     const spoor_introgression_limits *limits; /* For that family. Borrowed. */
+    const double *known_zns;                  /* Of the next window, or NULL. */
 } spoor_summariser;
 
 /* Fill values[SPOOR_NUM_STATISTICS]. A value is NaN if it is undefined, if its family was not asked
