@@ -123,7 +123,7 @@ static int report_estimate(inference *self, const spoor_abc_estimate *estimate, 
     const double above = 1 - spoor_posterior_below(posterior, cells[PRIOR_HIGH].real);
     if (fmax(below, above) > 0.25) {
         spoor_table_note(self->rows,
-                         "the posterior of %s leans on the %s end of its prior, and the "
+                         "the posterior of %s piles up at the %s end of its prior, and the "
                          "truth may lie beyond",
                          cells[PARAMETER].text, below > above ? "lower" : "upper");
     }

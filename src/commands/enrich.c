@@ -150,7 +150,7 @@ const spoor_command spoor_enrich_command = {
         "whole, to places of like recombination rate, B value and gene density. So long genes, "
         "clusters of related genes and cold spots do not pass for selection.\n\n"
         "Regions that are placed at random go through the same test, as a negative control: "
-        "their best sets show how good a story chance can tell.",
+        "their best sets show what chance alone gives.",
     .example = "spoor enrich results --genes genes.gff3 --sets pathways.gmt\n"
                "spoor enrich peaks.bed --genes genes.gtf --sets go.gmt --map genome.map --mask "
                "callable.bed",

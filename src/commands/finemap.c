@@ -25,9 +25,10 @@ static const spoor_option options[] = {
     {"genes", SPOOR_OPTION_FILE, FIELD(genes), "FILE", NULL,
      "Annotation (GFF3 or GTF), to say what each variant lies in", .format = "genes"},
     {"summary", SPOOR_OPTION_OUTPUT, FIELD(summary_path), "FILE", NULL,
-     "Write a row for each region: the place, the chance that the cause is missing, s and the age"},
+     "Write a row for each region: the position, the chance that the cause is missing, s and the "
+     "age"},
     {"credible", SPOOR_OPTION_REAL, FIELD(credible), "P", "0.9",
-     "Level of the credible set, and of the interval of place", .low = 0.5, .high = 0.99},
+     "Level of the credible set, and of the interval of position", .low = 0.5, .high = 0.99},
     {"level", SPOOR_OPTION_REAL, FIELD(level), "P", "0.95", "Of the intervals of s and age",
      .low = 0.5, .high = 0.99},
     {"mutation-rate", SPOOR_OPTION_REAL, FIELD(mutation_rate), "RATE", NULL,
@@ -307,7 +308,8 @@ const spoor_command spoor_finemap_command = {
         "Gives each SNP and indel of a region its probability of being the favoured one, from the "
         "haplotypes that its carriers share, and marks a credible set. The probabilities add up to "
         "1 less the chance that the cause is not in the file, as when it is fixed.\n\n"
-        "It also gives an interval for the sweep's place, and s and the age with intervals. Each "
+        "It also gives an interval for the sweep's position, and s and the age with intervals. "
+        "Each "
         "region, or without --region each contig, is taken to hold one sweep: find those with "
         "scan. Phase, ancestral alleles, a map, and a population without the sweep (--vs) all "
         "help, and none is needed.",

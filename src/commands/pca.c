@@ -55,7 +55,7 @@ static const spoor_column columns[] = {
     {"sample", SPOOR_TEXT, "The individual"},
     {"group", SPOOR_TEXT, "The group that its genotypes put it in"},
     {"status", SPOOR_TEXT,
-     "used; or clone, first_degree, second_degree or outlier, and only placed"},
+     "used; or clone, first_degree, second_degree or outlier, and projected onto the components"},
     {"relative", SPOOR_TEXT, "Whom it is so related to"},
     {"relatedness", SPOOR_REAL, "Twice their kinship", 4},
     {"inbreeding", SPOOR_REAL, "F within its group", 4},

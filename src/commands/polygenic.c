@@ -121,6 +121,13 @@ static void count_statuses(const spoor_trait_loci *self, spoor_text *text)
     if (spoor_names_find(&statuses, "ambiguous") >= 0) {
         spoor_text_add(text, " (A/T and C/G SNPs are ambiguous without --same-strand)");
     }
+    if (statuses.count == 1 && self->matches->status == NULL && self->gwas.contigs.count > 0 &&
+        self->contigs.count > 0) {
+        spoor_text_printf(
+            text,
+            " (check the contigs and the assembly: its first contig is '%s', and the input's '%s')",
+            self->gwas.contigs.items[0], self->contigs.items[0]);
+    }
     spoor_names_free(&statuses);
 }
 

@@ -48,20 +48,31 @@ typedef struct {
     char heading[64];
 } dates_reader;
 
-/* 2021-03-15, with or without a time of day, or the middle of 2021-03; as a number of years. */
+/* A day, with or without a time, or the middle of 2021-03; as a number of years. */
 static bool parse_calendar_date(const char *text, double *year_out)
 {
-    static const char *const formats[] = {"%Y-%m-%d", "%Y/%m/%d", "%Y-%m"};
+    static const char *const formats[] = {"%Y-%m-%d", "%Y/%m/%d", "%Y-%m",    "%d.%m.%Y",
+                                          "%d-%b-%Y", "%d %b %Y", "%b %d, %Y"};
+    const bool starts_with_year = strspn(text, "0123456789") == 4;
     struct tm day = {0};
     const char *end = NULL;
     for (size_t index = 0; end == NULL && index < SPOOR_COUNT(formats); index++) {
         day = (struct tm){.tm_mday = 15};
-        end = strptime(text, formats[index], &day);
+        end = starts_with_year == (formats[index][1] == 'Y') ? strptime(text, formats[index], &day)
+                                                             : NULL;
     }
     const int month = day.tm_mon;
     *year_out = 1970 + (double) timegm(&day) / (365.2425 * 86400);
-    return end != NULL && strchr(" T", *end) != NULL && strspn(text, "0123456789") == 4 &&
-           day.tm_mon == month;
+    return end != NULL && strchr(" T", *end) != NULL &&
+           (starts_with_year || day.tm_year >= 1000 - 1900) && day.tm_mon == month;
+}
+
+/* Such as 03/04/2021, as spreadsheets save it, which may be in March or in April. */
+static bool is_ambiguous_date(const char *text)
+{
+    const char *second = strpbrk(text, "/-.");
+    return second != NULL && second > text && second - text <= 2 &&
+           strchr(second + 1, *second) != NULL;
 }
 
 static bool has_calendar_dates(const spoor_lines *lines, size_t field)
@@ -71,7 +82,8 @@ static bool has_calendar_dates(const spoor_lines *lines, size_t field)
     for (spoor_row_ahead row = {0}; !found && spoor_lines_look_ahead(lines, &row);) {
         /* R's row names shift the fields by one. */
         for (size_t at = field; at < row.num_fields && at <= field + 1; at++) {
-            found |= parse_calendar_date(row.fields[at], &year);
+            found |=
+                parse_calendar_date(row.fields[at], &year) || is_ambiguous_date(row.fields[at]);
         }
     }
     return found;
@@ -129,7 +141,11 @@ static int read_date(const dates_reader *self, double *date_out, spoor_error *er
     if (self->is_calendar) {
         return parse_calendar_date(text, date_out)
                    ? SPOOR_OK
-                   : spoor_lines_fail(lines, error, "'%s' is no date like 2021-03-15", text);
+                   : spoor_lines_fail(
+                         lines, error, "'%s' %s 2021-03-15", text,
+                         is_ambiguous_date(text)
+                             ? "leaves the day, month or century in doubt; write dates as"
+                             : "is no date like");
     }
     /* Experimenters write generation 15 as F15. */
     int64_t filial = 0;

@@ -8,11 +8,15 @@
 #include "model/environment.h"
 #include "model/option.h"
 
+#define NAME_WORDS " population pop sample id name "
+#define REMARK_WORDS " remark remarks note notes comment comments description "
+
 typedef struct {
     spoor_lines lines;
     spoor_environment *table;
     spoor_strings heading; /* The last, since a title may come first. */
-    size_t name_field;
+    size_t name_field, width;
+    size_t field_of[SPOOR_MOST_VARIABLES];
     spoor_arena arena;
 } environment_reader;
 
@@ -41,17 +45,36 @@ static int name_variables(environment_reader *self, spoor_error *error)
     double number = 0;
     self->name_field =
         has_row_names && lines->num_fields > 2 &&
-        (spoor_lines_is_called(heading.items[!lacks_one], " population pop sample id name ") ||
+        (spoor_lines_is_called(heading.items[!lacks_one], NAME_WORDS) ||
          (!is_unknown(lines->fields[1]) && spoor_lines_real(lines, 1, "", &number, error)));
-    const size_t width = heading.count > 0 ? heading.count + lacks_one : lines->num_fields;
-    if (width < self->name_field + 2 || width - self->name_field - 1 > SPOOR_MOST_VARIABLES) {
+    const size_t first = self->name_field;
+    const size_t width = self->width =
+        heading.count > 0 ? heading.count + lacks_one : lines->num_fields;
+    /* Names that are not first are known by their heading, and by being text. */
+    for (size_t field = first + 1; heading.count > 0 && field < width && field < lines->num_fields;
+         field++) {
+        if (self->name_field == first &&
+            !spoor_lines_is_called(first < lacks_one ? "" : heading.items[first - lacks_one],
+                                   NAME_WORDS) &&
+            spoor_lines_is_called(heading.items[field - lacks_one], NAME_WORDS) &&
+            spoor_lines_real(lines, field, "", &number, error)) {
+            self->name_field = field;
+        }
+    }
+    if (width < first + 2 || width - first - 1 > SPOOR_MOST_VARIABLES) {
         return spoor_lines_fail(lines, error, "expected a name and then 1 to %d variables",
                                 SPOOR_MOST_VARIABLES);
     }
-    for (size_t field = self->name_field + 1; field < width; field++) {
+    for (size_t field = first; field < width; field++) {
+        if (field == self->name_field || (field == 0 && has_row_names)) {
+            continue;
+        }
         char numbered[32];
         snprintf(numbered, sizeof(numbered), "variable%zu", field);
         const char *name = heading.count > 0 ? heading.items[field - lacks_one] : numbered;
+        if (spoor_lines_is_called(name, REMARK_WORDS)) {
+            continue;
+        }
         const int64_t expected = (int64_t) self->table->variables.count;
         const int64_t added = spoor_names_add(&self->table->variables, name);
         if (added < 0) {
@@ -63,8 +86,11 @@ static int name_variables(environment_reader *self, spoor_error *error)
                                     "has '%s' in column %zu",
                                     name, field + 1);
         }
+        self->field_of[added] = field;
     }
-    return SPOOR_OK;
+    return self->table->variables.count > 0
+               ? SPOOR_OK
+               : spoor_lines_fail(lines, error, "there are remarks, but no variable");
 }
 
 static int add_row(environment_reader *self, spoor_error *error)
@@ -72,11 +98,10 @@ static int add_row(environment_reader *self, spoor_error *error)
     const spoor_lines *lines = &self->lines;
     spoor_environment *table = self->table;
     const size_t count = table->variables.count;
-    const size_t first = self->name_field + 1;
     /* Empty fields at the end are dropped in splitting, but spaces cannot part empty ones. */
-    if (lines->num_fields > first + count || lines->num_fields < first ||
-        (lines->num_fields < first + count && lines->separator == ' ')) {
-        return spoor_lines_fail(lines, error, "expected %zu fields, but found %zu", first + count,
+    if (lines->num_fields > self->width || lines->num_fields <= self->name_field ||
+        (lines->num_fields < self->width && lines->separator == ' ')) {
+        return spoor_lines_fail(lines, error, "expected %zu fields, but found %zu", self->width,
                                 lines->num_fields);
     }
     if (spoor_lines_check_name(lines, self->name_field, "the name", error)) {
@@ -89,7 +114,7 @@ static int add_row(environment_reader *self, spoor_error *error)
     }
     for (size_t variable = 0; variable < count; variable++) {
         const char *name = table->variables.items[variable];
-        const size_t field = first + variable;
+        const size_t field = self->field_of[variable];
         double *kept = &table->values[(size_t) row * count + variable];
         double value = NAN;
         if (field < lines->num_fields && !is_unknown(lines->fields[field]) &&

@@ -177,6 +177,8 @@ static void test_variables_are_read_as_people_save_them(void **state)
         "\"\",\"rain\"\n\"A\",1\n\"B\",5\n\"C\",NA\n\"D\",2\n",
         "\"rain\"\n\"A\" 1\n\"B\" 5\n\"C\" NA\n\"D\" 2\n",
         "\"\",\"pop\",\"rain\"\n\"1\",\"A\",1\n\"2\",\"B\",5\n\"3\",\"C\",NA\n\"4\",\"D\",2\n",
+        "rain,Pop,Notes\n1,A,dry\n5,B,\nNA,C,lost\n2,D,\n",
+        "rain pop\n1 1 A\n2 5 B\n3 NA C\n4 2 D\n",
         "pop,rain\nD,2\nZ,7\nC,\nB,5\nA,1\n",
         "sample rain\nA_1 0\nA_2 2\nB_3 5\nC_1 NA\nD_9 2\n",
     };

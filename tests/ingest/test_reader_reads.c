@@ -167,6 +167,20 @@ static void test_pools_get_their_sizes_by_order_or_name(void **state)
         assert_int_equal(panels[0].num_haplotypes, 40);
         assert_int_equal(panels[1].num_haplotypes, 80);
     }
+    test_write("b.sync", "1\t10\tA\t30:0:10:0:0:0\t5:0:45:0:0:0\n");
+    const char *tables[] = {"pool2,80\npool1,40\n", "pool,size\nPool2,80\nPool1,40\n",
+                            "2,80\n1,40\n", "pool0,40\npool1,80\n",
+                            "pool,size\nnorth,40\nsouth,80\n"};
+    for (size_t table = 0; table < SPOOR_COUNT(tables); table++) {
+        test_write("b.csv", tables[table]);
+        const spoor_panel *panels = test_input("@b.sync --pool-size @b.csv")->contigs->panels;
+        assert_int_equal(panels[0].num_haplotypes, 40);
+        assert_int_equal(panels[1].num_haplotypes, 80);
+    }
+    test_write("pops.csv", "pool2,south\npool1,north\n");
+    assert_int_equal(test_input("@b.sync --pool-size 40,80 --pops @pops.csv --pop south")
+                         ->contigs->panels->num_haplotypes,
+                     80);
     test_write("short.csv", "north,40\n");
     assert_unreadable("@a.sync", "--pool-size");
     assert_unreadable("@a.sync --pool-size @short.csv", "gives pool 'south' no size");

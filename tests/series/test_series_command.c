@@ -252,6 +252,18 @@ static void a_site_may_name_its_contig_in_either_way(void **state)
     assert_refused(test_shell("%s chr2:88000", command), 1, "--site chr2:88000");
 }
 
+static void nameless_pools_are_dated_by_their_numbers(void **state)
+{
+    (void) state;
+    const char *command = "spoor series $DATA/series/evolve.sync.gz --pool-size 500 --ne 300 "
+                          "--closed -r 1:1-20000 --dates d.tsv";
+    const test_outcome in_order = test_shell("awk 'NR > 1 {$1 = \"pool\" NR - 1} {print $1, $2, "
+                                             "$3}' $DATA/series/evolve.samples.tsv >d.tsv; %s",
+                                             command);
+    assert_int_equal(in_order.status, 0);
+    assert_string_equal(test_shell("sed -i '2{h;d};3G' d.tsv; %s", command).out, in_order.out);
+}
+
 static void a_fast_sweep_passes_the_usual_bound(void **state)
 {
     (void) state;
@@ -299,7 +311,9 @@ static void the_header_says_which_way_time_runs(void **state)
                  {"year", "-900 + 25 * $2", "--generation-time 25"},
                  {"day", "14 * $2", "--generation-time 14"},
                  {"Gen", "\"F\" $2", ""},
-                 {"date", "(1900 + $2) \"-07-01\"", "--generation-time 1"}};
+                 {"date", "(1900 + $2) \"-07-01\"", "--generation-time 1"},
+                 {"date", "\"01.07.\" (1900 + $2)", "--generation-time 1"},
+                 {"date", "\"1-Jul-\" (1900 + $2)", "--generation-time 1"}};
 #define TOP "spoor series " ANCIENT "--ne 5000 --site 88000 --dates "
     const double expected = test_number(test_table(TOP DATES), 0, "s");
     for (size_t index = 0; index < SPOOR_COUNT(forms); index++) {
@@ -324,6 +338,8 @@ static void what_is_missing_is_named(void **state)
         {"3s/\\t.*//", "", 1, "d.tsv:3: the date of sample r1g0i2 is missing"},
         {"3s/\\t0\\t/\\tsoon\\t/", "", 1, "d.tsv:3"},
         {"$s/^r1g100i20/r1g0i1/", "", 1, "another date"},
+        {"1s/generation/date/;s,\\t\\([0-9]*\\)\\t,\\t03/04/2\\1\\t,", "", 1,
+         "day, month or century"},
         {"1d", "", 1, "needs a header"},
         {"1s/generation/time/", "", 1, "which way time runs"},
         {"1s/generation/year/;1s/replicate/month/", "", 1, "several columns"},
@@ -378,6 +394,7 @@ int main(void)
         cmocka_unit_test(ancestry_that_varies_within_dates_predicts_the_trend),
         cmocka_unit_test(a_sex_chromosome_has_its_own_drift),
         cmocka_unit_test(a_site_may_name_its_contig_in_either_way),
+        cmocka_unit_test(nameless_pools_are_dated_by_their_numbers),
         cmocka_unit_test(a_fast_sweep_passes_the_usual_bound),
         cmocka_unit_test(deep_pools_of_a_small_population_give_ne),
         cmocka_unit_test(the_header_says_which_way_time_runs),

@@ -167,8 +167,9 @@ static int read_trees(spoor_trait_loci *all, portion some, const size_t *rows, s
         fmax(all->assumed_rate, spoor_tree_source_note_assumptions(
                                     &source, source.request.history == &history, true, all->notes));
     if (model.inferred) {
-        spoor_table_note(all->notes, "inferred trees lean towards neutrality: the p-values hold, "
-                                     "but the estimates are too near 0");
+        spoor_table_note(all->notes,
+                         "inferred trees are biased towards neutrality: the p-values hold, "
+                         "but the estimates are too near 0");
     }
     spoor_strength_model_free(&model);
     spoor_demography_free(&history);

@@ -51,6 +51,20 @@ typedef struct {
     size_t num_watched, watched_capacity;
 } series_reader;
 
+/* The table's name for a column, if it calls them pool1, pool2 and so on; else NULL. */
+static const char *name_of_pool(const spoor_names *listed, size_t column, size_t num_pools)
+{
+    const char *name = NULL;
+    for (size_t row = 0; row < listed->count; row++) {
+        const int64_t number = spoor_pool_number(listed->items[row]);
+        if (number < 1 || number > (int64_t) num_pools) {
+            return NULL;
+        }
+        name = number == (int64_t) column + 1 ? listed->items[row] : name;
+    }
+    return name;
+}
+
 /* The columns of a sync file or of ms output have no names. They are the table's rows in order,
  * unless it calls them by number. */
 static int find_date(const series_reader *self, const spoor_panel *panel, size_t member,
@@ -73,6 +87,10 @@ static int find_date(const series_reader *self, const spoor_panel *panel, size_t
     const size_t column = panel->samples != NULL ? panel->samples[member] : member;
     if (!all->nameless || spoor_names_find(&dates->samples, all->names.items[0]) >= 0) {
         return spoor_dates_find(dates, all->names.items[column], row_out, error);
+    }
+    const char *pool = name_of_pool(&dates->samples, column, all->names.count);
+    if (pool != NULL) {
+        return spoor_dates_find(dates, pool, row_out, error);
     }
     return all->names.count == dates->samples.count
                ? spoor_dates_find(dates, dates->samples.items[column], row_out, error)

@@ -55,6 +55,15 @@ void spoor_sample_list_free(spoor_sample_list *list)
     *list = (spoor_sample_list){0};
 }
 
+int64_t spoor_pool_number(const char *name)
+{
+    int64_t number = -1;
+    return strncasecmp(name, "pool", 4) == 0 && spoor_parse_integer(name + 4, &number) &&
+                   number >= 0
+               ? number
+               : -1;
+}
+
 static const char *cell(const population_table *self, const row *from, size_t column)
 {
     return column >= from->shift && column - from->shift < from->num_cells
@@ -84,7 +93,7 @@ static bool names_samples(const char *heading)
 {
     return spoor_lines_is_called(heading,
                                  " sample samples sampleid samplename id iid fid id1 ind indiv "
-                                 "individual individuals name accession isolate strain ");
+                                 "individual individuals name accession isolate strain pool ");
 }
 
 static int load(population_table *self, const spoor_names *samples, spoor_error *error)
@@ -170,10 +179,30 @@ static bool starts_with_row_numbers(const population_table *self)
                 : *cell(self, top, 0) == '\0' && names_samples(cell(self, top, 1)));
 }
 
+/* Turn pool2 into 2, as the data have it; unless a number shows that the table counts otherwise. */
+static void number_pools(population_table *self, const spoor_names *pools)
+{
+    const size_t column = starts_with_row_numbers(self);
+    for (int renames = 0; renames < 2; renames++) {
+        for (const row *own = self->rows; own < self->rows + self->num_rows; own++) {
+            const int64_t number = spoor_pool_number(cell(self, own, column));
+            if (number == 0 || number > (int64_t) pools->count) {
+                return;
+            }
+            if (renames && number > 0) {
+                self->cells[own->first_cell + column] = pools->items[number - 1];
+            }
+        }
+    }
+}
+
 static int find_layout(population_table *self, const spoor_sample_list *data, spoor_error *error)
 {
     for (size_t index = self->num_rows / 2; index < self->num_rows; index++) {
         self->num_columns = SPOOR_MAX(self->num_columns, self->rows[index].num_cells);
+    }
+    if (data->nameless && data->pool_sizes != NULL) {
+        number_pools(self, &data->names);
     }
     size_t most_known = 0;
     const size_t first = self->sample_column =

@@ -31,6 +31,9 @@ static inline int32_t spoor_population_of(const spoor_sample_list *list, size_t 
 
 void spoor_sample_list_free(spoor_sample_list *list);
 
+/* Pools that have no names are called pool1, pool2 and so on. The number in such a name, or -1. */
+int64_t spoor_pool_number(const char *name);
+
 /* How to find the populations in a table with several columns. */
 typedef struct {
     const spoor_names *wanted; /* A column that has all of these is preferred. */
