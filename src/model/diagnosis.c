@@ -10,9 +10,10 @@ enum {
     FEWEST_HAPLOTYPES = 20
 };
 
-/* Shares of what a random-mating population of constant size has. A severe bottleneck still
- * leaves more rare variants than this. */
-#define FEW_RARE_VARIANTS 0.2
+/* Shares of what a random-mating population of constant size has. In simulations a tenfold
+ * contraction leaves 0.28 of the singletons or more, and a hundredfold one may pass for an array.
+ */
+#define FEW_RARE_VARIANTS 0.25
 #define FEW_HETEROZYGOTES 0.3
 
 void spoor_diagnosis_merge(spoor_diagnosis *sum, const spoor_diagnosis *part)

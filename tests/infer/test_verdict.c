@@ -163,6 +163,8 @@ static void test_lactase_is_significant_in_hapmap(void **state)
     assert_true(has(regions, rank, "chrom", "2") && overlaps(regions, rank, 136608646, 136608646));
     assert_true(has(regions, rank, "type", "partial_sweep"));
     assert_true(has(regions, rank, "significant", "yes"));
+    /* Its SNPs were chosen, though one in 24 is a singleton. */
+    assert_int_equal(test_shell("grep '\"ascertained\": true' out/run.json").status, 0);
     const double flanks[][2] = {{121e6, 150e6}, {89e6, 96e6}, {90e6, 94e6}};
     for (size_t row = 0; has(regions, row, "significant", "yes"); row++) {
         const double *flank = flanks[test_text(regions, row, "chrom")[0] - '1'];
