@@ -289,7 +289,7 @@ void spoor_callable_bases_report(const spoor_callable_bases *callable_bases, con
     const spoor_losses *holes = &callable_bases->holes;
     if (holes->count > 0) {
         spoor_log_note(log,
-                       "holes in the data: %zu, of %" PRId64 " bp in all, are left out; the "
+                       "holes in the data: %zu, with %" PRId64 " bp in all, left out; the "
                        "longest is %s",
                        holes->count, holes->bases, spoor_text_string(&holes->longest));
     }
@@ -303,7 +303,7 @@ void spoor_callable_bases_report(const spoor_callable_bases *callable_bases, con
     }
     if (poor->count > 0) {
         spoor_log_note(log,
-                       "poorly called stretches (%s): %zu, of %" PRId64 " bp in all, are left out; "
+                       "poorly called stretches (%s): %zu, with %" PRId64 " callable bp, left out; "
                        "the longest is %s; --callable all keeps them",
                        spoor_text_string(&causes), poor->count, poor->bases,
                        spoor_text_string(&poor->longest));

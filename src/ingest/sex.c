@@ -26,13 +26,6 @@ enum {
 /* By how many heterozygotes a male an end must exceed half of those expected, to be diploid. */
 #define PSEUDOAUTOSOMAL_EXCESS 5.0
 
-static double heterozygosity(spoor_count count)
-{
-    return count.called < 2 ? 0
-                            : 2.0 * count.derived * (count.called - count.derived) /
-                                  ((double) count.called * (count.called - 1));
-}
-
 /* The first slots of the individuals that have two calls, and of those whose two differ. */
 static uint64_t called_pairs(const spoor_panel *panel, size_t site, size_t word)
 {
@@ -64,7 +57,7 @@ static void add_differences(const spoor_panel *panel, size_t num_sites, size_t f
         const uint64_t *missing = spoor_missing_row(panel, site);
         if (missing == NULL || !(spoor_bit(missing, first) || spoor_bit(missing, second))) {
             sum->observed += spoor_bit(derived, first) != spoor_bit(derived, second);
-            sum->expected += heterozygosity(panel->counts[site]);
+            sum->expected += spoor_heterozygosity_of(panel->counts[site]);
         }
     }
 }
@@ -73,7 +66,7 @@ static void count_heterozygotes(const spoor_panel *panel, size_t num_sites,
                                 heterozygote_count *by_individual)
 {
     for (size_t site = 0; site < num_sites; site += num_sites / MOST_SITES_PROBED + 1) {
-        const double expected = heterozygosity(panel->counts[site]);
+        const double expected = spoor_heterozygosity_of(panel->counts[site]);
         for (size_t slot = 0; expected > 0 && slot < panel->num_haplotypes; slot += 2) {
             const unsigned bit = slot % 64;
             by_individual[slot / 2].expected +=
@@ -145,7 +138,7 @@ static size_t count_pseudoautosomal(const spoor_contig *contig, uint64_t *const 
         const size_t site = from_start ? step : contig->num_sites - 1 - step;
         for (size_t index = 0; index < contig->num_panels; index++) {
             const spoor_panel *panel = &contig->panels[index];
-            const double expected = heterozygosity(panel->counts[site]);
+            const double expected = spoor_heterozygosity_of(panel->counts[site]);
             for (size_t word = 0; word < panel->words_per_site; word++) {
                 const uint64_t own = haploids[index][word];
                 sum += __builtin_popcountll(mixed_pairs(panel, site, word) & own) -

@@ -33,10 +33,12 @@ static void pool_individuals(const spoor_contig *contig, spoor_arena *arena, spo
     }
 }
 
-spoor_panel spoor_pool_panels(const spoor_contig *contig, spoor_arena *arena)
+int spoor_pool_panels_in(const spoor_contig *contig, spoor_scratch *scratch, spoor_arena *arena,
+                         spoor_panel *panel_out, spoor_error *error)
 {
+    *panel_out = contig->panels[0];
     if (contig->num_panels == 1) {
-        return contig->panels[0];
+        return SPOOR_OK;
     }
     spoor_panel all = {.num_haplotypes = (uint32_t) spoor_contig_haplotypes(contig)};
     pool_individuals(contig, arena, &all);
@@ -45,14 +47,16 @@ spoor_panel spoor_pool_panels(const spoor_contig *contig, spoor_arena *arena)
         any_missing |= contig->panels[index].missing != NULL;
     }
     all.words_per_site = spoor_words_for(all.num_haplotypes);
-    const size_t num_words = contig->num_sites * all.words_per_site;
-    all.counts = SPOOR_NEW(arena, spoor_count, contig->num_sites);
-    all.derived = SPOOR_NEW(arena, uint64_t, num_words);
-    all.missing = any_missing ? SPOOR_NEW(arena, uint64_t, num_words) : NULL;
-    for (size_t site = 0; site < contig->num_sites && !arena->failed; site++) {
+    if (arena->failed) {
+        return spoor_no_memory(error);
+    }
+    if (spoor_panel_allocate(&all, contig->num_sites, any_missing, scratch, arena, error)) {
+        return error->status;
+    }
+    for (size_t site = 0; site < contig->num_sites; site++) {
         all.counts[site] = spoor_contig_count(contig, site);
     }
-    for (size_t index = 0, offset = 0; index < contig->num_panels && !arena->failed; index++) {
+    for (size_t index = 0, offset = 0; index < contig->num_panels; index++) {
         const spoor_panel *panel = &contig->panels[index];
         for (size_t site = 0; site < contig->num_sites; site++) {
             append_bits(spoor_derived_row(&all, site), offset, spoor_derived_row(panel, site),
@@ -64,5 +68,13 @@ spoor_panel spoor_pool_panels(const spoor_contig *contig, spoor_arena *arena)
         }
         offset += panel->num_haplotypes;
     }
+    *panel_out = all;
+    return SPOOR_OK;
+}
+
+spoor_panel spoor_pool_panels(const spoor_contig *contig, spoor_arena *arena)
+{
+    spoor_panel all;
+    spoor_pool_panels_in(contig, &(spoor_scratch){0}, arena, &all, &(spoor_error){0});
     return all;
 }

@@ -21,3 +21,11 @@ static inline spoor_count spoor_contig_count(const spoor_contig *contig, size_t 
     }
     return total;
 }
+
+/* The chance that two different haplotypes differ at a site. */
+static inline double spoor_heterozygosity_of(spoor_count count)
+{
+    return count.called < 2 ? 0
+                            : 2.0 * count.derived * (count.called - count.derived) /
+                                  ((double) count.called * (count.called - 1));
+}

@@ -116,7 +116,7 @@ static void test_common_fixed_differences_are_declined(void **state)
     simulate_pair("far", 30000);
     const test_outcome outcome =
         test_shell("spoor scan far.vcf --pops far.pops --pop A --vs B --effort 0.2 -o out");
-    assert_contains(outcome.err, "no verdict for A vs B: The populations are so far apart");
+    assert_contains(outcome.err, "no verdict for A vs B: Neutral simulations often give fixed");
 }
 
 /* Make one SNP of line.vcf fixed for ALT in B and D, and absent elsewhere. */

@@ -7,7 +7,7 @@
 #include "commands/scan/variables.h"
 
 enum {
-    LEAST_DETECTED = 8 /* Haplotypes: the smallest sample that the detector was taught. */
+    LEAST_DETECTED = 8 /* Haplotypes: the smallest sample that the detector was trained on. */
 };
 
 /* Beside 1 for the populations' own scans together. One who gives variables asks about them. */

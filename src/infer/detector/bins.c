@@ -4,6 +4,7 @@
 
 #include "base/numeric.h"
 #include "infer/detector/markers.h"
+#include "model/totals.h"
 #include "sim/degrade.h"
 
 /* Some 15 SNPs in 40 haplotypes. A sweep with 2Ns = 100, the weakest that can be seen, is a few
@@ -12,13 +13,6 @@ static const double differences_per_bin = 3.5;
 
 /* Rarer alleles are young, or errors, and would split haplotypes that are otherwise the same. */
 static const double least_shared_frequency = 0.02;
-
-static double differences_at(spoor_count count)
-{
-    return count.called < 2 ? 0
-                            : 2.0 * count.derived * (count.called - count.derived) /
-                                  ((double) count.called * (count.called - 1));
-}
 
 /* The bases of a contig that are callable, or lie in a gap of under `reach` between such. */
 static double span_of(const spoor_contig *contig, double reach)
@@ -42,7 +36,7 @@ spoor_binning spoor_binning_of(const spoor_contig *contigs, size_t count, bool h
     double morgans = 0;
     for (const spoor_contig *contig = contigs; contig < contigs + count; contig++) {
         for (size_t site = 0; site < contig->num_sites; site++) {
-            differences += differences_at(contig->panels[0].counts[site]);
+            differences += spoor_heterozygosity_of(contig->panels[0].counts[site]);
         }
         callable += span_of(contig, 0);
         length += (double) (contig->end - contig->start + 1);
@@ -78,7 +72,7 @@ static void count_site(spoor_count count, bool polarised, const spoor_binning *b
         return;
     }
     sums[frequency_class(SPOOR_MIN(count.derived, count.called - count.derived), count.called)]++;
-    sums[SPOOR_SUM_DIFFERENCES] += differences_at(count);
+    sums[SPOOR_SUM_DIFFERENCES] += spoor_heterozygosity_of(count);
     if (polarised && count.derived > 0.64 * count.called) {
         sums[count.derived < 0.87 * count.called ? SPOOR_SUM_HIGH_DERIVED
                                                  : SPOOR_SUM_NEARLY_FIXED]++;
@@ -128,7 +122,7 @@ static void fill_alleles(const spoor_contig *contig, size_t site, spoor_marker *
     }
     marker->num_called = (int16_t) count.called;
     marker->num_minor = (int16_t) (is_minor ? count.derived : count.called - count.derived);
-    marker->differences = (float) differences_at(count);
+    marker->differences = (float) spoor_heterozygosity_of(count);
     marker->polarity = (int8_t) (contig->flags[site] & SPOOR_SITE_POLARISED ? 2 * is_minor - 1 : 0);
 }
 

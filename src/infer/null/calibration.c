@@ -28,8 +28,8 @@ static const double least_power = 0.2;
 static const double most_fixed = 0.005, most_fixed_in_trial = 0.02;
 
 static const char too_far_apart[] =
-    "The populations are so far apart that drift alone often fixes differences between them, so "
-    "selection cannot stand out; compare closer ones, or rely on each one's scan.";
+    "Neutral simulations often give fixed differences between these samples, so selection cannot "
+    "stand out. Sample more individuals, scan more of the genome, or compare closer populations.";
 
 enum {
     BACKGROUND_STEP,

@@ -21,13 +21,15 @@ static int diagnose(void *context, spoor_error *error)
     spoor_sample_check *check = spoor_sample_check_create();
     int status = check == NULL ? spoor_no_memory(error) : SPOOR_OK;
     for (size_t index = 0; status == SPOOR_OK && index < data->num_contigs; index++) {
-        spoor_arena scratch = {0};
         spoor_contig contig = self->request->contigs[index];
-        spoor_panel all = spoor_pool_panels(&contig, &scratch);
+        spoor_scratch scratch = spoor_scratch_like(&contig.scratch);
+        spoor_arena arena = {0};
+        spoor_panel all;
+        status = spoor_pool_panels_in(&contig, &scratch, &arena, &all, error);
         contig.panels = &all;
-        status = scratch.failed ? spoor_no_memory(error)
-                                : spoor_sample_check_add(check, &contig, 0, error);
-        spoor_arena_free(&scratch);
+        status = status ? status : spoor_sample_check_add(check, &contig, 0, error);
+        spoor_scratch_free(&scratch);
+        spoor_arena_free(&arena);
         spoor_spool_rest(&data->store.spool);
     }
     status = status ? status
