@@ -139,6 +139,16 @@ static void drift_keeps_the_mean_and_loses_heterozygosity(void **state)
     assert_close(mean, 0.1, 1e-9, 0);
     assert_close(heterozygosity, 0.1 * 0.9 * exp(-drift.drift), 0.005, 0);
     assert_close(spoor_drift_fit(drift.chance, 60).drift, drift.drift, 0.04, 0);
+
+    /* Before any drift, 12 migrants are reached from 11 when one of the 49 others becomes one. */
+    const spoor_drift fresh = spoor_drift_start(60, 0.1);
+    assert_close(spoor_drift_upcrossings(&fresh, 12), fresh.chance[11] * 49 * 0.1, 1e-9, 0);
+    spoor_drift nudged = spoor_drift_start(60, 0.1 + 1e-6);
+    while (nudged.drift < 0.4) {
+        spoor_drift_step(&nudged);
+    }
+    const double gain = spoor_drift_tail(&nudged, 30) - spoor_drift_tail(&drift, 30);
+    assert_close(spoor_drift_upcrossings(&drift, 30), 0.1 * 0.9 * gain / 1e-6, 1e-4, 0);
 }
 
 static double bases_in(const spoor_table *tracts)

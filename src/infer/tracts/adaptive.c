@@ -18,8 +18,10 @@ enum {
 /* A peak raises the frequency for about this many mean tract lengths to each side. */
 #define REACH 4.0
 
-/* Independent chances of a peak in each mean tract length. */
-#define TRIALS 3.0
+/* Recombinations since the pulse also change how many haplotypes descend from each ancestor. This
+ * gives further chances of a peak in each mean tract length. With it, the expected peaks were at
+ * least those of true tracts under six histories, with shares from 2.5% to 30%. */
+#define FURTHER_TRIALS 1.5
 
 typedef struct {
     double lengths[COUNTS]; /* With each count of migrants. */
@@ -29,7 +31,8 @@ typedef struct {
 typedef struct {
     const spoor_binned_genome *genome;
     const spoor_contig_tracts *tracts;
-    double date, num_haplotypes, trials;
+    double date, num_haplotypes;
+    double tract_lengths, num_contigs; /* Of the part of the genome that is tested. */
     size_t n, num_bins;
     uint8_t **owners; /* By contig and bin: 1 + the peak that it lies beside, or 0. */
     part *parts;
@@ -154,7 +157,9 @@ static part add_parts(const tester *self, spoor_random *random)
 
 static double genome_wide(const tester *self, const spoor_drift *drift, size_t count)
 {
-    return -expm1(-self->trials * spoor_drift_tail(drift, count));
+    const double trials = FURTHER_TRIALS * self->tract_lengths + self->num_contigs;
+    return -expm1(-trials * spoor_drift_tail(drift, count) -
+                  self->tract_lengths * spoor_drift_upcrossings(drift, count));
 }
 
 /* Selected peaks would pass for drift and hide each other. So, as in Rosner's test of outliers,
@@ -231,9 +236,9 @@ int spoor_test_adaptive(const spoor_binned_genome *genome, const spoor_contig_tr
     for (size_t contig = 0; !scratch.failed && contig < genome->num_contigs; contig++) {
         self.owners[contig] = SPOOR_NEW(&scratch, uint8_t, bins_of(&self, contig));
         self.num_bins += bins_of(&self, contig);
-        self.trials += bins_of(&self, contig) > 0;
+        self.num_contigs += bins_of(&self, contig) > 0;
         for (size_t bin = 0; bin < bins_of(&self, contig); bin++) {
-            self.trials += TRIALS * fmin(date * genome->contigs[contig].bins[bin].morgans, 1);
+            self.tract_lengths += fmin(date * genome->contigs[contig].bins[bin].morgans, 1);
         }
     }
     self.num_parts = SPOOR_CLAMP(self.num_bins / SPOOR_BLOCK_BINS, 1, MOST_PARTS);

@@ -15,17 +15,15 @@ spoor_drift spoor_drift_start(size_t n, double share)
     spoor_drift self = {n, share};
     for (size_t count = 0; count <= n; count++) {
         self.chance[count] = gsl_ran_binomial_pdf(count, share, n);
+        self.slope[count] = self.chance[count] * ((double) count - share * (double) n);
     }
     return self;
 }
 
 /* A sample from the diffusion is a Moran chain: k goes up and down, each at the rate k (n - k) / 2.
  * The step is implicit, which keeps far tails positive, and so a tridiagonal system. */
-void spoor_drift_step(spoor_drift *self)
+static void diffuse(size_t n, double step, double *chance)
 {
-    const size_t n = self->n;
-    const double step = fmax(FIRST_STEP, GROWTH * self->drift);
-    double *chance = self->chance;
     double above[SPOOR_MOST_DRIFTING + 1] = {0};
     for (size_t k = 0; k <= n; k++) {
         const double from_below = k > 0 ? step * (double) ((k - 1) * (n - k + 1)) / 2 : 0;
@@ -38,6 +36,13 @@ void spoor_drift_step(spoor_drift *self)
     for (size_t k = n; k-- > 0;) {
         chance[k] += above[k] * chance[k + 1];
     }
+}
+
+void spoor_drift_step(spoor_drift *self)
+{
+    const double step = fmax(FIRST_STEP, GROWTH * self->drift);
+    diffuse(self->n, step, self->chance);
+    diffuse(self->n, step, self->slope);
     self->drift += step;
 }
 
@@ -66,11 +71,21 @@ spoor_drift spoor_drift_fit(const double *lengths, size_t n)
     return best;
 }
 
+static double sum_from(const double *values, size_t first, size_t last)
+{
+    double sum = 0;
+    for (size_t count = first; count <= last; count++) {
+        sum += values[count];
+    }
+    return sum;
+}
+
 double spoor_drift_tail(const spoor_drift *self, size_t count)
 {
-    double tail = 0;
-    for (size_t more = count; more <= self->n; more++) {
-        tail += self->chance[more];
-    }
-    return tail;
+    return sum_from(self->chance, count, self->n);
+}
+
+double spoor_drift_upcrossings(const spoor_drift *self, size_t count)
+{
+    return fmax(sum_from(self->slope, count, self->n), 0);
 }

@@ -11,6 +11,7 @@ typedef struct {
     size_t n;
     double share, drift;
     double chance[SPOOR_MOST_DRIFTING + 1]; /* Of each count. */
+    double slope[SPOOR_MOST_DRIFTING + 1];  /* Of that chance against the share's log odds. */
 } spoor_drift;
 
 /* Before any drift. */
@@ -24,3 +25,7 @@ spoor_drift spoor_drift_fit(const double *lengths, size_t n);
 
 /* The chance of `count` or more. */
 double spoor_drift_tail(const spoor_drift *self, size_t count);
+
+/* How often the count rises to `count` or more along the genome, if each ancestor at the pulse
+ * draws its origin anew once in a unit of length. By Russo's formula that is the tail's slope. */
+double spoor_drift_upcrossings(const spoor_drift *self, size_t count);
