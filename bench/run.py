@@ -10,6 +10,7 @@ from harness import ROOT, Bench
 # These take from ten minutes to hours, and run only when named.
 STUDIES = {
     "arg",
+    "arg_demes",
     "background",
     "ballermix_power",
     "enrich_null",

@@ -207,9 +207,13 @@ def old_flow(bench: Bench) -> None:
         bench.figure(f"old gene flow{given}", words, "F1 0.4", f1 >= 0.4)
 
 
-def run(bench: Bench) -> None:
+def write_populations(bench: Bench) -> None:
     names = {"AFR": ("AFR", 50), "EUR": ("EUR", 50), "ARCH": ("ARCH_t2000", 2)}
     rows = (f"{stem}_{i + 1}\t{pop}\n" for pop, (stem, n) in names.items() for i in range(n))
     (bench.scratch / "pops.tsv").write_text("".join(rows))
+
+
+def run(bench: Bench) -> None:
+    write_populations(bench)
     for part in neutral_flow, no_flow, adaptive_flow, old_flow:
         part(bench)
