@@ -5,7 +5,6 @@ import statistics
 import numpy as np
 import tskit
 from harness import Bench, read_table
-
 from suites.tracts import LENGTH, Rows, accuracy, overlap, simulate, write_populations
 
 MODEL = "--ancestral ref --mutation-rate 1.25e-8"
