@@ -261,8 +261,13 @@ static int start_search(contig_scan *self, spoor_error *error)
     for (size_t site = 0; site < track->count; site++) {
         peak[site] = plan->model.peak[track->class[site]];
     }
-    self->search =
-        (spoor_mixture_search){&plan->model, track, peak, decays, plan->grids.decays.count};
+    const spoor_window_settings *window = &plan->settings->window;
+    self->search = (spoor_mixture_search){&plan->model,
+                                          track,
+                                          peak,
+                                          decays,
+                                          plan->grids.decays.count,
+                                          window->window > 0 || window->window_snps > 0};
     return SPOOR_OK;
 }
 

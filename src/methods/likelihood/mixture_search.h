@@ -3,7 +3,8 @@
  *
  * Likelihood ratios are multiplied, so no site costs a logarithm. A pass in single precision over
  * the envelopes bounds every family of shapes at every rate, and only families whose bound reaches
- * the best so far are scored. The many far sites enter the bound through one sum. */
+ * the best so far are scored. Only the nearest sites enter a bound as a product. The rest enter as
+ * sums, which neighbouring points share. */
 #pragma once
 
 #include "base/kernel.h"
@@ -23,6 +24,7 @@ typedef struct {
     const float *peak;    /* The model's, by site; padded as a track is, at both ends. */
     const double *decays; /* Ascending, per unit of the track's axis. */
     size_t num_decays;
+    bool has_windows; /* Points differ in the sites that they may use. */
 } spoor_mixture_search;
 
 typedef struct {

@@ -133,8 +133,41 @@ static void pruning_never_changes_the_optimum(void **state)
     }
 }
 
+/* Points that are close together share their bounds; those with a window never do. */
+static void shared_bounds_never_change_the_optimum(void **state)
+{
+    (void) state;
+    spoor_random random = spoor_random_stream(2, 0);
+    for (size_t trial = 0; trial < 8; trial++) {
+        const double spacing = exp(2 + 4 * spoor_random_uniform(&random));
+        const test_count_recipe recipe = {
+            .size = 4 + (uint32_t) spoor_random_below(&random, MOST_HAPLOTYPES / 2),
+            .num_sites = 1500,
+            .spacing = spacing,
+            .selected = trial % 3 > 0 ? 40 * spacing : 0,
+            .balanced = trial % 3 == 1,
+        };
+        spoor_contig contig = test_random_counts(recipe, &random);
+        const char *points = trial % 2 ? "--step 3" : "--grid 500";
+        spoor_table *shared = test_score("ballermix", points, &contig);
+        spoor_table *alone =
+            test_score("ballermix", test_format("%s --window 1Gb", points), &contig);
+        assert_true(shared->num_rows > 400 && shared->num_rows == alone->num_rows);
+        for (size_t row = 0; row < shared->num_rows; row++) {
+            assert_close(test_number(shared, row, "clr"), test_number(alone, row, "clr"), 1e-10,
+                         1e-10);
+        }
+        spoor_table_free(shared);
+        spoor_table_free(alone);
+        spoor_contig_free(&contig);
+    }
+}
+
 int main(void)
 {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(pruning_never_changes_the_optimum)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(pruning_never_changes_the_optimum),
+        cmocka_unit_test(shared_bounds_never_change_the_optimum),
+    };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
