@@ -59,7 +59,7 @@ typedef enum {
     /* Exact where that is cheap, and otherwise SMC' if the scenario allows it. */
     SPOOR_ENGINE_AUTO,
     SPOOR_ENGINE_EXACT,
-    SPOOR_ENGINE_SMC, /* SMC': linear in length. No gene conversion. */
+    SPOOR_ENGINE_SMC, /* SMC': linear in length. No recurrent sweeps. */
 } spoor_engine;
 
 typedef struct {
@@ -107,6 +107,9 @@ spoor_engine spoor_scenario_engine(const spoor_scenario *scenario);
 
 /* Roughly the constant size that would give the first sample set its diversity. */
 double spoor_scenario_typical_size(const spoor_scenario *scenario);
+
+/* 4Nr over its whole length at that size, with conversions counted as crossovers. */
+double spoor_scenario_rho(const spoor_scenario *scenario);
 
 size_t spoor_scenario_num_haplotypes(const spoor_scenario *scenario);
 double spoor_scenario_expected_sites(const spoor_scenario *scenario);

@@ -6,14 +6,15 @@
 #include "base/numeric.h"
 
 /* The exact engine's cost grows with the square of rho = 4NrL. It is chosen up to the first, and
- * refuses the second, at which one replicate takes hours. */
+ * refuses the second, at which one replicate takes hours. With gene conversion SMC' holds
+ * all lineages at once too, and they then take gigabytes. */
 #define CHEAP_RHO 2000
 #define MOST_EXACT_RHO 2e6
 
 /* Of expected sites or recombinations in one replicate. */
 #define MOST_EVENTS 2e9
 
-static double scaled_recombination(const spoor_scenario *scenario)
+double spoor_scenario_rho(const spoor_scenario *scenario)
 {
     const double conversion =
         scenario->conversion_rate * (double) (scenario->end - scenario->start);
@@ -23,8 +24,7 @@ static double scaled_recombination(const spoor_scenario *scenario)
 
 static bool needs_exact(const spoor_scenario *scenario)
 {
-    return scenario->conversion_rate > 0 || scenario->selection.kind == SPOOR_SIM_RECURRENT ||
-           scenario->least_minor_count > 1;
+    return scenario->selection.kind == SPOOR_SIM_RECURRENT || scenario->least_minor_count > 1;
 }
 
 spoor_engine spoor_scenario_engine(const spoor_scenario *scenario)
@@ -34,8 +34,8 @@ spoor_engine spoor_scenario_engine(const spoor_scenario *scenario)
     }
     /* A step of SMC' costs more the larger the sample. */
     const double cheap = fmax(CHEAP_RHO, (double) spoor_scenario_num_haplotypes(scenario));
-    return needs_exact(scenario) || scaled_recombination(scenario) <= cheap ? SPOOR_ENGINE_EXACT
-                                                                            : SPOOR_ENGINE_SMC;
+    return needs_exact(scenario) || spoor_scenario_rho(scenario) <= cheap ? SPOOR_ENGINE_EXACT
+                                                                          : SPOOR_ENGINE_SMC;
 }
 
 static int refuse(spoor_error *error, const char *reason)
@@ -279,7 +279,7 @@ static double sites_held_apart(const spoor_scenario *scenario)
 
 static int check_size(const spoor_scenario *scenario, spoor_error *error)
 {
-    const double rho = scaled_recombination(scenario);
+    const double rho = spoor_scenario_rho(scenario);
     const double sites = spoor_scenario_expected_sites(scenario) + sites_held_apart(scenario) +
                          migration_wait(scenario) * scenario->mutation_rate *
                              (double) (scenario->end - scenario->start + 1);
@@ -292,16 +292,15 @@ static int check_size(const spoor_scenario *scenario, spoor_error *error)
             "limit of each is %g; check the units of the rates",
             sites, crossovers, MOST_EVENTS);
     }
-    if (spoor_scenario_engine(scenario) == SPOOR_ENGINE_SMC) {
-        return needs_exact(scenario)
-                   ? refuse(error, "SMC' has no gene conversion and no recurrent sweeps")
-                   : SPOOR_OK;
+    const bool is_exact = spoor_scenario_engine(scenario) == SPOOR_ENGINE_EXACT;
+    if (!is_exact && needs_exact(scenario)) {
+        return refuse(error, "SMC' has no recurrent sweeps");
     }
-    return rho > MOST_EXACT_RHO
-               ? spoor_fail(
-                     error, SPOOR_ERR_USAGE,
-                     "rho of %.3g is beyond the exact coalescent (%g); simulate a shorter sequence",
-                     rho, MOST_EXACT_RHO)
+    return rho > MOST_EXACT_RHO && (is_exact || scenario->conversion_rate > 0)
+               ? spoor_fail(error, SPOOR_ERR_USAGE,
+                            "rho of %.3g is beyond %s (%g); simulate a shorter sequence", rho,
+                            is_exact ? "the exact coalescent" : "the limit with gene conversion",
+                            MOST_EXACT_RHO)
                : SPOOR_OK;
 }
 

@@ -225,7 +225,8 @@ static int run_engine(spoor_simulator *self, spoor_error *error)
     if (replicate->migrants != NULL) {
         spoor_migrants_clear(replicate->migrants);
     }
-    if (spoor_scenario_engine(replicate->scenario) == SPOOR_ENGINE_SMC) {
+    if (spoor_scenario_engine(replicate->scenario) == SPOOR_ENGINE_SMC &&
+        replicate->scenario->conversion_rate == 0) {
         spoor_smc_run(&self->smc, replicate, &self->neutral, selected,
                       selected != NULL ? selection_reach(self) : 0);
         return SPOOR_OK;

@@ -206,7 +206,7 @@ static void test_slips_are_refused_and_leave_no_file(void **state)
         {SMALL "--alleles AA", "two different bases"},
         {SMALL "-r 1e-8", "--recombination-rate"},
         {SMALL "-s 0.1 --position 0.5", "in bp"},
-        {SMALL "--conversion-rate 1e-8 --conversion-tract 99 --engine smc", "no gene conversion"},
+        {SMALL "-s 0.02 --sweep-rate 1e-11 --engine smc", "no recurrent sweeps"},
         {SMALL "-s 0.1 --initial-frequency uniform:0:0.5 --final-frequency uniform:0.45:1 "
                "--replicates 9999 -o out.vcf",
          "replicate"},

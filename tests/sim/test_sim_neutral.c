@@ -81,6 +81,83 @@ static void test_linkage_follows_two_locus_theory(void **state)
     }
 }
 
+enum {
+    SAMPLED_STEP = 5
+};
+
+static const int distances[] = {5, 20, 80, 320};
+
+/* For two haplotypes: the mean of their time, and of its product with that so many bases on. */
+static void measure_time_products(const spoor_contig *contig, const spoor_outcome *outcome,
+                                  double *values)
+{
+    const spoor_trees *trees = outcome->trees;
+    const size_t count = (size_t) contig->end / SAMPLED_STEP;
+    double *times = calloc(count + 1, sizeof(*times));
+    for (const spoor_edge *edge = trees->edges; edge < trees->edges + trees->num_edges; edge++) {
+        for (size_t at = (size_t) ceil(edge->left / SAMPLED_STEP);
+             (double) at * SAMPLED_STEP < edge->right; at++) {
+            times[at] = trees->nodes[edge->parent].time;
+        }
+    }
+    for (size_t at = 0; at < count; at++) {
+        values[0] += times[at] / (double) count;
+        for (size_t index = 0; index < SPOOR_COUNT(distances); index++) {
+            const size_t lag = (size_t) distances[index] / SAMPLED_STEP;
+            values[1 + index] +=
+                at < lag ? 0 : (times[at] - 1) * (times[at - lag] - 1) / (double) (count - lag);
+        }
+    }
+    free(times);
+}
+
+static void test_smc_with_conversion_follows_two_locus_theory(void **state)
+{
+    (void) state;
+    const double crossover = 0.02, conversion = 0.1, tract = 10;
+    spoor_scenario scenario = test_scenario(test_constant_history(0.5), 2, 30000);
+    scenario.recombination_rate = crossover / 2;
+    scenario.conversion_rate = conversion / 2;
+    scenario.conversion_tract = tract;
+    scenario.keeps_trees = true;
+    assert_int_equal(spoor_scenario_engine(&scenario), SPOOR_ENGINE_SMC);
+    const test_moments moments = test_simulate(&scenario, 100, measure_time_products);
+    assert_mean(moments, 0, 1, 0);
+    for (size_t index = 0; index < SPOOR_COUNT(distances); index++) {
+        const double apart = distances[index];
+        const double rho =
+            crossover * apart + 2 * conversion * tract * (1 - pow(1 - 1 / tract, apart));
+        assert_mean(moments, 1 + index, correlation(rho), 0);
+    }
+}
+
+/* Bins must follow lineages through migration, pulses and a change of background. */
+static void test_engines_agree_on_conversion_among_demes(void **state)
+{
+    (void) state;
+    const char *yaml = "demes:\n"
+                       "- {name: O, epochs: [{start_size: 2000, end_time: 1500}]}\n"
+                       "- {name: A, ancestors: [O], epochs: [{start_size: 1000}]}\n"
+                       "- {name: B, ancestors: [O], epochs: [{start_size: 500}]}\n"
+                       "migrations: [{demes: [A, B], rate: 2e-4}]\n"
+                       "pulses: [{sources: [B], dest: A, proportions: [0.3], time: 300}]\n";
+    const spoor_sample_set sample = {.deme = 1, .num_haplotypes = 6};
+    spoor_scenario scenario = spoor_scenario_default(test_history(yaml), &sample, 1, 1000000);
+    scenario.conversion_rate = 3e-8;
+    scenario.conversion_tract = 500;
+    scenario.selection.kind = SPOOR_SIM_SWEEP;
+    scenario.selection.deme = 1;
+    scenario.selection.s = 0.1;
+    test_moments moments[2];
+    for (size_t index = 0; test_next_engine(&scenario); index++) {
+        moments[index] = test_simulate(&scenario, 400, measure_spectrum);
+    }
+    for (size_t index = 0; index <= 6; index++) {
+        assert_close(moments[1].mean[index], moments[0].mean[index], 0,
+                     4 * sqrt((moments[0].variance[index] + moments[1].variance[index]) / 400));
+    }
+}
+
 static void assert_pair_time(const char *yaml, spoor_sample_set first, spoor_sample_set second,
                              double expected)
 {
@@ -356,6 +433,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_sites_diversity_and_spectrum),
         cmocka_unit_test(test_linkage_follows_two_locus_theory),
+        cmocka_unit_test(test_smc_with_conversion_follows_two_locus_theory),
+        cmocka_unit_test(test_engines_agree_on_conversion_among_demes),
         cmocka_unit_test(test_pair_times_under_size_change),
         cmocka_unit_test(test_pair_times_among_demes),
         cmocka_unit_test(test_engines_agree_with_a_tiny_deme),

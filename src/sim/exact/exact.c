@@ -6,8 +6,26 @@
 
 /* So many are quicker to add up at every event than to keep in a tree. */
 enum {
-    FEW_STATES = 8
+    FEW_STATES = 8,
+    MOST_BINS = 1 << 20, /* Of all states. */
 };
+
+/* The least 4Nr of a bin, with conversions. Set by timing. */
+static const double BIN_RHO = 40;
+
+static spoor_bin_layout lay_out_bins(const spoor_replicate *replicate, size_t num_states)
+{
+    const spoor_scenario *scenario = replicate->scenario;
+    spoor_bin_layout layout = {0, 64 - __builtin_clzll(replicate->chromosome.length)};
+    if (scenario->conversion_rate > 0 && spoor_scenario_engine(scenario) == SPOOR_ENGINE_SMC) {
+        const double bases = BIN_RHO * replicate->chromosome.length / spoor_scenario_rho(scenario);
+        while (layout.shift > 0 && exp2(layout.shift - 1) >= bases &&
+               num_states << (layout.depth + 2) <= MOST_BINS) {
+            layout = (spoor_bin_layout){layout.depth + 1, layout.shift - 1};
+        }
+    }
+    return layout;
+}
 
 void spoor_exact_reset(spoor_exact *exact, spoor_replicate *replicate, uint32_t full_weight)
 {
@@ -19,16 +37,18 @@ void spoor_exact_reset(spoor_exact *exact, spoor_replicate *replicate, uint32_t 
     exact->num_starts = exact->next_start = 0;
     exact->free_slot = NO_SLOT;
     const size_t num_states = 2 * replicate->scenario->demography->num_demes;
+    exact->layout = lay_out_bins(replicate, num_states);
+    const size_t num_bins = num_states << (exact->layout.depth + 1);
     if (!spoor_sum_tree_reset(&exact->breakage, 1) ||
-        !SPOOR_RESERVE(exact->members, exact->state_capacity, num_states)) {
+        !SPOOR_RESERVE(exact->bins, exact->bin_capacity, num_bins)) {
         replicate->failed = true;
         return;
     }
-    for (; exact->num_states < num_states; exact->num_states++) {
-        exact->members[exact->num_states] = (spoor_members){0};
+    for (; exact->num_bins < num_bins; exact->num_bins++) {
+        exact->bins[exact->num_bins] = (spoor_lineage_bin){0};
     }
-    for (size_t state = 0; state < num_states; state++) {
-        exact->members[state].count = 0;
+    for (spoor_lineage_bin *bin = exact->bins; bin < exact->bins + num_bins; bin++) {
+        bin->count = bin->within = bin->pairs = 0;
     }
 }
 
@@ -61,10 +81,10 @@ void spoor_exact_start_samples(spoor_exact *exact, spoor_replicate *replicate)
 void spoor_exact_free(spoor_exact *exact)
 {
     spoor_store_free(&exact->store);
-    for (size_t state = 0; state < exact->num_states; state++) {
-        free(exact->members[state].slots);
+    for (size_t bin = 0; bin < exact->num_bins; bin++) {
+        free(exact->bins[bin].slots);
     }
-    free(exact->members);
+    free(exact->bins);
     free(exact->lineages);
     free(exact->breakage.sums);
     free(exact->activity.sums);
@@ -72,47 +92,67 @@ void spoor_exact_free(spoor_exact *exact)
     free(exact->scratch);
 }
 
-static double pair_rate(const spoor_members *members, const spoor_state_rates *rates)
+static spoor_lineage_bin *bins_of(const spoor_exact *exact, uint32_t state)
 {
-    const int64_t count = (int64_t) members->count;
-    return 0.5 * (double) (count * (count - 1)) * rates->coalescence;
+    return exact->bins + ((size_t) state << (exact->layout.depth + 1));
 }
 
-static double exit_rate(const spoor_members *members, const spoor_state_rates *rates)
+static double pair_rate(const spoor_lineage_bin *bins, const spoor_state_rates *rates)
 {
-    return (double) (int64_t) members->count * rates->exit;
+    return (double) (int64_t) bins[1].pairs * rates->coalescence;
+}
+
+static double exit_rate(const spoor_lineage_bin *bins, const spoor_state_rates *rates)
+{
+    return (double) (int64_t) bins[1].within * rates->exit;
 }
 
 static void weigh_state(spoor_exact *exact, uint32_t state)
 {
     if (exact->timeline->num_states > FEW_STATES) {
         const spoor_state_rates *rates = &spoor_timeline_rates(exact->timeline, exact->row)[state];
+        const spoor_lineage_bin *bins = bins_of(exact, state);
         spoor_sum_tree_set(&exact->activity, state,
-                           pair_rate(&exact->members[state], rates) +
-                               exit_rate(&exact->members[state], rates));
+                           pair_rate(bins, rates) + exit_rate(bins, rates));
     }
+}
+
+static void find_extent(const spoor_exact *exact, spoor_exact_lineage *lineage)
+{
+    lineage->begin = spoor_material_left(&exact->store, lineage->material);
+    lineage->end = spoor_material_right(&exact->store, lineage->material);
+}
+
+static uint32_t bin_for(const spoor_exact *exact, const spoor_exact_lineage *lineage)
+{
+    return exact->layout.depth == 0 ? 1 : spoor_bin_of(exact->layout, lineage->begin, lineage->end);
 }
 
 static void enter_state(spoor_exact *exact, uint32_t slot, uint32_t state)
 {
-    spoor_members *members = &exact->members[state];
-    if (!SPOOR_RESERVE(members->slots, members->capacity, members->count + 1)) {
+    spoor_exact_lineage *lineage = &exact->lineages[slot];
+    const uint32_t number = bin_for(exact, lineage);
+    spoor_lineage_bin *bin = bins_of(exact, state) + number;
+    if (!SPOOR_RESERVE(bin->slots, bin->capacity, bin->count + 1)) {
         exact->replicate->failed = true;
         return;
     }
-    exact->lineages[slot].state = state;
-    exact->lineages[slot].place = members->count;
-    members->slots[members->count++] = slot;
+    lineage->state = state;
+    lineage->bin = number;
+    lineage->place = bin->count;
+    bin->slots[bin->count++] = slot;
+    spoor_bins_recount(bins_of(exact, state), number, 1);
     weigh_state(exact, state);
 }
 
 static void leave_state(spoor_exact *exact, uint32_t slot)
 {
     const spoor_exact_lineage *lineage = &exact->lineages[slot];
-    spoor_members *members = &exact->members[lineage->state];
-    const uint32_t last = members->slots[--members->count];
-    members->slots[lineage->place] = last;
+    spoor_lineage_bin *bin = bins_of(exact, lineage->state) + lineage->bin;
+    const uint32_t last = bin->slots[--bin->count];
+    bin->slots[lineage->place] = last;
     exact->lineages[last].place = lineage->place;
+    spoor_bins_recount(bins_of(exact, lineage->state), lineage->bin, -1);
     if (lineage->state < exact->timeline->num_states) {
         weigh_state(exact, lineage->state);
     }
@@ -141,15 +181,13 @@ static double detachment(const spoor_exact *exact, const spoor_exact_lineage *li
     const double site = exact->replicate->site;
     const double gap =
         SPOOR_MAX(lineage->left - exact->site_morgans, exact->site_morgans - lineage->right);
-    const bool outside = site < spoor_material_left(&exact->store, lineage->material) ||
-                         site >= spoor_material_right(&exact->store, lineage->material);
+    const bool outside = site < lineage->begin || site >= lineage->end;
     return outside ? gap + scenario->conversion_rate * scenario->conversion_tract : 0;
 }
 
-static uint32_t count_gaps(const spoor_exact *exact, const spoor_exact_lineage *lineage)
+static uint32_t count_gaps(const spoor_exact_lineage *lineage)
 {
-    return spoor_material_right(&exact->store, lineage->material) - 1 -
-           spoor_material_left(&exact->store, lineage->material);
+    return lineage->end - 1 - lineage->begin;
 }
 
 /* Tracts start between a lineage's bases, or reach its first from the left. */
@@ -158,18 +196,20 @@ static double conversion(const spoor_exact *exact, const spoor_exact_lineage *li
     const spoor_scenario *scenario = exact->replicate->scenario;
     return scenario->conversion_rate == 0
                ? 0
-               : scenario->conversion_rate *
-                     (count_gaps(exact, lineage) + scenario->conversion_tract);
+               : scenario->conversion_rate * (count_gaps(lineage) + scenario->conversion_tract);
 }
 
 static void weigh(spoor_exact *exact, uint32_t slot)
 {
     spoor_exact_lineage *lineage = &exact->lineages[slot];
     const spoor_chromosome *chromosome = &exact->replicate->chromosome;
-    lineage->left =
-        spoor_chromosome_morgans(chromosome, spoor_material_left(&exact->store, lineage->material));
-    lineage->right = spoor_chromosome_morgans(
-        chromosome, spoor_material_right(&exact->store, lineage->material) - 1);
+    find_extent(exact, lineage);
+    if (!exact->replicate->failed && bin_for(exact, lineage) != lineage->bin) {
+        leave_state(exact, slot);
+        enter_state(exact, slot, lineage->state);
+    }
+    lineage->left = spoor_chromosome_morgans(chromosome, lineage->begin);
+    lineage->right = spoor_chromosome_morgans(chromosome, lineage->end - 1);
     spoor_sum_tree_set(&exact->breakage, slot,
                        lineage->right - lineage->left + detachment(exact, lineage) +
                            conversion(exact, lineage));
@@ -191,6 +231,7 @@ static void add_lineage(spoor_exact *exact, spoor_material material, uint32_t st
         return;
     }
     exact->lineages[slot].material = material;
+    find_extent(exact, &exact->lineages[slot]);
     exact->num_lineages++;
     enter_state(exact, slot, state);
     weigh(exact, slot);
@@ -232,8 +273,8 @@ static void convert(spoor_exact *exact, uint32_t slot, double offset)
     spoor_store *store = &exact->store;
     spoor_replicate *replicate = exact->replicate;
     spoor_exact_lineage *lineage = &exact->lineages[slot];
-    const uint32_t first = spoor_material_left(store, lineage->material) +
-                           (offset < count_gaps(exact, lineage) ? 1 + (uint32_t) offset : 0);
+    const uint32_t first =
+        lineage->begin + (offset < count_gaps(lineage) ? 1 + (uint32_t) offset : 0);
     const double beyond = first + 1.0 +
                           floor(spoor_random_exponential(replicate->random) /
                                 -log1p(-1 / replicate->scenario->conversion_tract));
@@ -264,13 +305,25 @@ static void recombine(spoor_exact *exact, double point)
     }
 }
 
-static void coalesce(spoor_exact *exact, const spoor_members *members)
+/* A short lineage across the middle of a large bin is paired with all that lie within. */
+static bool are_distant(const spoor_exact *exact, const spoor_exact_lineage *one,
+                        const spoor_exact_lineage *other)
 {
-    spoor_random *random = exact->replicate->random;
-    const size_t first = spoor_random_below(random, members->count);
-    const size_t second = spoor_random_below(random, members->count - 1);
-    const uint32_t kept = members->slots[first];
-    const uint32_t gone = members->slots[second + (second >= first)];
+    const int64_t gap =
+        (int64_t) SPOOR_MAX(one->begin, other->begin) - SPOOR_MIN(one->end, other->end);
+    return gap > (int64_t) 1 << exact->layout.shift;
+}
+
+static void coalesce(spoor_exact *exact, const spoor_lineage_bin *bins)
+{
+    uint32_t pair[2];
+    spoor_bins_draw_pair(bins, exact->replicate->random, pair);
+    const uint32_t kept = pair[0];
+    const uint32_t gone = pair[1];
+    if (exact->layout.depth > 0 &&
+        are_distant(exact, &exact->lineages[kept], &exact->lineages[gone])) {
+        return;
+    }
     spoor_material *material = &exact->lineages[kept].material;
     *material =
         spoor_material_merge(&exact->store, *material, exact->lineages[gone].material, exact->time);
@@ -307,8 +360,8 @@ static void move(spoor_exact *exact, uint32_t state)
 {
     const spoor_timeline *timeline = exact->timeline;
     spoor_random *random = exact->replicate->random;
-    const spoor_members *members = &exact->members[state];
-    const uint32_t slot = members->slots[spoor_random_below(random, members->count)];
+    const spoor_lineage_bin *bins = bins_of(exact, state);
+    const uint32_t slot = spoor_bins_find(bins, 1, spoor_random_below(random, bins[1].within));
     const uint32_t source = spoor_timeline_exit(timeline, exact->row, state, random);
     if (source + timeline->num_demes == state && exact->time < timeline->onset) {
         count_origin(exact, slot);
@@ -324,8 +377,8 @@ static double total_activity(const spoor_exact *exact, const spoor_state_rates *
     }
     double total = 0;
     for (uint32_t state = 0; state < exact->timeline->num_states; state++) {
-        total += pair_rate(exact->members + state, rates + state) +
-                 exit_rate(exact->members + state, rates + state);
+        total += pair_rate(bins_of(exact, state), rates + state) +
+                 exit_rate(bins_of(exact, state), rates + state);
     }
     return total;
 }
@@ -337,13 +390,13 @@ static void act(spoor_exact *exact, const spoor_state_rates *rates, double point
     uint32_t state =
         timeline->num_states > FEW_STATES ? spoor_sum_tree_find(&exact->activity, &point) : 0;
     for (; state < timeline->num_states && point >= 0; state++) {
-        const spoor_members *members = &exact->members[state];
-        if ((point -= pair_rate(members, rates + state)) < 0) {
+        const spoor_lineage_bin *bins = bins_of(exact, state);
+        if ((point -= pair_rate(bins, rates + state)) < 0) {
             if (spoor_timeline_accepts(timeline, exact->row, state, exact->time,
                                        exact->replicate->random)) {
-                coalesce(exact, members);
+                coalesce(exact, bins);
             }
-        } else if ((point -= exit_rate(members, rates + state)) < 0) {
+        } else if ((point -= exit_rate(bins, rates + state)) < 0) {
             move(exact, state);
         }
     }
@@ -400,8 +453,9 @@ static void make_due_jumps(spoor_exact *exact)
         const spoor_jump *jump = &flows->jumps[exact->next_jump];
         for (uint32_t state = jump->deme; state < timeline->num_states;
              state += timeline->num_demes) {
-            for (size_t place = exact->members[state].count; place-- > 0;) {
-                migrate(exact, exact->members[state].slots[place],
+            const spoor_lineage_bin *bins = bins_of(exact, state);
+            for (uint64_t rank = bins[1].within; rank-- > 0 && !exact->replicate->failed;) {
+                migrate(exact, spoor_bins_find(bins, 1, rank),
                         spoor_timeline_jump(timeline, exact->row, jump, state,
                                             exact->replicate->random));
             }

@@ -1,16 +1,21 @@
 /* Hudson's coalescent with recombination, among demes and backgrounds. Start from {0}; resetting
- * reuses the memory. Running out of it sets the replicate's `failed`. */
+ * reuses the memory. Running out of it sets the replicate's `failed`.
+ *
+ * It also serves for SMC' with gene conversion, where a lineage must return to its old path at the
+ * end of a tract: see bins.h. */
 #pragma once
 
+#include "sim/exact/bins.h"
 #include "sim/exact/material.h"
 #include "sim/sum_tree.h"
 #include "sim/timeline.h"
 
 typedef struct {
     spoor_material material;
-    uint32_t state;
-    uint32_t place;     /* Among the lineages of its state; in a free slot, the next free one. */
-    double left, right; /* The first and last of its bases, in Morgans. */
+    uint32_t state, bin;
+    uint32_t place;      /* Among the lineages of its bin; in a free slot, the next free one. */
+    uint32_t begin, end; /* Its material lies in bases begin .. end - 1. */
+    double left, right;  /* The first and last of its bases, in Morgans. */
 } spoor_exact_lineage;
 
 /* A lineage that has yet to join, as a sample or a root. */
@@ -20,11 +25,6 @@ typedef struct {
     uint32_t deme;
     uint32_t clade;
 } spoor_start;
-
-typedef struct {
-    uint32_t *slots;
-    size_t count, capacity;
-} spoor_members;
 
 typedef struct {
     spoor_replicate *replicate;
@@ -40,8 +40,9 @@ typedef struct {
     size_t num_lineages, num_slots, slot_capacity;
     uint32_t free_slot;
     spoor_sum_tree breakage; /* By slot, the rate of crossovers and conversions. */
-    spoor_members *members;  /* By state. */
-    size_t num_states, state_capacity;
+    spoor_bin_layout layout;
+    spoor_lineage_bin *bins; /* By state, then bin. */
+    size_t num_bins, bin_capacity;
     spoor_sum_tree activity; /* By state, if there are many: the rate of coalescences and exits. */
 
     spoor_start *starts;

@@ -181,8 +181,9 @@ int spoor_simulate_matched_over(const spoor_landscape *landscape, const spoor_ne
     scenario.name = real.name;
     scenario.start = stretch.start;
     const bool is_recurrent = selection != NULL && selection->kind == SPOOR_SIM_RECURRENT;
-    scenario.engine =
-        is_recurrent || model->conversion_rate > 0 ? SPOOR_ENGINE_EXACT : SPOOR_ENGINE_SMC;
+    scenario.engine = is_recurrent                 ? SPOOR_ENGINE_EXACT
+                      : model->conversion_rate > 0 ? SPOOR_ENGINE_AUTO
+                                                   : SPOOR_ENGINE_SMC;
     if (model->conversion_rate > 0) {
         scenario.conversion_rate = model->conversion_rate;
         scenario.conversion_tract = model->conversion_tract;
