@@ -102,8 +102,9 @@ def pools(bench: Bench) -> None:
     common = ["--sync-path", path, "--pool-sizes", 50, "--threads", 1, "--allow-file-overwriting"]
     common += ["--window-type", "interval", "--window-interval-width", 100_000]
     common += ["--window-average-policy", "sum"]
+    filters = ["--filter-sample-min-count", 2, "--filter-sample-min-read-depth", 4]
     theirs = total(
-        bench.time([grenedalf, "diversity", *common, "--filter-sample-min-count", 2]),
+        bench.time([grenedalf, "diversity", *common, *filters]),
         bench.time([grenedalf, "fst", *common, "--method", "unbiased-hudson"]),
     )
     bench.ratio("the same, beside grenedalf", ours, "grenedalf", theirs, 5)
