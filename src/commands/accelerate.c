@@ -101,7 +101,7 @@ static int read_files(accelerate_job *self, spoor_strings operands, spoor_error 
     return failed ? error->status : SPOOR_OK;
 }
 
-static int prepare_model(accelerate_job *self, uint64_t seed, spoor_table *notes,
+static int prepare_model(accelerate_job *self, const spoor_job *given, spoor_table *notes,
                          spoor_error *error)
 {
     const accelerate_settings *settings = self->settings;
@@ -112,9 +112,9 @@ static int prepare_model(accelerate_job *self, uint64_t seed, spoor_table *notes
                          self->neutral_paths.items[0]);
     }
     if ((self->is_given ? spoor_phylogeny_prune(&self->fit.model, all, error)
-                        : spoor_neutral_model_from(self->neutral_paths,
-                                                   settings->sites_path ? &self->sites : NULL, seed,
-                                                   &self->fit, notes, error)) ||
+                        : spoor_neutral_model_from(
+                              self->neutral_paths, settings->sites_path ? &self->sites : NULL,
+                              given->seed, given->steps, &self->fit, notes, error)) ||
         spoor_tested_lineage_prepare(&self->fit.model,
                                      settings->branch.count > 0 ? self->clade : NULL,
                                      settings->stem_only, &self->lineage, error)) {
@@ -169,18 +169,24 @@ static int fill(const void *opaque, const spoor_job *given, spoor_table *table, 
     const accelerate_settings *settings = opaque;
     const spoor_kind_advice advice = {
         "and accelerate takes alignments of species, in MAF or FASTA"};
+    if (given->steps != NULL && settings->scores_path != NULL) {
+        return spoor_fail(
+            error, SPOOR_ERR_USAGE,
+            "--base-scores cannot run in shards; save the model with --save-model, and "
+            "give it as --neutral to one run for each file");
+    }
     accelerate_job self = {settings, .fit = {.log_likelihood = NAN, .num_columns = NAN}};
     bool failed = spoor_check_input_kind(given->operands, advice, error) ||
                   read_files(&self, given->operands, error) ||
-                  prepare_model(&self, given->seed, table, error);
+                  prepare_model(&self, given, table, error);
     const spoor_element_run run = {self.paths, settings->elements_path ? &self.elements : NULL,
-                                   &self.lineage, settings->scores_path};
-    failed =
-        failed || spoor_test_elements(&run, table, error) ||
-        spoor_elements_conclude(table, settings->fdr, error) ||
-        (settings->model_path != NULL &&
-         spoor_mod_write(&self.fit.model, self.fit.log_likelihood, settings->model_path, error));
-    if (!failed) {
+                                   &self.lineage, settings->scores_path, given->steps};
+    failed = failed || spoor_test_elements(&run, table, error);
+    if (!failed && !spoor_steps_are_partial(given->steps)) {
+        failed = spoor_elements_conclude(table, settings->fdr, error) ||
+                 (settings->model_path != NULL &&
+                  spoor_mod_write(&self.fit.model, self.fit.log_likelihood, settings->model_path,
+                                  error));
         note_readings(table);
     }
     spoor_phylogeny_free(&self.fit.model);
@@ -206,5 +212,7 @@ const spoor_command spoor_accelerate_command = {
     .options = options,
     .settings_size = sizeof(accelerate_settings),
     .columns = spoor_element_columns,
+    .divisible = true,
+    .has_common = true,
     .fill = fill,
 };

@@ -119,7 +119,7 @@ typedef struct {
     spoor_arena arena;
 } job;
 
-static int read_input(job *self, const spoor_log *log, spoor_error *error)
+static int read_input(job *self, const spoor_job *given, spoor_error *error)
 {
     const tracts_settings *settings = self->settings;
     spoor_input_settings input = settings->input;
@@ -143,7 +143,10 @@ static int read_input(job *self, const spoor_log *log, spoor_error *error)
             return spoor_no_memory(error);
         }
     }
-    return spoor_dataset_read(&self->data, &input, (spoor_runner){.log = log}, error);
+    return spoor_dataset_read(&self->data, &input,
+                              (spoor_runner){given->steps, given->log,
+                                             given->steps != NULL ? given->steps->directory : NULL},
+                              error);
 }
 
 static bool add_tracts(const job *self, size_t index)
@@ -286,10 +289,14 @@ static int find(job *self, const spoor_job *given, spoor_error *error)
                                           settings->threshold,
                                           settings->level,
                                           given->seed,
-                                          given->log};
+                                          given->log,
+                                          given->steps};
     const spoor_introgression *found = &self->found;
     if (spoor_find_tracts(&request, &self->found, error)) {
         return error->status;
+    }
+    if (spoor_steps_are_partial(given->steps)) {
+        return SPOOR_OK;
     }
     tell_flow(self);
     flow_row *row = SPOOR_ADD_ROW(flow_row, self->summary);
@@ -322,6 +329,18 @@ static int draw(const job *self, spoor_error *error)
     return status;
 }
 
+static int write_files(void *context, spoor_error *error)
+{
+    job *self = context;
+    const tracts_settings *settings = self->settings;
+    const bool failed =
+        (settings->plot_path != NULL && draw(self, error)) ||
+        (settings->regions_path &&
+         spoor_table_write(self->regions, settings->regions_path, error)) ||
+        (settings->summary_path && spoor_table_write(self->summary, settings->summary_path, error));
+    return failed ? error->status : SPOOR_OK;
+}
+
 static int fill(const void *opaque, const spoor_job *given, spoor_table *table, spoor_error *error)
 {
     const tracts_settings *settings = opaque;
@@ -330,11 +349,8 @@ static int fill(const void *opaque, const spoor_job *given, spoor_table *table, 
     const bool failed =
         ((self.regions == NULL || self.summary == NULL) && spoor_no_memory(error)) ||
         (settings->plot_path != NULL && spoor_figure_check_path(settings->plot_path, error)) ||
-        read_input(&self, given->log, error) || find(&self, given, error) ||
-        (settings->plot_path != NULL && draw(&self, error)) ||
-        (settings->regions_path &&
-         spoor_table_write(self.regions, settings->regions_path, error)) ||
-        (settings->summary_path && spoor_table_write(self.summary, settings->summary_path, error));
+        read_input(&self, given, error) || find(&self, given, error) ||
+        spoor_step_conclude(given->steps, write_files, &self, error);
     spoor_table_free(self.regions);
     spoor_table_free(self.summary);
     spoor_introgression_free(&self.found);
@@ -362,5 +378,7 @@ const spoor_command spoor_tracts_command = {
     .options = options,
     .settings_size = sizeof(tracts_settings),
     .columns = columns,
+    .divisible = true,
+    .has_common = true,
     .fill = fill,
 };

@@ -53,6 +53,20 @@ void spoor_b_map_carry(spoor_b_map *map, spoor_parcel *parcel)
     spoor_arena_free(&arena);
 }
 
+void spoor_names_carry(spoor_names *names, spoor_parcel *parcel)
+{
+    spoor_arena arena = {0};
+    size_t count = names->count;
+    spoor_parcel_carry(parcel, &count, sizeof(count));
+    for (size_t index = 0; index < count && !parcel->bytes.failed; index++) {
+        const char *name = parcel->unpacking ? NULL : names->items[index];
+        if (spoor_parcel_carry_string(parcel, &name, &arena) && parcel->unpacking) {
+            parcel->bytes.failed = name == NULL || spoor_names_add(names, name) < 0;
+        }
+    }
+    spoor_arena_free(&arena);
+}
+
 static void carry_columns(spoor_table *table, spoor_parcel *parcel)
 {
     size_t count = table->num_columns;

@@ -11,6 +11,9 @@ void spoor_sfs_carry(spoor_sfs *sfs, spoor_parcel *parcel);
 void spoor_demography_carry(spoor_demography *demography, spoor_parcel *parcel);
 void spoor_b_map_carry(spoor_b_map *map, spoor_parcel *parcel);
 
+/* Unpacking adds to any names that are there. */
+void spoor_names_carry(spoor_names *names, spoor_parcel *parcel);
+
 /* Its columns' names and types, and its rows. Unpacking creates it. */
 void spoor_table_carry(spoor_table **table, spoor_parcel *parcel);
 

@@ -1,9 +1,14 @@
 #include "run/shards.h"
 
+#include <dirent.h>
+#include <errno.h>
+#include <inttypes.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/kernel.h"
+#include "base/random.h"
 #include "store/fingerprint.h"
 #include "store/output.h"
 
@@ -24,6 +29,34 @@ static void add_fact(labeller *self, spoor_text *fact)
     spoor_text_free(fact);
 }
 
+static int is_visible(const struct dirent *entry)
+{
+    return entry->d_name[0] != '.';
+}
+
+/* One number for all the files of a directory. Nothing if `path` is none. */
+static void fingerprint_directory(const char *path, spoor_text *fact)
+{
+    struct dirent **entries = NULL;
+    const int count = scandir(path, &entries, is_visible, alphasort);
+    spoor_text name = {0}, files = {0};
+    for (int index = 0; index < count; index++) {
+        spoor_text_clear(&name);
+        spoor_text_printf(&name, "%s/%s", path, entries[index]->d_name);
+        fact->failed |= name.failed;
+        spoor_fingerprint(spoor_text_string(&name), &files);
+        free(entries[index]);
+    }
+    if (count >= 0) {
+        spoor_text_printf(fact, "the files of %s, hash %016" PRIx64, path,
+                          spoor_hash_text(spoor_text_string(&files)));
+    }
+    fact->failed |= files.failed || (count < 0 && errno == ENOMEM);
+    free(entries);
+    spoor_text_free(&name);
+    spoor_text_free(&files);
+}
+
 static void label_run(labeller *self, const spoor_division *job)
 {
     static const char *const instruction_sets[] = {"baseline", "avx2", "avx512"};
@@ -37,6 +70,8 @@ static void label_run(labeller *self, const spoor_division *job)
         spoor_text fact = {0};
         if (is_read && !spoor_fingerprint(named.path, &fact)) {
             self->pipe = named.path;
+        } else if (is_read && (named.option == NULL || strstr(named.option->value_name, "FILE"))) {
+            fingerprint_directory(named.path, &fact);
         }
         add_fact(self, &fact);
     }

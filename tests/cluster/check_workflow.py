@@ -104,5 +104,5 @@ sharded = {
     for name in re.findall(r"^  (\w[\w-]*(?: \w+)?)  +[A-Za-z]", listing, re.MULTILINE)
     if "\n  --shard I/N " in subprocess.getoutput(f"{SPOOR} {name} --help")
 }
-lists = re.findall(r"^(?:WITH_COMMON_WORK|SHARDED) = .*", SNAKEFILE.read_text(), re.MULTILINE)
+lists = re.findall(r"^(?:WITH_COMMON_WORK|SHARDED) = [^]]*", SNAKEFILE.read_text(), re.MULTILINE)
 assert sharded == set(re.findall(r'"(.+?)"', " ".join(lists))), sharded

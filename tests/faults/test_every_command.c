@@ -28,6 +28,12 @@
 #define CLASSIFIER "-n 6 " WORLD "--flanks 1 --classes two --false-positive-rate 0.2 --epochs 1 "
 #define TRAIN "train --examples 10 " CLASSIFIER
 #define CLUES "clues unphased.vcf --site 301 --cutoff 20 --simulations 40 --trajectory out/b.tsv "
+#define ELEMENTS                                                                                \
+    "accelerate data/rates/a.maf --tree data/rates/a.nwk --neutral data/rates/a.fa --elements " \
+    "data/rates/a.bed "
+#define TRACTS                                                                                  \
+    "tracts data/populations/quartet.vcf.gz --pops data/populations/quartet.pops.tsv --pop P2 " \
+    "--outgroup P1 --share 0.1 "
 #define TRAIN_SIA "train --task sia -n 6 --examples 50 --epochs 1 " WORLD
 
 static const char preparation[] =
@@ -38,6 +44,7 @@ static const char preparation[] =
     "spoor " TRAIN "--features shic -o a.model && spoor " TRAIN_SIA "-o a.sia && "
     "spoor scan genome.bcf --methods pi --effort 0.2 --shard 1/1 -o b && "
     "spoor phase unphased.vcf --shard 1/1 -o b.bcf && spoor " CLUES "--shard 1/1 -o b.tsv && "
+    "spoor " ELEMENTS "--shard 1/1 -o elements && spoor " TRACTS "--shard 1/1 -o tracts && "
     "seq -f 'pop0_%g A' 3 >pops && seq -f 'pop0_%g B' 4 6 >>pops && "
     "printf '1 100 9000\\n1 9500 19000\\n' >a.bed && "
     "sed 's/pop0_/new_/g' data/tiny.vcf | cut -f 1-11 | gzip >new.vcf.gz && "
@@ -113,6 +120,10 @@ static const char *const runs[] = {
     "plot data/stored-1/classifier.tsv -o out/a.png",
     "scan genome.bcf --methods pi --effort 0.2 --shard 1/2 -o out/a",
     "merge b.shards -o out",
+    ELEMENTS "--shard 1/1 -o out/a.tsv",
+    "merge elements.shards -o out/a.tsv",
+    TRACTS "--shard 1/1 -o out/a.tsv",
+    "merge tracts.shards -o out/a.tsv",
     "phase unphased.vcf -o out/a.bcf --shard 1/1",
     "merge b.bcf.shards -o out/a.bcf",
     CLUES "--shard 1/1 -o out/a.tsv",

@@ -211,6 +211,43 @@ static void test_the_strength_of_snps_merges(void **state)
         "a.tsv", 2);
 }
 
+static void test_tracts_merge(void **state)
+{
+    (void) state;
+    assert_runs(test_shell(
+        "gzip -dc $DATA/populations/quartet.vcf.gz | grep -v contig= >q.vcf; grep -v '^#' q.vcf | "
+        "sed 's/^/b/' | head -n 900 >rest; cat rest >>q.vcf"));
+    assert_merges_to_the_byte(
+        "spoor tracts ../q.vcf --pops $DATA/populations/quartet.pops.tsv --pop P2 --outgroup P1 "
+        "--share 0.1 --adaptive r.tsv --summary s.tsv --plot a.svg",
+        "a.tsv", 2);
+    assert_true(test_read_table(test_scratch("parts/a.tsv"))->num_rows > 0);
+}
+
+#define ELEMENTS                                                                              \
+    "spoor accelerate ../1.maf ../2.maf --tree $DATA/rates/a.nwk --neutral $DATA/rates/a.fa " \
+    "--elements ../e.bed --branch a"
+
+static void test_elements_merge_unless_two_files_share_one(void **state)
+{
+    (void) state;
+    assert_runs(
+        test_shell("cp $DATA/rates/a.maf 1.maf; sed s/chr1/chr2/ 1.maf >2.maf;"
+                   "sed 'p;s/chr1/chr2/;s/$/2/' $DATA/rates/a.bed >e.bed;"
+                   "mkdir genes; for i in $(seq 300); do cp $DATA/rates/a.fa genes/$i.fa; done"));
+    assert_merges_to_the_byte(ELEMENTS " --save-model a.mod", "a.tsv", 2);
+    assert_true(test_number(test_read_table(test_scratch("parts/a.tsv")), 3, "columns") > 0);
+    assert_merges_to_the_byte("spoor accelerate ../genes --neutral $DATA/rates/a.mod", "a.tsv", 2);
+    assert_refused(test_shell("spoor accelerate genes --neutral $DATA/rates/a.mod -o g.tsv --shard "
+                              "1/1; rm genes/7.fa; spoor merge g.tsv.shards"),
+                   1, "the files of genes");
+    assert_refused(test_shell("cp 1.maf 2.maf; cd parts; for i in 1 2; do " ELEMENTS
+                              " -o b.tsv --shard $i/2; done; spoor merge b.tsv.shards"),
+                   1, "must lie in one file");
+    assert_refused(test_shell("cd parts;" ELEMENTS " -o c.tsv --shard 1/2 --base-scores a.wig"), 2,
+                   "--save-model");
+}
+
 static void test_abc_and_audits_merge(void **state)
 {
     (void) state;
@@ -305,6 +342,8 @@ int main(void)
         cmocka_unit_test(test_phasing_merges),
         cmocka_unit_test(test_a_series_merges),
         cmocka_unit_test(test_the_strength_of_snps_merges),
+        cmocka_unit_test(test_tracts_merge),
+        cmocka_unit_test(test_elements_merge_unless_two_files_share_one),
         cmocka_unit_test(test_abc_and_audits_merge),
         cmocka_unit_test(test_a_shard_that_was_killed_does_only_the_rest),
         cmocka_unit_test(test_missing_repeated_and_foreign_shards_are_errors),

@@ -42,6 +42,45 @@ static int bin_genome(const spoor_tracts_request *request, spoor_introgression *
                                            panels[1].name);
 }
 
+typedef struct {
+    const spoor_tracts_request *request;
+    spoor_introgression *found;
+    size_t contig; /* That is being decoded. */
+} step;
+
+static int fit_flow(void *context, spoor_error *error)
+{
+    const step *self = context;
+    return spoor_flow_fit_genome(&self->found->genome, self->request->share, self->request->date,
+                                 &self->found->fit, error);
+}
+
+static void carry_flow(void *context, spoor_parcel *parcel)
+{
+    const step *self = context;
+    spoor_parcel_carry(parcel, &self->found->fit, sizeof(self->found->fit));
+}
+
+static int decode_contig(void *context, spoor_error *error)
+{
+    const step *self = context;
+    spoor_introgression *found = self->found;
+    return spoor_decode_tracts(&found->genome.contigs[self->contig], &found->fit.model,
+                               self->request->threshold, &found->arena,
+                               &found->tracts[self->contig], error);
+}
+
+static void carry_tracts(void *context, spoor_parcel *parcel)
+{
+    const step *self = context;
+    spoor_contig_tracts *own = &self->found->tracts[self->contig];
+    const size_t num_bins = self->found->genome.contigs[self->contig].count;
+    spoor_parcel_carry_array(parcel, &own->tracts, &own->count, &own->capacity,
+                             sizeof(*own->tracts));
+    spoor_parcel_carry_new(parcel, &own->expected, num_bins, sizeof(float), &self->found->arena);
+    spoor_parcel_carry_new(parcel, &own->called, num_bins, sizeof(float), &self->found->arena);
+}
+
 static spoor_flow_estimate estimate(double value, double log_error)
 {
     return (spoor_flow_estimate){value, value * exp(-1.96 * log_error),
@@ -55,7 +94,8 @@ int spoor_find_tracts(const spoor_tracts_request *request, spoor_introgression *
     *self = (spoor_introgression){
         .share = {0, NAN, NAN}, .date = {NAN, NAN, NAN}, .adaptive = {.drift = NAN, .limit = NAN}};
     if (bin_genome(request, self, error) ||
-        spoor_flow_fit_genome(&self->genome, request->share, request->date, &self->fit, error)) {
+        spoor_step_share(request->steps, "flow", 0, fit_flow, carry_flow, &(step){request, self},
+                         error)) {
         return error->status;
     }
     if (isnan(request->share) && isnan(self->fit.p_value)) {
@@ -72,8 +112,11 @@ int spoor_find_tracts(const spoor_tracts_request *request, spoor_introgression *
     int status = self->arena.failed ? spoor_no_memory(error) : SPOOR_OK;
     for (size_t index = 0; status == SPOOR_OK && index < request->num_contigs; index++) {
         spoor_log_progress(request->log, "calling tracts", index, request->num_contigs);
-        status = spoor_decode_tracts(&self->genome.contigs[index], model, request->threshold,
-                                     &self->arena, &self->tracts[index], error);
+        status = spoor_step_run(request->steps, (spoor_step_id){0, index}, decode_contig,
+                                carry_tracts, &(step){request, self, index}, error);
+    }
+    if (spoor_steps_are_partial(request->steps)) {
+        return status;
     }
     status = status ? status
                     : spoor_test_adaptive(&self->genome, self->tracts,

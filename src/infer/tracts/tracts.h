@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/log.h"
+#include "base/steps.h"
 #include "infer/tracts/adaptive.h"
 
 typedef struct {
@@ -15,6 +16,7 @@ typedef struct {
     double level;       /* Of the test for adaptive introgression. */
     uint64_t seed;
     const spoor_log *log;
+    const spoor_steps *steps; /* If they are partial, so is the result. */
 } spoor_tracts_request;
 
 /* The estimate, and its 95% interval or NaN. */

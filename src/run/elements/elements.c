@@ -2,15 +2,18 @@
 
 #include <stdlib.h>
 
+#include "base/numeric.h"
 #include "base/parallel.h"
 #include "divergence/rates/base_scores.h"
 #include "divergence/rates/element_test.h"
 #include "io/wiggle.h"
 #include "model/naming.h"
+#include "model/serialise.h"
 #include "run/elements/neutral.h"
 
 enum {
-    BATCH_EACH = 32 /* Elements for each thread. */
+    FILES_PER_STEP = 256, /* If each is an element. */
+    BATCH_EACH = 32       /* Elements for each thread. */
 };
 
 typedef struct {
@@ -24,11 +27,15 @@ typedef struct {
     spoor_block_reader reader;
     element *open; /* Those that are whole come first. */
     size_t num_open, num_whole, capacity;
-    size_t *place_of;  /* By row: its index in `open` plus one, 0 before that and SIZE_MAX after. */
-    spoor_text contig; /* The last that was read. */
+    size_t *place_of; /* By row: its index in `open` plus one, 0 before that and SIZE_MAX after. */
+    spoor_names contigs; /* The first that was read, for messages. */
     bool any_aligned;
     spoor_base_scorer scorer;
     spoor_wiggle wiggle;
+    /* The step at hand: its files, and the rows that they reached. */
+    size_t first_file, end_file;
+    size_t *rows, num_rows, row_capacity;
+    const char *repeated; /* The name of an element that two steps reached. */
 } element_loop;
 
 static spoor_element_row *row_of(const element_loop *self, size_t row)
@@ -73,19 +80,26 @@ static int close_element(element_loop *self, size_t index, spoor_error *error)
                                                                           : test_whole(self, error);
 }
 
+static int fail_repeated(const element_loop *self, const char *name, spoor_error *error)
+{
+    return spoor_fail(
+        error, SPOOR_ERR_DATA,
+        "the alignment comes back to %s; its blocks must be in order along each contig%s", name,
+        self->run->steps != NULL ? ", and in shards an element must lie in one file" : "");
+}
+
 static int add_columns(element_loop *self, size_t row, const spoor_aligned_block *block,
                        size_t first, size_t end, spoor_error *error)
 {
     if (self->place_of[row] == SIZE_MAX) {
-        return spoor_fail(error, SPOOR_ERR_DATA,
-                          "the alignment comes back to %s; its blocks must be in order along each "
-                          "contig",
-                          row_of(self, row)->name);
+        return fail_repeated(self, row_of(self, row)->name, error);
     }
     if (self->place_of[row] == 0) {
-        if (!SPOOR_RESERVE(self->open, self->capacity, self->num_open + 1)) {
+        if (!SPOOR_RESERVE(self->open, self->capacity, self->num_open + 1) ||
+            !SPOOR_RESERVE(self->rows, self->row_capacity, self->num_rows + 1)) {
             return spoor_no_memory(error);
         }
+        self->rows[self->num_rows++] = row;
         self->open[self->num_open] = (element){row, {self->reader.species->count}};
         self->place_of[row] = ++self->num_open;
     }
@@ -157,8 +171,9 @@ static int take_block(void *context, const spoor_aligned_block *block, spoor_err
         run->elements == NULL
             ? block->contig
             : spoor_contig_in_bed(&self->reader, run->paths.count, block, &run->elements->contigs);
-    spoor_text_clear(&self->contig);
-    spoor_text_add(&self->contig, contig);
+    if (self->contigs.count == 0 && spoor_names_add(&self->contigs, contig) < 0) {
+        return spoor_no_memory(error);
+    }
     if (run->scores_path != NULL) {
         if (!spoor_base_scorer_add(&self->scorer, block)) {
             return spoor_no_memory(error);
@@ -195,9 +210,8 @@ static bool add_rows(const spoor_genes *elements, spoor_table *table)
 static int check_aligned(const element_loop *self, spoor_error *error)
 {
     const char *path = self->run->paths.items[0];
-    if (self->contig.length == 0) {
-        return self->contig.failed ? spoor_no_memory(error)
-                                   : spoor_fail(error, SPOOR_ERR_DATA, "%s has no alignment", path);
+    if (self->contigs.count == 0) {
+        return spoor_fail(error, SPOOR_ERR_DATA, "%s has no alignment", path);
     }
     if (self->any_aligned || self->table->num_rows == 0) {
         return SPOOR_OK;
@@ -207,9 +221,72 @@ static int check_aligned(const element_loop *self, spoor_error *error)
     return spoor_fail(error, SPOOR_ERR_DATA,
                       "no element has two of the tree's species: the first is on '%s', and %s is "
                       "of '%s'%s%s",
-                      first->chrom, path, self->contig.data,
+                      first->chrom, path, self->contigs.items[0],
                       unknown->count > 0 ? "; the tree lacks " : "",
                       unknown->count > 0 ? unknown->items[0] : "");
+}
+
+static int test_files(void *context, spoor_error *error)
+{
+    element_loop *self = context;
+    int status = SPOOR_OK;
+    for (size_t index = self->first_file; status == SPOOR_OK && index < self->end_file; index++) {
+        status = spoor_blocks_read(&self->reader, self->run->paths.items[index], error);
+        if (status == SPOOR_OK && self->run->elements == NULL) {
+            status = close_passed(self, "", INT64_MAX, error);
+        }
+    }
+    status = status ? status : close_passed(self, "", INT64_MAX, error);
+    return status ? status : test_whole(self, error);
+}
+
+/* The row of an element that another process tested. SIZE_MAX if there can be none. */
+static size_t adopt_row(element_loop *self, size_t row)
+{
+    if (self->run->elements == NULL) {
+        return SPOOR_ADD_ROW(spoor_element_row, self->table) ? self->table->num_rows - 1 : SIZE_MAX;
+    }
+    if (row >= self->table->num_rows) {
+        return SIZE_MAX;
+    }
+    self->repeated = self->place_of[row] == SIZE_MAX ? row_of(self, row)->name : self->repeated;
+    self->place_of[row] = SIZE_MAX;
+    return row;
+}
+
+static void carry_elements(void *context, spoor_parcel *parcel)
+{
+    element_loop *self = context;
+    spoor_parcel_carry_array(parcel, &self->rows, &self->num_rows, &self->row_capacity,
+                             sizeof(size_t));
+    for (size_t index = 0; index < self->num_rows && !parcel->bytes.failed; index++) {
+        const size_t row =
+            parcel->unpacking ? adopt_row(self, self->rows[index]) : self->rows[index];
+        parcel->bytes.failed |= row == SIZE_MAX;
+        if (row != SIZE_MAX) {
+            spoor_rows_carry(self->table, row, 1, 0, parcel);
+            self->any_aligned |= row_of(self, row)->columns > 0;
+        }
+    }
+    spoor_names_carry(&self->reader.unknown, parcel);
+    spoor_names_carry(&self->contigs, parcel);
+}
+
+static int test_in_steps(element_loop *self, spoor_error *error)
+{
+    const spoor_element_run *run = self->run;
+    const size_t each = run->steps == NULL      ? run->paths.count
+                        : run->elements != NULL ? 1
+                                                : FILES_PER_STEP;
+    int status = SPOOR_OK;
+    for (; status == SPOOR_OK && self->end_file < run->paths.count; self->first_file += each) {
+        self->end_file = SPOOR_MIN(self->first_file + each, run->paths.count);
+        self->num_rows = 0;
+        status = spoor_step_run(run->steps, (spoor_step_id){0, self->first_file / each}, test_files,
+                                carry_elements, self, error);
+    }
+    return status == SPOOR_OK && self->repeated != NULL ? fail_repeated(self, self->repeated, error)
+                                                        : status;
 }
 
 int spoor_test_elements(const spoor_element_run *run, spoor_table *table, spoor_error *error)
@@ -226,22 +303,16 @@ int spoor_test_elements(const spoor_element_run *run, spoor_table *table, spoor_
                      ? spoor_output_open(&self.wiggle.output, run->scores_path, error)
                      : spoor_no_memory(error);
     }
-    for (size_t index = 0; status == SPOOR_OK && index < run->paths.count; index++) {
-        status = spoor_blocks_read(&self.reader, run->paths.items[index], error);
-        if (status == SPOOR_OK && run->elements == NULL) {
-            status = close_passed(&self, "", INT64_MAX, error);
-        }
-    }
-    status = status ? status : close_passed(&self, "", INT64_MAX, error);
-    status = status ? status : test_whole(&self, error);
-    status = status ? status : check_aligned(&self, error);
+    status = status ? status : test_in_steps(&self, error);
+    status = status || spoor_steps_are_partial(run->steps) ? status : check_aligned(&self, error);
     spoor_note_unknown_species(&self.reader, table);
     for (size_t index = 0; index < self.num_open; index++) {
         spoor_columns_free(&self.open[index].columns);
     }
     free(self.open);
+    free(self.rows);
     free(self.place_of);
-    spoor_text_free(&self.contig);
+    spoor_names_free(&self.contigs);
     spoor_base_scorer_free(&self.scorer);
     return spoor_wiggle_close(&self.wiggle, status, error);
 }

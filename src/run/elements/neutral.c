@@ -2,6 +2,7 @@
 
 #include "base/numeric.h"
 #include "base/text.h"
+#include "model/serialise.h"
 
 enum {
     MOST_DISTINCT = 1 << 17, /* Columns. The sample is then halved. */
@@ -69,13 +70,24 @@ void spoor_note_unknown_species(spoor_block_reader *reader, spoor_table *notes)
     spoor_names_free(&reader->unknown);
 }
 
-int spoor_neutral_model_from(spoor_strings paths, const spoor_mask_set *sites, uint64_t seed,
-                             spoor_neutral_fit *fit, spoor_table *notes, spoor_error *error)
+typedef struct {
+    spoor_strings paths;
+    const spoor_mask_set *sites;
+    uint64_t seed;
+    spoor_neutral_fit *fit;
+    spoor_table *notes;
+} fitting;
+
+static int read_and_fit(void *context, spoor_error *error)
 {
+    const fitting *job = context;
+    const spoor_strings paths = job->paths;
+    spoor_neutral_fit *fit = job->fit;
+    spoor_table *notes = job->notes;
     spoor_phylogeny *model = &fit->model;
     gatherer self = {
-        {&model->species, add_block, &self}, paths.count, sites, {model->species.count}, 1,
-        spoor_random_stream(seed, 0)};
+        {&model->species, add_block, &self}, paths.count, job->sites, {model->species.count}, 1,
+        spoor_random_stream(job->seed, 0)};
     int status = SPOOR_OK;
     for (size_t index = 0; status == SPOOR_OK && index < paths.count; index++) {
         status = spoor_blocks_read(&self.reader, paths.items[index], error);
@@ -102,4 +114,34 @@ int spoor_neutral_model_from(spoor_strings paths, const spoor_mask_set *sites, u
     spoor_note_unknown_species(&self.reader, notes);
     spoor_columns_free(&self.columns);
     return status;
+}
+
+/* Fitting may prune the tree, but never adds a node. */
+static void carry_fit(void *context, spoor_parcel *parcel)
+{
+    const fitting *job = context;
+    spoor_phylogeny *model = &job->fit->model;
+    size_t count = model->num_nodes;
+    spoor_parcel_carry(parcel, &count, sizeof(count));
+    parcel->bytes.failed |= count > model->num_nodes;
+    model->num_nodes = SPOOR_MIN(count, model->num_nodes);
+    for (spoor_taxon *node = model->nodes; node < model->nodes + model->num_nodes; node++) {
+        spoor_parcel_carry_string(parcel, &node->name, &model->arena);
+        spoor_parcel_carry(parcel, &node->parent, sizeof(node->parent));
+        spoor_parcel_carry(parcel, &node->species, sizeof(node->species));
+        spoor_parcel_carry(parcel, &node->length, sizeof(node->length));
+    }
+    spoor_parcel_carry(parcel, model->frequencies, sizeof(model->frequencies));
+    spoor_parcel_carry(parcel, model->rates, sizeof(model->rates));
+    spoor_parcel_carry(parcel, &job->fit->log_likelihood, sizeof(double));
+    spoor_parcel_carry(parcel, &job->fit->num_columns, sizeof(double));
+    spoor_names_carry(&job->notes->notes, parcel);
+}
+
+int spoor_neutral_model_from(spoor_strings paths, const spoor_mask_set *sites, uint64_t seed,
+                             const spoor_steps *steps, spoor_neutral_fit *fit, spoor_table *notes,
+                             spoor_error *error)
+{
+    return spoor_step_share(steps, "neutral", 0, read_and_fit, carry_fit,
+                            &(fitting){paths, sites, seed, fit, notes}, error);
 }
