@@ -15,6 +15,9 @@ enum {
     WINDOW = 1 << 16
 };
 
+/* Bytes of a FASTA file: 4 TB, which file systems can still seek to. */
+#define LARGEST_FILE 0x1p42
+
 typedef struct {
     int64_t length;
     int64_t offset; /* In the temporary file. */
@@ -116,12 +119,26 @@ int spoor_genome_unpack(spoor_lines *lines, spoor_genome **genome_out, spoor_err
     return unpack(self, lines, error);
 }
 
+static int read_index_row(const spoor_lines *lines, int64_t *length_out, spoor_error *error)
+{
+    int64_t offset = 0, line_bases = 0, line_bytes = 0;
+    if (spoor_lines_integer(lines, 1, "the length", length_out, error) ||
+        spoor_lines_integer(lines, 2, "the offset", &offset, error) ||
+        spoor_lines_integer(lines, 3, "a line's bases", &line_bases, error) ||
+        spoor_lines_integer(lines, 4, "a line's bytes", &line_bytes, error)) {
+        return error->status;
+    }
+    const double bytes = (double) *length_out / (double) SPOOR_MAX(line_bases, 1) * (double) line_bytes;
+    return *length_out >= 0 && offset >= 0 && line_bases >= 0 && line_bytes >= line_bases && line_bytes <= INT32_MAX && (double) offset + bytes < LARGEST_FILE
+        ? SPOOR_OK : spoor_lines_fail(lines, error, "the index is damaged; remove it, or run `samtools faidx`");
+}
+
 /* The lengths come from the index's text, since htslib 1.16 gives them in 32 bits. */
 static int list(spoor_genome *self, spoor_lines *lines, spoor_error *error)
 {
     while (spoor_lines_next_row(lines, error)) {
         sequence place = {0};
-        lines->status = spoor_lines_integer(lines, 1, "the length", &place.length, error);
+        lines->status = read_index_row(lines, &place.length, error);
         if (lines->status == SPOOR_OK) {
             lines->status = add_contig(self, lines->fields[0], place, error);
         }
