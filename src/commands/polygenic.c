@@ -1,13 +1,13 @@
 /* `polygenic`: selection on a trait, from its GWAS and the trees of its SNPs. */
 #include <stdio.h>
 #include <string.h>
-#include <sys/stat.h>
 
 #include "commands/command.h"
 #include "infer/polygenic/stratification.h"
 #include "infer/strength/targets.h"
 #include "model/findings.h"
 #include "report/strength_plot.h"
+#include "store/fingerprint.h"
 #include "trees/strength/chain.h"
 
 typedef struct {
@@ -236,9 +236,7 @@ static bool can_read_again(spoor_strings paths)
 {
     bool can = true;
     for (size_t index = 0; index < paths.count; index++) {
-        struct stat file;
-        can &= strcmp(paths.items[index], "-") != 0 &&
-               (stat(paths.items[index], &file) != 0 || S_ISREG(file.st_mode));
+        can &= !spoor_is_pipe(paths.items[index]);
     }
     return can;
 }

@@ -12,7 +12,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from running import SIM, SNAKEFILE, SPOOR, assert_as_single_run, require, snakemake
+from running import SIM, SNAKEFILE, SOURCE, SPOOR, assert_as_single_run, require, snakemake
 
 require("snakemake")
 POPULATION = "a b;$(touch${IFS}ran)`touch ran`'\"{threads}"
@@ -97,7 +97,7 @@ with tempfile.TemporaryDirectory() as scratch:
         assert_as_single_run(directory, name, commands[name])
     assert (directory / "results/s.tsv.shards/common.history-1").exists()
 
-# The workflow's list of commands must keep up with those that take --shard.
+# The workflow's lists must keep up with the commands that take --shard, and with the outputs.
 listing = subprocess.getoutput(f"{SPOOR} --help")
 sharded = {
     name
@@ -106,3 +106,7 @@ sharded = {
 }
 lists = re.findall(r"^(?:WITH_COMMON_WORK|SHARDED) = [^]]*", SNAKEFILE.read_text(), re.MULTILINE)
 assert sharded == set(re.findall(r'"(.+?)"', " ".join(lists))), sharded
+for source in SOURCE.glob("src/**/*.c"):
+    for option in re.findall(r'\{"([\w-]+)", SPOOR_OPTION_OUTPUT', source.read_text()):
+        is_listed = f'"--{option}",' in SNAKEFILE.read_text()
+        assert is_listed or option.startswith("save-") or option == "output", option

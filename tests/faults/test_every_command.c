@@ -34,6 +34,7 @@
 #define TRACTS                                                                                  \
     "tracts data/populations/quartet.vcf.gz --pops data/populations/quartet.pops.tsv --pop P2 " \
     "--outgroup P1 --share 0.1 "
+#define BY_DEME "arg infer" TINY "--pops pops --pop A,B --demes data/fuzz/demes_sim.good-two "
 #define TRAIN_SIA "train --task sia -n 6 --examples 50 --epochs 1 " WORLD
 
 static const char preparation[] =
@@ -46,6 +47,7 @@ static const char preparation[] =
     "spoor phase unphased.vcf --shard 1/1 -o b.bcf && spoor " CLUES "--shard 1/1 -o b.tsv && "
     "spoor " ELEMENTS "--shard 1/1 -o elements && spoor " TRACTS "--shard 1/1 -o tracts && "
     "seq -f 'pop0_%g A' 3 >pops && seq -f 'pop0_%g B' 4 6 >>pops && "
+    "spoor " BY_DEME "-o demes.trees && "
     "printf '1 100 9000\\n1 9500 19000\\n' >a.bed && "
     "sed 's/pop0_/new_/g' data/tiny.vcf | cut -f 1-11 | gzip >new.vcf.gz && "
     "gzip -dc data/reads/split.2x.vcf.gz | grep -m 1 CHROM | cut -f 10- | tr '\\t' '\\n' | "
@@ -146,6 +148,9 @@ static const char *const runs[] = {
     "arg infer" TINY "--draws 2 --save-demes out/a.yaml --sample-ages data/fuzz/ages.good "
     "-o out/a.trees",
     "arg thread a.trees new.vcf.gz --draws 2 --grid 2 -o out/a.trees --table out/a.tsv",
+    BY_DEME "--save-tracts out/a.tsv -o out/a.trees",
+    "arg thread demes.trees new.vcf.gz --demes data/fuzz/demes_sim.good-two --deme B "
+    "--variant-ages out/a.tsv -o out/a.trees",
     "arg stats a.trees",
     "arg stats" TINY "--pops pops --window 5kb",
     "arg tree a.trees --site 301 -o out/a.svg",

@@ -55,19 +55,22 @@ static int add_contig(spoor_pca *self, spoor_sample_check *check, const spoor_co
         return spoor_fail(error, SPOOR_ERR_UNSUITED,
                           "pca needs genotypes, and the input has only allele counts");
     }
-    spoor_arena scratch = {0};
-    spoor_panel all = spoor_pool_panels(contig, &scratch);
+    spoor_scratch disk = spoor_scratch_like(&contig->scratch);
+    spoor_arena arena = {0};
+    spoor_panel all;
+    const int status = spoor_pool_panels_in(contig, &disk, &arena, &all, error);
     spoor_contig pooled = *contig;
     pooled.panels = &all;
     pooled.num_panels = 1;
-    if (self->names == NULL) {
+    if (status == SPOOR_OK && self->names == NULL) {
         keep_names(self, contig, all.num_individuals);
         all.individuals = (spoor_names){self->names, all.num_individuals};
     }
-    const bool failed = ((scratch.failed || self->arena.failed) && spoor_no_memory(error)) ||
+    const bool failed = status || (self->arena.failed && spoor_no_memory(error)) ||
                         spoor_dosages_add(&self->dosages, &pooled, &all, error) ||
                         spoor_sample_check_add(check, &pooled, 0, error);
-    spoor_arena_free(&scratch);
+    spoor_scratch_free(&disk);
+    spoor_arena_free(&arena);
     return failed ? error->status : SPOOR_OK;
 }
 

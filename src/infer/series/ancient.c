@@ -2,10 +2,10 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 #include "base/numeric.h"
 #include "infer/series/background.h"
+#include "store/fingerprint.h"
 
 enum {
     SURVEYED_SNPS = 200
@@ -91,9 +91,7 @@ int spoor_ancient_samples_read(spoor_series_request request, const spoor_log *lo
                                spoor_ancient_samples *samples, spoor_error *error)
 {
     for (size_t index = 0; index < request.input.paths.count; index++) {
-        const char *path = request.input.paths.items[index];
-        struct stat file;
-        if (strcmp(path, "-") == 0 || (stat(path, &file) == 0 && S_ISFIFO(file.st_mode))) {
+        if (spoor_is_pipe(request.input.paths.items[index])) {
             return spoor_fail(error, SPOOR_ERR_USAGE,
                               "with --dates the input is read more than once, so cannot be a pipe");
         }
