@@ -74,7 +74,7 @@ static json_t *record_null(const spoor_subject *subject)
         "mutation_spread", roughness->mutation_spread, "size_spread", roughness->size_spread,
         "merger_rate", departures->merger_rate, "inbreeding", departures->errors.inbreeding,
         "allele_dropout", departures->errors.allele_dropout, "ascertained",
-        subject->traits.lacks_rare_variants, "simulated_bases",
+        calibration->fit.is_ascertained, "simulated_bases",
         (json_int_t) calibration->simulated_bases, "inflation",
         calibration->refusal == NULL ? json_real(calibration->null.inflation) : json_null());
 }

@@ -48,7 +48,7 @@ typedef struct {
     spoor_background backgrounds[SPOOR_MOST_DETECTED]; /* The null's own, for the detector. */
     spoor_sfs sfs;                                     /* Or its spectrum and methods. */
     spoor_battery battery;
-    double fixed_in_trial;
+    bool often_fixes; /* By a trial. */
     spoor_arena arena;
 } calibrator;
 
@@ -126,15 +126,53 @@ static size_t num_backgrounds(const spoor_calibration_settings *settings)
                                         : settings->background != NULL;
 }
 
+typedef struct {
+    double windows, fixed; /* Those that were scored, and those of them with a fixed difference. */
+} fixed_trial;
+
 /* This needs no detector, and has no runner's steps, as all shards share it. */
-static int try_fixed_differences(calibrator *self, spoor_error *error)
+static int add_to_trial(const calibrator *self, spoor_experiment *experiment, fixed_trial *trial,
+                        spoor_error *error)
 {
     const spoor_axes *axes = &self->settings->comparison->axes;
-    spoor_experiment *trial = &self->experiments[BACKGROUND_STEP];
-    const spoor_contig_source source = spoor_experiment_source(trial, 0, NULL);
-    const int status = spoor_comparison_run(&(spoor_comparison){*axes}, &(spoor_runner){0}, &source,
-                                            &trial->tracks, error);
-    self->fixed_in_trial = status ? 0 : spoor_fixed_difference_share(axes, &trial->tracks);
+    const spoor_contig_source source = spoor_experiment_source(experiment, 0, NULL);
+    if (spoor_comparison_run(&(spoor_comparison){*axes}, &(spoor_runner){0}, &source,
+                             &experiment->tracks, error)) {
+        return error->status;
+    }
+    const double windows = (double) spoor_tracks_exposure(&experiment->tracks);
+    trial->windows += windows;
+    trial->fixed += windows * spoor_fixed_difference_share(axes, &experiment->tracks);
+    return SPOOR_OK;
+}
+
+/* By two deviations of a Poisson count. */
+static bool plainly_fixes(fixed_trial trial)
+{
+    const double allowed = most_fixed * trial.windows;
+    return trial.fixed > allowed + 2 * sqrt(allowed);
+}
+
+/* The null is long, and of no use if fixed differences are common. So the trial is doubled for as
+ * long as that is likely but not plain, up to a quarter of the null. */
+static int try_fixed_differences(calibrator *self, spoor_error *error)
+{
+    fixed_trial trial = {0};
+    int status = add_to_trial(self, &self->experiments[BACKGROUND_STEP], &trial, error);
+    self->often_fixes = trial.fixed > most_fixed_in_trial * trial.windows;
+    const double most_windows = (double) self->experiments[NULL_STEP].tracks.num_windows / 4;
+    for (uint64_t round = 0;
+         status == SPOOR_OK && !self->often_fixes && trial.fixed > most_fixed * trial.windows &&
+         2 * trial.windows <= most_windows;
+         round++) {
+        spoor_experiment more = spoor_experiment_start(self->sample, &self->result->fit.model,
+                                                       self->settings->fit.seed, NUM_STEPS + round);
+        status = spoor_experiment_add_neutral(&more, (size_t) ceil(trial.windows))
+                     ? add_to_trial(self, &more, &trial, error)
+                     : spoor_no_memory(error);
+        self->often_fixes = plainly_fixes(trial);
+        spoor_experiment_free(&more);
+    }
     return status;
 }
 
@@ -158,7 +196,7 @@ static void carry_backgrounds(void *context, spoor_parcel *parcel)
     calibrator *self = context;
     spoor_parcel_carry(parcel, self->backgrounds,
                        num_backgrounds(self->settings) * sizeof(spoor_background));
-    spoor_parcel_carry(parcel, &self->fixed_in_trial, sizeof(self->fixed_in_trial));
+    spoor_parcel_carry(parcel, &self->often_fixes, sizeof(self->often_fixes));
 }
 
 /* A window costs more to simulate and to score, the larger the sample and the more crossovers it
@@ -386,7 +424,7 @@ static int calibrate(calibrator *self, const spoor_study *study, spoor_error *er
                           "them out of --methods.";
         return SPOOR_OK;
     }
-    if (status == SPOOR_OK && self->fixed_in_trial > most_fixed_in_trial) {
+    if (status == SPOOR_OK && self->often_fixes) {
         result->refusal = too_far_apart;
         return SPOOR_OK;
     }

@@ -550,7 +550,7 @@ int spoor_fit_history(const spoor_sample *sample, const spoor_fit_settings *sett
                       spoor_history_fit *fit_out, spoor_error *error)
 {
     const spoor_biology_settings *biology = settings->biology;
-    *fit_out = (spoor_history_fit){0};
+    *fit_out = (spoor_history_fit){.is_ascertained = settings->is_ascertained};
     if (!settings->knows_recombination && !spoor_biology_states_history(biology)) {
         fit_out->assumed = settings->is_ascertained        ? "--recombination-rate"
                            : isnan(biology->mutation_rate) ? "--mutation-rate"

@@ -40,6 +40,7 @@ typedef struct {
     const char *misfit; /* What the model fails to reproduce, such as "spectrum"; or NULL. */
     /* The option that would fix its sizes and times, if they rest on a usual rate; or NULL. */
     const char *assumed;
+    bool is_ascertained; /* Its SNPs are thinned to the data's spectrum. */
 } spoor_history_fit;
 
 /* Free the fit even if this fails. */
