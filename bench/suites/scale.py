@@ -1,4 +1,4 @@
-"""Scans of many haplotypes and of a long genome, whole and at a tenth, and the cost of shards."""
+"""Scans of many haplotypes and of a long genome, within a limit of memory, and in shards."""
 
 from pathlib import Path
 
@@ -13,6 +13,8 @@ SHAPES = (
     (200, 500_000, 2_000),
 )
 NUM_SHARDS = 4
+BIOBANK = (100_000, 20_000_000, 1)
+HEAP_MEGABYTES = 512
 
 
 def simulate(bench: Bench, haplotypes: int, length: int, contigs: int) -> Path:
@@ -33,6 +35,14 @@ def run(bench: Bench) -> None:
             f"{cost.cpu:.0f} s, {cost.megabytes:.0f} MB; ranks only, {ranks.cpu:.1f} s",
             f"{MOST_MEGABYTES} MB",
             cost.megabytes < MOST_MEGABYTES,
+        )
+    limited = ["prlimit", f"--data={HEAP_MEGABYTES << 20}", bench.spoor]
+    for command in ("scan", "ihs"):
+        words = [command, simulate(bench, *BIOBANK), "-o", f"wide.{command}", "-t", 1, "-q"]
+        cost = bench.time([*limited, *words], seconds=0)
+        bench.figure(
+            f"`{command}`, {BIOBANK[0]:,} haplotypes, {BIOBANK[1] / 1e6:.0f} Mb",
+            f"{cost.cpu:.0f} s under `ulimit -d` of {HEAP_MEGABYTES} MB",
         )
     scan = [bench.spoor, "scan", simulate(bench, *SHAPES[-1]), "-o", "parts", "-t", 1, "-q"]
     shares = ["common", *(f"{index + 1}/{NUM_SHARDS}" for index in range(NUM_SHARDS))]

@@ -282,7 +282,9 @@ void SPOOR_DEFINE_KERNEL(spoor_describe_lengths)(const spoor_focus *focus, float
     for (int side = 0; side < 2; side++) {
         walk(focus, side, &focus->carriers, everyone, false, &own[side]);
         walk(focus, side, &focus->others, focus->others, false, &of_others);
-        if (focus->markers->group.paired) {
+        /* Where all are homozygous carriers, genotypes say no more. */
+        if (focus->markers->group.paired &&
+            spoor_set_count(&focus->homozygous) < focus->markers->group.count) {
             walk(focus, side, &focus->carriers, everyone, true, &by_genotype[side]);
         } else {
             by_genotype[side] = own[side];

@@ -10,25 +10,27 @@ typedef struct {
     int32_t largest, second;
 } groups;
 
-static void split_group(groups *self, int32_t left, int32_t right)
+/* False if the two largest are surely as they were. */
+static bool split_group(groups *self, int32_t left, int32_t right)
 {
     const int32_t whole = left + right;
     self->of_size[whole]--;
     self->of_size[left]++;
     self->of_size[right]++;
     if (whole < self->second) {
-        return;
+        return false;
     }
     const int32_t larger = SPOOR_MAX(left, right);
     if (whole == self->largest && larger >= self->second) {
         self->largest = larger;
         self->second = SPOOR_MAX(self->second, whole - larger);
-        return;
+        return true;
     }
     self->largest = whole == self->largest ? self->second : self->largest;
     while (self->of_size[self->second] <= (self->second == self->largest)) {
         self->second--;
     }
+    return true;
 }
 
 /* The lengths of the pairs that have one sequence in each of the two largest groups. */
@@ -41,7 +43,9 @@ static double joined_lengths(const spoor_flank *flank, const spoor_splits *split
     int64_t pairs = 0;
     double lengths = 0;
     for (size_t split = 0; splits->step[split] >= limit; split++) {
-        split_group(&self, splits->left[split], splits->right[split]);
+        if (!split_group(&self, splits->left[split], splits->right[split])) {
+            continue;
+        }
         const int64_t lost = pairs - (int64_t) self.largest * self.second;
         pairs -= lost;
         if (splits->step[split] < core) {
