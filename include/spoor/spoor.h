@@ -44,7 +44,15 @@ SPOOR_API const char *spoor_version(void);
 /* Every command, such as "scan" or "arg infer"; NULL past the last. */
 SPOOR_API const char *spoor_command_name(size_t index);
 
-/* Start a job for the named command. On success the caller owns *job_out. */
+/* Describe every command, as a table of texts that the caller owns. `part` is one of:
+ * - "commands": command, product, usage, summary, description. The product is a table, a directory,
+ *   a figure, text, another file, or any of those.
+ * - "options": command, option, type, value, default, choices, help. The type is as in
+ *   spoor_option_info, but an output that is a table or a figure is called so.
+ * - "columns": command, column, help, for the main tables. */
+SPOOR_API int spoor_describe(const char *part, spoor_table **table_out, spoor_error *error);
+
+/* Make a job for the named command. On success the caller owns *job_out. */
 SPOOR_API int spoor_job_create(const char *command, spoor_job **job_out, spoor_error *error);
 
 /* Its texts last as long as the library. */
@@ -111,11 +119,29 @@ SPOOR_API int spoor_job_run(spoor_job *job, spoor_table **table_out, spoor_error
  * never held whole, and working data go beside it. */
 SPOOR_API int spoor_job_write(spoor_job *job, const char *path, spoor_error *error);
 
+/* Begin spoor_job_run, with a NULL `table_out`, on a thread that takes no signals. Until it has
+ * finished, only wait for the job, cancel it or free it. spoor_job_wait replaces any listener and
+ * watcher. */
+SPOOR_API int spoor_job_start(spoor_job *job, spoor_error *error);
+
+/* Its texts are lent until the next call on the job. */
+typedef struct {
+    int finished;
+    const char *notes;    /* Those since the last wait, each ending with a newline. */
+    const char *progress; /* A stage and how far it has come; empty between stages. */
+} spoor_news;
+
+/* Wait until a started job finishes or `seconds` pass, and fill *news_out even on failure. Returns
+ * the run's status once it has finished, and SPOOR_OK before. */
+SPOOR_API int spoor_job_wait(spoor_job *job, double seconds, spoor_news *news_out,
+                             spoor_error *error);
+
 /* The tables of the last run, such as a scan's "windows", lent until the job runs again or is
  * freed. NULL past the last name, or for an unknown one. */
 SPOOR_API const char *spoor_job_table_name(const spoor_job *job, size_t index);
 SPOOR_API const spoor_table *spoor_job_table(const spoor_job *job, const char *name);
 
+/* A started job is cancelled and awaited first. */
 SPOOR_API void spoor_job_free(spoor_job *job);
 
 SPOOR_API size_t spoor_table_num_rows(const spoor_table *table);

@@ -90,6 +90,7 @@ static void commands_give_the_tables_that_they_print(void **state)
     assert_gives(job_of("dnds", "data/fuzz/codons.good-phylip"),
                  "spoor dnds data/fuzz/codons.good-phylip");
     assert_gives(job_of("bmap", "a.bed dfe=fixed:-0.01"), "spoor bmap a.bed --dfe fixed:-0.01");
+    assert_gives(job_of("bmap", "a.bed dfe=fixed:-0.01 output=b.tsv.gz"), "gzip -dc b.tsv.gz");
     assert_gives(job_of("arg thread", "a.trees new.vcf draws=2 grid=2"),
                  "spoor arg thread a.trees new.vcf --draws 2 --grid 2");
     assert_gives(job_of("clues", "a.trees site=301 ne=1e4 cutoff=50"),
@@ -122,6 +123,8 @@ static void a_further_table_is_kept_on_request(void **state)
     (void) state;
     spoor_job *job = job_of("mk", "data/fuzz/codons.good-fasta outgroup=b");
     assert_int_equal(spoor_job_keep(job, "bins", &error), SPOOR_ERR_USAGE);
+    assert_int_equal(spoor_job_keep(job, "plot", &error), SPOOR_ERR_USAGE);
+    assert_ok(spoor_job_keep(job, "summary", &error));
     assert_ok(spoor_job_keep(job, "summary", &error));
     for (int run = 0; run < 2; run++) {
         assert_ok(spoor_job_run(job, NULL, &error));
@@ -131,8 +134,28 @@ static void a_further_table_is_kept_on_request(void **state)
         const spoor_table *written = test_table(
             "spoor mk data/fuzz/codons.good-fasta --outgroup b -o /dev/null --summary -");
         assert_int_equal(kept->num_columns, written->num_columns);
-        assert_memory_equal(kept->cells, written->cells, kept->num_columns * sizeof(spoor_cell));
+        for (size_t column = 0; column < kept->num_columns; column++) {
+            const double ours = spoor_table_number(kept, 0, column);
+            const double theirs = spoor_table_number(written, 0, column);
+            assert_true(ours == theirs || (isnan(ours) && isnan(theirs)));
+        }
     }
+    spoor_job_free(job);
+}
+
+static void a_kept_table_has_names_as_text_and_positions_as_integers(void **state)
+{
+    (void) state;
+    assert_runs("sed 's/new_/00/g' new.vcf >numbered.vcf;"
+                "printf '1\\t19999\\t.\\tA\\tC\\t.\\t.\\tAA=A\\tGT\\t1|0\\t0|0\\n' >>numbered.vcf");
+    spoor_job *job = job_of("arg thread", "a.trees numbered.vcf");
+    assert_ok(spoor_job_keep(job, "table", &error));
+    assert_ok(spoor_job_keep(job, "variant-ages", &error));
+    assert_ok(spoor_job_run(job, NULL, &error));
+    const spoor_table *kept = spoor_job_table(job, "variant-ages");
+    assert_true(spoor_table_num_rows(kept) > 0);
+    assert_string_equal(spoor_table_text(kept, 0, spoor_table_find(kept, "sample")), "001");
+    assert_int_equal(spoor_table_column_type(kept, spoor_table_find(kept, "pos")), SPOOR_INTEGER);
     spoor_job_free(job);
 }
 
@@ -346,6 +369,90 @@ static void a_cancelled_scan_ends_soon_and_resumes(void **state)
     assert_runs("diff -r whole cut");
 }
 
+static void a_started_job_gives_its_notes_and_tables_to_the_waiter(void **state)
+{
+    (void) state;
+    spoor_job *job = job_of("nsl", "data/small.vcf.gz");
+    spoor_news news;
+    assert_int_equal(spoor_job_wait(job, 0, &news, &error), SPOOR_ERR_USAGE);
+    const char *printed = test_shell("spoor nsl data/small.vcf.gz 2>&1 >/dev/null | cut -c 8-").out;
+    assert_true(strlen(printed) > 0);
+    for (int run = 0; run < 2; run++) {
+        assert_ok(spoor_job_start(job, &error));
+        assert_int_equal(spoor_job_start(job, &error), SPOOR_ERR_USAGE);
+        const char *notes = "";
+        do {
+            assert_ok(spoor_job_wait(job, 0.001, &news, &error));
+            notes = test_format("%s%s", notes, news.notes);
+        } while (!news.finished);
+        assert_string_equal(notes, printed);
+        assert_is_output_of(spoor_job_table(job, "table"), "spoor nsl data/small.vcf.gz");
+    }
+    spoor_job_free(job);
+
+    job = job_of("nsl", "absent.vcf");
+    assert_ok(spoor_job_start(job, &error));
+    assert_int_equal(spoor_job_wait(job, INFINITY, &news, &error), SPOOR_ERR_IO);
+    assert_true(news.finished);
+    assert_contains(error.message, "absent.vcf");
+    spoor_job_free(job);
+}
+
+static void freeing_a_started_job_cancels_it(void **state)
+{
+    (void) state;
+    spoor_job *job = job_of("sim", "samples=4 ne=1e4 length=20kb replicates=1e9 output=long.ms");
+    assert_ok(spoor_job_start(job, &error));
+    spoor_news news;
+    do {
+        assert_ok(spoor_job_wait(job, 0.01, &news, &error));
+    } while (news.progress[0] == '\0');
+    assert_contains(news.progress, " 0%");
+    spoor_job_free(job);
+    assert_runs("! ls -A . | grep long.ms && test -z \"$(ls -A tmp)\"");
+}
+
+/* A column's cells, joined, in the rows that start with `command` and any `name`. */
+static const char *described(const char *part, const char *command, const char *name,
+                             const char *column)
+{
+    spoor_table *table = NULL;
+    assert_ok(spoor_describe(part, &table, &error));
+    const char *found = "";
+    for (size_t row = 0; row < spoor_table_num_rows(table); row++) {
+        if (strcmp(spoor_table_text(table, row, 0), command) == 0 &&
+            (name == NULL || strcmp(spoor_table_text(table, row, 1), name) == 0)) {
+            found = test_format("%s%s", found,
+                                spoor_table_text(table, row, spoor_table_find(table, column)));
+        }
+    }
+    spoor_table_free(table);
+    return found;
+}
+
+static void commands_are_described_in_tables(void **state)
+{
+    (void) state;
+    const char *const products[][2] = {
+        {"scan", "directory"}, {"ihs", "table"},       {"sim", "table"},
+        {"plot", "figure"},    {"arg tree", "figure"}, {"ms", "text"},
+        {"phase", "file"},     {"arg infer", "file"},  {"merge", "any"}};
+    for (size_t index = 0; index < sizeof(products) / sizeof(*products); index++) {
+        assert_string_equal(described("commands", products[index][0], NULL, "product"),
+                            products[index][1]);
+    }
+    assert_string_equal(described("options", "mk", "summary", "type"), "table");
+    assert_string_equal(described("options", "mk", "plot", "type"), "figure");
+    assert_string_equal(described("options", "sim", "save-demes", "type"), "output");
+    assert_string_equal(described("options", "clr", "ne", "type"), "real");
+    assert_string_equal(described("options", "ihs", "map-unit", "choices"), "cm, morgans");
+    assert_string_equal(described("options", "ihs", "maf", "default"), "0.05");
+    assert_string_equal(described("options", "ms", "seed", "type"), "");
+    assert_contains(described("columns", "ihs", "pos", "help"), "SNP");
+    spoor_table *table = NULL;
+    assert_int_equal(spoor_describe("rows", &table, &error), SPOOR_ERR_USAGE);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -353,12 +460,16 @@ int main(void)
         cmocka_unit_test(commands_give_the_tables_that_they_print),
         cmocka_unit_test(nothing_is_printed_unless_that_is_asked),
         cmocka_unit_test(a_further_table_is_kept_on_request),
+        cmocka_unit_test(a_kept_table_has_names_as_text_and_positions_as_integers),
         cmocka_unit_test(a_scan_names_its_tables_and_can_be_repeated),
         cmocka_unit_test(shards_are_merged),
         cmocka_unit_test(columns_come_whole_and_typed),
         cmocka_unit_test(arrays_give_what_a_vcf_of_them_gives),
         cmocka_unit_test(bad_arrays_are_refused),
         cmocka_unit_test(a_cancelled_scan_ends_soon_and_resumes),
+        cmocka_unit_test(a_started_job_gives_its_notes_and_tables_to_the_waiter),
+        cmocka_unit_test(freeing_a_started_job_cancels_it),
+        cmocka_unit_test(commands_are_described_in_tables),
     };
     return cmocka_run_group_tests(tests, set_up, NULL);
 }

@@ -1,4 +1,6 @@
 /* The public functions of jobs; include/spoor/spoor.h describes them. */
+#include "commands/library/jobs.h"
+
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -8,28 +10,9 @@
 
 #include "base/host.h"
 #include "base/parallel.h"
-#include "commands/job.h"
 #include "io/input/options.h"
 #include "io/table_file.h"
 #include "store/spool.h"
-
-/* What a spoor_job of the library points to. */
-typedef struct {
-    spoor_job job;
-    spoor_named_tables results;
-    spoor_strings kept; /* Options whose tables join the results. */
-    spoor_listener *listener;
-    spoor_watcher *watcher;
-    void *listeners_context, *watchers_context;
-    locale_t hosts_locale; /* While it runs. */
-    atomic_bool is_cancelled;
-} library_job;
-
-const char *spoor_command_name(size_t index)
-{
-    spoor_command command;
-    return spoor_command_at(index, &command) ? command.name : NULL;
-}
 
 int spoor_job_create(const char *command, spoor_job **job_out, spoor_error *error)
 {
@@ -42,7 +25,7 @@ int spoor_job_create(const char *command, spoor_job **job_out, spoor_error *erro
     if (!exists) {
         return spoor_fail(error, SPOOR_ERR_USAGE, "there is no command '%s'", command);
     }
-    spoor_job *job = calloc(1, sizeof(library_job));
+    spoor_job *job = calloc(1, sizeof(spoor_library_job));
     if (job == NULL) {
         return spoor_no_memory(error);
     }
@@ -60,37 +43,6 @@ int spoor_job_create(const char *command, spoor_job **job_out, spoor_error *erro
     }
     *job_out = job;
     return SPOOR_OK;
-}
-
-typedef struct {
-    size_t index;
-    const spoor_option *found;
-} option_search;
-
-static int count_down(spoor_option_slot slot, void *context)
-{
-    option_search *self = context;
-    self->found = strcmp(slot.option->name, "help") != 0 && self->index-- == 0 ? slot.option : NULL;
-    return self->found != NULL;
-}
-
-int spoor_job_option(const spoor_job *job, size_t index, spoor_option_info *info_out)
-{
-    static const char *const types[] = {
-        [SPOOR_OPTION_FLAG] = "flag",     [SPOOR_OPTION_INTEGER] = "integer",
-        [SPOOR_OPTION_REAL] = "real",     [SPOOR_OPTION_TEXT] = "text",
-        [SPOOR_OPTION_OUTPUT] = "output", [SPOOR_OPTION_LIST] = "list",
-        [SPOOR_OPTION_CHOICE] = "choice", [SPOOR_OPTION_FILE] = "file"};
-    option_search search = {index};
-    for (size_t set = 0; search.found == NULL && set < job->num_sets; set++) {
-        spoor_options_visit(job->sets[set], count_down, &search);
-    }
-    const spoor_option *option = search.found;
-    if (option != NULL) {
-        *info_out = (spoor_option_info){option->name, types[option->type], option->fallback,
-                                        option->help, option->choices};
-    }
-    return option != NULL;
 }
 
 int spoor_job_set(spoor_job *job, const char *option, const char *value, spoor_error *error)
@@ -134,37 +86,43 @@ int spoor_job_add_arrays(spoor_job *job, const spoor_arrays *arrays, spoor_error
 int spoor_job_keep(spoor_job *job, const char *option, spoor_error *error)
 {
     const spoor_option *found = spoor_options_find(job->sets, job->num_sets, option).option;
-    if (found == NULL || found->type != SPOOR_OPTION_OUTPUT || found == spoor_common_options) {
+    if (found == NULL || found->type != SPOOR_OPTION_OUTPUT ||
+        strcmp(spoor_output_kind(found), "table") != 0) {
         return spoor_fail(error, SPOOR_ERR_USAGE,
                           "%s has no option --%s that writes a further table", job->command.name,
                           option);
     }
-    return spoor_strings_add(&((library_job *) job)->kept, found->name, &job->arena)
-               ? SPOOR_OK
-               : spoor_no_memory(error);
+    spoor_strings *kept = &((spoor_library_job *) job)->kept;
+    /* The main table is kept anyway, and a table has only one place among the results. */
+    bool is_kept = strcmp(found->name, "table") == 0;
+    for (size_t index = 0; index < kept->count; index++) {
+        is_kept |= strcmp(kept->items[index], found->name) == 0;
+    }
+    return is_kept || spoor_strings_add(kept, found->name, &job->arena) ? SPOOR_OK
+                                                                        : spoor_no_memory(error);
 }
 
 void spoor_job_listen(spoor_job *job, spoor_listener *listener, void *context)
 {
-    ((library_job *) job)->listener = listener;
-    ((library_job *) job)->listeners_context = context;
+    ((spoor_library_job *) job)->listener = listener;
+    ((spoor_library_job *) job)->listeners_context = context;
 }
 
 void spoor_job_watch(spoor_job *job, spoor_watcher *watcher, void *context)
 {
-    ((library_job *) job)->watcher = watcher;
-    ((library_job *) job)->watchers_context = context;
+    ((spoor_library_job *) job)->watcher = watcher;
+    ((spoor_library_job *) job)->watchers_context = context;
 }
 
 void spoor_job_cancel(spoor_job *job)
 {
-    ((library_job *) job)->is_cancelled = true;
+    ((spoor_library_job *) job)->is_cancelled = true;
 }
 
 /* The callbacks are the host's code, so they run in the host's locale. */
 static void tell_note(void *context, const char *message)
 {
-    const library_job *self = context;
+    const spoor_library_job *self = context;
     const locale_t own = uselocale(self->hosts_locale);
     self->listener(self->listeners_context, message);
     uselocale(own);
@@ -172,7 +130,7 @@ static void tell_note(void *context, const char *message)
 
 static void tell_progress(void *context, const char *stage, size_t done, size_t total)
 {
-    const library_job *self = context;
+    const spoor_library_job *self = context;
     const locale_t own = uselocale(self->hosts_locale);
     self->watcher(self->watchers_context, stage, done, total);
     uselocale(own);
@@ -188,9 +146,46 @@ static void clear_results(spoor_named_tables *results)
     *results = (spoor_named_tables){0};
 }
 
-/* Execute the job with a temporary file for each kept table from `next` on, and read them back.
- * The last is the main table, if the command writes that itself and has nowhere to put it. */
-static int execute_keeping(library_job *self, size_t next, spoor_error *error)
+static bool is_whole(const spoor_table *table, size_t column)
+{
+    bool has_values = false;
+    for (size_t row = 0; row < table->num_rows; row++) {
+        const double value = spoor_table_row(table, row)[column].real;
+        if (!isnan(value) && (value != rint(value) || fabs(value) > 0x1p53)) {
+            return false;
+        }
+        has_values |= !isnan(value);
+    }
+    return has_values;
+}
+
+/* A file does not say its columns' types. Names stay text even if they are all like 007, or NA, and
+ * positions and counts become integers again. */
+static int read_kept(const char *path, spoor_table **table_out, spoor_error *error)
+{
+    static const spoor_column texts[] = {
+        {"sample", SPOOR_TEXT}, {"source", SPOOR_TEXT},      {"dest", SPOOR_TEXT},
+        {"id", SPOOR_TEXT},     {"allele", SPOOR_TEXT},      {"class", SPOOR_TEXT},
+        {"flags", SPOOR_TEXT},  {"significant", SPOOR_TEXT}, {0}};
+    if (spoor_table_read(path, texts, table_out, error) != SPOOR_OK) {
+        return error->status;
+    }
+    spoor_table *table = *table_out;
+    for (size_t column = 0; column < table->num_columns; column++) {
+        if (table->columns[column].type == SPOOR_REAL && is_whole(table, column)) {
+            table->columns[column].type = SPOOR_INTEGER;
+            for (size_t row = 0; row < table->num_rows; row++) {
+                spoor_cell *cell = &spoor_table_row(table, row)[column];
+                cell->integer = isnan(cell->real) ? SPOOR_NA_INTEGER : (int64_t) cell->real;
+            }
+        }
+    }
+    return SPOOR_OK;
+}
+
+/* Execute the job with a file, if need be a temporary one, for each kept table from `next` on, and
+ * read them back. The last is the main table, if the command writes that itself. */
+static int execute_keeping(spoor_library_job *self, size_t next, spoor_error *error)
 {
     spoor_job *job = &self->job;
     const bool is_main = next == self->kept.count;
@@ -199,32 +194,40 @@ static int execute_keeping(library_job *self, size_t next, spoor_error *error)
         return spoor_job_execute(job, error);
     }
     const char **field = spoor_options_find(job->sets, job->num_sets, option).field;
-    if (*field != NULL) {
-        return is_main ? spoor_job_execute(job, error) : execute_keeping(self, next + 1, error);
+    const char *named = *field;
+    char *temporary = NULL;
+    if (named == NULL) {
+        int descriptor = -1;
+        if (spoor_temporary_file(NULL, &temporary, &descriptor, error)) {
+            return error->status;
+        }
+        close(descriptor);
+        *field = temporary;
     }
-    char *path = NULL;
-    int descriptor = -1;
-    if (spoor_temporary_file(NULL, &path, &descriptor, error)) {
-        return error->status;
-    }
-    close(descriptor);
-    *field = path;
     int status = is_main ? spoor_job_execute(job, error) : execute_keeping(self, next + 1, error);
-    *field = NULL;
+    /* A named file that the job did not write is an old one, or a stream. */
+    const bool is_wanted =
+        named == NULL || (job->results != NULL && job->shard == NULL && strcmp(named, "-") != 0 &&
+                          strncmp(named, "/dev/", 5) != 0);
     struct stat file;
-    if (status == SPOOR_OK && stat(path, &file) == 0 && file.st_size > 0) {
+    if (status == SPOOR_OK && is_wanted && stat(*field, &file) == 0 && S_ISREG(file.st_mode) &&
+        file.st_size > 0) {
         spoor_table *table = NULL;
-        status = spoor_table_read(path, is_main ? job->command.columns : NULL, &table, error);
+        status = is_main ? spoor_table_read(*field, job->command.columns, &table, error)
+                         : read_kept(*field, &table, error);
         status = status ? status
                         : spoor_named_tables_add(&self->results, is_main ? "table" : option, table,
                                                  error);
     }
-    unlink(path);
-    free(path);
+    *field = named;
+    if (temporary != NULL) {
+        unlink(temporary);
+        free(temporary);
+    }
     return status;
 }
 
-static int execute(library_job *self, spoor_error *error)
+static int execute(spoor_library_job *self, spoor_error *error)
 {
     spoor_job *job = &self->job;
     const spoor_log log = {self->listener ? tell_note : NULL, self->watcher ? tell_progress : NULL,
@@ -250,9 +253,9 @@ static int execute(library_job *self, spoor_error *error)
 
 int spoor_job_run(spoor_job *job, spoor_table **table_out, spoor_error *error)
 {
-    spoor_named_tables *results = job->results = &((library_job *) job)->results;
+    spoor_named_tables *results = job->results = &((spoor_library_job *) job)->results;
     job->prints = false;
-    const int status = execute((library_job *) job, error);
+    const int status = execute((spoor_library_job *) job, error);
     if (status == SPOOR_OK && table_out != NULL) {
         int64_t index = spoor_names_find(&results->names, "regions");
         index = index >= 0 ? index : spoor_names_find(&results->names, "table");
@@ -270,14 +273,14 @@ int spoor_job_write(spoor_job *job, const char *path, spoor_error *error)
     job->output = path;
     job->results = NULL;
     job->prints = path == NULL;
-    const int status = execute((library_job *) job, error);
+    const int status = execute((spoor_library_job *) job, error);
     job->output = output;
     return status;
 }
 
 const char *spoor_job_table_name(const spoor_job *job, size_t index)
 {
-    const spoor_named_tables *results = &((const library_job *) job)->results;
+    const spoor_named_tables *results = &((const spoor_library_job *) job)->results;
     for (size_t place = 0; place < results->names.count; place++) {
         if (results->tables[place] != NULL && index-- == 0) {
             return results->names.items[place];
@@ -288,7 +291,7 @@ const char *spoor_job_table_name(const spoor_job *job, size_t index)
 
 const spoor_table *spoor_job_table(const spoor_job *job, const char *name)
 {
-    const spoor_named_tables *results = &((const library_job *) job)->results;
+    const spoor_named_tables *results = &((const spoor_library_job *) job)->results;
     const int64_t index = spoor_names_find(&results->names, name);
     return index >= 0 ? results->tables[index] : NULL;
 }
@@ -296,7 +299,8 @@ const spoor_table *spoor_job_table(const spoor_job *job, const char *name)
 void spoor_job_free(spoor_job *job)
 {
     if (job != NULL) {
-        clear_results(&((library_job *) job)->results);
+        spoor_background_run_end((spoor_library_job *) job);
+        clear_results(&((spoor_library_job *) job)->results);
         spoor_job_close(job);
         free(job);
     }
