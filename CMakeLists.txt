@@ -5,6 +5,7 @@ project(spoor VERSION 0.4.0 LANGUAGES C
 option(SPOOR_TESTS "Build the tests" OFF)
 option(SPOOR_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 option(SPOOR_WERROR "Treat compiler warnings as errors" OFF)
+option(SPOOR_BUNDLE_ONLY "Build only the library that the Python and R packages carry" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
@@ -26,6 +27,9 @@ endif()
 
 include(cmake/dependencies.cmake)
 include(cmake/library.cmake)
+if(SPOOR_BUNDLE_ONLY)
+  return()
+endif()
 
 file(GLOB_RECURSE cli_sources CONFIGURE_DEPENDS src/cli/*.c)
 add_executable(spoor ${cli_sources})

@@ -52,3 +52,11 @@ target_link_libraries(spoor_shared PRIVATE spoor_dependencies)
 set_target_properties(spoor_static spoor_shared PROPERTIES OUTPUT_NAME spoor)
 set_target_properties(spoor_shared PROPERTIES
   VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+
+# The copy that the Python and R packages carry. It has a name of its own, so that no installed
+# libspoor takes its place, and it finds its dependencies where CMake found them.
+add_library(spoor_bundled SHARED EXCLUDE_FROM_ALL ${objects})
+target_link_libraries(spoor_bundled PRIVATE spoor_dependencies)
+target_link_options(spoor_bundled PRIVATE -s LINKER:-Bsymbolic)
+set_target_properties(spoor_bundled PROPERTIES BUILD_WITH_INSTALL_RPATH ON
+  INSTALL_RPATH "${CMAKE_BUILD_RPATH}" INSTALL_RPATH_USE_LINK_PATH ON)

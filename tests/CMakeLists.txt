@@ -30,6 +30,7 @@ foreach(source ${test_sources})
   register_test(${name})
 endforeach()
 add_dependencies(test_every_command spoor_faulty)
+set_target_properties(spoor_bundled PROPERTIES EXCLUDE_FROM_ALL OFF)
 target_link_libraries(test_training PRIVATE training)
 
 file(GLOB_RECURSE check_scripts CONFIGURE_DEPENDS check_*.py)
