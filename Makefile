@@ -18,9 +18,12 @@ demo: all
 	$(BUILD)/spoor scan examples/sweep.vcf.gz -o $(BUILD)/demo
 
 test: setup
+	@scripts/setup judges || echo 'Going on without them: the checks that need them are skipped.'
 	@$(CONFIGURE) -DSPOOR_TESTS=ON
 	@cmake --build $(BUILD) -j $(JOBS)
 	@ctest --test-dir $(BUILD) -j $(JOBS) --output-on-failure $(TESTS)
+	@scripts/python -c 'import msprime' 2>/dev/null || echo \
+		'Some checks need msprime, which Debian lacks: install micromamba, then run scripts/setup python'
 
 lint:
 	@scripts/lint
