@@ -22,6 +22,7 @@ STUDIES = {
     "phase",
     "reads_verdict",
     "scale",
+    "scan_phase",
     "scenarios",
     "sim_slim",
     "strength",
