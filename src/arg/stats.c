@@ -166,7 +166,8 @@ static int score(const void *opaque, const spoor_contig *contig, spoor_table *ro
                             : SPOOR_OK;
     survey.windows = windows;
     const spoor_arg_request request = {&plan->settings.inference, plan->seed,
-                                       .num_draws = (size_t) plan->settings.draws, .by_deme = true};
+                                       .num_draws = (size_t) plan->settings.draws,
+                                       .by_deme = contig->num_panels > 1};
     status = status ? status : spoor_arg_visit(contig, &request, survey_draw, &survey, error);
     if (contig->trees != NULL && contig->trees->undated) {
         spoor_table_note(rows, "the genealogy is not dated: its times are in its own units");

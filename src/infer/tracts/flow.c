@@ -3,6 +3,7 @@
 #include <gsl/gsl_cdf.h>
 #include <string.h>
 
+#include "base/eigen.h"
 #include "base/numeric.h"
 #include "base/parallel.h"
 #include "model/biology.h"
@@ -178,15 +179,6 @@ static int evaluate(fitter *self, const spoor_tract_model *model, score *out, sp
     return status;
 }
 
-static double dot(const double *one, const double *other)
-{
-    double sum = 0;
-    for (int index = 0; index < PARAMETERS; index++) {
-        sum += one[index] * other[index];
-    }
-    return sum;
-}
-
 /* BFGS's update, from a step and the slopes at its ends. */
 static void learn_curvature(fitter *self, const double *step, const score *from, const score *to)
 {
@@ -196,10 +188,10 @@ static void learn_curvature(fitter *self, const double *step, const score *from,
         fall[index] = from->slope[index] - to->slope[index];
     }
     for (int index = 0; index < PARAMETERS; index++) {
-        expected[index] = dot(self->inverse[index], fall);
+        expected[index] = spoor_dot(self->inverse[index], fall, PARAMETERS);
     }
-    const double bend = dot(step, fall);
-    const double gain = 1 + dot(fall, expected) / bend;
+    const double bend = spoor_dot(step, fall, PARAMETERS);
+    const double gain = 1 + spoor_dot(fall, expected, PARAMETERS) / bend;
     for (int row = 0; bend > 0 && row < PARAMETERS; row++) {
         for (int column = 0; column < PARAMETERS; column++) {
             self->inverse[row][column] +=
@@ -225,11 +217,11 @@ static int maximise(fitter *self, spoor_tract_model *model, spoor_error *error)
     for (int round = 0; status == SPOOR_OK && round < MOST_ROUNDS && num_slow < 2; round++) {
         double step[PARAMETERS];
         for (int index = 0; index < PARAMETERS; index++) {
-            step[index] = dot(self->inverse[index], here.slope);
+            step[index] = spoor_dot(self->inverse[index], here.slope, PARAMETERS);
         }
         spoor_tract_model next = *model;
         score there = {-INFINITY};
-        double shrink = fmin(1, 1 / sqrt(dot(step, step)));
+        double shrink = fmin(1, 1 / sqrt(spoor_dot(step, step, PARAMETERS)));
         for (int tries = 0; status == SPOOR_OK && !(there.log_likelihood >= here.log_likelihood);
              tries++) {
             if (tries == MOST_HALVINGS) {
