@@ -7,8 +7,9 @@
 
 static const char *if_few_individuals(const spoor_study *study)
 {
-    return study->num_haplotypes < 600 ? "sds needs some 300 individuals to see recent change"
-                                       : NULL;
+    return study->has_genotypes && study->num_haplotypes < 600
+               ? "sds needs some 300 individuals to see recent change"
+               : NULL;
 }
 
 /* The multiples of a window are round choices, and were not fitted. In humans, with windows of
