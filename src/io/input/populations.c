@@ -184,7 +184,8 @@ static void number_pools(population_table *self, const spoor_names *pools)
 {
     const size_t column = starts_with_row_numbers(self);
     for (int renames = 0; renames < 2; renames++) {
-        for (const row *own = self->rows; own < self->rows + self->num_rows; own++) {
+        for (size_t index = 0; index < self->num_rows; index++) {
+            const row *own = &self->rows[index];
             const int64_t number = spoor_pool_number(cell(self, own, column));
             if (number == 0 || number > (int64_t) pools->count) {
                 return;
