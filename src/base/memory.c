@@ -3,9 +3,11 @@
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
 enum {
-    ALIGNMENT = 64
+    ALIGNMENT = 64,
+    HUGE_PAGE = 1 << 21
 };
 
 struct spoor_block {
@@ -76,5 +78,19 @@ bool spoor_grow(void *array_address, size_t *capacity, size_t needed, size_t siz
         return false;
     }
     *capacity = grown;
+    return true;
+}
+
+bool spoor_expect(void *array_address, size_t *capacity, size_t needed, size_t size)
+{
+    if (needed > *capacity && !spoor_grow(array_address, capacity, needed, size)) {
+        return false;
+    }
+    char *array = NULL;
+    memcpy(&array, array_address, sizeof(array));
+    const size_t lead = -(uintptr_t) array % HUGE_PAGE;
+    if (needed * size >= lead + HUGE_PAGE) {
+        madvise(array + lead, (needed * size - lead) / HUGE_PAGE * HUGE_PAGE, MADV_HUGEPAGE);
+    }
     return true;
 }

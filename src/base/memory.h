@@ -25,12 +25,19 @@ void spoor_arena_free(spoor_arena *arena);
 bool spoor_resize(void *array_address, size_t count, size_t size);
 bool spoor_grow(void *array_address, size_t *capacity, size_t needed, size_t size);
 
+/* Make room in an array that is about to be filled from end to end. A large one gets huge pages,
+ * which are quicker to touch first and to read at random. */
+bool spoor_expect(void *array_address, size_t *capacity, size_t needed, size_t size);
+
 /* NOLINTBEGIN(bugprone-sizeof-expression): the elements may be pointers. */
 #define SPOOR_RESIZE(array, count) spoor_resize(&(array), (count), sizeof(*(array)))
 
 /* Make room for `needed` elements in a malloc'd array, at least doubling. False on failure. */
 #define SPOOR_RESERVE(array, capacity, needed) \
     ((needed) <= (capacity) || spoor_grow(&(array), &(capacity), (needed), sizeof(*(array))))
+
+#define SPOOR_EXPECT(array, capacity, needed) \
+    spoor_expect(&(array), &(capacity), (needed), sizeof(*(array)))
 
 #define SPOOR_COUNT(array) (sizeof(array) / sizeof((array)[0]))
 /* NOLINTEND(bugprone-sizeof-expression) */

@@ -322,6 +322,16 @@ int spoor_stream_extend(spoor_stream *stream, spoor_error *error)
 
 int spoor_stream_require(spoor_stream *stream, size_t size, spoor_error *error)
 {
+    stream_state *self = stream->state;
+    const uint64_t whole = size == SIZE_MAX && !stream->ended ? spoor_stream_plain_size(stream) : 0;
+    if (whole > self->capacity) {
+        const size_t offset = (size_t) (stream->data - self->buffer);
+        if (!SPOOR_EXPECT(self->buffer, self->capacity,
+                          whole + LARGEST_STEP + (size_t) 2 * LARGEST_BLOCK)) {
+            return spoor_no_memory(error);
+        }
+        stream->data = self->buffer + offset;
+    }
     int status = SPOOR_OK;
     while (status == SPOOR_OK && stream->size < size && !stream->ended) {
         status = spoor_stream_extend(stream, error);

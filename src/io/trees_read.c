@@ -1,3 +1,4 @@
+#include <limits.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -196,6 +197,7 @@ static void read_nodes(store *file, spoor_trees *trees)
     const uint32_t *flags = column(file, "nodes/flags", SPOOR_KASTORE_UINT32, count);
     const int32_t *population = column(file, "nodes/population", SPOOR_KASTORE_INT32, count);
     const int32_t *individual = column(file, "nodes/individual", SPOOR_KASTORE_INT32, count);
+    trees->failed |= !SPOOR_EXPECT(trees->nodes, trees->node_capacity, count);
     for (size_t row = 0; row < count && file->damaged == NULL; row++) {
         if (flags[row] & SAMPLE_FLAG) {
             spoor_trees_add_sample(trees, time[row], SPOOR_NONE, SPOOR_NONE);
@@ -215,6 +217,7 @@ static void read_edges(store *file, spoor_trees *trees)
     const double *right = column(file, "edges/right", SPOOR_KASTORE_DOUBLE, count);
     const int32_t *parent = column(file, "edges/parent", SPOOR_KASTORE_INT32, count);
     const int32_t *child = column(file, "edges/child", SPOOR_KASTORE_INT32, count);
+    trees->failed |= !SPOOR_EXPECT(trees->edges, trees->edge_capacity, count);
     for (size_t row = 0; row < count && file->damaged == NULL; row++) {
         spoor_trees_add_edge(trees, (spoor_edge){left[row], right[row], parent[row], child[row]});
     }
@@ -237,9 +240,11 @@ static void read_migrations(store *file, spoor_trees *trees)
 
 static bool is_dna(slice state)
 {
+    static const bool is_base[UCHAR_MAX + 1] = {
+        ['A'] = true, ['C'] = true, ['G'] = true, ['T'] = true, ['N'] = true,
+        ['a'] = true, ['c'] = true, ['g'] = true, ['t'] = true, ['n'] = true};
     size_t length = 0;
-    while (length < state.length && state.start[length] != '\0' &&
-           strchr("ACGTNacgtn", state.start[length]) != NULL) {
+    while (length < state.length && is_base[(unsigned char) state.start[length]]) {
         length++;
     }
     return length > 0 && length == state.length;
@@ -315,6 +320,14 @@ static void read_sites(store *file, spoor_trees *trees)
     }
 }
 
+/* NULL if the file lacks it. */
+static const int32_t *index_of(const store *file, const char *key, const spoor_trees *trees)
+{
+    const spoor_kastore_array array = spoor_kastore_find(file->bytes, key);
+    return array.type == SPOOR_KASTORE_INT32 && array.count == trees->num_edges ? array.values
+                                                                                : NULL;
+}
+
 int spoor_trees_decode(const char *bytes, size_t size, spoor_trees *trees_out, spoor_error *error)
 {
     if (spoor_kastore_check(bytes, size, error)) {
@@ -344,5 +357,7 @@ int spoor_trees_decode(const char *bytes, size_t size, spoor_trees *trees_out, s
         return spoor_fail(error, SPOOR_ERR_DATA, "the column %s is absent, damaged or out of order",
                           file.damaged);
     }
-    return spoor_trees_finish(trees_out, error);
+    return spoor_trees_finish_indexed(
+        trees_out, index_of(&file, "indexes/edge_insertion_order", trees_out),
+        index_of(&file, "indexes/edge_removal_order", trees_out), error);
 }

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "base/numeric.h"
+
 enum {
     BELOW = SPOOR_NO_STATE + 1, /* The row of the samples below one mutation. */
     NUM_ROWS
@@ -28,18 +30,19 @@ void spoor_tree_states_add_samples(spoor_tree_states *states, const int32_t *nod
                                    size_t first_bit)
 {
     for (size_t bit = first_bit; bit < first_bit + count; bit++) {
+        states->last_sampled = SPOOR_MAX(states->last_sampled, *nodes);
         states->bit_of_node[*nodes++] = (int32_t) bit;
         spoor_set_bit(states->sampled, bit);
         spoor_set_bit(states->isolated, bit);
     }
 }
 
-static void note_isolation(const spoor_tree_states *self, int32_t node)
+static inline void note_isolation(const spoor_tree_states *self, int32_t node)
 {
-    const spoor_tree_links links = self->walk.links[node];
-    if (self->bit_of_node[node] == SPOOR_NONE) {
+    if (node > self->last_sampled || self->bit_of_node[node] == SPOOR_NONE) {
         return;
     }
+    const spoor_tree_links links = self->walk.links[node];
     if (links.parent == SPOOR_NONE && links.first_child == SPOOR_NONE) {
         spoor_set_bit(self->isolated, (size_t) self->bit_of_node[node]);
     } else {

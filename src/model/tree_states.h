@@ -18,7 +18,8 @@ typedef struct {
     spoor_tree_walk walk;
     size_t next_mutation;
     int32_t *bit_of_node;
-    int32_t *queue; /* Has room for the nodes and one more. */
+    int32_t last_sampled; /* Samples usually come first. */
+    int32_t *queue;       /* Has room for the nodes and one more. */
     uint64_t *sampled;
     uint64_t *isolated; /* Samples with no parent and no child in the present tree. */
     spoor_arena arena;

@@ -100,6 +100,10 @@ void spoor_trees_add_migration(spoor_trees *trees, spoor_tree_migration migratio
  * numbers. Mutations of one site on one branch stay in the order given. */
 int spoor_trees_finish(spoor_trees *trees, spoor_error *error);
 
+/* The same, taking a file's orders of the edges if they prove right. Either may be NULL. */
+int spoor_trees_finish_indexed(spoor_trees *trees, const int32_t *insertion, const int32_t *removal,
+                               spoor_error *error);
+
 /* Make the haplotypes of the contig's panels the only samples, and named panels the populations,
  * followed by any others that migrations name. `nodes` has the node of each haplotype, panel after
  * panel; NULL keeps the present samples. */

@@ -132,14 +132,17 @@ static bool rearrange(const sorter *order, void *table, size_t count, size_t siz
     return true;
 }
 
-static bool edges_are_sorted(const spoor_trees *trees, const int32_t *rank)
+static bool edges_are_sorted(const spoor_trees *trees)
 {
     for (size_t index = 1; index < trees->num_edges; index++) {
         const spoor_edge before = trees->edges[index - 1];
         const spoor_edge edge = trees->edges[index];
-        if (before.parent != edge.parent ? rank[before.parent] > rank[edge.parent]
-            : before.child != edge.child ? before.child > edge.child
-                                         : before.left > edge.left) {
+        const double earlier = trees->nodes[before.parent].time;
+        const double time = trees->nodes[edge.parent].time;
+        if (earlier != time                ? earlier > time
+            : before.parent != edge.parent ? before.parent > edge.parent
+            : before.child != edge.child   ? before.child > edge.child
+                                           : before.left > edge.left) {
             return false;
         }
     }
@@ -148,12 +151,12 @@ static bool edges_are_sorted(const spoor_trees *trees, const int32_t *rank)
 
 static bool sort_edges(spoor_trees *trees, const sorter *order)
 {
+    if (edges_are_sorted(trees)) {
+        return true;
+    }
     start_order(order, trees->num_nodes);
     ORDER_BY(order, trees->num_nodes, spoor_real_key(trees->nodes[row].time));
     record_ranks(order, trees->num_nodes);
-    if (edges_are_sorted(trees, order->rank)) {
-        return true;
-    }
     const spoor_edge *edges = trees->edges;
     start_order(order, trees->num_edges);
     ORDER_BY(order, trees->num_edges, spoor_real_key(edges[row].left));
@@ -162,11 +165,37 @@ static bool sort_edges(spoor_trees *trees, const sorter *order)
     return rearrange(order, trees->edges, trees->num_edges, sizeof(spoor_edge));
 }
 
-static bool index_edges(spoor_trees *trees, const sorter *order)
+/* Whether `rows` lists the edges by their left end and then by number, or by their right end and
+ * then by falling number. No edge can then be listed twice. */
+static bool is_index(const spoor_trees *trees, const int32_t *rows, bool by_right)
+{
+    bool rises = rows != NULL;
+    double last = -1;
+    for (size_t place = 0; rises && place < trees->num_edges; place++) {
+        if (!is_row(rows[place], trees->num_edges)) {
+            return false;
+        }
+        const double end =
+            by_right ? trees->edges[rows[place]].right : trees->edges[rows[place]].left;
+        const int32_t before = rows[place - (place > 0)];
+        rises = (end > last) |
+                ((end == last) & (by_right ? rows[place] < before : rows[place] > before));
+        last = end;
+    }
+    return rises;
+}
+
+static bool index_edges(spoor_trees *trees, const int32_t *insertion, const int32_t *removal,
+                        const sorter *order)
 {
     const size_t count = trees->num_edges;
     if (!SPOOR_RESIZE(trees->insertion, count) || !SPOOR_RESIZE(trees->removal, count)) {
         return false;
+    }
+    if (is_index(trees, insertion, false) && is_index(trees, removal, true)) {
+        memcpy(trees->insertion, insertion, count * sizeof(*insertion));
+        memcpy(trees->removal, removal, count * sizeof(*removal));
+        return true;
     }
     start_order(order, count);
     ORDER_BY(order, count, spoor_real_key(trees->edges[row].left));
@@ -181,8 +210,31 @@ static bool index_edges(spoor_trees *trees, const sorter *order)
     return true;
 }
 
+static uint64_t age_key(const spoor_trees *trees, const spoor_mutation *mutation)
+{
+    return ~spoor_real_key(isnan(mutation->time) ? trees->nodes[mutation->node].time
+                                                 : mutation->time);
+}
+
+static bool sites_are_sorted(const spoor_trees *trees)
+{
+    bool sorted = true;
+    for (size_t site = 1; sorted && site < trees->num_sites; site++) {
+        sorted = trees->sites[site - 1].position <= trees->sites[site].position;
+    }
+    for (size_t index = 1; sorted && index < trees->num_mutations; index++) {
+        const spoor_mutation *own = &trees->mutations[index];
+        sorted = own[-1].site != own->site ? own[-1].site < own->site
+                                           : age_key(trees, own - 1) <= age_key(trees, own);
+    }
+    return sorted;
+}
+
 static bool sort_sites(spoor_trees *trees, const sorter *order)
 {
+    if (sites_are_sorted(trees)) {
+        return true;
+    }
     start_order(order, trees->num_sites);
     ORDER_BY(order, trees->num_sites, spoor_real_key(trees->sites[row].position));
     record_ranks(order, trees->num_sites);
@@ -197,9 +249,7 @@ static bool sort_sites(spoor_trees *trees, const sorter *order)
             end++;
         }
         const sorter at_site = {order->rows + first, order->spare};
-        ORDER_BY(&at_site, end - first,
-                 ~spoor_real_key(isnan(mutations[row].time) ? trees->nodes[mutations[row].node].time
-                                                            : mutations[row].time));
+        ORDER_BY(&at_site, end - first, age_key(trees, &mutations[row]));
     }
     for (size_t index = 0; index < trees->num_mutations; index++) {
         mutations[index].site = order->rank[mutations[index].site];
@@ -238,6 +288,12 @@ static int check_overlaps(const spoor_trees *trees, int32_t *last_edge, spoor_er
 
 int spoor_trees_finish(spoor_trees *trees, spoor_error *error)
 {
+    return spoor_trees_finish_indexed(trees, NULL, NULL, error);
+}
+
+int spoor_trees_finish_indexed(spoor_trees *trees, const int32_t *insertion, const int32_t *removal,
+                               spoor_error *error)
+{
     if (trees->failed || trees->arena.failed) {
         return spoor_no_memory(error);
     }
@@ -257,7 +313,8 @@ int spoor_trees_finish(spoor_trees *trees, spoor_error *error)
         .spare = SPOOR_NEW(&arena, spoor_keyed_row, SPOOR_MAX(most_rows, most_ranked)),
         .rank = SPOOR_NEW(&arena, int32_t, most_ranked),
     };
-    const bool sorted = !arena.failed && sort_edges(trees, &order) && index_edges(trees, &order) &&
+    const bool sorted = !arena.failed && sort_edges(trees, &order) &&
+                        index_edges(trees, insertion, removal, &order) &&
                         sort_sites(trees, &order) && sort_migrations(trees, &order);
     const int status = sorted ? check_overlaps(trees, order.rank, error) : spoor_no_memory(error);
     spoor_arena_free(&arena);

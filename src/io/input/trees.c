@@ -99,7 +99,7 @@ static void find_extent(spoor_source *source, const spoor_trees *trees)
     for (size_t index = 0; index < trees->num_edges; index++) {
         const spoor_edge *edge = &trees->edges[trees->insertion[index]];
         may_have_holes |= edge->left > right;
-        right = fmax(right, edge->right);
+        right = SPOOR_MAX(right, edge->right);
     }
     source->traits |= may_have_holes ? 0 : SPOOR_HAS_NO_HOLES;
     source->start = (int64_t) left;
