@@ -6,7 +6,8 @@
 
 enum {
     BELOW = SPOOR_NO_STATE + 1, /* The row of the samples below one mutation. */
-    NUM_ROWS
+    NUM_ROWS,
+    MOST_CLADE_WORDS = 8 /* Wider rows for every node would take more memory than the edges. */
 };
 
 int spoor_tree_states_start(spoor_tree_states *states, const spoor_trees *trees, size_t num_words,
@@ -19,6 +20,10 @@ int spoor_tree_states_start(spoor_tree_states *states, const spoor_trees *trees,
     states->rows = SPOOR_NEW(arena, uint64_t, num_words * NUM_ROWS);
     states->sampled = SPOOR_NEW(arena, uint64_t, num_words);
     states->isolated = SPOOR_NEW(arena, uint64_t, num_words);
+    if (num_words <= MOST_CLADE_WORDS) {
+        states->clades = SPOOR_NEW(arena, uint64_t, num_words * trees->num_nodes);
+        states->is_fresh = SPOOR_NEW(arena, bool, trees->num_nodes);
+    }
     if (arena->failed) {
         return spoor_no_memory(error);
     }
@@ -54,8 +59,14 @@ static void note_edges(const spoor_tree_states *self, const int32_t *order, size
                        size_t end)
 {
     for (size_t place = first; place < end; place++) {
-        note_isolation(self, self->walk.trees->edges[order[place]].child);
-        note_isolation(self, self->walk.trees->edges[order[place]].parent);
+        const spoor_edge *edge = &self->walk.trees->edges[order[place]];
+        note_isolation(self, edge->child);
+        note_isolation(self, edge->parent);
+        for (int32_t node = edge->parent;
+             self->is_fresh != NULL && node != SPOOR_NONE && self->is_fresh[node];
+             node = self->walk.links[node].parent) {
+            self->is_fresh[node] = false;
+        }
     }
 }
 
@@ -93,6 +104,45 @@ static void mark_samples(const spoor_tree_states *self, int32_t top, uint64_t *r
     }
 }
 
+static uint64_t *clade_of(const spoor_tree_states *self, int32_t node)
+{
+    return self->clades + (size_t) node * self->num_words;
+}
+
+/* The same from the rows of clades, making again only those that the last edges changed. */
+static void copy_clade(const spoor_tree_states *self, int32_t top, uint64_t *row)
+{
+    const spoor_tree_links *links = self->walk.links;
+    const size_t num_words = self->num_words;
+    int32_t *queue = self->queue;
+    queue[0] = top;
+    size_t count = !self->is_fresh[top];
+    for (size_t next = 0; next < count; next++) {
+        for (int32_t child = links[queue[next]].first_child; child != SPOOR_NONE;
+             child = links[child].next_sibling) {
+            queue[count] = child;
+            count += !self->is_fresh[child];
+        }
+    }
+    while (count > 0) {
+        const int32_t node = queue[--count];
+        uint64_t *clade = clade_of(self, node);
+        for (size_t word = 0; word < num_words; word++) {
+            uint64_t bits = 0;
+            for (int32_t child = links[node].first_child; child != SPOOR_NONE;
+                 child = links[child].next_sibling) {
+                bits |= clade_of(self, child)[word];
+            }
+            clade[word] = bits;
+        }
+        if (node <= self->last_sampled && self->bit_of_node[node] != SPOOR_NONE) {
+            spoor_set_bit(clade, (size_t) self->bit_of_node[node]);
+        }
+        self->is_fresh[node] = true;
+    }
+    memcpy(row, clade_of(self, top), num_words * sizeof(*row));
+}
+
 /* False if its state is no base, or is one too many. */
 static bool apply(spoor_tree_states *self, const spoor_mutation *mutation)
 {
@@ -106,7 +156,7 @@ static bool apply(spoor_tree_states *self, const spoor_mutation *mutation)
     self->count += state == self->count;
     self->letters[state] = mutation->derived;
     uint64_t *below = spoor_tree_states_row(self, BELOW);
-    mark_samples(self, mutation->node, below);
+    (self->clades != NULL ? copy_clade : mark_samples)(self, mutation->node, below);
     for (size_t word = 0; word < self->num_words; word++) {
         for (int other = 0; other <= SPOOR_NO_STATE; other++) {
             spoor_tree_states_row(self, other)[word] &= ~below[word];

@@ -20,6 +20,10 @@ typedef struct {
     int32_t *bit_of_node;
     int32_t last_sampled; /* Samples usually come first. */
     int32_t *queue;       /* Has room for the nodes and one more. */
+    /* In a small sample, the samples below each node, and whether that row is up to date. Those of
+     * the descendants of such a node are too. */
+    uint64_t *clades;
+    bool *is_fresh;
     uint64_t *sampled;
     uint64_t *isolated; /* Samples with no parent and no child in the present tree. */
     spoor_arena arena;

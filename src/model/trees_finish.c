@@ -8,6 +8,10 @@
 /* Sites are rounded to positions, which doubles hold exactly below this. */
 #define LONGEST_SEQUENCE 1e15
 
+enum {
+    LOOKAHEAD = 48 /* Edges are stored by age, so in the order of an index each misses the cache. */
+};
+
 typedef struct {
     spoor_keyed_row *rows, *spare;
     int32_t *rank; /* Of a node or a site. */
@@ -175,6 +179,8 @@ static bool is_index(const spoor_trees *trees, const int32_t *rows, bool by_righ
         if (!is_row(rows[place], trees->num_edges)) {
             return false;
         }
+        const int32_t soon = rows[SPOOR_MIN(place + LOOKAHEAD, trees->num_edges - 1)];
+        __builtin_prefetch(&trees->edges[is_row(soon, trees->num_edges) ? soon : 0]);
         const double end =
             by_right ? trees->edges[rows[place]].right : trees->edges[rows[place]].left;
         const int32_t before = rows[place - (place > 0)];
@@ -264,18 +270,18 @@ static bool sort_migrations(spoor_trees *trees, const sorter *order)
     return rearrange(order, trees->migrations, trees->num_migrations, sizeof(*trees->migrations));
 }
 
-/* What only sorted tables show. `last_edge` has room for the nodes. */
-static int check_overlaps(const spoor_trees *trees, int32_t *last_edge, spoor_error *error)
+/* What only sorted tables show. `reached` is zero for each node. */
+static int check_overlaps(const spoor_trees *trees, double *reached, spoor_error *error)
 {
-    memset(last_edge, SPOOR_NONE, trees->num_nodes * sizeof(*last_edge));
     for (size_t place = 0; place < trees->num_edges; place++) {
-        const spoor_edge edge = trees->edges[trees->insertion[place]];
-        const int32_t before = last_edge[edge.child];
-        if (before != SPOOR_NONE && trees->edges[before].right > edge.left) {
+        const spoor_edge *edge = &trees->edges[trees->insertion[place]];
+        __builtin_prefetch(
+            &trees->edges[trees->insertion[SPOOR_MIN(place + LOOKAHEAD, trees->num_edges - 1)]]);
+        if (reached[edge->child] > edge->left) {
             return spoor_fail(error, SPOOR_ERR_DATA, "node %d has two parents at position %.15g",
-                              edge.child, edge.left);
+                              edge->child, edge->left);
         }
-        last_edge[edge.child] = trees->insertion[place];
+        reached[edge->child] = edge->right;
     }
     for (size_t site = 1; site < trees->num_sites; site++) {
         if (trees->sites[site].position == trees->sites[site - 1].position) {
@@ -313,10 +319,11 @@ int spoor_trees_finish_indexed(spoor_trees *trees, const int32_t *insertion, con
         .spare = SPOOR_NEW(&arena, spoor_keyed_row, SPOOR_MAX(most_rows, most_ranked)),
         .rank = SPOOR_NEW(&arena, int32_t, most_ranked),
     };
+    double *reached = SPOOR_NEW(&arena, double, trees->num_nodes);
     const bool sorted = !arena.failed && sort_edges(trees, &order) &&
                         index_edges(trees, insertion, removal, &order) &&
                         sort_sites(trees, &order) && sort_migrations(trees, &order);
-    const int status = sorted ? check_overlaps(trees, order.rank, error) : spoor_no_memory(error);
+    const int status = sorted ? check_overlaps(trees, reached, error) : spoor_no_memory(error);
     spoor_arena_free(&arena);
     return status;
 }

@@ -113,6 +113,27 @@ static void a_file_keeps_its_rows_and_names(void **state)
     spoor_trees_free(&trees);
 }
 
+static void a_files_indexes_are_taken_only_if_right(void **state)
+{
+    (void) state;
+    spoor_trees trees = two_trees();
+    assert_ok(spoor_trees_finish(&trees, &error));
+    const size_t count = trees.num_edges, size = count * sizeof(int32_t);
+    int32_t *right = SPOOR_NEW(test_arena(), int32_t, 4 * count), *given = right + 2 * count;
+    memcpy(right, trees.insertion, size);
+    memcpy(right + count, trees.removal, size);
+    for (size_t place = 0; place < 2 * count; place++) {
+        for (int32_t row = -1; row <= (int32_t) count; row++) {
+            memcpy(given, right, 2 * size);
+            given[place] = row;
+            assert_ok(spoor_trees_finish_indexed(&trees, given, given + count, &error));
+            assert_memory_equal(trees.insertion, right, size);
+            assert_memory_equal(trees.removal, right + count, size);
+        }
+    }
+    spoor_trees_free(&trees);
+}
+
 /* Each cut and each changed byte gives an error or a genealogy that can be walked. */
 static void damaged_files_are_caught(void **state)
 {
@@ -211,6 +232,7 @@ int main(void)
         cmocka_unit_test(individuals_are_left_out_of_every_draw),
         cmocka_unit_test(impossible_edges_are_refused),
         cmocka_unit_test(a_file_keeps_its_rows_and_names),
+        cmocka_unit_test(a_files_indexes_are_taken_only_if_right),
         cmocka_unit_test(damaged_files_are_caught),
         cmocka_unit_test(ordering_is_stable),
         cmocka_unit_test(the_lineage_test_has_known_values),

@@ -89,19 +89,32 @@ static int decode(spoor_source *source, spoor_error *error)
     return spoor_trees_read(&source->stream, source->trees, error);
 }
 
+static bool has_gaps(const spoor_trees *trees, double left, double right)
+{
+    /* One sample's edges nearly always cover it all, and are quicker to add up than to order. */
+    double covered = 0;
+    for (const spoor_edge *edge = trees->edges; edge < trees->edges + trees->num_edges; edge++) {
+        covered += edge->child == trees->samples[0] ? edge->right - edge->left : 0;
+    }
+    const bool is_whole = covered >= right - left;
+    for (size_t index = 0; !is_whole && index < trees->num_edges; index++) {
+        const spoor_edge *edge = &trees->edges[trees->insertion[index]];
+        if (edge->left > left) {
+            return true;
+        }
+        left = SPOOR_MAX(left, edge->right);
+    }
+    return false;
+}
+
 /* Bases without a tree were not looked at, and would pass for a perfect sweep. So would the gaps
  * in the data that inferred trees bridge. */
 static void find_extent(spoor_source *source, const spoor_trees *trees)
 {
-    const double left = trees->num_edges == 0 ? 1 : trees->edges[trees->insertion[0]].left;
-    double right = trees->num_edges == 0 ? trees->length : left;
-    bool may_have_holes = trees->inferred;
-    for (size_t index = 0; index < trees->num_edges; index++) {
-        const spoor_edge *edge = &trees->edges[trees->insertion[index]];
-        may_have_holes |= edge->left > right;
-        right = SPOOR_MAX(right, edge->right);
-    }
-    source->traits |= may_have_holes ? 0 : SPOOR_HAS_NO_HOLES;
+    const size_t count = trees->num_edges;
+    const double left = count == 0 ? 1 : trees->edges[trees->insertion[0]].left;
+    const double right = count == 0 ? trees->length : trees->edges[trees->removal[count - 1]].right;
+    source->traits |= trees->inferred || has_gaps(trees, left, right) ? 0 : SPOOR_HAS_NO_HOLES;
     source->start = (int64_t) left;
     source->length = SPOOR_MAX((int64_t) ceil(right) - (right < trees->length), 1);
     if (trees->num_sites > 0) {
