@@ -25,7 +25,7 @@ typedef struct {
     double bases, unscaled_morgans; /* In all, under rates that have no unit. */
 } parser;
 
-static spoor_map *map_of(spoor_map_set *set, const char *contig)
+spoor_map *spoor_map_set_open(spoor_map_set *set, const char *contig)
 {
     if (!SPOOR_RESERVE(set->maps, set->capacity, set->contigs.count + 1)) {
         return NULL;
@@ -112,7 +112,7 @@ static int add_row(parser *self, spoor_error *error)
     if (values[SPOOR_MAP_POSITION] < 0) {
         return SPOOR_OK; /* PLINK's mark for a variant to leave out. */
     }
-    spoor_map *map = map_of(self->set, contig < 0 ? "" : lines->fields[contig]);
+    spoor_map *map = spoor_map_set_open(self->set, contig < 0 ? "" : lines->fields[contig]);
     if (map == NULL) {
         return spoor_no_memory(error);
     }
@@ -133,7 +133,7 @@ static int settle_rates(parser *self, spoor_error *error)
                              (per_base == 0 || fabs(log(by_steps / SPOOR_USUAL_RATE)) <
                                                    fabs(log(per_base / SPOOR_USUAL_RATE)));
     if (is_by_steps) {
-        spoor_map *map = map_of(self->set, "");
+        spoor_map *map = spoor_map_set_open(self->set, "");
         if (map == NULL) {
             return spoor_no_memory(error);
         }

@@ -23,6 +23,9 @@ typedef struct {
 int spoor_map_set_read(spoor_map_set *set, const char *path, spoor_map_unit unit,
                        spoor_error *error);
 
+/* That contig's map, which is added if it is new; NULL if memory ran out. */
+spoor_map *spoor_map_set_open(spoor_map_set *set, const char *contig);
+
 /* The map of the named contig, or else one that names none; NULL if there is neither. */
 const spoor_map *spoor_map_set_find(const spoor_map_set *set, const char *contig);
 

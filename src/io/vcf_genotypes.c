@@ -6,7 +6,6 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include <htslib/hfile.h>
@@ -15,13 +14,12 @@
 #include <htslib/vcf.h>
 
 #include "io/vcf_write.h"
+#include "store/fingerprint.h"
 
 /* By descriptor, since htslib would take a name such as "https://..." for a place to fetch from. */
 static int open_file(spoor_vcf_genotypes *self, bcf_hdr_t **header_out, spoor_error *error)
 {
-    struct stat about;
-    if (strcmp(self->path, "-") == 0 ||
-        (stat(self->path, &about) == 0 && !S_ISREG(about.st_mode))) {
+    if (spoor_is_pipe(self->path)) {
         return spoor_fail(error, SPOOR_ERR_USAGE, "%s is read twice, so it must be a file",
                           self->path);
     }

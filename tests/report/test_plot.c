@@ -33,6 +33,14 @@ static void the_signals_are_drawn_unless_columns_are_named(void **state)
     assert_null(strstr(chosen, "YRI"));
 }
 
+static void evidence_is_drawn_before_the_last_column(void **state)
+{
+    (void) state;
+    const char *svg = plot("chrom\tpos\tlog_lr\ts_high\n1\t10\t2\t0.1\n1\t20\t3\t0.2\n", "");
+    assert_contains(svg, ">ln likelihood ratio<");
+    assert_null(strstr(svg, "s_high"));
+}
+
 static void a_table_without_positions_is_drawn_against_a_column(void **state)
 {
     (void) state;
@@ -163,6 +171,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_signals_are_drawn_unless_columns_are_named),
+        cmocka_unit_test(evidence_is_drawn_before_the_last_column),
         cmocka_unit_test(a_table_without_positions_is_drawn_against_a_column),
         cmocka_unit_test(the_same_table_gives_the_same_bytes),
         cmocka_unit_test(mistakes_are_named),

@@ -46,6 +46,8 @@ static const usual_column *find_usual(const char *column)
         {"u", "U"},
         {"q95", "Q95"},
         {"chi2", "PCA scan, χ²"},
+        {"log_lr", "ln likelihood ratio"},
+        {"probability", "Probability"},
         {"ehh1", "EHH, derived", "Derived (or minor) allele"},
         {"ehh0", "EHH, other", "Other allele"},
     };

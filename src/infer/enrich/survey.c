@@ -87,12 +87,7 @@ int spoor_surveyed_take_regions(spoor_surveyed *self, const spoor_table *regions
 
 static bool add_rate(spoor_map_set *maps, const spoor_rate_row *row)
 {
-    if (!SPOOR_RESERVE(maps->maps, maps->capacity, maps->contigs.count + 1)) {
-        return false;
-    }
-    maps->maps[maps->contigs.count] = (spoor_map){0};
-    const int64_t contig = spoor_names_add(&maps->contigs, row->chrom);
-    spoor_map *map = contig < 0 ? NULL : &maps->maps[contig];
+    spoor_map *map = spoor_map_set_open(maps, row->chrom);
     if (map == NULL || (map->count == 0 && !spoor_map_add(map, (double) row->start - 1, 0))) {
         return false;
     }

@@ -20,7 +20,8 @@ int spoor_profile_add_body(spoor_network *network, bool convolutional)
     return spoor_network_add_hidden(network, last, 48, 0.1);
 }
 
-void spoor_profile_mirror(spoor_shape shape, float *values)
+/* Reverse the order of a profile's steps. */
+static void mirror_profile(spoor_shape shape, float *values)
 {
     for (size_t step = 0; step < shape.steps / 2; step++) {
         float *left = values + step * shape.channels;
@@ -37,7 +38,7 @@ static void maybe_mirror(const void *shape, spoor_random *random, float *inputs,
 {
     (void) targets;
     if (spoor_random_bits(random) & 1) {
-        spoor_profile_mirror(*(const spoor_shape *) shape, inputs);
+        mirror_profile(*(const spoor_shape *) shape, inputs);
     }
 }
 
@@ -65,7 +66,7 @@ int spoor_profile_predict(const spoor_network *network, const float *profile, fl
     }
     float *outputs = both + 2 * width;
     memcpy(both, profile, width * sizeof(float));
-    spoor_profile_mirror(network->input, memcpy(both + width, profile, width * sizeof(float)));
+    mirror_profile(network->input, memcpy(both + width, profile, width * sizeof(float)));
     const int status =
         spoor_network_predict(network, (spoor_matrix){both, 2, width}, outputs, error);
     for (size_t index = 0; index < count; index++) {

@@ -6,9 +6,6 @@
 /* Add the hidden layers, with or without convolutions, and return the last. */
 int spoor_profile_add_body(spoor_network *network, bool convolutional);
 
-/* Reverse the order of a profile's steps. */
-void spoor_profile_mirror(spoor_shape shape, float *values);
-
 /* A schedule that shows each example either way round. `epochs` may be 0. Borrows `shape`. */
 spoor_schedule spoor_profile_schedule(const spoor_shape *shape, size_t num_examples, size_t epochs,
                                       uint64_t seed);

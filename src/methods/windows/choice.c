@@ -3,6 +3,7 @@
 #include <strings.h>
 
 #include "base/spelling.h"
+#include "model/diagnosis.h"
 #include "model/method.h"
 
 /* A set of statistics has a bit for each. */
@@ -92,7 +93,7 @@ static const char *first_of_families(const spoor_statistic_choice *chosen, unsig
 }
 
 int spoor_statistic_choice_admit(const spoor_statistic_choice *chosen, unsigned available,
-                                 spoor_data_kind kind, spoor_table *notes, spoor_error *error)
+                                 const spoor_study *study, spoor_table *notes, spoor_error *error)
 {
     const unsigned on_phase = SPOOR_FAMILY_HAPLOTYPES | SPOOR_FAMILY_WALL;
     const unsigned lacking = chosen->families_named & ~spoor_families_within(available);
@@ -103,7 +104,13 @@ int spoor_statistic_choice_admit(const spoor_statistic_choice *chosen, unsigned 
     if (lacking & on_genotypes) {
         return spoor_fail(error, SPOOR_ERR_UNSUITED, "%s needs genotypes, and the input has %s",
                           first_of_families(chosen, lacking & on_genotypes),
-                          spoor_data_kinds[kind].holdings);
+                          spoor_data_kinds[study->kind].holdings);
+    }
+    if ((lacking & on_phase) && study->pseudo_haploid) {
+        return spoor_fail(
+            error, SPOOR_ERR_UNSUITED,
+            "%s needs phased genotypes, and the input has " SPOOR_PSEUDO_HAPLOID_CALLS,
+            first_of_families(chosen, on_phase));
     }
     if (lacking & on_phase) {
         return spoor_fail(error, SPOOR_ERR_UNSUITED,

@@ -3,6 +3,7 @@
 
 #include "methods/windows/statistics.h"
 #include "model/data_kind.h"
+#include "model/method.h"
 #include "model/option.h"
 
 typedef struct {
@@ -23,4 +24,4 @@ unsigned spoor_statistic_choice_needs(const spoor_statistic_choice *chosen);
 
 /* An error if a named statistic lacks phase or polarity; a note of what `all` left out. */
 int spoor_statistic_choice_admit(const spoor_statistic_choice *chosen, unsigned available,
-                                 spoor_data_kind kind, spoor_table *notes, spoor_error *error);
+                                 const spoor_study *study, spoor_table *notes, spoor_error *error);

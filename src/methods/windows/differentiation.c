@@ -86,15 +86,16 @@ double spoor_weir_cockerham_fst(const spoor_panel *first, const spoor_panel *sec
     return total > 0 ? among / total : NAN;
 }
 
-double spoor_branch_length(double fst)
+/* The length of the path between two populations that an Fst implies. */
+static double branch_length(double fst)
 {
     return isnan(fst) ? NAN : -log1p(-SPOOR_CLAMP(fst, 0.0, 0.99999));
 }
 
 void spoor_describe_branch(double with_second, double with_third, double of_others, double *values)
 {
-    const double own = spoor_branch_length(with_second) + spoor_branch_length(with_third);
-    const double others = spoor_branch_length(of_others);
+    const double own = branch_length(with_second) + branch_length(with_third);
+    const double others = branch_length(of_others);
     values[SPOOR_STAT_PBS] = (own - others) / 2;
     values[SPOOR_STAT_PBS_N1] = values[SPOOR_STAT_PBS] / (1 + (own + others) / 2);
 }

@@ -16,8 +16,5 @@ spoor_hudson spoor_hudson_between(const spoor_sample_size *sizes, const spoor_co
 double spoor_weir_cockerham_fst(const spoor_panel *first, const spoor_panel *second,
                                 const spoor_window *window);
 
-/* The length of the path between two populations that an Fst implies. */
-double spoor_branch_length(double fst);
-
 /* Set PBS among `values`, from the focal population's Fst with each of two others, and theirs. */
 void spoor_describe_branch(double with_second, double with_third, double of_others, double *values);

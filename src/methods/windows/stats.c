@@ -113,7 +113,7 @@ static int prepare(const void *settings, const spoor_study *study, spoor_table *
             "d, f_d, f_dm, u and q95 need --outgroup, or ancestral alleles; see --ancestral");
     }
     status = status == SPOOR_OK
-                 ? spoor_statistic_choice_admit(&plan.chosen, available, study->kind, table, error)
+                 ? spoor_statistic_choice_admit(&plan.chosen, available, study, table, error)
                  : status;
     for (size_t column = 0; status == SPOOR_OK && column < plan.chosen.count; column++) {
         const spoor_statistic_entry *entry = &spoor_statistics[plan.chosen.order[column]];

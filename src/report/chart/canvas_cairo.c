@@ -215,19 +215,26 @@ static int conclude(cairo_surface_t *surface, cairo_status_t status, spoor_error
     return SPOOR_OK;
 }
 
+static int prepare(const spoor_figure *figure, double *width_out, double *height_out,
+                   spoor_error *error)
+{
+    if (load_cairo(error) != SPOOR_OK) {
+        return error->status;
+    }
+    return spoor_figure_draw(figure, NULL, width_out, height_out) ? SPOOR_OK
+                                                                  : spoor_no_memory(error);
+}
+
 int spoor_figure_png(const spoor_figure *figure, spoor_text *out, spoor_error *error)
 {
     /* Journals ask for 300 dots an inch, and read it from a chunk that cairo does not write. */
     static const char resolution[] = "\0\0\0\x09pHYs\0\0\x2e\x23\0\0\x2e\x23\x01\x78\xa5\x3f\x76";
     const size_t header_size = 33;
 
-    if (load_cairo(error) != SPOOR_OK) {
+    double width = 0;
+    double height = 0;
+    if (prepare(figure, &width, &height, error) != SPOOR_OK) {
         return error->status;
-    }
-    double width;
-    double height;
-    if (!spoor_figure_draw(figure, NULL, &width, &height)) {
-        return spoor_no_memory(error);
     }
     cairo_surface_t *surface =
         cairo.cairo_image_surface_create(CAIRO_FORMAT_RGB24, (int) lround(width * DOTS_PER_POINT),
@@ -248,13 +255,10 @@ int spoor_figure_png(const spoor_figure *figure, spoor_text *out, spoor_error *e
 
 int spoor_figure_pdf(const spoor_figure *figure, spoor_text *out, spoor_error *error)
 {
-    if (load_cairo(error) != SPOOR_OK) {
+    double width = 0;
+    double height = 0;
+    if (prepare(figure, &width, &height, error) != SPOOR_OK) {
         return error->status;
-    }
-    double width;
-    double height;
-    if (!spoor_figure_draw(figure, NULL, &width, &height)) {
-        return spoor_no_memory(error);
     }
     cairo_surface_t *surface =
         cairo.cairo_pdf_surface_create_for_stream(add_bytes, out, width, height);

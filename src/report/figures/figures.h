@@ -31,7 +31,7 @@ spoor_scan_figure spoor_draw_region, spoor_draw_variants, spoor_draw_populations
 spoor_chart *spoor_draw_probabilities(const spoor_scan_view *view, const spoor_region_row *region,
                                       spoor_frame frame, spoor_figure *figure);
 
-/* A fine-mapped region's interval of place, with a margin. */
+/* A fine-mapped region's interval of position, with a margin. */
 spoor_viewport spoor_viewport_of_place(const spoor_scan_view *view, const spoor_region_row *region);
 
 /* Add charts of π and homozygosity around a region, with a line for each population. */

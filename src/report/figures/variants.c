@@ -23,7 +23,7 @@ spoor_chart *spoor_draw_probabilities(const spoor_scan_view *view, const spoor_r
     spoor_chart_boxes(
         chart,
         &(spoor_box){(double) region->peak_low, -INFINITY, (double) region->peak_high, INFINITY}, 1,
-        (spoor_style){colour, "90% interval of place", .fade = 0.85});
+        (spoor_style){colour, "90% interval of position", .fade = 0.85});
     double *x = SPOOR_NEW(&figure->arena, double, count + 1);
     double *y = SPOOR_NEW(&figure->arena, double, count + 1);
     spoor_box *stems = SPOOR_NEW(&figure->arena, spoor_box, count + 1);

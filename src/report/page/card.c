@@ -106,7 +106,7 @@ static void add_place(spoor_page *page, const spoor_region_row *region)
         const double low = (double) region->peak_low;
         const double high = (double) region->peak_high;
         add_fact(
-            page, "Place",
+            page, "Position",
             spoor_say(&page->arena, "%s to %s", spoor_page_whole(page, low),
                       spoor_page_whole(page, high)),
             spoor_say(&page->arena, "(90%% interval, %s)", spoor_say_length(high - low + 1).text));

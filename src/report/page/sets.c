@@ -67,7 +67,7 @@ void spoor_page_add_sets(spoor_page *page)
     spoor_page_add(
         page,
         "</tbody></table></div>\n<p>Negative control: regions placed at random give %s at "
-        "q ≤ 0.05, and their best story is “%s” (p = %s). details/sets.tsv has every "
+        "q ≤ 0.05, and their best set is “%s” (p = %s). details/sets.tsv has every "
         "set.</p>\n",
         spoor_page_count(page, by_chance, "set"),
         spoor_say_in_words(&page->arena, spoor_name_or_na(control->set)),

@@ -237,7 +237,7 @@ export function variantTracks(axis) {
       markup:
         (from < to ? fill(box(from, to, 4, y(0)), colour, 0.15) : "") + scale + stems.join(""),
       keys: [
-        { label: "90% interval of place", colour, shape: "tint" },
+        { label: "90% interval of position", colour, shape: "tint" },
         { label: "Credible SNP", colour, shape: "dot" },
       ],
       read(x, level) {
