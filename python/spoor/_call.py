@@ -1,5 +1,6 @@
 """One call of a command: from Python's values to a job, and from that to Python's values."""
 
+import math
 import os
 import shutil
 import sys
@@ -10,7 +11,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from ctypes import c_void_p
 from numbers import Real
 from pathlib import Path
-from typing import Any, Protocol, SupportsFloat, TypeAlias, TypeGuard
+from typing import Any, Protocol, SupportsFloat, TypeAlias, TypeGuard, runtime_checkable
 
 import numpy as np
 import pandas as pd
@@ -23,6 +24,7 @@ from ._tables import tables_of
 from ._wording import python_name, with_keywords
 
 
+@runtime_checkable
 class TreeSequence(Protocol):
     """tskit's."""
 
@@ -44,6 +46,7 @@ class Job:
         self.handle = c_void_p()
         self.borrowed: list[object] = []
         self.scratch: Path | None = None
+        self.num_saved = 0
         checked(library.spoor_job_create, command.encode(), self.handle)
 
     def close(self) -> None:
@@ -58,25 +61,30 @@ class Job:
         self.scratch = self.scratch or Path(tempfile.mkdtemp(prefix="spoor-"))
         return self.scratch / name
 
+    def save(self, value: pd.DataFrame | TreeSequence, name: str) -> Path:
+        """For what the library reads only from files."""
+        self.num_saved += 1
+        if not isinstance(value, pd.DataFrame):
+            path = self.temporary(f"{name}-{self.num_saved}.trees")
+            value.dump(str(path))
+            return path
+        path = self.temporary(f"{name}-{self.num_saved}.tsv")
+        index = value.index.names
+        is_column = any(index) and set(index).isdisjoint(value.columns)
+        value.to_csv(path, sep="\t", na_rep="NA", index=is_column)
+        return path
+
     def word(self, value: object, name: str) -> bytes:
-        """`value` as on a command line. What the library reads only from files is saved first."""
+        """`value` as on a command line."""
         if isinstance(value, Scan):
+            if value.directory is None:
+                raise UsageError("this scan was merged without `output`; name its directory")
             self.borrowed.append(value)
             value = value.directory
-        elif isinstance(value, pd.DataFrame):
-            frame = (
-                value.reset_index()
-                if any(value.index.names) and not set(value.index.names) & set(value.columns)
-                else value
-            )
-            self.borrowed.append(value := self.temporary(f"{name}-{len(self.borrowed) + 1}.tsv"))
-            frame.to_csv(value, sep="\t", na_rep="NA", index=False)
-        elif hasattr(value, "num_trees") and hasattr(value, "dump"):
-            trees = value
-            self.borrowed.append(value := self.temporary(f"{name}-{len(self.borrowed) + 1}.trees"))
-            trees.dump(str(value))
+        elif isinstance(value, pd.DataFrame | TreeSequence):
+            value = self.save(value, name)
         elif isinstance(value, Real) and not isinstance(value, bool):
-            if value != value:
+            if math.isnan(value):
                 raise UsageError(f"`{name}` is NaN")
             value = str(value).removesuffix(".0")
         if not isinstance(value, str | bytes | os.PathLike):

@@ -5,6 +5,7 @@ import pty
 import select
 import signal
 import subprocess
+import sys
 import tempfile
 import time
 from pathlib import Path
@@ -13,6 +14,10 @@ SPOOR = os.environ["SPOOR"]
 SOURCE = Path(os.environ["SPOOR_SOURCE"])
 # The packages take the library that is built already; install_from_source.py has them build it.
 PREBUILT = {**os.environ, "SPOOR_LIBRARY": str(Path(SPOOR).with_name("libspoor_bundled.so"))}
+
+if "SPOOR_SANITIZE:BOOL=ON" in Path(SPOOR).with_name("CMakeCache.txt").read_text():
+    print("skipped: Python and R cannot load a sanitized library")
+    sys.exit(77)
 
 
 def run(*words, **options):
