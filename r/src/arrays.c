@@ -17,23 +17,24 @@ enum {
 static const int *read_block(SEXP values, R_xlen_t sites, R_xlen_t first, R_xlen_t count,
                              int *scratch)
 {
-    if (TYPEOF(values) != REALSXP && count == BLOCK) {
-        /* The next column is too far away for the processor to foresee. */
-        const int *calls = INTEGER_RO(values) + first;
-        const R_xlen_t ahead = first + sites < XLENGTH(values) ? sites : 0;
-        for (int site = 0; site < BLOCK; site += 16) {
-            __builtin_prefetch(calls + ahead + site);
-        }
-        return calls;
-    }
+    /* The next column is too far away for the processor to foresee. */
+    const R_xlen_t next = first + sites < XLENGTH(values) ? first + sites : first;
     memset(scratch + count, 0, (BLOCK - count) * sizeof(int));
     if (TYPEOF(values) != REALSXP) {
-        return memcpy(scratch, INTEGER_RO(values) + first, count * sizeof(int));
+        const int *calls = INTEGER_RO(values);
+        for (R_xlen_t site = 0; site < count; site += 16) {
+            __builtin_prefetch(calls + next + site);
+        }
+        return count == BLOCK ? calls + first : memcpy(scratch, calls + first, count * sizeof(int));
     }
     const double *reals = REAL_RO(values) + first;
+    const double *ahead = REAL_RO(values) + next;
     for (R_xlen_t site = 0; site < count; site++) {
-        const double value = isnan(reals[site]) ? -1 : reals[site];
-        scratch[site] = fabs(value) < INT_MAX && value == (int) value ? (int) value : INT_MAX;
+        __builtin_prefetch(ahead + site);
+        const double value = reals[site];
+        scratch[site] = fabs(value) < INT_MAX && value == (int) value ? (int) value
+                        : isnan(value)                                ? -1
+                                                                      : INT_MAX;
     }
     return scratch;
 }
