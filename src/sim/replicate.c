@@ -1,6 +1,13 @@
 #include "sim/replicate.h"
 
+#include "base/parallel.h"
 #include "base/reverse.h"
+
+void spoor_replicate_check_cancelled(spoor_replicate *replicate)
+{
+    spoor_error error;
+    replicate->failed |= spoor_check_cancelled(&error) != SPOOR_OK;
+}
 
 spoor_chromosome spoor_chromosome_make(const spoor_map *map, double origin, uint32_t length)
 {

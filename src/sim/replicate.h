@@ -39,8 +39,20 @@ typedef struct {
     double *exact_positions;
     size_t position_capacity;
     uint32_t origins;
-    bool failed; /* Memory ran out. */
+    uint32_t num_events;
+    bool failed; /* Memory ran out, or the job was cancelled. */
 } spoor_replicate;
+
+void spoor_replicate_check_cancelled(spoor_replicate *replicate);
+
+/* For an engine to ask before each event, since one replicate may take minutes. */
+static inline bool spoor_replicate_goes_on(spoor_replicate *replicate)
+{
+    if (++replicate->num_events % 1024 == 0) {
+        spoor_replicate_check_cancelled(replicate);
+    }
+    return !replicate->failed;
+}
 
 spoor_chromosome spoor_chromosome_make(const spoor_map *map, double origin, uint32_t length);
 

@@ -410,7 +410,7 @@ static void run_row(spoor_exact *exact, double barrier)
     for (uint32_t state = 0; state < exact->timeline->num_states; state++) {
         weigh_state(exact, state);
     }
-    while (exact->num_lineages > 0 && !replicate->failed) {
+    while (exact->num_lineages > 0 && spoor_replicate_goes_on(replicate)) {
         const double breakage = spoor_sum_tree_total(&exact->breakage);
         const double total = breakage + total_activity(exact, rates);
         const double time = spoor_time_after(

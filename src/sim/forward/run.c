@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "base/parallel.h"
+
 enum {
     USUAL_BURN_IN = 10, /* Times N. */
     /* A sweep is given up after so many early losses, or so many whole runs that end wrongly. */
@@ -90,6 +92,9 @@ static bool record_trait(spoor_forward_run *run)
 
 static int advance(spoor_forward_run *run, int64_t step, spoor_error *error)
 {
+    if (spoor_check_cancelled(error)) {
+        return error->status;
+    }
     const int status = spoor_population_breed(&run->population, &run->breeder, step, error);
     return status != SPOOR_OK || run->breeder.model->trait.rate == 0 || record_trait(run)
                ? status

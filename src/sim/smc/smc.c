@@ -162,7 +162,8 @@ static void travel(pass *self, double site_morgans, double reach)
         spoor_chromosome_morgans(chromosome, self->leftwards ? 0 : chromosome->length - 1);
     double morgans = spoor_chromosome_morgans(chromosome, centre);
     self->first_free = 0;
-    for (uint32_t step = 0; step < extent && !self->replicate->failed && !tree->failed;) {
+    for (uint32_t step = 0;
+         step < extent && spoor_replicate_goes_on(self->replicate) && !tree->failed;) {
         const double gap =
             spoor_random_exponential(tree->random) / spoor_sum_tree_total(&tree->lengths);
         morgans += self->leftwards ? -gap : gap;
