@@ -133,3 +133,15 @@ static inline double spoor_sum_doubles(spoor_doubles lanes)
     }
     return sum;
 }
+
+/* The same by halves, which is quicker and rounds otherwise. */
+static inline double spoor_sum_halves(spoor_doubles lanes)
+{
+#if SPOOR_VECTOR_BYTES == 64
+    return _mm512_reduce_add_pd((__m512d) lanes);
+#elif SPOOR_VECTOR_BYTES == 32
+    return (lanes[0] + lanes[2]) + (lanes[1] + lanes[3]);
+#else
+    return lanes[0] + lanes[1];
+#endif
+}

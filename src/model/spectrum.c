@@ -17,81 +17,75 @@ enum {
     MOST_ROUNDS = 5000
 };
 
-/* The sites of one sample size, and the ways in which others like them went unrecorded. */
-typedef struct {
-    double sites;
-    spoor_class_band unseen[2];
-} sample_size;
-
 typedef struct {
     const spoor_site_classes *classes;
     uint32_t size;
-    bool has_invariant, has_substitutions;
-    spoor_class_band *bands;
-    sample_size *by_called; /* Once the bands are laid, only those with sites unseen. */
-    size_t num_sizes;
-    double work; /* Terms in a round. */
+    bool has_invariant, has_substitutions, has_mirrors;
+    spoor_spectrum_term *terms;
+    size_t num_terms;
+    double work; /* Chances in a round. */
+    double *shares[2], *gains[2];
 } estimation;
 
-static spoor_class_band keep_band(estimation *self, spoor_site_class class, double *room,
-                                  spoor_arena *arena)
+static spoor_class_band keep_band(estimation *self, spoor_site_class class, spoor_arena *arena)
 {
-    spoor_class_band band = spoor_class_band_of(class, self->size, NEGLIGIBLE_CHANCE, room);
-    double *chance = SPOOR_NEW(arena, double, band.count);
+    const spoor_class_band band =
+        spoor_class_band_of(class, self->size, NEGLIGIBLE_CHANCE, self->gains[0]);
+    const uint32_t lead = band.first % SPOOR_BAND_BLOCK;
+    const uint32_t count =
+        (lead + band.count + SPOOR_BAND_BLOCK - 1) / SPOOR_BAND_BLOCK * SPOOR_BAND_BLOCK;
+    double *chance = SPOOR_NEW(arena, double, count);
     if (chance != NULL) {
-        band.chance = memcpy(chance, band.chance, band.count * sizeof(double));
+        memcpy(chance + lead, band.chance, band.count * sizeof(double));
     }
     self->work += band.count;
-    return band;
+    self->has_mirrors |= band.mirrored;
+    return (spoor_class_band){chance, band.first - lead, count, band.mirrored};
 }
 
-static void lay_bands(estimation *self, spoor_unseen_sites unseen, double *room, spoor_arena *arena)
+/* After the classes come the sites of each sample size, with the ways in which others like them
+ * went unrecorded. */
+static void lay_terms(estimation *self, spoor_unseen_sites unseen, spoor_arena *arena)
 {
+    double *sites_by_called = self->gains[1];
     for (size_t index = 0; index < self->classes->count; index++) {
         const spoor_site_class class = self->classes->classes[index];
-        self->bands[index] = keep_band(self, class, room, arena);
-        self->by_called[class.called].sites += self->classes->sites[index];
+        self->terms[self->num_terms++] = (spoor_spectrum_term){
+            self->classes->sites[index], false, {keep_band(self, class, arena)}};
+        sites_by_called[class.called] += self->classes->sites[index];
         self->has_invariant |= class.low == 0;
         self->has_substitutions |= class.high == class.called || (class.folded && class.low == 0);
     }
     for (uint32_t called = 1; unseen == SPOOR_UNSEEN_INFERRED && called < self->size; called++) {
-        sample_size *sample = &self->by_called[called];
-        if (sample->sites > 0 && !self->has_invariant) {
-            sample->unseen[0] = keep_band(self, (spoor_site_class){called, 0, 0}, room, arena);
-        }
-        if (sample->sites > 0 && !self->has_substitutions) {
-            sample->unseen[1] =
-                keep_band(self, (spoor_site_class){called, called, called}, room, arena);
-        }
-        if (sample->sites > 0) {
-            self->by_called[self->num_sizes++] = *sample;
+        if (sites_by_called[called] > 0) {
+            spoor_spectrum_term *term = &self->terms[self->num_terms++];
+            *term = (spoor_spectrum_term){sites_by_called[called], true};
+            if (!self->has_invariant) {
+                term->bands[0] = keep_band(self, (spoor_site_class){called, 0, 0}, arena);
+            }
+            if (!self->has_substitutions) {
+                term->bands[1] = keep_band(self, (spoor_site_class){called, called, called}, arena);
+            }
         }
     }
 }
 
 /* One round of EM; returns the largest change. */
-static double improve(const estimation *self, double *shares, double *gains)
+static double improve(const estimation *self)
 {
-    __auto_type probability_of = SPOOR_KERNEL(spoor_class_probability);
-    __auto_type credit = SPOOR_KERNEL(spoor_class_credit);
     const uint32_t size = self->size;
-    memset(gains, 0, (size + 1) * sizeof(double));
-    for (size_t index = 0; index < self->classes->count; index++) {
-        const double probability = probability_of(&self->bands[index], shares, size);
-        if (probability > 0) {
-            credit(&self->bands[index], size, self->classes->sites[index] / probability, gains);
-        }
+    double *const *shares = self->shares;
+    double *const *gains = self->gains;
+    memset(gains[0], 0, (size + 1) * sizeof(double));
+    for (size_t copies = 0; self->has_mirrors && copies <= size / 2; copies++) {
+        shares[1][copies] = shares[1][size - copies] = shares[0][copies] + shares[0][size - copies];
+        gains[1][copies] = gains[1][size - copies] = 0;
     }
-    for (const sample_size *sample = self->by_called; sample < self->by_called + self->num_sizes;
-         sample++) {
-        const double seen = 1 - probability_of(&sample->unseen[0], shares, size) -
-                            probability_of(&sample->unseen[1], shares, size);
-        if (seen > 0) {
-            credit(&sample->unseen[0], size, sample->sites / seen, gains);
-            credit(&sample->unseen[1], size, sample->sites / seen, gains);
-        }
+    SPOOR_KERNEL(spoor_spectrum_credit)(self->terms, self->num_terms, shares, gains);
+    for (size_t copies = 0; self->has_mirrors && copies <= size; copies++) {
+        gains[0][copies] += gains[1][copies] + gains[1][size - copies];
     }
-    return SPOOR_KERNEL(spoor_spectrum_reweigh)(gains, size, shares);
+    return SPOOR_KERNEL(spoor_spectrum_reweigh)(gains[0], size, shares[0]);
 }
 
 int spoor_spectrum_estimate(const spoor_site_classes *classes, spoor_unseen_sites unseen,
@@ -101,27 +95,31 @@ int spoor_spectrum_estimate(const spoor_site_classes *classes, spoor_unseen_site
     spoor_arena arena = {0};
     estimation self = {.classes = classes,
                        .size = size,
-                       .bands = SPOOR_NEW(&arena, spoor_class_band, classes->count),
-                       .by_called = SPOOR_NEW(&arena, sample_size, size + 1),
+                       .terms = SPOOR_NEW(&arena, spoor_spectrum_term, 2 * classes->count),
                        .work = size + 1};
-    double *room = SPOOR_NEW(&arena, double, size + 1);
+    for (int side = 0; side < 2; side++) {
+        self.shares[side] = SPOOR_NEW(&arena, double, size + SPOOR_BAND_BLOCK);
+        self.gains[side] = SPOOR_NEW(&arena, double, size + SPOOR_BAND_BLOCK);
+    }
     if (!arena.failed) {
-        lay_bands(&self, unseen, room, &arena);
+        lay_terms(&self, unseen, &arena);
     }
     if (arena.failed) {
         spoor_arena_free(&arena);
         return spoor_no_memory(error);
     }
+    double *shares = self.shares[0];
     for (uint32_t copies = 1; copies < size; copies++) {
-        shares_out[copies] = 1.0 / copies;
+        shares[copies] = 1.0 / copies;
     }
-    shares_out[size] = self.has_substitutions;
-    shares_out[0] = self.has_invariant;
-    spoor_spectrum_normalise(shares_out, size);
+    shares[size] = self.has_substitutions;
+    shares[0] = self.has_invariant;
+    spoor_spectrum_normalise(shares, size);
     int rounds = (int) SPOOR_CLAMP(MOST_WORK / self.work, LEAST_ROUNDS, MOST_ROUNDS);
-    while (rounds > 0 && improve(&self, shares_out, room) > SETTLED) {
+    while (rounds > 0 && improve(&self) > SETTLED) {
         rounds--;
     }
+    memcpy(shares_out, shares, (size + 1) * sizeof(double));
     spoor_arena_free(&arena);
     return SPOOR_OK;
 }

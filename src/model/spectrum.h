@@ -51,6 +51,19 @@ SPOOR_DECLARE_KERNEL(double, spoor_spectrum_reweigh, double *gains, uint32_t siz
 SPOOR_DECLARE_KERNEL(double, spoor_class_probability, const spoor_class_band *band,
                      const double *shares, uint32_t size);
 
-/* Add `amount` times the band's chances to size + 1 gains. */
-SPOOR_DECLARE_KERNEL(void, spoor_class_credit, const spoor_class_band *band, uint32_t size,
-                     double amount, double *gains);
+enum {
+    SPOOR_BAND_BLOCK = 8
+};
+
+/* Some sites in a round of EM. Their chance is that of the first band or, if they stand for unseen
+ * sites, of neither band. Bands start and end at multiples of SPOOR_BAND_BLOCK. */
+typedef struct {
+    double sites;
+    bool unseen;
+    spoor_class_band bands[2];
+} spoor_spectrum_term;
+
+/* Add each term's bands to the gains, times its sites over its chance. A mirrored band has the
+ * second of each pair of arrays, in which each share has had its mirror image added. */
+SPOOR_DECLARE_KERNEL(void, spoor_spectrum_credit, const spoor_spectrum_term *terms, size_t count,
+                     double *const shares[2], double *const gains[2]);

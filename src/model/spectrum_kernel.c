@@ -32,18 +32,38 @@ double SPOOR_DEFINE_KERNEL(spoor_class_probability)(const spoor_class_band *band
     return spoor_sum_doubles(sums) + rest;
 }
 
-void SPOOR_DEFINE_KERNEL(spoor_class_credit)(const spoor_class_band *band, uint32_t size,
-                                             double amount, double *gains)
+static inline double chance_of(const spoor_class_band *band, double *const shares[2])
 {
-    const double *restrict chance = band->chance;
-    double *rising = gains + band->first;
-    double *falling = gains + (size - band->first);
-    const ptrdiff_t count = band->count;
-    for (ptrdiff_t index = 0; index < count; index++) {
-        rising[index] += amount * chance[index];
+    const spoor_doubles *chances = (const spoor_doubles *) band->chance;
+    const spoor_doubles *own = (const spoor_doubles *) (shares[band->mirrored] + band->first);
+    spoor_doubles sums = {0};
+    for (size_t part = 0; part < band->count / WIDTH; part++) {
+        sums += chances[part] * own[part];
     }
-    for (ptrdiff_t index = 0; index < (band->mirrored ? count : 0); index++) {
-        falling[-index] += amount * chance[index];
+    return spoor_sum_halves(sums);
+}
+
+static inline void credit(spoor_class_band band, double amount, double *const gains[2])
+{
+    spoor_doubles *own = (spoor_doubles *) (gains[band.mirrored] + band.first);
+    for (size_t part = 0; part < band.count / WIDTH; part++) {
+        own[part] += amount * ((const spoor_doubles *) band.chance)[part];
+    }
+}
+
+void SPOOR_DEFINE_KERNEL(spoor_spectrum_credit)(const spoor_spectrum_term *terms, size_t count,
+                                                double *const shares[2], double *const gains[2])
+{
+    for (const spoor_spectrum_term *term = terms; term < terms + count; term++) {
+        double chance = chance_of(&term->bands[0], shares);
+        if (term->unseen) {
+            chance = 1 - chance - chance_of(&term->bands[1], shares);
+        }
+        const double amount = chance > 0 ? term->sites / chance : 0;
+        credit(term->bands[0], amount, gains);
+        if (term->unseen) {
+            credit(term->bands[1], amount, gains);
+        }
     }
 }
 

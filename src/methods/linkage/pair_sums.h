@@ -9,15 +9,7 @@
 /* Over the pairs taken so far that lie wholly at `sums`' own site or later. */
 static inline double spoor_pair_sum_from(const double *sums)
 {
-    double halves[SPOOR_LANES(double) / 2];
-    for (size_t lane = 0; lane < SPOOR_LANES(double) / 2; lane++) {
-        halves[lane] = sums[lane] + sums[lane + SPOOR_LANES(double) / 2];
-    }
-    double total = halves[0];
-    for (size_t lane = 1; lane < SPOOR_LANES(double) / 2; lane++) {
-        total += halves[lane];
-    }
-    return total;
+    return spoor_sum_halves(*(const spoor_doubles *) sums);
 }
 
 /* Gives the same for a vector's worth of sites at a time, going down. Start from {0} with the
