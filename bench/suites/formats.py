@@ -69,17 +69,17 @@ def write_populations(bench: Bench, form: Form, sample: Sample) -> None:
     (bench.scratch / "few.tsv").write_text("\n".join(names[-3:]))
 
 
-def milliseconds(bench: Bench, command: Command) -> str:
+def milliseconds(bench: Bench, command: Command, seconds: float = 0.1) -> str:
     # A second scan into the same directory would only resume the first.
     shutil.rmtree(bench.scratch / "out", ignore_errors=True)
-    return f"{1000 * bench.time(command, seconds=0 if 'out' in command else 0.1).cpu:.0f}"
+    return f"{1000 * bench.time(command, seconds=0 if 'out' in command else seconds).cpu:.0f}"
 
 
-def time_cell(bench: Bench, job: Job, form: Form, sample: Sample) -> str:
+def time_cell(bench: Bench, job: Job, form: Form, sample: Sample, seconds: float = 0.1) -> str:
     write_populations(bench, form, sample)
     [site] = sample.common_snps(1)
     words = f"{job.title} {job.more.format(site=site)} {form.options} -t 1 -q".split()
-    return milliseconds(bench, [bench.spoor, *words, form.path])
+    return milliseconds(bench, [bench.spoor, *words, form.path], seconds)
 
 
 def print_row(title: str, cells: Iterable[str]) -> None:
