@@ -412,6 +412,24 @@ static void freeing_a_started_job_cancels_it(void **state)
     assert_runs("! ls -A . | grep long.ms && test -z \"$(ls -A tmp)\"");
 }
 
+/* Each would take many minutes. */
+static void one_long_replicate_can_be_cancelled(void **state)
+{
+    (void) state;
+    const char *const models[] = {"ne=1e5 length=400Mb engine=exact",
+                                  "ne=1e6 length=2Gb engine=smc mutation-rate=1e-15",
+                                  "ne=1e3 length=1Mb forward= dfe=fixed:-0.01 burn-in=1e7"};
+    for (size_t index = 0; index < sizeof(models) / sizeof(*models); index++) {
+        spoor_job *job = job_of("sim", test_format("samples=20 output=long.vcf %s", models[index]));
+        spoor_news news;
+        assert_ok(spoor_job_start(job, &error));
+        assert_ok(spoor_job_wait(job, 0.2, &news, &error));
+        spoor_job_cancel(job);
+        assert_int_equal(spoor_job_wait(job, 20, &news, &error), SPOOR_ERR_CANCELLED);
+        spoor_job_free(job);
+    }
+}
+
 /* A column's cells, joined, in the rows that start with `command` and any `name`. */
 static const char *described(const char *part, const char *command, const char *name,
                              const char *column)
@@ -469,6 +487,7 @@ int main(void)
         cmocka_unit_test(a_cancelled_scan_ends_soon_and_resumes),
         cmocka_unit_test(a_started_job_gives_its_notes_and_tables_to_the_waiter),
         cmocka_unit_test(freeing_a_started_job_cancels_it),
+        cmocka_unit_test(one_long_replicate_can_be_cancelled),
         cmocka_unit_test(commands_are_described_in_tables),
     };
     return cmocka_run_group_tests(tests, set_up, NULL);
