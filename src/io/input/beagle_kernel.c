@@ -4,7 +4,8 @@
 #include "io/input/vcf_columns.h"
 
 enum {
-    LANES = SPOOR_LANES(float)
+    LANES = SPOOR_LANES(float),
+    USUAL_WIDTH = 9
 };
 
 /* Six decimals round all that is smaller to 0, which then stands for anything. */
@@ -19,21 +20,41 @@ static char base_of(spoor_span word)
                                            : '\0';
 }
 
-/* The usual number is "0.123456". */
-static inline const char *read_likelihood(const char *at, float *value_out)
+/* The usual number is "0.123456". Read whole vectors of those, each followed by one parting, up to
+ * `most`. Returns how many were read. */
+static size_t read_usual(const char **text, size_t most, float *values_out)
 {
-    uint64_t word = 0;
-    memcpy(&word, at, sizeof(word));
-    word ^= 0x3030303030302e30U;
-    if (((word | (word + 0x0606060606060f06U)) & 0xf0f0f0f0f0f0f0f0U) != 0 ||
-        !spoor_ends_word(at[8])) {
-        return spoor_scan_real(at, value_out);
+    typedef float half_floats
+        __attribute__((vector_size(SPOOR_VECTOR_BYTES / 2), aligned(1), may_alias));
+    typedef int32_t half_ints __attribute__((vector_size(SPOOR_VECTOR_BYTES / 2)));
+    const size_t lanes = SPOOR_LANES(uint64_t);
+    const char *at = *text;
+    const char parting = at[USUAL_WIDTH - 1];
+    size_t count = 0;
+    for (; spoor_parts_words(parting) && count + lanes <= most;
+         count += lanes, at += USUAL_WIDTH * lanes) {
+        spoor_words words = {0};
+        int strays = 0;
+        for (size_t lane = 0; lane < lanes; lane++) {
+            uint64_t word = 0;
+            memcpy(&word, at + USUAL_WIDTH * lane, sizeof(word));
+            words[lane] = word;
+            strays |= at[USUAL_WIDTH * lane + sizeof(word)] ^ parting;
+        }
+        words ^= 0x3030303030302e30U;
+        const spoor_words faults = (words | (words + 0x0606060606060f06U)) & 0xf0f0f0f0f0f0f0f0U;
+        if (strays != 0 || spoor_byte_mask((spoor_bytes) (faults != 0)) != 0) {
+            break;
+        }
+        /* Drop the point, then join the digits in pairs. */
+        words = (words & ~0xffULL) | (words & 0xff) << 8;
+        words = (10 * words + (words >> 8)) & 0x00ff00ff00ff00ffU;
+        words = (100 * words + (words >> 16)) & 0x0000ffff0000ffffU;
+        const half_ints digits = __builtin_convertvector(10000 * words + (words >> 32), half_ints);
+        *(half_floats *) (values_out + count) = __builtin_convertvector(digits, half_floats) / 1e6F;
     }
-    const float whole = (float) (word & 0xff);
-    word = (10 * (word & ~0xffULL) + (word >> 8)) & 0x00ff00ff00ff0000U;
-    word = (100 * word + (word >> 16)) & 0x0000ffff0000ffffU;
-    *value_out = whole + 1e-6F * (float) (int32_t) (10000 * word + (word >> 32));
-    return at + 8;
+    *text = spoor_skip_partings(at);
+    return count;
 }
 
 static int decode_individuals(const char **text, spoor_batch *batch, const spoor_site *site,
@@ -42,8 +63,8 @@ static int decode_individuals(const char **text, spoor_batch *batch, const spoor
     const size_t count = batch->data.num_samples;
     float *values = batch->scratch;
     const char *at = *text;
-    for (size_t index = 0; index < 3 * count; index++) {
-        const char *end = read_likelihood(at, &values[index]);
+    for (size_t index = read_usual(&at, 3 * count, values); index < 3 * count; index++) {
+        const char *end = spoor_scan_real(at, &values[index]);
         if (*at == '\n') {
             return spoor_fail(error, SPOOR_ERR_DATA,
                               "the line has %zu likelihoods, and the header's %zu individuals need "
@@ -71,9 +92,12 @@ static int decode_individuals(const char **text, spoor_batch *batch, const spoor
                  spoor_log2_floats(spoor_max_floats(*lanes, (spoor_floats){0} + least_likelihood));
     }
     spoor_likelihoods *cells = spoor_batch_cells(batch, site);
-    for (size_t sample = 0; sample < count; sample++, values += 3) {
-        cells[sample] = spoor_likelihoods_of_phred((int32_t) lrintf(values[0] - values[1]), 0,
-                                                   (int32_t) lrintf(values[2] - values[1]));
+    /* rintf, unlike lrintf, lets the loop use vectors. */
+#pragma omp simd
+    for (size_t sample = 0; sample < count; sample++) {
+        const float *own = values + 3 * sample;
+        cells[sample] = spoor_likelihoods_of_phred((int32_t) rintf(own[0] - own[1]), 0,
+                                                   (int32_t) rintf(own[2] - own[1]));
     }
     return SPOOR_KERNEL(spoor_batch_add_cells)(batch, error);
 }
