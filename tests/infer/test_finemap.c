@@ -331,6 +331,31 @@ static void a_scan_gives_the_same_answer(void **state)
         "yes");
 }
 
+/* With these seeds, a SNP near the border of two regions is the likeliest cause for both. */
+static void neighbouring_regions_do_not_share_a_cause(void **state)
+{
+    (void) state;
+    static const int seeds[] = {23, 37};
+    for (size_t index = 0; index < SPOOR_COUNT(seeds); index++) {
+        const spoor_table *regions =
+            test_table("spoor sim -n 20 --ne 1e4 --length 4Mb -s 0.1 --final-frequency 0.5 -q "
+                       "--seed %d -o near.bcf --table near.tsv && "
+                       "spoor scan near.bcf --ranks-only -o near%zu && cat near%zu/regions.tsv",
+                       seeds[index], index, index);
+        assert_true(regions->num_rows > 3);
+        for (size_t row = 0; row < regions->num_rows; row++) {
+            const double start = test_number(regions, row, "start");
+            const double end = test_number(regions, row, "end");
+            const double best = test_number(regions, row, "best_snp");
+            assert_false(best < start || best > end);
+            for (size_t other = 0; other < row; other++) {
+                assert_true(test_number(regions, other, "end") < start ||
+                            test_number(regions, other, "start") > end);
+            }
+        }
+    }
+}
+
 static void lactase_persistence_is_credible(void **state)
 {
     (void) state;
@@ -356,6 +381,7 @@ int main(void)
         cmocka_unit_test(diversity_is_that_of_a_plain_count),
         cmocka_unit_test(crossovers_are_those_of_a_plain_count),
         cmocka_unit_test(a_scan_gives_the_same_answer),
+        cmocka_unit_test(neighbouring_regions_do_not_share_a_cause),
         cmocka_unit_test(lactase_persistence_is_credible),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

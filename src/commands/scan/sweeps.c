@@ -45,7 +45,7 @@ static spoor_known_rates rates_of(const spoor_scanner *scanner, const spoor_regi
         !isnan(settings->input.recombination_rate), subject->traits.lacks_rare_variants};
 }
 
-/* The region with half its width again on each side, as far as any region that ranks higher. */
+/* The region with half its width again on each side, as far as any other of its subject. */
 static spoor_peak with_margins(const spoor_scanner *scanner, size_t rank)
 {
     const spoor_region *region = &scanner->regions[rank];
@@ -55,7 +55,8 @@ static spoor_peak with_margins(const spoor_scanner *scanner, size_t rank)
     spoor_peak wide = *own;
     wide.first = spoor_first_within(piece, own->first, margin);
     wide.last = spoor_last_within(piece, own->last, margin);
-    for (const spoor_region *other = scanner->regions; other < region; other++) {
+    for (const spoor_region *other = scanner->regions;
+         other < scanner->regions + scanner->num_regions; other++) {
         if (other->subject == region->subject && other->peak.last < own->first) {
             wide.first = SPOOR_MAX(wide.first, other->peak.last + 1);
         } else if (other->subject == region->subject && other->peak.first > own->last) {
@@ -63,6 +64,17 @@ static spoor_peak with_margins(const spoor_scanner *scanner, size_t rank)
         }
     }
     return wide;
+}
+
+static spoor_finemap_request request_for(const spoor_scanner *scanner, size_t rank)
+{
+    const spoor_region *region = &scanner->regions[rank];
+    const spoor_tracks *tracks = &scanner->subjects[region->subject].tracks;
+    const spoor_piece *piece = &tracks->pieces[region->peak.piece];
+    const spoor_peak wide = with_margins(scanner, rank);
+    return (spoor_finemap_request){
+        spoor_window_start(tracks, piece, wide.first), spoor_window_end(tracks, piece, wide.last),
+        rates_of(scanner, region), SPOOR_FINEMAP_CREDIBLE, SPOOR_FINEMAP_LEVEL};
 }
 
 static void grow_to_hold(const spoor_tracks *tracks, int64_t position, spoor_region *region)
@@ -83,12 +95,7 @@ static int map_region(void *context, size_t rank, int worker, spoor_error *error
          !(region->q_value <= scanner->request->settings->verdict.fdr))) {
         return SPOOR_OK;
     }
-    const spoor_tracks *tracks = &scanner->subjects[region->subject].tracks;
-    const spoor_piece *piece = &tracks->pieces[region->peak.piece];
-    const spoor_peak wide = with_margins(scanner, rank);
-    const spoor_finemap_request request = {
-        spoor_window_start(tracks, piece, wide.first), spoor_window_end(tracks, piece, wide.last),
-        rates_of(scanner, region), SPOOR_FINEMAP_CREDIBLE, SPOOR_FINEMAP_LEVEL};
+    const spoor_finemap_request request = request_for(scanner, rank);
     spoor_fine_map *map = &scanner->fine_maps[rank];
     spoor_contig contig = *contig_of(scanner, region);
     spoor_panel panels[2] = {contig.panels[0]};
@@ -103,6 +110,30 @@ static int map_region(void *context, size_t rank, int worker, spoor_error *error
     return status == SPOOR_ERR_UNSUITED ? SPOOR_OK : status;
 }
 
+/* A better region may have grown into the stretch that this one searched, which is then searched
+ * again without it. So no two regions of a subject overlap, or have the same cause. */
+static int settle_region(spoor_scanner *scanner, size_t rank, spoor_error *error)
+{
+    spoor_fine_map *map = &scanner->fine_maps[rank];
+    spoor_region *region = &scanner->regions[rank];
+    const spoor_finemap_request request = request_for(scanner, rank);
+    int status = SPOOR_OK;
+    if (map->start < request.start || map->end > request.end) {
+        spoor_arena_free(&map->arena);
+        *map = (spoor_fine_map){0};
+        status = map_region(scanner, rank, 0, error);
+    }
+    if (status == SPOOR_OK && map->variants != NULL) {
+        const spoor_tracks *tracks = &scanner->subjects[region->subject].tracks;
+        region->centre = map->peak;
+        grow_to_hold(tracks, map->peak, region);
+        if (map->best != NULL) {
+            grow_to_hold(tracks, contig_of(scanner, region)->position[map->best->site], region);
+        }
+    }
+    return status;
+}
+
 int spoor_scan_map_sweeps(spoor_scanner *scanner, spoor_error *error)
 {
     scanner->fine_maps = SPOOR_NEW(&scanner->arena, spoor_fine_map, scanner->num_regions);
@@ -112,19 +143,12 @@ int spoor_scan_map_sweeps(spoor_scanner *scanner, spoor_error *error)
     /* The networks know only called genotypes. */
     const bool has_reads = spoor_has_reads(scanner->data.contigs->data.kind);
     const size_t count = scanner->request->alone != NULL || has_reads ? 0 : scanner->num_regions;
-    const int status = spoor_parallel_outer(count, map_region, NULL, scanner, error);
+    int status = spoor_parallel_outer(count, map_region, NULL, scanner, error);
     for (size_t rank = 0; rank < count; rank++) {
-        spoor_fine_map *map = &scanner->fine_maps[rank];
-        spoor_region *region = &scanner->regions[rank];
-        spoor_arena_adopt(&scanner->arena, &map->arena);
-        if (status == SPOOR_OK && map->variants != NULL) {
-            const spoor_tracks *tracks = &scanner->subjects[region->subject].tracks;
-            region->centre = map->peak;
-            grow_to_hold(tracks, map->peak, region);
-            if (map->best != NULL) {
-                grow_to_hold(tracks, contig_of(scanner, region)->position[map->best->site], region);
-            }
+        if (status == SPOOR_OK && scanner->fine_maps[rank].variants != NULL) {
+            status = settle_region(scanner, rank, error);
         }
+        spoor_arena_adopt(&scanner->arena, &scanner->fine_maps[rank].arena);
     }
     return status;
 }
