@@ -9,21 +9,39 @@ enum {
     NEITHER = -1
 };
 
+/* The alleles of the genealogy's samples, and of the queries. */
+typedef struct {
+    spoor_count known, queries;
+} site_counts;
+
+static site_counts count_site(const spoor_contig *paired, uint32_t num_known, size_t site)
+{
+    site_counts counts = {0};
+    for (size_t index = 0, seen = 0; site != SPOOR_NO_SITE && index < paired->num_panels;
+         seen += paired->panels[index++].num_haplotypes) {
+        spoor_count *sum = seen < num_known ? &counts.known : &counts.queries;
+        sum->derived += paired->panels[index].counts[site].derived;
+        sum->called += paired->panels[index].counts[site].called;
+    }
+    return counts;
+}
+
 /* 1 for the derived allele or 0 for the ancestral, if it can be a query's own. An allele that is
  * known to be ancestral cannot: the mutation then lies above the genealogy's root. */
-static int8_t allele_lacked(const spoor_contig *paired, uint32_t num_known,
-                            const spoor_column_site *column)
+static int8_t allele_lacked(spoor_count known, bool polarised)
 {
-    spoor_count known = {0};
-    for (size_t index = 0, seen = 0; column->site != SPOOR_NO_SITE && seen < num_known;
-         seen += paired->panels[index++].num_haplotypes) {
-        known.derived += paired->panels[index].counts[column->site].derived;
-        known.called += paired->panels[index].counts[column->site].called;
-    }
-    return known.called == 0                                     ? NEITHER
-           : known.derived == 0                                  ? 1
-           : known.derived == known.called && !column->polarised ? 0
-                                                                 : NEITHER;
+    return known.called == 0                             ? NEITHER
+           : known.derived == 0                          ? 1
+           : known.derived == known.called && !polarised ? 0
+                                                         : NEITHER;
+}
+
+/* A genealogy also lacks the sites at which only the reference genome differs. There every query
+ * has ALT, and the ancestral allele alone could tell whose the mutation is. */
+static bool may_be_of_reference(spoor_count queries, int8_t allele, bool polarised)
+{
+    return allele != NEITHER && !polarised && queries.called > 1 &&
+           queries.derived == (allele ? queries.called : 0);
 }
 
 static bool has_allele(const spoor_panel *panel, size_t site, uint32_t haplotype, bool derived)
@@ -47,14 +65,27 @@ static int add_variant(spoor_query_variants *own, spoor_query_variant variant, s
 }
 
 int spoor_list_own_variants(const spoor_variants *variants, uint32_t num_known,
-                            spoor_query_variants *own_out, spoor_error *error)
+                            const spoor_log *log, spoor_query_variants *own_out, spoor_error *error)
 {
     int8_t *lacked = malloc(variants->num_columns);
     if (lacked == NULL) {
         return spoor_no_memory(error);
     }
+    size_t num_doubted = 0;
     for (size_t column = 0; column < variants->num_columns; column++) {
-        lacked[column] = allele_lacked(variants->contig, num_known, &variants->columns[column]);
+        const spoor_column_site *own = &variants->columns[column];
+        const site_counts counts = count_site(variants->contig, num_known, own->site);
+        lacked[column] = allele_lacked(counts.known, own->polarised);
+        if (may_be_of_reference(counts.queries, lacked[column], own->polarised)) {
+            lacked[column] = NEITHER;
+            num_doubted++;
+        }
+    }
+    if (num_doubted > 0) {
+        spoor_log_note(log,
+                       "SNPs without an age: %zu at which all queries have ALT, as the mutation "
+                       "may be the reference genome's own (see --ancestral)",
+                       num_doubted);
     }
     int status = SPOOR_OK;
     for (uint32_t haplotype = num_known; haplotype < variants->panel.num_haplotypes; haplotype++) {

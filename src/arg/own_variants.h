@@ -2,6 +2,7 @@
 #pragma once
 
 #include "arg/variants.h"
+#include "base/log.h"
 
 /* An allele that a query haplotype has and the genealogy lacks, so that it arose on the query's own
  * branch. */
@@ -25,7 +26,8 @@ typedef struct {
 /* The first `num_known` haplotypes are the genealogy's, and the rest are queries. The ages are left
  * to be filled. */
 int spoor_list_own_variants(const spoor_variants *variants, uint32_t num_known,
-                            spoor_query_variants *own_out, spoor_error *error);
+                            const spoor_log *log, spoor_query_variants *own_out,
+                            spoor_error *error);
 
 /* From drawn times at which the query's branch ends, which are overwritten. The mutation falls
  * evenly along each such branch. */

@@ -200,7 +200,7 @@ static int prepare(job *self, const spoor_contig *paired, spoor_error *error)
     return self->plan->own == NULL
                ? SPOOR_OK
                : spoor_list_own_variants(&self->variants, (uint32_t) given->num_samples,
-                                         self->plan->own, error);
+                                         request->log, self->plan->own, error);
 }
 
 static int thread_into(const job *self, spoor_chunk chunk, spoor_partial_arg *partial_arg,

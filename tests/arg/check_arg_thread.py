@@ -97,6 +97,19 @@ def check_variant_ages(scratch, truth):
     assert np.corrcoef(np.log(age), np.log(rows["age"]))[0, 1] > 0.4
 
 
+def check_variants_of_the_reference_genome(scratch, truth):
+    """The last haplotype is the reference genome, and the ancestral alleles are not given."""
+    genotypes, queries = truth.genotype_matrix(), QUERIES[:4]
+    vcf = write_vcf(scratch / "called.vcf", truth, columns=queries, refs=genotypes[:, -1] == 0)
+    spoor("arg", "thread", scratch / "panel.trees", vcf, "--variant-ages", scratch / "ages.tsv")
+    listed = set(table((scratch / "ages.tsv").read_text())["pos"])
+    absent, carried = ~genotypes[:, REFERENCE].any(axis=1), genotypes[:, queries].any(axis=1)
+    in_reference = genotypes[:, -1] == 1
+    false = set(truth.sites_position[absent & in_reference & ~carried])
+    assert len(false) > 3 and not listed & false
+    assert listed >= set(truth.sites_position[absent & carried & ~in_reference])
+
+
 def check_polytomies_and_swapped_alleles(scratch, truth):
     """A genealogy as tsinfer might give, and queries whose REF is often the derived allele."""
     reference = with_polytomies(without_queries(truth).keep_intervals([[20_000, 400_000]]))
@@ -118,4 +131,5 @@ with tempfile.TemporaryDirectory() as directory:
     simulated = admixed()
     check_times_and_ancestry(Path(directory), simulated)
     check_variant_ages(Path(directory), simulated)
+    check_variants_of_the_reference_genome(Path(directory), simulated)
     check_polytomies_and_swapped_alleles(Path(directory), simulated)
