@@ -232,6 +232,25 @@ int spoor_arg_admit(const spoor_contig *contig, spoor_error *error)
     return SPOOR_OK;
 }
 
+/* Where no ages are given, a deme that has ended was sampled at its end, as in msprime. */
+static bool assume_ages(spoor_variants *variants, const spoor_demography *history,
+                        const uint8_t *deme_of, const spoor_log *log)
+{
+    double *ages = SPOOR_NEW(&variants->arena, double, variants->panel.num_haplotypes);
+    for (uint32_t index = 0; ages != NULL && index < variants->panel.num_haplotypes; index++) {
+        const spoor_deme *deme = &history->demes[deme_of[index]];
+        ages[index] = spoor_deme_end(deme);
+        if (ages[index] > 0 && (index == 0 || deme_of[index - 1] != deme_of[index])) {
+            spoor_log_note(log,
+                           "the samples of %s are taken to be %g generations old, as that deme "
+                           "ends then; see --sample-ages",
+                           deme->name, ages[index]);
+        }
+    }
+    variants->age = ages;
+    return ages != NULL;
+}
+
 /* Unless it says why not, give the model a structure. */
 static int lay_structure(spoor_arg_model *model, const spoor_demography *history,
                          spoor_error *error)
@@ -265,6 +284,9 @@ static int lay_structure(spoor_arg_model *model, const spoor_demography *history
         }
         memset(deme_of + first, (int) deme, panel->num_haplotypes);
         first += panel->num_haplotypes;
+    }
+    if (model->request.ages == NULL && !assume_ages(&model->variants, history, deme_of, log)) {
+        return spoor_no_memory(error);
     }
     return spoor_structure_lay(&model->structure, history, &model->variants, deme_of,
                                &model->levels, log, error);

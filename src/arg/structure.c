@@ -8,6 +8,9 @@
 /* A smaller chance of moving counts as none. */
 #define LEAST_MOVE 1e-9
 
+/* In generations. A deme often ends at its sample's date, in years, and the age is then rounded. */
+#define AGE_ROUNDING 1
+
 enum {
     /* exp(Q) is taken as (1 + Q / 2^n)^(2^n), with the rows of Q / 2^n under 2^-this. */
     SQUARINGS_TO_SPARE = 8
@@ -249,7 +252,7 @@ static int check_ages(const spoor_structure *self, const spoor_variants *variant
     for (uint32_t haplotype = 0; haplotype < variants->panel.num_haplotypes; haplotype++) {
         const spoor_deme *deme = &self->history->demes[self->deme_of[haplotype]];
         const double age = variants->age[haplotype];
-        if (age >= spoor_deme_start(deme) || age < spoor_deme_end(deme)) {
+        if (age >= spoor_deme_start(deme) || age + AGE_ROUNDING <= spoor_deme_end(deme)) {
             return spoor_fail(error, SPOOR_ERR_DATA,
                               "a sample of %s is %g generations old, but the demes file has that "
                               "deme from %g to %g generations ago; see --sample-ages",

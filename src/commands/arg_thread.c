@@ -210,6 +210,9 @@ static int check_names(const job *self, spoor_error *error)
 
 static int pair_up(job *self, spoor_error *error)
 {
+    if (!(self->queries.holds & SPOOR_HAPLOTYPES)) {
+        return spoor_arg_admit(&self->queries, error);
+    }
     spoor_pairing_account account;
     if (spoor_pair_contigs(&self->reference, &self->queries, &self->paired, &account, error)) {
         return error->status;

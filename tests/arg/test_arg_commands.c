@@ -77,6 +77,28 @@ static void demes_are_kept_apart_in_shards_too(void **state)
         "all samples are taken to be of A");
 }
 
+#define EXTINCT "old.bcf --pops old.tsv --demes old.yaml --ancestral ref "
+
+static void samples_of_a_deme_that_has_ended_need_no_exact_age(void **state)
+{
+    (void) state;
+    test_table("echo '{time_units: years, generation_time: 29, demes: [{name: A, epochs: "
+               "[{start_size: 5000}]}, {name: B, ancestors: [A], start_time: 290000, epochs: "
+               "[{start_size: 2000, end_time: 45000}]}]}' > old.yaml; "
+               "for i in 1 2 3; do echo A_$i A; echo B_t1552_$i B; done > old.tsv; "
+               "spoor sim --demes old.yaml -n A:3,B:3@1552 --length 200kb -o old.bcf -q");
+    const spoor_table *rows = test_table("spoor arg stats " EXTINCT "--pop A --vs B");
+    for (size_t row = 0; row < rows->num_rows; row++) {
+        assert_true(test_number(rows, row, "cross_first") >= 10000);
+    }
+    assert_contains(test_shell("spoor arg infer " EXTINCT "-o old.trees").err,
+                    "samples of B are taken to be 1551.72 generations old");
+    static const char with_age[] = "seq -f 'B_t1552_%%g %d' 3 > ages.tsv; "
+                                   "spoor arg infer " EXTINCT "--sample-ages ages.tsv -o old.trees";
+    assert_int_equal(test_shell(with_age, 1551).status, 0);
+    assert_refused(test_shell(with_age, 1500), 1, "a sample of B is 1500 generations old");
+}
+
 static void unsuitable_input_is_refused(void **state)
 {
     (void) state;
@@ -96,6 +118,9 @@ static void unsuitable_input_is_refused(void **state)
     assert_refused(test_shell("spoor arg tree $DATA/small.trees --site 505 -o tree.txt"), 2,
                    ".png");
     assert_refused(test_shell("spoor arg thread " SMALL), 2, "give a genealogy");
+    assert_refused(test_shell("printf 'position\\tx\\tn\\tfolded\\n505\\t1\\t4\\t0\\n' > a.sf; "
+                              "spoor arg thread $DATA/small.trees a.sf"),
+                   1, "only allele counts");
     assert_refused(test_shell("spoor arg infer " SMALL " -o own.trees && "
                               "spoor arg thread own.trees " SMALL " -o twice.trees"),
                    1, "already has a sample");
@@ -238,6 +263,32 @@ static void a_region_gets_the_tree_of_its_best_snp(void **state)
     spoor_reader_close(reader);
 }
 
+static double mean_log_time_below_first_rank(const spoor_table *nodes)
+{
+    double sum = 0, count = 0;
+    for (size_t row = 0; row < nodes->num_rows; row++) {
+        if (test_number(nodes, row, "rank") > 1 && test_number(nodes, row, "time") > 0) {
+            sum += log(test_number(nodes, row, "time"));
+            count++;
+        }
+    }
+    return sum / count;
+}
+
+#define SCAN_TREES(out) \
+    "spoor scan long.vcf short.vcf --ranks-only -q -o " out " %s && cat " out "/details/trees.tsv"
+
+static void a_swept_scaffold_does_not_date_the_other_trees(void **state)
+{
+    (void) state;
+    test_table("spoor sim -n 30 --ne 1e4 --seed 2 --length 3Mb -o long.vcf -q && "
+               "spoor sim -n 30 --ne 1e4 --seed 2 --length 60kb -s 0.3 --end-time 100 -q | "
+               "sed 's/^1\t/2\t/; s/ID=1,/ID=2,/' > short.vcf");
+    assert_close(mean_log_time_below_first_rank(test_table(SCAN_TREES("fitted"), "")),
+                 mean_log_time_below_first_rank(test_table(SCAN_TREES("given"), "--ne 1e4")), 0,
+                 0.25);
+}
+
 static void lactase_persistence_shows_a_burst(void **state)
 {
     (void) state;
@@ -264,6 +315,7 @@ int main(void)
         cmocka_unit_test(output_is_the_same_at_any_thread_count),
         cmocka_unit_test(every_instruction_set_finds_the_sweep),
         cmocka_unit_test(demes_are_kept_apart_in_shards_too),
+        cmocka_unit_test(samples_of_a_deme_that_has_ended_need_no_exact_age),
         cmocka_unit_test(unsuitable_input_is_refused),
         cmocka_unit_test(bases_without_data_are_not_callable_in_inferred_trees),
         cmocka_unit_test(haplotypes_without_calls_do_not_gather_the_others),
@@ -274,6 +326,7 @@ int main(void)
         cmocka_unit_test(ages_are_found_by_their_header),
         cmocka_unit_test(a_tree_is_drawn_with_its_carriers),
         cmocka_unit_test(a_region_gets_the_tree_of_its_best_snp),
+        cmocka_unit_test(a_swept_scaffold_does_not_date_the_other_trees),
         cmocka_unit_test(lactase_persistence_shows_a_burst),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

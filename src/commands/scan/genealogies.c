@@ -50,9 +50,20 @@ static size_t first_of_subject(const region_trees *self, size_t rank)
     return first;
 }
 
-/* Of some evenly spaced SNPs of a region's contig, the one with the most SNPs between it and both
+/* A region's own contig may be a short scaffold that its sweep fills, so sizes are read from the
+ * contig with most SNPs. */
+static size_t ordinary_contig(const spoor_sample *sample)
+{
+    size_t best = 0;
+    for (size_t piece = 1; piece < sample->num_contigs; piece++) {
+        best = sample->contigs[piece].num_sites > sample->contigs[best].num_sites ? piece : best;
+    }
+    return best;
+}
+
+/* Of some evenly spaced SNPs of a contig, the one with the most SNPs between it and both
  * the contig's ends and the best regions. */
-static int64_t ordinary_position(const region_trees *self, size_t rank, const spoor_contig *contig)
+static int64_t ordinary_position(const region_trees *self, size_t piece, const spoor_contig *contig)
 {
     const spoor_region *regions = self->scanner->regions;
     size_t best = 0, widest = 0;
@@ -63,7 +74,7 @@ static int64_t ordinary_position(const region_trees *self, size_t rank, const sp
             const size_t peak = spoor_lower_bound(
                 contig->position, contig->num_sites,
                 spoor_region_site(SPOOR_ROW(spoor_region_row, self->regions, other)));
-            if (regions[other].peak.piece == regions[rank].peak.piece) {
+            if (regions[other].peak.piece == piece) {
                 room = SPOOR_MIN(room, SPOOR_MAX(site, peak) - SPOOR_MIN(site, peak));
             }
         }
@@ -79,14 +90,17 @@ static int find_sizes(void *context, size_t rank, int worker, spoor_error *error
     (void) worker;
     region_trees *self = context;
     const spoor_scan_request *request = self->scanner->request;
-    const spoor_contig *contig = contig_of(self->scanner, &self->scanner->regions[rank]);
-    if (contig == NULL || first_of_subject(self, rank) < rank ||
+    const spoor_region *region = &self->scanner->regions[rank];
+    if (contig_of(self->scanner, region) == NULL || first_of_subject(self, rank) < rank ||
         spoor_biology_states_history(&request->settings->biology)) {
         return SPOOR_OK;
     }
+    const spoor_sample *sample = &self->scanner->subjects[region->subject].sample;
+    const size_t piece = ordinary_contig(sample);
+    const spoor_contig *contig = &sample->contigs[piece];
     const int status =
         spoor_sizes_near(contig, &request->settings->biology, request->seed,
-                         ordinary_position(self, rank, contig), &self->histories[rank], error);
+                         ordinary_position(self, piece, contig), &self->histories[rank], error);
     return spoor_data_are_at_fault(status) ? SPOOR_OK : status;
 }
 
