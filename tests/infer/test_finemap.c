@@ -364,6 +364,11 @@ static void lactase_persistence_is_credible(void **state)
     const size_t row = row_at(table, 136608646);
     assert_string_equal(test_text(table, row, "credible"), "yes");
     assert_string_equal(test_text(table, row, "favoured"), "A");
+    /* Without a map the sweep gives two regions, and the cause lies in the second. */
+    const spoor_table *regions =
+        test_table("spoor scan %s --ranks-only -o lct && cat lct/regions.tsv",
+                   test_shared("real/lct/ceu.2mb.vcf.gz"));
+    assert_true(covers(regions, 0, "peak", 136608646));
 }
 
 int main(void)

@@ -45,8 +45,8 @@ static spoor_known_rates rates_of(const spoor_scanner *scanner, const spoor_regi
         !isnan(settings->input.recombination_rate), subject->traits.lacks_rare_variants};
 }
 
-/* The region with half its width again on each side, as far as any other of its subject. */
-static spoor_peak with_margins(const spoor_scanner *scanner, size_t rank)
+/* The region with half its width again on each side, as far as any of the best `count`. */
+static spoor_peak with_margins(const spoor_scanner *scanner, size_t rank, size_t count)
 {
     const spoor_region *region = &scanner->regions[rank];
     const spoor_peak *own = &region->peak;
@@ -55,8 +55,7 @@ static spoor_peak with_margins(const spoor_scanner *scanner, size_t rank)
     spoor_peak wide = *own;
     wide.first = spoor_first_within(piece, own->first, margin);
     wide.last = spoor_last_within(piece, own->last, margin);
-    for (const spoor_region *other = scanner->regions;
-         other < scanner->regions + scanner->num_regions; other++) {
+    for (const spoor_region *other = scanner->regions; other < scanner->regions + count; other++) {
         if (other->subject == region->subject && other->peak.last < own->first) {
             wide.first = SPOOR_MAX(wide.first, other->peak.last + 1);
         } else if (other->subject == region->subject && other->peak.first > own->last) {
@@ -66,12 +65,12 @@ static spoor_peak with_margins(const spoor_scanner *scanner, size_t rank)
     return wide;
 }
 
-static spoor_finemap_request request_for(const spoor_scanner *scanner, size_t rank)
+static spoor_finemap_request request_for(const spoor_scanner *scanner, size_t rank, size_t count)
 {
     const spoor_region *region = &scanner->regions[rank];
     const spoor_tracks *tracks = &scanner->subjects[region->subject].tracks;
     const spoor_piece *piece = &tracks->pieces[region->peak.piece];
-    const spoor_peak wide = with_margins(scanner, rank);
+    const spoor_peak wide = with_margins(scanner, rank, count);
     return (spoor_finemap_request){
         spoor_window_start(tracks, piece, wide.first), spoor_window_end(tracks, piece, wide.last),
         rates_of(scanner, region), SPOOR_FINEMAP_CREDIBLE, SPOOR_FINEMAP_LEVEL};
@@ -85,6 +84,24 @@ static void grow_to_hold(const spoor_tracks *tracks, int64_t position, spoor_reg
     region->peak.last = SPOOR_MAX(region->peak.last, window);
 }
 
+static int search(const spoor_scanner *scanner, size_t rank, const spoor_finemap_request *request,
+                  spoor_error *error)
+{
+    const spoor_region *region = &scanner->regions[rank];
+    spoor_contig contig = *contig_of(scanner, region);
+    spoor_panel panels[2] = {contig.panels[0]};
+    const spoor_scanned_population *other =
+        other_than(&scanner->compared, scanner->subjects[region->subject].population);
+    if (other != NULL) {
+        panels[1] = other->individuals.used.contigs[region->peak.piece].panels[0];
+        contig.panels = panels;
+        contig.num_panels = 2;
+    }
+    const int status = spoor_finemap(&contig, request, &scanner->fine_maps[rank], error);
+    return status == SPOOR_ERR_UNSUITED ? SPOOR_OK : status;
+}
+
+/* The search takes in lesser regions, which may be parts of the same sweep. */
 static int map_region(void *context, size_t rank, int worker, spoor_error *error)
 {
     (void) worker;
@@ -95,43 +112,41 @@ static int map_region(void *context, size_t rank, int worker, spoor_error *error
          !(region->q_value <= scanner->request->settings->verdict.fdr))) {
         return SPOOR_OK;
     }
-    const spoor_finemap_request request = request_for(scanner, rank);
-    spoor_fine_map *map = &scanner->fine_maps[rank];
-    spoor_contig contig = *contig_of(scanner, region);
-    spoor_panel panels[2] = {contig.panels[0]};
-    const spoor_scanned_population *other =
-        other_than(&scanner->compared, scanner->subjects[region->subject].population);
-    if (other != NULL) {
-        panels[1] = other->individuals.used.contigs[region->peak.piece].panels[0];
-        contig.panels = panels;
-        contig.num_panels = 2;
-    }
-    const int status = spoor_finemap(&contig, &request, map, error);
-    return status == SPOOR_ERR_UNSUITED ? SPOOR_OK : status;
+    const spoor_finemap_request request = request_for(scanner, rank, rank);
+    return search(scanner, rank, &request, error);
 }
 
-/* A better region may have grown into the stretch that this one searched, which is then searched
- * again without it. So no two regions of a subject overlap, or have the same cause. */
+/* What a region must hold: its peak, and any best SNP. */
+static spoor_interval places_found(const spoor_scanner *scanner, size_t rank)
+{
+    const spoor_fine_map *map = &scanner->fine_maps[rank];
+    const spoor_contig *contig = contig_of(scanner, &scanner->regions[rank]);
+    const int64_t best = map->best != NULL ? contig->position[map->best->site] : map->peak;
+    return (spoor_interval){SPOOR_MIN(map->peak, best), SPOOR_MAX(map->peak, best)};
+}
+
+/* A region that would grow into another, as the better ones now stand, is searched again short of
+ * it. So no two regions of a subject overlap, or name the same SNP. */
 static int settle_region(spoor_scanner *scanner, size_t rank, spoor_error *error)
 {
     spoor_fine_map *map = &scanner->fine_maps[rank];
-    spoor_region *region = &scanner->regions[rank];
-    const spoor_finemap_request request = request_for(scanner, rank);
-    int status = SPOOR_OK;
-    if (map->start < request.start || map->end > request.end) {
+    const spoor_finemap_request room = request_for(scanner, rank, scanner->num_regions);
+    spoor_interval found = places_found(scanner, rank);
+    if (found.start < room.start || found.end > room.end) {
         spoor_arena_free(&map->arena);
         *map = (spoor_fine_map){0};
-        status = map_region(scanner, rank, 0, error);
-    }
-    if (status == SPOOR_OK && map->variants != NULL) {
-        const spoor_tracks *tracks = &scanner->subjects[region->subject].tracks;
-        region->centre = map->peak;
-        grow_to_hold(tracks, map->peak, region);
-        if (map->best != NULL) {
-            grow_to_hold(tracks, contig_of(scanner, region)->position[map->best->site], region);
+        const int status = search(scanner, rank, &room, error);
+        if (status != SPOOR_OK || map->variants == NULL) {
+            return status;
         }
+        found = places_found(scanner, rank);
     }
-    return status;
+    spoor_region *region = &scanner->regions[rank];
+    const spoor_tracks *tracks = &scanner->subjects[region->subject].tracks;
+    region->centre = map->peak;
+    grow_to_hold(tracks, found.start, region);
+    grow_to_hold(tracks, found.end, region);
+    return SPOOR_OK;
 }
 
 int spoor_scan_map_sweeps(spoor_scanner *scanner, spoor_error *error)
