@@ -107,7 +107,7 @@ static double exit_rate(const spoor_lineage_bin *bins, const spoor_state_rates *
     return (double) (int64_t) bins[1].within * rates->exit;
 }
 
-static void weigh_state(spoor_exact *exact, uint32_t state)
+static inline void weigh_state(spoor_exact *exact, uint32_t state)
 {
     if (exact->timeline->num_states > FEW_STATES) {
         const spoor_state_rates *rates = &spoor_timeline_rates(exact->timeline, exact->row)[state];
@@ -117,18 +117,18 @@ static void weigh_state(spoor_exact *exact, uint32_t state)
     }
 }
 
-static void find_extent(const spoor_exact *exact, spoor_exact_lineage *lineage)
+static inline void find_extent(const spoor_exact *exact, spoor_exact_lineage *lineage)
 {
     lineage->begin = spoor_material_left(&exact->store, lineage->material);
     lineage->end = spoor_material_right(&exact->store, lineage->material);
 }
 
-static uint32_t bin_for(const spoor_exact *exact, const spoor_exact_lineage *lineage)
+static inline uint32_t bin_for(const spoor_exact *exact, const spoor_exact_lineage *lineage)
 {
     return exact->layout.depth == 0 ? 1 : spoor_bin_of(exact->layout, lineage->begin, lineage->end);
 }
 
-static void enter_state(spoor_exact *exact, uint32_t slot, uint32_t state)
+static inline void enter_state(spoor_exact *exact, uint32_t slot, uint32_t state)
 {
     spoor_exact_lineage *lineage = &exact->lineages[slot];
     const uint32_t number = bin_for(exact, lineage);
@@ -145,7 +145,7 @@ static void enter_state(spoor_exact *exact, uint32_t slot, uint32_t state)
     weigh_state(exact, state);
 }
 
-static void leave_state(spoor_exact *exact, uint32_t slot)
+static inline void leave_state(spoor_exact *exact, uint32_t slot)
 {
     const spoor_exact_lineage *lineage = &exact->lineages[slot];
     spoor_lineage_bin *bin = bins_of(exact, lineage->state) + lineage->bin;
@@ -172,7 +172,7 @@ static uint32_t redraw(const spoor_exact *exact, uint32_t state)
 }
 
 /* The rate of events that part a lineage from the selected site and split nothing. */
-static double detachment(const spoor_exact *exact, const spoor_exact_lineage *lineage)
+static inline double detachment(const spoor_exact *exact, const spoor_exact_lineage *lineage)
 {
     if (!exact->mixed) {
         return 0;
@@ -191,7 +191,7 @@ static uint32_t count_gaps(const spoor_exact_lineage *lineage)
 }
 
 /* Tracts start between a lineage's bases, or reach its first from the left. */
-static double conversion(const spoor_exact *exact, const spoor_exact_lineage *lineage)
+static inline double conversion(const spoor_exact *exact, const spoor_exact_lineage *lineage)
 {
     const spoor_scenario *scenario = exact->replicate->scenario;
     return scenario->conversion_rate == 0
