@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.18)
-project(spoor VERSION 0.4.0 LANGUAGES C
+project(spoor VERSION 0.5.0 LANGUAGES C
   DESCRIPTION "Find natural selection in population-genomic data")
 
 option(SPOOR_TESTS "Build the tests" OFF)
