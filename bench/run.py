@@ -45,6 +45,7 @@ def main() -> None:
     )
     arguments = parser.parse_args()
     inputs = arguments.inputs or ROOT / ".cache" / f"inputs-{arguments.seed}"
+    inputs.mkdir(parents=True, exist_ok=True)
     missed: set[str] = set()
     print("| Job | Measured | Target | |\n|---|---|---|---|")
     for suite in arguments.suites:
