@@ -66,7 +66,8 @@ spoor_threader spoor_threader_for(spoor_partial_arg *partial_arg, spoor_thread_m
 SPOOR_DECLARE_KERNEL(void, spoor_thread_forward, spoor_threader *threader,
                      const spoor_partial_arg *partial_arg, uint32_t query);
 
-/* Fill up to SPOOR_MOST_TRACED paths from that pass. Draws are independent, as are further calls. */
+/* Fill up to SPOOR_MOST_TRACED paths from that pass. Draws are independent, as are further calls.
+ */
 SPOOR_DECLARE_KERNEL(void, spoor_thread_back, spoor_threader *threader,
                      const spoor_partial_arg *partial_arg, uint32_t query, size_t num_paths);
 

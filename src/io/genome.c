@@ -128,9 +128,13 @@ static int read_index_row(const spoor_lines *lines, int64_t *length_out, spoor_e
         spoor_lines_integer(lines, 4, "a line's bytes", &line_bytes, error)) {
         return error->status;
     }
-    const double bytes = (double) *length_out / (double) SPOOR_MAX(line_bases, 1) * (double) line_bytes;
-    return *length_out >= 0 && offset >= 0 && line_bases >= 0 && line_bytes >= line_bases && line_bytes <= INT32_MAX && (double) offset + bytes < LARGEST_FILE
-        ? SPOOR_OK : spoor_lines_fail(lines, error, "the index is damaged; remove it, or run `samtools faidx`");
+    const double bytes =
+        (double) *length_out / (double) SPOOR_MAX(line_bases, 1) * (double) line_bytes;
+    return *length_out >= 0 && offset >= 0 && line_bases >= 0 && line_bytes >= line_bases &&
+                   line_bytes <= INT32_MAX && (double) offset + bytes < LARGEST_FILE
+               ? SPOOR_OK
+               : spoor_lines_fail(lines, error,
+                                  "the index is damaged; remove it, or run `samtools faidx`");
 }
 
 /* The lengths come from the index's text, since htslib 1.16 gives them in 32 bits. */

@@ -56,7 +56,7 @@ def a_card_tells_which_snp_how_strong_and_when(browser, directory):
     facts = card(browser, "#region-1")
     assert "Peak" not in facts
     assert facts["Best SNP"] == f"{first:,} in GENE1C; probability 0.55; frequency 0.7"
-    assert facts["Place"].startswith(f"{first - 3000:,} to {first + 5000:,}")
+    assert facts["Position"].startswith(f"{first - 3000:,} to {first + 5000:,}")
     assert facts["Credible set"].startswith("3 SNPs") and "12%" in facts["Credible set"]
     assert facts["s"] == "0.02 (0.011 to 0.034)"
     assert facts["Age"] == "850 (420 to 1,900) generations"

@@ -131,8 +131,7 @@ static int take_surroundings(const spoor_contig *contig, const spoor_biology_set
     if (self->arena.failed) {
         return spoor_no_memory(error);
     }
-    self->contig =
-        snps_around(&self->contig, position, FLANK_SNPS, panels + contig->num_panels);
+    self->contig = snps_around(&self->contig, position, FLANK_SNPS, panels + contig->num_panels);
     return spoor_arg_check(&self->settings, error);
 }
 
