@@ -106,6 +106,9 @@ static int resolve_shares(resolver *self, record entry, const char *key,
     return SPOOR_OK;
 }
 
+/* Beyond this ratio, rounding loses the smaller size of a linear epoch, and no simulation ends. */
+#define STEEPEST_LINEAR 1e10
+
 static int resolve_size_function(resolver *self, record entry, spoor_epoch *epoch)
 {
     const bool changes = epoch->start_size != epoch->end_size;
@@ -120,6 +123,11 @@ static int resolve_size_function(resolver *self, record entry, spoor_epoch *epoc
                     name);
     } else if (changes) {
         return FAIL(self, entry, "size_function is constant, but start_size and end_size differ");
+    }
+    const double ratio = epoch->start_size / epoch->end_size;
+    if (epoch->size_function == SPOOR_SIZE_LINEAR && fmax(ratio, 1 / ratio) > STEEPEST_LINEAR) {
+        return FAIL(self, entry, "a linear epoch may change in size at most %g-fold",
+                    STEEPEST_LINEAR);
     }
     return changes && isinf(epoch->start_time)
                ? FAIL(self, entry, "an epoch with no beginning cannot change in size")
