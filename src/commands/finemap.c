@@ -209,7 +209,7 @@ static bool add_rows(const job *self, const spoor_contig *contig,
     } else if (self->settings->summary_path == NULL) {
         spoor_table_note(self->variants, "for the other regions, see --summary");
     }
-    if (map->s.high > 1) {
+    if (spoor_strength_is_beyond_model(map)) {
         spoor_table_note(self->variants,
                          "warning: an s near 1 or above cannot be believed; the rates are too "
                          "high, or the sweep too quick for the model");

@@ -332,6 +332,16 @@ static void a_scan_gives_the_same_answer(void **state)
 }
 
 /* With these seeds, a SNP near the border of two regions is the likeliest cause for both. */
+static void a_scan_withholds_an_impossible_s(void **state)
+{
+    (void) state;
+    const char *scan = "spoor scan $DATA/partial.vcf.gz --ancestral ref --ranks-only -o";
+    assert_contains(test_shell("%s hot --recombination-rate 1e-6", scan).err, "no s or age");
+    const spoor_table *regions = test_read_table(test_scratch("hot/regions.tsv"));
+    assert_true(isnan(test_number(regions, 0, "s")) && isnan(test_number(regions, 0, "age")));
+    assert_true(test_number(regions, 0, "best_snp") > 0);
+}
+
 static void neighbouring_regions_do_not_share_a_cause(void **state)
 {
     (void) state;
@@ -386,6 +396,7 @@ int main(void)
         cmocka_unit_test(diversity_is_that_of_a_plain_count),
         cmocka_unit_test(crossovers_are_those_of_a_plain_count),
         cmocka_unit_test(a_scan_gives_the_same_answer),
+        cmocka_unit_test(a_scan_withholds_an_impossible_s),
         cmocka_unit_test(neighbouring_regions_do_not_share_a_cause),
         cmocka_unit_test(lactase_persistence_is_credible),
     };

@@ -211,6 +211,7 @@ bool spoor_publish_sweeps(const spoor_scanner *scanner, spoor_findings *findings
 {
     bool published = true;
     spoor_assumption assumed = {""};
+    size_t num_withheld = 0;
     for (size_t rank = 0; published && rank < scanner->num_regions; rank++) {
         const spoor_fine_map *map = &scanner->fine_maps[rank];
         if (map->variants == NULL) {
@@ -226,7 +227,10 @@ bool spoor_publish_sweeps(const spoor_scanner *scanner, spoor_findings *findings
         published =
             publish_variants(contig, map, row->rank, findings->tables[SPOOR_FOUND_VARIANTS]);
         /* s is reckoned as if there were a sweep, so a region that was rejected gets none. */
-        if (published && (row->significant == NULL || strcmp(row->significant, "no") != 0)) {
+        const bool may_be_sweep = row->significant == NULL || strcmp(row->significant, "no") != 0;
+        if (may_be_sweep && spoor_strength_is_beyond_model(map)) {
+            num_withheld++;
+        } else if (published && may_be_sweep) {
             const spoor_known_rates rates = rates_of(scanner, &scanner->regions[rank]);
             assumed = assumed.text[0] != '\0' ? assumed : spoor_rates_say_assumed(&rates, contig);
             published = publish_strength(map, row, findings->tables[SPOOR_FOUND_STRENGTHS]);
@@ -234,6 +238,12 @@ bool spoor_publish_sweeps(const spoor_scanner *scanner, spoor_findings *findings
     }
     if (assumed.text[0] != '\0') {
         spoor_log_note(scanner->request->log, "%s", assumed.text);
+    }
+    if (num_withheld > 0) {
+        spoor_log_note(scanner->request->log,
+                       "%zu of the regions get no s or age, as s could exceed 1: the rates are too "
+                       "high, or the sweep too quick for the model",
+                       num_withheld);
     }
     return published &&
            json_object_set_new(findings->run, "s_assumes", json_string(assumed.text)) == 0;

@@ -38,6 +38,12 @@ typedef struct {
     spoor_arena arena;
 } spoor_fine_map;
 
+/* The networks learnt from weak selection, so such an s means wrong rates or another process. */
+static inline bool spoor_strength_is_beyond_model(const spoor_fine_map *map)
+{
+    return map->s.high > 1;
+}
+
 /* For the contig's first panel; a second one is a population without the sweep. It draws no random
  * numbers. SPOOR_ERR_UNSUITED if the data are too few. Free the arena even on failure. */
 int spoor_finemap(const spoor_contig *contig, const spoor_finemap_request *request,
