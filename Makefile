@@ -21,7 +21,7 @@ test: setup
 	@scripts/setup judges || echo 'Going on without them: the checks that need them are skipped.'
 	@$(CONFIGURE) -DSPOOR_TESTS=ON
 	@cmake --build $(BUILD) -j $(JOBS)
-	@ctest --test-dir $(BUILD) -j $(JOBS) --output-on-failure $(TESTS)
+	@ctest --test-dir $(BUILD) -j $$(($(JOBS) + 1)) --output-on-failure $(TESTS)
 	@scripts/python -c 'import msprime' 2>/dev/null || echo \
 		'Some checks need msprime, which Debian lacks: install micromamba, then run scripts/setup python'
 

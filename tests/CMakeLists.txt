@@ -38,3 +38,5 @@ foreach(script ${check_scripts})
   get_filename_component(name ${script} NAME_WE)
   register_test(${PROJECT_SOURCE_DIR}/scripts/python ${script})
 endforeach()
+# It mostly waits for Slurm, so it starts first.
+set_tests_properties(check_slurm PROPERTIES COST 1000)

@@ -34,6 +34,9 @@ static int compare_starts(const void *first, const void *second)
 static void finish_mask(spoor_mask *mask)
 {
     const size_t count = mask->count;
+    if (count == 0) {
+        return;
+    }
     qsort(mask->intervals, count, sizeof(spoor_interval), compare_starts);
     /* Merging in place never needs more room. */
     mask->count = 0;

@@ -118,7 +118,7 @@ static void test_common_fixed_differences_are_declined(void **state)
         test_shell("spoor scan far.vcf --pops far.pops --pop A --vs B --effort 0.2 -o out");
     assert_contains(outcome.err, "no verdict for A vs B: Neutral simulations often give fixed");
     /* Nearer the limit, a longer trial still spares the null. */
-    simulate_pair("far", 6000);
+    simulate_pair("far", 8000);
     assert_contains(
         test_shell("spoor scan far.vcf --pops far.pops --pop A --vs B --effort 0.2 -o out").err,
         "no verdict for A vs B: Neutral simulations often give fixed");
