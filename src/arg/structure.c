@@ -4,6 +4,7 @@
 
 #include "base/numeric.h"
 #include "base/statistics.h"
+#include "model/deme_shares.h"
 
 /* A smaller chance of moving counts as none. */
 #define LEAST_MOVE 1e-9
@@ -74,19 +75,6 @@ static double *matrix_at(const spoor_structure *self, size_t level)
     return self->moves + level * self->history->num_demes * self->history->num_demes;
 }
 
-/* Lineages that have come to `dest` go on to the sources, in their proportions. */
-static void pass_on(double *matrix, size_t count, uint32_t dest, const spoor_ancestor *sources,
-                    size_t num_sources)
-{
-    for (double *row = matrix; row < matrix + count * count; row += count) {
-        const double arrived = row[dest];
-        for (size_t index = 0; index < num_sources; index++) {
-            row[sources[index].deme] += arrived * sources[index].proportion;
-            row[dest] -= arrived * sources[index].proportion;
-        }
-    }
-}
-
 /* The pulses and splits after `low` and up to `high`, from young to old. */
 static void apply_events(const spoor_demography *history, const double *times, size_t num_times,
                          double low, double high, double *matrix)
@@ -99,13 +87,13 @@ static void apply_events(const spoor_demography *history, const double *times, s
         for (size_t row = history->num_pulses; row-- > 0;) {
             const spoor_pulse *pulse = &history->pulses[row];
             if (pulse->time == *time) {
-                pass_on(matrix, count, pulse->dest, pulse->sources, pulse->num_sources);
+                spoor_divert_shares(matrix, count, pulse->dest, pulse->sources, pulse->num_sources);
             }
         }
         for (uint32_t deme = (uint32_t) count; deme-- > 0;) {
             const spoor_deme *own = &history->demes[deme];
             if (spoor_deme_start(own) == *time) {
-                pass_on(matrix, count, deme, own->ancestors, own->num_ancestors);
+                spoor_divert_shares(matrix, count, deme, own->ancestors, own->num_ancestors);
             }
         }
     }

@@ -3,6 +3,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "model/deme_shares.h"
+
 double spoor_calendar_size(spoor_calendar calendar, size_t deme, int64_t step)
 {
     const spoor_deme *own = &calendar.demography->demes[deme];
@@ -11,19 +13,6 @@ double spoor_calendar_size(spoor_calendar calendar, size_t deme, int64_t step)
         return 0;
     }
     return fmax(rint(spoor_epoch_size(spoor_deme_epoch(own, time), time) / calendar.length), 1);
-}
-
-/* In every row, pass the given proportions of one deme's share on to others. */
-static void divert(double *shares, size_t num_demes, size_t deme, const spoor_ancestor *sources,
-                   size_t num_sources)
-{
-    for (double *row = shares; row < shares + num_demes * num_demes; row += num_demes) {
-        const double share = row[deme];
-        for (size_t source = 0; source < num_sources; source++) {
-            row[sources[source].deme] += share * sources[source].proportion;
-            row[deme] = fmax(row[deme] - share * sources[source].proportion, 0);
-        }
-    }
 }
 
 void spoor_calendar_parentage(spoor_calendar calendar, int64_t step, double *shares_out)
@@ -47,13 +36,13 @@ void spoor_calendar_parentage(spoor_calendar calendar, int64_t step, double *sha
     for (size_t index = demography->num_pulses; index-- > 0;) {
         const spoor_pulse *pulse = &demography->pulses[index];
         if (pulse->time > born && pulse->time <= before) {
-            divert(shares_out, count, pulse->dest, pulse->sources, pulse->num_sources);
+            spoor_divert_shares(shares_out, count, pulse->dest, pulse->sources, pulse->num_sources);
         }
     }
     for (size_t deme = count; deme-- > 0;) {
         const spoor_deme *own = &demography->demes[deme];
         if (spoor_deme_start(own) <= before) {
-            divert(shares_out, count, deme, own->ancestors, own->num_ancestors);
+            spoor_divert_shares(shares_out, count, deme, own->ancestors, own->num_ancestors);
         }
     }
 }
